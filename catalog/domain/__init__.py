@@ -1,0 +1,1 @@
+"""The values that pass between the layers. Nothing here does I/O."""

@@ -1,0 +1,55 @@
+"""What a search of the sources finds, before any file is opened."""
+
+from typing import Literal
+
+import msgspec
+
+
+class SourceFile(msgspec.Struct, frozen=True, gc=False):
+    name: str
+    """As the user knows it, relative to the model: `Tokenizer_Config.JSON`."""
+    usual_name: str | None
+    """The name it stands for (`tokenizer_config.json`); None if only its content can tell.
+
+    Files known by their ending keep their own name in lower case (`spiece.model`). A GGUF file
+    always ends in `.gguf` here.
+    """
+    location: str
+    """Where `catalog.sources.open_file` finds it."""
+    size: int
+
+
+class Candidate(msgspec.Struct, frozen=True, gc=False):
+    """Files that make one model, if their content bears it out.
+
+    Strings that come from the file system may hold surrogate escapes.
+    """
+
+    identity: str
+    """Where it came from. On disk, a path that is the same however the walk got there."""
+    path: str
+    name: str
+    layout: Literal["folder", "loose", "gguf"]
+    files: tuple[SourceFile, ...]
+    signature: bytes
+    """Changes whenever a file does, and is known without reading one."""
+    revision: str | None = None
+    hub_id: str | None = None
+    not_downloaded: frozenset[str] = frozenset()
+    """The usual names that the model may have, although they are not here."""
+    named: bool = False
+    """The user named this very file, so is owed a reason if it is no model."""
+
+
+class Refusal(msgspec.Struct, frozen=True):
+    """A source, or a folder within one, that could not be searched."""
+
+    path: str
+    cause: str
+
+
+class Scope(msgspec.Struct, frozen=True):
+    """A source on disk is about to be searched. What it holds follows, up to the next scope."""
+
+    source: str
+    """The real path. Identities at or below it belong to this source."""

@@ -1,0 +1,38 @@
+"""A model as it is stored: what its files say, how each was read, and what is wrong with it."""
+
+from typing import Literal
+
+import msgspec
+
+from catalog.domain.tokenizer import Tokenizer
+
+Severity = Literal["error", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+
+
+class Defect(msgspec.Struct, frozen=True, gc=False):
+    rule: str
+    severity: Severity
+    file: str | None
+    key: str | None
+    message: str
+    """The values that clash, and what will go wrong."""
+    fix: str
+
+
+class FileFacts(msgspec.Struct, frozen=True, gc=False):
+    name: str
+    kind: str
+    size: int
+    sha256: str | None
+    repairs: str | None
+    problem: str | None
+    spare: bool
+    settings: tuple[tuple[str, str], ...]
+    """Each key with its value as JSON text."""
+
+
+class Model(msgspec.Struct, frozen=True):
+    tokenizer: Tokenizer
+    files: tuple[FileFacts, ...]
+    defects: tuple[Defect, ...]

@@ -1,0 +1,72 @@
+"""How each family of tokenizers spells the text that a token stands for."""
+
+import re
+from typing import Literal
+
+Spelling = Literal["plain", "byte-level", "sentencepiece", "wordpiece", "clip"]
+
+SPACE_MARK = "▁"
+WORD_END = "</w>"
+CONTINUATION = "##"
+_BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
+
+
+def _byte_alphabet() -> str:
+    """A printable letter for each byte: itself if it prints, else the next one from U+0100."""
+    spare = iter(range(256, 512))
+    prints = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+    return "".join(chr(byte if byte in prints else next(spare)) for byte in range(256))
+
+
+_ALPHABET = _byte_alphabet()
+_LETTERS = frozenset(_ALPHABET)
+_BYTE_OF_LETTER = {ord(letter): byte for byte, letter in enumerate(_ALPHABET)}
+
+
+def spell_bytes(data: bytes) -> str:
+    """Write bytes in the byte-level alphabet, where a space is `Ġ`."""
+    return data.decode("latin-1").translate(_ALPHABET)
+
+
+def _read_bytes(token: str) -> str:
+    if not _LETTERS.issuperset(token):
+        return token
+    return token.translate(_BYTE_OF_LETTER).encode("latin-1").decode(errors="replace")
+
+
+def decode(token: str, spelling: Spelling) -> str:
+    """The text that a token stands for. A part of a character becomes U+FFFD."""
+    match spelling:
+        case "byte-level":
+            return _read_bytes(token)
+        case "clip":
+            stem = token.removesuffix(WORD_END)
+            return _read_bytes(stem) + " " * (stem != token)
+        case "sentencepiece":
+            if byte := _BYTE_PIECE.fullmatch(token):
+                return bytes.fromhex(byte[1]).decode(errors="replace")
+            return token.replace(SPACE_MARK, " ")
+        case "wordpiece":
+            stem = token.removeprefix(CONTINUATION)
+            return stem if stem and stem != token else " " + token
+        case "plain":
+            return token
+
+
+def spellings_of(text: str, spelling: Spelling) -> set[str]:
+    """Every token that would stand for exactly this text."""
+    data = text.encode()
+    as_bytes = spell_bytes(data)
+    if spelling == "clip" and text.startswith(" ") and " " not in text[1:]:
+        # CLIP marks where a word ends, not where it starts, so this is its whole word.
+        return {spell_bytes(data[1:]) + WORD_END}
+    guesses = {
+        text,
+        as_bytes,
+        as_bytes[:-1] + WORD_END,
+        text.replace(" ", SPACE_MARK),
+        f"<0x{data.hex().upper()}>",
+        CONTINUATION + text,
+        text[1:],
+    }
+    return {token for token in guesses if decode(token, spelling) == text}

@@ -1,0 +1,68 @@
+"""Putting hostile text, and long lists of it, into messages."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_NUMBERED = re.compile(r"(\d{1,18})(?=\D*$)")
+_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
+
+
+def _escape(character: str) -> str:
+    if character.isprintable():
+        return character
+    return _ESCAPES.get(character) or character.encode("unicode_escape").decode()
+
+
+def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey or hide."""
+    return text if text.isprintable() else "".join(map(_escape, text))
+
+
+def visible(token: str) -> str:
+    """Show a token so that no two look alike: quoted and escaped unless it is plain."""
+    if token and token.isprintable() and " " not in token and not token.startswith('"'):
+        return token
+    return '"' + printable(token.replace("\\", "\\\\").replace('"', '\\"')) + '"'
+
+
+def storable(path: str) -> str:
+    """A file name as valid text, with bytes that are not UTF-8 written as \\xNN."""
+    if path.isascii():
+        return path
+    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def natural_key(token: str) -> tuple[str, str, int, str]:
+    """Sorts `<x_2>` before `<x_10>`."""
+    if match := _NUMBERED.search(token):
+        return token[: match.start()], token[match.end() :], int(match[1]), token
+    return token, "", -1, token
+
+
+def fold_runs(tokens: Iterable[str]) -> list[str]:
+    """Show tokens in the order given, with three or more that count up or down as `first…last`."""
+    runs: list[list[str]] = []
+    previous, step = natural_key(""), 0
+    for token in tokens:
+        key = natural_key(token)
+        change = key[2] - previous[2]
+        alike = key[:2] == previous[:2] and min(key[2], previous[2]) >= 0
+        if runs and alike and abs(change) == 1 and (len(runs[-1]) == 1 or change == step):
+            runs[-1].append(token)
+        else:
+            runs.append([token])
+        previous, step = key, change
+    shown = []
+    for run in runs:
+        shown += [f"{visible(run[0])}…{visible(run[-1])}"] if len(run) > 2 else map(visible, run)
+    return shown
+
+
+def first_few(items: Sequence[str], most: int = 3, total: int | None = None) -> str:
+    """Join the first items, and say how many more there are."""
+    more = (len(items) if total is None else total) - len(items[:most])
+    return ", ".join(items[:most]) + (f" and {more:,} more" if more else "")
