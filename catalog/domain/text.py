@@ -56,7 +56,7 @@ def fold_runs(tokens: Iterable[str]) -> list[str]:
         else:
             runs.append([token])
         previous, step = key, change
-    shown = []
+    shown: list[str] = []
     for run in runs:
         shown += [f"{visible(run[0])}…{visible(run[-1])}"] if len(run) > 2 else map(visible, run)
     return shown

@@ -1,0 +1,78 @@
+"""Opens a candidate's files and hands them to the parsers."""
+
+from catalog.domain.candidate import Candidate, SourceFile
+from catalog.domain.decoding import DecodeCache
+from catalog.domain.documents import File, FileKind, ModelFiles, WeightIndex
+from catalog.domain.text import storable
+from catalog.formats import NotATokenizerFile, read_file, unreadable_file
+from catalog.sources import FileChanged, open_file
+
+_ATTEMPTS = 3
+# A model has at least one of these. A lone config.json or merges.txt is not a model.
+_TOKENIZER_KINDS: frozenset[FileKind] = frozenset(
+    {
+        "tokenizer_config",
+        "special_tokens_map",
+        "added_tokens",
+        "tokenizer_json",
+        "vocab_json",
+        "vocab_txt",
+        "sentencepiece",
+        "tiktoken",
+        "tekken",
+        "gguf",
+    }
+)
+
+
+class NotAModel(Exception):
+    """The candidate's files turned out to be something else. The message says why."""
+
+
+def read_files(candidate: Candidate, cache: DecodeCache) -> ModelFiles:
+    files: list[File] = []
+    reason = "it has no tokenizer file"
+    # Weights come last, because an index says which of them are worth opening.
+    for source in sorted(candidate.files, key=_is_safetensors):
+        if _is_safetensors(source) and not _may_hold_embedding(source, files):
+            continue
+        try:
+            files.append(_read(source, cache))
+        except NotATokenizerFile as error:
+            reason = str(error)
+    if not any(file.kind in _TOKENIZER_KINDS for file in files):
+        raise NotAModel(reason)
+    return ModelFiles(
+        tuple(files),
+        loose=candidate.layout == "loose",
+        not_downloaded=candidate.not_downloaded,
+        hub_id=candidate.hub_id,
+    )
+
+
+def _is_safetensors(source: SourceFile) -> bool:
+    return source.usual_name is not None and source.usual_name.endswith(".safetensors")
+
+
+def _may_hold_embedding(source: SourceFile, read: list[File]) -> bool:
+    indexes = [file.document for file in read if isinstance(file.document, WeightIndex)]
+    is_shard = "-of-" in source.name
+    return not (indexes and is_shard) or any(source.name in index.shards for index in indexes)
+
+
+def _read(source: SourceFile, cache: DecodeCache) -> File:
+    shown = SourceFile(
+        storable(source.name),
+        source.usual_name and storable(source.usual_name),
+        source.location,
+        source.size,
+    )
+    for _ in range(_ATTEMPTS):
+        try:
+            with open_file(source) as stream:
+                return read_file(shown, stream, cache)
+        except FileChanged:
+            continue
+        except OSError as error:
+            return unreadable_file(shown, error.strerror or str(error))
+    return unreadable_file(shown, "it kept changing while it was read: ingest again later")

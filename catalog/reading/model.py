@@ -1,0 +1,54 @@
+"""The stages that turn one candidate into one model."""
+
+from collections.abc import Iterator
+
+from catalog.checks import run_checks
+from catalog.domain.candidate import Candidate
+from catalog.domain.decoding import DecodeCache
+from catalog.domain.documents import File, ModelFiles
+from catalog.domain.model import FileFacts, Model
+from catalog.domain.tokenizer import Tokenizer
+from catalog.reading.cache import RecentDecodes
+from catalog.reading.files import NotAModel as NotAModel
+from catalog.reading.files import read_files
+from catalog.reading.settings import settings_of
+from catalog.resolve import resolve
+from catalog.sources import discover
+
+_WEIGHT_KINDS = ("safetensors", "safetensors_index")
+
+
+def read_model(candidate: Candidate, cache: DecodeCache) -> Model:
+    return _model_of(read_files(candidate, cache))
+
+
+def _model_of(files: ModelFiles) -> Model:
+    tokenizer = resolve(files)
+    defects = run_checks(files, tokenizer)
+    return Model(tokenizer, tuple(_facts_of(file, tokenizer) for file in files.files), defects)
+
+
+def _facts_of(file: File, tokenizer: Tokenizer) -> FileFacts:
+    repairs = file.document.repairs if file.document else ()
+    return FileFacts(
+        name=file.name,
+        kind=file.kind,
+        size=file.size,
+        sha256=file.sha256,
+        repairs=", ".join(repairs) or None,
+        problem=file.problem,
+        spare=file.kind in _WEIGHT_KINDS or file.name in tokenizer.spare_files,
+        settings=settings_of(file, tokenizer),
+    )
+
+
+def read_path(path: object) -> Iterator[tuple[Candidate, ModelFiles, Model]]:
+    cache = RecentDecodes()
+    for candidate in discover([str(path)]):
+        if isinstance(candidate, Candidate):
+            try:
+                files = read_files(candidate, cache)
+            except NotAModel:
+                continue
+            cache.take_used()
+            yield candidate, files, _model_of(files)
