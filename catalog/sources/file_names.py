@@ -1,0 +1,92 @@
+"""What a file's name says about it."""
+
+import re
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+# Any one of these makes its folder a model.
+TOKENIZER_NAMES = (
+    "tokenizer_config.json",
+    "tokenizer.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.json",
+    "vocab.txt",
+    "tekken.json",
+)
+# The commonest of the vocabularies that are known by their ending.
+VOCABULARY_NAMES = ("tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "spm.model")
+# These belong to a model, but do not make one.
+COMPANION_NAMES = (
+    "merges.txt",
+    "bpe.codes",
+    "target_vocab.json",
+    "config.json",
+    "generation_config.json",
+    "adapter_config.json",
+    "chat_template.jinja",
+    "chat_template.json",
+)
+USUAL_NAMES = TOKENIZER_NAMES + VOCABULARY_NAMES + COMPANION_NAMES
+TEMPLATE_FOLDER = "additional_chat_templates"
+
+_VOCABULARY = re.compile(r".*\.(model(\.v\d+\w*)?|spm|tiktoken)", re.DOTALL)
+_COMPANION = re.compile(
+    rf".*\.safetensors(\.index\.json)?|tokenizer\.\d[\d.]*\.json|{TEMPLATE_FOLDER}/.*\.jinja",
+    re.DOTALL,
+)
+# What browsers, file managers, wget and Notepad add to a name.
+_COPY_MARKS = re.compile(r"^copy of |( ?\(\d+\)| - copy| copy( \d+)?| \(copy\)| \d+)+(?=\.|$)")
+_ADDED_ENDING = re.compile(r"\.(txt|json|\d+)$")
+_PREFIXED = re.compile(rf"(.+?)[-_. ]+({'|'.join(map(re.escape, USUAL_NAMES))})", re.IGNORECASE)
+_TEXT_ENDINGS = (".json", ".txt", ".jsonc", ".json5", ".text", ".md")
+_NEVER_OURS = re.compile(
+    r"""
+    (readme|licen[cs]e|notice|changelog|contributing|code_of_conduct|use_policy|requirements)
+        ([-_.].*)?
+    | (cmakelists|robots)\.txt
+    | (package|package-lock|tsconfig|trainer_state|training_args|model_index|modules|dataset_infos?
+        |(all|train|eval|test|predict)_results|config_sentence_transformers
+        |(preprocessor|processor|video_preprocessor|scheduler|sentence_bert|quantize)_config
+        |.*\.index)\.json
+    """,
+    re.VERBOSE,
+)
+
+Kind = Literal["tokenizer", "companion", "gguf", "text", "other"]
+
+
+class Meaning(NamedTuple):
+    kind: Kind
+    """`text` is ours only if its content says so; `other` never is."""
+    usual_name: str = ""
+    misspelt: bool = False
+
+
+@lru_cache(maxsize=4096)
+def meaning_of(name: str) -> Meaning:
+    lowered = name.lower()
+    if name.startswith("._"):  # macOS keeps another file's attributes here.
+        return Meaning("other")
+    if lowered.endswith(".gguf"):
+        return Meaning("gguf", lowered)
+    unmarked = _COPY_MARKS.sub("", lowered)
+    for usual in (unmarked, _ADDED_ENDING.sub("", unmarked)):
+        if usual in USUAL_NAMES:
+            kind: Kind = "companion" if usual in COMPANION_NAMES else "tokenizer"
+            return Meaning(kind, usual, misspelt=usual != name)
+    if _VOCABULARY.fullmatch(lowered):
+        return Meaning("tokenizer", lowered)
+    if _COMPANION.fullmatch(lowered):
+        return Meaning("companion", lowered)
+    if lowered.endswith(_TEXT_ENDINGS) and not _NEVER_OURS.fullmatch(lowered):
+        return Meaning("text")
+    return Meaning("other")
+
+
+def split_prefix(name: str) -> tuple[str, str] | None:
+    """`gpt2-vocab.json` as `gpt2` and `vocab.json`."""
+    match = _PREFIXED.fullmatch(name)
+    if match and match[2].lower() in USUAL_NAMES:
+        return match[1], match[2].lower()
+    return None

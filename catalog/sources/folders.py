@@ -1,0 +1,94 @@
+"""Looking at one folder on disk: what is in it, and the size and times of a model's files."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+from xxhash import xxh3_128_digest
+
+from catalog.domain.candidate import Refusal, SourceFile
+from catalog.sources.file_names import TEMPLATE_FOLDER, USUAL_NAMES
+from catalog.sources.grouping import Member
+
+
+def join(*parts: str) -> str:
+    """Join the parts of a name, any of which may be empty."""
+    return "/".join(filter(None, parts))
+
+
+def inside(folder: str, name: str) -> str:
+    """The path of an entry of a folder, or the folder's own if the name is empty."""
+    return os.path.join(folder, name) if name else folder
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def lineage(path: str) -> list[str]:
+    """An absolute path, then each folder above it."""
+    paths = [path]
+    while (parent := os.path.dirname(paths[-1])) != paths[-1]:
+        paths.append(parent)
+    return paths
+
+
+def list_folder(folder: str) -> tuple[list[str], list[str], list[str]]:
+    """The names of a folder's files, of its subfolders and of its links to folders."""
+    files, folders, links = [], [], []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            try:
+                is_folder = entry.is_dir()
+            except OSError:  # A link that loops, or leads somewhere forbidden.
+                is_folder = False
+            if not is_folder:
+                files.append(entry.name)
+            elif entry.is_symlink():
+                links.append(entry.name)
+            else:
+                folders.append(entry.name)
+    if folders or links:
+        files += _files_among_folders(folder, folders + links)
+    return files, folders, links
+
+
+def _files_among_folders(folder: str, names: list[str]) -> list[str]:
+    # A folder under a config's name is reported as an unreadable config, not passed over.
+    files = [name for name in names if name in USUAL_NAMES]
+    if TEMPLATE_FOLDER in names:
+        with suppress(OSError):  # The walk reports it, on entering the folder.
+            templates = os.listdir(os.path.join(folder, TEMPLATE_FOLDER))
+            files += [f"{TEMPLATE_FOLDER}/{name}" for name in templates if name.endswith(".jinja")]
+    return files
+
+
+def examine(
+    folder: str, members: Iterable[Member], context: str = ""
+) -> tuple[tuple[SourceFile, ...], bytes]:
+    """A model's files, and a signature of them and of whatever else its facts depend on."""
+    prefix = folder + os.sep
+    files = []
+    state = context
+    for name, usual_name in members:
+        location = prefix + name
+        try:
+            status = os.stat(location)
+        except OSError as error:  # Opening it will say why.
+            size = 0
+            state += f"{name}\0{error.errno}\0"
+        else:
+            size = status.st_size
+            # Unlike the modification time, the change time cannot be set back.
+            state += f"{name}\0{size} {status.st_mtime_ns} {status.st_ctime_ns}\0"
+        files.append(SourceFile(name, usual_name, location, size))
+    return tuple(files), signature_of(state)
+
+
+def signature_of(state: str) -> bytes:
+    return xxh3_128_digest(state.encode("utf-8", "surrogatepass"))
+
+
+def refusal(path: str, error: OSError) -> Refusal:
+    cause = error.strerror or str(error)
+    return Refusal(path, cause[:1].lower() + cause[1:])

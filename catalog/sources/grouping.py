@@ -1,0 +1,124 @@
+"""Which of a folder's files make which models, judged by their names alone."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from catalog.sources.file_names import (
+    COMPANION_NAMES,
+    TEMPLATE_FOLDER,
+    USUAL_NAMES,
+    meaning_of,
+    split_prefix,
+)
+
+_GGUF_PART = re.compile(r"(.+)-\d{5}-of-(\d{5})\.gguf", re.IGNORECASE | re.DOTALL)
+# A store repeats a few short listings many times. Long ones are not worth their memory.
+_LONGEST_REMEMBERED_LISTING = 200
+
+
+class Member(NamedTuple):
+    name: str
+    usual_name: str | None
+
+
+class Group(NamedTuple):
+    layout: Literal["folder", "loose", "gguf"]
+    stem: str
+    """What the model is called within its folder; empty for the folder's own model."""
+    members: tuple[Member, ...]
+    """Unless the model is the folder, the first of these identifies it."""
+
+    @property
+    def entry(self) -> str:
+        """The file that identifies the model; empty if the folder does."""
+        return "" if self.layout == "folder" else self.members[0].name
+
+    def holds(self, name: str) -> bool:
+        return any(member.name == name for member in self.members)
+
+
+def group_files(names: tuple[str, ...]) -> tuple[Group, ...]:
+    """The models that may be among a folder's files: its own first, then the others by name."""
+    if len(names) > _LONGEST_REMEMBERED_LISTING:
+        return _group_files(names)
+    return _group_files_remembered(names)
+
+
+def group_repository(paths: Iterable[str]) -> Iterator[tuple[str, Group]]:
+    """The models among a Hub repository's files, each with its subfolder. None is loose."""
+    listings = defaultdict(list)
+    for path in paths:
+        folder, _, name = path.rpartition("/")
+        parent, _, last = folder.rpartition("/")
+        if last == TEMPLATE_FOLDER:
+            folder, name = parent, f"{last}/{name}"
+        listings[folder].append(name)
+    for folder in sorted(listings):
+        for group in group_files(tuple(listings[folder])):
+            if group.layout != "loose":
+                yield folder, group
+
+
+def loose_file(name: str) -> Group:
+    return Group("loose", os.path.splitext(name)[0], (Member(name, None),))
+
+
+def _group_files(listing: tuple[str, ...]) -> tuple[Group, ...]:
+    names = sorted(name for name in listing if meaning_of(name).kind != "other")
+    others = [*_gguf_groups(names), *_prefix_groups(names)]
+    taken = {member.name for group in others for member in group.members}
+    names = [name for name in names if name not in taken]
+    own = _folder_members(names)
+    taken = {member.name for member in own}
+    others += [
+        loose_file(name)
+        for name in names
+        if name not in taken and meaning_of(name).kind != "companion"
+    ]
+    others.sort(key=lambda group: group.entry)
+    return (Group("folder", "", own), *others) if own else tuple(others)
+
+
+_group_files_remembered = lru_cache(maxsize=2048)(_group_files)
+
+
+def _folder_members(names: list[str]) -> tuple[Member, ...]:
+    spellings = defaultdict(list)
+    for name in names:
+        if usual_name := meaning_of(name).usual_name:
+            spellings[usual_name].append(name)
+    members = tuple(
+        Member(name, usual_name)
+        for usual_name, rivals in spellings.items()
+        for name in rivals
+        if len(rivals) == 1 or not meaning_of(name).misspelt
+    )
+    is_model = any(meaning_of(member.name).kind == "tokenizer" for member in members)
+    return members if is_model else ()
+
+
+def _gguf_groups(names: list[str]) -> Iterator[Group]:
+    parts = defaultdict(list)
+    for name in names:
+        if meaning_of(name).kind == "gguf":
+            split = _GGUF_PART.fullmatch(name)
+            stem, count = split.groups() if split else (os.path.splitext(name)[0], name)
+            parts[stem, count].append(Member(name, name.lower()))
+    for (stem, _), members in parts.items():
+        yield Group("gguf", stem, tuple(members))
+
+
+def _prefix_groups(names: list[str]) -> Iterator[Group]:
+    by_prefix: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in names:
+        if meaning_of(name).usual_name not in USUAL_NAMES and (split := split_prefix(name)):
+            prefix, usual_name = split
+            by_prefix[prefix].setdefault(usual_name, name)
+    for prefix, found in by_prefix.items():
+        if len(found) > 1 and found.keys() - COMPANION_NAMES:
+            members = (Member(found[usual], usual) for usual in USUAL_NAMES if usual in found)
+            yield Group("loose", prefix, tuple(members))

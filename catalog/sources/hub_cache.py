@@ -1,0 +1,122 @@
+"""The Hugging Face cache: a `models--<owner>--<name>` folder for each repository."""
+
+import os
+from collections.abc import Iterator
+
+import msgspec
+
+from catalog.domain.candidate import Candidate, Refusal
+from catalog.sources.file_names import USUAL_NAMES
+from catalog.sources.folders import examine, inside, is_within, join, refusal
+from catalog.sources.grouping import Group, group_repository
+from catalog.sources.naming import SHORT_COMMIT
+from catalog.sources.opening import read_small_file
+
+_PREFIX = "models--"
+
+
+class _Tree(msgspec.Struct):
+    files: dict[str, msgspec.Raw]
+
+
+def hf_cache_root() -> str:
+    """Where `huggingface_hub` keeps its downloads, going by the same environment variables."""
+    variable = os.environ.get
+    caches = variable("XDG_CACHE_HOME") or os.path.join("~", ".cache")
+    home = variable("HF_HOME") or os.path.join(caches, "huggingface")
+    root = variable("HF_HUB_CACHE") or variable("HUGGINGFACE_HUB_CACHE") or inside(home, "hub")
+    return os.path.expandvars(os.path.expanduser(root))
+
+
+def is_repository(folder: str) -> bool:
+    named_so = os.path.basename(folder).startswith(_PREFIX)
+    return named_so and os.path.isdir(os.path.join(folder, "snapshots"))
+
+
+def cached_models(repository: str, within: str, only: bool) -> Iterator[Candidate | Refusal]:
+    """The models at or (unless `only`) below a path in a repository, those of `main` first."""
+    snapshots = os.path.join(repository, "snapshots")
+    refs = _refs_by_commit(repository)
+    try:
+        commits = sorted(os.listdir(snapshots), key=lambda name: (refs.get(name) != "main", name))
+    except OSError as error:
+        yield refusal(snapshots, error)
+        return
+    for commit in commits:
+        folder = os.path.join(snapshots, commit)
+        if not (is_within(folder, within) or is_within(within, folder)):
+            continue
+        if not os.path.isdir(folder):
+            continue
+        errors: list[OSError] = []
+        for model in _snapshot_models(repository, commit, refs.get(commit), errors):
+            if model.path == within or (not only and is_within(model.path, within)):
+                yield model
+        yield from (refusal(error.filename, error) for error in errors)
+
+
+def _snapshot_models(
+    repository: str, commit: str, ref: str | None, errors: list[OSError]
+) -> Iterator[Candidate]:
+    hub_id = os.path.basename(repository).removeprefix(_PREFIX).replace("--", "/", 1)
+    suffix = "" if ref == "main" else f"@{ref or commit[:SHORT_COMMIT]}"
+    snapshot = os.path.join(repository, "snapshots", commit)
+    on_hub = _groups_on_hub(repository, commit)
+    absent = set(_files_below(os.path.join(repository, ".no_exist", commit), []))
+    for subfolder, group in group_repository(_files_below(snapshot, errors)):
+        folder = os.path.normpath(inside(snapshot, subfolder))
+        possible = _possible_names(subfolder, group, on_hub, absent)
+        missing = possible - {member.usual_name for member in group.members}
+        files, signature = examine(folder, group.members, context=" ".join(sorted(missing)))
+        path = inside(folder, group.entry)
+        yield Candidate(
+            identity=path,
+            path=path,
+            name=join(hub_id, subfolder, group.stem) + suffix,
+            layout=group.layout,
+            files=files,
+            signature=signature,
+            revision=commit,
+            hub_id=hub_id,
+            not_downloaded=missing,
+        )
+
+
+def _possible_names(
+    subfolder: str, group: Group, on_hub: dict[tuple[str, str], Group] | None, absent: set[str]
+) -> frozenset[str]:
+    """The usual names that the model has on the Hub, or may have."""
+    if on_hub is not None and (whole := on_hub.get((subfolder, group.stem))):
+        return frozenset(member.usual_name for member in whole.members if member.usual_name)
+    if group.layout == "gguf":
+        return frozenset()
+    return frozenset(name for name in USUAL_NAMES if join(subfolder, name) not in absent)
+
+
+def _groups_on_hub(repository: str, commit: str) -> dict[tuple[str, str], Group] | None:
+    """The commit's models by subfolder and stem, if the client kept its list of files."""
+    try:
+        listing = read_small_file(os.path.join(repository, "trees", f"{commit}.json"))
+        paths = msgspec.json.decode(listing, type=_Tree).files
+    except (OSError, ValueError, RecursionError):
+        return None
+    return {(subfolder, group.stem): group for subfolder, group in group_repository(paths)}
+
+
+def _refs_by_commit(repository: str) -> dict[str, str]:
+    """One branch or tag for each commit that has any, `main` for choice."""
+    folder = os.path.join(repository, "refs")
+    refs: dict[str, str] = {}
+    for ref in sorted(_files_below(folder, []), key=lambda ref: (ref != "main", ref)):
+        try:
+            commit = os.fsdecode(read_small_file(os.path.join(folder, ref))).strip()
+        except OSError:  # The snapshot is then named by its commit.
+            continue
+        refs.setdefault(commit, ref)
+    return refs
+
+
+def _files_below(root: str, errors: list[OSError]) -> Iterator[str]:
+    for folder, _, names in os.walk(root, onerror=errors.append):
+        below = folder[len(root) + 1 :].replace(os.sep, "/")
+        yield from (join(below, name) for name in names)

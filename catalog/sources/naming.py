@@ -1,0 +1,40 @@
+"""Names for a newcomer whose own is taken."""
+
+import itertools
+import os
+from collections.abc import Iterator
+
+from catalog.domain.candidate import Candidate
+
+SHORT_COMMIT = 8
+
+
+def longer_names(candidate: Candidate) -> Iterator[str]:
+    """Ever longer names, without end: by revision or extension, by parent folders, by number."""
+    name = candidate.name
+    if candidate.revision:
+        commit = candidate.revision[:SHORT_COMMIT]
+        if not name.endswith(f"@{commit}"):
+            name += f"@{commit}"
+            yield name
+    else:
+        folder, entry = os.path.split(candidate.path)
+        stem, extension = os.path.splitext(entry)
+        if candidate.layout != "folder" and extension and name.rpartition("/")[2] == stem:
+            name += extension
+            yield name
+        for parent in _parents_beyond(name, folder):
+            name = f"{parent}/{name}"
+            yield name
+    for number in itertools.count(2):
+        yield f"{name}~{number}"
+
+
+def _parents_beyond(name: str, folder: str) -> list[str]:
+    """The folders above a model that its name does not yet hold, nearest first."""
+    parents = [part for part in reversed(folder.split(os.sep)) if part]
+    for part in reversed(name.split("/")[:-1]):
+        if parents[:1] != [part]:
+            break
+        del parents[0]
+    return parents

@@ -1,0 +1,82 @@
+"""Ollama's store: `manifests/<host>/<namespace>/<model>/<tag>` names a GGUF file in `blobs/`."""
+
+import os
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from catalog.domain.candidate import Candidate, Refusal
+from catalog.sources.folders import examine, is_within, refusal
+from catalog.sources.grouping import Member
+from catalog.sources.opening import read_small_file
+
+_DEFAULT_HOST = "registry.ollama.ai"
+_DEFAULT_NAMESPACE = "library"
+_SERVICE_ROOT = "/usr/share/ollama/.ollama/models"
+_MODEL_LAYER = "application/vnd.ollama.image.model"
+_DIGEST = re.compile(r"sha256[:-]([0-9a-fA-F]{64})")
+
+
+class _Layer(msgspec.Struct, rename="camel"):
+    media_type: str = ""
+    digest: str = ""
+
+
+class _Manifest(msgspec.Struct):
+    layers: list[_Layer] | None
+
+
+def ollama_root() -> str:
+    """`OLLAMA_MODELS`, else the user's store, else that of the Linux service if only it exists."""
+    if chosen := os.environ.get("OLLAMA_MODELS"):
+        return os.path.expanduser(chosen)
+    own = os.path.expanduser(os.path.join("~", ".ollama", "models"))
+    return _SERVICE_ROOT if not os.path.isdir(own) and os.path.isdir(_SERVICE_ROOT) else own
+
+
+def is_store(folder: str) -> bool:
+    return all(os.path.isdir(os.path.join(folder, name)) for name in ("manifests", "blobs"))
+
+
+def stored_models(store: str, within: str) -> Iterator[Candidate | Refusal]:
+    """The models whose manifest or blob is at or below a path in the store."""
+    errors: list[OSError] = []
+    for manifest, name in _manifests(store, errors):
+        found = _model(store, manifest, name)
+        blobs = [file.location for file in found.files] if isinstance(found, Candidate) else []
+        if any(is_within(path, within) for path in (manifest, *blobs)):
+            yield found
+    yield from (refusal(error.filename, error) for error in errors)
+
+
+def _manifests(store: str, errors: list[OSError]) -> Iterator[tuple[str, str]]:
+    """Each manifest's path, and the name that `ollama list` gives it."""
+    root = os.path.join(store, "manifests")
+    for folder, subfolders, tags in os.walk(root, onerror=errors.append):
+        subfolders.sort()
+        parts = os.path.relpath(folder, root).split(os.sep)
+        if len(parts) < 3:
+            continue
+        subfolders.clear()
+        if parts[0] == _DEFAULT_HOST:
+            parts = parts[2:] if parts[1] == _DEFAULT_NAMESPACE else parts[1:]
+        for tag in sorted(tags):
+            if not tag.startswith("."):
+                yield os.path.join(folder, tag), f"{'/'.join(parts)}:{tag}"
+
+
+def _model(store: str, manifest: str, name: str) -> Candidate | Refusal:
+    try:
+        layers = msgspec.json.decode(read_small_file(manifest), type=_Manifest).layers or []
+    except OSError as error:
+        return refusal(manifest, error)
+    except (ValueError, RecursionError) as error:
+        return Refusal(manifest, f"not an Ollama manifest: {error}")
+    digests = [_DIGEST.fullmatch(x.digest) for x in layers if x.media_type == _MODEL_LAYER]
+    blobs = [f"sha256-{digest[1]}" for digest in digests if digest]
+    if not blobs:
+        return Refusal(manifest, f"{name} has no GGUF file in this store")
+    members = [Member(blob, f"{blob}.gguf") for blob in blobs]
+    files, signature = examine(os.path.join(store, "blobs"), members)
+    return Candidate(manifest, manifest, name, "gguf", files, signature)

@@ -1,0 +1,117 @@
+"""Opening a model's file, so that what is read is what its signature describes."""
+
+import errno
+import os
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import BinaryIO
+
+from catalog.domain.candidate import SourceFile
+from catalog.domain.limits import MEGABYTE
+from catalog.domain.text import printable, storable
+from catalog.sources.address import SCHEME
+
+_SECOND = 1_000_000_000
+# File times advance in steps: up to 16 ms with a kernel's clock, 2 s on FAT.
+_FINE_TICK = _SECOND // 50
+_COARSE_TICK = 2 * _SECOND
+_SMALL_FILE_BYTES = 64 * MEGABYTE
+_NOT_FILES = {
+    stat.S_IFDIR: "a directory",
+    stat.S_IFIFO: "a named pipe (FIFO)",
+    stat.S_IFSOCK: "a socket",
+    stat.S_IFCHR: "a device",
+    stat.S_IFBLK: "a device",
+}
+
+
+class FileChanged(Exception):
+    """A file was written, replaced or removed while it was read."""
+
+
+def open_file(file: SourceFile) -> AbstractContextManager[BinaryIO]:
+    """Open a file for reading and seeking.
+
+    A file on disk raises OSError with the cause in `strerror`, and FileChanged on leaving the
+    block if it is no longer what was opened. A file on the Hub raises SourceError.
+    """
+    if file.location.startswith(SCHEME):
+        from catalog.sources.hub_file import open_hub_file
+
+        return open_hub_file(file)
+    return _open_watched(file.location)
+
+
+def read_small_file(path: str) -> bytes:
+    """One of the files in which a store keeps its own records."""
+    with _open_regular(path) as stream:
+        return stream.read(min(os.fstat(stream.fileno()).st_size, _SMALL_FILE_BYTES))
+
+
+def explain(path: str, error: OSError) -> OSError:
+    """Tell a link that leads nowhere from a path that does not exist."""
+    if error.errno == errno.ENOENT and os.path.islink(path):
+        target = printable(storable(os.readlink(path)))
+        return OSError(errno.ENOENT, f"dangling symbolic link: {target} does not exist", path)
+    return error
+
+
+@contextmanager
+def _open_watched(path: str) -> Iterator[BinaryIO]:
+    with _open_regular(path) as stream:
+        _wait_out_tick(os.fstat(stream.fileno()).st_ctime_ns)
+        before = os.fstat(stream.fileno())
+        try:
+            yield stream
+        except Exception:
+            # A half-written file fails to parse, but the change is the real cause.
+            _require_unchanged(path, before)
+            raise
+        _require_unchanged(path, before)
+
+
+def _open_regular(path: str) -> BinaryIO:
+    try:
+        _require_regular(path, os.stat(path))  # Merely opening a device can set it going.
+    except OSError as error:
+        raise explain(path, error) from None
+    stream = open(path, "rb", opener=_open_without_blocking)  # noqa: SIM115
+    try:
+        _require_regular(path, os.fstat(stream.fileno()))
+    except OSError:
+        stream.close()
+        raise
+    return stream
+
+
+def _open_without_blocking(path: str, flags: int) -> int:
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
+
+
+def _require_regular(path: str, status: os.stat_result) -> None:
+    if not stat.S_ISREG(status.st_mode):
+        what = _NOT_FILES.get(stat.S_IFMT(status.st_mode), "a special file")
+        raise OSError(errno.EINVAL, f"{what}, not a regular file", path)
+
+
+def _wait_out_tick(changed_at: int) -> None:
+    """A second write within the tick of the first would leave the file's times as they are."""
+    tick = _FINE_TICK if changed_at % _SECOND else _COARSE_TICK
+    age = time.time_ns() - changed_at
+    if abs(age) < tick:
+        time.sleep((tick - age) / _SECOND)
+
+
+def _require_unchanged(path: str, before: os.stat_result) -> None:
+    try:
+        unchanged = _state(os.stat(path)) == _state(before)
+    except OSError:
+        raise FileChanged("removed while it was read") from None
+    if not unchanged:
+        raise FileChanged("changed while it was read")
+
+
+def _state(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

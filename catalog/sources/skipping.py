@@ -1,0 +1,47 @@
+"""What a walk leaves out: folders that hold none of the user's models, and what was excluded."""
+
+import fnmatch
+import os
+import re
+from collections.abc import Collection, Sequence
+
+_TOOL_FOLDERS = frozenset(
+    {".git", ".locks", "__pycache__", "node_modules", "site-packages", "dist-packages"}
+)
+# `hf download --local-dir` keeps its notes here.
+_DOWNLOAD_NOTES = os.path.join(os.sep + ".cache", "huggingface", "download")
+_OTHER_REPOSITORIES = ("datasets--", "spaces--")
+
+
+def is_skipped(path: str, name: str) -> bool:
+    """Whether a subfolder's name rules it out."""
+    if name in _TOOL_FOLDERS or (name == "download" and path.endswith(_DOWNLOAD_NOTES)):
+        return True
+    return name.startswith(_OTHER_REPOSITORIES) and os.path.isdir(os.path.join(path, "snapshots"))
+
+
+def is_environment(files: Collection[str], folders: Collection[str]) -> bool:
+    """Whether a folder with these entries is a virtual or conda environment."""
+    return "pyvenv.cfg" in files or "conda-meta" in folders
+
+
+class Exclusions:
+    """The user's globs. Each is tried on a path below the source, and on its last part."""
+
+    def __init__(self, globs: Sequence[str]) -> None:
+        patterns = [fnmatch.translate(glob.removeprefix("./").rstrip("/")) for glob in globs]
+        self._pattern = re.compile("|".join(patterns)) if patterns else None
+
+    def __bool__(self) -> bool:
+        return self._pattern is not None
+
+    def match(self, path: str) -> bool:
+        if self._pattern is None:
+            return False
+        return bool(self._pattern.match(path) or self._pattern.match(path.rpartition("/")[2]))
+
+    def match_any_part(self, path: str) -> bool:
+        """For a path that was not reached folder by folder."""
+        while path and not self.match(path):
+            path = path.rpartition("/")[0]
+        return bool(path)
