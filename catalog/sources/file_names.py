@@ -36,9 +36,11 @@ _COMPANION = re.compile(
     re.DOTALL,
 )
 # What browsers, file managers, wget and Notepad add to a name.
-_COPY_MARKS = re.compile(r"^copy of |( ?\(\d+\)| - copy| copy( \d+)?| \(copy\)| \d+)+(?=\.|$)")
+_COPY_MARKS = re.compile(r"^copy of |( ?\(\d+\)| - copy| copy| \(copy\)| \d)+(?=\.|$)")
 _ADDED_ENDING = re.compile(r"\.(txt|json|\d+)$")
 _PREFIXED = re.compile(rf"(.+?)[-_. ]+({'|'.join(map(re.escape, USUAL_NAMES))})", re.IGNORECASE)
+# macOS keeps a file's attributes in another of the same name, after these characters.
+_SIDECAR = "._"
 _TEXT_ENDINGS = (".json", ".txt", ".jsonc", ".json5", ".text", ".md")
 _NEVER_OURS = re.compile(
     r"""
@@ -46,7 +48,7 @@ _NEVER_OURS = re.compile(
         ([-_.].*)?
     | (cmakelists|robots)\.txt
     | (package|package-lock|tsconfig|trainer_state|training_args|model_index|modules|dataset_infos?
-        |(all|train|eval|test|predict)_results|config_sentence_transformers
+        |(all|train|eval|test|predict)_results|normalizer|config_sentence_transformers
         |(preprocessor|processor|video_preprocessor|scheduler|sentence_bert|quantize)_config
         |.*\.index)\.json
     """,
@@ -66,7 +68,7 @@ class Meaning(NamedTuple):
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> Meaning:
     lowered = name.lower()
-    if name.startswith("._"):  # macOS keeps another file's attributes here.
+    if name.startswith(_SIDECAR):
         return Meaning("other")
     if lowered.endswith(".gguf"):
         return Meaning("gguf", lowered)
@@ -86,6 +88,8 @@ def meaning_of(name: str) -> Meaning:
 
 def split_prefix(name: str) -> tuple[str, str] | None:
     """`gpt2-vocab.json` as `gpt2` and `vocab.json`."""
+    if name.startswith(_SIDECAR) or not name.lower().endswith(USUAL_NAMES):
+        return None
     match = _PREFIXED.fullmatch(name)
     if match and match[2].lower() in USUAL_NAMES:
         return match[1], match[2].lower()

@@ -8,7 +8,7 @@ from xxhash import xxh3_128_digest
 
 from catalog.domain.candidate import Refusal, SourceFile
 from catalog.sources.file_names import TEMPLATE_FOLDER, USUAL_NAMES
-from catalog.sources.grouping import Member
+from catalog.sources.grouping import Group, Member, group_files
 
 
 def join(*parts: str) -> str:
@@ -25,12 +25,21 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
 
 
+def path_below(folder: str, path: str) -> str:
+    """The way from a folder to a path within it, with `/` on any system."""
+    return path[len(folder) :].replace(os.sep, "/").lstrip("/") if is_within(path, folder) else ""
+
+
 def lineage(path: str) -> list[str]:
     """An absolute path, then each folder above it."""
     paths = [path]
     while (parent := os.path.dirname(paths[-1])) != paths[-1]:
         paths.append(parent)
     return paths
+
+
+def groups_in(folder: str) -> tuple[Group, ...]:
+    return group_files(tuple(list_folder(folder)[0]))
 
 
 def list_folder(folder: str) -> tuple[list[str], list[str], list[str]]:

@@ -68,7 +68,7 @@ def loose_file(name: str) -> Group:
 
 
 def _group_files(listing: tuple[str, ...]) -> tuple[Group, ...]:
-    names = sorted(name for name in listing if meaning_of(name).kind != "other")
+    names = sorted(listing)
     others = [*_gguf_groups(names), *_prefix_groups(names)]
     taken = {member.name for group in others for member in group.members}
     names = [name for name in names if name not in taken]
@@ -77,7 +77,7 @@ def _group_files(listing: tuple[str, ...]) -> tuple[Group, ...]:
     others += [
         loose_file(name)
         for name in names
-        if name not in taken and meaning_of(name).kind != "companion"
+        if name not in taken and meaning_of(name).kind in ("tokenizer", "text")
     ]
     others.sort(key=lambda group: group.entry)
     return (Group("folder", "", own), *others) if own else tuple(others)
@@ -115,7 +115,7 @@ def _gguf_groups(names: list[str]) -> Iterator[Group]:
 def _prefix_groups(names: list[str]) -> Iterator[Group]:
     by_prefix: dict[str, dict[str, str]] = defaultdict(dict)
     for name in names:
-        if meaning_of(name).usual_name not in USUAL_NAMES and (split := split_prefix(name)):
+        if (split := split_prefix(name)) and meaning_of(name).usual_name not in USUAL_NAMES:
             prefix, usual_name = split
             by_prefix[prefix].setdefault(usual_name, name)
     for prefix, found in by_prefix.items():

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 import msgspec
 
 from catalog.domain.candidate import Candidate, Refusal
+from catalog.sources.address import DEFAULT_BRANCH
 from catalog.sources.file_names import USUAL_NAMES
-from catalog.sources.folders import examine, inside, is_within, join, refusal
+from catalog.sources.folders import examine, inside, is_within, join, path_below, refusal
 from catalog.sources.grouping import Group, group_repository
-from catalog.sources.naming import SHORT_COMMIT
+from catalog.sources.naming import hub_name
 from catalog.sources.opening import read_small_file
 
 _PREFIX = "models--"
@@ -33,33 +34,32 @@ def is_repository(folder: str) -> bool:
     return named_so and os.path.isdir(os.path.join(folder, "snapshots"))
 
 
-def cached_models(repository: str, within: str, only: bool) -> Iterator[Candidate | Refusal]:
-    """The models at or (unless `only`) below a path in a repository, those of `main` first."""
+def cached_models(repository: str, within: str) -> Iterator[Candidate | Refusal]:
+    """The models at or below a path in a repository, or with that file; those of `main` first."""
     snapshots = os.path.join(repository, "snapshots")
     refs = _refs_by_commit(repository)
     try:
-        commits = sorted(os.listdir(snapshots), key=lambda name: (refs.get(name) != "main", name))
+        commits = os.listdir(snapshots)
     except OSError as error:
         yield refusal(snapshots, error)
         return
-    for commit in commits:
+    for commit in sorted(commits, key=lambda name: (refs.get(name) != DEFAULT_BRANCH, name)):
         folder = os.path.join(snapshots, commit)
-        if not (is_within(folder, within) or is_within(within, folder)):
-            continue
-        if not os.path.isdir(folder):
+        is_wanted = is_within(folder, within) or is_within(within, folder)
+        if not is_wanted or not os.path.isdir(folder):
             continue
         errors: list[OSError] = []
-        for model in _snapshot_models(repository, commit, refs.get(commit), errors):
-            if model.path == within or (not only and is_within(model.path, within)):
+        for model in _snapshot_models(repository, commit, refs.get(commit, commit), errors):
+            if is_within(model.path, within) or any(x.location == within for x in model.files):
                 yield model
         yield from (refusal(error.filename, error) for error in errors)
 
 
 def _snapshot_models(
-    repository: str, commit: str, ref: str | None, errors: list[OSError]
+    repository: str, commit: str, revision: str, errors: list[OSError]
 ) -> Iterator[Candidate]:
     hub_id = os.path.basename(repository).removeprefix(_PREFIX).replace("--", "/", 1)
-    suffix = "" if ref == "main" else f"@{ref or commit[:SHORT_COMMIT]}"
+    shown_revision = None if revision == DEFAULT_BRANCH else revision
     snapshot = os.path.join(repository, "snapshots", commit)
     on_hub = _groups_on_hub(repository, commit)
     absent = set(_files_below(os.path.join(repository, ".no_exist", commit), []))
@@ -72,7 +72,7 @@ def _snapshot_models(
         yield Candidate(
             identity=path,
             path=path,
-            name=join(hub_id, subfolder, group.stem) + suffix,
+            name=hub_name(hub_id, subfolder, group, shown_revision, commit),
             layout=group.layout,
             files=files,
             signature=signature,
@@ -107,7 +107,7 @@ def _refs_by_commit(repository: str) -> dict[str, str]:
     """One branch or tag for each commit that has any, `main` for choice."""
     folder = os.path.join(repository, "refs")
     refs: dict[str, str] = {}
-    for ref in sorted(_files_below(folder, []), key=lambda ref: (ref != "main", ref)):
+    for ref in sorted(_files_below(folder, []), key=lambda ref: (ref != DEFAULT_BRANCH, ref)):
         try:
             commit = os.fsdecode(read_small_file(os.path.join(folder, ref))).strip()
         except OSError:  # The snapshot is then named by its commit.
@@ -118,5 +118,5 @@ def _refs_by_commit(repository: str) -> dict[str, str]:
 
 def _files_below(root: str, errors: list[OSError]) -> Iterator[str]:
     for folder, _, names in os.walk(root, onerror=errors.append):
-        below = folder[len(root) + 1 :].replace(os.sep, "/")
+        below = path_below(root, folder)
         yield from (join(below, name) for name in names)

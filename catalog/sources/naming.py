@@ -1,19 +1,29 @@
-"""Names for a newcomer whose own is taken."""
+"""Names of models from the Hub, and names for a newcomer whose own is taken."""
 
 import itertools
 import os
 from collections.abc import Iterator
 
 from catalog.domain.candidate import Candidate
+from catalog.sources.folders import join
+from catalog.sources.grouping import Group
 
-SHORT_COMMIT = 8
+_SHORT_COMMIT = 8
+
+
+def hub_name(hub_id: str, subfolder: str, group: Group, revision: str | None, commit: str) -> str:
+    """The name of a model in a repository, on the Hub or in its cache."""
+    name = join(hub_id, subfolder, group.stem)
+    if revision is None:
+        return name
+    return f"{name}@{commit[:_SHORT_COMMIT] if revision == commit else revision}"
 
 
 def longer_names(candidate: Candidate) -> Iterator[str]:
     """Ever longer names, without end: by revision or extension, by parent folders, by number."""
     name = candidate.name
     if candidate.revision:
-        commit = candidate.revision[:SHORT_COMMIT]
+        commit = candidate.revision[:_SHORT_COMMIT]
         if not name.endswith(f"@{commit}"):
             name += f"@{commit}"
             yield name

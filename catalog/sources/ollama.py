@@ -35,8 +35,17 @@ def ollama_root() -> str:
     return _SERVICE_ROOT if not os.path.isdir(own) and os.path.isdir(_SERVICE_ROOT) else own
 
 
-def is_store(folder: str) -> bool:
-    return all(os.path.isdir(os.path.join(folder, name)) for name in ("manifests", "blobs"))
+def is_part_of_store(folder: str) -> bool:
+    """Whether this is a store's `manifests` or `blobs`. Whatever lies beside them is not its."""
+    store, name = os.path.split(folder)
+    if name not in ("manifests", "blobs") or not os.path.isdir(os.path.join(store, "manifests")):
+        return False
+    if os.path.isdir(os.path.join(store, "manifests", _DEFAULT_HOST)):
+        return True
+    try:
+        return any(map(_DIGEST.match, os.listdir(os.path.join(store, "blobs"))))
+    except OSError:
+        return False
 
 
 def stored_models(store: str, within: str) -> Iterator[Candidate | Refusal]:

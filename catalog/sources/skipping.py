@@ -3,26 +3,32 @@
 import fnmatch
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+
+# A folder with either of these entries is a virtual or conda environment.
+ENVIRONMENT_FILE = "pyvenv.cfg"
+ENVIRONMENT_FOLDER = "conda-meta"
 
 _TOOL_FOLDERS = frozenset(
     {".git", ".locks", "__pycache__", "node_modules", "site-packages", "dist-packages"}
 )
-# `hf download --local-dir` keeps its notes here.
-_DOWNLOAD_NOTES = os.path.join(os.sep + ".cache", "huggingface", "download")
+# `hf download --local-dir` keeps its notes in these.
+_DOWNLOAD_NOTES = tuple(
+    os.sep + os.path.join(".cache", "huggingface", name) for name in ("download", "trees")
+)
 _OTHER_REPOSITORIES = ("datasets--", "spaces--")
 
 
 def is_skipped(path: str, name: str) -> bool:
     """Whether a subfolder's name rules it out."""
-    if name in _TOOL_FOLDERS or (name == "download" and path.endswith(_DOWNLOAD_NOTES)):
+    if name in _TOOL_FOLDERS or path.endswith(_DOWNLOAD_NOTES):
         return True
     return name.startswith(_OTHER_REPOSITORIES) and os.path.isdir(os.path.join(path, "snapshots"))
 
 
-def is_environment(files: Collection[str], folders: Collection[str]) -> bool:
-    """Whether a folder with these entries is a virtual or conda environment."""
-    return "pyvenv.cfg" in files or "conda-meta" in folders
+def is_environment(folder: str) -> bool:
+    marks = (ENVIRONMENT_FILE, ENVIRONMENT_FOLDER)
+    return any(os.path.lexists(os.path.join(folder, mark)) for mark in marks)
 
 
 class Exclusions:

@@ -1,0 +1,86 @@
+"""The models in repositories on the Hub, found from their lists of files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from multiprocessing.pool import ThreadPool
+
+from catalog.domain.candidate import Candidate, Refusal, SourceFile
+from catalog.errors import SourceError
+from catalog.sources.address import REPOSITORY_ID, SCHEME, Address, FileAddress, parse_address
+from catalog.sources.folders import join, signature_of
+from catalog.sources.grouping import Group, group_repository
+from catalog.sources.hub_client import find_commit, list_files
+from catalog.sources.naming import hub_name
+from catalog.sources.skipping import Exclusions
+
+_AT_ONCE = 8
+_BATCH = 64
+_COMMIT = re.compile(r"\w+", re.ASCII)
+
+
+def hub_models(sources: Sequence[str], exclusions: Exclusions) -> Iterator[Candidate | Refusal]:
+    met = set()
+    for start in range(0, len(sources), _BATCH):
+        batch = sources[start : start + _BATCH]
+        # This pool's threads do not hold up Ctrl-C, and are idle before the caller can fork.
+        with ThreadPool(min(_AT_ONCE, len(batch))) as pool:
+            listings = pool.map(lambda source: _search(source, exclusions), batch, chunksize=1)
+        for listing in listings:
+            for found in listing:
+                if found.path not in met:
+                    met.add(found.path)
+                    yield found
+
+
+def _search(source: str, exclusions: Exclusions) -> Sequence[Candidate | Refusal]:
+    try:
+        return _repository_models(parse_address(source), exclusions)
+    except SourceError as error:
+        return [Refusal(source, str(error))]
+
+
+def _repository_models(address: Address, exclusions: Exclusions) -> list[Candidate]:
+    commit = find_commit(address.repository, address.revision)
+    if not _COMMIT.fullmatch(commit.sha):
+        raise SourceError("the repository has no commit")
+    if commit.id and REPOSITORY_ID.fullmatch(commit.id):
+        address = address._replace(repository=commit.id)
+    sizes = list_files(address.repository, commit.sha)
+    if not any(_is_asked_for(address, *model) for model in group_repository(sizes)):
+        where = f"at {address.path}" if address.path else "in the repository"
+        raise SourceError(f"no tokenizer file or GGUF file {where}")
+    kept = (path for path in sizes if not exclusions.match_any_part(path))
+    models = (
+        _candidate(address, commit.sha, subfolder, group, sizes)
+        for subfolder, group in group_repository(kept)
+        if _is_asked_for(address, subfolder, group)
+    )
+    return [model for model in models if not exclusions.match_any_part(model.name)]
+
+
+def _is_asked_for(address: Address, subfolder: str, group: Group) -> bool:
+    if not address.path or f"{subfolder}/".startswith(f"{address.path}/"):
+        return True
+    return any(join(subfolder, member.name) == address.path for member in group.members)
+
+
+def _candidate(
+    address: Address, commit: str, subfolder: str, group: Group, sizes: dict[str, int]
+) -> Candidate:
+    repository, revision, _ = address
+    files = []
+    for name, usual_name in group.members:
+        file = FileAddress(repository, commit, join(subfolder, name))
+        files.append(SourceFile(name, usual_name, str(file), sizes[file.path]))
+    path = SCHEME + join(repository, subfolder, group.entry) + (f"@{revision}" if revision else "")
+    return Candidate(
+        identity=path,
+        path=path,
+        name=hub_name(repository, subfolder, group, revision, commit),
+        layout=group.layout,
+        files=tuple(files),
+        signature=signature_of("\0".join(file.location for file in files)),
+        revision=commit,
+        hub_id=repository,
+        named=join(subfolder, group.entry) == address.path,
+    )

@@ -1,0 +1,135 @@
+"""Requests to the Hub, with `huggingface_hub`'s session, token and settings.
+
+Its higher-level calls are not used. They sleep through rate limits, retry for half a minute, and
+send the token wherever the link to a listing's next page points.
+"""
+
+import os
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from typing import NamedTuple, TypeVar
+from urllib.parse import quote, urlsplit
+
+import msgspec
+from huggingface_hub import constants, get_session, hf_hub_url
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+
+from catalog.domain.limits import MEGABYTE
+from catalog.errors import SourceError
+from catalog.sources.address import FileAddress
+from catalog.sources.hub_failures import Transient, refused, unreachable
+
+_PAUSES_BEFORE_RETRY = (0.1, 0.4)
+_LISTING_BYTES = 64 * MEGABYTE
+_MOST_PAGES = 1_000
+
+T = TypeVar("T")
+
+
+class Commit(msgspec.Struct):
+    sha: str
+    id: str | None = None
+    """What the repository is called now: `gpt2` has moved to `openai-community/gpt2`."""
+
+
+class _Entry(msgspec.Struct):
+    type: str
+    path: str
+    size: int = 0
+
+
+class _Reply(NamedTuple):
+    body: bytes
+    next_page: str | None
+
+
+def find_commit(repository: str, revision: str | None) -> Commit:
+    url = f"{_endpoint()}/api/models/{repository}"
+    if revision:
+        url += f"/revision/{quote(revision, safe='')}"
+    return _decode(_get(url).body, Commit)
+
+
+def list_files(repository: str, commit: str) -> dict[str, int]:
+    """The size of each file, by path."""
+    url = f"{_endpoint()}/api/models/{repository}/tree/{commit}"
+    query = "recursive=true"
+    sizes = {}
+    for _ in range(_MOST_PAGES):
+        reply = _get(f"{url}?{query}")
+        entries = _decode(reply.body, list[_Entry])
+        sizes.update({entry.path: entry.size for entry in entries if entry.type == "file"})
+        if reply.next_page is None:
+            return sizes
+        # A mirror's link can name the Hub itself. Only the cursor is taken from it.
+        query = urlsplit(reply.next_page).query
+    raise SourceError(f"the list of its files goes on past {_MOST_PAGES:,} pages")
+
+
+def download(file: FileAddress, start: int, end: int, ranged: bool) -> bytes:
+    """The bytes from `start` up to `end`. No more are read, whatever the server sends."""
+    url = hf_hub_url(file.repository, file.path, revision=file.commit, endpoint=_endpoint())
+    headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
+    body = _get(url, headers if ranged else {}, start, end).body
+    if len(body) < end - start:
+        raise SourceError(f"the Hub sent less of {file.path} than it listed: try again")
+    return body
+
+
+def _endpoint() -> str:
+    return (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
+
+
+def _decode(body: bytes, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(body, type=shape)
+    except (ValueError, RecursionError):
+        raise SourceError(
+            f"{_endpoint()} does not answer as the Hub does: check HF_ENDPOINT and any proxy"
+        ) from None
+
+
+def _get(
+    url: str, headers: Mapping[str, str] = {}, start: int = 0, end: int = _LISTING_BYTES
+) -> _Reply:
+    for pause in _PAUSES_BEFORE_RETRY:
+        try:
+            return _get_once(url, headers, start, end)
+        except Transient:
+            time.sleep(pause)
+    return _get_once(url, headers, start, end)
+
+
+def _get_once(url: str, headers: Mapping[str, str], start: int, end: int) -> _Reply:
+    try:
+        session = get_session()
+        request = session.build_request(
+            "GET",
+            url,
+            headers={**build_hf_headers(library_name="tokenizer-catalog"), **headers},
+            timeout=constants.HF_HUB_DOWNLOAD_TIMEOUT,
+        )
+        # The session drops the token from a request that is redirected to another host.
+        with closing(session.send(request, stream=True, follow_redirects=True)) as response:
+            if not response.is_success:
+                raise refused(response.status_code, response.headers)
+            skip = 0 if response.status_code == 206 else start  # 200: the range was ignored.
+            body = _take(response.iter_bytes(), skip, end - start)
+            return _Reply(body, response.links.get("next", {}).get("url"))
+    except SourceError:
+        raise
+    except Exception as error:  # Which HTTP library raises depends on huggingface_hub's version.
+        raise unreachable(error, _endpoint()) from error
+
+
+def _take(chunks: Iterator[bytes], skip: int, count: int) -> bytes:
+    received = bytearray()
+    for chunk in chunks:
+        received += chunk[skip:]
+        skip = max(skip - len(chunk), 0)
+        # Stopping at the last byte wanted would close a connection that can be used again.
+        if len(received) > count:
+            break
+    del received[count:]
+    return bytes(received)

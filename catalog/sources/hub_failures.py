@@ -1,0 +1,63 @@
+"""What to tell the user when the Hub says no, or says nothing."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import urlsplit
+
+from huggingface_hub.errors import OfflineModeIsEnabled
+
+from catalog.domain.text import printable
+from catalog.errors import SourceError
+
+_LOG_IN = "set HF_TOKEN or run `hf auth login`"
+_NOT_FOUND = f"repository not found: check its name, and if it is private, {_LOG_IN}"
+_BY_ERROR_CODE = {
+    "RepoNotFound": _NOT_FOUND,
+    "RevisionNotFound": "revision not found: the repository has no such branch, tag or commit",
+    "EntryNotFound": "the Hub listed a file that it does not have",
+    "GatedRepo": f"gated repository: ask for access on its page, then {_LOG_IN}",
+}
+_SECONDS_TO_RESET = re.compile(r"\bt=(\d+)")
+
+
+class Transient(SourceError):
+    """Asking again at once may work."""
+
+
+def refused(status: int, headers: Mapping[str, str]) -> SourceError:
+    explanation = printable(headers.get("x-error-message", ""))
+    if message := _BY_ERROR_CODE.get(headers.get("x-error-code", "")):
+        return SourceError(message)
+    if status == 429:
+        return SourceError(f"rate limit reached: try again {_when(headers)}; a token raises it")
+    if status == 401 and "credentials" in explanation.lower():
+        return SourceError(f"the Hub rejected the token: {_LOG_IN}")
+    if status in (401, 404):  # Without a token, a missing repository looks like a private one.
+        return SourceError(_NOT_FOUND)
+    answer = f"HTTP {status}: {explanation}" if explanation else f"HTTP {status}"
+    if status == 403:
+        return SourceError(f"access denied ({answer}): check what your token may read")
+    if status >= 500:
+        return Transient(f"the Hub is failing ({answer}): try again later")
+    return SourceError(f"the Hub refused the request ({answer})")
+
+
+def unreachable(error: Exception, endpoint: str) -> SourceError:
+    if isinstance(error, OfflineModeIsEnabled):
+        return SourceError("offline mode is on: unset HF_HUB_OFFLINE, or ingest --hf-cache")
+    host = urlsplit(endpoint).netloc.rpartition("@")[2] or endpoint
+    kind = type(error).__name__
+    if kind.endswith("Timeout"):
+        return SourceError(f"cannot reach {host}: timed out; HF_HUB_DOWNLOAD_TIMEOUT sets the wait")
+    if kind in ("LocalProtocolError", "UnicodeEncodeError"):  # Their text would show the token.
+        return SourceError(f"the token has characters that cannot be sent: {_LOG_IN}")
+    if kind in ("ReadError", "WriteError", "RemoteProtocolError"):
+        return Transient(f"the connection to {host} broke off: try again")
+    reason = printable(str(error)) or kind
+    return SourceError(f"cannot reach {host} ({reason}): check the network and HF_ENDPOINT")
+
+
+def _when(headers: Mapping[str, str]) -> str:
+    reset = _SECONDS_TO_RESET.search(headers.get("ratelimit", ""))
+    seconds = reset[1] if reset else headers.get("retry-after", "")
+    return f"in {seconds} seconds" if seconds.isdecimal() else "later"
