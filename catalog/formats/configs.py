@@ -1,0 +1,145 @@
+"""The small JSON files: the tokenizer's own three, and the model's configs."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from catalog.domain import limits
+from catalog.domain.documents import (
+    AdapterConfig,
+    AddedTokens,
+    Document,
+    GenerationConfig,
+    ModelConfig,
+    SpecialTokensMap,
+    TokenizerConfig,
+    WrittenToken,
+)
+from catalog.formats.encoding import Repairs
+from catalog.formats.guards import check_tokens
+from catalog.formats.json_strict import load_object, plain, read_json
+from catalog.formats.shapes import as_id, as_ids, as_list, as_object, as_token, member
+from catalog.formats.templates import templates_in
+
+ROLE_SUFFIX = "_token"
+STANDARD_ROLES = frozenset({"bos", "eos", "unk", "sep", "pad", "cls", "mask"})
+_DECODER = "added_tokens_decoder"
+_ADDITIONAL = "additional_special_tokens"
+_EXTRA = "extra_special_tokens"
+
+
+def read_tokenizer_config(data: bytes) -> TokenizerConfig:
+    return read_json(data, _tokenizer_config)
+
+
+def read_special_tokens_map(data: bytes) -> SpecialTokensMap:
+    return read_json(data, _special_tokens_map)
+
+
+def read_added_tokens(data: bytes) -> AddedTokens:
+    return read_json(data, _added_tokens)
+
+
+def _reader_of_values(kind: type[Document]) -> Callable[[bytes], Document]:
+    def parse(data: bytes, repairs: Repairs) -> Document:
+        return kind(values=plain(load_object(data, repairs), repairs))
+
+    return lambda data: read_json(data, parse)
+
+
+read_model_config = _reader_of_values(ModelConfig)
+read_generation_config = _reader_of_values(GenerationConfig)
+read_adapter_config = _reader_of_values(AdapterConfig)
+
+
+def _tokenizer_config(data: bytes, repairs: Repairs) -> TokenizerConfig:
+    values = load_object(data, repairs)
+    added = _decoder_tokens(values.pop(_DECODER), repairs) if _DECODER in values else None
+    return TokenizerConfig(
+        values=plain(values, repairs),
+        added_tokens=added,
+        templates=templates_in(values.get("chat_template")),
+        **_role_fields(values, repairs),
+    )
+
+
+def _special_tokens_map(data: bytes, repairs: Repairs) -> SpecialTokensMap:
+    values = plain(load_object(data, repairs), repairs)
+    return SpecialTokensMap(values=values, **_role_fields(values, repairs))
+
+
+def _added_tokens(data: bytes, repairs: Repairs) -> AddedTokens:
+    ids = as_ids(load_object(data, repairs), "", repairs)
+    return AddedTokens(tokens=tuple(map(WrittenToken, ids, ids.values())))
+
+
+def _decoder_tokens(value: object, repairs: Repairs) -> tuple[WrittenToken, ...]:
+    entries = as_object(value, _DECODER)
+    check_tokens(len(entries))
+    # A config can list thousands, so the usual shape is converted in one call.
+    try:
+        tokens = msgspec.convert(entries, dict[int, WrittenToken], str_keys=True)
+        if len(tokens) == len(entries) and all(0 <= n <= limits.HIGHEST_ID for n in tokens):
+            return tuple(replace(token, id=token_id) for token_id, token in tokens.items())
+    except msgspec.ValidationError:
+        pass
+    return tuple(_decoder_token(name, entry, repairs) for name, entry in entries.items())
+
+
+def _decoder_token(name: str, entry: object, repairs: Repairs) -> WrittenToken:
+    key = member(_DECODER, name)
+    # JSON keys are always strings, so reading this one as a number is no repair.
+    return as_token(entry, key, repairs, as_id(name, key, []))
+
+
+def _role_fields(values: dict[str, Any], repairs: Repairs) -> dict[str, Any]:
+    extra = values.get(_EXTRA)
+    named = {}
+    for key in (_EXTRA, "model_specific_special_tokens"):
+        if isinstance(values.get(key), dict):
+            named |= _named_tokens(values[key], key, repairs)
+    return {
+        "roles": _roles(values, repairs),
+        "named_extras": named,
+        "additional": _token_list(values.get(_ADDITIONAL), _ADDITIONAL, repairs),
+        "extra_list": None if isinstance(extra, dict) else _token_list(extra, _EXTRA, repairs),
+    }
+
+
+def _roles(values: dict[str, Any], repairs: Repairs) -> dict[str, WrittenToken | None]:
+    return {
+        key.removesuffix(ROLE_SUFFIX): None if value is None else as_token(value, key, repairs)
+        for key, value in values.items()
+        if names_role(key, value)
+    }
+
+
+def names_role(key: str, value: object) -> bool:
+    """Whether a key gives a role, unlike `add_bos_token` and other settings that end the same."""
+    role = key.removesuffix(ROLE_SUFFIX)
+    if role in ("", key) or role.startswith(("add_", "use_")) or not role.isprintable():
+        return False
+    if role in STANDARD_ROLES or value is None or isinstance(value, str):
+        return True
+    return isinstance(value, dict) and "content" in value
+
+
+def _named_tokens(written: dict[str, Any], key: str, repairs: Repairs) -> dict[str, WrittenToken]:
+    return {
+        name.removesuffix(ROLE_SUFFIX): as_token(value, member(key, name), repairs)
+        for name, value in written.items()
+        if value is not None
+    }
+
+
+def _token_list(value: object, key: str, repairs: Repairs) -> tuple[WrittenToken, ...] | None:
+    if value is None:
+        return None
+    entries = as_list(value, key)
+    check_tokens(len(entries))
+    return tuple(
+        WrittenToken(entry) if type(entry) is str else as_token(entry, member(key, index), repairs)
+        for index, entry in enumerate(entries)
+    )

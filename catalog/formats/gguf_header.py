@@ -1,0 +1,141 @@
+"""Walks a GGUF header: typed keys and values, then the description of each tensor."""
+
+import struct
+from typing import Any, NamedTuple
+
+from catalog.domain import limits
+from catalog.domain.documents import FileProblem
+from catalog.formats.guards import check_bytes, check_count, check_tokens, too_deep
+from catalog.formats.window import Window
+
+MAGIC = b"GGUF"
+STRING, _ARRAY = 8, 9
+# The struct code of each type of number. Strings and arrays have none.
+_NUMBER_CODES = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
+_LENGTH_BYTES = 8
+_MOST_DIMENSIONS = 8
+
+
+class Array(NamedTuple):
+    """Where an array of strings or numbers lies. It is decoded only on demand."""
+
+    item_type: int
+    length: int
+    start: int
+    end: int
+
+
+class Header:
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._at = len(MAGIC)
+        self._arrays_seen = 0
+        self.byte_order = "<"
+        self._check_version()
+        tensor_count, key_count = self._number("Q"), self._number("Q")
+        check_count("tensors", tensor_count, limits.GGUF_ENTRIES)
+        check_count("keys", key_count, limits.GGUF_ENTRIES)
+        self.values: dict[str, Any] = {
+            self._string(): self._value(self._number("I"), depth=1) for _ in range(key_count)
+        }
+        self.shapes = dict(self._tensor() for _ in range(tensor_count))
+        """Rows first."""
+
+    def raw(self, array: Array) -> memoryview:
+        return memoryview(self._window.data)[array.start : array.end]
+
+    def numbers(self, array: Array) -> tuple[Any, ...]:
+        code = f"{self.byte_order}{array.length}{_NUMBER_CODES[array.item_type]}"
+        return struct.unpack_from(code, self._window.data, array.start)
+
+    def strings(self, array: Array) -> list[bytes]:
+        length_at = struct.Struct(self.byte_order + "Q").unpack_from
+        data, at, found = self._window.data, array.start, []
+        while at < array.end:
+            start = at + _LENGTH_BYTES
+            at = start + length_at(data, at)[0]
+            found.append(data[start:at])
+        return found
+
+    def _check_version(self) -> None:
+        if not (start := self._window.head(len(MAGIC) + 2)):
+            raise FileProblem("the file is empty")
+        if not start.startswith(MAGIC):
+            raise FileProblem("not a GGUF file: it does not start with GGUF")
+        if start.endswith(b"\0\0"):
+            self.byte_order = ">"
+        if (version := self._number("I")) not in (2, 3):
+            raise FileProblem(f"GGUF version {version}, and only 2 and 3 are read")
+
+    def _reach(self, end: int) -> None:
+        if end > len(self._window.data):
+            if end <= self._window.size:
+                check_bytes("the header", end, limits.GGUF_HEADER_BYTES)
+            if not self._window.reach(end):
+                raise FileProblem(
+                    f"byte {self._at:,}: the header runs past the end of the file, "
+                    "which is cut off or damaged"
+                )
+
+    def _skip(self, length: int) -> int:
+        """Move past so many bytes, and say where they start."""
+        self._reach(self._at + length)
+        self._at += length
+        return self._at - length
+
+    def _number(self, code: str) -> Any:
+        start = self._skip(struct.calcsize(self.byte_order + code))
+        return struct.unpack_from(self.byte_order + code, self._window.data, start)[0]
+
+    def _string(self) -> str:
+        start = self._skip(self._number("Q"))
+        return self._window.data[start : self._at].decode(errors="backslashreplace")
+
+    def _code(self, value_type: int) -> str:
+        if value_type not in _NUMBER_CODES:
+            raise FileProblem(f"byte {self._at:,}: unknown value type {value_type}")
+        return _NUMBER_CODES[value_type]
+
+    def _value(self, value_type: int, depth: int) -> Any:
+        if value_type == STRING:
+            return self._string()
+        if value_type == _ARRAY:
+            return self._array(depth + 1)
+        return self._number(self._code(value_type))
+
+    def _array(self, depth: int) -> Array | list[Any]:
+        item_type, length = self._number("I"), self._number("Q")
+        start = self._at
+        check_tokens(length, "items in an array")
+        if item_type == _ARRAY:
+            self._arrays_seen += length
+            check_count("nested arrays", self._arrays_seen, limits.GGUF_ENTRIES)
+            if depth >= limits.JSON_DEPTH:
+                raise too_deep()
+            return [self._array(depth + 1) for _ in range(length)]
+        if item_type == STRING:
+            self._skip_strings(length)
+        else:
+            self._skip(length * struct.calcsize(self.byte_order + self._code(item_type)))
+        return Array(item_type, length, start, self._at)
+
+    def _skip_strings(self, count: int) -> None:
+        # Nothing says where a list of strings ends, so even a cached vocabulary is walked.
+        length_at = struct.Struct(self.byte_order + "Q").unpack_from
+        data, at = self._window.data, self._at
+        last = len(data) - _LENGTH_BYTES
+        for _ in range(count):
+            if at > last:
+                self._reach(at + _LENGTH_BYTES)
+                data = self._window.data
+                last = len(data) - _LENGTH_BYTES
+            at += _LENGTH_BYTES + length_at(data, at)[0]
+        self._skip(at - self._at)
+
+    def _tensor(self) -> tuple[str, tuple[int, ...]]:
+        name, dimensions = self._string(), self._number("I")
+        if dimensions > _MOST_DIMENSIONS:
+            raise FileProblem(f"byte {self._at:,}: a tensor of {dimensions:,} dimensions")
+        shape = [self._number("Q") for _ in range(dimensions)]
+        self._skip(struct.calcsize("<IQ"))  # Its type, and where its data lies.
+        return name, tuple(reversed(shape))

@@ -1,0 +1,42 @@
+"""The top-level keys of a JSON object of which only the start is at hand, or which is broken."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from catalog.formats.encoding import unify_line_ends
+from catalog.formats.json_mending import COMMENT, STRING
+from catalog.formats.json_wrapping import find_start, remove_table_pipes
+
+_LEXEME = re.compile(rf"{STRING}|{COMMENT}|[][{{}}:]|[\w.+-]+")
+_MOST_KEYS = 500
+
+
+def outline(text: str) -> dict[str, Any] | None:
+    """Each key with its value, objects and lists left empty. None if no object starts here."""
+    text = remove_table_pipes(unify_line_ends(text, []), [])
+    start = find_start(text, [])
+    if not text.startswith("{", start):
+        return None
+    members: dict[str, Any] = {}
+    depth, before, last = 0, "", ""
+    for match in _LEXEME.finditer(text, start):
+        lexeme = match[0]
+        if lexeme[0] in "/#":
+            continue
+        is_cut = match.end() == len(text) and lexeme not in "{["
+        if depth == 1 and last == ":" and not is_cut:
+            members[str(_value(before))] = _value(lexeme)
+        depth += (lexeme in "{[") - (lexeme in "}]")
+        if depth == 0 or len(members) == _MOST_KEYS:
+            break
+        before, last = last, lexeme
+    return members
+
+
+def _value(lexeme: str) -> object:
+    try:
+        return msgspec.json.decode({"{": "{}", "[": "[]"}.get(lexeme, lexeme))
+    except msgspec.DecodeError:
+        return lexeme

@@ -1,0 +1,99 @@
+"""Reads one file: settles its kind, runs that kind's parser, and names what went wrong."""
+
+import hashlib
+import io
+from collections.abc import Callable, Mapping
+from typing import BinaryIO
+
+from msgspec.structs import replace
+
+from catalog.domain import limits
+from catalog.domain.candidate import SourceFile
+from catalog.domain.decoding import DecodeCache
+from catalog.domain.documents import Document, File, FileKind, FileProblem
+from catalog.formats import configs, lines, recognise, templates, vocab_json
+from catalog.formats.gguf import read_gguf
+from catalog.formats.guards import check_bytes
+from catalog.formats.impostors import refuse_impostor
+from catalog.formats.names import USUAL_NAMES, kind_of
+from catalog.formats.safetensors import read_safetensors, read_weight_index
+from catalog.formats.sentencepiece import read_sentencepiece
+from catalog.formats.tekken import read_tekken
+from catalog.formats.tiktoken import read_tiktoken
+from catalog.formats.tokenizer_json import read_tokenizer_json
+from catalog.formats.window import Window
+
+_SMALL_PARSERS: Mapping[FileKind, Callable[[bytes], Document]] = {
+    "tokenizer_config": configs.read_tokenizer_config,
+    "special_tokens_map": configs.read_special_tokens_map,
+    "added_tokens": configs.read_added_tokens,
+    "model_config": configs.read_model_config,
+    "generation_config": configs.read_generation_config,
+    "adapter_config": configs.read_adapter_config,
+    "safetensors_index": read_weight_index,
+}
+_VOCABULARY_PARSERS: Mapping[FileKind, Callable[[bytes, DecodeCache], Document]] = {
+    "tokenizer_json": read_tokenizer_json,
+    "vocab_json": vocab_json.read_vocab_json,
+    "vocab_txt": lines.read_vocab_txt,
+    "merges": lines.read_merges,
+    "sentencepiece": read_sentencepiece,
+    "tiktoken": read_tiktoken,
+    "tekken": read_tekken,
+}
+_WEIGHT_KINDS = ("safetensors", "gguf")
+
+
+def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
+    """Give the file with its document, or with its problem.
+
+    Raises NotATokenizerFile if the content shows that the file is something else.
+    """
+    window = Window(stream, source.size)
+    head = window.head(limits.SNIFF_BYTES)
+    file = _described(source, recognise.kind_by_head(source.usual_name, head))
+    try:
+        if file.kind in _WEIGHT_KINDS:
+            refuse_impostor(head)
+            is_gguf = file.kind == "gguf"
+            document = read_gguf(window, cache) if is_gguf else read_safetensors(window)
+            return replace(file, document=document)
+        data = _whole(stream, head, source.size)
+        file = replace(file, sha256=hashlib.sha256(data).hexdigest())
+        refuse_impostor(head)
+        if source.usual_name is None:
+            kind = recognise.kind_by_content(file.kind, data, cache)
+            file = replace(file, kind=kind, usual_name=USUAL_NAMES[kind])
+        return replace(file, document=_parse(file, data, cache))
+    except FileProblem as problem:
+        return replace(file, problem=str(problem), problem_kind=problem.kind)
+    except MemoryError:
+        return replace(file, problem="not enough memory to read it", problem_kind="unreadable")
+
+
+def unreadable_file(source: SourceFile, cause: str) -> File:
+    """A file that could not be opened, so that only its name tells its kind."""
+    kind = kind_of(source.usual_name) if source.usual_name else "tokenizer_config"
+    return replace(_described(source, kind), problem=cause, problem_kind="unreadable")
+
+
+def _described(source: SourceFile, kind: FileKind) -> File:
+    return File(source.name, source.usual_name or USUAL_NAMES[kind], kind, source.size)
+
+
+def _whole(stream: BinaryIO, head: bytes, listed_size: int) -> bytes:
+    if len(head) < limits.SNIFF_BYTES:
+        return head
+    # The file may have grown since it was listed.
+    size = max(listed_size, stream.seek(0, io.SEEK_END))
+    check_bytes("the file", size, limits.FILE_BYTES)
+    stream.seek(0)
+    return stream.read(size)
+
+
+def _parse(file: File, data: bytes, cache: DecodeCache) -> Document:
+    if file.kind == "chat_template":
+        return templates.read_chat_template(data, file.usual_name)
+    if parse_small := _SMALL_PARSERS.get(file.kind):
+        return parse_small(data)
+    return _VOCABULARY_PARSERS[file.kind](data, cache)

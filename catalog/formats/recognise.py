@@ -1,0 +1,148 @@
+"""Tells a file's kind from its content, where its name does not settle it."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from catalog.domain.decoding import DecodeCache
+from catalog.domain.documents import FileKind, FileProblem
+from catalog.formats import number_maps
+from catalog.formats.configs import ROLE_SUFFIX, STANDARD_ROLES, names_role, read_model_config
+from catalog.formats.encoding import peek_text
+from catalog.formats.gguf_header import MAGIC
+from catalog.formats.impostors import other_format, refuse_impostor
+from catalog.formats.names import kind_of, suggests_tokenizer
+from catalog.formats.outline import outline
+from catalog.formats.sentencepiece import looks_like_sentencepiece
+from catalog.formats.tiktoken import looks_like_tiktoken
+from catalog.formats.vocab_json import read_vocab_json
+
+_TOKEN_LISTS = frozenset({"additional_special_tokens", "extra_special_tokens"})
+_TOKENIZER_SETTINGS = frozenset(
+    {
+        *("add_bos_token", "add_eos_token", "add_prefix_space", "do_basic_tokenize"),
+        *("clean_up_tokenization_spaces", "do_lower_case", "extra_ids", "legacy", "max_len"),
+        *("model_max_length", "never_split", "padding_side", "sp_model_kwargs", "strip_accents"),
+        *("special_tokens_map_file", "split_special_tokens", "tokenize_chinese_chars"),
+        *("tokenizer_file", "trim_offsets", "truncation_side", "use_default_system_prompt"),
+    }
+)
+# Tokenizer configs have these too, but so do other files.
+_COMMON_SETTINGS = frozenset(
+    {"auto_map", "backend", "chat_template", "errors", "name_or_path", "processor_class"}
+)
+_MODEL_KEYS = frozenset({"architectures", "hidden_size", "d_model", "n_embd", "learning_rate"})
+_PIPELINE_KEYS = frozenset({"added_tokens", "normalizer", "pre_tokenizer", "post_processor"})
+_WORDPIECE_LINE = re.compile(r"\[(?:PAD|UNK|CLS|SEP|MASK|unused\d+)\]|##\w+")
+_SINGLE_WORD_SHARE = 0.95
+
+
+class NotATokenizerFile(Exception):
+    """The file is something else. The message says why, in words fit for a user."""
+
+
+def kind_by_head(usual_name: str | None, head: bytes) -> FileKind:
+    """The kind that the name and the first bytes point to."""
+    if usual_name is None:
+        return _binary_kind(head) or _loose_text_kind(head)
+    kind = kind_of(usual_name)
+    if kind in ("sentencepiece", "tiktoken", "vocab_json", "vocab_txt"):
+        _refuse_other_format(head)
+    if kind not in ("sentencepiece", "tiktoken"):
+        return kind
+    if found := _binary_kind(head):
+        return found
+    if not suggests_tokenizer(usual_name):
+        raise NotATokenizerFile("it is neither a SentencePiece model nor a tiktoken vocabulary")
+    return kind
+
+
+def kind_by_content(guess: FileKind, data: bytes, cache: DecodeCache) -> FileKind:
+    """Settle what the first bytes of a loose file left open."""
+    if guess in ("tokenizer_config", "special_tokens_map"):
+        return _config_kind(read_model_config(data).values)
+    if guess in ("vocab_json", "added_tokens"):
+        vocabulary = read_vocab_json(data, cache).vocabulary
+        return _number_map_kind(vocabulary.id_by_token if vocabulary else {}, whole=True)
+    return guess
+
+
+def _refuse_other_format(head: bytes) -> None:
+    if found := other_format(head):
+        raise NotATokenizerFile(f"it is {found}")
+
+
+def _binary_kind(head: bytes) -> FileKind | None:
+    if head.startswith(MAGIC) and b"\0" in head[:8]:
+        return "gguf"
+    if looks_like_sentencepiece(head):
+        return "sentencepiece"
+    return "tiktoken" if looks_like_tiktoken(head) else None
+
+
+def _loose_text_kind(head: bytes) -> FileKind:
+    _refuse_other_format(head)
+    text = peek_text(head)
+    if _is_wordpiece_list(text):
+        return "vocab_txt"
+    if (members := outline(text)) is not None:
+        return _json_kind(members)
+    try:
+        refuse_impostor(head)
+    except FileProblem as problem:
+        raise NotATokenizerFile(str(problem)) from None
+    raise NotATokenizerFile("it is no JSON object or known vocabulary" if text else "it is empty")
+
+
+def _is_wordpiece_list(text: str) -> bool:
+    if "[UNK]" not in text:
+        return False
+    lines = text.splitlines()
+    marked = {line for line in lines if _WORDPIECE_LINE.fullmatch(line)}
+    single_words = sum(len(line.split()) == 1 for line in lines)
+    return "[UNK]" in marked and len(marked) > 2 and single_words >= _SINGLE_WORD_SHARE * len(lines)
+
+
+def _json_kind(members: Mapping[str, Any]) -> FileKind:
+    # A vocabulary may hold any word, "model" and "vocab" too, so it is ruled out first.
+    if (ids := number_maps.ids_in(members)) and not _is_mostly_settings(members):
+        return _number_map_kind(ids, whole=False)
+    pipeline = _PIPELINE_KEYS & members.keys()
+    if len(pipeline) > 1 or (pipeline and members.keys() & {"version", "model", "truncation"}):
+        return "tokenizer_json"
+    if members.keys() == {"version", "model"} and members["version"] in ("1.0", "2.0"):
+        return "tokenizer_json"
+    if (members.get("config"), members.get("vocab")) == ({}, []):
+        return "tekken"
+    return _config_kind(members)
+
+
+def _number_map_kind(ids: Mapping[str, int], whole: bool) -> FileKind:
+    if not number_maps.holds_tokens(ids, whole):
+        raise NotATokenizerFile("it maps plain words to numbers, as a label map does, not tokens")
+    return "vocab_json" if number_maps.is_whole_vocabulary(ids) else "added_tokens"
+
+
+def _config_kind(members: Mapping[str, Any]) -> FileKind:
+    if "added_tokens_decoder" in members:
+        return "tokenizer_config"
+    if _MODEL_KEYS & members.keys():
+        raise NotATokenizerFile("it configures a model or its training, not a tokenizer")
+    if isinstance(members.get("tokenizer_class"), str):
+        return "tokenizer_config"
+    if not _is_mostly_settings(members):
+        raise NotATokenizerFile("it is JSON, but its keys are not those of any tokenizer file")
+    only_tokens = all(key in _TOKEN_LISTS or names_role(key, v) for key, v in members.items())
+    return "special_tokens_map" if only_tokens else "tokenizer_config"
+
+
+def _is_mostly_settings(members: Mapping[str, Any]) -> bool:
+    """Whether most keys are a tokenizer's. `access_token` and its like prove nothing alone."""
+    standard = {role + ROLE_SUFFIX for role in STANDARD_ROLES}
+    telling = members.keys() & (standard | _TOKEN_LISTS | _TOKENIZER_SETTINGS)
+    fitting = [
+        key
+        for key, value in members.items()
+        if key in telling or key in _COMMON_SETTINGS or names_role(key, value)
+    ]
+    return bool(telling) and 2 * len(fitting) > len(members)

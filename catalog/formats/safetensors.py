@@ -1,0 +1,57 @@
+"""The header of a safetensors file, and the index of a model that has several."""
+
+from catalog.domain import limits
+from catalog.domain.documents import FileProblem, WeightIndex, Weights
+from catalog.formats.encoding import Repairs
+from catalog.formats.guards import check_bytes
+from catalog.formats.json_strict import load_object, plain, read_json
+from catalog.formats.shapes import as_id, as_list, as_object, as_text, member
+from catalog.formats.tensors import may_be_token_table
+from catalog.formats.window import Window
+
+_LENGTH_BYTES = 8
+
+
+def read_safetensors(window: Window) -> Weights:
+    start = window.head(_LENGTH_BYTES + 1)
+    if not start:
+        raise FileProblem("the file is empty")
+    if start[_LENGTH_BYTES:] not in (b"{", b" ", b""):
+        raise FileProblem("not a safetensors file: no JSON header follows its first 8 bytes")
+    length = int.from_bytes(start[:_LENGTH_BYTES], "little")
+    check_bytes("the header", length, limits.SAFETENSORS_HEADER_BYTES)
+    end = _LENGTH_BYTES + length
+    if end > window.size or len(header := window.head(end)) < end:
+        raise FileProblem(f"byte {window.size:,}: the file is cut off within its header")
+    try:
+        return read_json(header[_LENGTH_BYTES:], _parse_header)
+    except FileProblem as problem:
+        raise FileProblem(f"in the header, {problem}") from None
+
+
+def _parse_header(data: bytes, repairs: Repairs) -> Weights:
+    shapes = {
+        name: _shape(tensor, member("", name), repairs)
+        for name, tensor in load_object(data, repairs).items()
+        if may_be_token_table(name)
+    }
+    return Weights(shapes={name: shape for name, shape in shapes.items() if len(shape) == 2})
+
+
+def _shape(tensor: object, key: str, repairs: Repairs) -> tuple[int, ...]:
+    sizes = as_list(as_object(tensor, key).get("shape"), f"{key}.shape")
+    return tuple(as_id(size, f"{key}.shape", repairs) for size in sizes)
+
+
+def read_weight_index(data: bytes) -> WeightIndex:
+    return read_json(data, _parse_index)
+
+
+def _parse_index(data: bytes, repairs: Repairs) -> WeightIndex:
+    values = load_object(data, repairs)
+    shards = [
+        as_text(shard, member("weight_map", name))
+        for name, shard in as_object(values.pop("weight_map", None), "weight_map").items()
+        if may_be_token_table(name)
+    ]
+    return WeightIndex(values=plain(values, repairs), shards=tuple(dict.fromkeys(shards)))

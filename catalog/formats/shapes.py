@@ -1,0 +1,115 @@
+"""Takes ids, flags and tokens from JSON values of any type, and names the key of a wrong one."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from catalog.domain import limits
+from catalog.domain.documents import FileProblem, WrittenToken
+from catalog.domain.text import visible
+from catalog.domain.vocabulary import Vocabulary
+from catalog.formats.encoding import Repairs
+from catalog.formats.guards import check_tokens
+
+_FLAGS = ("special", "lstrip", "rstrip", "normalized", "single_word")
+_FLAG_SPELLINGS = {"true": True, "1": True, "false": False, "0": False}
+_NUMERAL = re.compile(r"\s*([-+]?[0-9]{1,30})(?:\.0+)?\s*")
+_LONGEST_SHOWN = 40
+
+
+def shown(text: str) -> str:
+    return visible(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…")
+
+
+def describe(value: object) -> str:
+    match value:
+        case None:
+            return "null"
+        case bool():
+            return str(value).lower()
+        case str():
+            return f"the text {shown(value)}"
+        case list():
+            return "a list"
+        case dict():
+            return "an object"
+        case _:
+            return shown(str(value))
+
+
+def member(key: str, name: str | int) -> str:
+    """The path to a value inside another, for a message."""
+    if isinstance(name, int):
+        return f"{key}[{name}]"
+    return f"{key}.{shown(name)}" if key else shown(name)
+
+
+def wrong_shape(key: str, expected: str, value: object) -> FileProblem:
+    return FileProblem(f"{key}: expected {expected}, found {describe(value)}")
+
+
+def as_object(value: object, key: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise wrong_shape(key, "an object", value)
+    return value
+
+
+def as_list(value: object, key: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise wrong_shape(key, "a list", value)
+    return value
+
+
+def as_text(value: object, key: str) -> str:
+    if not isinstance(value, str):
+        raise wrong_shape(key, "text", value)
+    return value
+
+
+def as_id(value: object, key: str, repairs: Repairs) -> int:
+    number = value
+    if isinstance(value, str) and (numeral := _NUMERAL.fullmatch(value)):
+        number = int(numeral[1])
+        repairs.append("ids as strings")
+    elif isinstance(value, float) and value.is_integer():
+        number = int(value)
+        repairs.append("ids as decimals")
+    if type(number) is not int or not 0 <= number <= limits.HIGHEST_ID:
+        raise wrong_shape(key, f"an id from 0 to {limits.HIGHEST_ID:,}", number)
+    return number
+
+
+def as_flag(value: object, key: str, repairs: Repairs) -> bool | None:
+    if value is None or isinstance(value, bool):
+        return value
+    flag = _FLAG_SPELLINGS.get(str(value).lower()) if isinstance(value, str | int) else None
+    if flag is None:
+        raise wrong_shape(key, "true or false", value)
+    repairs.append("flags as numbers or strings")
+    return flag
+
+
+def as_token(
+    value: object, key: str, repairs: Repairs, token_id: int | None = None
+) -> WrittenToken:
+    """A token written as its text, or as an object with `content` and flags."""
+    if isinstance(value, str):
+        return WrittenToken(value, token_id)
+    if not isinstance(value, dict):
+        raise wrong_shape(key, "a token", value)
+    content = as_text(value.get("content"), f"{key}.content")
+    flags = [as_flag(value.get(flag), f"{key}.{flag}", repairs) for flag in _FLAGS]
+    return WrittenToken(content, token_id, *flags)
+
+
+def as_ids(written: Mapping[str, Any], key: str, repairs: Repairs) -> Mapping[str, int]:
+    """A map from token to id."""
+    check_tokens(len(written))
+    numbers = written.values()
+    if set(map(type, numbers)) == {int} and min(numbers) >= 0 and max(numbers) <= limits.HIGHEST_ID:
+        return written
+    return {token: as_id(value, member(key, token), repairs) for token, value in written.items()}
+
+
+def as_vocabulary(written: Mapping[str, Any], key: str, repairs: Repairs) -> Vocabulary:
+    return Vocabulary.from_mapping(as_ids(written, key, repairs))

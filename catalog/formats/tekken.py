@@ -1,0 +1,95 @@
+"""Mistral's tekken.json: slots for special tokens, then ranked byte strings, cut to a size."""
+
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from catalog.domain.decoding import DecodeCache
+from catalog.domain.documents import FileProblem, Tekken, WrittenToken
+from catalog.domain.vocabulary import Vocabulary
+from catalog.formats.encoding import Repairs
+from catalog.formats.guards import check_tokens
+from catalog.formats.json_strict import load, load_each, members, plain, read_json
+from catalog.formats.notes import Found, decode_once
+from catalog.formats.shapes import as_flag, as_id, as_list, as_object, as_text, member, wrong_shape
+from catalog.formats.tiktoken import spell_base64
+
+# Files up to version 7 may list no special tokens, and then have these.
+_BUILT_IN = (
+    *("<unk>", "<s>", "</s>", "[INST]", "[/INST]", "[AVAILABLE_TOOLS]", "[/AVAILABLE_TOOLS]"),
+    *("[TOOL_RESULTS]", "[/TOOL_RESULTS]", "[TOOL_CALLS]", "[IMG]", "<pad>", "[IMG_BREAK]"),
+    *("[IMG_END]", "[PREFIX]", "[MIDDLE]", "[SUFFIX]", "[SYSTEM_PROMPT]", "[/SYSTEM_PROMPT]"),
+    "[TOOL_CONTENT]",
+)
+_VERSIONS_WITH_BUILT_IN = (None, *(f"v{number}" for number in range(1, 8)))
+_SPECIAL = "special_tokens"
+
+
+def read_tekken(data: bytes, cache: DecodeCache) -> Tekken:
+    return read_json(data, partial(_parse, cache))
+
+
+def _parse(cache: DecodeCache, data: bytes, repairs: Repairs) -> Tekken:
+    raws = members(data, None, repairs)
+    raw_vocab = raws.pop("vocab", msgspec.Raw(b"null"))
+    values = load_each(raws, repairs)
+    config = as_object(values.get("config"), "config")
+    size, reserved = (
+        as_id(config.get(key), f"config.{key}", repairs)
+        for key in ("default_vocab_size", "default_num_special_tokens")
+    )
+    check_tokens(max(size, reserved))
+    special = _special_tokens(values.pop(_SPECIAL, None), config, reserved, repairs)
+    layout = msgspec.json.encode([size, [token.content for token in special]])
+    decode = partial(_decode, raw_vocab, special, size)
+    found = decode_once(cache, "tekken.json", [raw_vocab, layout], decode, repairs)
+    assert found.vocabulary is not None
+    return Tekken(
+        values=plain(values, repairs), vocabulary=found.vocabulary, special_tokens=special
+    )
+
+
+def _special_tokens(
+    listed: object, config: dict[str, Any], reserved: int, repairs: Repairs
+) -> tuple[WrittenToken, ...]:
+    if listed is None and config.get("version") in _VERSIONS_WITH_BUILT_IN:
+        named = [WrittenToken(text, n, special=True) for n, text in enumerate(_BUILT_IN[:reserved])]
+    else:
+        entries = enumerate(as_list(listed, _SPECIAL))
+        named = [_special_token(entry, member(_SPECIAL, n), repairs) for n, entry in entries]
+    by_id = {token.id: token for token in named}
+    slots = [by_id.pop(n, WrittenToken(f"<SPECIAL_{n}>", n, special=True)) for n in range(reserved)]
+    if by_id:
+        cause = f"rank {next(iter(by_id))} is past the {reserved:,} ids that config reserves"
+        raise FileProblem(f"{_SPECIAL}: {cause}")
+    return tuple(slots)
+
+
+def _special_token(value: object, key: str, repairs: Repairs) -> WrittenToken:
+    entry = as_object(value, key)
+    return WrittenToken(
+        as_text(entry.get("token_str"), f"{key}.token_str"),
+        as_id(entry.get("rank"), f"{key}.rank", repairs),
+        special=as_flag(entry.get("is_control"), f"{key}.is_control", repairs),
+    )
+
+
+def _decode(
+    raw: msgspec.Raw, special: tuple[WrittenToken, ...], size: int, repairs: Repairs
+) -> Found:
+    ids = {token.content: token_id for token_id, token in enumerate(special)}
+    for index, value in enumerate(as_list(load(raw, repairs), "vocab")):
+        key = member("vocab", index)
+        entry = as_object(value, key)
+        token_id = as_id(entry.get("rank"), f"{key}.rank", repairs) + len(special)
+        if token_id < size:
+            ids.setdefault(_spelt(entry.get("token_bytes"), f"{key}.token_bytes"), token_id)
+    return Found(Vocabulary.from_mapping(ids))
+
+
+def _spelt(value: object, key: str) -> str:
+    try:
+        return spell_base64(as_text(value, key))
+    except ValueError:
+        raise wrong_shape(key, "base64", value) from None

@@ -1,0 +1,57 @@
+"""Chat templates, in a file of their own or under a config's `chat_template` key."""
+
+from pathlib import PurePosixPath
+
+from catalog.domain import limits
+from catalog.domain.documents import ChatTemplates
+from catalog.formats.encoding import Repairs, decode_text, refuse_conflict_markers, unify_line_ends
+from catalog.formats.guards import check_bytes
+from catalog.formats.json_strict import load_object, plain, read_json
+from catalog.formats.shapes import as_object, as_text, member, wrong_shape
+
+DEFAULT = "default"
+_KEY = "chat_template"
+
+
+def read_chat_template(data: bytes, usual_name: str) -> ChatTemplates:
+    path = PurePosixPath(usual_name)
+    if path.suffix == ".json":
+        return read_json(data, _processor_templates)
+    check_bytes("the chat template", len(data), limits.CHAT_TEMPLATE_BYTES)
+    repairs: Repairs = []
+    text = unify_line_ends(decode_text(data, repairs), repairs)
+    refuse_conflict_markers(text)
+    name = path.stem if path.parent.name else DEFAULT
+    return ChatTemplates(templates={name: text}, repairs=tuple(repairs))
+
+
+def _processor_templates(data: bytes, repairs: Repairs) -> ChatTemplates:
+    values = plain(load_object(data, repairs), repairs)
+    return ChatTemplates(values=values, templates=templates_in(values.get(_KEY)))
+
+
+def templates_in(value: object) -> dict[str, str]:
+    """By name, from one template, a list of `{name, template}`, or an object of them."""
+    match value:
+        case None:
+            return {}
+        case str():
+            return {DEFAULT: as_template(value, _KEY)}
+        case dict():
+            return {name: as_template(text, member(_KEY, name)) for name, text in value.items()}
+        case list():
+            return dict(_named(entry, member(_KEY, index)) for index, entry in enumerate(value))
+        case _:
+            raise wrong_shape(_KEY, "text or a list of templates", value)
+
+
+def _named(value: object, key: str) -> tuple[str, str]:
+    entry = as_object(value, key)
+    name = as_text(entry.get("name"), f"{key}.name")
+    return name, as_template(entry.get("template"), f"{key}.template")
+
+
+def as_template(value: object, key: str) -> str:
+    text = as_text(value, key)
+    check_bytes(key, len(text.encode()), limits.CHAT_TEMPLATE_BYTES)
+    return text

@@ -1,0 +1,30 @@
+"""vocab.json: one map from token to id, or one such map for each language."""
+
+from functools import partial
+
+from catalog.domain.decoding import DecodeCache
+from catalog.domain.documents import VocabJson
+from catalog.domain.vocabulary import Vocabulary
+from catalog.formats.encoding import Repairs
+from catalog.formats.json_strict import load_object, read_json
+from catalog.formats.notes import Found, decode_once
+from catalog.formats.shapes import as_ids, as_vocabulary, member
+
+
+def read_vocab_json(data: bytes, cache: DecodeCache) -> VocabJson:
+    return read_json(data, partial(_parse, cache))
+
+
+def _parse(cache: DecodeCache, data: bytes, repairs: Repairs) -> VocabJson:
+    found = decode_once(cache, "vocab.json", [data], partial(_decode, data), repairs)
+    # These are alphabets of a few dozen letters, cheap to pack again.
+    by_language = {name: Vocabulary.from_mapping(ids) for name, ids in (found.facts or {}).items()}
+    return VocabJson(vocabulary=found.vocabulary, by_language=by_language)
+
+
+def _decode(data: bytes, repairs: Repairs) -> Found:
+    written = load_object(data, repairs)
+    if written and all(isinstance(value, dict) for value in written.values()):
+        nested = {name: as_ids(ids, member("", name), repairs) for name, ids in written.items()}
+        return Found(facts=nested)
+    return Found(as_vocabulary(written, "", repairs))

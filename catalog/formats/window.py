@@ -1,0 +1,27 @@
+"""Reads the start of a file in few, growing reads, since each may be a request to a server."""
+
+from typing import BinaryIO
+
+_GROWTH = 4
+_LONGEST_READ_AHEAD = 8_000_000
+
+
+class Window:
+    def __init__(self, stream: BinaryIO, size: int) -> None:
+        self._stream = stream
+        self.size = size
+        self.data = b""
+        """The file from its first byte, as far as it has been read."""
+
+    def head(self, length: int) -> bytes:
+        """The first `length` bytes, or all of a shorter file, reading nothing beyond them."""
+        while (missing := length - len(self.data)) > 0 and (more := self._stream.read(missing)):
+            self.data += more
+        return self.data[:length]
+
+    def reach(self, end: int) -> bool:
+        """Make `data` go at least as far as `end`. False if the file is shorter."""
+        if len(self.data) < end <= self.size:
+            ahead = min(len(self.data) * (_GROWTH - 1), _LONGEST_READ_AHEAD)
+            self.head(min(max(end, len(self.data) + ahead), self.size))
+        return end <= len(self.data)
