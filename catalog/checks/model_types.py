@@ -1,0 +1,52 @@
+"""What the rules know of each `model_type`. A type that is in no list gets no finding from it."""
+
+
+def _types(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+POSITIONS_AFTER_PAD = _types("""
+    camembert data2vec-text esm ibert layoutlmv3 lilt longformer luke markuplm mpnet roberta
+    roberta-prelayernorm xlm-roberta xlm-roberta-xl xmod
+""")
+"""These number positions from the pad id plus one, so the first rows of the table go unused."""
+
+_ENCODERS_WITH_A_TABLE = POSITIONS_AFTER_PAD | _types("""
+    albert align bert big_bird canine chinese_clip clip clip_text_model convbert deberta deberta-v2
+    distilbert dpr electra ernie flaubert fnet layoutlm layoutlmv2 lxmert megatron-bert mobilebert
+    nystromformer perceiver rembert roc_bert siglip siglip2 siglip_text_model splinter squeezebert
+    tapas vilt visual_bert yoso
+""")
+
+LEARNED = _ENCODERS_WITH_A_TABLE | _types("""
+    bart bert-generation bigbird_pegasus biogpt blenderbot blenderbot-small blip blip_text_model
+    ctrl git gpt-sw3 gpt2 gpt_bigcode gpt_neo marian mbart mvp openai-gpt opt pegasus plbart
+    prophetnet trocr xlm
+""")
+"""Positions come from a table of fixed size. A few hold sine waves in it, and fail alike."""
+
+ROTARY = _types("""
+    codegen cohere cohere2 deepseek_v2 deepseek_v3 falcon gemma gemma2 gemma3 gemma3_text glm glm4
+    gpt_neox gpt_oss gptj granite internlm2 llama llama4_text mistral mixtral modernbert nomic_bert
+    olmo olmo2 olmo3 persimmon phi phi3 phimoe qwen qwen2 qwen2_moe qwen3 qwen3_moe roformer
+    smollm3 stablelm starcoder2
+""")
+
+RELATIVE = _types("bloom funnel longt5 mpt mt5 switch_transformers t5 transfo-xl umt5 xlnet")
+
+ENCODER_ONLY = _ENCODERS_WITH_A_TABLE | _types("""
+    data2vec-audio eurobert funnel hubert modernbert nomic_bert roformer sew unispeech wav2vec2
+    wav2vec2-bert wav2vec2-conformer wavlm
+""")
+
+SWAP_OUT_PLACEHOLDERS = _types("""
+    gemma3 gemma3_text gemma3n gemma3n_text gemma4 idefics mllama paligemma shieldgemma2 t5gemma2
+""")
+"""Image and audio placeholders never reach the text embedding, and may lie past its end."""
+
+NEED_VERSION_5 = _types("""
+    afmoe eurobert exaone_moe gemma4 gemma4_text glm4_moe_lite glm_moe_dsa glm_ocr jais2 lfm2_moe
+    minimax_m2 ministral3 mistral4 nanochat olmo_hybrid qwen3_5 qwen3_5_moe qwen3_5_moe_text
+    qwen3_5_text solar_open t5gemma2 youtu
+""")
+"""Text models that transformers 5.27 has and 4.57 lacks."""

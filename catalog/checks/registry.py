@@ -1,0 +1,27 @@
+"""Finding the rules and running them."""
+
+import importlib
+import pkgutil
+from functools import cache
+
+from catalog.checks import rules
+from catalog.checks.rule import Rule
+from catalog.checks.subject import Subject
+from catalog.domain.documents import ModelFiles
+from catalog.domain.model import SEVERITIES, Defect
+from catalog.domain.tokenizer import Tokenizer
+
+
+@cache
+def all_rules() -> tuple[Rule, ...]:
+    """The `RULE` of every module in `catalog.checks.rules`, in order of name."""
+    modules = pkgutil.iter_modules(rules.__path__, prefix=f"{rules.__name__}.")
+    found: list[Rule] = [importlib.import_module(module.name).RULE for module in modules]
+    return tuple(sorted(found, key=lambda rule: rule.name))
+
+
+def run_checks(files: ModelFiles, tokenizer: Tokenizer) -> tuple[Defect, ...]:
+    """A model's defects, worst first and then by rule."""
+    model = Subject(files, tokenizer)
+    defects = [rule.defect(found) for rule in all_rules() for found in rule.check(model)]
+    return tuple(sorted(defects, key=lambda defect: SEVERITIES.index(defect.severity)))

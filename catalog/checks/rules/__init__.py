@@ -1,0 +1,1 @@
+"""One module a rule. Each defines `RULE`, and is found by being here."""

@@ -1,0 +1,75 @@
+from collections.abc import Iterator
+
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import shown
+from catalog.domain.text import counted
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    base = model.tokenizer.vocabulary
+    if base is None or model.tokenizer.vocab_size is None:
+        return
+    end = base.end
+    taken = {token_id for _, token_id in model.written.pairs if token_id >= end}
+    if not taken or max(taken) - end < len(taken) or model.custom_code:
+        return
+    taken |= _made_by_the_class(model)
+    gap_start = next(id_ for id_ in range(end, end + len(taken) + 1) if id_ not in taken)
+    # An id that another file disputes is token-id-conflict's to report.
+    beyond = [
+        claim
+        for claim in model.written.claims()
+        if claim.id > gap_start and claim.token not in model.written.disputed
+    ]
+    if not beyond:
+        return
+    first = min(beyond, key=lambda claim: claim.id)
+    gap_end = min(token_id for token_id in taken if token_id > gap_start) - 1
+    gap = f"id {gap_start}" if gap_end == gap_start else f"ids {gap_start} to {gap_end}"
+    moved = [claim for claim in beyond if model.id_of(claim.token) not in (claim.id, None)]
+    if moved:
+        first = min(moved, key=lambda claim: claim.id)
+        count = counted(len({claim.token for claim in moved}), "token")
+        harm = (
+            f"Loading closes the gap and moves {count} to the wrong embedding row: "
+            f"{shown(first.token)} goes from {first.id} to {model.id_of(first.token)}."
+        )
+    else:
+        harm = f"Loaders that close the gap move {shown(first.token)} away from id {first.id}."
+    yield Finding(
+        file=first.file,
+        key=first.key,
+        message=f"The base vocabulary ends at id {end - 1}, and no added token has {gap}. {harm}",
+        fix=f"add placeholder tokens for {gap} to {first.file}, or restore the right vocabulary",
+        severity=None if moved else "warning",
+    )
+
+
+def _made_by_the_class(model: Subject) -> set[int]:
+    """The ids of tokens that no file lists, such as language codes."""
+    return {
+        listed.id
+        for listed in model.tokenizer.listed
+        if listed.token not in model.written.contents and listed.token not in model.appended
+    }
+
+
+RULE = Rule(
+    name="added-id-gap",
+    severity="error",
+    summary="The ids of the added tokens do not follow on from the base vocabulary.",
+    explanation=(
+        "Pools the added tokens of every file, and fires when an id between the end of the base "
+        "vocabulary and the last added token belongs to nothing. It is a warning if AutoTokenizer "
+        "keeps the written ids all the same, as its pure-Python classes do. Added tokens within "
+        "the base range, entries out of order, spare rows after the last token and tokenizers "
+        "with custom code are fine."
+    ),
+    consequence=(
+        "Loading numbers the added tokens one after another, so those past the gap get the "
+        "embedding rows of other tokens. Old versions of transformers refuse the folder."
+    ),
+    fix="Fill the gap with placeholder tokens, or restore the vocabulary that the ids were for.",
+    check=check,
+)

@@ -1,0 +1,97 @@
+from collections.abc import Iterator
+
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import ConfigIds, Subject
+from catalog.checks.wording import joined, set_key, shown_ids
+from catalog.domain.model import Severity
+
+_HARM = {
+    "eos": "Generation stops on the wrong token, or not at all.",
+    "bos": "Generation without a prompt starts from the wrong token.",
+    "pad": "The model treats the wrong token as padding.",
+}
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    for role in _HARM:
+        own_id = model.role_id(role)
+        if own_id is None:
+            continue
+        wrong = [
+            claim
+            for claim in model.config_ids
+            if claim.role == role and own_id not in claim.ids and max(claim.ids) >= 0
+        ]
+        if role == "eos":
+            wrong = [claim for claim in wrong if not _stops_at_turn_end(model, claim)]
+        if wrong:
+            yield _finding(model, role, own_id, sorted(wrong, key=lambda c: c != model.stop_ids))
+
+
+def _stops_at_turn_end(model: Subject, claim: ConfigIds) -> bool:
+    return any(
+        token_id in claim.ids
+        for _, outline in model.templates
+        for ending in model.turn_ends(outline)
+        for _, token_id in ending
+    )
+
+
+def _weigh(model: Subject, role: str, wrong: list[ConfigIds]) -> tuple[Severity, str]:
+    if role != "pad" and model.never_generates:
+        return "info", "This model does not generate, so only tools that read the id are misled."
+    if role != "eos":
+        return "warning", _HARM[role]
+    if model.stop_ids is None:
+        return "warning", "Unless generation_config.json corrects it, generation stops wrongly."
+    if model.stop_ids not in wrong:
+        return "info", f"Generation follows {model.stop_ids.file}, so is not affected."
+    return "error", _HARM[role]
+
+
+def _finding(model: Subject, role: str, own_id: int, wrong: list[ConfigIds]) -> Finding:
+    first = wrong[0]
+    severity, harm = _weigh(model, role, wrong)
+    files_by_value: dict[str, list[str]] = {}
+    for claim in wrong:
+        value = model.shown_id(claim.ids[0]) if len(claim.ids) == 1 else shown_ids(claim.ids)
+        files_by_value.setdefault(value, []).append(claim.file)
+    values = joined(f"{value} in {joined(files)}" for value, files in files_by_value.items())
+    files_by_fix: dict[tuple[str, tuple[int, ...]], list[str]] = {}
+    for claim in wrong:
+        others = tuple(claim.ids) if len(claim.ids) > 1 else ()
+        files_by_fix.setdefault((claim.key, others), []).append(claim.file)
+    return Finding(
+        file=first.file,
+        key=first.key,
+        message=(
+            f"{role}_token_id is {values}, but the tokenizer's {role} is "
+            f"{model.shown_id(own_id)}. {harm}"
+        ),
+        fix=joined(
+            set_key(key, [*others, own_id] if others else own_id, *files)
+            for (key, others), files in files_by_fix.items()
+        ),
+        severity=severity,
+    )
+
+
+RULE = Rule(
+    name="config-id-mismatch",
+    severity="error",
+    summary="A model config gives eos, bos or pad another id than the tokenizer does.",
+    explanation=(
+        "Compares the tokenizer's eos, bos and pad ids with those in config.json and "
+        "generation_config.json. A wrong eos is an error, and a wrong bos or pad a warning. It is "
+        "only information when generation_config.json corrects the eos of config.json, and for "
+        "the eos and bos of a model that does not generate. It does not fire when either side is "
+        "unset, when a list includes the tokenizer's id, or when the config's eos is the token "
+        "with which the chat template ends a turn."
+    ),
+    consequence=(
+        "Generation stops on the wrong token or runs to its length limit, or a real token is "
+        "treated as padding."
+    ),
+    fix="Write the tokenizer's ids into both configs.",
+    check=check,
+)

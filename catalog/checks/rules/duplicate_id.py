@@ -1,0 +1,90 @@
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from catalog.checks.added import Claim
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import joined, shown
+from catalog.domain.text import counted
+
+# Keeps the search for a clashing pair quick when thousands of tokens have one id.
+_MOST_OWNERS = 8
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    if not (suspects := _suspect_ids(model)):
+        return
+    owners: dict[int, list[Claim]] = {token_id: [] for token_id in sorted(suspects)}
+    if (base := model.tokenizer.vocabulary) and model.base_ids_are_certain:
+        for token_id, claims in owners.items():
+            claims += [model.written.base_claim(t, token_id) for t in base.tokens_at(token_id)]
+    for claim in model.written.claims():
+        if claim.id in owners:
+            owners[claim.id].append(claim)
+    clashes = [clash for claims in owners.values() if (clash := _clash(model, claims))]
+    if clashes:
+        yield _finding(*min(clashes, key=lambda clash: clash[1].ignored), count=len(clashes))
+
+
+def _suspect_ids(model: Subject) -> set[int]:
+    pairs = model.written.pairs
+    suspects = set()
+    if len({token_id for _, token_id in pairs}) < len(pairs):
+        counts = Counter(token_id for _, token_id in pairs)
+        suspects = {token_id for token_id, count in counts.items() if count > 1}
+    if base := model.tokenizer.vocabulary:
+        end, base_id = base.end, base.id_by_token.get
+        suspects.update(base.repeated_ids)
+        suspects.update(id_ for token, id_ in pairs if id_ < end and base_id(token) != id_)
+    return suspects
+
+
+def _clash(model: Subject, claims: list[Claim]) -> tuple[Claim, Claim] | None:
+    for first, second in combinations(islice(claims, _MOST_OWNERS), 2):
+        # A token that two files number differently is token-id-conflict's to report.
+        has_other_cause = not model.written.disputed.isdisjoint((first.token, second.token))
+        if first.token != second.token and (first.file == second.file or not has_other_cause):
+            return first, second
+    return None
+
+
+def _finding(first: Claim, second: Claim, *, count: int) -> Finding:
+    more = f", one of {counted(count, 'id')} with two owners" if count > 1 else ""
+    if second.ignored:
+        harm = f"AutoTokenizer ignores {second.file}, but other loaders read it."
+    else:
+        harm = "They share an embedding row, or loading renumbers one without a word."
+    return Finding(
+        file=second.file,
+        key=second.key,
+        message=(
+            f"Id {first.id} belongs to both {shown(first.token)} and {shown(second.token)} in "
+            f"{joined([first.file, second.file])}{more}. {harm}"
+        ),
+        fix=(
+            f"give {shown(second.token)} an id of its own in {second.file}, or, if it replaces "
+            f"{shown(first.token)}, rename that token in every file"
+        ),
+        severity="warning" if second.ignored else None,
+    )
+
+
+RULE = Rule(
+    name="duplicate-id",
+    severity="error",
+    summary="One id belongs to two different tokens.",
+    explanation=(
+        "Pools the base vocabulary and the added tokens of every file, and fires when an id has "
+        "two strings. The usual cause is a reserved token that was renamed in one file only. It "
+        "is a warning if the second string is only in a file that loading ignores. Several roles "
+        "may share a token, an added token may restate an entry of the base vocabulary, and "
+        "tokens that merely decode to the same text are different tokens."
+    ),
+    consequence=(
+        "The two tokens share an embedding row, or loading moves the added one to a new id that "
+        "the model was not trained on."
+    ),
+    fix="Give each token its own id, and make the same change in every file.",
+    check=check,
+)

@@ -1,0 +1,93 @@
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import agree, joined, set_key, shown
+from catalog.domain.documents import RoleDocument, SpecialTokensMap
+from catalog.domain.text import first_few
+
+_USUAL_TOKENS = {"bos": "<s>", "eos": "</s>", "unk": "<unk>", "pad": "<pad>"}
+
+
+class _Blank(NamedTuple):
+    file: str
+    key: str | None
+    what: str
+    overridden: bool
+    role: str | None = None
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    blanks = [*_empty_roles(model), *_empty_added_tokens(model)]
+    if not blanks:
+        return
+    blanks = [blank for blank in blanks if not blank.overridden] or blanks
+    first = blanks[0]
+    names = list(dict.fromkeys(blank.what for blank in blanks))
+    if first.overridden:
+        harm = "Another file overrides this for AutoTokenizer, but not for every loader."
+    else:
+        harm = "Loading recurses without end, drops the token, or puts unk in its place."
+    yield Finding(
+        file=first.file,
+        key=first.key,
+        message=(
+            f"{first_few(names, 4)} {agree(len(names), 'is', 'are')} the empty string in "
+            f"{joined(blank.file for blank in blanks)}. {harm}"
+        ),
+        fix=joined(_fix(model, blank) for blank in blanks[:4]),
+        severity="warning" if first.overridden else None,
+    )
+
+
+def _empty_roles(model: Subject) -> Iterator[_Blank]:
+    for file, document in model.files.each(RoleDocument):
+        for name, token in (*document.roles.items(), *document.named_extras.items()):
+            if token and not token.content:
+                loaded = model.tokenizer.role(name)
+                key = f"{name}_token"
+                yield _Blank(file.name, key, shown(key), not loaded or loaded.token != "", name)
+        ignored = isinstance(document, SpecialTokensMap) and model.written.decoder is not None
+        for key, tokens in (
+            ("additional_special_tokens", document.additional),
+            ("extra_special_tokens", document.extra_list),
+        ):
+            if tokens and not all(token.content for token in tokens):
+                yield _Blank(file.name, key, f"An entry of {key}", ignored)
+
+
+def _empty_added_tokens(model: Subject) -> Iterator[_Blank]:
+    if "" not in model.written.contents:
+        return
+    for file, key, tokens, ignored in model.written.listings:
+        for token in tokens:
+            if not token.content:
+                yield _Blank(file, key, f"Added token {token.id}", ignored)
+
+
+def _fix(model: Subject, blank: _Blank) -> str:
+    if blank.role and blank.key:
+        token = model.role_token(blank.role) or _USUAL_TOKENS.get(blank.role)
+        if token and (model.tokenizer.vocabulary is None or model.id_of(token) is not None):
+            return set_key(blank.key, token, blank.file)
+        return f"give {blank.what} its token, or null, in {blank.file}"
+    return f"restore or remove the empty entry in {blank.file}"
+
+
+RULE = Rule(
+    name="empty-special-token",
+    severity="error",
+    summary="A role or an added token is the empty string.",
+    explanation=(
+        'Fires when a role or an added token has the content `""`, as in many early conversions '
+        "of Llama. It is a warning if another file overrides the empty value. A null role is "
+        "fine, and so are tokens made of spaces or line breaks."
+    ),
+    consequence=(
+        "Depending on the version, loading recurses until it fails, or the role quietly takes the "
+        "id of the unknown token."
+    ),
+    fix="Put the text back. For Llama it is `<s>`, `</s>` and `<unk>`.",
+    check=check,
+)

@@ -1,0 +1,49 @@
+from collections.abc import Iterator
+
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import set_key
+
+_HARM = {
+    "learned": "Input that is truncated to it is still too long, and crashes the model.",
+    "rotary": "The model accepts longer input, but was not trained on it.",
+}
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    length, network = model.tokenizer.model_max_length, model.architecture
+    if length is None or network is None:
+        return
+    limit = network.position_limit
+    if limit is None or length <= limit.usable or (kind := network.position_kind) not in _HARM:
+        return
+    key = "model_max_length"
+    if key not in model.settings and "max_len" in model.settings:
+        key = "max_len"
+    yield Finding(
+        file=model.settings_file,
+        key=key,
+        message=(
+            f"{key} is {length}, but the model has {limit.usable} usable positions "
+            f"({limit.key} is {limit.written} in {network.file}). {_HARM[str(kind)]}"
+        ),
+        fix=set_key(key, limit.usable, model.settings_file),
+        severity="info" if kind == "rotary" else None,
+    )
+
+
+RULE = Rule(
+    name="max-length-exceeds-positions",
+    severity="error",
+    summary="`model_max_length` is more than the model has positions for.",
+    explanation=(
+        "Compares `model_max_length` with `max_position_embeddings` or `n_positions`. The RoBERTa "
+        "family counts positions from the pad id plus one, so 514 there means 512. It is an error "
+        "for a model with a table of positions, and information for one with rotary positions, "
+        'unless rope scaling covers the length. It does not fire for the "no limit" value, for '
+        "ALiBi or relative positions, or when the config does not show which kind the model has."
+    ),
+    consequence="Truncation leaves input longer than the model can take, and the lookup fails.",
+    fix="Set `model_max_length` to the number of usable positions.",
+    check=check,
+)

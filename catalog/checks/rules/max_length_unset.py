@@ -1,0 +1,49 @@
+from collections.abc import Iterator
+
+from catalog.checks.architecture import positive_int
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import set_key
+
+_KEY = "model_max_length"
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    network = model.architecture
+    if model.tokenizer.model_max_length is not None or network is None:
+        return
+    if network.position_kind != "learned" or model.cannot_see("tokenizer_config"):
+        return
+    if (positive_int(model.settings.get("max_len")) or 1e20) < 1e20:
+        return
+    file, limit = model.settings_file, network.position_limit
+    state = "is not set" if model.settings.get(_KEY) is None else 'means "no limit"'
+    if limit:
+        positions, fix = f"{limit.usable} positions", set_key(_KEY, limit.usable, file)
+    else:
+        positions, fix = "a fixed number of positions", f'set "{_KEY}" to that number in {file}'
+    yield Finding(
+        file=file,
+        key=_KEY,
+        message=(
+            f"{_KEY} {state}, but the model has only {positions} ({network.file}). "
+            "truncation=True cuts nothing, and longer input crashes the model."
+        ),
+        fix=fix,
+    )
+
+
+RULE = Rule(
+    name="max-length-unset",
+    severity="warning",
+    summary="The tokenizer has no length limit, although the model has one.",
+    explanation=(
+        "Fires when `model_max_length` is absent, or is the huge number that stands for no "
+        "limit, and config.json describes a model with a table of positions, such as BERT, "
+        "RoBERTa or GPT-2. It does not fire for rotary, ALiBi or relative positions, when the "
+        "older `max_len` sets the limit, or without a config.json."
+    ),
+    consequence="`truncation=True` has no effect, and the first long input crashes the model.",
+    fix="Set `model_max_length` to the number of usable positions.",
+    check=check,
+)

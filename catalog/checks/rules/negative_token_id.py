@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import joined, set_key, shown_ids
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    negative = [claim for claim in model.config_ids if min(claim.ids) < 0]
+    for role in ("bos", "eos", "pad", "decoder_start"):
+        if not (claims := [claim for claim in negative if claim.role == role]):
+            continue
+        first, files = claims[0], [claim.file for claim in claims]
+        sound_ids = [token_id for token_id in first.ids if token_id >= 0]
+        yield Finding(
+            file=first.file,
+            key=first.key,
+            message=(
+                f"{role}_token_id is {shown_ids(first.ids)} in {joined(files)}, and no token has "
+                "a negative id. Generating in batches or saving the model can fail."
+            ),
+            fix=set_key(first.key, sound_ids or model.role_id(role), *files),
+        )
+
+
+RULE = Rule(
+    name="negative-token-id",
+    severity="warning",
+    summary="A model config gives a role a negative id.",
+    explanation=(
+        "Fires when the bos, eos, pad or decoder-start id in config.json or "
+        "generation_config.json is below 0, most often a pad id of -1 that was meant as none. "
+        "Other negative numbers are left alone: `ignore_index`, the sentinels that stand for "
+        "images, and the -1 with which a SentencePiece file turns a role off."
+    ),
+    consequence=(
+        "Generation pads finished sequences with an id that has no row, and transformers may "
+        "refuse to save the generation config."
+    ),
+    fix="Use the id of a real token, or null.",
+    check=check,
+)

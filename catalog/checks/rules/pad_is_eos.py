@@ -1,0 +1,44 @@
+from collections.abc import Iterator
+
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import shown
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    pad, eos = model.roles.get("pad"), model.roles.get("eos")
+    if not (pad and pad.token and eos and eos.token):
+        return
+    same = pad.token == eos.token or (pad.id is not None and pad.id == eos.id)
+    if not same or model.never_generates:
+        return
+    file, key = model.role_file("pad"), model.role_key("pad")
+    token = shown(eos.token) + ("" if eos.id is None else f" (id {eos.id})")
+    yield Finding(
+        file=file,
+        key=key,
+        message=(
+            f"The pad and eos tokens are both {token}. Training that masks padding by id masks "
+            "eos too, so the model does not learn to stop."
+        ),
+        fix=f'before fine-tuning, set "{key}" in {file} to an unused token, or mask by position',
+    )
+
+
+RULE = Rule(
+    name="pad-is-eos",
+    severity="info",
+    summary="The pad token and the eos token are the same.",
+    explanation=(
+        "Fires when the tokenizer's own pad and eos come to one id. Many models do this on "
+        "purpose and it does no harm at inference, so it is only information. It does not fire "
+        "when the pad token is merely one of several stop ids, when it equals unk, or for a "
+        "model that only encodes."
+    ),
+    consequence=(
+        "A data collator that hides padding from the loss by its id hides every eos as well, and "
+        "the fine-tuned model never ends its answers."
+    ),
+    fix="Pad with a reserved token, or build the loss mask from positions instead of ids.",
+    check=check,
+)

@@ -1,0 +1,49 @@
+from collections.abc import Iterator
+
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import joined, set_key, shown
+from catalog.domain.text import first_few
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    if not (model.tokenizer_config and model.special_tokens_map):
+        return
+    ranked = (model.special_tokens_map, model.tokenizer_config)
+    (winner, winning), (loser, losing) = reversed(ranked) if model.written.decoder else ranked
+    clashes = [
+        (f"{role}_token", token.content, other.content)
+        for role, token in winning.roles.items()
+        if token and (other := losing.roles.get(role))
+        if token.content and other.content and token.content != other.content
+    ]
+    if not clashes:
+        return
+    values = [
+        f"{shown(key)} is {shown(kept)} in {winner.name} but {shown(lost)} in {loser.name}"
+        for key, kept, lost in clashes
+    ]
+    yield Finding(
+        file=loser.name,
+        key=clashes[0][0],
+        message=(
+            f"{first_few(values)}. AutoTokenizer follows {winner.name}; other loaders may not."
+        ),
+        fix=joined(set_key(key, kept, loser.name) for key, kept, _ in clashes[:3]),
+    )
+
+
+RULE = Rule(
+    name="role-conflict",
+    severity="warning",
+    summary="tokenizer_config.json and special_tokens_map.json give a role different tokens.",
+    explanation=(
+        "Fires when both files name a token for a role and the texts differ. AutoTokenizer "
+        "follows tokenizer_config.json if that has an `added_tokens_decoder`, and "
+        "special_tokens_map.json otherwise. It does not matter whether a token is written as a "
+        "string or as an object, which flags it has, or that one file leaves the role out."
+    ),
+    consequence="The model pads or stops with one token in one program and another in the next.",
+    fix="Write the same token in both files.",
+    check=check,
+)

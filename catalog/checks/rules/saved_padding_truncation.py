@@ -1,0 +1,56 @@
+from collections.abc import Iterator
+
+from catalog.checks.architecture import positive_int
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import as_json, joined
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    if not model.tokenizer_json:
+        return
+    file, document = model.tokenizer_json
+    faults = {}
+    match document.values.get("padding"):
+        case {"strategy": {"Fixed": length}} if positive_int(length):
+            faults["padding"] = f"padding to {length} tokens"
+    match document.values.get("truncation"):
+        case {"max_length": length} if positive_int(length):
+            if length < (limit := _limit(model)):
+                faults["truncation"] = f"truncation at {length} tokens (the model takes {limit})"
+    if faults:
+        yield Finding(
+            file=file.name,
+            key=next(iter(faults)),
+            message=(
+                f"The file stores {joined(faults.values())}. Programs that read it without "
+                "transformers apply this to every input."
+            ),
+            fix=f"set {joined(map(as_json, faults))} to null in {file.name}",
+        )
+
+
+def _limit(model: Subject) -> int:
+    """The longest input that the model takes, or 0 if nothing says."""
+    positions = model.architecture.position_limit if model.architecture else None
+    limits = (model.tokenizer.model_max_length, positions.usable if positions else None)
+    return min((limit for limit in limits if limit), default=0)
+
+
+RULE = Rule(
+    name="saved-padding-truncation",
+    severity="warning",
+    summary="tokenizer.json has padding or truncation left switched on.",
+    explanation=(
+        "Fires when tokenizer.json stores padding to a fixed length, or truncation at less than "
+        "the model's limit: the smaller of `model_max_length` and its positions. Such settings "
+        "are left over from the last call before the tokenizer was saved. Padding to the longest "
+        "of a batch is fine, and so is truncation at the limit."
+    ),
+    consequence=(
+        "transformers resets both on every call, so all looks well there. Programs that load the "
+        "file with the tokenizers library pad or cut every input, and say nothing."
+    ),
+    fix="Set `padding` and `truncation` to null.",
+    check=check,
+)

@@ -1,0 +1,78 @@
+import re
+from collections.abc import Iterator
+
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import agree, joined, shown, shown_tokens
+from catalog.domain.documents import RoleDocument
+from catalog.domain.text import counted, natural_key
+
+# Python prints a dict's keys in single quotes, which JSON never does.
+_PRINTED = re.compile(r"AddedToken\(|\{'[^']+': ?.+\}$", re.DOTALL)
+
+
+def is_stringified(token: str) -> bool:
+    return _PRINTED.match(token) is not None
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    places = list(_places(model))
+    if not places:
+        return
+    tokens = sorted({token for token, _, _ in places}, key=natural_key)
+    roles = [f"{r.role}_token" for r in model.roles.values() if is_stringified(r.token or "")]
+    files = joined(file for _, file, _ in places)
+    if len(tokens) == 1:
+        which = f"The token {shown(tokens[0])} is a printed Python object"
+    else:
+        which = f"{counted(len(tokens), 'token')} are printed Python objects, such as "
+        which += shown_tokens(tokens[:1])
+    if roles:
+        harm = f"The model gets a junk id for {joined(roles)}."
+        fix = f"set {joined(roles)} to the text inside, and delete the printed entries in {files}"
+    else:
+        harm = f"No real text matches {agree(len(tokens), 'it', 'them')}."
+        fix = f"replace each with the token inside it, or delete it, in {files}"
+    yield Finding(
+        file=places[0][1],
+        key=places[0][2],
+        message=f"{which}. {harm}",
+        fix=fix,
+        severity=None if roles else "warning",
+    )
+
+
+def _places(model: Subject) -> Iterator[tuple[str, str, str | None]]:
+    """Each printed object, with its file and key."""
+    for file, document in model.files.each(RoleDocument):
+        for role, token in (*document.roles.items(), *document.named_extras.items()):
+            if token and is_stringified(token.content):
+                yield token.content, file.name, f"{role}_token"
+        for token in (*(document.additional or ()), *(document.extra_list or ())):
+            if is_stringified(token.content):
+                yield token.content, file.name, "additional_special_tokens"
+    if printed := set(filter(_PRINTED.match, model.written.contents)):
+        base = model.tokenizer.vocabulary
+        for claim in model.written.claims():
+            if claim.token in printed and not (base and claim.token in base.id_by_token):
+                yield claim.token, claim.file, claim.key
+
+
+RULE = Rule(
+    name="stringified-token",
+    severity="error",
+    summary="A token is the printed form of a Python object.",
+    explanation=(
+        "Fires when an added token or a role starts with `AddedToken(` or is a printed dict, "
+        "such as `{'pad_token': '<pad>'}`: some code turned an object into text where it should "
+        "have taken the token out of it. It is an error if such a token holds a role, and a "
+        "warning otherwise. Entries of the base vocabulary, fragments of code and JSON objects "
+        "are left alone."
+    ),
+    consequence=(
+        "The token that was meant is missing. A junk token takes up its id, and may stand in for "
+        "bos or eos."
+    ),
+    fix="Delete the printed entries, and give the roles their real tokens.",
+    check=check,
+)

@@ -1,0 +1,61 @@
+import re
+from collections.abc import Iterator
+
+from catalog.checks.nearest import nearest_token
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import agree, shown, shown_tokens
+from catalog.domain.tokenizer import Template
+
+# A percent sign or a brace makes it a format string, not a marker.
+_CONTROL = re.compile(r"<[|｜][^|｜%{}]+[|｜]>|<(start|end)_of_turn>|<\|turn>|<turn\|>")
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    if model.tokenizer.vocab_size is None:
+        return
+    unknown: dict[str, Template] = {}
+    for template, outline in model.templates:
+        for marker in outline.markers:
+            if _CONTROL.fullmatch(marker) and model.id_of(marker) is None:
+                unknown.setdefault(marker, template)
+    if not unknown or model.custom_code:
+        return
+    # A token such as "<|end|>\n" holds the marker and more.
+    added = "\0".join([*model.written.contents, *model.listed_ids])
+    if not (markers := [marker for marker in unknown if marker not in added]):
+        return
+    template, names = unknown[markers[0]], shown_tokens(markers)
+    fix = f"correct the spelling in {template.source}, or add {names} to the tokenizer and train"
+    nearest = nearest_token(markers[0], model.tokenizer) if len(markers) == 1 else None
+    hint = f" (the nearest token is {shown(nearest)})" if nearest else ""
+    yield Finding(
+        file=template.source,
+        key=model.template_key(template),
+        message=(
+            f"The chat template writes {names}, which the vocabulary lacks{hint}. "
+            f"{agree(len(markers), 'It', 'Each')} is encoded as several pieces, and cannot serve "
+            "as a stop id."
+        ),
+        fix=fix,
+    )
+
+
+RULE = Rule(
+    name="template-token-unknown",
+    severity="warning",
+    summary="The chat template writes a control marker that is not a token.",
+    explanation=(
+        "Fires when a chat template writes a marker such as `<|im_end|>`, `<｜User｜>` or "
+        "`<end_of_turn>` that the vocabulary lacks. Markers in comments, and those that the "
+        "template only searches for or replaces, do not count; nor do `[INST]`, `<<SYS>>` and "
+        "plain tags such as `<tools>`. Some models, Zephyr among them, were trained on split "
+        "markers, so this is never an error. It needs the whole vocabulary."
+    ),
+    consequence=(
+        "The marker reaches the model as several ordinary pieces, and generation cannot stop on "
+        "it by id."
+    ),
+    fix="Correct the marker's spelling, or add it as a token and train the model on it.",
+    check=check,
+)

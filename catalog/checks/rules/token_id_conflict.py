@@ -1,0 +1,108 @@
+from collections.abc import Iterator
+from functools import lru_cache
+
+from catalog.checks.added import Claim
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import shown
+from catalog.domain.documents import SentencePiece, VocabJson, VocabTxt
+from catalog.domain.text import counted
+from catalog.domain.vocabulary import Vocabulary
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    by_file: dict[str, list[tuple[Claim, Claim]]] = {}
+    for trusted, other in _disagreements(model):
+        by_file.setdefault(other.file, []).append((trusted, other))
+    for clashes in by_file.values():
+        yield _finding(*clashes[0], count=len(clashes))
+    yield from _stale_vocabularies(model)
+
+
+def _disagreements(model: Subject) -> Iterator[tuple[Claim, Claim]]:
+    """Each claim that differs from the first made for its token, with that first one."""
+    disputed = model.written.disputed
+    if not disputed:
+        return
+    base = model.tokenizer.vocabulary
+    first: dict[str, Claim] = {}
+    if base and model.base_ids_are_certain:
+        in_base = disputed & base.id_by_token.keys()
+        first = {t: model.written.base_claim(t, base.id_by_token[t]) for t in in_base}
+    for claim in model.written.claims():
+        if claim.token in disputed and first.setdefault(claim.token, claim).id != claim.id:
+            yield first[claim.token], claim
+
+
+def _stale_vocabularies(model: Subject) -> Iterator[Finding]:
+    """Vocabulary files that tokenizer.json has taken the place of, and no longer agrees with."""
+    base = model.tokenizer.vocabulary
+    if not base or not model.tokenizer_json:
+        return
+    if model.tokenizer.vocabulary_source != model.tokenizer_json[0].name:
+        return
+    for file in model.files.files:
+        match file.document:
+            case VocabJson(vocabulary=Vocabulary() as other) | VocabTxt(lines=other):
+                pass
+            case SentencePiece(pieces=other) if not model.shifts_piece_ids:
+                pass
+            case _:
+                continue
+        if other != base and (moved := _moved_tokens(base, other)):
+            token, base_id, other_id, count = moved
+            stale = Claim(token, other_id, file.name, None, ignored=True)
+            yield _finding(model.written.base_claim(token, base_id), stale, count=count)
+
+
+@lru_cache(maxsize=4)
+def _moved_tokens(base: Vocabulary, other: Vocabulary) -> tuple[str, int, int, int] | None:
+    """The first token that the two number differently, its ids, and how many such there are."""
+    if base.starts_with(other) or other.starts_with(base):
+        return None
+    base_id = base.id_by_token.get
+    moved = [(token, id_) for token, id_ in other.items() if base_id(token, id_) != id_]
+    if not moved:
+        return None
+    token, other_id = moved[0]
+    return token, base.id_by_token[token], other_id, len(moved)
+
+
+def _finding(trusted: Claim, other: Claim, *, count: int) -> Finding:
+    more = f", and the ids of {counted(count - 1, 'more token')} differ" if count > 1 else ""
+    if other.ignored:
+        harm = f"AutoTokenizer ignores {other.file}, but other loaders read it."
+    else:
+        harm = "Which id the model gets depends on the loader."
+    if count == 1:
+        fix = f"give {shown(other.token)} only the id {trusted.id} in {other.file}"
+    else:
+        fix = f"save {other.file} again from the tokenizer that the model was trained with"
+    return Finding(
+        file=other.file,
+        key=other.key,
+        message=(
+            f"{shown(other.token)} has id {other.id} in {other.file} but {trusted.id} in "
+            f"{trusted.file}{more}. {harm}"
+        ),
+        fix=fix,
+        severity="warning" if other.ignored else None,
+    )
+
+
+RULE = Rule(
+    name="token-id-conflict",
+    severity="error",
+    summary="Two files give one token different ids.",
+    explanation=(
+        "Compares the base vocabulary, the added tokens of tokenizer.json, "
+        "`added_tokens_decoder` and added_tokens.json. It is a warning if loading ignores the "
+        "file that disagrees: added_tokens.json beside an `added_tokens_decoder`, or an older "
+        "vocabulary file beside tokenizer.json. A token may be repeated with the same id, or be "
+        "missing from a file. The fixed offset between SentencePiece's numbers and the ids of "
+        "classes such as XLM-R, mBART and CamemBERT is no conflict."
+    ),
+    consequence="The same text is encoded differently by different libraries and versions.",
+    fix="Load the tokenizer that the model was trained with, and save all its files again.",
+    check=check,
+)

@@ -1,0 +1,49 @@
+from collections.abc import Iterator
+
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import set_key, shown
+from catalog.resolve import class_named
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    if not model.tokenizer_json:
+        return
+    implied = (model.settings_file, model.tokenizer.loaded_class)
+    file, name = next(model.declared_classes(), implied)
+    known = class_named(name) if name else None
+    if not name or not known:
+        return
+    expected, held = known.spelling, model.tokenizer.spelling
+    if expected in ("plain", held) or held == "plain" or model.custom_code:
+        return
+    yield Finding(
+        file=file,
+        key="tokenizer_class",
+        message=(
+            f"{shown(name)} builds a {expected} tokenizer, but {model.tokenizer_json[0].name} "
+            f"holds a {held} one. In transformers 5 the class's own pipeline can take its place, "
+            "and lose spaces or whole words."
+        ),
+        fix=set_key("tokenizer_class", "PreTrainedTokenizerFast", file),
+    )
+
+
+RULE = Rule(
+    name="tokenizer-class-mismatch",
+    severity="warning",
+    summary="The tokenizer class implies another pipeline than tokenizer.json holds.",
+    explanation=(
+        "Fires when the class stands for one family of tokenizers and tokenizer.json holds "
+        "another: a Llama class over byte-level BPE, say, or a RoBERTa or GPT-2 class over "
+        "WordPiece. The generic classes and custom code imply nothing, and a folder without "
+        "tokenizer.json has nothing to disagree with."
+    ),
+    consequence=(
+        "In transformers 5 a named class keeps only the vocabulary and merges, and builds the "
+        "rest its own way, which loses spaces or whole words. AutoTokenizer 5.27 avoids this for "
+        "Llama, but `LlamaTokenizer.from_pretrained` does not."
+    ),
+    fix="Set `tokenizer_class` to `PreTrainedTokenizerFast`, which loads tokenizer.json as it is.",
+    check=check,
+)

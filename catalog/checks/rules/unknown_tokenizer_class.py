@@ -1,0 +1,58 @@
+from collections.abc import Iterator
+from functools import cache
+
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import joined, set_key, shown
+from catalog.resolve import KNOWN_CLASS_NAMES
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    declared = list(model.declared_classes())
+    for name in dict.fromkeys(name for _, name in declared):
+        known = _known_by_lower_case().get(name.lower())
+        if known == name or model.custom_code:
+            continue
+        files = [file for file, other in declared if other == name]
+        if known:
+            fault, fix = f"should be spelt {known}", set_key("tokenizer_class", known, *files)
+        else:
+            fault = "is not a class of transformers, and no auto_map says where to find it"
+            fix = f'correct "tokenizer_class" in {joined(files)}, or add its code and an auto_map'
+        if is_loaded := name == declared[0][1]:
+            harm = "Version 4 refuses the folder, and version 5 loads it only from tokenizer.json."
+        else:
+            harm = f"AutoTokenizer follows {declared[0][0]}, but other loaders may not."
+        yield Finding(
+            file=files[0],
+            key="tokenizer_class",
+            message=f"{shown(name)} {fault}. {harm}",
+            fix=fix,
+            severity=None if known and is_loaded else "warning",
+        )
+
+
+@cache
+def _known_by_lower_case() -> dict[str, str]:
+    names = [*KNOWN_CLASS_NAMES, *(f"{name}Fast" for name in KNOWN_CLASS_NAMES)]
+    return {name.lower(): name for name in sorted(names)}
+
+
+RULE = Rule(
+    name="unknown-tokenizer-class",
+    severity="error",
+    summary="`tokenizer_class` names a class that transformers does not have.",
+    explanation=(
+        "Looks at `tokenizer_class` in tokenizer_config.json and config.json. A known name with "
+        "the wrong capitals, such as `LLaMATokenizer`, is an error, unless it stands only in a "
+        "config.json that the other file overrides. Any other unfamiliar name is a warning, since "
+        "it may be newer than this tool. The generic classes, names ending in `Fast`, and custom "
+        "code with an `auto_map` are fine."
+    ),
+    consequence=(
+        "Version 4 of transformers refuses the folder. Version 5 falls back on a generic "
+        "tokenizer if there is a tokenizer.json."
+    ),
+    fix="Correct the name.",
+    check=check,
+)

@@ -1,0 +1,49 @@
+from collections.abc import Iterator
+
+from catalog.checks import model_types
+from catalog.checks.rule import Finding, Rule
+from catalog.checks.subject import Subject
+from catalog.checks.wording import joined, set_key
+
+
+def check(model: Subject) -> Iterator[Finding]:
+    faults = []
+    file, name = next(model.declared_classes(), (model.settings_file, None))
+    if name == "TokenizersBackend":
+        fix = set_key("tokenizer_class", "PreTrainedTokenizerFast", file)
+        faults.append((file, "tokenizer_class", name, fix))
+    if model.tokenizer_config and model.tokenizer_config[1].extra_list:
+        file = model.settings_file
+        fix = f'rename "extra_special_tokens" to "additional_special_tokens" in {file}'
+        faults.append((file, "extra_special_tokens", "a list", fix))
+    if not faults:
+        return
+    needs_5 = model.architecture and model.architecture.is_among(model_types.NEED_VERSION_5)
+    values = joined(f"{key} is {value}" for _, key, value, _ in faults)
+    harm = "The model needs it anyway." if needs_5 else "Version 4 cannot load the folder."
+    yield Finding(
+        file=faults[0][0],
+        key=faults[0][1],
+        message=f"{values}, which only version 5 of transformers understands. {harm}",
+        fix=joined(fix for _, _, _, fix in faults),
+        severity="info" if needs_5 else None,
+    )
+
+
+RULE = Rule(
+    name="v5-only-config",
+    severity="warning",
+    summary="The tokenizer was saved in a form that transformers 4 cannot load.",
+    explanation=(
+        "Fires when `tokenizer_class` is `TokenizersBackend`, or `extra_special_tokens` is a list "
+        "with something in it. Version 5 of transformers saves both. It is only information if "
+        "the architecture exists only in version 5. `extra_special_tokens` as an object works in "
+        "both versions."
+    ),
+    consequence="Servers and converters that are built on transformers 4 fail to load the folder.",
+    fix=(
+        "Use `PreTrainedTokenizerFast` and `additional_special_tokens`, which both versions "
+        "understand."
+    ),
+    check=check,
+)

@@ -1,0 +1,167 @@
+"""The model under check, with the facts that several rules need, each worked out on first use."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from catalog.checks.added import WrittenTokens
+from catalog.checks.architecture import Architecture
+from catalog.checks.templates import Outline, outline
+from catalog.checks.wording import shown
+from catalog.domain.documents import (
+    FileKind,
+    GenerationConfig,
+    Gguf,
+    ModelConfig,
+    ModelFiles,
+    SpecialTokensMap,
+    TokenizerConfig,
+    TokenizerJson,
+)
+from catalog.domain.tokenizer import Role, Template, Tokenizer
+from catalog.resolve import uses_custom_code
+
+STANDARD_ROLES = ("bos", "eos", "pad", "unk", "sep", "cls", "mask")
+_GGUF_ROLE_NAMES = {"pad": "padding", "unk": "unknown", "sep": "seperator"}
+
+
+class ConfigIds(NamedTuple):
+    """What one key of config.json or generation_config.json holds."""
+
+    file: str
+    key: str
+    role: str
+    ids: list[int]
+
+
+class Subject:
+    def __init__(self, files: ModelFiles, tokenizer: Tokenizer) -> None:
+        self.files = files
+        self.tokenizer = tokenizer
+        self.tokenizer_config = files.first(TokenizerConfig)
+        self.special_tokens_map = files.first(SpecialTokensMap)
+        self.tokenizer_json = files.first(TokenizerJson)
+        self.gguf = files.first(Gguf)
+        self.written = WrittenTokens(files, tokenizer)
+        config = files.first(ModelConfig)
+        self.architecture = Architecture(config[0].name, config[1].values) if config else None
+        self.roles: Mapping[str, Role] = {
+            role.role: role for role in tokenizer.roles if role.role in STANDARD_ROLES
+        }
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """The keys of tokenizer_config.json."""
+        return self.tokenizer_config[1].values if self.tokenizer_config else {}
+
+    @property
+    def settings_file(self) -> str:
+        """Where a setting of the tokenizer is, or should be put."""
+        found = self.tokenizer_config or self.gguf
+        return found[0].name if found else "tokenizer_config.json"
+
+    @property
+    def never_generates(self) -> bool:
+        return self.architecture is not None and self.architecture.never_generates
+
+    @cached_property
+    def custom_code(self) -> bool:
+        return uses_custom_code(self.files)
+
+    def cannot_see(self, kind: FileKind) -> bool:
+        """Whether there is, or may be, a JSON file of this kind whose content we do not have."""
+        if f"{kind}.json" in self.files.not_downloaded:
+            return True
+        return any(file.kind == kind and file.problem for file in self.files.files)
+
+    def role_token(self, name: str) -> str | None:
+        return role.token if (role := self.roles.get(name)) else None
+
+    def role_id(self, name: str) -> int | None:
+        """The id of a role whose token is sound. An empty or appended one has its own rule."""
+        role = self.roles.get(name)
+        return role.id if role and role.token and role.id_source != "appended" else None
+
+    def role_file(self, name: str) -> str:
+        """The file to edit to change a role."""
+        source = role.source if (role := self.roles.get(name)) else None
+        if self.special_tokens_map and source == self.special_tokens_map[0].name:
+            return self.special_tokens_map[0].name
+        return self.settings_file
+
+    def role_key(self, name: str) -> str:
+        if self.gguf:
+            return f"tokenizer.ggml.{_GGUF_ROLE_NAMES.get(name, name)}_token_id"
+        return f"{name}_token"
+
+    @cached_property
+    def appended(self) -> set[str | None]:
+        """The tokens that no file numbers, to which loading gives the next free ids."""
+        return {role.token for role in self.tokenizer.roles if role.id_source == "appended"}
+
+    @cached_property
+    def listed_ids(self) -> Mapping[str, int]:
+        return self.tokenizer.listed_ids()
+
+    def id_of(self, token: str) -> int | None:
+        base = self.tokenizer.vocabulary
+        return self.listed_ids.get(token, base.id_by_token.get(token) if base else None)
+
+    def token_at(self, token_id: int) -> str | None:
+        base = self.tokenizer.vocabulary
+        listed = [entry.token for entry in self.tokenizer.listed if entry.id == token_id]
+        return next(iter(listed or (base.tokens_at(token_id) if base else ())), None)
+
+    def shown_id(self, token_id: int) -> str:
+        """An id with its token, if that is known."""
+        token = self.token_at(token_id)
+        return str(token_id) if token is None else f"{token_id} ({shown(token)})"
+
+    @cached_property
+    def config_ids(self) -> list[ConfigIds]:
+        configs = {
+            file.name
+            for file in self.files.files
+            if isinstance(file.document, ModelConfig | GenerationConfig)
+        }
+        keys: dict[tuple[str, str], ConfigIds] = {}
+        for claim in self.tokenizer.declared_ids:
+            if claim.file in configs:
+                place = (claim.file, claim.key)
+                keys.setdefault(place, ConfigIds(*place, claim.role, [])).ids.append(claim.id)
+        return list(keys.values())
+
+    @cached_property
+    def stop_ids(self) -> ConfigIds | None:
+        """The `eos_token_id` that generation obeys."""
+        if self.cannot_see("generation_config"):
+            return None
+        model_config = self.architecture.file if self.architecture else None
+        claims = [claim for claim in self.config_ids if claim.role == "eos"]
+        return min(claims, key=lambda c: (c.file == model_config, "." in c.key), default=None)
+
+    @cached_property
+    def templates(self) -> list[tuple[Template, Outline]]:
+        """The chat templates, with the default one first."""
+        ordered = sorted(self.tokenizer.templates, key=lambda template: template.name != "default")
+        return [(template, outline(template.text)) for template in ordered]
+
+    def template_key(self, template: Template) -> str | None:
+        if template.source.lower().endswith(".jinja"):
+            return None
+        key = "tokenizer.chat_template" if self.gguf else "chat_template"
+        return key if template.name == "default" else f"{key}.{shown(template.name)}"
+
+    def turn_ends(self, template: Outline) -> Iterator[list[tuple[str, int]]]:
+        """For each way that an assistant's turn can end, the tokens that follow its text."""
+        for ending in template.endings(self.role_token):
+            ids = [(piece, self.id_of(piece)) for piece in ending.markers]
+            ids += [(piece, self.listed_ids.get(piece)) for piece in ending.words]
+            yield [(piece, token_id) for piece, token_id in ids if token_id is not None]
+
+    def declared_classes(self) -> Iterator[tuple[str, str]]:
+        """Each file that has a `tokenizer_class`, with the name. Loading takes the first."""
+        for found in (self.tokenizer_config, self.files.first(ModelConfig)):
+            name = found[1].values.get("tokenizer_class") if found else None
+            if found and name and isinstance(name, str):
+                yield found[0].name, name

@@ -1,0 +1,62 @@
+"""The few facts about a template that the rules ask for."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from catalog.checks.templates.marks import ROLE_TOKENS
+
+# Several times the longest template in use. Jinja's parser needs about a second for this much.
+_LONGEST_TEMPLATE = 200_000
+_MARKER = re.compile(r"<[^<>\n]{1,80}>|\[[^\[\]\s]{1,80}\]")
+
+RoleTokens = Callable[[str], str | None]
+
+
+class Ending(NamedTuple):
+    """What follows an assistant's text, cut into the pieces that could be tokens."""
+
+    markers: list[str]
+    """The pieces in brackets, and the role tokens."""
+    words: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    """All empty for a template that cannot be parsed, so that no rule speaks of it."""
+
+    markers: tuple[str, ...] = ()
+    """The bracketed literals that it writes, such as `<|im_end|>` and `[INST]`."""
+    openings: tuple[str, ...] = ()
+    """The ways that a conversation can begin."""
+    tails: tuple[str, ...] = ()
+    """The ways that an assistant's turn can go on after its text."""
+
+    def starts_with_bos(self, bos: str) -> bool:
+        return any(opening.startswith((ROLE_TOKENS["bos"], bos)) for opening in self.openings)
+
+    def endings(self, role_token: RoleTokens) -> Iterator[Ending]:
+        for tail in self.tails:
+            named = [role_token(role) for role, mark in ROLE_TOKENS.items() if mark in tail]
+            markers = _MARKER.findall(tail) + [token for token in named if token]
+            yield Ending(markers, _MARKER.sub(" ", tail).split())
+
+
+@lru_cache(maxsize=256)
+def outline(text: str) -> Outline:
+    if len(text) > _LONGEST_TEMPLATE:
+        return Outline()
+    # Most models have no template, and should not pay for importing Jinja.
+    from jinja2 import TemplateError
+
+    from catalog.checks.templates import flow, literals, syntax
+
+    try:
+        tree = syntax.parse(text)
+        written = literals.written_literals(tree)
+    except (TemplateError, RecursionError, SyntaxError, ValueError):
+        return Outline()
+    markers = dict.fromkeys(marker for literal in written for marker in _MARKER.findall(literal))
+    return Outline(tuple(markers), flow.openings(tree), flow.assistant_tails(tree))

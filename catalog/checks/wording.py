@@ -1,0 +1,46 @@
+"""The phrases that findings share."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from catalog.domain.text import first_few, fold_runs, printable, visible
+
+_LONGEST_SHOWN = 100
+
+
+def _clip(text: str) -> str:
+    return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
+
+
+def shown(token: str) -> str:
+    return visible(_clip(token))
+
+
+def shown_tokens(tokens: Iterable[str]) -> str:
+    """A short list, however many tokens there are."""
+    clipped = [_clip(token) for token in tokens]
+    runs = fold_runs(clipped)
+    return ", ".join(runs) if len(runs) <= 3 else first_few(list(map(visible, clipped)))
+
+
+def as_json(value: str | int | Sequence[int] | None) -> str:
+    """A value as it would be typed into a config."""
+    return printable(_clip(json.dumps(value, ensure_ascii=False)))
+
+
+def shown_ids(ids: Sequence[int]) -> str:
+    return as_json(ids[0] if len(ids) == 1 else ids)
+
+
+def joined(items: Iterable[str]) -> str:
+    """The distinct items as "a, b and c"."""
+    *others, last = map(printable, dict.fromkeys(items))
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def set_key(key: str, value: str | int | Sequence[int] | None, *files: str) -> str:
+    return f"set {as_json(key)} to {as_json(value)} in {joined(files)}"
+
+
+def agree(count: int, singular: str, plural: str) -> str:
+    return singular if count == 1 else plural
