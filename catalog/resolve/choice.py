@@ -1,0 +1,86 @@
+"""Which class `AutoTokenizer` would load a folder with."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+import msgspec
+
+from catalog.domain.documents import ModelFiles, TokenizerConfig
+from catalog.resolve.classes import GENERIC, TokenizerClass, class_named
+from catalog.resolve.classes.model_types import (
+    CLASS_BY_TYPE,
+    DISTRUSTED_TYPES,
+    FORMER_CLASS_BY_TYPE,
+    GENERIC_REPOSITORIES,
+)
+from catalog.resolve.folder import Folder
+from catalog.resolve.pipeline import is_byte_level
+from catalog.resolve.values import as_list, as_mapping, as_text
+
+
+class Choice(msgspec.Struct, frozen=True):
+    name: str | None
+    """As a file declares it, or else as the model type implies."""
+    current: TokenizerClass | None
+    """What transformers 5 loads. None for custom code, and when nothing tells."""
+    former: TokenizerClass | None
+    """What transformers 4 loads, if it can. It knows the roles and files that 5 has dropped."""
+    custom: bool
+    """The folder was made for code of its own, even if a built-in class can stand in."""
+
+
+def uses_custom_code(files: ModelFiles) -> bool:
+    """Whether tokenizer_config.json points to a tokenizer class in the model's own code."""
+    config = files.first(TokenizerConfig)
+    return config is not None and _names_own_class(config[1].values)
+
+
+def _names_own_class(settings: Mapping[str, Any]) -> bool:
+    auto_map = settings.get("auto_map")
+    return bool(as_list(auto_map) or as_mapping(auto_map).get("AutoTokenizer"))
+
+
+def choose_class(folder: Folder) -> Choice:
+    declared = as_text(folder.settings.get("tokenizer_class")) or as_text(
+        folder.model_settings.get("tokenizer_class")
+    )
+    model_type = _model_type(folder.model_settings)
+    name = declared or FORMER_CLASS_BY_TYPE.get(model_type)
+    own_code = _names_own_class(folder.settings)
+    if own_code:
+        current = _stand_in(declared, model_type)
+    elif declared:
+        current = _overruled(folder, declared, model_type) or class_named(declared) or GENERIC
+    else:
+        current = class_named(CLASS_BY_TYPE.get(model_type)) or (GENERIC if name else None)
+    # Version 4 fails on the list that version 5 saves, so has no say in such a folder.
+    saved_by_5 = folder.config is not None and folder.config.document.extra_list is not None
+    former = None if saved_by_5 or name == GENERIC.name else class_named(name)
+    return Choice(name, current, former, own_code and class_named(declared) is None)
+
+
+def _model_type(settings: Mapping[str, Any]) -> str:
+    if settings.get("model_type") == "encoder-decoder":
+        settings = as_mapping(settings.get("encoder"))
+    return as_text(settings.get("model_type")) or ""
+
+
+def _stand_in(declared: str | None, model_type: str) -> TokenizerClass | None:
+    """The built-in class that loads a folder when its own code may not run."""
+    implied = class_named(CLASS_BY_TYPE.get(model_type))
+    return class_named(declared) or (GENERIC if implied and declared else implied)
+
+
+def _overruled(folder: Folder, declared: str, model_type: str) -> TokenizerClass | None:
+    """The class that version 5 puts in place of the declared one."""
+    hub_id = (folder.files.hub_id or "").lower()
+    if hub_id and any(fnmatchcase(hub_id, pattern) for pattern in GENERIC_REPOSITORIES):
+        return GENERIC
+    implied = class_named(CLASS_BY_TYPE.get(model_type))
+    if implied is GENERIC or model_type in DISTRUSTED_TYPES:
+        return implied
+    record, saved = class_named(declared), folder.tokenizer_json
+    if record and record.yields_to_byte_level and saved and is_byte_level(saved.document):
+        return GENERIC
+    return None

@@ -1,0 +1,21 @@
+"""Class knowledge, as data: no other module names a tokenizer class."""
+
+from catalog.resolve.classes.record import TokenizerClass, spell_out
+from catalog.resolve.classes.table import CLASS_BY_NAME, GENERIC, STANDARD_ROLES
+
+__all__ = [
+    "GENERIC",
+    "KNOWN_CLASS_NAMES",
+    "STANDARD_ROLES",
+    "TokenizerClass",
+    "class_named",
+    "spell_out",
+]
+
+KNOWN_CLASS_NAMES = frozenset(CLASS_BY_NAME)
+"""The classes of transformers 4 and 5, without `Fast`."""
+
+
+def class_named(name: str | None) -> TokenizerClass | None:
+    """The record for a class name, with or without `Fast`."""
+    return CLASS_BY_NAME.get(name.removesuffix("Fast")) if name else None

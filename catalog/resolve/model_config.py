@@ -1,0 +1,75 @@
+"""What config.json and its neighbours claim about the tokenizer."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from catalog.domain.documents import AdapterConfig, GenerationConfig, ModelConfig, ModelFiles
+from catalog.domain.tokenizer import DeclaredId
+from catalog.resolve.values import as_integer, as_mapping, as_text
+
+# Where a composite model keeps the config of the part that reads or writes text.
+_TEXT_KEYS = (
+    "text_config",
+    "llm_config",
+    "language_config",
+    "thinker_config",
+    "decoder",
+    "generator",
+    "text_encoder",
+)
+_ID_SUFFIXES = ("_token_id", "_token_index")
+
+
+def _text_configs(values: Mapping[str, Any]) -> list[tuple[str, Mapping[str, Any]]]:
+    """The config, then each nested text config, with the prefix that leads to its keys."""
+    levels = [("", values)]
+    while True:
+        prefix, config = levels[-1]
+        keys = [key for key in _TEXT_KEYS if as_mapping(config.get(key))]
+        if not keys:
+            return levels
+        # Beside a text encoder, a decoder writes something else, such as MusicGen's audio codes.
+        key = "text_encoder" if keys[0] == "decoder" and "text_encoder" in keys else keys[0]
+        levels.append((f"{prefix}{key}.", config[key]))
+
+
+def text_config(values: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The nested config of a composite model's text part, or else the config itself."""
+    return _text_configs(values)[-1][1]
+
+
+def config_vocab_size(values: Mapping[str, Any]) -> int | None:
+    for _, config in reversed(_text_configs(values)):
+        if (size := as_integer(config.get("vocab_size"))) is not None and size > 0:
+            return size
+    return None
+
+
+def declared_ids(files: ModelFiles) -> tuple[DeclaredId, ...]:
+    """Each claim once. A nested config counts for the roles that the outer one leaves unset."""
+    claims: dict[tuple[str, str, int], DeclaredId] = {}
+    for file, document in (*files.each(ModelConfig), *files.each(GenerationConfig)):
+        outer_roles: set[str] = set()
+        for prefix, config in _text_configs(document.values):
+            found = [
+                claim
+                for claim in _claims(file.name, prefix, config)
+                if claim.role not in outer_roles
+            ]
+            for claim in found:
+                claims.setdefault((claim.file, claim.role, claim.id), claim)
+                outer_roles.add(claim.role)
+    return tuple(claims.values())
+
+
+def _claims(file: str, prefix: str, config: Mapping[str, Any]) -> Iterator[DeclaredId]:
+    for key, value in config.items():
+        if key.endswith(_ID_SUFFIXES) and (role := key.rpartition("_token_")[0]):
+            for item in value if isinstance(value, list) else [value]:
+                if (number := as_integer(item)) is not None:
+                    yield DeclaredId(file, role, number, prefix + key)
+
+
+def adapter_base(files: ModelFiles) -> str | None:
+    adapter = files.first(AdapterConfig)
+    return as_text(adapter[1].values.get("base_model_name_or_path")) if adapter else None
