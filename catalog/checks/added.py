@@ -13,6 +13,7 @@ from catalog.domain.documents import (
     WrittenToken,
 )
 from catalog.domain.tokenizer import Tokenizer
+from catalog.resolve import class_named
 
 
 class Listing(NamedTuple):
@@ -70,16 +71,34 @@ class WrittenTokens:
         return {content for content, _ in self.pairs}
 
     @cached_property
+    def against_base(self) -> set[tuple[str, int]]:
+        """The pairs whose token or id the base vocabulary has, but not with one another."""
+        base = self._tokenizer.vocabulary
+        if base is None or not self.pairs:
+            return set()
+        end, base_id = base.end, base.id_by_token.get
+        pairs = {(t, i) for t, i in self.pairs if base_id(t, i if i >= end else None) != i}
+        record = class_named(self._tokenizer.tokenizer_class)
+        if pairs and record and record.shifts_ids:
+            # A fairseq-style class puts its control tokens where it likes, whatever the pieces say.
+            placed = {*record.roles.values(), *record.layout.head}
+            pairs = {pair for pair in pairs if pair[0] not in placed}
+        return pairs
+
+    @cached_property
     def disputed(self) -> set[str]:
         """The tokens that have more than one id, counting the base vocabulary's."""
-        tokens = set()
+        tokens = set(self.base_ids_in_dispute)
         if len(self.contents) < len(self.pairs):
             counts = Counter(content for content, _ in self.pairs)
-            tokens = {content for content, count in counts.items() if count > 1}
-        if self.pairs and (base := self._tokenizer.vocabulary):
-            base_id = base.id_by_token.get
-            tokens |= {token for token, id_ in self.pairs if base_id(token, id_) != id_}
+            tokens.update(content for content, count in counts.items() if count > 1)
         return tokens - {""}
+
+    @cached_property
+    def base_ids_in_dispute(self) -> dict[str, int]:
+        base = self._tokenizer.vocabulary
+        ids = base.id_by_token if base and self.against_base else {}
+        return {token: ids[token] for token, _ in self.against_base if token in ids}
 
     def claims(self) -> Iterator[Claim]:
         for file, key, tokens, ignored in self.listings:

@@ -20,8 +20,8 @@ from catalog.domain.documents import (
 )
 from catalog.domain.tokenizer import Role, Template, Tokenizer
 from catalog.resolve import uses_custom_code
+from catalog.resolve.classes import STANDARD_ROLES
 
-STANDARD_ROLES = ("bos", "eos", "pad", "unk", "sep", "cls", "mask")
 _GGUF_ROLE_NAMES = {"pad": "padding", "unk": "unknown", "sep": "seperator"}
 
 

@@ -13,12 +13,14 @@ _MOST_OWNERS = 8
 
 
 def check(model: Subject) -> Iterator[Finding]:
-    if not (suspects := _suspect_ids(model)):
+    in_base = _ids_to_check_in_base(model)
+    owners: dict[int, list[Claim]] = {i: [] for i in sorted(in_base | _repeated_ids(model))}
+    if not owners:
         return
-    owners: dict[int, list[Claim]] = {token_id: [] for token_id in sorted(suspects)}
-    if (base := model.tokenizer.vocabulary) and model.base_ids_are_certain:
-        for token_id, claims in owners.items():
-            claims += [model.written.base_claim(t, token_id) for t in base.tokens_at(token_id)]
+    if base := model.tokenizer.vocabulary:
+        for token_id in in_base:
+            tokens = base.tokens_at(token_id)
+            owners[token_id] += [model.written.base_claim(token, token_id) for token in tokens]
     for claim in model.written.claims():
         if claim.id in owners:
             owners[claim.id].append(claim)
@@ -27,17 +29,16 @@ def check(model: Subject) -> Iterator[Finding]:
         yield _finding(*min(clashes, key=lambda clash: clash[1].ignored), count=len(clashes))
 
 
-def _suspect_ids(model: Subject) -> set[int]:
-    pairs = model.written.pairs
-    suspects = set()
-    if len({token_id for _, token_id in pairs}) < len(pairs):
-        counts = Counter(token_id for _, token_id in pairs)
-        suspects = {token_id for token_id, count in counts.items() if count > 1}
-    if base := model.tokenizer.vocabulary:
-        end, base_id = base.end, base.id_by_token.get
-        suspects.update(base.repeated_ids)
-        suspects.update(id_ for token, id_ in pairs if id_ < end and base_id(token) != id_)
-    return suspects
+def _ids_to_check_in_base(model: Subject) -> set[int]:
+    base = model.tokenizer.vocabulary
+    return {*(base.repeated_ids if base else ()), *(i for _, i in model.written.against_base)}
+
+
+def _repeated_ids(model: Subject) -> set[int]:
+    ids = [token_id for _, token_id in model.written.pairs]
+    if len(set(ids)) == len(ids):
+        return set()
+    return {token_id for token_id, count in Counter(ids).items() if count > 1}
 
 
 def _clash(model: Subject, claims: list[Claim]) -> tuple[Claim, Claim] | None:

@@ -8,6 +8,7 @@ from catalog.checks.wording import shown
 from catalog.domain.documents import SentencePiece, VocabJson, VocabTxt
 from catalog.domain.text import counted
 from catalog.domain.vocabulary import Vocabulary
+from catalog.resolve import class_named
 
 
 def check(model: Subject) -> Iterator[Finding]:
@@ -24,11 +25,10 @@ def _disagreements(model: Subject) -> Iterator[tuple[Claim, Claim]]:
     disputed = model.written.disputed
     if not disputed:
         return
-    base = model.tokenizer.vocabulary
-    first: dict[str, Claim] = {}
-    if base and model.base_ids_are_certain:
-        in_base = disputed & base.id_by_token.keys()
-        first = {t: model.written.base_claim(t, base.id_by_token[t]) for t in in_base}
+    first = {
+        token: model.written.base_claim(token, token_id)
+        for token, token_id in model.written.base_ids_in_dispute.items()
+    }
     for claim in model.written.claims():
         if claim.token in disputed and first.setdefault(claim.token, claim).id != claim.id:
             yield first[claim.token], claim
@@ -45,7 +45,7 @@ def _stale_vocabularies(model: Subject) -> Iterator[Finding]:
         match file.document:
             case VocabJson(vocabulary=Vocabulary() as other) | VocabTxt(lines=other):
                 pass
-            case SentencePiece(pieces=other) if not model.shifts_piece_ids:
+            case SentencePiece(pieces=other) if _keeps_piece_ids(model):
                 pass
             case _:
                 continue
@@ -53,6 +53,11 @@ def _stale_vocabularies(model: Subject) -> Iterator[Finding]:
             token, base_id, other_id, count = moved
             stale = Claim(token, other_id, file.name, None, ignored=True)
             yield _finding(model.written.base_claim(token, base_id), stale, count=count)
+
+
+def _keeps_piece_ids(model: Subject) -> bool:
+    record = class_named(model.tokenizer.tokenizer_class)
+    return record is not None and record.reads == "sentencepiece" and not record.shifts_ids
 
 
 @lru_cache(maxsize=4)

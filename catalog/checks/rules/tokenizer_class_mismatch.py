@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from catalog.checks.rule import Finding, Rule
 from catalog.checks.subject import Subject
 from catalog.checks.wording import set_key, shown
-from catalog.resolve import class_named
+from catalog.domain.tokenizer import Tokenizer
+from catalog.resolve import TokenizerClass, class_named
 
 
 def check(model: Subject) -> Iterator[Finding]:
@@ -12,21 +13,32 @@ def check(model: Subject) -> Iterator[Finding]:
     implied = (model.settings_file, model.tokenizer.loaded_class)
     file, name = next(model.declared_classes(), implied)
     known = class_named(name) if name else None
-    if not name or not known:
+    # The generic classes load the file whole, and the Python ones do not read it.
+    if not name or not known or known.backend != "rust":
         return
-    expected, held = known.spelling, model.tokenizer.spelling
-    if expected in ("plain", held) or held == "plain" or model.custom_code:
+    clash = _clash(known, model.tokenizer)
+    if clash is None or model.custom_code:
         return
+    expected, held = clash
     yield Finding(
         file=file,
         key="tokenizer_class",
         message=(
-            f"{shown(name)} builds a {expected} tokenizer, but {model.tokenizer_json[0].name} "
-            f"holds a {held} one. In transformers 5 the class's own pipeline can take its place, "
-            "and lose spaces or whole words."
+            f"{shown(name)} stands for {expected}, but {model.tokenizer_json[0].name} holds "
+            f"{held}. In transformers 5 the class's own pipeline can take its place, and lose "
+            "spaces or whole words."
         ),
         fix=set_key("tokenizer_class", "PreTrainedTokenizerFast", file),
     )
+
+
+def _clash(known: TokenizerClass, held: Tokenizer) -> tuple[str, str] | None:
+    """What the class builds and what the file holds, if they differ."""
+    if known.algorithm and held.algorithm and known.algorithm != held.algorithm:
+        return known.algorithm, held.algorithm
+    if known.spelling not in (None, held.spelling) and held.spelling != "plain":
+        return f"{known.spelling} {known.algorithm}", f"{held.spelling} {held.algorithm}"
+    return None
 
 
 RULE = Rule(
