@@ -18,7 +18,7 @@ def written_literals(tree: nodes.Template) -> list[str]:
     macros = {macro.name for macro in tree.find_all(nodes.Macro)}
 
     literals = []
-    pending: list[nodes.Node] = [*tree.find_all(nodes.Output)][::-1]
+    pending: list[nodes.Node] = [*reversed(list(tree.find_all(nodes.Output)))]
     while pending:
         node = pending.pop()
         match node:

@@ -1,0 +1,274 @@
+"""The rules about which id a token has."""
+
+from tests.checks.clauses import assert_severity, clauses
+from tests.checks.folders import (
+    ABSENT,
+    BASE,
+    CONFIG,
+    GENERATION,
+    LEGACY,
+    SETTINGS,
+    TOKENIZER,
+    TURN_TOKENS,
+    added,
+    bert_model,
+    bpe,
+    chat_model,
+    decoder,
+    decoder_model,
+    gpt2_model,
+    numbered,
+    safetensors,
+    sentencepiece,
+)
+
+XLM_R = {
+    "sentencepiece.bpe.model": sentencepiece(),
+    SETTINGS: {
+        "tokenizer_class": "XLMRobertaTokenizer",
+        "added_tokens_decoder": decoder({"<s>": 0, "<pad>": 1, "</s>": 2, "<unk>": 3, "<mask>": 7}),
+    },
+}
+XLM_R_WITH_BOTH_FILES = {
+    **XLM_R,
+    TOKENIZER: {
+        "added_tokens": [],
+        "model": {
+            "type": "Unigram",
+            "vocab": [
+                [token, 0.0] for token in ["<s>", "<pad>", "</s>", "<unk>", "a", "b", "▁", "<mask>"]
+            ],
+        },
+    },
+}
+
+
+def multimodal(model_type):
+    config = {"model_type": model_type, "image_token_index": 8, "text_config": {"vocab_size": 8}}
+    return decoder_model(tokenizer={"added_tokens": added({"<image>": 8})}, files={CONFIG: config})
+
+
+@clauses(
+    role=(gpt2_model(settings={"pad_token": "<p>"}, files={LEGACY: {"<p>": 5}}), "error"),
+    role_in_base=(gpt2_model(config={"vocab_size": 4}), "error"),
+    template=(chat_model(stop=2, config={"vocab_size": 8}), "error"),
+    config=(decoder_model(config={"decoder_start_token_id": 8}), "error"),
+    in_stop_list=(decoder_model(files={GENERATION: {"eos_token_id": [2, 50]}}), "error"),
+    text_config=(multimodal("llava"), "error"),
+    header_beats_config=(chat_model(files={"model.safetensors": safetensors(9)}), "error"),
+    no_base=(
+        {
+            SETTINGS: {"pad_token": "<p>", "added_tokens_decoder": decoder({"<p>": 9})},
+            CONFIG: {"model_type": "llama", "vocab_size": 9},
+        },
+        "error",
+    ),
+    plain_added=(gpt2_model(files={LEGACY: {"<x>": 5, "<y>": 6}}), "warning"),
+    plain_base=(bert_model(config={"vocab_size": 6}), "warning"),
+    last_row=(gpt2_model(config={"vocab_size": 6}, files={LEGACY: {"<x>": 5}}), None),
+    spare_rows=(decoder_model(config={"vocab_size": 64}), None),
+    header_has_room=(
+        chat_model(config={"vocab_size": 8}, files={"model.safetensors": safetensors(10)}),
+        None,
+    ),
+    placeholder=(multimodal("gemma3"), None),
+    tokenizer_only=(gpt2_model(config=ABSENT, files={LEGACY: {"<x>": 5}}), None),
+)
+def test_id_out_of_range(findings, files, severity):
+    assert_severity(findings(files, "id-out-of-range"), severity)
+
+
+def test_a_short_embedding_is_one_finding_with_the_size_it_needs(findings):
+    extra = {f"<x_{n}>": 8 + n for n in range(30)}
+    [found] = findings(decoder_model(tokenizer={"added_tokens": added(extra)}))
+    assert "30 tokens (<x_0>…<x_29>) have ids 8 to 37" in found.message
+    assert "at least 38 rows" in found.fix
+
+
+@clauses(
+    eos=(decoder_model(config={"eos_token_id": 1}), "error"),
+    eos_in_generation=(decoder_model(files={GENERATION: {"eos_token_id": [0, 1]}}), "error"),
+    eos_in_both=(
+        decoder_model(config={"eos_token_id": 1}, files={GENERATION: {"eos_token_id": 1}}),
+        "error",
+    ),
+    generation_has_no_eos=(
+        decoder_model(config={"eos_token_id": 1}, files={GENERATION: {"top_k": 5}}),
+        "error",
+    ),
+    text_config=(
+        decoder_model(
+            files={
+                CONFIG: {"model_type": "llava", "text_config": {"vocab_size": 8, "eos_token_id": 0}}
+            }
+        ),
+        "error",
+    ),
+    class_default=(gpt2_model(config={"eos_token_id": 0}), "error"),
+    bos=(decoder_model(config={"bos_token_id": 0}), "warning"),
+    pad=(bert_model(config={"pad_token_id": 1}), "warning"),
+    generation_unreadable=(
+        decoder_model(config={"eos_token_id": 1}, files={GENERATION: "{"}),
+        "warning",
+    ),
+    corrected=(
+        decoder_model(config={"eos_token_id": 1}, files={GENERATION: {"eos_token_id": 2}}),
+        "info",
+    ),
+    encoder=(bert_model(settings={"eos_token": "[SEP]"}, config={"eos_token_id": 2}), "info"),
+    no_bos_token=(decoder_model(settings={"bos_token": None}), None),
+    no_config_id=(decoder_model(config={"eos_token_id": None}), None),
+    in_list=(decoder_model(config={"eos_token_id": [0, 2]}), None),
+    turn_end=(chat_model(stop=9, config={"eos_token_id": 9}), None),
+    negative=(decoder_model(config={"pad_token_id": -1}), None),
+)
+def test_config_id_mismatch(findings, files, severity):
+    assert_severity(findings(files, "config-id-mismatch"), severity)
+
+
+def test_a_mismatch_names_both_tokens_and_every_file_to_change(findings):
+    wrong = {"eos_token_id": 1}
+    [found] = findings(decoder_model(config=wrong, files={GENERATION: wrong}))
+    assert "1 (<s>)" in found.message and "2 (</s>)" in found.message
+    assert found.fix == 'set "eos_token_id" to 2 in generation_config.json and config.json'
+
+
+@clauses(
+    pad=(decoder_model(config={"pad_token_id": -1}), "warning"),
+    both_configs=(
+        decoder_model(config={"bos_token_id": -1}, files={GENERATION: {"bos_token_id": -1}}),
+        "warning",
+    ),
+    in_list=(decoder_model(files={GENERATION: {"eos_token_id": [2, -1]}}), "warning"),
+    decoder_start=(decoder_model(config={"decoder_start_token_id": -100}), "warning"),
+    text_config=(
+        decoder_model(config={"pad_token_id": ABSENT, "text_config": {"pad_token_id": -1}}),
+        "warning",
+    ),
+    null_or_0=(decoder_model(config={"pad_token_id": None, "bos_token_id": 0}), None),
+    sentinels=(decoder_model(config={"ignore_index": -100, "image_token_index": -200}), None),
+    sentencepiece=({"tokenizer.model": sentencepiece()}, None),
+)
+def test_negative_token_id(findings, files, severity):
+    assert_severity(findings(files, "negative-token-id"), severity)
+
+
+SWAPPED = {"<|turn_start|>": 9, "<|turn_end|>": 8}
+
+
+@clauses(
+    decoder_and_tokenizer_json=(
+        chat_model(settings={"added_tokens_decoder": decoder(SWAPPED)}),
+        "error",
+    ),
+    legacy_and_tokenizer_json=(chat_model(files={LEGACY: SWAPPED}), "error"),
+    legacy_and_vocab_txt=(bert_model(files={LEGACY: {"[MASK]": 7}}), "error"),
+    decoder_and_vocab_json=(
+        gpt2_model(settings={"added_tokens_decoder": decoder({"<|endoftext|>": 5})}),
+        "error",
+    ),
+    sentencepiece=(
+        {
+            "tokenizer.model": sentencepiece(),
+            SETTINGS: {"tokenizer_class": "LlamaTokenizer"},
+            LEGACY: {"</s>": 6},
+        },
+        "error",
+    ),
+    ignored_file=(
+        chat_model(
+            settings={"added_tokens_decoder": decoder(TURN_TOKENS)}, files={LEGACY: SWAPPED}
+        ),
+        "warning",
+    ),
+    no_base=(
+        {SETTINGS: {"added_tokens_decoder": decoder(TURN_TOKENS)}, LEGACY: SWAPPED},
+        "warning",
+    ),
+    stale_vocab_json=(decoder_model(files={"vocab.json": numbered(BASE[::-1])}), "warning"),
+    repeated=(chat_model(files={LEGACY: {**TURN_TOKENS, "<s>": 1}}), None),
+    absent_from_one=(chat_model(files={LEGACY: {"<|turn_end|>": 9}}), None),
+    shorter_vocab_json=(decoder_model(files={"vocab.json": numbered(BASE[:5])}), None),
+    fairseq=(XLM_R, None),
+    fairseq_with_tokenizer_json=(XLM_R_WITH_BOTH_FILES, None),
+)
+def test_token_id_conflict(findings, files, severity):
+    assert_severity(findings(files, "token-id-conflict"), severity)
+
+
+def test_swapped_ids_fire_one_rule(findings):
+    assert [found.rule for found in findings(chat_model(files={LEGACY: SWAPPED}))] == [
+        "token-id-conflict"
+    ]
+
+
+@clauses(
+    one_file=(gpt2_model(files={LEGACY: {"<x>": 5, "<y>": 5}}), "error"),
+    two_files=(chat_model(settings={"added_tokens_decoder": decoder({"<tool>": 8})}), "error"),
+    renamed_base_entry=(
+        bert_model(settings={"added_tokens_decoder": decoder({"[NEW]": 5})}),
+        "error",
+    ),
+    in_base=(decoder_model(tokenizer={"model": bpe({**numbered(BASE), "c": 5})}), "error"),
+    no_base=({LEGACY: {"<x>": 32000, "<y>": 32000}}, "error"),
+    also_in_conflict=(chat_model(files={LEGACY: dict.fromkeys(TURN_TOKENS, 8)}), "error"),
+    ignored_file=(
+        chat_model(
+            settings={"added_tokens_decoder": decoder(TURN_TOKENS)}, files={LEGACY: {"<old>": 8}}
+        ),
+        "warning",
+    ),
+    roles_share_a_token=(gpt2_model(), None),
+    restated=(bert_model(settings={"added_tokens_decoder": decoder({"[PAD]": 0})}), None),
+    decode_alike=(gpt2_model(files={LEGACY: {" ": 5}}), None),
+    fairseq=(XLM_R, None),
+)
+def test_duplicate_id(findings, files, severity):
+    assert_severity(findings(files, "duplicate-id"), severity)
+
+
+GAP = decoder({"<x>": 8, "<y>": 11})
+
+
+@clauses(
+    between=(decoder_model(settings={"added_tokens_decoder": GAP}), "error"),
+    after_base=(bert_model(files={LEGACY: {"<x>": 100}}), "error"),
+    tokenizer_json=(decoder_model(tokenizer={"added_tokens": added({"<x>": 9})}), "error"),
+    sentencepiece=(
+        {
+            "tokenizer.model": sentencepiece(),
+            SETTINGS: {"tokenizer_class": "LlamaTokenizer"},
+            LEGACY: {"<x>": 9},
+        },
+        "error",
+    ),
+    ids_are_kept=(
+        bert_model(
+            settings={"tokenizer_class": "BertJapaneseTokenizer"}, files={LEGACY: {"<x>": 100}}
+        ),
+        "warning",
+    ),
+    pooled=(chat_model(files={LEGACY: {"<x>": 10}}), None),
+    inside_base=(decoder_model(tokenizer={"added_tokens": added({"<s>": 1, "<pad>": 3})}), None),
+    unsorted=(gpt2_model(files={LEGACY: {"<y>": 6, "<x>": 5}}), None),
+    spare_rows=(chat_model(config={"vocab_size": 128}), None),
+    no_base=({SETTINGS: {"added_tokens_decoder": GAP}}, None),
+    fairseq=(XLM_R, None),
+    custom_code=(
+        decoder_model(
+            settings={
+                "added_tokens_decoder": GAP,
+                "tokenizer_class": "Own",
+                "auto_map": {"AutoTokenizer": ["own.Own", None]},
+            }
+        ),
+        None,
+    ),
+)
+def test_added_id_gap(findings, files, severity):
+    assert_severity(findings(files, "added-id-gap"), severity)
+
+
+def test_a_gap_says_which_ids_are_missing_and_what_moves(findings):
+    [found] = findings(decoder_model(settings={"added_tokens_decoder": GAP}, config=ABSENT))
+    assert "ids 9 to 10" in found.message and "<y> goes from 11 to 9" in found.message

@@ -1,0 +1,230 @@
+"""The rules that read chat templates."""
+
+import pytest
+
+from tests.checks.clauses import assert_severity, clauses
+from tests.checks.folders import (
+    ABSENT,
+    GENERATION,
+    SETTINGS,
+    TEMPLATE,
+    TOKENIZER,
+    TURN_TOKENS,
+    added,
+    chat_model,
+    decoder,
+    gguf,
+    gpt2_model,
+    sentencepiece,
+)
+
+
+def each_message(body):
+    return "{% for m in messages %}" + body + "{% endfor %}"
+
+
+def by_role(user, assistant):
+    return each_message(f"{{% if m['role'] == 'user' %}}{user}{{% else %}}{assistant}{{% endif %}}")
+
+
+NAMED = [{"name": "default", "template": TEMPLATE}, {"name": "rag", "template": TEMPLATE}]
+CHANNELS = {"<|channel|>": 8, "<|end|>": 9, "<|return|>": 10}
+CHANNEL_TEMPLATE = each_message(
+    "<|channel|>{{ m.content }}{% if loop.last %}<|return|>{% else %}<|end|>{% endif %}"
+)
+
+
+@clauses(
+    not_a_stop_id=(chat_model(stop=2), "error"),
+    config_only=(chat_model(files={GENERATION: ABSENT}), "error"),
+    generation_overrides_config=(chat_model(stop=2, config={"eos_token_id": [2, 9]}), "error"),
+    jinja_file=(chat_model(ABSENT, stop=2, files={"chat_template.jinja": TEMPLATE}), "error"),
+    named_templates=(chat_model(NAMED, stop=2), "error"),
+    no_base=(
+        chat_model(
+            stop=2,
+            settings={"added_tokens_decoder": decoder(TURN_TOKENS)},
+            files={TOKENIZER: ABSENT},
+        ),
+        "error",
+    ),
+    eos_only_after_the_loop=(chat_model(TEMPLATE + "{{ eos_token }}", stop=2), "error"),
+    eos_only_for_user=(
+        chat_model(by_role("{{ m.content }}</s>", "{{ m.content }}<|turn_end|>"), stop=2),
+        "error",
+    ),
+    it_is_eos=(chat_model(stop=2, settings={"eos_token": "<|turn_end|>"}), "warning"),
+    eos_variable=(chat_model(each_message("{{ m.content + eos_token }}"), stop=9), "warning"),
+    base_model=(chat_model(stop=2, config={"_name_or_path": "acme/tiny-base"}), "warning"),
+    in_list=(chat_model(stop=[9, 2]), None),
+    no_template=(chat_model(ABSENT, stop=2), None),
+    no_stop_ids=(chat_model(stop=None, config={"eos_token_id": ABSENT}), None),
+    generation_unreadable=(chat_model(files={GENERATION: '{"eos_token_id": [2,'}), None),
+    plain_text=(chat_model(each_message("<|turn_start|>{{ m.content }}\n\n###"), stop=2), None),
+    ends_only_user_turns=(
+        chat_model(by_role("{{ m.content }}<|turn_end|>", "{{ m.content }}</s>"), stop=2),
+        None,
+    ),
+    not_a_single_token=(chat_model(each_message("{{ m.content }}<|other|>"), stop=2), None),
+    channels=(
+        chat_model(CHANNEL_TEMPLATE, stop=10, tokenizer={"added_tokens": added(CHANNELS)}),
+        None,
+    ),
+    channels_never_stop=(
+        chat_model(CHANNEL_TEMPLATE, stop=2, tokenizer={"added_tokens": added(CHANNELS)}),
+        "error",
+    ),
+)
+def test_stop_token_missing(findings, files, severity):
+    assert_severity(findings(files, "stop-token-missing"), severity)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        each_message("{{ '<|turn_start|>' + m['content'] | trim + '<|turn_end|>' + '\n' }}"),
+        each_message("{% set text = m.content.strip() ~ '<|turn_end|>' %}{{ text }}"),
+        each_message("{% generation %}{{ m.content }}<|turn_end|>{% endgeneration %}"),
+        each_message("{% if not m %}{% continue %}{% endif %}{{ m.get('content') }}<|turn_end|>"),
+        each_message("{% for part in m.content %}{{ part.text }}{% endfor %}<|turn_end|>"),
+        each_message(
+            "{{ m.content }}{{ '</s>' if m.role in ['user', 'system'] else '<|turn_end|>' }}"
+        ),
+        each_message("{{ m.content }}{% if m.tool_calls %}</s>{% else %}<|turn_end|>{% endif %}"),
+        each_message("{{ m.content }}<|turn_end|><|turn_start|>user"),
+        "{% set end = '<|turn_end|>' %}" + each_message("{{ m.content }}{{ end }}"),
+        "{% macro turn(x) %}{{ x.content }}<|turn_end|>{% endmacro %}"
+        + each_message("{{ turn(m) }}"),
+    ],
+)
+def test_the_turn_end_is_found_however_it_is_written(findings, template):
+    [found] = findings(chat_model(template, stop=2))
+    assert found.fix == 'set "eos_token_id" to [2, 9] in generation_config.json'
+
+
+ADDS_BOS = {
+    "type": "TemplateProcessing",
+    "single": [
+        {"SpecialToken": {"id": "<s>", "type_id": 0}},
+        {"Sequence": {"id": "A", "type_id": 0}},
+    ],
+    "special_tokens": {"<s>": {"id": "<s>", "ids": [1], "tokens": ["<s>"]}},
+}
+
+
+def adding_bos(template, **rest):
+    return chat_model(template, tokenizer={"post_processor": ADDS_BOS}, **rest)
+
+
+@clauses(
+    variable=(adding_bos("{{- bos_token }}" + TEMPLATE), "info"),
+    literal=(adding_bos("{# start #}\n<s>" + TEMPLATE), "info"),
+    first_turn=(
+        adding_bos(
+            each_message(
+                "{% set t = m.content %}"
+                "{% if loop.index0 == 0 %}{% set t = bos_token + t %}{% endif %}{{ t }}"
+            )
+        ),
+        "info",
+    ),
+    each_user_turn=(adding_bos(by_role("{{ bos_token + m.content }}", "{{ m.content }}")), "info"),
+    in_sequence=(
+        chat_model(
+            "<s>" + TEMPLATE,
+            tokenizer={
+                "post_processor": {
+                    "type": "Sequence",
+                    "processors": [{"type": "ByteLevel"}, ADDS_BOS],
+                }
+            },
+        ),
+        "info",
+    ),
+    add_bos_token=(chat_model("<s>" + TEMPLATE, settings={"add_bos_token": True}), "info"),
+    sentencepiece=(
+        {
+            "tokenizer.model": sentencepiece(),
+            SETTINGS: {"tokenizer_class": "LlamaTokenizer", "add_bos_token": True},
+            "chat_template.jinja": "{{ bos_token }}",
+        },
+        "info",
+    ),
+    gguf=(gguf(ggml__add_bos_token=True, chat_template="{{ bos_token }}"), "info"),
+    only_template=(chat_model("{{ bos_token }}" + TEMPLATE), None),
+    only_encoder=(adding_bos(TEMPLATE), None),
+    null_bos=(adding_bos("{{ bos_token }}" + TEMPLATE, settings={"bos_token": None}), None),
+    comment=(adding_bos("{# {{ bos_token }} <s> #}" + TEMPLATE), None),
+    between_turns=(
+        adding_bos(each_message("{% if not loop.first %}<s>{% endif %}{{ m.content }}")),
+        None,
+    ),
+    after_first_turn=(
+        adding_bos(each_message("{% if loop.index0 > 0 %}<s>{% endif %}{{ m.content }}")),
+        None,
+    ),
+    before_assistant=(adding_bos(by_role("{{ m.content }}", "<s>{{ m.content }}")), None),
+    in_generation_prompt=(adding_bos(TEMPLATE + "{{ bos_token }}"), None),
+)
+def test_double_bos(findings, files, severity):
+    assert_severity(findings(files, "double-bos"), severity)
+
+
+@clauses(
+    text=(chat_model("<|one|><|two|>"), "warning"),
+    string=(chat_model("{{ '<|one|>' + x if y else '' }}"), "warning"),
+    full_width=(chat_model("<｜turn_end｜>"), "warning"),
+    turn_marker=(chat_model("<start_of_turn>"), "warning"),
+    through_variable=(chat_model("{% set end = '<|one|>' %}{{ end }}"), "warning"),
+    second_template=(chat_model([*NAMED, {"name": "tool_use", "template": "<|one|>"}]), "warning"),
+    jinja_file=(gpt2_model(files={"chat_template.jinja": TEMPLATE}), "warning"),
+    gguf=(gguf(chat_template=TEMPLATE), "warning"),
+    added=(chat_model(), None),
+    in_base=(gpt2_model(settings={"chat_template": "<|endoftext|>"}), None),
+    comment=(chat_model("{# <|one|> #}"), None),
+    searched_for=(
+        chat_model("{% if '<|one|>' in x %}{{ x.split('<|one|>')[-1] }}{% endif %}"),
+        None,
+    ),
+    replaced=(
+        chat_model(
+            "{% set old = '<|one|>' %}{{ x | replace(old, '') }}{{ x.replace('<|two|>', '') }}"
+        ),
+        None,
+    ),
+    error_text=(chat_model("{{ raise_exception('remove <|one|>') }}"), None),
+    plain_tags=(chat_model("<tools>[INST]<<SYS>><</SYS>>[/INST]</tools>"), None),
+    built_from_role=(chat_model("<|{{ role }}|>{{ '<|%s|>' % role }}"), None),
+    no_vocabulary=({SETTINGS: {"chat_template": TEMPLATE}}, None),
+)
+def test_template_token_unknown(findings, files, severity):
+    assert_severity(findings(files, "template-token-unknown"), severity)
+
+
+def test_a_misspelt_marker_gets_the_nearest_token(findings):
+    [found] = findings(chat_model("<|turn_ends|>"))
+    assert "the nearest token is <|turn_end|>" in found.message
+
+
+HOSTILE = {
+    "syntax error": "{% for m in %}<|one|>",
+    "deep blocks": "{% if x %}" * 3000 + "{% endif %}" * 3000,
+    "deep brackets": "{{ " + "(" * 3000 + "1" + ")" * 3000 + " }}",
+    "long sum": "{{ " + " + ".join(["x"] * 3000) + " }}",
+    "huge": "{{ x }}" * 100_000,
+    "huge number": "{{ " + "9" * 5000 + " }}",
+    "endless if rendered": "{% for i in range(10**12) %}{{ 'a' * 10**12 }}{% endfor %}",
+    "many branches": each_message("{% if x %}a{% else %}b{% endif %}" * 200),
+    "doubling variable": "{% set a = 'a' %}" + "{% set a = a ~ a %}" * 200 + "{{ a }}",
+    "doubling macros": "".join(
+        f"{{% macro m{n}() %}}{{{{ m{n + 1}() ~ m{n + 1}() }}}}{{% endmacro %}}" for n in range(40)
+    )
+    + "{{ m0() }}",
+    "recursive macro": "{% macro again() %}{{ again() }}{% endmacro %}{{ again() }}",
+}
+
+
+@pytest.mark.parametrize("template", HOSTILE.values(), ids=list(HOSTILE))
+def test_a_hostile_template_does_not_stop_the_other_rules(findings, template):
+    found = findings(adding_bos(template, config={"pad_token_id": -1}))
+    assert [finding.rule for finding in found] == ["negative-token-id"]
