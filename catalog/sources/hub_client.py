@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from urllib.parse import quote, urlsplit
 
 import msgspec
-from huggingface_hub import constants, get_session, hf_hub_url
+from huggingface_hub import constants, get_session
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from catalog.domain.limits import MEGABYTE
@@ -69,7 +69,7 @@ def list_files(repository: str, commit: str) -> dict[str, int]:
 
 def download(file: FileAddress, start: int, end: int, ranged: bool) -> bytes:
     """The bytes from `start` up to `end`. No more are read, whatever the server sends."""
-    url = hf_hub_url(file.repository, file.path, revision=file.commit, endpoint=_endpoint())
+    url = f"{_endpoint()}/{file.repository}/resolve/{file.commit}/{quote(file.path)}"
     headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
     body = _get(url, headers if ranged else {}, start, end).body
     if len(body) < end - start:

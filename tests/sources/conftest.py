@@ -1,0 +1,33 @@
+import socket
+
+import pytest
+from huggingface_hub import constants
+
+from tests.sources.hub_server import running_hub
+
+
+@pytest.fixture
+def loopback_only(monkeypatch):
+    connect = socket.create_connection
+
+    def guarded(address, *arguments, **options):
+        if address[0] != "127.0.0.1":
+            pytest.fail(f"a request was about to go to {address[0]}")
+        return connect(address, *arguments, **options)
+
+    monkeypatch.setattr(socket, "create_connection", guarded)
+
+
+@pytest.fixture
+def hub(monkeypatch, loopback_only):
+    """An empty Hub, which the client is pointed at with a made-up token."""
+    with running_hub() as server:
+        monkeypatch.setenv("HF_ENDPOINT", server.url)
+        monkeypatch.setenv("HF_TOKEN", "hf_made_up")
+        monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setattr(constants, "ENDPOINT", server.url)
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", False)
+        yield server
