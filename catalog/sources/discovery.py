@@ -16,8 +16,16 @@ def discover(
     Repositories come first, so that none of them follows a Scope.
     """
     exclusions = Exclusions(exclude)
-    if remote := [source for source in sources if is_remote(source)]:
+    remote, local = [], []
+    for source in sources:
+        if not source or "\0" in source:
+            yield Refusal(source, "not a path: it is empty, or has a NUL character in it")
+        elif is_remote(source):
+            remote.append(source)
+        else:
+            local.append(source)
+    if remote:
         from catalog.sources.hub import hub_models
 
         yield from hub_models(remote, exclusions)
-    yield from Walk((source for source in sources if not is_remote(source)), exclusions)
+    yield from Walk(local, exclusions)

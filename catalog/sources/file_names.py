@@ -37,6 +37,7 @@ _COMPANION = re.compile(
 )
 # What browsers, file managers, wget and Notepad add to a name.
 _COPY_MARKS = re.compile(r"^copy of |( ?\(\d+\)| - copy| copy| \(copy\)| \d)+(?=\.|$)")
+_USUAL_STARTS = ("copy of ", *(name.partition(".")[0] for name in USUAL_NAMES))
 _ADDED_ENDING = re.compile(r"\.(txt|json|\d+)$")
 _PREFIXED = re.compile(rf"(.+?)[-_. ]+({'|'.join(map(re.escape, USUAL_NAMES))})", re.IGNORECASE)
 # macOS keeps a file's attributes in another of the same name, after these characters.
@@ -72,11 +73,9 @@ def meaning_of(name: str) -> Meaning:
         return Meaning("other")
     if lowered.endswith(".gguf"):
         return Meaning("gguf", lowered)
-    unmarked = _COPY_MARKS.sub("", lowered)
-    for usual in (unmarked, _ADDED_ENDING.sub("", unmarked)):
-        if usual in USUAL_NAMES:
-            kind: Kind = "companion" if usual in COMPANION_NAMES else "tokenizer"
-            return Meaning(kind, usual, misspelt=usual != name)
+    if usual := _usual_name(lowered):
+        kind: Kind = "companion" if usual in COMPANION_NAMES else "tokenizer"
+        return Meaning(kind, usual, misspelt=usual != name)
     if _VOCABULARY.fullmatch(lowered):
         return Meaning("tokenizer", lowered)
     if _COMPANION.fullmatch(lowered):
@@ -84,6 +83,14 @@ def meaning_of(name: str) -> Meaning:
     if lowered.endswith(_TEXT_ENDINGS) and not _NEVER_OURS.fullmatch(lowered):
         return Meaning("text")
     return Meaning("other")
+
+
+def _usual_name(lowered: str) -> str | None:
+    if not lowered.startswith(_USUAL_STARTS):
+        return None
+    unmarked = _COPY_MARKS.sub("", lowered)
+    spellings = (unmarked, _ADDED_ENDING.sub("", unmarked))
+    return next((spelling for spelling in spellings if spelling in USUAL_NAMES), None)
 
 
 def split_prefix(name: str) -> tuple[str, str] | None:

@@ -38,8 +38,10 @@ def lineage(path: str) -> list[str]:
     return paths
 
 
-def groups_in(folder: str) -> tuple[Group, ...]:
-    return group_files(tuple(list_folder(folder)[0]))
+def groups_by_file(folder: str) -> dict[str, Group]:
+    """The model that each of a folder's files would be part of."""
+    groups = group_files(tuple(list_folder(folder)[0]))
+    return {member.name: group for group in groups for member in group.members}
 
 
 def list_folder(folder: str) -> tuple[list[str], list[str], list[str]]:
@@ -76,7 +78,7 @@ def examine(
     folder: str, members: Iterable[Member], context: str = ""
 ) -> tuple[tuple[SourceFile, ...], bytes]:
     """A model's files, and a signature of them and of whatever else its facts depend on."""
-    prefix = folder + os.sep
+    prefix = folder.rstrip(os.sep) + os.sep
     files = []
     state = context
     for name, usual_name in members:

@@ -4,7 +4,8 @@ import os
 import stat
 
 from catalog.sources.address import SCHEME
-from catalog.sources.folders import groups_in
+from catalog.sources.file_names import meaning_of, split_prefix
+from catalog.sources.folders import groups_by_file
 
 
 def is_gone(identity: str) -> bool:
@@ -13,7 +14,7 @@ def is_gone(identity: str) -> bool:
         return False
     try:
         if stat.S_ISDIR(os.lstat(identity).st_mode):
-            return not any(group.layout == "folder" for group in groups_in(identity))
+            return all(group.layout != "folder" for group in groups_by_file(identity).values())
         return _joined_another_model(identity)
     except (FileNotFoundError, NotADirectoryError):
         return True
@@ -24,4 +25,7 @@ def is_gone(identity: str) -> bool:
 def _joined_another_model(file: str) -> bool:
     """As `gpt2-vocab.json` does when `gpt2-tokenizer.json` is put beside it."""
     folder, name = os.path.split(file)
-    return any(group.holds(name) and group.entry != name for group in groups_in(folder))
+    if not (meaning_of(name).usual_name or split_prefix(name)):
+        return False
+    group = groups_by_file(folder).get(name)
+    return group is not None and group.entry != name

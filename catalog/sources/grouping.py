@@ -11,6 +11,7 @@ from catalog.sources.file_names import (
     COMPANION_NAMES,
     TEMPLATE_FOLDER,
     USUAL_NAMES,
+    Meaning,
     meaning_of,
     split_prefix,
 )
@@ -36,9 +37,6 @@ class Group(NamedTuple):
     def entry(self) -> str:
         """The file that identifies the model; empty if the folder does."""
         return "" if self.layout == "folder" else self.members[0].name
-
-    def holds(self, name: str) -> bool:
-        return any(member.name == name for member in self.members)
 
 
 def group_files(names: tuple[str, ...]) -> tuple[Group, ...]:
@@ -68,17 +66,12 @@ def loose_file(name: str) -> Group:
 
 
 def _group_files(listing: tuple[str, ...]) -> tuple[Group, ...]:
-    names = sorted(listing)
-    others = [*_gguf_groups(names), *_prefix_groups(names)]
-    taken = {member.name for group in others for member in group.members}
-    names = [name for name in names if name not in taken]
-    own = _folder_members(names)
-    taken = {member.name for member in own}
-    others += [
-        loose_file(name)
-        for name in names
-        if name not in taken and meaning_of(name).kind in ("tokenizer", "text")
-    ]
+    files = {name: meaning_of(name) for name in sorted(listing)}
+    others = [*_gguf_groups(files), *_prefix_groups(files)]
+    _remove(files, (member for group in others for member in group.members))
+    own = _folder_members(files)
+    _remove(files, own)
+    others += [loose_file(name) for name in files if files[name].kind in ("tokenizer", "text")]
     others.sort(key=lambda group: group.entry)
     return (Group("folder", "", own), *others) if own else tuple(others)
 
@@ -86,36 +79,42 @@ def _group_files(listing: tuple[str, ...]) -> tuple[Group, ...]:
 _group_files_remembered = lru_cache(maxsize=2048)(_group_files)
 
 
-def _folder_members(names: list[str]) -> tuple[Member, ...]:
+def _remove(files: dict[str, Meaning], members: Iterable[Member]) -> None:
+    for member in members:
+        del files[member.name]
+
+
+def _folder_members(files: dict[str, Meaning]) -> tuple[Member, ...]:
     spellings = defaultdict(list)
-    for name in names:
-        if usual_name := meaning_of(name).usual_name:
-            spellings[usual_name].append(name)
+    for name, meaning in files.items():
+        if meaning.usual_name:
+            spellings[meaning.usual_name].append(name)
     members = tuple(
         Member(name, usual_name)
         for usual_name, rivals in spellings.items()
         for name in rivals
-        if len(rivals) == 1 or not meaning_of(name).misspelt
+        if len(rivals) == 1 or not files[name].misspelt
     )
-    is_model = any(meaning_of(member.name).kind == "tokenizer" for member in members)
+    is_model = any(files[member.name].kind == "tokenizer" for member in members)
     return members if is_model else ()
 
 
-def _gguf_groups(names: list[str]) -> Iterator[Group]:
+def _gguf_groups(files: dict[str, Meaning]) -> Iterator[Group]:
     parts = defaultdict(list)
-    for name in names:
-        if meaning_of(name).kind == "gguf":
+    for name, meaning in files.items():
+        if meaning.kind == "gguf":
             split = _GGUF_PART.fullmatch(name)
-            stem, count = split.groups() if split else (os.path.splitext(name)[0], name)
-            parts[stem, count].append(Member(name, name.lower()))
+            # A file that is not split shares its key with no other, whatever their stems.
+            key = split.groups() if split else (os.path.splitext(name)[0], name)
+            parts[key].append(Member(name, meaning.usual_name))
     for (stem, _), members in parts.items():
         yield Group("gguf", stem, tuple(members))
 
 
-def _prefix_groups(names: list[str]) -> Iterator[Group]:
+def _prefix_groups(files: dict[str, Meaning]) -> Iterator[Group]:
     by_prefix: dict[str, dict[str, str]] = defaultdict(dict)
-    for name in names:
-        if (split := split_prefix(name)) and meaning_of(name).usual_name not in USUAL_NAMES:
+    for name, meaning in files.items():
+        if (split := split_prefix(name)) and meaning.usual_name not in USUAL_NAMES:
             prefix, usual_name = split
             by_prefix[prefix].setdefault(usual_name, name)
     for prefix, found in by_prefix.items():

@@ -4,6 +4,7 @@ import os
 import stat
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from catalog.domain.candidate import Candidate, Refusal, Scope
 from catalog.sources import coverage, stores
 from catalog.sources.folders import (
     examine,
-    groups_in,
+    groups_by_file,
     is_within,
     join,
     list_folder,
@@ -40,7 +41,11 @@ class Walk:
         self._source_paths = {real for _, real in self._sources}
         self._exclusions = exclusions
         self._searched: set[str] = set()
+        # With the sources still to come: what lies in them is left for then, and its real name.
+        self._claimed = set(self._source_paths)
         self._met_singly: set[str] = set()
+        # A shell's `*.json` names thousands of files in one folder.
+        self._groups_by_file = lru_cache(maxsize=1)(_groups_by_file_if_listable)
         self._folder_links: deque[Place] = deque()
         self._file_links: deque[Candidate] = deque()
 
@@ -53,13 +58,14 @@ class Walk:
                 yield refusal(source, explain(source, error))
                 continue
             if not is_folder:
-                yield from self._single_file(source, _named_file(source), self._searched)
+                yield from self._single_file(source, self._named_file(source), self._searched)
             elif not coverage.enters(self._searched, real, self._exclusions):
                 yield from self._search(real, "")
                 yield from self._follow_links()
 
     def _search(self, root: str, below: str) -> Found:
         self._searched.add(root)
+        self._claimed.add(root)
         if store := stores.store_holding(root):
             return self._from_store(stores.store_models(store, root), root, below)
         return self._tree(root, below)
@@ -103,28 +109,30 @@ class Walk:
         return places
 
     def _file_in_tree(self, candidate: Candidate) -> Found:
+        named = candidate.path in self._source_paths
+        if _is_stray(candidate) and not named:
+            return
         if os.path.islink(candidate.path):
             self._file_links.append(candidate)
         elif candidate.identity not in self._met_singly:
-            named = candidate.path in self._source_paths
             yield replace(candidate, named=True) if named else candidate
 
     def _follow_links(self) -> Found:
-        # What lies in a source that is still to come is left for then, and for its real name.
-        roots = self._searched | self._source_paths if self._has_links() else set()
         while self._folder_links:
             link, below = self._folder_links.popleft()
             target = os.path.realpath(link)
             loops = is_within(link, target)
-            if not loops and not coverage.enters(roots, target, self._exclusions):
-                roots.add(target)
+            if not loops and not coverage.enters(self._claimed, target, self._exclusions):
                 yield from self._search(target, below)
         while self._file_links:
             candidate = self._file_links.popleft()
-            yield from self._single_file(candidate.path, candidate, roots)
+            yield from self._single_file(candidate.path, candidate, self._claimed)
 
-    def _has_links(self) -> bool:
-        return bool(self._folder_links or self._file_links)
+    def _named_file(self, source: str) -> Candidate:
+        folder, name = os.path.split(source)
+        folder = os.path.realpath(folder)
+        group = self._groups_by_file(folder).get(name) or loose_file(name)
+        return replace(_candidate(folder, "", group), named=True)
 
     def _single_file(self, file: str, candidate: Candidate, roots: set[str]) -> Found:
         """The model of a file that was named or linked to, unless a search of folders finds it."""
@@ -154,15 +162,17 @@ class Walk:
                 yield found
 
 
-def _named_file(source: str) -> Candidate:
-    folder, name = os.path.split(source)
-    folder = os.path.realpath(folder)
+def _groups_by_file_if_listable(folder: str) -> dict[str, Group]:
     try:
-        groups = groups_in(folder)
+        return groups_by_file(folder)
     except OSError:  # A folder may forbid listing and still let a file be opened.
-        groups = group_files((name,))
-    group = next((group for group in groups if group.holds(name)), loose_file(name))
-    return replace(_candidate(folder, "", group), named=True)
+        return {}
+
+
+def _is_stray(candidate: Candidate) -> bool:
+    """A pipe or a dangling link has no content, and under an unusual name nothing else to go by."""
+    file = candidate.files[0]
+    return file.usual_name is None and not file.size and not os.path.isfile(file.location)
 
 
 def _candidate(folder: str, below: str, group: Group) -> Candidate:
@@ -170,5 +180,5 @@ def _candidate(folder: str, below: str, group: Group) -> Candidate:
     if group.layout == "folder":
         path, name = folder, below or os.path.basename(folder) or folder
     else:
-        path, name = os.path.join(folder, group.entry), join(below, group.stem)
+        path, name = files[0].location, join(below, group.stem)
     return Candidate(path, path, name, group.layout, files, signature)

@@ -138,6 +138,19 @@ def test_a_missing_source_is_refused_and_the_rest_go_on(tmp_path):
     assert model.name == "good"
 
 
+@pytest.mark.parametrize("source", ["", "m\0o\0"])
+def test_what_cannot_be_a_path_is_refused(source):
+    (refusal,) = discover([source])
+    assert refusal.cause.startswith("not a path")
+
+
+def test_pipes_and_dangling_links_under_other_names_are_passed_over(tmp_path):
+    os.mkfifo(tmp_path / "log.txt")
+    os.symlink("lost", tmp_path / "latest.json")
+    assert names(tmp_path) == []
+    assert names(tmp_path, tmp_path / "log.txt") == ["log"]
+
+
 def test_an_unreadable_folder_is_refused_and_the_rest_go_on(tmp_path, monkeypatch):
     forbid_listing(monkeypatch, models(tmp_path, "a", "b", "c") / "b")
     assert names(tmp_path) == ["a", "c"]
