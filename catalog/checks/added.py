@@ -1,5 +1,6 @@
 """The added tokens as each file writes them, before loading settles their differences."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -14,6 +15,9 @@ from catalog.domain.documents import (
 )
 from catalog.domain.tokenizer import Tokenizer
 from catalog.resolve import class_named
+
+# Python prints a dict's keys in single quotes, which JSON never does.
+is_stringified = re.compile(r"AddedToken\(|\{'[^']+': ?.+\}$", re.DOTALL).match
 
 
 class Listing(NamedTuple):

@@ -40,13 +40,18 @@ ENCODER_ONLY = _ENCODERS_WITH_A_TABLE | _types("""
 """)
 
 SWAP_OUT_PLACEHOLDERS = _types("""
-    gemma3 gemma3_text gemma3n gemma3n_text gemma4 idefics mllama paligemma shieldgemma2 t5gemma2
+    gemma3 gemma3_text gemma3n gemma3n_text gemma4 idefics mllama molmo paligemma shieldgemma2
+    t5gemma2
 """)
 """Image and audio placeholders never reach the text embedding, and may lie past its end."""
 
+IGNORE_CONFIG_IDS = _types("clip clip_text_model siglip siglip2 siglip_text_model")
+"""Their configs carry default bos, eos and pad ids that the model does not take as token ids."""
+
 NEED_VERSION_5 = _types("""
-    afmoe eurobert exaone_moe gemma4 gemma4_text glm4_moe_lite glm_moe_dsa glm_ocr jais2 lfm2_moe
-    minimax_m2 ministral3 mistral4 nanochat olmo_hybrid qwen3_5 qwen3_5_moe qwen3_5_moe_text
-    qwen3_5_text solar_open t5gemma2 youtu
+    afmoe cohere2_moe deepseek_v4 ernie4_5_vl_moe eurobert exaone4_5 exaone_moe gemma4 gemma4_text
+    glm46v glm4_moe_lite glm_moe_dsa glm_ocr jais2 lfm2_moe lighton_ocr ministral3 mistral4
+    modernvbert nanochat olmo_hybrid qwen3_5 qwen3_5_moe qwen3_5_moe_text qwen3_5_text solar_open
+    t5gemma2 voxtral_realtime youtu
 """)
-"""Text models that transformers 5.27 has and 4.57 lacks."""
+"""The better-known text models that transformers 5.27 has and 4.57 lacks."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from catalog.checks.added import WrittenTokens
+from catalog.checks.added import WrittenTokens, is_stringified
 from catalog.checks.architecture import Architecture
 from catalog.checks.templates import Outline, outline
 from catalog.checks.wording import shown
@@ -19,7 +19,7 @@ from catalog.domain.documents import (
     TokenizerJson,
 )
 from catalog.domain.tokenizer import Role, Template, Tokenizer
-from catalog.resolve import uses_custom_code
+from catalog.resolve import class_named, uses_custom_code
 from catalog.resolve.classes import STANDARD_ROLES
 
 _GGUF_ROLE_NAMES = {"pad": "padding", "unk": "unknown", "sep": "seperator"}
@@ -62,7 +62,14 @@ class Subject:
 
     @property
     def never_generates(self) -> bool:
-        return self.architecture is not None and self.architecture.never_generates
+        if self.architecture:
+            return self.architecture.never_generates
+        record = class_named(self.tokenizer.tokenizer_class)
+        return record is not None and record.spelling in ("wordpiece", "clip")
+
+    def is_idle(self, role: str) -> bool:
+        """A CTC speech tokenizer always has a bos and an eos, and its model never sees either."""
+        return role in ("bos", "eos") and "CTC" in (self.tokenizer.tokenizer_class or "")
 
     @cached_property
     def custom_code(self) -> bool:
@@ -78,9 +85,17 @@ class Subject:
         return role.token if (role := self.roles.get(name)) else None
 
     def role_id(self, name: str) -> int | None:
-        """The id of a role whose token is sound. An empty or appended one has its own rule."""
+        """The id of a role, unless its token is empty, missing or junk, as other rules report."""
         role = self.roles.get(name)
-        return role.id if role and role.token and role.id_source != "appended" else None
+        if not role or not role.token or role.id_source == "appended":
+            return None
+        return None if is_stringified(role.token) else role.id
+
+    def is_meant(self, token_id: int, ids: list[int]) -> bool:
+        """Whether a config lists a token. If loading has moved it, the config is not at fault."""
+        return token_id in ids or any(
+            listed.id == token_id and listed.written_id in ids for listed in self.tokenizer.listed
+        )
 
     def role_file(self, name: str) -> str:
         """The file to edit to change a role."""
@@ -158,6 +173,11 @@ class Subject:
             ids = [(piece, self.id_of(piece)) for piece in ending.markers]
             ids += [(piece, self.listed_ids.get(piece)) for piece in ending.words]
             yield [(piece, token_id) for piece, token_id in ids if token_id is not None]
+
+    @cached_property
+    def turn_end_ids(self) -> set[int]:
+        endings = [ending for _, found in self.templates for ending in self.turn_ends(found)]
+        return {token_id for ending in endings for _, token_id in ending}
 
     def declared_classes(self) -> Iterator[tuple[str, str]]:
         """Each file that has a `tokenizer_class`, with the name. Loading takes the first."""

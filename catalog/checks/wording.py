@@ -42,5 +42,9 @@ def set_key(key: str, value: str | int | Sequence[int] | None, *files: str) -> s
     return f"set {as_json(key)} to {as_json(value)} in {joined(files)}"
 
 
+def set_keys(values: Iterable[tuple[str, str]], file: str) -> str:
+    return f"set {joined(f'{as_json(key)} to {as_json(value)}' for key, value in values)} in {file}"
+
+
 def agree(count: int, singular: str, plural: str) -> str:
     return singular if count == 1 else plural

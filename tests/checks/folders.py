@@ -16,6 +16,7 @@ TEMPLATE = (
     "{% for m in messages %}<|turn_start|>{{ m.role }}\n{{ m.content }}<|turn_end|>\n{% endfor %}"
 )
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'5e' * 32}\nsize 499723\n"
+CUSTOM_CODE = {"tokenizer_class": "Own", "auto_map": {"AutoTokenizer": ["own.Own", None]}}
 ABSENT = object()
 
 
@@ -109,6 +110,16 @@ def gpt2_model(settings=None, config=None, files=None):
             {"tokenizer_class": "GPT2Tokenizer", "model_max_length": 64}, settings or {}
         ),
         CONFIG: changed({"model_type": "gpt2", "vocab_size": 5, "n_positions": 64}, config or {}),
+        **(files or {}),
+    }
+
+
+def ctc_model(files=None):
+    roles = {"bos_token": "<s>", "eos_token": "</s>", "unk_token": "<unk>", "pad_token": "<pad>"}
+    return {
+        "vocab.json": numbered(["<pad>", "<unk>", "|", "a"]),
+        SETTINGS: {"tokenizer_class": "Wav2Vec2CTCTokenizer", **roles},
+        CONFIG: {"model_type": "wav2vec2", "vocab_size": 4, "bos_token_id": 1, "eos_token_id": 2},
         **(files or {}),
     }
 

@@ -5,6 +5,7 @@ from tests.checks.folders import (
     ABSENT,
     BASE,
     CONFIG,
+    CUSTOM_CODE,
     GENERATION,
     LEGACY,
     SETTINGS,
@@ -14,6 +15,7 @@ from tests.checks.folders import (
     bert_model,
     bpe,
     chat_model,
+    ctc_model,
     decoder,
     decoder_model,
     gpt2_model,
@@ -72,6 +74,7 @@ def multimodal(model_type):
         None,
     ),
     placeholder=(multimodal("gemma3"), None),
+    ctc_bos_and_eos=(ctc_model({LEGACY: {"<s>": 4, "</s>": 5}}), None),
     tokenizer_only=(gpt2_model(config=ABSENT, files={LEGACY: {"<x>": 5}}), None),
 )
 def test_id_out_of_range(findings, files, severity):
@@ -116,6 +119,13 @@ def test_a_short_embedding_is_one_finding_with_the_size_it_needs(findings):
         "info",
     ),
     encoder=(bert_model(settings={"eos_token": "[SEP]"}, config={"eos_token_id": 2}), "info"),
+    custom_code=(decoder_model(settings=CUSTOM_CODE, config={"eos_token_id": 1}), "warning"),
+    turn_end_without_template=(
+        chat_model(ABSENT, stop=8, tokenizer={"added_tokens": added({"<|im_end|>": 8})}),
+        "warning",
+    ),
+    clip=(decoder_model(config={"model_type": "clip", "eos_token_id": 0, "pad_token_id": 1}), None),
+    ctc=(ctc_model({LEGACY: {"<s>": 4, "</s>": 5}}), None),
     no_bos_token=(decoder_model(settings={"bos_token": None}), None),
     no_config_id=(decoder_model(config={"eos_token_id": None}), None),
     in_list=(decoder_model(config={"eos_token_id": [0, 2]}), None),
@@ -218,6 +228,7 @@ def test_swapped_ids_fire_one_rule(findings):
         ),
         "warning",
     ),
+    custom_code=(decoder_model(settings=CUSTOM_CODE, files={LEGACY: {"<x>": 4}}), "warning"),
     roles_share_a_token=(gpt2_model(), None),
     restated=(bert_model(settings={"added_tokens_decoder": decoder({"[PAD]": 0})}), None),
     decode_alike=(gpt2_model(files={LEGACY: {" ": 5}}), None),
@@ -254,16 +265,7 @@ GAP = decoder({"<x>": 8, "<y>": 11})
     spare_rows=(chat_model(config={"vocab_size": 128}), None),
     no_base=({SETTINGS: {"added_tokens_decoder": GAP}}, None),
     fairseq=(XLM_R, None),
-    custom_code=(
-        decoder_model(
-            settings={
-                "added_tokens_decoder": GAP,
-                "tokenizer_class": "Own",
-                "auto_map": {"AutoTokenizer": ["own.Own", None]},
-            }
-        ),
-        None,
-    ),
+    custom_code=(decoder_model(settings={"added_tokens_decoder": GAP, **CUSTOM_CODE}), None),
 )
 def test_added_id_gap(findings, files, severity):
     assert_severity(findings(files, "added-id-gap"), severity)
@@ -272,3 +274,14 @@ def test_added_id_gap(findings, files, severity):
 def test_a_gap_says_which_ids_are_missing_and_what_moves(findings):
     [found] = findings(decoder_model(settings={"added_tokens_decoder": GAP}, config=ABSENT))
     assert "ids 9 to 10" in found.message and "<y> goes from 11 to 9" in found.message
+
+
+def test_a_gap_that_moves_the_stop_token_is_not_blamed_on_the_configs(findings):
+    tokens = added({"<|turn_start|>": 8, "<|turn_end|>": 11})
+    files = chat_model(
+        stop=11,
+        tokenizer={"added_tokens": tokens},
+        settings={"eos_token": "<|turn_end|>"},
+        config={"eos_token_id": 11},
+    )
+    assert [found.rule for found in findings(files)] == ["added-id-gap"]

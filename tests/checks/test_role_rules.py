@@ -4,6 +4,7 @@ from tests.checks.clauses import assert_severity, clauses
 from tests.checks.folders import (
     ABSENT,
     BASE,
+    CUSTOM_CODE,
     LEGACY,
     ROLE_MAP,
     SETTINGS,
@@ -11,6 +12,7 @@ from tests.checks.folders import (
     bert_model,
     bpe,
     chat_model,
+    ctc_model,
     decoder,
     decoder_model,
     flags,
@@ -21,10 +23,6 @@ from tests.checks.folders import (
     sentencepiece,
 )
 
-CUSTOM_CODE = {
-    "tokenizer_class": "OwnTokenizer",
-    "auto_map": {"AutoTokenizer": ["own.OwnTokenizer", None]},
-}
 PRINTED = "AddedToken(content='<s>', lstrip=False)"
 
 
@@ -40,6 +38,7 @@ PRINTED = "AddedToken(content='<s>', lstrip=False)"
         },
         "error",
     ),
+    no_class=({"vocab.txt": "[UNK]\na\n", SETTINGS: {"pad_token": "[PAD]"}}, "error"),
     two_roles_one_token=(decoder_model(settings={"pad_token": "<e>", "eos_token": "<e>"}), "error"),
     spare_row=(
         decoder_model(settings={"pad_token": "[PAD]"}, config={"vocab_size": 16}),
@@ -55,6 +54,7 @@ PRINTED = "AddedToken(content='<s>', lstrip=False)"
     empty=(decoder_model(settings={"pad_token": ""}), None),
     only_added=(gpt2_model(settings={"pad_token": "<p>"}, files={LEGACY: {"<p>": 5}}), None),
     class_makes_it=({SETTINGS: {"tokenizer_class": "ByT5Tokenizer", "pad_token": "<pad>"}}, None),
+    ctc_bos_and_eos=(ctc_model(), None),
     class_appends_mask=(
         {
             "sentencepiece.bpe.model": sentencepiece(),
@@ -87,6 +87,10 @@ def test_the_nearest_token_differs_only_in_leading_zeros(findings):
     ids_unknown=({SETTINGS: {"pad_token": "<e>", "eos_token": "<e>"}}, "info"),
     gguf=(gguf(ggml__eos_token_id=2, ggml__padding_token_id=2), "info"),
     second_stop_id=(chat_model(stop=[2, 3, 9]), None),
+    encoder_without_config=(
+        {SETTINGS: {"tokenizer_class": "CLIPTokenizer", "pad_token": "<e>", "eos_token": "<e>"}},
+        None,
+    ),
     pad_is_unk=(decoder_model(settings={"pad_token": "<unk>"}), None),
     encoder=(bert_model(settings={"eos_token": "[PAD]"}), None),
 )
@@ -151,6 +155,10 @@ def test_a_role_conflict_is_mended_in_the_file_that_loses(findings):
         "warning",
     ),
     null=(decoder_model(settings={"bos_token": None}), None),
+    real_entry=(
+        decoder_model(tokenizer={"model": bpe(numbered([*BASE, ""]))}, settings={"unk_token": ""}),
+        None,
+    ),
     whitespace=(gpt2_model(files={LEGACY: {"  ": 5, "\n": 6}}), None),
 )
 def test_empty_special_token(findings, files, severity):

@@ -47,6 +47,10 @@ def of_class(name, tokenizer=None, **settings):
     ),
     fast=(of_class("LlamaTokenizerFast"), None),
     generic=(of_class("TokenizersBackend"), None),
+    auto_map_in_config=(
+        decoder_model(settings={"tokenizer_class": "Own"}, config={"auto_map": AUTO_MAP}),
+        None,
+    ),
     rare_but_real=(of_class("HerbertTokenizerFast"), None),
     custom_code=(of_class("LLaMATokenizer", auto_map=AUTO_MAP), None),
 )
@@ -59,6 +63,7 @@ def test_unknown_tokenizer_class(findings, files, severity):
     roberta_over_wordpiece=(of_class("RobertaTokenizer", WORDPIECE), "warning"),
     gpt2_over_wordpiece=(of_class("GPT2TokenizerFast", WORDPIECE), "warning"),
     bert_over_byte_level=(of_class("BertTokenizer", BYTE_LEVEL), "warning"),
+    t5_over_bpe=(of_class("T5Tokenizer", METASPACE), "warning"),
     llama=(of_class("LlamaTokenizer", METASPACE), None),
     gpt2=(of_class("GPT2Tokenizer", BYTE_LEVEL), None),
     bert=(of_class("BertTokenizer", WORDPIECE), None),

@@ -65,7 +65,22 @@ CHANNEL_TEMPLATE = each_message(
         chat_model(by_role("{{ m.content }}<|turn_end|>", "{{ m.content }}</s>"), stop=2),
         None,
     ),
+    generation_prompt_in_loop=(
+        chat_model(
+            each_message("{{ m.content }}{% if add_generation_prompt %}<|turn_start|>{% endif %}"),
+            stop=2,
+        ),
+        None,
+    ),
     not_a_single_token=(chat_model(each_message("{{ m.content }}<|other|>"), stop=2), None),
+    reasoning=(
+        chat_model(
+            each_message("{{ m.content[:9] }}</think>{% if x %}{{ m.content }}{% endif %}"),
+            stop=2,
+            tokenizer={"added_tokens": added({"</think>": 8})},
+        ),
+        None,
+    ),
     channels=(
         chat_model(CHANNEL_TEMPLATE, stop=10, tokenizer={"added_tokens": added(CHANNELS)}),
         None,
@@ -92,6 +107,8 @@ def test_stop_token_missing(findings, files, severity):
         ),
         each_message("{{ m.content }}{% if m.tool_calls %}</s>{% else %}<|turn_end|>{% endif %}"),
         each_message("{{ m.content }}<|turn_end|><|turn_start|>user"),
+        "{% for i in range(messages | length) %}{% set m = messages[i] %}{{ m.content }}"
+        "{{ '<|turn_end|>' if m.role == 'assistant' else '</s>' }}{% endfor %}",
         "{% set end = '<|turn_end|>' %}" + each_message("{{ m.content }}{{ end }}"),
         "{% macro turn(x) %}{{ x.content }}<|turn_end|>{% endmacro %}"
         + each_message("{{ turn(m) }}"),

@@ -26,7 +26,7 @@ def check(model: Subject) -> Iterator[Finding]:
             owners[claim.id].append(claim)
     clashes = [clash for claims in owners.values() if (clash := _clash(model, claims))]
     if clashes:
-        yield _finding(*min(clashes, key=lambda clash: clash[1].ignored), count=len(clashes))
+        yield _finding(model, *min(clashes, key=lambda clash: clash[1].ignored), count=len(clashes))
 
 
 def _ids_to_check_in_base(model: Subject) -> set[int]:
@@ -50,10 +50,12 @@ def _clash(model: Subject, claims: list[Claim]) -> tuple[Claim, Claim] | None:
     return None
 
 
-def _finding(first: Claim, second: Claim, *, count: int) -> Finding:
+def _finding(model: Subject, first: Claim, second: Claim, *, count: int) -> Finding:
     more = f", one of {counted(count, 'id')} with two owners" if count > 1 else ""
     if second.ignored:
         harm = f"AutoTokenizer ignores {second.file}, but other loaders read it."
+    elif model.custom_code:
+        harm = "Unless the tokenizer's own code keeps them apart, they share an embedding row."
     else:
         harm = "They share an embedding row, or loading renumbers one without a word."
     return Finding(
@@ -67,7 +69,7 @@ def _finding(first: Claim, second: Claim, *, count: int) -> Finding:
             f"give {shown(second.token)} an id of its own in {second.file}, or, if it replaces "
             f"{shown(first.token)}, rename that token in every file"
         ),
-        severity="warning" if second.ignored else None,
+        severity="warning" if second.ignored or model.custom_code else None,
     )
 
 
@@ -78,9 +80,10 @@ RULE = Rule(
     explanation=(
         "Pools the base vocabulary and the added tokens of every file, and fires when an id has "
         "two strings. The usual cause is a reserved token that was renamed in one file only. It "
-        "is a warning if the second string is only in a file that loading ignores. Several roles "
-        "may share a token, an added token may restate an entry of the base vocabulary, and "
-        "tokens that merely decode to the same text are different tokens."
+        "is a warning if the second string is only in a file that loading ignores, or if the "
+        "tokenizer is custom code, which may number tokens its own way. Several roles may share a "
+        "token, an added token may restate an entry of the base vocabulary, and tokens that "
+        "merely decode to the same text are different tokens."
     ),
     consequence=(
         "The two tokens share an embedding row, or loading moves the added one to a new id that "

@@ -20,6 +20,9 @@ class _Blank(NamedTuple):
 
 def check(model: Subject) -> Iterator[Finding]:
     blanks = [*_empty_roles(model), *_empty_added_tokens(model)]
+    if blanks and model.id_of("") is not None:
+        # Whisper's vocabulary really has an empty entry, which serves as its unk.
+        blanks = [blank for blank in blanks if blank.role != "unk"]
     if not blanks:
         return
     blanks = [blank for blank in blanks if not blank.overridden] or blanks
@@ -82,7 +85,8 @@ RULE = Rule(
     explanation=(
         'Fires when a role or an added token has the content `""`, as in many early conversions '
         "of Llama. It is a warning if another file overrides the empty value. A null role is "
-        "fine, and so are tokens made of spaces or line breaks."
+        "fine, and so are tokens made of spaces or line breaks, and an empty unk where the "
+        "vocabulary itself has an empty entry, as Whisper's does."
     ),
     consequence=(
         "Depending on the version, loading recurses until it fails, or the role quietly takes the "

@@ -8,7 +8,7 @@ from catalog.checks.subject import ConfigIds, Subject
 from catalog.checks.wording import agree, joined, shown, shown_tokens
 from catalog.domain.text import counted
 
-_MEDIA = re.compile(r"image|img|video|audio|vision|^(boi|eoi|boa|eoa)$", re.IGNORECASE)
+_MEDIA = re.compile(r"image|img|video|audio|vision|^<im_|^(boi|eoi|boa|eoa)$", re.IGNORECASE)
 
 
 def check(model: Subject) -> Iterator[Finding]:
@@ -23,6 +23,9 @@ def check(model: Subject) -> Iterator[Finding]:
         swapped = {i for claim in claims if _MEDIA.search(claim.role) for i in claim.ids}
         claims = [claim for claim in claims if swapped.isdisjoint(claim.ids)]
         tokens = {t: i for t, i in tokens.items() if i not in swapped and not _MEDIA.search(t)}
+    for role in model.roles.values():
+        if role.token and model.is_idle(role.role):
+            tokens.pop(role.token, None)
     if tokens:
         yield _about_tokens(model, rows, tokens, claims)
     told = {*tokens.values(), *(role.id for role in model.roles.values() if role.token in tokens)}
@@ -116,7 +119,8 @@ RULE = Rule(
         "`vocab_size`. It is an error if the id belongs to a role, is written by the chat "
         "template or stands in a config, and a warning for any other token. Spare rows are "
         "normal. So are image and audio placeholders past the end in models that replace them "
-        "before the lookup, such as Gemma 3. A folder with no row count is not checked."
+        "before the lookup, such as Gemma 3, and the unused bos and eos of a CTC speech model. "
+        "A folder with no row count is not checked."
     ),
     consequence=(
         "The first input that holds the id raises an index error, or a device-side assertion on "

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.rule import Finding, Rule
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined, set_key, shown
+from catalog.checks.wording import set_keys, shown
 from catalog.domain.text import first_few
 
 
@@ -29,7 +29,7 @@ def check(model: Subject) -> Iterator[Finding]:
         message=(
             f"{first_few(values)}. AutoTokenizer follows {winner.name}; other loaders may not."
         ),
-        fix=joined(set_key(key, kept, loser.name) for key, kept, _ in clashes[:3]),
+        fix=set_keys([(key, kept) for key, kept, _ in clashes[:7]], loser.name),
     )
 
 

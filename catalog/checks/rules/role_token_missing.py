@@ -1,11 +1,14 @@
 from collections.abc import Iterator
 
+from catalog.checks.added import is_stringified
 from catalog.checks.nearest import nearest_token
 from catalog.checks.rule import Finding, Rule
-from catalog.checks.rules.stringified_token import is_stringified
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, joined, set_key, shown
+from catalog.checks.wording import agree, joined, set_keys, shown
 from catalog.domain.tokenizer import Role
+
+# SentencePiece and tiktoken files leave special tokens to the class.
+_COMPLETE_KINDS = ("tokenizer_json", "vocab_json", "vocab_txt")
 
 
 def check(model: Subject) -> Iterator[Finding]:
@@ -19,16 +22,26 @@ def check(model: Subject) -> Iterator[Finding]:
 
 def _is_missing(model: Subject, role: Role) -> bool:
     decoder = model.written.decoder
-    if model.tokenizer.vocabulary is None:
-        unnumbered = role.id is None and decoder is not None and bool(decoder.tokens)
+    if role.id is None:
+        lacking = _has_whole_vocabulary(model) or bool(decoder and decoder.tokens)
     else:
-        unnumbered = role.id_source == "appended"
+        lacking = role.id_source == "appended"
     return (
-        unnumbered
+        lacking
         and any(file.name == role.source for file in model.files.files)
         and role.token not in model.written.contents
         and not model.custom_code
+        and not model.is_idle(role.role)
     )
+
+
+def _has_whole_vocabulary(model: Subject) -> bool:
+    """Whether the files list every token, although no class would load them as they are."""
+    files = model.files
+    if files.loose or files.not_downloaded or any(file.problem for file in files.files):
+        return False
+    source = model.tokenizer.vocabulary_source
+    return any(file.name == source and file.kind in _COMPLETE_KINDS for file in files.files)
 
 
 def _finding(model: Subject, token: str, roles: list[Role]) -> Finding:
@@ -38,17 +51,16 @@ def _finding(model: Subject, token: str, roles: list[Role]) -> Finding:
     has_row = new_id is not None and rows is not None and new_id < rows
     nearest = nearest_token(token, model.tokenizer)
     hint = f" (the nearest token is {shown(nearest)})" if nearest else ""
-    if new_id is None:
-        fault = (
-            f"which added_tokens_decoder lacks{hint}. Unless the base vocabulary, which is not "
-            "here, has it, loading appends it under a new id."
-        )
+    certain = new_id is not None or _has_whole_vocabulary(model)
+    if certain:
+        fault = f"which is not in the vocabulary{hint}. Loading appends it {_fate(new_id, rows)}."
     else:
-        row = "whose embedding row was never trained" if has_row else "which has no embedding row"
-        fault = f"which is not in the vocabulary{hint}. Loading appends it as id {new_id}, "
-        fault += "which the model was not trained on." if rows is None else f"{row}."
+        fault = (
+            f"which added_tokens_decoder lacks{hint}. Unless a vocabulary file that is not here "
+            "has it, loading appends it under a new id."
+        )
     if nearest:
-        fix = joined(set_key(key, nearest, file) for key in keys)
+        fix = set_keys([(key, nearest) for key in keys], file)
     else:
         fix = f"name an existing token in {file}, or add {shown(token)} and resize the embedding"
     return Finding(
@@ -56,8 +68,15 @@ def _finding(model: Subject, token: str, roles: list[Role]) -> Finding:
         key=keys[0],
         message=f"{joined(keys)} {agree(len(keys), 'names', 'name')} {shown(token)}, {fault}",
         fix=fix,
-        severity="warning" if has_row or new_id is None else None,
+        severity="warning" if has_row or not certain else None,
     )
+
+
+def _fate(new_id: int | None, rows: int | None) -> str:
+    if new_id is None or rows is None:
+        return "under a new id, which the model was not trained on"
+    row = "whose embedding row was never trained" if new_id < rows else "which has no embedding row"
+    return f"as id {new_id}, {row}"
 
 
 RULE = Rule(
@@ -69,8 +88,8 @@ RULE = Rule(
         "the base vocabulary nor among the added tokens, and names the nearest token that is. It "
         "is a warning if a spare embedding row would take the token. It is also a warning if "
         "there is no base vocabulary to look in and a non-empty `added_tokens_decoder` lacks the "
-        "token. A null role, a token that the tokenizer class supplies, and a tokenizer with "
-        "custom code are left alone."
+        "token. A null role, a token that the tokenizer class supplies, the unused bos and eos of "
+        "a CTC speech model, and a tokenizer with custom code are left alone."
     ),
     consequence=(
         "Loading succeeds and gives the token a new id, for which the model has no embedding row "

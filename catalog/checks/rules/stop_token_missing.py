@@ -38,13 +38,16 @@ def _unheeded_turn_end(
 ) -> tuple[str, int] | None:
     """The token that ends a turn, unless some way of ending one does stop generation."""
     tokens = [token for ending in model.turn_ends(outline) for token in ending]
-    if any(token_id in stop_ids for _, token_id in tokens):
+    if any(model.is_meant(token_id, stop_ids) for _, token_id in tokens):
         return None
-    if "<|channel|>" in outline.markers:
-        # In gpt-oss's format, <|end|> closes the reasoning that comes before the answer.
-        tokens = [token for token in tokens if token[0] != "<|end|>"]
+    tokens = [token for token in tokens if not _closes_reasoning(token[0], outline)]
     special = {listed.token for listed in model.tokenizer.listed if listed.special}
     return min(tokens, key=lambda token: token[0] not in special, default=None)
+
+
+def _closes_reasoning(token: str, outline: Outline) -> bool:
+    """Such a token comes last only if the answer is empty, so must not stop generation."""
+    return token == "</think>" or (token == "<|end|>" and "<|channel|>" in outline.markers)
 
 
 def _is_base_model(model: Subject) -> bool:
@@ -69,8 +72,8 @@ RULE = Rule(
         "a warning if the token is the tokenizer's eos, which many servers stop on anyway. It is "
         "also a warning for a base model: one whose name ends in `-base` or `-pt`, or a Qwen "
         "whose eos is `<|endoftext|>`. It does not fire when the turn ends in plain text, for "
-        "the delimiter between gpt-oss's channels, or for GGUF files, since llama.cpp knows turn "
-        "ends by their spelling."
+        "a token that closes the model's reasoning (`</think>`, or `<|end|>` in gpt-oss), or for "
+        "GGUF files, which have no list of stop ids."
     ),
     consequence="The model finishes its answer, carries on, and makes up further turns.",
     fix="Add the token's id to `eos_token_id`, which may be a list.",

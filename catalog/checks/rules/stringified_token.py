@@ -1,18 +1,11 @@
-import re
 from collections.abc import Iterator
 
+from catalog.checks.added import is_stringified
 from catalog.checks.rule import Finding, Rule
 from catalog.checks.subject import Subject
 from catalog.checks.wording import agree, joined, shown, shown_tokens
 from catalog.domain.documents import RoleDocument
 from catalog.domain.text import counted, natural_key
-
-# Python prints a dict's keys in single quotes, which JSON never does.
-_PRINTED = re.compile(r"AddedToken\(|\{'[^']+': ?.+\}$", re.DOTALL)
-
-
-def is_stringified(token: str) -> bool:
-    return _PRINTED.match(token) is not None
 
 
 def check(model: Subject) -> Iterator[Finding]:
@@ -51,7 +44,7 @@ def _places(model: Subject) -> Iterator[tuple[str, str, str | None]]:
         for token in (*(document.additional or ()), *(document.extra_list or ())):
             if is_stringified(token.content):
                 yield token.content, file.name, "additional_special_tokens"
-    if printed := set(filter(_PRINTED.match, model.written.contents)):
+    if printed := set(filter(is_stringified, model.written.contents)):
         base = model.tokenizer.vocabulary
         for claim in model.written.claims():
             if claim.token in printed and not (base and claim.token in base.id_by_token):

@@ -11,7 +11,7 @@ def check(model: Subject) -> Iterator[Finding]:
     declared = list(model.declared_classes())
     for name in dict.fromkeys(name for _, name in declared):
         known = _known_by_lower_case().get(name.lower())
-        if known == name or model.custom_code:
+        if known == name or _has_code(model):
             continue
         files = [file for file, other in declared if other == name]
         if known:
@@ -30,6 +30,11 @@ def check(model: Subject) -> Iterator[Finding]:
             fix=fix,
             severity=None if known and is_loaded else "warning",
         )
+
+
+def _has_code(model: Subject) -> bool:
+    auto_map = model.architecture.values.get("auto_map") if model.architecture else None
+    return model.custom_code or (isinstance(auto_map, dict) and "AutoTokenizer" in auto_map)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Which branches of a template a plain chat can reach: one with no tools and text-only messages."""
+"""Which branches of a template a plain chat can reach: a finished one, without tools."""
 
 import operator
 from collections.abc import Callable
@@ -12,7 +12,15 @@ Shapes = frozenset[str]
 """Every text that something may be, with the stand-ins of `marks` for what is not known."""
 
 _ABSENT = frozenset(
-    {"tools", "builtin_tools", "custom_tools", "tool_calls", "function_call", "tool_responses"}
+    {
+        "add_generation_prompt",
+        "tools",
+        "builtin_tools",
+        "custom_tools",
+        "tool_calls",
+        "function_call",
+        "tool_responses",
+    }
 )
 _COMPARISONS = {
     "eq": operator.eq,
@@ -26,7 +34,7 @@ _FIRST_INDEX = {"loop.index0": 0, "loop.index": 1}
 
 
 def is_absent(node: nodes.Node) -> bool:
-    """Whether the node names something that only a chat with tools has."""
+    """Whether the node names something that a plain chat does not have."""
     if found := member(node):
         return found[1] in _ABSENT
     return isinstance(node, nodes.Name) and node.name in _ABSENT
@@ -53,6 +61,8 @@ class Branches:
                 return name in ("none", "undefined")
         if variable(test) == "loop.first":
             return self._first_turn
+        if variable(test) == "loop.index0":
+            return not self._first_turn
         return False if is_absent(test) else None
 
     def _compare(self, left: nodes.Node, op: str, right: nodes.Node) -> bool | None:

@@ -36,13 +36,14 @@ def openings(tree: nodes.Template) -> tuple[str, ...]:
 
 
 def assistant_tails(tree: nodes.Template) -> tuple[str, ...]:
-    """What can stand between an assistant's text and the next message."""
+    """What can stand between an assistant's text and the next message, plainest first."""
     flow = _Flow("assistant", first_turn=False, keep=_tail)
     try:
         flow.block(tree.body)
     except (_TooIntricate, RecursionError):
         return ()
-    return tuple(sorted(turn[1:] for turn in flow.turns if turn.startswith(CONTENT)))
+    tails = [turn[1:] for turn in flow.turns if turn.startswith(CONTENT)]
+    return tuple(sorted(tails, key=lambda tail: (len(tail), tail)))
 
 
 def _head(shape: str) -> str:
@@ -128,12 +129,14 @@ class _Flow:
         return self._variables.get(variable(node) or UNKNOWN) or self._opaque(node)
 
     def _opaque(self, node: nodes.Node) -> Shapes:
-        """Of anything else we ask only whether it is the message's role or made from its text."""
+        """Of anything else we ask only whether it is the message, its role or its text."""
         owner, key = member(node) or (None, None)
         if owner and key == "role" and self._shapes(owner) == {MESSAGE}:
             return frozenset({self._role})
         parts = [shape for child in node.iter_child_nodes() for shape in self._shapes(child)]
-        if key == "content" or any(CONTENT in part for part in parts):
+        if isinstance(node, nodes.Getitem) and parts == [UNKNOWN, MESSAGE]:
+            return frozenset({MESSAGE})
+        if key in ("content", "value") or any(CONTENT in part for part in parts):
             return frozenset({CONTENT})
         return _ANYTHING
 
@@ -193,8 +196,9 @@ class _Flow:
 
 
 def _is_over_messages(loop: nodes.For) -> bool:
-    item = variable(loop.target)
-    if variable(loop.iter) == "messages":
+    sources = (loop.iter, *loop.iter.find_all(nodes.Name))
+    if any(variable(source) == "messages" for source in sources):
         return True
+    item = variable(loop.target)
     reads = loop.find_all((nodes.Getattr, nodes.Getitem, nodes.Call))
     return any(variable(node) in (f"{item}.role", f"{item}.content") for node in reads)

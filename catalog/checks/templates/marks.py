@@ -6,7 +6,7 @@ They are lone surrogates, which no valid text holds.
 CONTENT = "\ud800"
 """What a message says."""
 MESSAGE = "\ud801"
-"""The message that the template's loop has reached."""
+"""The message that the template's loop has reached, or its index."""
 UNKNOWN = "\ud802"
 ROLE_TOKENS = {"bos": "\ud803", "eos": "\ud804", "pad": "\ud805", "sep": "\ud806", "cls": "\ud807"}
 """The variables `bos_token`, `eos_token` and so on."""

@@ -1,0 +1,98 @@
+"""What holds for the rules as a whole."""
+
+import copy
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from catalog.checks import all_rules
+from catalog.domain.model import SEVERITIES
+from tests.checks.folders import (
+    CONFIG,
+    GENERATION,
+    ROLE_MAP,
+    SETTINGS,
+    TOKENIZER,
+    bert_model,
+    chat_model,
+    decoder_model,
+)
+
+SHARED = Path(__file__).resolve().parents[2].parent / "shared"
+
+
+def test_every_rule_is_found_and_explained():
+    rules = all_rules()
+    assert len({rule.name for rule in rules}) == 24
+    for rule in rules:
+        assert rule.check.__module__.endswith(rule.name.replace("-", "_"))
+        assert rule.severity in SEVERITIES
+        for prose in (rule.summary, rule.explanation, rule.consequence, rule.fix):
+            assert prose.endswith(".") and "\n" not in prose
+
+
+@pytest.mark.parametrize("files", [decoder_model(), chat_model(), bert_model()])
+def test_a_sound_model_has_no_findings(findings, files):
+    assert findings(files) == []
+
+
+def test_the_worst_finding_comes_first(findings):
+    found = findings(chat_model(stop=2, settings={"pad_token": None}, config={"bos_token_id": 0}))
+    assert [(finding.severity, finding.rule) for finding in found] == [
+        ("error", "stop-token-missing"),
+        ("warning", "config-id-mismatch"),
+        ("info", "no-pad-token"),
+    ]
+
+
+def test_hostile_tokens_are_escaped_and_cut_short(findings):
+    [found] = findings(decoder_model(settings={"pad_token": "\x1b[2J\0\n" + "x" * 10_000}))
+    assert (found.message + found.fix).isprintable()
+    assert len(found.message + found.fix) < 500
+
+
+READ_BY_RULES = {
+    SETTINGS: "tokenizer_class auto_map max_len model_max_length add_bos_token chat_template "
+    "extra_special_tokens pad_token eos_token",
+    CONFIG: "model_type architectures text_config tokenizer_class max_position_embeddings "
+    "n_positions rope_scaling position_embedding_type pad_token_id eos_token_id vocab_size",
+    GENERATION: "eos_token_id bos_token_id",
+    TOKENIZER: "normalizer padding truncation",
+    ROLE_MAP: "pad_token eos_token additional_special_tokens",
+}
+PLACES = [(file, key) for file, keys in READ_BY_RULES.items() for key in keys.split()]
+WORDS = st.sampled_from(
+    ["", "\x1b", "roberta", "type", "Prepend", "factor", "strategy", "Fixed", "max_length"]
+)
+JSON_VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | WORDS,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(WORDS, inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@settings(
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+@given(st.dictionaries(st.sampled_from(PLACES), JSON_VALUES, min_size=3, max_size=8))
+def test_any_value_of_any_type_gives_printable_findings(findings, changes):
+    files = copy.deepcopy(chat_model(files={ROLE_MAP: {}}))
+    for (file, key), value in changes.items():
+        files[file][key] = value
+    assert all((found.message + found.fix).isprintable() for found in findings(files))
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="needs the shared cases")
+@pytest.mark.parametrize("case", sorted(SHARED.glob("cases/*")), ids=lambda case: case.name)
+def test_a_shared_case_fires_its_own_rule_and_no_other(findings, case):
+    def fired(side):
+        files = {path.name: path.read_bytes() for path in (case / side).iterdir()}
+        return {found.rule for found in findings(files)}
+
+    assert fired("bad") == {case.name.rpartition("-")[0]}
+    assert fired("good") == set()
