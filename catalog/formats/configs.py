@@ -20,7 +20,7 @@ from catalog.domain.documents import (
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.json_strict import load_object, plain, read_json
-from catalog.formats.shapes import as_id, as_ids, as_list, as_object, as_token, member
+from catalog.formats.shapes import as_id, as_ids, as_list, as_object, as_token, member, whole_number
 from catalog.formats.templates import templates_in
 
 ROLE_SUFFIX = "_token"
@@ -28,6 +28,10 @@ STANDARD_ROLES = frozenset({"bos", "eos", "unk", "sep", "pad", "cls", "mask"})
 _DECODER = "added_tokens_decoder"
 _ADDITIONAL = "additional_special_tokens"
 _EXTRA = "extra_special_tokens"
+_WHOLE_NUMBER_ENDINGS = (
+    *("_token_id", "vocab_size", "max_length", "max_len", "extra_ids"),
+    *("max_position_embeddings", "n_positions"),
+)
 
 
 def read_tokenizer_config(data: bytes) -> TokenizerConfig:
@@ -44,7 +48,7 @@ def read_added_tokens(data: bytes) -> AddedTokens:
 
 def _reader_of_values(kind: type[Document]) -> Callable[[bytes], Document]:
     def parse(data: bytes, repairs: Repairs) -> Document:
-        return kind(values=plain(load_object(data, repairs), repairs))
+        return kind(values=_settings(load_object(data, repairs), repairs))
 
     return lambda data: read_json(data, parse)
 
@@ -58,7 +62,7 @@ def _tokenizer_config(data: bytes, repairs: Repairs) -> TokenizerConfig:
     values = load_object(data, repairs)
     added = _decoder_tokens(values.pop(_DECODER), repairs) if _DECODER in values else None
     return TokenizerConfig(
-        values=plain(values, repairs),
+        values=_settings(values, repairs),
         added_tokens=added,
         templates=templates_in(values.get("chat_template")),
         **_role_fields(values, repairs),
@@ -73,6 +77,22 @@ def _special_tokens_map(data: bytes, repairs: Repairs) -> SpecialTokensMap:
 def _added_tokens(data: bytes, repairs: Repairs) -> AddedTokens:
     ids = as_ids(load_object(data, repairs), "", repairs)
     return AddedTokens(tokens=tuple(map(WrittenToken, ids, ids.values())))
+
+
+def _settings(values: dict[str, Any], repairs: Repairs) -> dict[str, Any]:
+    _mend_numbers(plain(values, repairs), repairs)
+    return values
+
+
+def _mend_numbers(values: dict[str, Any], repairs: Repairs) -> None:
+    """Make integers of the ids and sizes that were typed as `"0"` or `0.0`, at any depth."""
+    for key, value in values.items():
+        if isinstance(value, dict):
+            _mend_numbers(value, repairs)
+        elif key.endswith(_WHOLE_NUMBER_ENDINGS) and isinstance(value, list):
+            values[key] = [whole_number(item, repairs) for item in value]
+        elif key.endswith(_WHOLE_NUMBER_ENDINGS):
+            values[key] = whole_number(value, repairs)
 
 
 def _decoder_tokens(value: object, repairs: Repairs) -> tuple[WrittenToken, ...]:
@@ -96,7 +116,7 @@ def _decoder_token(name: str, entry: object, repairs: Repairs) -> WrittenToken:
 
 def _role_fields(values: dict[str, Any], repairs: Repairs) -> dict[str, Any]:
     extra = values.get(_EXTRA)
-    named = {}
+    named: dict[str, WrittenToken] = {}
     for key in (_EXTRA, "model_specific_special_tokens"):
         if isinstance(values.get(key), dict):
             named |= _named_tokens(values[key], key, repairs)

@@ -87,7 +87,9 @@ def _plain(header: Header, value: object) -> object:
 
 
 def _token_tables(shapes: Mapping[str, tuple[int, ...]]) -> dict[str, tuple[int, ...]]:
-    tables = {n: shape for n, shape in shapes.items() if len(shape) == 2 and may_be_token_table(n)}
+    tables: dict[str, tuple[int, ...]] = {
+        n: shape for n, shape in shapes.items() if len(shape) == 2 and may_be_token_table(n)
+    }
     for name, shape in tables.items():
         if max(shape) > limits.HIGHEST_ID:
             raise FileProblem(f"{shown(name)}: a dimension of {max(shape):,} cannot be true")

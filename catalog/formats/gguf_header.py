@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from catalog.domain import limits
 from catalog.domain.documents import FileProblem
 from catalog.formats.guards import check_bytes, check_count, check_tokens, too_deep
+from catalog.formats.impostors import refuse_impostor
 from catalog.formats.window import Window
 
 MAGIC = b"GGUF"
@@ -29,7 +30,7 @@ class Header:
     def __init__(self, window: Window) -> None:
         self._window = window
         self._at = len(MAGIC)
-        self._arrays_seen = 0
+        self._arrays_seen = self._items_seen = 0
         self.byte_order = "<"
         self._check_version()
         tensor_count, key_count = self._number("Q"), self._number("Q")
@@ -61,6 +62,7 @@ class Header:
         if not (start := self._window.head(len(MAGIC) + 2)):
             raise FileProblem("the file is empty")
         if not start.startswith(MAGIC):
+            refuse_impostor(self._window.data)
             raise FileProblem("not a GGUF file: it does not start with GGUF")
         if start.endswith(b"\0\0"):
             self.byte_order = ">"
@@ -107,6 +109,8 @@ class Header:
         item_type, length = self._number("I"), self._number("Q")
         start = self._at
         check_tokens(length, "items in an array")
+        self._items_seen += length
+        check_count("items in all arrays", self._items_seen, limits.JSON_ITEMS)
         if item_type == _ARRAY:
             self._arrays_seen += length
             check_count("nested arrays", self._arrays_seen, limits.GGUF_ENTRIES)

@@ -8,8 +8,9 @@ from catalog.formats.encoding import peek_text
 
 _PEEKED_BYTES = 512
 _LFS_POINTER = re.compile(r"version https://(git-lfs|hawser)\.github\.com/spec/")
-_WEB_PAGE = re.compile(r"(?is)(?:<\?xml.*?>\s*|<!--.*?-->\s*)?<(?:!doctype html|html[ >].*<head)")
-_BARE_WEB_PAGE = re.compile(r"(?is)<html[^>]*>\s*<(?:head|body)")
+_WEB_PAGE = re.compile(
+    r"(?is)(?:<\?xml.*?>\s*|<!--.*?-->\s*)?(?:<!doctype html|<html[^>]*>\s*<(?:head|body))"
+)
 _SERVER_ERROR = re.compile(
     r"(?i)((?:entry|repository|revision) not found|(?:40[134]:? )(?:not found|forbidden|unauth\w+)"
     r"|not found|invalid username or password|invalid credentials in .*"
@@ -24,6 +25,7 @@ _COMPRESSED = {
     **{b"BZh%d1AY&SY" % level: "bzip2" for level in range(1, 10)},
 }
 _OTHER_FORMATS = {
+    **{bytes([0x80, protocol]): "a Python pickle" for protocol in range(2, 6)},
     b"PK\x03\x04": "a zip archive",
     b"\x89HDF\r\n": "an HDF5 file",
     b"\x93NUMPY": "a NumPy array",
@@ -31,16 +33,12 @@ _OTHER_FORMATS = {
     b"{\\rtf1": "a rich text document",
     b"SQLite format 3\x00": "a SQLite database",
 }
-# A safetensors file starts with a length, which may begin like a pickle but goes on with zeros.
-_PICKLE = re.compile(rb"\x80[\x02-\x05](?!..\x00{4})", re.DOTALL)
 _WORD_VECTORS = re.compile(rb"\d+ \d+\r?\n\S+ (?:(?:-?\d\.\d+\S* ){4}|.{0,64}[\x00-\x08])", re.S)
 _ANY_MAGIC = (*_COMPRESSED, *_OTHER_FORMATS)
 
 
 def other_format(head: bytes) -> str | None:
     """What the file is, if it is plainly in some other program's format."""
-    if _PICKLE.match(head):
-        return "a Python pickle"
     if _WORD_VECTORS.match(head):
         return "a word2vec file"
     return _by_magic(head, _OTHER_FORMATS)
@@ -57,7 +55,7 @@ def refuse_impostor(head: bytes) -> None:
     text = peek_text(head[:_PEEKED_BYTES]).lstrip()
     if _LFS_POINTER.match(text):
         raise FileProblem("Git LFS pointer: run git lfs pull", "lfs-pointer")
-    if _WEB_PAGE.match(text) or _BARE_WEB_PAGE.match(text):
+    if _WEB_PAGE.match(text):
         raise FileProblem("a saved HTML page, not the file itself: download the raw file")
     if error := _SERVER_ERROR.match(text):
         said = printable(error[1][:80])

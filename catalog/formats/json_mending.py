@@ -15,15 +15,15 @@ from catalog.domain import limits
 from catalog.domain.documents import FileProblem
 from catalog.formats.encoding import (
     Repairs,
-    decode_text,
     place,
     refuse_conflict_markers,
     unify_line_ends,
 )
+from catalog.formats.guards import check_count
 from catalog.formats.json_wrapping import blank, check_text_after, find_start, remove_table_pipes
+from catalog.formats.shapes import FLOAT_KEY
 
 DUPLICATE_KEY = "duplicate key"
-FLOAT_KEY = "__float__"
 # A string that is never closed ends with its line, so that no text is scanned twice.
 STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'
 COMMENT = r"//.*|#.*|/\*(?s:.*?)(?:\*/|\Z)"
@@ -53,8 +53,9 @@ _CAUSES = {
 }
 
 
-def mend(data: bytes, repairs: Repairs) -> bytes:
-    text = unify_line_ends(decode_text(data, repairs), repairs)
+def mend(text: str, repairs: Repairs) -> bytes:
+    text = unify_line_ends(text, repairs)
+    check_count("lines", text.count("\n"), limits.JSON_ITEMS)
     if text.rstrip().endswith(("\0", "\x1a")):
         repairs.append("trailing NUL or Ctrl-Z")
         text = text.rstrip("\0\x1a \t\n")

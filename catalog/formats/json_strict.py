@@ -1,22 +1,22 @@
 """The fast way through JSON. Whatever it cannot take is mended and comes through it again."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from catalog.domain import limits
+from catalog.domain.decoding import RawBytes
 from catalog.domain.documents import Document, FileProblem
-from catalog.formats.encoding import Repairs
+from catalog.formats.encoding import Repairs, decode_text, unify_line_ends
 from catalog.formats.guards import check_count, too_deep
-from catalog.formats.json_mending import DUPLICATE_KEY, FLOAT_KEY, mend
-from catalog.formats.shapes import describe, wrong_shape
+from catalog.formats.json_mending import DUPLICATE_KEY, mend
+from catalog.formats.shapes import describe, non_finite, wrong_shape
 
 D = TypeVar("D", bound=Document)
-_FIRST_LINE_BYTES = 80
-_NON_FINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
+T = TypeVar("T")
+_FIRST_LINES_BYTES = 80
 
 
 class _Key:
@@ -30,35 +30,62 @@ _decode_members = msgspec.json.Decoder(dict[_Key, msgspec.Raw], dec_hook=_Key).d
 
 
 def read_json(data: bytes, parse: Callable[[bytes, Repairs], D]) -> D:
-    """Run a parser of strict JSON on the bytes as they are, and if that fails, on mended ones."""
-    repairs: Repairs = ["CRLF line ends"] if b"\r\n" in data[:_FIRST_LINE_BYTES] else []
+    """Run a parser of strict JSON on the bytes, mending them only as far as it needs."""
+    cause: Exception | None = None
     try:
-        try:
-            document = parse(data, repairs)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            check_items(data)
-            repairs = []
-            document = parse(mend(data, repairs), repairs)
-    except msgspec.DecodeError as error:
-        raise FileProblem(f"not valid JSON: {error}") from None
+        for strict, repairs in _attempts(data):
+            try:
+                document = parse(strict, repairs)
+            except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                cause = error
+            else:
+                return replace(document, repairs=tuple(dict.fromkeys(repairs)))
     except RecursionError:
         raise too_deep() from None
-    return replace(document, repairs=tuple(dict.fromkeys(repairs))) if repairs else document
+    raise FileProblem(f"not valid JSON: {cause}")
 
 
-def check_items(data: bytes) -> None:
-    if len(data) > limits.JSON_ITEMS:
-        check_count("JSON items", sum(map(data.count, b",[{")), limits.JSON_ITEMS)
+def _attempts(data: bytes) -> Iterator[tuple[bytes, Repairs]]:
+    """The bytes as they are, then as plain UTF-8, then fully mended, which costs far more."""
+    yield data, _line_end_repairs(data)
+    _check_items(data)
+    repairs: Repairs = []
+    text = decode_text(data, repairs)
+    if repairs:
+        data = text.encode()
+        yield data, repairs + _line_end_repairs(data)
+    yield mend(text, repairs), repairs
 
 
-def load(raw: bytes | msgspec.Raw, repairs: Repairs) -> Any:
+def _line_end_repairs(data: bytes) -> Repairs:
+    """To JSON every line end is white space, so the first lines only are looked at."""
+    repairs: Repairs = []
+    unify_line_ends(data[:_FIRST_LINES_BYTES].rstrip(b"\r").decode("latin-1"), repairs)
+    return repairs
+
+
+def _check_items(raw: RawBytes) -> None:
+    if len(raw) > limits.JSON_ITEMS:
+        check_count("JSON items", sum(map(bytes(raw).count, b",[{")), limits.JSON_ITEMS)
+
+
+def load(raw: RawBytes, repairs: Repairs) -> Any:
     data = bytes(raw)
-    check_items(data)
+    _check_items(data)
     value = msgspec.json.decode(data)
     # Only a repeated key makes strings vanish. Counting them is far cheaper than a hook.
     if b"{" in data and msgspec.json.encode(value).count(b'"') < data.count(b'"'):
         repairs.append(DUPLICATE_KEY)
     return value
+
+
+def load_as(raw: RawBytes, shape: type[T]) -> T | None:
+    """A long list in its usual shape, checked as it is decoded. None if it has another."""
+    _check_items(raw)
+    try:
+        return msgspec.json.decode(raw, type=shape)
+    except msgspec.ValidationError:
+        return None
 
 
 def load_object(data: bytes, repairs: Repairs) -> dict[str, Any]:
@@ -68,8 +95,9 @@ def load_object(data: bytes, repairs: Repairs) -> dict[str, Any]:
     return value
 
 
-def members(raw: bytes | msgspec.Raw, key: str | None, repairs: Repairs) -> dict[str, msgspec.Raw]:
+def members(raw: RawBytes, key: str | None, repairs: Repairs) -> dict[str, msgspec.Raw]:
     """The members of the object under `key` (None for the whole file), their values undecoded."""
+    _check_items(raw)
     try:
         pairs = _decode_members(raw)
     except msgspec.ValidationError:
@@ -96,8 +124,8 @@ def _settle(container: Any, depth: int, repairs: Repairs) -> None:
     if depth > limits.JSON_DEPTH:
         raise too_deep()
     for key, item in container.items() if type(container) is dict else enumerate(container):
-        if type(item) is dict and len(item) == 1 and str(item.get(FLOAT_KEY)) in _NON_FINITE:
-            container[key] = _NON_FINITE[item[FLOAT_KEY]]
+        if type(item) is dict and (number := non_finite(item)) is not None:
+            container[key] = number
             repairs.append("NaN or Infinity")
         elif type(item) is dict or type(item) is list:
             _settle(item, depth + 1, repairs)

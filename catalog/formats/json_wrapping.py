@@ -42,7 +42,7 @@ def find_start(text: str, repairs: Repairs) -> int:
     opening = _OPENING_LINE.search(text[first:])
     if opening is None or _JSON_LINE.search(above := text[first : first + opening.end()]):
         return first
-    _note_wrapping(above, "text above the JSON", repairs)
+    _note_wrapping(above, "text above", repairs)
     return first + opening.end()
 
 
@@ -60,7 +60,7 @@ def check_text_after(text: str, end: int, repairs: Repairs) -> None:
         offset = end + more.end() - len(more[0].lstrip())
         raise FileProblem(f"{place(text, offset)}: {cause}: keep one object in the file")
     else:
-        _note_wrapping(after, "text after the JSON", repairs)
+        _note_wrapping(after, "text below", repairs)
 
 
 def _skip_comments(text: str, start: int, repairs: Repairs) -> int:

@@ -1,25 +1,27 @@
-"""Files of one entry to a line: vocab.txt, merges.txt and bpe.codes."""
+"""Splits a text file into lines, less what a copy from a web page or a chat put round them."""
 
 import re
-from functools import partial
+from typing import NamedTuple
 
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import FileProblem, MergesTxt, VocabTxt
-from catalog.domain.vocabulary import Merges, Vocabulary
 from catalog.formats.encoding import Repairs, decode_text, refuse_conflict_markers, unify_line_ends
 from catalog.formats.guards import check_tokens
-from catalog.formats.notes import Found, decode_once
-from catalog.formats.shapes import shown
 
-_OPENING_FENCE = re.compile(r"```\w*")
-_TABLE_RULE = re.compile(r"\| ?:?-{3,}:? ?\|")
 _PADDING = "\0\x1a"
-_MERGES_HEADER = "#version"
-_MOST_TITLE_LINES = 5
+# In a vocabulary any line may be a token, so the only title that is safe to drop is a file name.
+_TITLE = re.compile(r"[^\n]{0,200}(?:vocab\.txt|merges\.txt|\.tiktoken)[^\w\n]{0,9}\n+")
+_OPENING_FENCE = re.compile(r"```[\w.-]*\n")
+_CLOSING_FENCE = "\n```"
+_TABLE_RULE = re.compile(r"\|?|\| ?:?-{3,}:? ?\|")
 
 
-def split_lines(data: bytes, repairs: Repairs) -> list[str]:
-    """The file's lines, less their ends. A CR or U+2028 within a line is part of a token."""
+class Lines(NamedTuple):
+    first_number: int
+    """The number that the first of them has in the file."""
+    lines: list[str]
+
+
+def split_lines(data: bytes, repairs: Repairs) -> Lines:
+    """A CR or U+2028 within a line stays, as part of a token."""
     text = decode_text(data, repairs)
     if "\n" not in text:
         text = unify_line_ends(text, repairs)
@@ -28,23 +30,29 @@ def split_lines(data: bytes, repairs: Repairs) -> list[str]:
         text = text.replace("\r\n", "\n")
     refuse_conflict_markers(text)
     check_tokens(text.count("\n"), "lines")
-    lines = text.split("\n")
-    if not lines[-1].strip(_PADDING) and lines.pop():
+    text, lines_above = unwrap(text, repairs)
+    lines = text.removesuffix("\n").split("\n") if text else []
+    return Lines(lines_above + 1, _without_table_pipes(lines, repairs))
+
+
+def unwrap(text: str, repairs: Repairs) -> tuple[str, int]:
+    """The text less a title, a fence round all of it and padding, and how many lines went above."""
+    if text.endswith(tuple(_PADDING)) and text.rstrip(_PADDING).endswith("\n"):
         repairs.append("trailing NUL or Ctrl-Z")
-    return _without_table_pipes(_without_fence(lines, repairs), repairs)
-
-
-def _without_fence(lines: list[str], repairs: Repairs) -> list[str]:
-    if len(lines) > 2 and _OPENING_FENCE.fullmatch(lines[0]) and lines[-1] == "```":
+        text = text.rstrip(_PADDING)
+    start, end = 0, len(text)
+    if title := _TITLE.match(text):
+        repairs.append("text above")
+        start = title.end()
+    if (fence := _OPENING_FENCE.match(text, start)) and text.rstrip().endswith(_CLOSING_FENCE):
         repairs.append("Markdown fence")
-        return lines[1:-1]
-    return lines
+        start, end = fence.end(), text.rindex(_CLOSING_FENCE) + 1
+    return text[start:end], text.count("\n", 0, start)
 
 
 def _without_table_pipes(lines: list[str], repairs: Repairs) -> list[str]:
-    rows = (line for line in lines if line != "|" and not _TABLE_RULE.fullmatch(line))
     cells = []
-    for row in rows:
+    for row in (line for line in lines if not _TABLE_RULE.fullmatch(line)):
         if not (row.startswith("| ") and row.endswith(" |")):
             return lines
         cells.append(row[2:-2])
@@ -52,50 +60,3 @@ def _without_table_pipes(lines: list[str], repairs: Repairs) -> list[str]:
         return lines
     repairs.append("table pipes")
     return cells
-
-
-def read_vocab_txt(data: bytes, cache: DecodeCache) -> VocabTxt:
-    repairs: Repairs = []
-    found = decode_once(cache, "vocab.txt", [data], partial(_decode_vocab, data), repairs)
-    assert found.vocabulary is not None
-    return VocabTxt(lines=found.vocabulary, repairs=tuple(repairs))
-
-
-def _decode_vocab(data: bytes, repairs: Repairs) -> Found:
-    lines = split_lines(data, repairs)
-    if not any(lines):
-        raise FileProblem("the file is empty")
-    return Found(Vocabulary.from_list(lines))
-
-
-def read_merges(data: bytes, cache: DecodeCache) -> MergesTxt:
-    repairs: Repairs = []
-    found = decode_once(cache, "merges.txt", [data], partial(_decode_merges, data), repairs)
-    assert found.merges is not None
-    return MergesTxt(merges=found.merges, repairs=tuple(repairs))
-
-
-def _decode_merges(data: bytes, repairs: Repairs) -> Found:
-    lines = split_lines(data, repairs)
-    top = enumerate(lines[:_MOST_TITLE_LINES], 1)
-    header_line = next((number for number, line in top if line.startswith(_MERGES_HEADER)), 0)
-    if header_line > 1:
-        repairs.append("text above the merges")
-    rules = [
-        line if line.count(" ") == 1 else _rule(line, number, repairs)
-        for number, line in enumerate(lines[header_line:], header_line + 1)
-        if line.strip(" \t")
-    ]
-    return Found(merges=Merges.from_rules(rules))
-
-
-def _rule(line: str, number: int, repairs: Repairs) -> str:
-    match [field for field in line.split(" ") if field]:
-        case [left, right, count] if count.isdecimal():
-            # fastBPE writes how often the pair was seen.
-            return f"{left} {right}"
-        case [left, right]:
-            repairs.append("stray spaces")
-            return f"{left} {right}"
-        case _:
-            raise FileProblem(f"line {number}: expected two tokens, found {shown(line)}")

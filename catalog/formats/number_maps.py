@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from catalog.domain.documents import FileProblem
-from catalog.formats.shapes import as_ids
+from catalog.formats.shapes import whole_number
 
 _BRACKETED = re.compile(r"<.+>|\[.+\]", re.DOTALL)
 _MARKED = re.compile(r"<[^<>]+>|\[[^][]+\]|^##.|[Ġ▁]|@@\Z")
+_ALPHANUMERIC = re.compile(r"[^\W_]")
 _UNKNOWN_TOKENS = ("<unk>", "[UNK]", "<UNK>")
 # Labels are numbered from about 0; tokens added to a real vocabulary are not.
 _HIGH_ID = 1000
@@ -15,14 +15,17 @@ _TOKEN_LIKE_SHARE = 0.1
 # Ids lie close together, unlike counts and sizes.
 _WIDEST_GAP = 100
 _MOST_RESERVED_IDS = 10
+_LONG_START = 200
 
 
-def ids_in(members: Mapping[str, object]) -> Mapping[str, int] | None:
-    """The members as ids, if every one is."""
-    try:
-        return as_ids(members, "", [])
-    except FileProblem:
-        return None
+def ids_in(members: Mapping[str, object]) -> Mapping[str, int]:
+    """The members as ids. Among obvious tokens a bad id is left for the parser to name."""
+    numbers = {text: whole_number(value, []) for text, value in members.items()}
+    ids = {text: number for text, number in numbers.items() if type(number) is int}
+    is_map = len(ids) == len(members) or (
+        2 * len(ids) >= len(members) and any(map(_MARKED.search, members))
+    )
+    return ids if is_map else {}
 
 
 def holds_tokens(ids: Mapping[str, int], whole: bool) -> bool:
@@ -30,8 +33,11 @@ def holds_tokens(ids: Mapping[str, int], whole: bool) -> bool:
     if not ids:
         return False
     marked = sum(_MARKED.search(text) is not None for text in ids)
-    letters = sum(len(text) == 1 for text in ids)
-    if marked and marked + letters >= _TOKEN_LIKE_SHARE * len(ids):
+    symbols = sum(len(text) == 1 or not _ALPHANUMERIC.search(text) for text in ids)
+    # A vocabulary sorted by token starts with punctuation, and its marks come much later.
+    if (
+        marked or (not whole and len(ids) >= _LONG_START)
+    ) and marked + symbols >= _TOKEN_LIKE_SHARE * len(ids):
         return True
     if any(token in ids for token in _UNKNOWN_TOKENS):
         return True

@@ -11,13 +11,15 @@ from catalog.formats.json_wrapping import find_start, remove_table_pipes
 
 _LEXEME = re.compile(rf"{STRING}|{COMMENT}|[][{{}}:]|[\w.+-]+")
 _MOST_KEYS = 500
+_MOST_LINES_ABOVE = 3
+_COMMENT_OR_FENCE = re.compile(r"/\*(?s:.*?)(?:\*/|\Z)|^[ \t]*+(?://|```).*", re.MULTILINE)
 
 
 def outline(text: str) -> dict[str, Any] | None:
     """Each key with its value, objects and lists left empty. None if no object starts here."""
     text = remove_table_pipes(unify_line_ends(text, []), [])
     start = find_start(text, [])
-    if not text.startswith("{", start):
+    if not text.startswith("{", start) or _is_prose(text[:start]):
         return None
     members: dict[str, Any] = {}
     depth, before, last = 0, "", ""
@@ -33,6 +35,12 @@ def outline(text: str) -> dict[str, Any] | None:
             break
         before, last = last, lexeme
     return members
+
+
+def _is_prose(above: str) -> bool:
+    """More than a title makes the JSON an example within some other document."""
+    lines = _COMMENT_OR_FENCE.sub("", above).split("\n")
+    return sum(bool(line.strip()) for line in lines) > _MOST_LINES_ABOVE
 
 
 def _value(lexeme: str) -> object:

@@ -10,7 +10,7 @@ NORMAL, CONTROL, USER_DEFINED, UNUSED = 1, 3, 4, 5
 
 def decode_pieces(pieces: Sequence[bytes], repairs: Repairs) -> list[str]:
     try:
-        return [piece.decode() for piece in pieces]
+        return list(map(bytes.decode, pieces))
     except UnicodeDecodeError:
         repairs.append("bytes that are not UTF-8 written as \\xNN")
         return [piece.decode(errors="backslashreplace") for piece in pieces]

@@ -11,16 +11,20 @@ from catalog.domain import limits
 from catalog.domain.candidate import SourceFile
 from catalog.domain.decoding import DecodeCache
 from catalog.domain.documents import Document, File, FileKind, FileProblem
-from catalog.formats import configs, lines, recognise, templates, vocab_json
+from catalog.formats import configs, recognise
 from catalog.formats.gguf import read_gguf
 from catalog.formats.guards import check_bytes
 from catalog.formats.impostors import refuse_impostor
+from catalog.formats.merges import read_merges
 from catalog.formats.names import USUAL_NAMES, kind_of
 from catalog.formats.safetensors import read_safetensors, read_weight_index
 from catalog.formats.sentencepiece import read_sentencepiece
 from catalog.formats.tekken import read_tekken
+from catalog.formats.templates import read_chat_template
 from catalog.formats.tiktoken import read_tiktoken
 from catalog.formats.tokenizer_json import read_tokenizer_json
+from catalog.formats.vocab_json import read_vocab_json
+from catalog.formats.vocab_txt import read_vocab_txt
 from catalog.formats.window import Window
 
 _SMALL_PARSERS: Mapping[FileKind, Callable[[bytes], Document]] = {
@@ -34,14 +38,13 @@ _SMALL_PARSERS: Mapping[FileKind, Callable[[bytes], Document]] = {
 }
 _VOCABULARY_PARSERS: Mapping[FileKind, Callable[[bytes, DecodeCache], Document]] = {
     "tokenizer_json": read_tokenizer_json,
-    "vocab_json": vocab_json.read_vocab_json,
-    "vocab_txt": lines.read_vocab_txt,
-    "merges": lines.read_merges,
+    "vocab_json": read_vocab_json,
+    "vocab_txt": read_vocab_txt,
+    "merges": read_merges,
     "sentencepiece": read_sentencepiece,
     "tiktoken": read_tiktoken,
     "tekken": read_tekken,
 }
-_WEIGHT_KINDS = ("safetensors", "gguf")
 
 
 def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
@@ -53,11 +56,10 @@ def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
     head = window.head(limits.SNIFF_BYTES)
     file = _described(source, recognise.kind_by_head(source.usual_name, head))
     try:
-        if file.kind in _WEIGHT_KINDS:
-            refuse_impostor(head)
-            is_gguf = file.kind == "gguf"
-            document = read_gguf(window, cache) if is_gguf else read_safetensors(window)
-            return replace(file, document=document)
+        if file.kind == "gguf":
+            return replace(file, document=read_gguf(window, cache))
+        if file.kind == "safetensors":
+            return replace(file, document=read_safetensors(window))
         data = _whole(stream, head, source.size)
         file = replace(file, sha256=hashlib.sha256(data).hexdigest())
         refuse_impostor(head)
@@ -93,7 +95,7 @@ def _whole(stream: BinaryIO, head: bytes, listed_size: int) -> bytes:
 
 def _parse(file: File, data: bytes, cache: DecodeCache) -> Document:
     if file.kind == "chat_template":
-        return templates.read_chat_template(data, file.usual_name)
+        return read_chat_template(data, file.usual_name)
     if parse_small := _SMALL_PARSERS.get(file.kind):
         return parse_small(data)
     return _VOCABULARY_PARSERS[file.kind](data, cache)

@@ -1,7 +1,7 @@
 """Tells a file's kind from its content, where its name does not settle it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 from catalog.domain.decoding import DecodeCache
@@ -32,7 +32,15 @@ _COMMON_SETTINGS = frozenset(
     {"auto_map", "backend", "chat_template", "errors", "name_or_path", "processor_class"}
 )
 _MODEL_KEYS = frozenset({"architectures", "hidden_size", "d_model", "n_embd", "learning_rate"})
-_PIPELINE_KEYS = frozenset({"added_tokens", "normalizer", "pre_tokenizer", "post_processor"})
+_PIPELINE_KEYS = frozenset(
+    {
+        *("version", "truncation", "padding", "added_tokens", "normalizer", "pre_tokenizer"),
+        *("post_processor", "decoder", "model", "role_to_token"),
+    }
+)
+_PIPELINE_SIGN = re.compile(
+    r'"(?:pre_tokenizer"\s*:|(?:added_tokens|merges)"\s*:\s*\[|vocab"\s*:\s*[{[])'
+)
 _WORDPIECE_LINE = re.compile(r"\[(?:PAD|UNK|CLS|SEP|MASK|unused\d+)\]|##\w+")
 _SINGLE_WORD_SHARE = 0.95
 
@@ -48,6 +56,9 @@ def kind_by_head(usual_name: str | None, head: bytes) -> FileKind:
     kind = kind_of(usual_name)
     if kind in ("sentencepiece", "tiktoken", "vocab_json", "vocab_txt"):
         _refuse_other_format(head)
+    # ChatGLM's code saves its SentencePiece model as vocab.txt.
+    if kind == "vocab_txt" and looks_like_sentencepiece(head):
+        return "sentencepiece"
     if kind not in ("sentencepiece", "tiktoken"):
         return kind
     if found := _binary_kind(head):
@@ -86,7 +97,7 @@ def _loose_text_kind(head: bytes) -> FileKind:
     if _is_wordpiece_list(text):
         return "vocab_txt"
     if (members := outline(text)) is not None:
-        return _json_kind(members)
+        return _json_kind(members, text)
     try:
         refuse_impostor(head)
     except FileProblem as problem:
@@ -97,24 +108,26 @@ def _loose_text_kind(head: bytes) -> FileKind:
 def _is_wordpiece_list(text: str) -> bool:
     if "[UNK]" not in text:
         return False
-    lines = text.splitlines()
+    lines = [line.strip("| ") for line in text.splitlines() if line.strip("| ")]
     marked = {line for line in lines if _WORDPIECE_LINE.fullmatch(line)}
     single_words = sum(len(line.split()) == 1 for line in lines)
     return "[UNK]" in marked and len(marked) > 2 and single_words >= _SINGLE_WORD_SHARE * len(lines)
 
 
-def _json_kind(members: Mapping[str, Any]) -> FileKind:
+def _json_kind(members: Mapping[str, Any], text: str) -> FileKind:
     # A vocabulary may hold any word, "model" and "vocab" too, so it is ruled out first.
     if (ids := number_maps.ids_in(members)) and not _is_mostly_settings(members):
         return _number_map_kind(ids, whole=False)
-    pipeline = _PIPELINE_KEYS & members.keys()
-    if len(pipeline) > 1 or (pipeline and members.keys() & {"version", "model", "truncation"}):
+    # The first key can be so long that no other is seen, and then what is inside it must tell.
+    if _is_most_of(members, _PIPELINE_KEYS) and _PIPELINE_SIGN.search(text):
         return "tokenizer_json"
-    if members.keys() == {"version", "model"} and members["version"] in ("1.0", "2.0"):
-        return "tokenizer_json"
-    if (members.get("config"), members.get("vocab")) == ({}, []):
+    if members.get("vocab") == [] and '"token_bytes"' in text:
         return "tekken"
     return _config_kind(members)
+
+
+def _is_most_of(members: Mapping[str, Any], keys: Set[str]) -> bool:
+    return 2 * len(keys & members.keys()) > len(members)
 
 
 def _number_map_kind(ids: Mapping[str, int], whole: bool) -> FileKind:
@@ -140,9 +153,5 @@ def _is_mostly_settings(members: Mapping[str, Any]) -> bool:
     """Whether most keys are a tokenizer's. `access_token` and its like prove nothing alone."""
     standard = {role + ROLE_SUFFIX for role in STANDARD_ROLES}
     telling = members.keys() & (standard | _TOKEN_LISTS | _TOKENIZER_SETTINGS)
-    fitting = [
-        key
-        for key, value in members.items()
-        if key in telling or key in _COMMON_SETTINGS or names_role(key, value)
-    ]
-    return bool(telling) and 2 * len(fitting) > len(members)
+    fitting = {key for key, value in members.items() if names_role(key, value)}
+    return bool(telling) and _is_most_of(members, telling | fitting | _COMMON_SETTINGS)

@@ -4,6 +4,7 @@ from catalog.domain import limits
 from catalog.domain.documents import FileProblem, WeightIndex, Weights
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_bytes
+from catalog.formats.impostors import refuse_impostor
 from catalog.formats.json_strict import load_object, plain, read_json
 from catalog.formats.shapes import as_id, as_list, as_object, as_text, member
 from catalog.formats.tensors import may_be_token_table
@@ -16,7 +17,8 @@ def read_safetensors(window: Window) -> Weights:
     start = window.head(_LENGTH_BYTES + 1)
     if not start:
         raise FileProblem("the file is empty")
-    if start[_LENGTH_BYTES:] not in (b"{", b" ", b""):
+    if start[_LENGTH_BYTES:] not in (b"{", b""):
+        refuse_impostor(window.data)
         raise FileProblem("not a safetensors file: no JSON header follows its first 8 bytes")
     length = int.from_bytes(start[:_LENGTH_BYTES], "little")
     check_bytes("the header", length, limits.SAFETENSORS_HEADER_BYTES)

@@ -16,7 +16,7 @@ from catalog.formats.protobuf import Malformed, fields, signed
 _PIECE, _TRAINER, _NORMALIZER = 1, 2, 3
 _TEXT, _TYPE = 1, 3
 _PIECE_TAG = _TEXT_TAG = 0x0A
-_SCORE_TAG = 0x15
+_SCORE_TAG, _TYPE_TAG = 0x15, 0x18
 _SCORE_BYTES = 5
 # By field number: the setting's name, and its default, which also gives its type.
 _Settings = Mapping[int, tuple[str, int | str]]
@@ -43,7 +43,7 @@ def looks_like_sentencepiece(head: bytes) -> bool:
     if len(head) < 4 or head[0] != _PIECE_TAG or head[2] != _TEXT_TAG:
         return False
     text_end = 4 + head[3]
-    return text_end < head[1] + 2 and head[text_end : text_end + 1] in (b"\x15", b"\x18")
+    return text_end < min(head[1] + 2, len(head)) and head[text_end] in (_SCORE_TAG, _TYPE_TAG)
 
 
 def read_sentencepiece(data: bytes, cache: DecodeCache) -> SentencePiece:
@@ -100,9 +100,15 @@ def _short_pieces(data: bytes) -> tuple[list[bytes], list[int], int]:
         if at > last_start or data[at] != _PIECE_TAG or data[at + 1] >= 0x80:
             break
         end, text_end = at + 2 + data[at + 1], at + 4 + data[at + 3]
-        is_text_and_score = text_end + _SCORE_BYTES == end and data[text_end] == _SCORE_TAG
-        if is_text_and_score and data[at + 2] == _TEXT_TAG:
+        # After the text come the score and, unless the piece is normal, its type.
+        rest = end - text_end if data[at + 2] == _TEXT_TAG else 0
+        if rest == _SCORE_BYTES and data[text_end] == _SCORE_TAG:
             text, piece_type = data[at + 4 : text_end], NORMAL
+        elif rest == _SCORE_BYTES + 2 and (data[text_end], data[end - 2]) == (
+            _SCORE_TAG,
+            _TYPE_TAG,
+        ):
+            text, piece_type = data[at + 4 : text_end], data[end - 1]
         else:
             text, piece_type = _piece(data, at + 2, end)
         pieces.append(text)

@@ -11,14 +11,22 @@ from catalog.domain.vocabulary import Vocabulary
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 
+FLOAT_KEY = "__float__"
 _FLAGS = ("special", "lstrip", "rstrip", "normalized", "single_word")
 _FLAG_SPELLINGS = {"true": True, "1": True, "false": False, "0": False}
-_NUMERAL = re.compile(r"\s*([-+]?[0-9]{1,30})(?:\.0+)?\s*")
+_NUMERAL = re.compile(r"\s*([-+]?[0-9]{1,40})(?:\.0+)?\s*")
 _LONGEST_SHOWN = 40
 
 
 def shown(text: str) -> str:
     return visible(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…")
+
+
+def non_finite(value: dict[str, Any]) -> float | None:
+    """The number that `{"__float__": "Infinity"}` and its like stand for."""
+    if len(value) == 1 and value.get(FLOAT_KEY) in ("NaN", "Infinity", "-Infinity"):
+        return float(value[FLOAT_KEY])
+    return None
 
 
 def describe(value: object) -> str:
@@ -32,7 +40,7 @@ def describe(value: object) -> str:
         case list():
             return "a list"
         case dict():
-            return "an object"
+            return "an object" if non_finite(value) is None else str(value[FLOAT_KEY])
         case _:
             return shown(str(value))
 
@@ -66,14 +74,19 @@ def as_text(value: object, key: str) -> str:
     return value
 
 
-def as_id(value: object, key: str, repairs: Repairs) -> int:
-    number = value
+def whole_number(value: object, repairs: Repairs) -> object:
+    """`"5"` and `5.0` as 5, and anything else as it is."""
     if isinstance(value, str) and (numeral := _NUMERAL.fullmatch(value)):
-        number = int(numeral[1])
-        repairs.append("ids as strings")
-    elif isinstance(value, float) and value.is_integer():
-        number = int(value)
-        repairs.append("ids as decimals")
+        repairs.append("numbers as strings")
+        return int(numeral[1])
+    if isinstance(value, float) and value.is_integer() and abs(value) <= limits.HIGHEST_ID:
+        repairs.append("whole numbers with a decimal point")
+        return int(value)
+    return value
+
+
+def as_id(value: object, key: str, repairs: Repairs) -> int:
+    number = whole_number(value, repairs)
     if type(number) is not int or not 0 <= number <= limits.HIGHEST_ID:
         raise wrong_shape(key, f"an id from 0 to {limits.HIGHEST_ID:,}", number)
     return number

@@ -7,6 +7,7 @@ from catalog.domain.documents import ChatTemplates
 from catalog.formats.encoding import Repairs, decode_text, refuse_conflict_markers, unify_line_ends
 from catalog.formats.guards import check_bytes
 from catalog.formats.json_strict import load_object, plain, read_json
+from catalog.formats.lines import unwrap
 from catalog.formats.shapes import as_object, as_text, member, wrong_shape
 
 DEFAULT = "default"
@@ -21,6 +22,7 @@ def read_chat_template(data: bytes, usual_name: str) -> ChatTemplates:
     repairs: Repairs = []
     text = unify_line_ends(decode_text(data, repairs), repairs)
     refuse_conflict_markers(text)
+    text, _ = unwrap(text, repairs)
     name = path.stem if path.parent.name else DEFAULT
     return ChatTemplates(templates={name: text}, repairs=tuple(repairs))
 

@@ -44,7 +44,8 @@ def read_tiktoken(data: bytes, cache: DecodeCache) -> Tiktoken:
 
 def _decode(data: bytes, repairs: Repairs) -> Found:
     ids: dict[str, int] = {}
-    for number, line in enumerate(split_lines(data, repairs), 1):
+    first_number, lines = split_lines(data, repairs)
+    for number, line in enumerate(lines, first_number):
         if not (fields := line.split()):
             continue
         try:

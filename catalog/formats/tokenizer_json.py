@@ -1,31 +1,25 @@
-"""tokenizer.json, versions 1.0 and 2.0. A `model` that was seen before is only skipped over."""
+"""tokenizer.json, versions 1.0 and 2.0. A `model` that was seen before is not decoded again."""
 
+import re
 from functools import partial
-from typing import Any, get_args
 
 import msgspec
 
+from catalog.domain import limits
 from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import Algorithm, FileProblem, TokenizerJson, WrittenToken
-from catalog.domain.spelling import spell_bytes
-from catalog.domain.vocabulary import Merges, Vocabulary
+from catalog.domain.documents import FileProblem, TokenizerJson, WrittenToken
 from catalog.formats.configs import ROLE_SUFFIX
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.json_strict import load_each, members, plain, read_json
-from catalog.formats.notes import Found, decode_once
-from catalog.formats.shapes import (
-    as_id,
-    as_list,
-    as_object,
-    as_token,
-    as_vocabulary,
-    member,
-    wrong_shape,
-)
+from catalog.formats.shapes import as_id, as_list, as_object, as_token, member
+from catalog.formats.tokenizer_model import TokenizerModel, read_model
 
+_Parts = tuple[dict[str, msgspec.Raw], TokenizerModel]
 _ADDED = "added_tokens"
-_SPELT_SPACE = spell_bytes(b" ")
+_MODEL_KEY = re.compile(rb'"model": ?(?=\{)')
+_CLOSING = re.compile(rb"\}([ \t\r\n]*\}[ \t\r\n]*)\Z")
+_CLOSING_BYTES = 32
 
 
 def read_tokenizer_json(data: bytes, cache: DecodeCache) -> TokenizerJson:
@@ -33,18 +27,12 @@ def read_tokenizer_json(data: bytes, cache: DecodeCache) -> TokenizerJson:
 
 
 def _parse(cache: DecodeCache, data: bytes, repairs: Repairs) -> TokenizerJson:
-    raws = members(data, None, repairs)
-    if "model" not in raws:
-        raise FileProblem("model: the key is missing, so the file holds no vocabulary")
-    raw_model = raws.pop("model")
-    decode = partial(_decode_model, raw_model)
-    model = decode_once(cache, "tokenizer.json model", [raw_model], decode, repairs)
-    assert model.vocabulary is not None
+    raws, model = _split_at_model(cache, data, repairs) or _split_anywhere(cache, data, repairs)
     values = load_each(raws, repairs)
     added_tokens = _added_tokens(values.pop(_ADDED, None), repairs)
     return TokenizerJson(
-        values=plain(values | {"model": model.facts["settings"]}, repairs),
-        algorithm=model.facts["algorithm"],
+        values=plain(values | {"model": model.settings}, repairs),
+        algorithm=model.algorithm,
         vocabulary=model.vocabulary,
         merges=model.merges,
         added_tokens=added_tokens,
@@ -52,61 +40,41 @@ def _parse(cache: DecodeCache, data: bytes, repairs: Repairs) -> TokenizerJson:
     )
 
 
-def _decode_model(raw: msgspec.Raw, repairs: Repairs) -> Found:
-    settings = load_each(members(raw, "model", repairs), repairs)
-    vocab, merges = settings.pop("vocab", None), settings.pop("merges", None)
-    return Found(
-        _vocabulary(vocab, repairs),
-        None if merges is None else _merges(as_list(merges, "model.merges")),
-        {"settings": settings, "algorithm": _algorithm(settings, vocab, merges)},
-    )
+def _split_at_model(cache: DecodeCache, data: bytes, repairs: Repairs) -> _Parts | None:
+    """The library writes `model` last, so it can be cut off without a scan for where it ends.
+
+    If both parts parse, the whole is valid and the cut was right. Otherwise None.
+    """
+    key = _MODEL_KEY.search(data)
+    closing = _CLOSING.search(data, max(len(data) - _CLOSING_BYTES, 0))
+    if key is None or closing is None:
+        return None
+    try:
+        raws = members(data[: key.end()] + b"null}", None, repairs)
+        if raws.popitem()[0] != "model":
+            return None
+        return raws, read_model(memoryview(data)[key.end() : closing.start(1)], cache, repairs)
+    except msgspec.DecodeError:
+        return None
 
 
-def _algorithm(settings: dict[str, Any], vocab: object, merges: object) -> str:
-    if (declared := settings.get("type")) is not None:
-        if declared not in get_args(Algorithm):
-            raise wrong_shape("model.type", "BPE, Unigram, WordPiece or WordLevel", declared)
-        return str(declared)
-    if merges is not None:
-        return "BPE"
-    if isinstance(vocab, list):
-        return "Unigram"
-    return "WordPiece" if "max_input_chars_per_word" in settings else "WordLevel"
-
-
-def _vocabulary(vocab: object, repairs: Repairs) -> Vocabulary:
-    if isinstance(vocab, dict):
-        return as_vocabulary(vocab, "model.vocab", repairs)
-    if not isinstance(vocab, list):
-        raise wrong_shape("model.vocab", "an object or a list", vocab)
-    check_tokens(len(vocab))
-    for index, entry in enumerate(vocab):
-        if type(entry) is not list or not entry or type(entry[0]) is not str:
-            raise wrong_shape(member("model.vocab", index), "a piece and its score", entry)
-    return Vocabulary.from_list([entry[0] for entry in vocab])
-
-
-def _merges(written: list[Any]) -> Merges:
-    check_tokens(len(written), "merges")
-    if set(map(type, written)) == {str}:
-        return Merges.from_rules(written)
-    return Merges.from_rules(map(_rule, written, range(len(written))))
-
-
-def _rule(entry: object, index: int) -> str:
-    match entry:
-        case [str(left), str(right)]:
-            # A space within a half is spelt as GGUF files spell it, so that rules stay distinct.
-            return f"{left.replace(' ', _SPELT_SPACE)} {right.replace(' ', _SPELT_SPACE)}"
-        case str():
-            return entry
-        case _:
-            raise wrong_shape(member("model.merges", index), "a pair of tokens", entry)
+def _split_anywhere(cache: DecodeCache, data: bytes, repairs: Repairs) -> _Parts:
+    raws = members(data, None, repairs)
+    if "model" not in raws:
+        raise FileProblem("model: the key is missing, so the file holds no vocabulary")
+    return raws, read_model(raws.pop("model"), cache, repairs)
 
 
 def _added_tokens(value: object, repairs: Repairs) -> tuple[WrittenToken, ...]:
     entries = [] if value is None else as_list(value, _ADDED)
     check_tokens(len(entries))
+    # A file can list thousands, so the usual shape is converted in one call.
+    try:
+        tokens = msgspec.convert(entries, tuple[WrittenToken, ...])
+        if all(token.id is not None and 0 <= token.id <= limits.HIGHEST_ID for token in tokens):
+            return tokens
+    except msgspec.ValidationError:
+        pass
     return tuple(
         _added_token(entry, member(_ADDED, index), repairs) for index, entry in enumerate(entries)
     )

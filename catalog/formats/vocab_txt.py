@@ -1,0 +1,24 @@
+"""vocab.txt: a token on each line, numbered from 0."""
+
+from functools import partial
+
+from catalog.domain.decoding import DecodeCache
+from catalog.domain.documents import FileProblem, VocabTxt
+from catalog.domain.vocabulary import Vocabulary
+from catalog.formats.encoding import Repairs
+from catalog.formats.lines import split_lines
+from catalog.formats.notes import Found, decode_once
+
+
+def read_vocab_txt(data: bytes, cache: DecodeCache) -> VocabTxt:
+    repairs: Repairs = []
+    found = decode_once(cache, "vocab.txt", [data], partial(_decode, data), repairs)
+    assert found.vocabulary is not None
+    return VocabTxt(lines=found.vocabulary, repairs=tuple(repairs))
+
+
+def _decode(data: bytes, repairs: Repairs) -> Found:
+    lines = split_lines(data, repairs).lines
+    if not any(lines):
+        raise FileProblem("the file is empty")
+    return Found(Vocabulary.from_list(lines))
