@@ -25,6 +25,7 @@ _TOKENIZER_SETTINGS = frozenset(
         *("model_max_length", "never_split", "padding_side", "sp_model_kwargs", "strip_accents"),
         *("special_tokens_map_file", "split_special_tokens", "tokenize_chinese_chars"),
         *("tokenizer_file", "trim_offsets", "truncation_side", "use_default_system_prompt"),
+        *("init_inputs", "vocab_file", "vocab_type"),
     }
 )
 # Tokenizer configs have these too, but so do other files.

@@ -26,6 +26,7 @@ def model_first(tokenizer):
 
 OURS = [
     ("tokenizer_config.json", {"model_max_length": 1024}),
+    ("tokenizer_config.json", {"do_lower_case": False, "vocab_type": "spm"}),
     ("tokenizer_config.json", {"tokenizer_class": "T5Tokenizer", "unknown": 1, "other": 2}),
     ("tokenizer_config.json", {"do_lower_case": True, "unk_token": "[UNK]"}),
     ("tokenizer_config.json", {"additional_special_tokens": SPECIAL, "model_max_length": 8}),
