@@ -144,7 +144,8 @@ def test_any_named_file_is_tried(tmp_path, name):
 file_names = st.builds(
     lambda *parts: "".join(parts),
     st.sampled_from(["", "", "a-", "a_", "b.", "._", "Copy of "]),
-    st.sampled_from([*USUAL_NAMES, "x.gguf", "x-00001-of-00002.gguf"]) | st.text("a. -\n", max_size=4),
+    st.sampled_from([*USUAL_NAMES, "x.gguf", "x-00001-of-00002.gguf"])
+    | st.text("a. -\n", max_size=4),
     st.sampled_from(["", "", ".txt", " (1)"]),
 )
 
