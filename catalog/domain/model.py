@@ -8,6 +8,8 @@ from catalog.domain.tokenizer import Tokenizer
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+# The rules that report a file which cannot be read. They stay current when a model is stale.
+FILE_RULES = ("unreadable-file", "lfs-pointer")
 
 
 class Defect(msgspec.Struct, frozen=True, gc=False):
@@ -36,3 +38,8 @@ class Model(msgspec.Struct, frozen=True):
     tokenizer: Tokenizer
     files: tuple[FileFacts, ...]
     defects: tuple[Defect, ...]
+
+
+class NamedModel(msgspec.Struct, frozen=True):
+    name: str
+    model: Model

@@ -1,28 +1,43 @@
 """Putting hostile text, and long lists of it, into messages."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 _NUMBERED = re.compile(r"(\d{1,18})(?=\D*$)")
-_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
-def _escape(character: str) -> str:
-    if character.isprintable():
-        return character
-    return _ESCAPES.get(character) or character.encode("unicode_escape").decode()
+def _spell(character: str) -> str:
+    return character.encode("unicode_escape").decode()
 
 
 def printable(text: str) -> str:
     """Spell out the characters that a terminal would obey or hide."""
-    return text if text.isprintable() else "".join(map(_escape, text))
+    return (
+        text if text.isprintable() else "".join(c if c.isprintable() else _spell(c) for c in text)
+    )
 
 
 def visible(token: str) -> str:
     """Show a token so that no two look alike: quoted and escaped unless it is plain."""
-    if token and token.isprintable() and " " not in token and not token.startswith('"'):
+    hides_marks = not token.isascii() and _hides_marks(token)
+    is_plain = token.isprintable() and " " not in token and not hides_marks
+    if token and is_plain and not token.startswith('"'):
         return token
-    return '"' + printable(token.replace("\\", "\\\\").replace('"', '\\"')) + '"'
+    inside = printable(token.replace("\\", "\\\\").replace('"', '\\"'))
+    if hides_marks:
+        inside = "".join(_spell(c) if _is_mark(c) else c for c in inside)
+    return f'"{inside}"'
+
+
+def _is_mark(character: str) -> bool:
+    return unicodedata.category(character) in ("Mn", "Me")
+
+
+def _hides_marks(token: str) -> bool:
+    """Whether a combining mark would stick to what is printed before it, or go unseen."""
+    has_selector = any("\ufe00" <= character <= "\ufe0f" for character in token)
+    return _is_mark(token[0]) or has_selector or not unicodedata.is_normalized("NFC", token)
 
 
 def storable(path: str) -> str:

@@ -1,0 +1,61 @@
+"""Runs the writer's few statements on the driver, which takes a tenth of the time."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any
+
+import msgspec
+from sqlalchemy import Column, Connection, Table, bindparam, select
+from sqlalchemy.dialects import sqlite
+
+from catalog.db.engine import driver_of
+from catalog.domain.vocabulary import Vocabulary
+
+_POSITIONAL = sqlite.dialect()
+_INSERT_NUMBERED = "insert or fail into token_entry select ?, key, value, null, 0 from json_each(?)"
+
+
+@cache
+def _insert(table: Table) -> str:
+    return str(table.insert().compile(dialect=_POSITIONAL))
+
+
+@cache
+def _column_names(table: Table) -> list[str]:
+    return table.c.keys()
+
+
+@cache
+def _find(key: Column[Any]) -> str:
+    query = select(*key.table.primary_key).where(key == bindparam("key"))
+    return str(query.compile(dialect=_POSITIONAL))
+
+
+class Bulk:
+    def __init__(self, connection: Connection) -> None:
+        self._cursor = driver_of(connection).cursor()
+
+    def find(self, key: Column[Any], value: object) -> Any:
+        """The primary key of the row that has this value, or None."""
+        found = self._cursor.execute(_find(key), (value,)).fetchall()
+        return found[0][0] if found else None
+
+    def add(self, table: Table, *values: object) -> int:
+        """Insert a row, given in the order of the table's columns, and return its id."""
+        return self._cursor.execute(_insert(table), values).lastrowid or 0
+
+    def add_named(self, table: Table, values: Mapping[str, object]) -> int:
+        return self.add(table, *map(values.__getitem__, _column_names(table)))
+
+    def add_many(self, table: Table, rows: Iterable[Sequence[object]]) -> None:
+        self._cursor.executemany(_insert(table), rows)
+
+    def add_vocabulary_entries(self, table: Table, list_id: int, vocabulary: Vocabulary) -> None:
+        # A copy, so that the unpacked tokens do not outlive this call.
+        entries = Vocabulary(vocabulary.fingerprint, vocabulary.text, vocabulary.packed_ids)
+        # One JSON array is the quickest way in, but it cannot skip ids and cuts text at NUL.
+        if entries.packed_ids is None and b"\0" not in entries.text:
+            array = msgspec.json.encode(entries.tokens).decode()
+            self._cursor.execute(_INSERT_NUMBERED, (list_id, array))
+        else:
+            self.add_many(table, ((list_id, i, token, None, 0) for token, i in entries.items()))

@@ -1,0 +1,201 @@
+"""Connections and transactions, and what SQLite's failures mean to a user."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import cast
+
+from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from catalog.db import revision
+from catalog.db.revision import Format
+from catalog.errors import NoCatalogError, StorageError
+
+# SQLite cannot be interrupted while it waits for a lock, so it waits briefly and is asked again.
+_LOCK_WAIT_SECONDS = 0.25
+STEPS_BETWEEN_INTERRUPTS = 100_000
+
+_ADVICE = {
+    sqlite3.SQLITE_FULL: "the disk is full. What was finished is kept: free some space and"
+    " run the command again",
+    sqlite3.SQLITE_IOERR: "the disk failed or is full. What was finished is kept",
+    sqlite3.SQLITE_NOTADB: "this is not a SQLite file, so it is not a catalog. It was left"
+    " untouched: choose another path with --db",
+    sqlite3.SQLITE_CORRUPT: "the file is damaged. Restore a copy, or ingest into a new catalog",
+    sqlite3.SQLITE_READONLY: "it is read-only, so it cannot be changed or upgraded. Copy it to"
+    " a place where you can write",
+    sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Check the path and its permissions",
+}
+
+
+def driver_of(connection: Connection) -> sqlite3.Connection:
+    return cast(sqlite3.Connection, connection.connection.driver_connection)
+
+
+def error_code(error: BaseException) -> int | None:
+    """SQLite's primary result code, whether or not SQLAlchemy has wrapped the error."""
+    code = getattr(getattr(error, "orig", error), "sqlite_errorcode", None)
+    return None if code is None else int(code) & 0xFF
+
+
+class Database:
+    """One catalog file. Each use gets a connection of its own, so threads can share this."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._engine = create_engine("sqlite://", creator=self._open, poolclass=NullPool)
+
+    def exists(self) -> bool:
+        """Whether there is a catalog. A file that is something else is an error."""
+        try:
+            with self.read():
+                return True
+        except NoCatalogError:
+            return False
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A snapshot, which an ingest in another process neither blocks nor changes."""
+        if not self.path.exists():
+            raise self._missing()
+        with self._connect() as connection:
+            found = self._format(connection)
+            if found is Format.EMPTY:
+                raise self._missing()
+            if found is Format.OLDER:
+                self._migrate()
+            connection.exec_driver_sql("pragma query_only = on")
+            _when_unlocked(connection, "begin", "select 1 from sqlite_master limit 1")
+            yield connection
+
+    @contextmanager
+    def write(self, *, create: bool) -> Iterator[Connection]:
+        """A connection for `transaction`, to a catalog that is upgraded if need be."""
+        if not create and not self.exists():
+            raise self._missing()
+        self._create_file()
+        with self._connect() as connection:
+            if self._format(connection) is not Format.CURRENT:
+                self._migrate()
+            # In this mode readers and the writer never wait for each other.
+            _when_unlocked(connection, "pragma journal_mode = wal")
+            for setting in ("foreign_keys = on", "synchronous = normal", "cache_size = -64000"):
+                connection.exec_driver_sql(f"pragma {setting}")
+            connection.exec_driver_sql("pragma wal_autocheckpoint = 16000")
+            yield connection
+
+    @contextmanager
+    def migration(self) -> Iterator[Connection]:
+        """A transaction with foreign keys off, or rebuilding a table would delete its children."""
+        self._create_file()
+        with self._connect() as connection:
+            if self._format(connection) is Format.EMPTY:
+                # Lets the file shrink when models are removed.
+                _when_unlocked(connection, "pragma auto_vacuum = full")
+            with transaction(connection):
+                yield connection
+
+    def _create_file(self) -> None:
+        # Closing a file that SQLite has open in this process would drop its locks.
+        if self.path.exists():
+            return
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.path.touch()
+        except OSError as error:
+            raise StorageError(f"{self.path}: cannot be created: {error.strerror}") from error
+
+    def _open(self) -> sqlite3.Connection:
+        # Transactions are begun by hand: the driver's own would leave schema changes outside.
+        connection = sqlite3.connect(
+            f"{self.path.as_uri()}?{self._open_mode()}",
+            uri=True,
+            timeout=_LOCK_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        # Python only notices Ctrl-C while it runs Python code.
+        connection.set_progress_handler(lambda: 0, STEPS_BETWEEN_INTERRUPTS)
+        return connection
+
+    def _open_mode(self) -> str:
+        real = self.path.resolve()
+        if os.access(real, os.W_OK) and os.access(real.parent, os.W_OK):
+            # Readers too, so that the last to leave folds the log back into the one file.
+            return "mode=rw"
+        # Where SQLite could not make its lock file, it has to be told to do without.
+        return "mode=ro" if Path(f"{real}-wal").exists() else "mode=ro&immutable=1"
+
+    @contextmanager
+    def _connect(self) -> Iterator[Connection]:
+        if not self.path.is_file():
+            raise StorageError(f"{self.path}: this is not a file. Give --db a file's path")
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except (DBAPIError, sqlite3.Error) as error:
+            code = error_code(error)
+            if code == sqlite3.SQLITE_INTERRUPT:
+                raise KeyboardInterrupt from None
+            cause = _ADVICE.get(code or 0, str(getattr(error, "orig", error)))
+            raise StorageError(f"{self.path}: {cause}") from error
+
+    def _format(self, connection: Connection) -> Format:
+        _when_unlocked(connection, "begin", "select 1 from sqlite_master limit 1")
+        found = self._accepted(revision.format_of(connection))
+        connection.rollback()
+        return found
+
+    def _accepted(self, found: Format) -> Format:
+        if found is Format.FOREIGN:
+            raise StorageError(
+                f"{self.path}: this SQLite file is not a tokenizer catalog. It was left untouched:"
+                " choose another path with --db"
+            )
+        if found is Format.NEWER:
+            raise StorageError(
+                f"{self.path}: this catalog was written by a newer release. It was left untouched:"
+                " upgrade tokenizer-catalog to open it"
+            )
+        return found
+
+    def _migrate(self) -> None:
+        from catalog.db.migrate import upgrade
+
+        with self.migration() as connection:
+            # Another process may have done it while this one waited.
+            if self._accepted(revision.format_of(connection)) is not Format.CURRENT:
+                upgrade(connection)
+
+    def _missing(self) -> NoCatalogError:
+        return NoCatalogError(
+            f"There is no catalog at {self.path}. Make one with `tokcat ingest FOLDER`,"
+            " or name another with --db."
+        )
+
+
+@contextmanager
+def transaction(connection: Connection) -> Iterator[None]:
+    """Waits for its turn to write, then stores all or nothing."""
+    _when_unlocked(connection, "begin immediate")
+    try:
+        yield
+        _when_unlocked(connection, "commit")
+    finally:
+        connection.rollback()
+
+
+def _when_unlocked(connection: Connection, *statements: str) -> None:
+    for statement in statements:
+        while True:
+            try:
+                connection.exec_driver_sql(statement).close()
+                break
+            except DBAPIError as error:
+                if error_code(error) != sqlite3.SQLITE_BUSY:
+                    raise
+                time.sleep(0.01)

@@ -1,0 +1,107 @@
+"""Cuts a model into the sets of rows that models share, each under a digest.
+
+Workers do this, so it imports no SQLAlchemy. The writer unpacks a set only if it is new.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from catalog.domain.columns import columns_of
+from catalog.domain.model import Defect, FileFacts, Model
+from catalog.domain.tokenizer import DeclaredId, Template, Tokenizer
+from catalog.domain.vocabulary import Merges, Vocabulary
+
+# Added tokens are cut into blocks of ids, so that a fine-tune which adds one token to its base's
+# thousands stores one block and shares the rest.
+_IDS_IN_A_LIST = 128
+
+_encode = msgspec.msgpack.Encoder().encode
+
+
+def digest_of(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:16]
+
+
+class Packed(msgspec.Struct, frozen=True, gc=False):
+    digest: bytes
+    data: bytes
+
+    def unpack(self) -> Any:
+        return msgspec.msgpack.decode(self.data)
+
+
+class PackedTokens(msgspec.Struct, frozen=True, gc=False):
+    digest: bytes
+    spelling: str
+    vocabulary_source: str | None
+    lists: Sequence[tuple[str, Packed]]
+    """The source of each list; and its flags with its (id, token, written id) rows."""
+    shadowed: Packed | None
+
+
+class PackedModel(msgspec.Struct, frozen=True, gc=False):
+    digest: bytes
+    columns: dict[str, Any]
+    vocabulary: Vocabulary | None
+    merges: Merges | None
+    tokens: PackedTokens
+    roles: Packed
+    files: Sequence[tuple[FileFacts, Packed | None]]
+    """Each file, with its settings moved out into a set."""
+    declared_ids: Sequence[DeclaredId]
+    templates: Sequence[Template]
+    defects: Sequence[Defect]
+
+
+def pack(model: Model) -> PackedModel:
+    tokenizer = model.tokenizer
+    columns = columns_of(tokenizer)
+    tokens = _pack_tokens(tokenizer)
+    roles = _pack([msgspec.structs.astuple(role) for role in tokenizer.roles])
+    files = [
+        (
+            msgspec.structs.replace(file, settings=()),
+            _pack(file.settings) if file.settings else None,
+        )
+        for file in model.files
+    ]
+    rest = (tokenizer.declared_ids, tokenizer.templates, model.defects)
+    file_digests = [(file, settings and settings.digest) for file, settings in files]
+    digest = digest_of(_encode((columns, tokens.digest, roles.digest, file_digests, rest)))
+    return PackedModel(
+        digest, columns, tokenizer.vocabulary, tokenizer.merges, tokens, roles, files, *rest
+    )
+
+
+def _pack(rows: object) -> Packed:
+    data = _encode(rows)
+    return Packed(digest_of(data), data)
+
+
+def _pack_tokens(tokenizer: Tokenizer) -> PackedTokens:
+    groups: defaultdict[tuple[Any, ...], list[tuple[int, str, int | None]]] = defaultdict(list)
+    for t in tokenizer.listed:
+        flags = (t.added, t.special, t.lstrip, t.rstrip, t.normalized, t.single_word)
+        groups[t.source, flags, t.id // _IDS_IN_A_LIST].append((t.id, t.token, t.written_id))
+    lists = [(source, _pack((flags, sorted(rows)))) for (source, flags, _), rows in groups.items()]
+
+    base = tokenizer.vocabulary
+    in_base = base.id_by_token if base else {}
+    repeated = sorted((t.token, t.id) for t in tokenizer.listed if t.token in in_base)
+    content = (
+        base and base.fingerprint,
+        tokenizer.vocabulary_source,
+        tokenizer.spelling,
+        sorted((source, packed.digest) for source, packed in lists),
+    )
+    return PackedTokens(
+        digest_of(_encode(content)),
+        tokenizer.spelling,
+        tokenizer.vocabulary_source,
+        lists,
+        _pack(repeated) if repeated else None,
+    )

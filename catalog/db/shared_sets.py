@@ -1,0 +1,126 @@
+"""Stores what models share, each thing once, and frees it when no model uses it."""
+
+from collections.abc import Mapping
+
+from sqlalchemy import Connection, delete, exists
+
+from catalog.db import tables
+from catalog.db.bulk import Bulk
+from catalog.db.packing import Packed, PackedTokens, digest_of
+from catalog.domain.decoding import Decoded
+from catalog.domain.vocabulary import Merges, Vocabulary
+
+_LONG_SETTING_CHARACTERS = 200
+_PLAIN_TOKEN_FLAGS = (False, False, None, None, None, None)
+
+
+class SharedSets:
+    """Each method gives the id of a thing, storing it first if it is new."""
+
+    def __init__(self, bulk: Bulk) -> None:
+        self._bulk = bulk
+
+    def token_set(self, tokens: PackedTokens, vocabulary: Vocabulary | None) -> int:
+        if found := self._bulk.find(tables.token_set.c.digest, tokens.digest):
+            return int(found)
+        links = [(self._token_list(packed), source) for source, packed in tokens.lists]
+        if vocabulary:
+            links.append((self._vocabulary(vocabulary), tokens.vocabulary_source or ""))
+        shadow_id = tokens.shadowed and self._shadow_set(tokens.shadowed)
+        set_id = self._bulk.add(tables.token_set, None, tokens.digest, tokens.spelling, shadow_id)
+        self._bulk.add_many(tables.token_set_list, ((set_id, *link) for link in links))
+        return set_id
+
+    def role_set(self, roles: Packed) -> int:
+        if found := self._bulk.find(tables.role_set.c.digest, roles.digest):
+            return int(found)
+        set_id = self._bulk.add(tables.role_set, None, roles.digest)
+        rows = ((set_id, role, at, *rest) for at, (role, *rest) in enumerate(roles.unpack()))
+        self._bulk.add_many(tables.role_entry, rows)
+        return set_id
+
+    def setting_set(self, settings: Packed) -> int:
+        if found := self._bulk.find(tables.setting_set.c.digest, settings.digest):
+            return int(found)
+        set_id = self._bulk.add(tables.setting_set, None, settings.digest)
+        rows = [
+            (set_id, key, None, self.long_text(value))
+            if len(value) > _LONG_SETTING_CHARACTERS
+            else (set_id, key, value, None)
+            for key, value in settings.unpack()
+        ]
+        self._bulk.add_many(tables.setting_entry, rows)
+        return set_id
+
+    def long_text(self, text: str) -> int:
+        digest = digest_of(text.encode())
+        found = self._bulk.find(tables.long_text.c.digest, digest)
+        return int(found or self._bulk.add(tables.long_text, None, digest, text))
+
+    def merges(self, merges: Merges) -> str:
+        if not self._has_merges(merges):
+            self._bulk.add(tables.merge_list, merges.fingerprint, merges.count, merges.compressed)
+        return merges.fingerprint
+
+    def remember_decodes(self, decodes: Mapping[bytes, Decoded]) -> None:
+        """Note what raw bytes decode to, where all of the result is stored anyway."""
+        for key, decoded in decodes.items():
+            vocabulary, merges = decoded.vocabulary, decoded.merges
+            if (
+                (vocabulary or merges)
+                and not self._bulk.find(tables.decoded.c.key, key)
+                and (not vocabulary or self._find_vocabulary(vocabulary))
+                and (not merges or self._has_merges(merges))
+            ):
+                parts = (vocabulary and vocabulary.fingerprint, merges and merges.fingerprint)
+                self._bulk.add(tables.decoded, key, *parts, decoded.notes)
+
+    def _has_merges(self, merges: Merges) -> bool:
+        return bool(self._bulk.find(tables.merge_list.c.fingerprint, merges.fingerprint))
+
+    def _find_vocabulary(self, vocabulary: Vocabulary) -> int:
+        return self._bulk.find(tables.vocabulary.c.fingerprint, vocabulary.fingerprint) or 0
+
+    def _vocabulary(self, vocabulary: Vocabulary) -> int:
+        if found := self._find_vocabulary(vocabulary):
+            return found
+        digest = bytes.fromhex(vocabulary.fingerprint)
+        list_id = self._bulk.add(tables.token_list, None, digest, True, *_PLAIN_TOKEN_FLAGS)
+        packed = (vocabulary.size, vocabulary.packed_ids, vocabulary.text)
+        self._bulk.add(tables.vocabulary, list_id, vocabulary.fingerprint, *packed)
+        self._bulk.add_vocabulary_entries(tables.token_entry, list_id, vocabulary)
+        return list_id
+
+    def _token_list(self, tokens: Packed) -> int:
+        if found := self._bulk.find(tables.token_list.c.digest, tokens.digest):
+            return int(found)
+        (added, *flags), rows = tokens.unpack()
+        list_id = self._bulk.add(tables.token_list, None, tokens.digest, False, added, *flags)
+        self._bulk.add_many(tables.token_entry, ((list_id, *row, added) for row in rows))
+        return list_id
+
+    def _shadow_set(self, tokens: Packed) -> int:
+        if found := self._bulk.find(tables.shadow_set.c.digest, tokens.digest):
+            return int(found)
+        set_id = self._bulk.add(tables.shadow_set, None, tokens.digest)
+        self._bulk.add_many(tables.shadow_token, ((set_id, *row) for row in tokens.unpack()))
+        return set_id
+
+
+def free_unused(connection: Connection) -> None:
+    """Delete what no model uses. The order matters: each line may free those below it."""
+    for key, *users in (
+        (tables.token_set.c.id, tables.model.c.token_set_id),
+        (tables.token_list.c.id, tables.token_set_list.c.list_id),
+        (tables.shadow_set.c.id, tables.token_set.c.shadow_set_id),
+        (tables.merge_list.c.fingerprint, tables.model.c.merges),
+        (tables.role_set.c.id, tables.model.c.role_set_id),
+        (tables.setting_set.c.id, tables.model_file.c.setting_set_id),
+        (
+            tables.long_text.c.id,
+            tables.setting_entry.c.long_text_id,
+            tables.model_template.c.long_text_id,
+        ),
+    ):
+        unused = (~exists().where(user == key) for user in users)
+        connection.execute(delete(key.table).where(*unused))

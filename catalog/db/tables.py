@@ -1,0 +1,265 @@
+"""The tables behind the public views. Only a migration changes them in a catalog.
+
+Whatever many models have in common is stored once, under a digest of its content: a parent
+table holds the digest, and a child table holds the rows.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    CheckConstraint,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    text,
+)
+from sqlalchemy.schema import SchemaItem
+
+from catalog.domain.tokenizer import FLAGS, MAIN_ROLES
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "ck": "ck_%(table_name)s_%(constraint_name)s",
+    }
+)
+
+
+def _shared(name: str, *more: SchemaItem) -> Table:
+    return Table(
+        name,
+        metadata,
+        Column("id", Integer, primary_key=True),
+        Column("digest", LargeBinary, nullable=False, unique=True),
+        *more,
+    )
+
+
+def _rows(name: str, *columns: SchemaItem) -> Table:
+    return Table(name, metadata, *columns, sqlite_with_rowid=False)
+
+
+def _owner(name: str, target: str) -> Column[Any]:
+    return Column(name, Integer, ForeignKey(target, ondelete="CASCADE"), primary_key=True)
+
+
+def _index_where(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where))
+
+
+# A whole base vocabulary, or a few added tokens that have the same flags.
+token_list = _shared(
+    "token_list",
+    Column("is_base", Boolean, nullable=False),
+    Column("added", Boolean, nullable=False),
+    *(Column(flag, Boolean) for flag in FLAGS),
+)
+
+token_entry = _rows(
+    "token_entry",
+    _owner("list_id", "token_list.id"),
+    Column("id", Integer, primary_key=True),
+    Column("token", Text, primary_key=True),
+    Column("written_id", Integer),
+    # Repeats the list's flag, so that two small indexes can cover the added tokens alone.
+    Column("added", Boolean, nullable=False),
+    Index(None, "list_id", "token"),
+    _index_where("ix_token_entry_added_token", "token", "id", "added", where="added = 1"),
+    _index_where("ix_token_entry_added_id", "id", "token", "added", where="added = 1"),
+)
+
+# The same tokens again as one string, which is ten times quicker to search and to load.
+vocabulary = Table(
+    "vocabulary",
+    metadata,
+    _owner("list_id", "token_list.id"),
+    Column("fingerprint", Text, nullable=False, unique=True),
+    Column("size", Integer, nullable=False),
+    Column("packed_ids", LargeBinary),
+    Column("text", LargeBinary, nullable=False),
+)
+
+merge_list = Table(
+    "merge_list",
+    metadata,
+    Column("fingerprint", Text, primary_key=True),
+    Column("size", Integer, nullable=False),
+    Column("compressed", LargeBinary, nullable=False),
+)
+
+# What raw bytes were found to decode to, so that they are never decoded again.
+decoded = Table(
+    "decoded",
+    metadata,
+    Column("key", LargeBinary, primary_key=True),
+    Column("vocabulary", Text, ForeignKey("vocabulary.fingerprint", ondelete="CASCADE")),
+    Column("merges", Text, ForeignKey("merge_list.fingerprint", ondelete="CASCADE")),
+    Column("notes", LargeBinary, nullable=False),
+)
+
+# The base tokens that a model lists again with flags, and that `tokens` must not show twice.
+shadow_set = _shared("shadow_set")
+
+shadow_token = _rows(
+    "shadow_token",
+    _owner("set_id", "shadow_set.id"),
+    Column("token", Text, primary_key=True),
+    Column("id", Integer, nullable=False),
+)
+
+# All the tokens of a model.
+token_set = _shared(
+    "token_set",
+    Column("spelling", Text, nullable=False),
+    Column("shadow_set_id", Integer, ForeignKey("shadow_set.id"), index=True),
+)
+
+token_set_list = _rows(
+    "token_set_list",
+    _owner("set_id", "token_set.id"),
+    Column("list_id", Integer, ForeignKey("token_list.id"), primary_key=True),
+    Column("source", Text, nullable=False),
+    Index(None, "list_id", "set_id", "source"),
+)
+
+role_set = _shared("role_set")
+
+role_entry = _rows(
+    "role_entry",
+    _owner("set_id", "role_set.id"),
+    Column("role", Text, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("token", Text, index=True),
+    Column("id", Integer, index=True),
+    Column("status", Text, nullable=False),
+    Column("source", Text),
+    Column("id_source", Text, nullable=False),
+    Index(None, "role", "id", "token", "status"),
+    CheckConstraint("status in ('known', 'none', 'unknown')", name="status"),
+    CheckConstraint("(status = 'known') = (id is not null and token is not null)", name="known"),
+)
+
+long_text = _shared("long_text", Column("text", Text, nullable=False))
+
+setting_set = _shared("setting_set")
+
+setting_entry = _rows(
+    "setting_entry",
+    _owner("set_id", "setting_set.id"),
+    Column("key", Text, primary_key=True),
+    Column("value", Text),
+    Column("long_text_id", Integer, ForeignKey("long_text.id")),
+    _index_where("ix_setting_entry_long_text_id", "long_text_id", where="long_text_id is not null"),
+    CheckConstraint("(value is null) <> (long_text_id is null)", name="one_value"),
+)
+
+model = Table(
+    "model",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    # Bytes, because a path need not be valid text.
+    Column("identity", LargeBinary, nullable=False, unique=True),
+    # Of the files' names, sizes and times, and of the reader. NULL makes ingest read it again.
+    Column("signature", LargeBinary),
+    # Of what was last read, to tell a changed model from one that was only touched.
+    Column("digest", LargeBinary, nullable=False),
+    Column("stale", Boolean, nullable=False),
+    Column("path", Text, nullable=False),
+    Column("revision", Text),
+    Column("token_set_id", Integer, ForeignKey("token_set.id"), nullable=False),
+    Column("role_set_id", Integer, ForeignKey("role_set.id"), nullable=False),
+    Column("vocabulary", Text, ForeignKey("vocabulary.fingerprint")),
+    Column("merges", Text, ForeignKey("merge_list.fingerprint"), index=True),
+    Column("tokenizer_class", Text),
+    Column("loaded_class", Text),
+    Column("model_type", Text),
+    Column("base_model", Text),
+    Column("vocab_size", Integer),
+    Column("incomplete", Text),
+    Column("model_max_length", Integer),
+    Column("padding_side", Text),
+    Column("embedding_rows", Integer),
+    Column("embedding_rows_source", Text),
+    Column("config_vocab_size", Integer),
+    Column("algorithm", Text),
+    Column("splitting", Text),
+    Column("lowercases", Boolean),
+    Column("adds_bos", Boolean),
+    Column("adds_eos", Boolean),
+    # Repeated from the roles, because grouping by a column is a hundred times quicker.
+    *(Column(f"{role}_token", Text) for role in MAIN_ROLES),
+    *(Column(f"{role}_id", Integer) for role in MAIN_ROLES),
+    *(Column(f"{role}_status", Text, nullable=False) for role in MAIN_ROLES),
+    Index(None, "name", "token_set_id"),
+    Index(None, "token_set_id", "name"),
+    Index(None, "role_set_id", "name", "stale"),
+    Index(None, "vocabulary", "name"),
+    Index(None, "pad_id", "name"),
+    Index(None, "eos_id", "name"),
+)
+
+model_file = _rows(
+    "model_file",
+    _owner("model_id", "model.id"),
+    Column("name", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("sha256", Text),
+    Column("repairs", Text),
+    Column("problem", Text),
+    Column("spare", Boolean, nullable=False),
+    # Whether the stored facts rest on this file. If such a file breaks, they become stale.
+    Column("relied_on", Boolean, nullable=False),
+    Column("setting_set_id", Integer, ForeignKey("setting_set.id"), index=True),
+    _index_where("ix_model_file_problem", "model_id", where="problem is not null"),
+)
+
+model_declared_id = _rows(
+    "model_declared_id",
+    _owner("model_id", "model.id"),
+    Column("position", Integer, primary_key=True),
+    Column("file", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("id", Integer, nullable=False, index=True),
+    Column("key", Text, nullable=False),
+    Index(None, "role", "id"),
+)
+
+model_template = _rows(
+    "model_template",
+    _owner("model_id", "model.id"),
+    Column("name", Text, primary_key=True),
+    Column("source", Text, nullable=False),
+    Column("long_text_id", Integer, ForeignKey("long_text.id"), nullable=False, index=True),
+)
+
+model_finding = Table(
+    "model_finding",
+    metadata,
+    _owner("model_id", "model.id"),
+    Column("position", Integer, primary_key=True),
+    Column("rule", Text, nullable=False, index=True),
+    Column("severity", Text, nullable=False, index=True),
+    Column("file", Text),
+    Column("key", Text),
+    Column("message", Text, nullable=False),
+    Column("fix", Text, nullable=False),
+    CheckConstraint("severity in ('error', 'warning', 'info')", name="severity"),
+)
+
+# Files that were looked at and are no model, so that they are not opened again until they change.
+passed_over = _rows(
+    "passed_over",
+    Column("identity", LargeBinary, primary_key=True),
+    Column("signature", LargeBinary, nullable=False),
+)

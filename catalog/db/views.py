@@ -1,0 +1,145 @@
+"""The public views and what each column means. Their SQL is in the migrations."""
+
+from sqlalchemy import Boolean, TableClause, column, table
+
+from catalog.domain.tokenizer import FLAGS, MAIN_ROLES
+
+_MODEL = {"model": "The model's name."}
+_TOKEN = {
+    "id": "The id that loading gives it.",
+    "token": "Its text, exactly as stored.",
+}
+_TOKEN_OF_MODEL = {
+    **_MODEL,
+    **_TOKEN,
+    "added": "1 for an added token, 0 for one that is only in the base vocabulary.",
+    "special": "1 if it is a special token; NULL if no file says.",
+    "lstrip": "1 if it swallows the spaces to its left. This and the next three flags are NULL"
+    " for a plain token, and when no file says.",
+    "rstrip": "1 if it swallows the spaces to its right.",
+    "normalized": "1 if it is looked for after the text is normalized.",
+    "single_word": "1 if it only matches as a whole word.",
+    "source": "The file it came from, or the class that makes it.",
+    "written_id": "The id in the file, where loading moves it to another; else NULL.",
+}
+_ROLE_COLUMNS = {
+    f"{role}_{part}": f"The {role} {meaning}; NULL if there is none or it is unknown."
+    for role in MAIN_ROLES
+    for part, meaning in (("token", "token"), ("id", "token's id"))
+}
+
+# Each view: what one row is, and its columns in order.
+MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
+    "models": (
+        "model",
+        {
+            "name": "Its path below the ingested folder, or its Hub id. It never changes.",
+            "path": "The absolute folder or file, or the hf:// address.",
+            "revision": "The commit, for a model from the Hub or its cache.",
+            "stale": "1 if a file has become unreadable, and these are the last good facts.",
+            "tokenizer_class": "As a file declares it, or else as the model type implies.",
+            "model_type": "From config.json, or a GGUF file's architecture.",
+            "vocabulary": "A fingerprint of the base vocabulary's ids and tokens.",
+            "vocab_size": "Distinct tokens, added ones included; NULL unless all are known.",
+            "embedding_rows": "From a weight file's header, or else from config.json.",
+            "embedding_rows_source": "The file that gave embedding_rows.",
+            "model_max_length": "NULL if it is unset or is the value that means no limit.",
+            **_ROLE_COLUMNS,
+            **{f"{role}_status": "known, none or unknown, as in roles." for role in MAIN_ROLES},
+            "loaded_class": "The class that AutoTokenizer would use; NULL for custom code.",
+            "padding_side": "left or right.",
+            "base_model": "The model that an adapter says it was trained on.",
+            "incomplete": "Why vocab_size is unknown.",
+        },
+    ),
+    "tokens": ("token of a model, base vocabulary and added alike", _TOKEN_OF_MODEL),
+    "roles": (
+        "role that a model gives to a token",
+        {
+            **_MODEL,
+            "role": "pad, eos, bos, unk, sep, cls, mask, a model's own, or additional.",
+            "token": "The token that holds it.",
+            "id": "That token's id.",
+            "status": "known, none (it has no such token) or unknown (the token or its id).",
+            "source": "The file or class that named the token.",
+            "id_source": "What numbered the token, or why nothing did.",
+        },
+    ),
+    "declared_ids": (
+        "id that a model's other configs claim",
+        {
+            **_MODEL,
+            "file": "The config that claims it.",
+            "role": "pad, eos, bos, decoder_start and so on.",
+            "id": "The id as written. It may be wrong or negative.",
+            "key": "Where in the file it stands.",
+        },
+    ),
+    "settings": (
+        "key of a config, other than its lists of tokens",
+        {
+            **_MODEL,
+            "file": "The file's name.",
+            "key": "A top-level key.",
+            "value": 'Its value as JSON. Infinity is 9e999 and NaN is "NaN".',
+        },
+    ),
+    "files": (
+        "file read",
+        {
+            **_MODEL,
+            "name": "The file's name within the model.",
+            "kind": "What it is, such as tokenizer_config or sentencepiece.",
+            "size": "In bytes.",
+            "sha256": "Of its bytes; NULL for weights, of which only the header is read.",
+            "repairs": "What had to be mended to read it.",
+            "problem": "Why it could not be read.",
+        },
+    ),
+    "findings": (
+        "defect",
+        {
+            **_MODEL,
+            "rule": "The rule that found it.",
+            "severity": "error, warning or info.",
+            "file": "The file at fault.",
+            "key": "Where in that file.",
+            "message": "The values that clash, and what will go wrong.",
+            "fix": "What to change.",
+        },
+    ),
+    "chat_templates": (
+        "chat template that loading would use",
+        {
+            **_MODEL,
+            "name": "default, or the name of one of several.",
+            "template": "Its Jinja text.",
+            "source": "The file it came from.",
+        },
+    ),
+    "added_tokens": (
+        "token of a model that is added or special: tokens without the plain ones",
+        _TOKEN_OF_MODEL,
+    ),
+    "vocabularies": (
+        "token of a base vocabulary, once however many models use it",
+        {"vocabulary": "The fingerprint, as in models.vocabulary.", **_TOKEN},
+    ),
+}
+
+_FLAG_COLUMNS = {"stale", "added", *FLAGS}
+
+VIEWS: dict[str, TableClause] = {
+    name: table(name, *(column(key, Boolean if key in _FLAG_COLUMNS else None) for key in columns))
+    for name, (_, columns) in MEANINGS.items()
+}
+
+models = VIEWS["models"]
+tokens = VIEWS["tokens"]
+roles = VIEWS["roles"]
+declared_ids = VIEWS["declared_ids"]
+settings = VIEWS["settings"]
+files = VIEWS["files"]
+findings = VIEWS["findings"]
+chat_templates = VIEWS["chat_templates"]
+added_tokens = VIEWS["added_tokens"]
