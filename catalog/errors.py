@@ -1,4 +1,4 @@
-"""The errors that reach a caller. Each message names the cause and, where there is one, a next step."""
+"""The errors that reach a caller. Each names its cause and, if there is one, a next step."""
 
 
 class CatalogError(Exception):

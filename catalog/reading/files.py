@@ -1,5 +1,7 @@
 """Opens a candidate's files and hands them to the parsers."""
 
+from msgspec.structs import replace
+
 from catalog.domain.candidate import Candidate, SourceFile
 from catalog.domain.decoding import DecodeCache
 from catalog.domain.documents import File, FileKind, ModelFiles, WeightIndex
@@ -42,6 +44,14 @@ def read_files(candidate: Candidate, cache: DecodeCache) -> ModelFiles:
             reason = str(error)
     if not any(file.kind in _TOKENIZER_KINDS for file in files):
         raise NotAModel(reason)
+    return _together(candidate, files)
+
+
+def unreadable_files(candidate: Candidate, cause: str) -> ModelFiles:
+    return _together(candidate, [unreadable_file(_shown(file), cause) for file in candidate.files])
+
+
+def _together(candidate: Candidate, files: list[File]) -> ModelFiles:
     return ModelFiles(
         tuple(files),
         loose=candidate.layout == "loose",
@@ -60,13 +70,14 @@ def _may_hold_embedding(source: SourceFile, read: list[File]) -> bool:
     return not (indexes and is_shard) or any(source.name in index.shards for index in indexes)
 
 
+def _shown(source: SourceFile) -> SourceFile:
+    """The file under a name that can be stored and printed."""
+    usual_name = source.usual_name and storable(source.usual_name)
+    return replace(source, name=storable(source.name), usual_name=usual_name)
+
+
 def _read(source: SourceFile, cache: DecodeCache) -> File:
-    shown = SourceFile(
-        storable(source.name),
-        source.usual_name and storable(source.usual_name),
-        source.location,
-        source.size,
-    )
+    shown = _shown(source)
     for _ in range(_ATTEMPTS):
         try:
             with open_file(source) as stream:

@@ -10,7 +10,7 @@ from catalog.domain.model import FileFacts, Model
 from catalog.domain.tokenizer import Tokenizer
 from catalog.reading.cache import RecentDecodes
 from catalog.reading.files import NotAModel as NotAModel
-from catalog.reading.files import read_files
+from catalog.reading.files import read_files, unreadable_files
 from catalog.reading.settings import settings_of
 from catalog.resolve import resolve
 from catalog.sources import discover
@@ -20,6 +20,11 @@ _WEIGHT_KINDS = ("safetensors", "safetensors_index")
 
 def read_model(candidate: Candidate, cache: DecodeCache) -> Model:
     return _model_of(read_files(candidate, cache))
+
+
+def read_unrecognised(candidate: Candidate, reason: str) -> Model:
+    """The model that is left when files which made one have been overwritten with other things."""
+    return _model_of(unreadable_files(candidate, reason))
 
 
 def _model_of(files: ModelFiles) -> Model:

@@ -1,0 +1,118 @@
+"""Reads batches on several cores, in order and with a bounded number under way.
+
+The workers are plain subprocesses. Those of `multiprocessing` would either fork an open SQLite
+connection or run the caller's script again, and they outlive a parent that is killed.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from catalog.domain.candidate import Candidate
+from catalog.ingest.pipe import receive, send
+from catalog.ingest.worker import BatchReader, BatchResult, Failed
+
+Batch = Sequence[Candidate]
+Results = Generator[tuple[Batch, BatchResult], None, None]
+
+_BATCHES_AHEAD_PER_WORKER = 3
+# -P keeps the current folder, which may be a model's, off the import path.
+_COMMAND = [sys.executable, "-P", "-c", "from catalog.ingest.worker import serve; serve()"]
+
+
+def read_here(batches: Iterable[Batch], catalog: Path) -> Results:
+    reader = BatchReader(catalog)
+    for batch in batches:
+        yield batch, reader.read(batch)
+
+
+def read_in_workers(batches: Iterable[Batch], catalog: Path, jobs: int) -> Results:
+    pool = _Pool(catalog, jobs)
+    under_way: deque[tuple[Batch, Future[bytes | None]]] = deque()
+    try:
+        for batch in batches:
+            under_way.append((batch, pool.submit(batch)))
+            if len(under_way) > jobs * _BATCHES_AHEAD_PER_WORKER:
+                yield from _collect(pool, *under_way.popleft())
+        while under_way:
+            yield from _collect(pool, *under_way.popleft())
+    finally:
+        pool.stop()
+
+
+def _collect(pool: "_Pool", batch: Batch, future: "Future[bytes | None]") -> Results:
+    if (answer := future.result()) is not None:
+        yield batch, pickle.loads(answer)
+        return
+    # The worker died. Trying each model alone tells whether one of them is the cause.
+    for candidate in batch:
+        answer = pool.submit([candidate]).result()
+        died = Failed("the process that read it died twice, perhaps for lack of memory")
+        yield [candidate], pickle.loads(answer) if answer else BatchResult([died], {})
+
+
+class _Pool:
+    """Each thread only carries bytes to and from a worker of its own."""
+
+    def __init__(self, catalog: Path, jobs: int) -> None:
+        self._catalog = catalog
+        self._threads = ThreadPoolExecutor(jobs)
+        self._workers: dict[int, subprocess.Popen[bytes]] = {}
+        self._lock = threading.Lock()
+        self._stopped = False
+
+    def submit(self, batch: Batch) -> "Future[bytes | None]":
+        return self._threads.submit(self._ask, pickle.dumps(batch))
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopped = True
+            for worker in self._workers.values():
+                worker.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for worker in self._workers.values():
+            _bury(worker)
+
+    def _ask(self, request: bytes) -> bytes | None:
+        thread = threading.get_ident()
+        with self._lock:
+            if self._stopped:
+                return None
+            worker = self._workers[thread] = self._workers.get(thread) or self._start()
+        assert worker.stdin and worker.stdout
+        try:
+            send(worker.stdin, request)
+            return receive(worker.stdout)
+        except (EOFError, OSError):
+            with self._lock:
+                _bury(self._workers.pop(thread))
+            return None
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
+            [*_COMMAND, self._catalog],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(self._import_path())},
+            # Ctrl-C then reaches only the parent, which stops the workers itself.
+            start_new_session=True,
+        )
+
+    @staticmethod
+    def _import_path() -> list[str]:
+        """Where this package is, in case only the parent's script folder made it importable."""
+        home = str(Path(__file__).resolve().parents[2])
+        return [entry for entry in sys.path if os.path.isabs(entry)] + [home]
+
+
+def _bury(worker: "subprocess.Popen[bytes]") -> None:
+    worker.kill()
+    with suppress(OSError), worker:
+        pass

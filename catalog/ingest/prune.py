@@ -1,0 +1,53 @@
+"""Forgets the models whose files are gone, but never on the word of a disk that may be absent."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Connection, func, or_, select
+
+from catalog.db.bulk import Bulk
+from catalog.db.tables import model
+from catalog.db.write import Writer
+from catalog.domain.text import storable
+from catalog.ingest.plan import Plan
+from catalog.records import Problem
+from catalog.sources import is_gone
+
+
+def reasons_not_to_prune(connection: Connection, plan: Plan) -> list[Problem]:
+    """The sources that held models once and yield none now, as an unmounted disk does."""
+    cause = (
+        "it holds no models now, so nothing was pruned. If they are gone for good,"
+        " forget them with `tokcat remove`"
+    )
+    return [
+        Problem(storable(source), cause)
+        for source in plan.sources_on_disk
+        if 0 < _stored_under(connection, source) == len(_under([source], plan.unseen_models))
+    ]
+
+
+def prune(connection: Connection, plan: Plan) -> int:
+    """Remove what is gone from under the plan's sources, and say how many models that was."""
+    sources, bulk, writer = plan.sources_on_disk, Bulk(connection), Writer(connection)
+    gone = [i for i in _under(sources, plan.unseen_models) if is_gone(os.fsdecode(i))]
+    model_ids = [found for identity in gone if (found := bulk.find(model.c.identity, identity))]
+    writer.remove(model_ids)
+    writer.forget_passed_over(_under(sources, plan.unseen_others))
+    writer.finish()
+    return len(model_ids)
+
+
+def _inside(source: str) -> bytes:
+    return os.fsencode(os.path.join(source, ""))
+
+
+def _under(sources: Sequence[str], identities: Iterable[bytes]) -> list[bytes]:
+    exact, folders = set(map(os.fsencode, sources)), tuple(map(_inside, sources))
+    return [i for i in identities if i in exact or i.startswith(folders)]
+
+
+def _stored_under(connection: Connection, source: str) -> int:
+    identity, folder = model.c.identity, _inside(source)
+    under = or_(identity == os.fsencode(source), func.substr(identity, 1, len(folder)) == folder)
+    return connection.execute(select(func.count()).where(under)).scalar_one()

@@ -1,0 +1,124 @@
+"""The stages of an ingest, in order."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from functools import cached_property
+from itertools import chain, islice
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection
+
+from catalog.db.engine import Database, transaction
+from catalog.db.statistics import restore_statistics
+from catalog.db.write import Writer
+from catalog.domain.candidate import Candidate
+from catalog.domain.text import printable, storable
+from catalog.errors import SourceError
+from catalog.ingest.batches import BATCH_BYTES, in_batches, work_in
+from catalog.ingest.plan import Plan, signature_of
+from catalog.ingest.prune import prune, reasons_not_to_prune
+from catalog.ingest.report import make_report
+from catalog.records import IngestReport, Problem
+from catalog.sources import discover, longer_names
+
+if TYPE_CHECKING:
+    from catalog.ingest.worker import BatchResult
+
+# Told how many candidates have been read, and how many there are to read if that is known yet.
+OnProgress = Callable[[int, int | None], None]
+
+# The walk runs this far ahead, which gives the progress bar a total for all but huge trees.
+_LOOK_AHEAD = 20_000
+_MOST_JOBS_BY_DEFAULT = 16
+
+
+class Ingest:
+    def __init__(self, database: Database, jobs: int | None, progress: OnProgress | None) -> None:
+        self._database = database
+        self._jobs = jobs or min(_usable_cores(), _MOST_JOBS_BY_DEFAULT)
+        self._progress = progress or (lambda done, total: None)
+        self._plan = Plan(database)
+        self._problems = self._plan.problems
+        self._outcomes: Counter[str] = Counter()
+        self._resources = ExitStack()
+
+    def run(self, sources: Sequence[str], exclude: Sequence[str], prune: bool) -> IngestReport:
+        with self._resources:
+            self._read_and_store(self._plan.to_read(discover(sources, exclude)))
+            self._outcomes["unchanged"] += self._plan.unchanged
+            if prune and self._database.exists():
+                self._prune(sources)
+            if self._problems and not self._outcomes.total():
+                causes = (printable(f"{p.path}: {p.cause}") for p in self._problems)
+                raise SourceError("\n".join(causes))
+            with transaction(self._connection):
+                restore_statistics(self._connection)
+                return make_report(self._connection, self._plan, self._outcomes)
+
+    @cached_property
+    def _connection(self) -> Connection:
+        """Opened late, so that an ingest which can do nothing leaves no catalog behind."""
+        return self._resources.enter_context(self._database.write(create=True))
+
+    def _read_and_store(self, candidates: Iterator[Candidate]) -> None:
+        ahead = list(islice(candidates, _LOOK_AHEAD))
+        if not ahead:
+            return
+        from catalog.ingest.pool import read_here, read_in_workers
+
+        done, total = 0, len(ahead) if len(ahead) < _LOOK_AHEAD else None
+        self._progress(done, total)
+        batches = in_batches(chain(ahead, candidates))
+        if self._jobs > 1 and len(ahead) > 1 and sum(map(work_in, ahead)) > BATCH_BYTES:
+            results = read_in_workers(batches, self._database.path, self._jobs)
+        else:
+            results = read_here(batches, self._database.path)
+        with closing(results):
+            for batch, result in results:
+                self._store(batch, result)
+                done += len(batch)
+                self._progress(done, total)
+
+    def _store(self, batch: Sequence[Candidate], read: "BatchResult") -> None:
+        from catalog.ingest.worker import Failed, NoModel
+
+        to_write = []
+        for candidate, result in zip(batch, read.results, strict=True):
+            if isinstance(result, Failed):
+                self._problems.append(Problem(storable(candidate.path), result.cause))
+            elif isinstance(result, NoModel) and candidate.named and not self._was_model(candidate):
+                cause = f"not a model: {result.reason}"
+                self._problems.append(Problem(storable(candidate.path), cause))
+            else:
+                to_write.append((candidate, result))
+        if not to_write:
+            return
+        with transaction(self._connection):
+            writer = Writer(self._connection)
+            for candidate, result in to_write:
+                signature = signature_of(candidate)
+                if isinstance(result, NoModel) and not writer.has_model(candidate):
+                    writer.pass_over(candidate, signature)
+                    continue
+                model = result.if_it_was_one if isinstance(result, NoModel) else result
+                names = chain([candidate.name], longer_names(candidate))
+                self._outcomes[writer.save(candidate, model, signature, names)] += 1
+            writer.remember_decodes(read.decodes)
+            writer.finish()
+
+    def _was_model(self, candidate: Candidate) -> bool:
+        return self._database.exists() and Writer(self._connection).has_model(candidate)
+
+    def _prune(self, sources: Sequence[str]) -> None:
+        with transaction(self._connection):
+            reasons = reasons_not_to_prune(self._connection, self._plan)
+            refused = {os.path.realpath(problem.path) for problem in self._problems}
+            self._problems += [reason for reason in reasons if reason.path not in refused]
+            if not reasons and refused.isdisjoint(map(os.path.realpath, sources)):
+                self._outcomes["removed"] = prune(self._connection, self._plan)
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

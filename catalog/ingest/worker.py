@@ -1,0 +1,92 @@
+"""Reads batches of candidates, in this process or as a process of its own."""
+
+import gc
+import os
+import pickle
+import sys
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from catalog.db.packing import PackedModel, pack
+from catalog.domain.candidate import Candidate
+from catalog.domain.decoding import Decoded
+from catalog.errors import CatalogError
+from catalog.ingest.pipe import receive, send
+from catalog.reading import NotAModel, RecentDecodes, read_model, read_unrecognised
+
+if TYPE_CHECKING:
+    from catalog.db.engine import Database
+
+
+class NoModel(msgspec.Struct, frozen=True):
+    reason: str
+    if_it_was_one: PackedModel
+    """What to store if the catalog has a model from these files: that they cannot be read."""
+
+
+class Failed(msgspec.Struct, frozen=True):
+    cause: str
+
+
+class BatchResult(msgspec.Struct, frozen=True):
+    results: list[PackedModel | NoModel | Failed]
+    decodes: dict[bytes, Decoded]
+
+
+class BatchReader:
+    def __init__(self, catalog: Path) -> None:
+        self._catalog = catalog
+        self._cache = RecentDecodes(self._find_stored)
+
+    def read(self, batch: Sequence[Candidate]) -> BatchResult:
+        results = [self._read_one(candidate) for candidate in batch]
+        return BatchResult(results, self._cache.take_used())
+
+    def _read_one(self, candidate: Candidate) -> PackedModel | NoModel | Failed:
+        try:
+            try:
+                return pack(read_model(candidate, self._cache))
+            except NotAModel as error:
+                return NoModel(str(error), pack(read_unrecognised(candidate, str(error))))
+        except CatalogError as error:
+            return Failed(str(error))
+        except MemoryError:
+            return Failed("there is not enough memory to read it")
+        except Exception as error:
+            # One model that trips a bug must not cost the other hundred thousand.
+            return Failed(f"reading it failed with {error!r}. This is a bug: please report it")
+
+    @cached_property
+    def _database(self) -> "Database":
+        from catalog.db.engine import Database
+
+        return Database(self._catalog)
+
+    def _find_stored(self, key: bytes) -> Decoded | None:
+        from catalog.db.load import load_decoded
+
+        try:
+            with self._database.read() as connection:
+                return load_decoded(connection, key)
+        except CatalogError:
+            return None
+
+
+def serve() -> None:
+    """Answer batches until the input ends, as it does however the parent dies."""
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    reader = BatchReader(Path(sys.argv[1]))
+    # Parsing makes millions of objects and no cycles, so looking for cycles often is waste.
+    gc.set_threshold(200_000)
+    try:
+        while True:
+            batch = pickle.loads(receive(sys.stdin.buffer))
+            send(answers, pickle.dumps(reader.read(batch)))
+    except (EOFError, BrokenPipeError):
+        # Leaving at once skips freeing the vocabularies one token at a time.
+        os._exit(0)

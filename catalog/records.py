@@ -1,0 +1,379 @@
+"""The frozen results that the Python API returns. Their fields are the JSON output's too.
+
+Wherever a field is None, the fact is unknown or there is no such thing; it is never a guess.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Use = Literal["data", "merge", "distill", "llama.cpp", "vllm", "transformers"]
+Answer = Literal["yes", "no", "unknown"]
+Status = Literal["known", "none", "unknown"]
+DiffVerdict = Literal["identical", "same-ids", "extended", "different-ids", "unknown"]
+Section = Literal["roles", "flags", "merges", "pipeline", "sizes", "settings", "declared_ids"]
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A file or source that could not be read."""
+
+    path: str
+    cause: str
+    model: str | None = None
+    spare: bool = False
+    """Whether the model does without it, as it does without weights."""
+
+
+@dataclass(frozen=True, slots=True)
+class IngestReport:
+    """What an ingest did. `models`, `errors` and `warnings` count the whole catalog."""
+
+    added: int
+    changed: int
+    unchanged: int
+    removed: int
+    refused: int
+    """How many of the problems are not about spare files."""
+    stale: int
+    problems: tuple[Problem, ...]
+    models: int
+    errors: int
+    warnings: int
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    """A row of the `models` view."""
+
+    name: str
+    path: str
+    revision: str | None
+    stale: bool
+    tokenizer_class: str | None
+    model_type: str | None
+    vocabulary: str | None
+    vocab_size: int | None
+    embedding_rows: int | None
+    embedding_rows_source: str | None
+    model_max_length: int | None
+    pad_token: str | None
+    pad_id: int | None
+    eos_token: str | None
+    eos_id: int | None
+    bos_token: str | None
+    bos_id: int | None
+    unk_token: str | None
+    unk_id: int | None
+    pad_status: Status
+    eos_status: Status
+    bos_status: Status
+    unk_status: Status
+    loaded_class: str | None
+    padding_side: str | None
+    base_model: str | None
+    incomplete: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """A row of the `tokens` view."""
+
+    model: str
+    id: int
+    token: str
+    added: bool
+    special: bool | None
+    lstrip: bool | None
+    rstrip: bool | None
+    normalized: bool | None
+    single_word: bool | None
+    source: str
+    written_id: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    """A model's row of the `roles` view."""
+
+    role: str
+    token: str | None
+    id: int | None
+    status: Status
+    source: str | None
+    id_source: str
+
+
+@dataclass(frozen=True, slots=True)
+class DeclaredId:
+    """A model's row of the `declared_ids` view."""
+
+    file: str
+    role: str
+    id: int
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """A model's row of the `settings` view, with the value decoded from JSON."""
+
+    file: str
+    key: str
+    value: Any
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    """A model's row of the `files` view."""
+
+    name: str
+    kind: str
+    size: int
+    sha256: str | None
+    repairs: str | None
+    problem: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class ChatTemplate:
+    """A model's row of the `chat_templates` view."""
+
+    name: str
+    template: str
+    source: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A row of the `findings` view."""
+
+    model: str
+    rule: str
+    severity: Literal["error", "warning", "info"]
+    file: str | None
+    key: str | None
+    message: str
+    fix: str
+
+
+@dataclass(frozen=True, slots=True)
+class ModelDetails(Model):
+    """Everything about one model."""
+
+    base_size: int | None
+    """How many tokens the base vocabulary has."""
+    id_ranges: tuple[tuple[int, int], ...]
+    """The first and last id of each unbroken run of the base vocabulary."""
+    roles: tuple[Role, ...]
+    added_tokens: tuple[Token, ...]
+    """Its rows of the `added_tokens` view."""
+    declared_ids: tuple[DeclaredId, ...]
+    chat_templates: tuple[ChatTemplate, ...]
+    settings: tuple[Setting, ...]
+    files: tuple[File, ...]
+    findings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """One model of a group that shares something."""
+
+    model: str
+    token: str | None
+    id: int | None
+    stale: bool
+    source: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Models that share an id, or a token. `size` counts those that a limit left out too."""
+
+    id: int | None
+    token: str | None
+    size: int
+    models: tuple[Member, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class UnknownGroup:
+    """Models whose answer is unknown for the same reason."""
+
+    reason: str
+    size: int
+    models: tuple[Member, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Shared:
+    """The groups that share a role's id, and how many models are in no group."""
+
+    role: str
+    groups: tuple[Group, ...]
+    alone: int
+    none: int
+    unknown: int
+    why_unknown: tuple[UnknownGroup, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    """One side of a conflict: the models that have this added token at this id."""
+
+    token: str
+    id: int
+    size: int
+    models: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Family:
+    """The models with one base vocabulary. `extends` is the longest other that it starts with."""
+
+    vocabulary: str
+    tokens: int
+    extends: str | None
+    depth: int
+    size: int
+    models: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class TokenRun:
+    """Tokens with consecutive ids that changed alike. The ids are those of the first."""
+
+    change: Literal["added", "removed", "renumbered"]
+    a_id: int | None
+    b_id: int | None
+    tokens: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One thing that differs. None means that the model does not have it."""
+
+    section: Section
+    key: str
+    a: Any
+    b: Any
+
+
+@dataclass(frozen=True, slots=True)
+class TemplateDiff:
+    """A chat template that differs, as a unified diff."""
+
+    name: str
+    diff: str
+
+
+@dataclass(frozen=True, slots=True)
+class Diff:
+    """What differs from model `a` to model `b`. The three counts are of tokens."""
+
+    a: str
+    b: str
+    verdict: DiffVerdict
+    summary: str
+    added: int
+    removed: int
+    renumbered: int
+    runs: tuple[TokenRun, ...]
+    changes: tuple[Change, ...]
+    templates: tuple[TemplateDiff, ...]
+    not_compared: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class IdDifference:
+    """An id and its token in each model. None means that the model is not known to use the id."""
+
+    id: int
+    a: str | None
+    b: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """Whether two models fit for one use."""
+
+    use: Use
+    verdict: Answer
+    reason: str
+    tool_accepts: bool | None = None
+    """Whether the tool's own check passes the pair, right or wrong."""
+
+
+@dataclass(frozen=True, slots=True)
+class Compat:
+    """A verdict for each use. `use`, `verdict` and `reason` repeat the one that was asked for."""
+
+    a: str
+    b: str
+    use: Use
+    verdict: Answer
+    reason: str
+    verdicts: tuple[Verdict, ...]
+    first_differences: tuple[IdDifference, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """A model that fits another for a use."""
+
+    model: str
+    use: Use
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """What a rule of `check` looks for."""
+
+    name: str
+    severity: str
+    summary: str
+    explanation: str
+    consequence: str
+    fix: str
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """A column of a public view."""
+
+    view: str
+    one_row_per: str
+    column: str
+    meaning: str
+
+
+@dataclass(frozen=True, slots=True)
+class Stats:
+    """How much the catalog holds."""
+
+    path: str
+    bytes: int
+    format: str
+    models: int
+    stale: int
+    with_vocabulary: int
+    vocabularies: int
+    vocabulary_tokens: int
+    """Of the distinct vocabularies, each counted once."""
+    added_tokens: int
+    """Of all models, so a token that two models add counts twice."""
+    files: int
+    unreadable_files: int
+    errors: int
+    warnings: int
+    infos: int
+
+
+@dataclass(frozen=True, slots=True)
+class ExportedFile:
+    """A file that `export` wrote."""
+
+    view: str
+    path: str
+    rows: int
