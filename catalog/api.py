@@ -1,0 +1,330 @@
+"""The Catalog class: a method for each command.
+
+What only one method needs is imported in that method, so that a quick question starts quickly.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar, get_args, overload
+from weakref import WeakSet
+
+from sqlalchemy import Connection
+
+from catalog import records
+from catalog.arguments import as_list, check_numbers, check_text, one_of
+from catalog.db.engine import Database, transaction
+from catalog.db.location import catalog_path
+from catalog.errors import UsageError
+from catalog.queries.names import full_name, models_to_remove, name_filter
+from catalog.results import Listing, Row, Stream
+
+T = TypeVar("T")
+_Path = str | os.PathLike[str]
+
+
+class Catalog:
+    """The catalog in one SQLite file: `path`, or else TOKCAT_DB, or else ./catalog.db.
+
+    Only `ingest` creates the file. Threads may share one Catalog. A method that takes a model
+    takes its full name or an unambiguous part of it.
+    """
+
+    def __init__(self, path: _Path | None = None) -> None:
+        self._database = Database(catalog_path(path))
+        self._streams: WeakSet[Stream[Any]] = WeakSet()
+
+    @property
+    def path(self) -> Path:
+        """The catalog's file."""
+        return self._database.path
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the streams that are still being read."""
+        for stream in list(self._streams):
+            stream.close()
+
+    def ingest(
+        self,
+        *sources: _Path,
+        hf_cache: bool = False,
+        ollama: bool = False,
+        exclude: str | Iterable[str] = (),
+        prune: bool = False,
+        jobs: int | None = None,
+        progress: Callable[[int, int | None], None] | None = None,
+    ) -> records.IngestReport:
+        """Read folders, files and `hf://org/model[@revision]` addresses into the catalog.
+
+        What cannot be read is in the report's `problems`; SourceError is raised only if nothing
+        could be. `progress` is told how many models are read, and how many there are if known.
+        """
+        from catalog.ingest.run import Ingest
+        from catalog.sources import hf_cache_root, ollama_root
+
+        check_numbers(least=1, jobs=jobs)
+        places = [os.fspath(source) for source in sources]
+        places += [hf_cache_root()] if hf_cache else []
+        places += [ollama_root()] if ollama else []
+        if not places:
+            raise UsageError("Say what to ingest: a folder, a file, hf://org/model or --hf-cache.")
+        return Ingest(self._database, jobs, progress).run(places, as_list(exclude), prune)
+
+    def models(
+        self,
+        pattern: str | None = None,
+        *,
+        tokenizer_class: str | None = None,
+        pad_id: int | None = None,
+        eos_id: int | None = None,
+        has_token: str | None = None,
+        limit: int | None = None,
+    ) -> Listing[records.Model]:
+        """The models that pass every filter, by name. `pattern` is a glob or a part of a name."""
+        from catalog.queries.models import list_models
+
+        check_numbers(pad_id=pad_id, eos_id=eos_id)
+        check_numbers(least=0, limit=limit)
+        check_text(tokenizer_class, has_token)
+        ids = {role: i for role, i in (("pad", pad_id), ("eos", eos_id)) if i is not None}
+        with self._database.read() as connection:
+            return list_models(connection, pattern, tokenizer_class, ids, has_token, limit)
+
+    def show(self, model: str) -> records.ModelDetails:
+        """Everything about one model."""
+        from catalog.queries.show import show
+
+        with self._database.read() as connection:
+            return show(connection, full_name(connection, model))
+
+    def tokens(
+        self, model: str, *, added: bool = False, special: bool = False, ids: range | None = None
+    ) -> Stream[records.Token]:
+        """One model's tokens, by id."""
+        from catalog.queries.tokens import list_tokens
+
+        if ids is not None:
+            check_numbers(first_id=ids.start, last_id=ids.stop)
+            if ids.step != 1:
+                raise UsageError("ids must be a range with no step.")
+        return self._stream(lambda c: list_tokens(c, full_name(c, model), added, special, ids))
+
+    def search(
+        self,
+        text: str | None = None,
+        *,
+        exact: bool = False,
+        regex: bool = False,
+        ignore_case: bool = False,
+        decoded: bool = False,
+        id: int | None = None,
+        role: str | None = None,
+        special: bool = False,
+        added: bool = False,
+        model: str | None = None,
+        timeout: float | None = None,
+    ) -> Stream[records.Token]:
+        """The tokens that hold `text` and pass every filter, by model and id.
+
+        `decoded` matches the text that a token stands for. `model` is a glob or a part of a name.
+        """
+        from catalog.queries.matching import Wanted
+        from catalog.queries.search import search, search_role
+        from catalog.queries.shared import checked_role
+
+        if text is None and id is None and not (role or special or added):
+            raise UsageError("Say what to look for: some text, --id, --role, --special or --added.")
+        check_text(text, role)
+        check_numbers(id=id)
+        wanted = Wanted(text, exact, regex, ignore_case, decoded, id, timeout)
+        flags = [flag for flag, is_set in (("special", special), ("added", added)) if is_set]
+
+        def start(connection: Connection) -> Stream[records.Token]:
+            models = name_filter(connection, model)
+            if role is None:
+                return search(connection, wanted, flags, models)
+            return search_role(connection, wanted, flags, models, checked_role(connection, role))
+
+        return self._stream(start)
+
+    def shared(
+        self,
+        role: str,
+        *,
+        by: Literal["id", "token"] = "id",
+        with_model: str | None = None,
+        source: Literal["tokenizer", "config", "generation"] = "tokenizer",
+        limit: int | None = None,
+    ) -> records.Shared:
+        """The groups of models that share a role's id, largest first.
+
+        `source` picks whose word is taken. With `with_model`, the groups and the counts are that
+        model's alone. `limit` is shared out among the groups, which keep their full `size`.
+        """
+        from catalog.queries.shared import Origin, checked_role, shared
+
+        one_of("grouping", by, ("id", "token"))
+        one_of("source", source, get_args(Origin))
+        check_text(role)
+        check_numbers(least=0, limit=limit)
+        if by == "token" and source != "tokenizer":
+            raise UsageError("A config gives only ids, so it cannot be grouped by token.")
+        with self._database.read() as connection:
+            name = None if with_model is None else full_name(connection, with_model)
+            return shared(connection, checked_role(connection, role), by, source, name, limit)
+
+    def conflicts(
+        self,
+        *,
+        by: Literal["token", "id"] = "token",
+        limit: int | None = None,
+        names_each: int | None = None,
+    ) -> Listing[records.Conflict]:
+        """Added tokens that have several ids; or by id, ids that mean several added tokens.
+
+        `names_each` cuts each result's list of models short.
+        """
+        from catalog.queries.conflicts import conflicts
+
+        one_of("grouping", by, ("token", "id"))
+        check_numbers(least=0, limit=limit, names_each=names_each)
+        with self._database.read() as connection:
+            return conflicts(connection, by, limit, names_each)
+
+    def families(
+        self, *, limit: int | None = None, names_each: int | None = None
+    ) -> Listing[records.Family]:
+        """Each base vocabulary with its models, followed by those that extend it."""
+        from catalog.queries.families import families
+
+        check_numbers(least=0, limit=limit, names_each=names_each)
+        with self._database.read() as connection:
+            return families(connection, limit, names_each)
+
+    def diff(self, a: _Path, b: _Path, *, limit: int | None = None) -> records.Diff:
+        """What differs between two models or paths. `limit` caps each kind of token run."""
+        from catalog.compare.diff import diff
+        from catalog.targets import one_model
+
+        check_numbers(least=0, limit=limit)
+        return diff(one_model(self._database, a), one_model(self._database, b), limit)
+
+    @overload
+    def compat(self, a: _Path, b: _Path, *, use: records.Use = "data") -> records.Compat: ...
+
+    @overload
+    def compat(
+        self, a: _Path, *, use: records.Use = "data", limit: int | None = None
+    ) -> Listing[records.Fit]: ...
+
+    def compat(
+        self,
+        a: _Path,
+        b: _Path | None = None,
+        *,
+        use: records.Use = "data",
+        limit: int | None = None,
+    ) -> records.Compat | Listing[records.Fit]:
+        """Whether two models or paths fit together; or with one, which in the catalog fit it."""
+        from catalog.compare.compat import compat
+        from catalog.queries.fits import fits
+        from catalog.targets import one_model
+
+        one_of("use", use, get_args(records.Use))
+        check_numbers(least=0, limit=limit)
+        first = one_model(self._database, a)
+        if b is not None:
+            return compat(first, one_model(self._database, b), use)
+        with self._database.read() as connection:
+            return fits(connection, first.name, first.model.tokenizer, use, limit)
+
+    def check(
+        self, *targets: _Path, select: str | Iterable[str] = (), ignore: str | Iterable[str] = ()
+    ) -> Listing[records.Finding]:
+        """What is broken in these models or paths, or else in the whole catalog, worst first.
+
+        A path is read now and needs no catalog. `select` and `ignore` take rules or severities.
+        """
+        from catalog.checking import check
+
+        return check(self._database, targets, as_list(select), as_list(ignore))
+
+    def rules(self, name: str | None = None) -> Listing[records.Rule]:
+        """The rules of `check`, or the one with this name. It needs no catalog."""
+        from catalog.checking import rules
+
+        return rules(name)
+
+    def sql(
+        self,
+        query: str,
+        parameters: Mapping[str, Any] | Sequence[Any] = (),
+        *,
+        timeout: float | None = None,
+    ) -> Stream[Row]:
+        """Run a query that only reads. `timeout` is in seconds from now to the last row."""
+        from catalog.queries.sql import run_sql
+
+        return self._stream(lambda connection: run_sql(connection, query, parameters, timeout))
+
+    def schema(self, view: str | None = None) -> Listing[records.Column]:
+        """The columns of the public views, and what each means. It needs no catalog."""
+        from catalog.queries.schema import schema
+
+        return schema(view)
+
+    def stats(self) -> records.Stats:
+        """How much the catalog holds."""
+        from catalog.queries.stats import stats
+
+        with self._database.read() as connection:
+            return stats(connection, self.path)
+
+    def remove(self, *models: str) -> Listing[str]:
+        """Forget models, given by full name or glob, and return their names. No file is touched."""
+        from catalog.db.write import Writer
+
+        with self._database.write(create=False) as connection, transaction(connection):
+            found = dict(pair for model in models for pair in models_to_remove(connection, model))
+            writer = Writer(connection)
+            writer.remove(list(found))
+            writer.finish()
+        return Listing(sorted(found.values()))
+
+    def export(
+        self,
+        folder: _Path,
+        *,
+        format: Literal["parquet", "csv", "jsonl"] = "parquet",
+        raw: bool = False,
+    ) -> Listing[records.ExportedFile]:
+        """Write the public views to a folder, a file each. `raw` leaves CSV text unguarded."""
+        from catalog.export import export
+
+        one_of("format", format, ("parquet", "csv", "jsonl"))
+        with self._database.read() as connection:
+            return export(connection, Path(folder), format, raw)
+
+    def _stream(self, start: Callable[[Connection], Stream[T]]) -> Stream[T]:
+        """Start a query now, so that mistakes show at once, and hold its snapshot to the end."""
+
+        def run() -> Iterator[Any]:
+            with self._database.read() as connection:
+                inner = start(connection)
+                try:
+                    yield inner
+                    yield from inner
+                finally:
+                    inner.close()
+
+        items = run()
+        started = next(items)
+        stream: Stream[T] = Stream(items, started.columns, started.total, started.unknown)
+        self._streams.add(stream)
+        return stream

@@ -1,0 +1,49 @@
+"""Gathers findings from the catalog and from paths, and says what the rules are."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import fields
+
+from msgspec.structs import astuple
+
+from catalog.arguments import one_of
+from catalog.db.engine import Database
+from catalog.domain.model import SEVERITIES
+from catalog.queries.findings import stored_findings
+from catalog.records import Finding, Rule
+from catalog.results import Listing
+from catalog.targets import Target, models_at, stored_name
+
+
+def check(
+    database: Database, targets: Sequence[Target], select: list[str], ignore: list[str]
+) -> Listing[Finding]:
+    for word in select + ignore:
+        one_of("rule or severity", word, [*(rule.name for rule in rules(None)), *SEVERITIES])
+    meant = [(os.fspath(target), stored_name(database, target)) for target in targets]
+    names = {name for _, name in meant if name}
+    paths = [path for path, name in meant if not name]
+
+    findings: list[Finding] = []
+    if names or not targets:
+        with database.read() as connection:
+            findings += stored_findings(connection, names or None)
+    for read in models_at(paths) if paths else ():
+        findings += (Finding(read.name, *astuple(defect)) for defect in read.model.defects)
+
+    chosen = [f for f in findings if (not select or _is_in(f, select)) and not _is_in(f, ignore)]
+    return Listing(sorted(chosen, key=lambda finding: SEVERITIES.index(finding.severity)))
+
+
+def _is_in(finding: Finding, words: list[str]) -> bool:
+    return finding.rule in words or finding.severity in words
+
+
+def rules(name: str | None) -> Listing[Rule]:
+    from catalog.checks import all_rules
+
+    by_name = {
+        rule.name: Rule(*(getattr(rule, field.name) for field in fields(Rule)))
+        for rule in all_rules()
+    }
+    return Listing(by_name.values() if name is None else [by_name[one_of("rule", name, by_name)]])

@@ -1,0 +1,1 @@
+"""Compares two models, wherever they came from. Nothing here does I/O."""

@@ -1,0 +1,140 @@
+"""What differs between two models besides their tokens' ids."""
+
+import difflib
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from catalog.domain.model import Model
+from catalog.domain.tokenizer import FLAGS, Tokenizer
+from catalog.records import Change, Section, TemplateDiff
+
+_PIPELINE_KEYS = ("normalizer", "pre_tokenizer", "post_processor", "decoder")
+_PIPELINE_FIELDS = ("algorithm", "lowercases", "adds_bos", "adds_eos", "padding_side")
+_SIZE_FIELDS = ("vocab_size", "embedding_rows", "model_max_length")
+# Keys that another section reports, or that only say where and when a file was saved.
+_NOT_SETTINGS = {
+    *_PIPELINE_KEYS,
+    *("additional_special_tokens", "extra_special_tokens", "chat_template", "model_max_length"),
+    *("name_or_path", "_name_or_path", "special_tokens_map_file", "tokenizer_file"),
+    *("transformers_version", "is_local", "local_files_only"),
+}
+_FILE_OF_KIND = {"model_config": "config", "tokenizer_json": "tokenizer"}
+
+
+def changes(a: Model, b: Model) -> Iterator[Change]:
+    first, second = a.tokenizer, b.tokenizer
+    yield from _differing("roles", _roles(first), _roles(second))
+    yield from _flag_changes(first, second)
+    yield from _merge_changes(first, second)
+    yield from _where_both_know(
+        "pipeline", *(_fields(t, _PIPELINE_FIELDS) for t in (first, second))
+    )
+    yield from _where_both_know("pipeline", *_pipelines(a, b))
+    yield from _differing("sizes", _fields(first, _SIZE_FIELDS), _fields(second, _SIZE_FIELDS))
+    yield from _setting_changes(a, b)
+    yield from _differing("declared_ids", _declared(first), _declared(second))
+
+
+def template_diffs(a: Tokenizer, b: Tokenizer) -> Iterator[TemplateDiff]:
+    in_a, in_b = ({t.name: t.text for t in tokenizer.templates} for tokenizer in (a, b))
+    for name in sorted(in_a.keys() | in_b.keys()):
+        old, new = (texts[name].split("\n") if name in texts else [] for texts in (in_a, in_b))
+        if old != new:
+            lines = difflib.unified_diff(old, new, "A", "B", n=1, lineterm="")
+            yield TemplateDiff(name, "\n".join(lines))
+
+
+def _differing(section: Section, a: Mapping[str, Any], b: Mapping[str, Any]) -> Iterator[Change]:
+    for key in {**a, **b}:
+        if a.get(key) != b.get(key):
+            yield Change(section, key, a.get(key), b.get(key))
+
+
+def _where_both_know(
+    section: Section, a: Mapping[str, Any], b: Mapping[str, Any]
+) -> Iterator[Change]:
+    return (change for change in _differing(section, a, b) if change.key in a and change.key in b)
+
+
+def _fields(tokenizer: Tokenizer, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(tokenizer, name)) is not None}
+
+
+def _roles(tokenizer: Tokenizer) -> dict[str, Any]:
+    roles: dict[str, Any] = {}
+    for role in tokenizer.roles:
+        if role.role == "additional":
+            roles["additional"] = sorted([*roles.get("additional", ()), role.token or ""])
+        elif role.status != "none":
+            roles[role.role] = {"token": role.token, "id": role.id}
+    return roles
+
+
+def _flag_changes(a: Tokenizer, b: Tokenizer) -> Iterator[Change]:
+    in_b = {token.token: token for token in b.listed}
+    for token in a.listed:
+        if other := in_b.get(token.token):
+            pairs = {flag: (getattr(token, flag), getattr(other, flag)) for flag in FLAGS}
+            if differing := {flag: p for flag, p in pairs.items() if set(p) == {True, False}}:
+                old, new = (
+                    {flag: pair[side] for flag, pair in differing.items()} for side in (0, 1)
+                )
+                yield Change("flags", token.token, old, new)
+
+
+def _merge_changes(a: Tokenizer, b: Tokenizer) -> Iterator[Change]:
+    if not a.merges or not b.merges or a.merges.fingerprint == b.merges.fingerprint:
+        return
+    old, new = a.merges.rules(), b.merges.rules()
+    rank = next(
+        (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None
+    )
+    yield from _differing("merges", {"count": len(old)}, {"count": len(new)})
+    in_both = len(set(old).intersection(new))
+    yield Change("merges", "not in the other", len(set(old)) - in_both, len(set(new)) - in_both)
+    if rank is not None:
+        yield Change("merges", f"first to differ, at rank {rank}", old[rank], new[rank])
+
+
+def _values(model: Model) -> dict[str, dict[str, str]]:
+    """The JSON of each key, by kind of file, so that files saved under other names compare."""
+    by_kind: dict[str, dict[str, str]] = {}
+    for file in model.files:
+        if file.settings:
+            by_kind.setdefault(file.kind, {}).update(file.settings)
+    return by_kind
+
+
+def _pipelines(a: Model, b: Model) -> list[dict[str, Any]]:
+    keys: tuple[str, ...] = _PIPELINE_KEYS
+    if a.tokenizer.splitting == b.tokenizer.splitting:
+        keys = keys[2:]
+    stages = (_values(model).get("tokenizer_json", {}) for model in (a, b))
+    return [{key: json.loads(stage[key]) for key in keys if key in stage} for stage in stages]
+
+
+def _setting_changes(a: Model, b: Model) -> Iterator[Change]:
+    in_a, in_b = _values(a), _values(b)
+    for kind in sorted(in_a.keys() & in_b.keys() - {"added_tokens"}, reverse=True):
+        old, new = (
+            {
+                f"{_FILE_OF_KIND.get(kind, kind)}.{key}": json.loads(value)
+                for key, value in values[kind].items()
+                if _is_setting(key, value) and in_a[kind].get(key) != in_b[kind].get(key)
+            }
+            for values in (in_a, in_b)
+        )
+        yield from _differing("settings", old, new)
+
+
+def _is_setting(key: str, value: str) -> bool:
+    is_role = key.endswith("_token") and value not in ("true", "false")
+    return not (is_role or key in _NOT_SETTINGS or key.endswith(("_token_id", "chat_template")))
+
+
+def _declared(tokenizer: Tokenizer) -> dict[str, Any]:
+    ids: dict[str, list[int]] = {}
+    for claim in tokenizer.declared_ids:
+        ids.setdefault(f"{claim.file}: {claim.key}", []).append(claim.id)
+    return {key: values[0] if len(values) == 1 else values for key, values in ids.items()}

@@ -1,0 +1,28 @@
+"""Every verdict on one pair of models."""
+
+from catalog.compare.ids import IdMap, compare_ids
+from catalog.compare.uses import USES, Traits, judge
+from catalog.domain.model import NamedModel
+from catalog.records import Compat, Use
+
+_DIFFERENCES_SHOWN = 8
+
+
+def compat(a: NamedModel, b: NamedModel, use: Use) -> Compat:
+    first, second = a.model.tokenizer, b.model.tokenizer
+    ids = compare_ids(IdMap.of(first), IdMap.of(second))
+    verdicts = {each: judge(each, ids, Traits.of(first), Traits.of(second)) for each in USES}
+    differences = [*ids.clashing.first]
+    # That one model lacks an id is only known if all of its tokens are.
+    differences += ids.only_a.first if ids.b_complete else ()
+    differences += ids.only_b.first if ids.a_complete else ()
+    differences.sort(key=lambda difference: difference.id)
+    return Compat(
+        a=a.name,
+        b=b.name,
+        use=use,
+        verdict=verdicts[use].verdict,
+        reason=verdicts[use].reason,
+        verdicts=tuple(verdicts.values()),
+        first_differences=tuple(differences[:_DIFFERENCES_SHOWN]),
+    )

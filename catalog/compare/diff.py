@@ -1,0 +1,69 @@
+"""One report of everything that differs between two models, with its verdict."""
+
+from collections.abc import Iterator
+
+from catalog.compare.changes import changes, template_diffs
+from catalog.compare.token_runs import TokenChanges, token_changes
+from catalog.domain.model import NamedModel
+from catalog.domain.text import counted
+from catalog.records import Diff, DiffVerdict
+
+_COMPARED_KINDS = {
+    "tokenizer_config": "tokenizer_config.json",
+    "tokenizer_json": "tokenizer.json",
+    "model_config": "config.json",
+    "generation_config": "generation_config.json",
+}
+
+
+def diff(a: NamedModel, b: NamedModel, limit: int | None) -> Diff:
+    first, second = a.model.tokenizer, b.model.tokenizer
+    tokens = token_changes(first, second)
+    others = tuple(changes(a.model, b.model))
+    templates = tuple(template_diffs(first, second))
+    sections = [*dict.fromkeys(change.section.replace("_", " ") for change in others)]
+    sections += ["chat templates"] if templates else []
+    complete = first.vocab_size is not None and second.vocab_size is not None
+    verdict, summary = _verdict(tokens, complete, sections)
+    return Diff(
+        a=a.name,
+        b=b.name,
+        verdict=verdict,
+        summary=summary,
+        added=len(tokens.added),
+        removed=len(tokens.removed),
+        renumbered=len(tokens.renumbered),
+        runs=tokens.runs(limit),
+        changes=others,
+        templates=templates,
+        not_compared=tuple(_not_compared(a, b)),
+    )
+
+
+def _verdict(tokens: TokenChanges, complete: bool, sections: list[str]) -> tuple[DiffVerdict, str]:
+    if tokens.renumbered:
+        return "different-ids", f"Different ids: {counted(len(tokens.renumbered), 'token')} moved."
+    if tokens.reuses_an_id():
+        return "different-ids", "Different ids: some ids mean one token in A and another in B."
+    if not complete:
+        return "unknown", "Unknown: no known id differs, but a vocabulary is missing."
+    if tokens.added or tokens.removed:
+        sides = (("A", tokens.removed), ("B", tokens.added))
+        extra = [f"{side} has {counted(len(own), 'token')} more" for side, own in sides if own]
+        return "extended", f"Same ids where both have a token; {' and '.join(extra)}."
+    if sections:
+        return "same-ids", f"Same tokens and ids. They differ in {', '.join(sections)}."
+    return "identical", "Identical in everything that both have."
+
+
+def _not_compared(a: NamedModel, b: NamedModel) -> Iterator[str]:
+    sides = {"A": a.model, "B": b.model}
+    for side, model in sides.items():
+        if model.tokenizer.vocab_size is None:
+            yield f"the tokens of {side} that no file lists ({model.tokenizer.incomplete})"
+    if (a.model.tokenizer.merges is None) != (b.model.tokenizer.merges is None):
+        yield f"merges, which only {'A' if a.model.tokenizer.merges else 'B'} lists"
+    kinds = {side: {f.kind for f in model.files if f.settings} for side, model in sides.items()}
+    for side, other in ("AB", "BA"):
+        if own := [n for kind, n in _COMPARED_KINDS.items() if kind in kinds[side] - kinds[other]]:
+            yield f"the settings in {', '.join(own)}, which only {side} has"

@@ -1,0 +1,1 @@
+"""One module for each question. Each takes a connection and returns public records."""

@@ -1,0 +1,55 @@
+"""Which added tokens have different ids in different models, and which ids different tokens?"""
+
+import heapq
+from itertools import chain, islice
+from typing import Literal
+
+from sqlalchemy import Connection, bindparam, func, literal_column, select
+
+from catalog.db.tables import model, token_entry, token_list, token_set_list
+from catalog.domain.text import natural_key
+from catalog.queries.common import grouped, plain_rows
+from catalog.records import Conflict
+from catalog.results import Listing
+
+_entry = token_entry.c
+# Spelt as in the partial indexes, which SQLite would not use for a bound value.
+_IS_ADDED = _entry.added == literal_column("1")
+
+
+def conflicts(
+    connection: Connection, by: Literal["token", "id"], limit: int | None, names_each: int | None
+) -> Listing[Conflict]:
+    key, other = (_entry.token, _entry.id) if by == "token" else (_entry.id, _entry.token)
+    sides = func.count(other.distinct())
+    contested = select(key, sides).where(_IS_ADDED).group_by(key).having(sides > 1)
+    side_counts = dict(plain_rows(connection, contested))
+    if not side_counts:
+        return Listing()
+
+    names = select(model.c.token_set_id, model.c.name)
+    names_by_set = grouped(connection, names.order_by(model.c.token_set_id, model.c.name))
+    links = select(token_set_list.c.list_id, token_set_list.c.set_id).join(token_list)
+    sets_by_list = grouped(connection, links.where(token_list.c.added))
+    holders = select(_entry.token, _entry.id, _entry.list_id).where(_IS_ADDED)
+    holders = holders.where(key == bindparam("key")).order_by(other)
+
+    def sides_of(value: str | int) -> list[Conflict]:
+        name_lists: dict[tuple[str, int], list[list[str]]] = {}
+        for token, token_id, list_id in connection.execute(holders, {"key": value}):
+            of_list = map(names_by_set.__getitem__, sets_by_list[list_id])
+            name_lists.setdefault((token, token_id), []).extend(of_list)
+        return [
+            Conflict(*side, sum(map(len, lists)), _first_names(lists, names_each))
+            for side, lists in name_lists.items()
+        ]
+
+    in_order = sorted(side_counts, key=natural_key if by == "token" else None)
+    found = chain.from_iterable(map(sides_of, in_order))
+    return Listing(islice(found, limit), sum(side_counts.values()))
+
+
+def _first_names(sorted_lists: list[list[str]], most: int | None) -> tuple[str, ...]:
+    if most is not None:
+        sorted_lists = heapq.nsmallest(most, sorted_lists)
+    return tuple(sorted(chain.from_iterable(names[:most] for names in sorted_lists))[:most])

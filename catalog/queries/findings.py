@@ -1,0 +1,19 @@
+"""What did the checks find when the models were ingested?"""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, select
+
+from catalog.db.tables import model, model_finding
+from catalog.queries.common import among, plain_rows
+from catalog.records import Finding
+
+
+def stored_findings(connection: Connection, names: Collection[str] | None) -> list[Finding]:
+    found = model_finding.c
+    columns = (found.rule, found.severity, found.file, found.key, found.message, found.fix)
+    query = select(model.c.name, *columns).join_from(model, model_finding)
+    if names is not None:
+        query = query.where(among(model.c.name, names))
+    rows = plain_rows(connection, query.order_by(model.c.name, found.position))
+    return [Finding(*row) for row in rows]

@@ -1,0 +1,125 @@
+"""What `search` counts as a match."""
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, func
+
+from catalog.domain.spelling import Spelling, decode, spellings_of
+from catalog.domain.vocabulary import TOKEN_END, Vocabulary
+from catalog.errors import QueryError, UsageError
+
+Test = Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    text: str | None = None
+    exact: bool = False
+    regex: bool = False
+    ignore_case: bool = False
+    decoded: bool = False
+    id: int | None = None
+    timeout: float | None = None
+
+
+class Matcher:
+    """Tests tokens of one spelling. The tests decide; the other methods only get there sooner."""
+
+    def __init__(self, wanted: Wanted, spelling: Spelling, started: float) -> None:
+        self._wanted = wanted
+        self._spelling = spelling
+        self._deadline = None if wanted.timeout is None else started + wanted.timeout
+        self._literal = None if wanted.regex or wanted.ignore_case else wanted.text
+        self._exactly: set[str] | None = None
+        if self._literal is not None and wanted.exact:
+            self._exactly = spellings_of(self._literal, spelling)
+        self._test = self._text_test()
+
+    @property
+    def can_use_index(self) -> bool:
+        return self._exactly is not None or self._wanted.id is not None
+
+    def in_vocabulary(self, token: str) -> bool:
+        if self._exactly is not None:
+            return token in self._exactly
+        return bool(self._test(decode(token, self._spelling)))
+
+    def in_added(self, token: str) -> bool:
+        # Added tokens are usually written as the text itself.
+        return bool(self._test(token)) or (self._wanted.decoded and self.in_vocabulary(token))
+
+    def narrowed(self, columns: Any) -> list[ColumnElement[bool]]:
+        """Conditions on a table's `token` and `id` that every match meets."""
+        conditions = []
+        if self._wanted.id is not None:
+            conditions.append(columns.id == self._wanted.id)
+        if self._exactly is not None:
+            conditions.append(columns.token.in_({*self._exactly, self._literal}))
+        elif self._substring:
+            conditions.append(func.instr(columns.token, self._substring) > 0)
+        return conditions
+
+    def scan(self, vocabulary: Vocabulary) -> list[tuple[int, str]]:
+        self._seconds_left()
+        test = self._test if self._spelling == "plain" else self.in_vocabulary
+        return [(token_id, token) for token, token_id in vocabulary.items() if test(token)]
+
+    def count(self, vocabulary: Vocabulary) -> int:
+        if not self._substring:
+            return len(self.scan(vocabulary))
+        to_token_end = re.escape(self._substring.encode()) + b"[^%s]*" % TOKEN_END
+        if self._substring.encode() not in vocabulary.text:
+            return 0
+        return len(re.findall(to_token_end + b"()", vocabulary.text))
+
+    @property
+    def _substring(self) -> str | None:
+        return self._literal if self._spelling == "plain" else None
+
+    def _text_test(self) -> Test:
+        text = self._wanted.text
+        if text is None:
+            return lambda token: True
+        if self._wanted.regex:
+            return self._regex_test(text)
+        if not self._wanted.ignore_case:
+            return text.__eq__ if self._wanted.exact else lambda token: text in token
+        folded = text.casefold()
+        if self._wanted.exact:
+            return lambda token: folded == token.casefold()
+        return lambda token: folded in token.casefold()
+
+    def _regex_test(self, text: str) -> Test:
+        # Unlike `re`, this library can stop in the middle of a match that has run away.
+        import regex
+
+        try:
+            pattern = regex.compile(text, regex.IGNORECASE if self._wanted.ignore_case else 0)
+        except (regex.error, RecursionError, OverflowError) as error:
+            raise UsageError(f"That is not a valid regular expression: {error}.") from error
+        find = pattern.fullmatch if self._wanted.exact else pattern.search
+        if self._deadline is None:
+            return find
+
+        def find_in_time(token: str) -> object:
+            try:
+                return find(token, timeout=self._seconds_left())
+            except TimeoutError:
+                raise out_of_time(self._wanted.timeout) from None
+
+        return find_in_time
+
+    def _seconds_left(self) -> float | None:
+        if self._deadline is None:
+            return None
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise out_of_time(self._wanted.timeout)
+        return left
+
+
+def out_of_time(timeout: float | None) -> QueryError:
+    return QueryError(f"Stopped at the timeout of {timeout:g} s.")

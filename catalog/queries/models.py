@@ -1,0 +1,51 @@
+"""Which models are here?"""
+
+from dataclasses import fields
+
+from sqlalchemy import ColumnElement, Connection, func, or_, select
+
+from catalog.db.counts import count_rows
+from catalog.db.tables import model, token_entry, token_list, token_set_list
+from catalog.queries.common import count_incomplete
+from catalog.queries.names import name_filter
+from catalog.records import Model
+from catalog.results import Listing
+
+MODEL_ROWS = select(*(model.c[field.name] for field in fields(Model)))
+
+
+def list_models(
+    connection: Connection,
+    pattern: str | None,
+    tokenizer_class: str | None,
+    role_ids: dict[str, int],
+    has_token: str | None,
+    limit: int | None,
+) -> Listing[Model]:
+    chosen = [name_filter(connection, pattern)]
+    if tokenizer_class is not None:
+        chosen.append(_is_of_class(tokenizer_class))
+    where = [*chosen, *(model.c[f"{role}_id"] == wanted for role, wanted in role_ids.items())]
+    unknown = 0
+    if has_token is not None:
+        unknown = count_incomplete(connection, *where, ~_has_token(has_token))
+        where.append(_has_token(has_token))
+    elif role_ids:
+        unsure = or_(*(model.c[f"{role}_status"] == "unknown" for role in role_ids))
+        unknown = count_rows(connection, model, *chosen, unsure)
+    rows = connection.execute(MODEL_ROWS.where(*where).order_by(model.c.name).limit(limit))
+    return Listing((Model(*row) for row in rows), count_rows(connection, model, *where), unknown)
+
+
+def _is_of_class(name: str) -> ColumnElement[bool]:
+    """`llama`, `LlamaTokenizer` and `LlamaTokenizerFast` are one class."""
+    stem = name.lower().removesuffix("fast").removesuffix("tokenizer")
+    spellings = (stem, f"{stem}tokenizer", f"{stem}tokenizerfast")
+    declared = func.lower(model.c.tokenizer_class)
+    return or_(*(declared.op("glob", is_comparison=True)(spelling) for spelling in spellings))
+
+
+def _has_token(token: str) -> ColumnElement[bool]:
+    lists = select(token_list.c.id).join(token_entry).where(token_entry.c.token == token)
+    sets = select(token_set_list.c.set_id).where(token_set_list.c.list_id.in_(lists))
+    return model.c.token_set_id.in_(sets)

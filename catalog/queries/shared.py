@@ -1,0 +1,164 @@
+"""Which models share the id, or the token, of a role?"""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Connection, Select, Subquery, exists, func, null, select
+
+from catalog.db import views
+from catalog.db.counts import count_answer, count_rows
+from catalog.db.tables import model, model_declared_id, model_file, role_entry
+from catalog.domain.text import first_few, printable
+from catalog.domain.tokenizer import MAIN_ROLES
+from catalog.errors import UsageError
+from catalog.records import Group, Member, Shared, UnknownGroup
+
+Origin = Literal["tokenizer", "config", "generation"]
+
+_USUAL_ROLES = (*MAIN_ROLES, "sep", "cls", "mask", "additional", "decoder_start")
+_CONFIGS = {
+    "config": ("model_config", "config.json"),
+    "generation": ("generation_config", "generation_config.json"),
+}
+_FEWEST_SHOWN_OF_A_GROUP = 3
+
+
+def checked_role(connection: Connection, text: str) -> str:
+    """A misspelt role is refused, because "no model has one" would read like an answer."""
+    role = text.removesuffix("_id").removesuffix("_token")
+    if role not in _USUAL_ROLES:
+        in_use = select(role_entry.c.role).union(select(model_declared_id.c.role))
+        known = list(dict.fromkeys([*_USUAL_ROLES, *connection.scalars(in_use)]))
+        if role not in known:
+            raise UsageError(
+                printable(f"No model has a role '{text}'. Try {first_few(known, 20)}.")
+            )
+    return role
+
+
+def shared(
+    connection: Connection,
+    role: str,
+    by: Literal["id", "token"],
+    origin: Origin,
+    with_model: str | None,
+    limit: int | None,
+) -> Shared:
+    claims, unknowns = (
+        _by_tokenizer(role, by) if origin == "tokenizer" else _by_config(role, origin)
+    )
+    key = claims.c[by]
+    counted = select(key, func.count().label("size")).where(key.is_not(None)).group_by(key)
+    sizes: dict[Any, int] = dict(connection.execute(counted).tuples().all())
+    keys = sorted((k for k, size in sizes.items() if size > 1), key=lambda k: (-sizes[k], k))
+
+    # The counts of who is in no group are of the one model, if there is one.
+    asked: list[ColumnElement[bool]] = [key.is_not(None)]
+    asked_unknown = []
+    if with_model is not None:
+        asked.append(claims.c.model == with_model)
+        asked_unknown.append(unknowns.c.model == with_model)
+        own = set(connection.scalars(select(key).where(*asked)))
+        keys = [k for k in keys if k in own]
+        known, in_groups = int(bool(own)), int(bool(keys))
+    elif role == "additional" or origin != "tokenizer":
+        # Here a model can be in several groups.
+        holders = select(claims.c.model).where(*asked).distinct()
+        shared_keys = select(counted.having(func.count() > 1).subquery().c[by])
+        known = count_answer(connection, holders)
+        in_groups = count_answer(connection, holders.where(key.in_(shared_keys)))
+    else:
+        known, in_groups = sum(sizes.values()), sum(sizes[k] for k in keys)
+
+    groups = tuple(
+        Group(
+            id=k if by == "id" else None,
+            token=k if by == "token" else None,
+            size=sizes[k],
+            models=_members(connection, claims, [key == k], room),
+        )
+        for k, room in zip(keys, _share_out(limit, [sizes[k] for k in keys]), strict=True)
+    )
+    why_unknown = _why_unknown(connection, unknowns, asked_unknown, limit)
+    unknown = sum(group.size for group in why_unknown)
+    everyone = count_rows(connection, model) if with_model is None else 1
+    none = max(everyone - known - unknown, 0)
+    return Shared(role, groups, known - in_groups, none, unknown, why_unknown)
+
+
+def _share_out(limit: int | None, sizes: Sequence[int]) -> list[int]:
+    """How many members of each group to give, so that one huge group does not hide the others."""
+    if limit is None or sum(sizes) <= limit:
+        return list(sizes)
+    share = _FEWEST_SHOWN_OF_A_GROUP
+    while sum(min(size, share + 1) for size in sizes) <= limit:
+        share += 1
+    rooms = []
+    for size in sizes:
+        rooms.append(min(size, share, limit))
+        limit -= rooms[-1]
+    return rooms
+
+
+def _members(
+    connection: Connection, rows: Subquery, where: list[ColumnElement[bool]], room: int
+) -> tuple[Member, ...]:
+    if not room:
+        return ()
+    query = select(rows.c.model, rows.c.token, rows.c.id, rows.c.stale, rows.c.source)
+    found = connection.execute(query.where(*where).order_by(rows.c.model).limit(room))
+    return tuple(Member(*row) for row in found)
+
+
+def _why_unknown(
+    connection: Connection, unknowns: Subquery, where: list[ColumnElement[bool]], limit: int | None
+) -> tuple[UnknownGroup, ...]:
+    reason = unknowns.c.reason
+    counted = select(reason, func.count(unknowns.c.model.distinct())).where(*where).group_by(reason)
+    reasons = sorted(connection.execute(counted).tuples(), key=lambda row: (-row[1], row[0]))
+    rooms = _share_out(limit, [size for _, size in reasons])
+    return tuple(
+        UnknownGroup(text, size, _members(connection, unknowns, [*where, reason == text], room))
+        for (text, size), room in zip(reasons, rooms, strict=True)
+    )
+
+
+def _of_models(*columns: Any) -> Select[Any]:
+    return select(model.c.name.label("model"), model.c.stale, *columns)
+
+
+def _by_tokenizer(role: str, by: str) -> tuple[Subquery, Subquery]:
+    """What each model's tokenizer says, and the models where that is unknown."""
+    entry = role_entry.c
+    rows = _of_models(entry.token, entry.id, entry.source, entry.id_source.label("reason"))
+    rows = rows.join_from(role_entry, model, entry.set_id == model.c.role_set_id)
+    is_unknown = (entry.status == "unknown") & entry[by].is_(None)
+    asked = entry.role == role
+    if role not in MAIN_ROLES:
+        # A model has no row for a role that it does not name. That only means "none" if the
+        # files which would name it were there, as they are when its pad token is settled.
+        other = role_entry.alias()
+        has_row = exists().where(other.c.set_id == entry.set_id, other.c.role == role)
+        asked |= (entry.role == "pad") & entry.token.is_(None) & ~has_row
+    return rows.where(entry.role == role).subquery(), rows.where(asked, is_unknown).subquery()
+
+
+def _by_config(role: str, origin: str) -> tuple[Subquery, Subquery]:
+    """What each model's config claims, and the models that have no such config to ask."""
+    kind, usual_name = _CONFIGS[origin]
+    declared, token = model_declared_id.c, views.tokens.c
+    is_config = (model_file.c.model_id == model.c.id) & (model_file.c.kind == kind)
+    token_there = select(token.token).where(token.model == model.c.name, token.id == declared.id)
+    claims = (
+        _of_models(token_there.scalar_subquery().label("token"), declared.id)
+        .add_columns(declared.file.label("source"))
+        .join_from(model, model_declared_id)
+        .join(model_file, is_config & (model_file.c.name == declared.file))
+        # A negative id is a way of saying that there is none.
+        .where(declared.role == role, declared.id >= 0)
+        .distinct()
+    )
+    nothing = (null().label(name) for name in ("token", "id", "source"))
+    reason = func.printf("it has no readable %s", usual_name).label("reason")
+    has_config = exists().where(is_config, model_file.c.relied_on | model_file.c.problem.is_(None))
+    return claims.subquery(), _of_models(*nothing, reason).where(~has_config).subquery()
