@@ -1,0 +1,140 @@
+"""The commands that set models side by side: conflicts, diff, compat and families."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+import catalog
+from catalog.cli.failures import BAD_NEWS
+from catalog.cli.options import Db, Format, Limit, Raw, model_argument
+from catalog.cli.output import Output
+
+if TYPE_CHECKING:
+    from catalog.records import Diff
+
+_ROWS_IN_A_DIFF_SECTION = 3
+_NAME_OR_PATH = "A model's name, or a path."
+
+
+def conflicts(
+    by: Annotated[
+        Literal["token", "id"], typer.Option(help="What has several meanings.")
+    ] = "token",
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
+) -> None:
+    """List added tokens that have different ids in different models.
+
+    \b
+    Examples:
+      tokcat conflicts
+      tokcat conflicts --by id
+    """
+    from catalog.records import Conflict
+    from catalog.render import lists
+
+    output = Output(format, limit, raw)
+    found = catalog.Catalog(db).conflicts(by=by, limit=output.limit(), names_each=output.names_each)
+    output.records(Conflict, found, lambda: lists.conflicts(found, by))
+
+
+def diff(
+    a: Annotated[str, model_argument("A", _NAME_OR_PATH)],
+    b: Annotated[str, model_argument("B", _NAME_OR_PATH)],
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
+) -> None:
+    """Show what differs between two models. Two paths need no catalog.
+
+    A table shows the first few rows of each section; --limit changes how many.
+
+    \b
+    Examples:
+      tokcat diff heron-base heron-chat
+      tokcat diff ./examples/acme/heron-base ./examples/acme/heron-chat --limit 0
+    """
+    from catalog.render import comparison
+
+    output = Output(format, limit, raw)
+    most = output.limit(in_a_table=_ROWS_IN_A_DIFF_SECTION)
+    found = catalog.Catalog(db).diff(a, b, limit=most)
+    columns = ("section", "key", "a", "b")
+    output.one(found, columns, _diff_rows(found), lambda: comparison.diff(found, most))
+
+
+def _diff_rows(found: "Diff") -> Iterator[tuple[object, ...]]:
+    for run in found.runs:
+        for offset, token in enumerate(run.tokens):
+            ids = (None if first is None else first + offset for first in (run.a_id, run.b_id))
+            yield run.change, token, *ids
+    yield from ((change.section, change.key, change.a, change.b) for change in found.changes)
+    yield from (("chat_templates", each.name, None, each.diff) for each in found.templates)
+
+
+def compat(
+    a: Annotated[str, model_argument("A", _NAME_OR_PATH)],
+    b: Annotated[
+        str | None, model_argument("[B]", "Another. Without it, list those that fit.")
+    ] = None,
+    use: Annotated[
+        Literal["data", "merge", "distill", "llama.cpp", "vllm", "transformers"],
+        typer.Option("--for", help="The use whose verdict sets the exit status."),
+    ] = "data",
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
+) -> None:
+    """Say whether two models can be used together, and for what.
+
+    The uses are: giving B the data that A has tokenized; merging weights or moving an adapter;
+    distilling logits; and drafting in llama.cpp, vLLM or transformers. The exit status is 1 for
+    no and for unknown.
+
+    \b
+    Examples:
+      tokcat compat heron-base heron-chat
+      tokcat compat heron-base heron-mini --for vllm
+      tokcat compat heron-base --for distill
+    """
+    from dataclasses import astuple, fields
+
+    from catalog.records import Fit, Verdict
+    from catalog.render import comparison, lists
+
+    output = Output(format, limit, raw)
+    opened = catalog.Catalog(db)
+    if b is None:
+        fits = opened.compat(a, use=use, limit=output.limit())
+        output.records(Fit, fits, lambda: lists.fits(fits, use))
+        if not fits and fits.unknown >= max(opened.models(limit=0).total - 1, 1):
+            raise typer.Exit(BAD_NEWS)  # Every other model's answer is unknown.
+        return
+    found = opened.compat(a, b, use=use)
+    columns = [field.name for field in fields(Verdict)]
+    output.one(found, columns, map(astuple, found.verdicts), lambda: comparison.compat(found))
+    if found.verdict != "yes":
+        raise typer.Exit(BAD_NEWS)
+
+
+def families(
+    db: Db = None, format: Format = "table", limit: Limit = None, raw: Raw = False
+) -> None:
+    """Show which models have the same vocabulary, and which extend another's.
+
+    \b
+    Examples:
+      tokcat families
+      tokcat families --limit 0
+    """
+    from catalog.records import Family
+    from catalog.render import lists
+
+    output = Output(format, limit, raw)
+    found = catalog.Catalog(db).families(limit=output.limit(), names_each=output.names_each)
+    output.records(Family, found, lambda: lists.families(found))

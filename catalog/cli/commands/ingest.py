@@ -1,0 +1,84 @@
+"""`tokcat ingest`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import catalog
+from catalog.cli.failures import BAD_NEWS
+from catalog.cli.options import Db, Format, Limit, Raw
+from catalog.cli.output import Output, warn
+from catalog.cli.progress import progress_bar
+
+
+def ingest(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SOURCE...", help="Folders, files, or hf://org/model[@revision]."),
+    ] = None,
+    hf_cache: Annotated[
+        bool, typer.Option("--hf-cache", help="The Hugging Face cache too.")
+    ] = False,
+    ollama: Annotated[bool, typer.Option("--ollama", help="Ollama's store too.")] = False,
+    from_file: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A list of sources, one on each line; - for stdin."),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Skip these names or paths.")
+    ] = None,
+    prune: Annotated[bool, typer.Option("--prune", help="Forget models that are gone.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes that read.")
+    ] = None,
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
+) -> None:
+    """Read models into the catalog, and create it if need be.
+
+    Only what has changed is read again. The exit status is 1 if a tokenizer or config file cannot
+    be read; the rest is ingested all the same.
+
+    \b
+    Examples:
+      tokcat ingest models/
+      tokcat ingest models/ --prune --exclude 'checkpoint-*'
+      tokcat ingest hf://openai-community/gpt2 hf://google-t5/t5-small
+      tokcat ingest --hf-cache --ollama
+    """
+    from dataclasses import asdict
+
+    from catalog.render import ingest as render
+
+    listed = _read_list(from_file) if from_file else []
+    with catalog.Catalog(db) as opened, progress_bar("Reading models") as progress:
+        report = opened.ingest(
+            *(sources or ()),
+            *listed,
+            hf_cache=hf_cache,
+            ollama=ollama,
+            exclude=exclude or (),
+            prune=prune,
+            jobs=jobs,
+            progress=progress,
+        )
+    for line in render.problems(report, Output("table", limit).limit()):
+        warn(line)
+    counts = {key: value for key, value in asdict(report).items() if key != "problems"}
+    output = Output(format, None, raw)
+    output.one(report, list(counts), [list(counts.values())], lambda: render.summary(report))
+    if report.refused:
+        raise typer.Exit(BAD_NEWS)
+
+
+def _read_list(path: Path) -> list[str]:
+    """Empty lines and those that start with # are left out."""
+    data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    errors = "replace" if encoding == "utf-16" else "surrogateescape"
+    lines = map(str.strip, data.decode(encoding, errors).splitlines())
+    return [line for line in lines if line and not line.startswith("#")]

@@ -1,0 +1,49 @@
+"""Turns whatever stops a command into one message and an exit status."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+import typer
+
+from catalog.cli.output import warn
+from catalog.errors import CatalogError
+
+BAD_NEWS = 1
+NOT_DONE = 2
+# As a shell reports a process that SIGINT or SIGPIPE has ended.
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def reporting_failures(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def run(**arguments: object) -> None:
+        try:
+            try:
+                command(**arguments)
+            finally:
+                sys.stdout.flush()
+        except CatalogError as error:
+            warn(f"Error: {error}")
+            raise typer.Exit(NOT_DONE) from None
+        except KeyboardInterrupt:
+            warn("Interrupted.")
+            raise typer.Exit(INTERRUPTED) from None
+        except BrokenPipeError:
+            _discard_output()
+            raise typer.Exit(PIPE_CLOSED) from None
+        except OSError as error:
+            _discard_output()
+            warn(f"Error: {error.filename or 'the output'}: {error.strerror}")
+            raise typer.Exit(NOT_DONE) from None
+
+    return run
+
+
+def _discard_output() -> None:
+    """Or Python would fail once more, and loudly, when it flushes at exit."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,54 @@
+"""The options and arguments that several commands take."""
+
+import glob
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import catalog
+
+_COMPLETIONS = 200
+
+
+def complete_model(ctx: typer.Context, incomplete: str) -> list[str]:
+    try:
+        with catalog.Catalog(ctx.params.get("db")) as opened:
+            found = opened.models(f"{glob.escape(incomplete)}*", limit=_COMPLETIONS)
+    except catalog.CatalogError:
+        return []
+    return [model.name for model in found if model.name.isprintable()]
+
+
+def model_argument(metavar: str, meaning: str) -> object:
+    return typer.Argument(
+        metavar=metavar, help=meaning, autocompletion=complete_model, show_default=False
+    )
+
+
+FormatName = Literal["table", "json", "jsonl", "csv"]
+
+Db = Annotated[
+    Path | None,
+    typer.Option("--db", metavar="PATH", help="The catalog. Else TOKCAT_DB, else ./catalog.db."),
+]
+Format = Annotated[FormatName, typer.Option("--format", "-f", help="How to print the answer.")]
+Limit = Annotated[
+    int | None,
+    typer.Option(
+        "--limit",
+        "-n",
+        min=0,
+        metavar="N",
+        help="Print at most N rows; 0 for all. Only a table is cut unless you ask.",
+    ),
+]
+Raw = Annotated[
+    bool, typer.Option("--raw", help="In CSV, write text exactly, even if it looks like a formula.")
+]
+Timeout = Annotated[
+    float | None, typer.Option("--timeout", min=0, metavar="SECONDS", help="Give up after this.")
+]
+Added = Annotated[bool, typer.Option("--added", help="Only added tokens.")]
+Special = Annotated[bool, typer.Option("--special", help="Only special tokens.")]
+ModelName = Annotated[str, model_argument("MODEL", "A model's name, or an unambiguous part.")]

@@ -1,0 +1,1 @@
+"""Results as lines for a person to read. Nothing here prints, and no line holds a control code."""

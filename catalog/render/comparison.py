@@ -1,0 +1,112 @@
+"""Two models side by side: `diff` and `compat`."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import Any
+
+from catalog.domain.text import first_few, fold_runs, printable, visible
+from catalog.records import Change, Compat, Diff, TokenRun
+from catalog.render.table import UNKNOWN, Heading, name_cell, prose, table, token_cell
+from catalog.serialize.json_text import json_text
+
+_INDENT = "  "
+_ABSENT = "-"
+_VALUE_CHARACTERS = 48
+_TEMPLATE_LINES_FOR_A_ROW = 8
+
+
+def diff(found: Diff, limit: int | None) -> Iterator[str]:
+    """`limit` is for each section."""
+    yield Heading(found.summary)
+    yield from _sides(found.a, found.b)
+    for change, runs in groupby(found.runs, attrgetter("change")):
+        yield from _token_runs(change, getattr(found, change), list(runs)[:limit])
+    for section, changes in groupby(found.changes, attrgetter("section")):
+        yield from _section(section.replace("_", " "), list(changes), limit)
+    for template in found.templates:
+        lines = template.diff.split("\n")[2:]
+        shown = lines[: limit and limit * _TEMPLATE_LINES_FOR_A_ROW]
+        yield _heading(f"chat template {template.name}", len(lines), len(shown), "lines")
+        yield from (_INDENT + printable(line) for line in shown)
+    for what in found.not_compared:
+        yield from prose(what, "Not compared: ", _INDENT)
+
+
+def _sides(a: str, b: str) -> list[str]:
+    return [f"A: {name_cell(a)}", f"B: {name_cell(b)}"]
+
+
+def _heading(title: str, total: int, shown: int, noun: str = "") -> Heading:
+    counts = f"first {shown:,} of {total:,} {noun}".rstrip() + "; --limit shows more"
+    return Heading(printable(f"{title} ({counts})" if shown < total else title))
+
+
+def _token_runs(change: str, total: int, runs: Sequence[TokenRun]) -> Iterator[str]:
+    shown = sum(len(run.tokens) for run in runs)
+    title = f"tokens {change}" + (f" ({total:,})" if shown == total else "")
+    yield _heading(title, total, shown)
+    yield from table(None, map(run_cells, runs), _INDENT)
+
+
+def run_cells(run: TokenRun) -> tuple[str, str]:
+    """A run's ids and its tokens, folded."""
+    last = len(run.tokens) - 1
+    firsts = (first for first in (run.a_id, run.b_id) if first is not None)
+    ids = " → ".join(f"{first}-{first + last}" if last else str(first) for first in firsts)
+    folded = fold_runs(run.tokens)
+    return ids, " ".join(folded if len(folded) <= 5 else [*folded[:3], "…", folded[-1]])
+
+
+def _section(title: str, changes: list[Change], limit: int | None) -> Iterator[str]:
+    # A value that changed says more than a key that only one model has.
+    ranked = sorted(changes, key=lambda c: c.section == "settings" and None in (c.a, c.b))
+    shown = ranked if title == "roles" else ranked[:limit]
+    yield _heading(title, len(changes), len(shown))
+    rows = ((key, a, "→", b) for key, a, b in map(change_cells, shown))
+    yield from table(None, rows, _INDENT)
+
+
+def change_cells(change: Change) -> tuple[str, str, str]:
+    """What changed, and its value in A and in B, in a few words each."""
+    key = visible(change.key) if change.section == "flags" else change.key
+    if change.section == "roles":
+        return key, _role(change.a, change.b), _role(change.b, change.a)
+    absent = UNKNOWN if change.section == "sizes" else _ABSENT
+    a, b = (absent if value is None else json_text(value) for value in (change.a, change.b))
+    # Long values are shown from where they part, so that they never look alike.
+    same = next((at for at, pair in enumerate(zip(a, b, strict=False)) if len(set(pair)) > 1), 0)
+    start = max(same - 20, 0) if max(len(a), len(b)) > _VALUE_CHARACTERS else 0
+    return key, _excerpt(a, start), _excerpt(b, start)
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + _VALUE_CHARACTERS
+    return "…" * bool(start) + text[start:end] + "…" * (len(text) > end)
+
+
+def _role(value: Any, other: Any) -> str:
+    if isinstance(value, list):
+        own = fold_runs(token for token in value if token not in set(other or ()))
+        return f"{len(value):,}" + (f" (only here: {first_few(own, 2)})" if own else "")
+    if value is None or value["token"] is None:
+        return "none" if value is None else UNKNOWN
+    return f"{visible(value['token'])} {'(id unknown)' if value['id'] is None else value['id']}"
+
+
+def compat(found: Compat) -> Iterator[str]:
+    yield Heading(f"{found.verdict.capitalize()}, for {found.use}.")
+    yield from _sides(found.a, found.b)
+    yield ""
+    width = max(len(verdict.use) for verdict in found.verdicts)
+    for verdict in found.verdicts:
+        yield from prose(verdict.reason, f"{verdict.use:{width}}  {verdict.verdict:7}  ")
+    if found.first_differences:
+        yield ""
+        yield Heading("The first ids that differ")
+        rows = ((d.id, _or_none(d.a), _or_none(d.b)) for d in found.first_differences)
+        yield from table(("id", "A", "B"), rows, _INDENT)
+
+
+def _or_none(token: str | None) -> str:
+    return "none" if token is None else token_cell(token)

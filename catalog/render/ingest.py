@@ -1,0 +1,39 @@
+"""What an ingest did, and what it could not read."""
+
+from collections.abc import Iterator
+
+from catalog.domain.text import counted, printable
+from catalog.records import IngestReport
+
+_SPARE_FILES_NAMED = 3
+
+
+def summary(report: IngestReport) -> Iterator[str]:
+    counts = {
+        "added": report.added,
+        "changed": report.changed,
+        "unchanged": report.unchanged,
+        "refused": report.refused,
+    }
+    counts |= {key: n for key, n in (("removed", report.removed), ("stale", report.stale)) if n}
+    yield ", ".join(f"{count:,} {what}" for what, count in counts.items()) + "."
+    if not (report.added or report.changed or report.unchanged):
+        yield "No tokenizer file was found."
+    holds = f"The catalog has {counted(report.models, 'model')}"
+    if report.errors or report.warnings:
+        found = f"{counted(report.errors, 'error')} and {counted(report.warnings, 'warning')}"
+        yield f"{holds}, with {found}: see `tokcat check`."
+    else:
+        yield f"{holds}."
+
+
+def problems(report: IngestReport, limit: int | None) -> Iterator[str]:
+    for label, is_spare, most in (
+        ("refused", False, limit),
+        ("not needed", True, limit and _SPARE_FILES_NAMED),
+    ):
+        found = [problem for problem in report.problems if problem.spare is is_spare]
+        for problem in found[:most]:
+            yield printable(f"{label}: {problem.path}: {problem.cause}")
+        if more := len(found) - len(found[:most]):
+            yield f"{label}: {counted(more, 'more file')}; --limit 0 names them all"
