@@ -20,11 +20,13 @@ from catalog.domain.spelling import Spelling
 from catalog.domain.vocabulary import Merges, Vocabulary
 from catalog.resolve import derived
 from catalog.resolve.choice import Choice
-from catalog.resolve.classes import GENERIC, TokenizerClass, spell_out
+from catalog.resolve.classes import GENERIC, Slot, TokenizerClass, spell_out
 from catalog.resolve.folder import Folder, Found
 from catalog.resolve.pipeline import spelling_of
-from catalog.resolve.values import as_text
+from catalog.resolve.values import as_mapping, as_text
+from catalog.resolve.written import is_plain, written_roles
 
+VOCABULARY_KINDS = ("vocab_json", "vocab_txt", "sentencepiece", "tiktoken", "tekken")
 CODE_POINTS = sys.maxunicode + 1
 # Every Rust-backed class falls back on a file with one of these names.
 _FALLBACK_NAMES = ("tokenizer.model", "tiktoken.model")
@@ -44,10 +46,14 @@ class Base(msgspec.Struct, frozen=True, kw_only=True):
     """The entries that the vocabulary file itself marks as added tokens."""
     roles: Mapping[str, str] = {}
     """The roles that the vocabulary file gives, if nothing else does."""
-    keeps_gaps: bool = False
+    fills_gaps: bool = False
     """Loading fills the gaps between added ids with placeholders."""
     takes_new_names: bool = False
     """An added token that is written at an entry's id renames that entry."""
+    matches_raw_text: bool = False
+    """Loading turns `normalized` off for every added token."""
+    needs_class: bool = False
+    """The file is of a kind to which classes add tokens of their own."""
 
     def id_of(self, token: str) -> int | None:
         if self.vocabulary is None:
@@ -60,16 +66,39 @@ class Base(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def find_base(folder: Folder, choice: Choice) -> Base | None:
-    current, former = choice.current, choice.former
-    if current is None and not choice.custom and folder.tokenizer_json:
-        current = GENERIC
-    for record in filter(None, (current, former)):
+    classes = choice.classes
+    # With nothing to go by, version 5 tries the generic class. A loose file is no folder to load.
+    if not classes and not choice.custom and (folder.tokenizer_json or not folder.files.loose):
+        classes = (GENERIC,)
+    for record in classes:
         if base := _as_loaded(folder, record):
             return base
-    if current and current.backend == "python":
+    if choice.is_python_backed:
         # Its other files, such as Marian's source.spm, number their pieces in their own way.
         return _from_tokenizer_json(folder)
     return _as_written(folder, choice)
+
+
+def loaded_class(choice: Choice, base: Base | None) -> TokenizerClass | None:
+    return (base and base.loader) or choice.current
+
+
+def head_tokens(folder: Folder, record: TokenizerClass) -> list[WrittenToken]:
+    """The tokens that a class puts first, with each role's slot filled."""
+    roles = written_roles(folder)
+    tokens = []
+    for part in record.layout.head:
+        if isinstance(part, Slot):
+            named = roles.get(part.role)
+            token = (named and named.token) or WrittenToken(record.roles[part.role])
+            tokens.append(replace(token, **part.flags) if is_plain(token) else token)
+        else:
+            tokens += map(WrittenToken, spell_out((part,), folder.settings))
+    return tokens
+
+
+def _head(folder: Folder, record: TokenizerClass) -> tuple[str, ...]:
+    return tuple(token.content for token in head_tokens(folder, record))
 
 
 def _as_loaded(folder: Folder, record: TokenizerClass) -> Base | None:
@@ -90,7 +119,9 @@ def _from_own_file(folder: Folder, record: TokenizerClass) -> Base | None:
             found = folder.find(SentencePiece, record.vocabulary_file) or folder.find(SentencePiece)
             return found and _from_pieces(folder, found, record)
         case "bytes":
-            characters = derived.byte_characters(record.layout.skip, len(record.layout.head))
+            characters = derived.byte_tokens(
+                record.byte_form, record.layout.skip, len(record.layout.head)
+            )
             return Base(source=record.source, vocabulary=characters, loader=record)
         case "code points":
             return Base(source=record.source, vocabulary=None, loader=record)
@@ -155,6 +186,7 @@ def _from_vocab_json(folder: Folder, record: TokenizerClass | None = None) -> Ba
         vocabulary=vocabulary,
         loader=None if lacks_merges else record,
         algorithm="BPE" if rules else None,
+        spelling=_spelling(vocabulary, record),
         merges=rules.document.merges if rules else None,
     )
 
@@ -169,8 +201,14 @@ def _from_vocab_txt(folder: Folder, record: TokenizerClass | None = None) -> Bas
     elif record.reads == "stripped vocab.txt":
         lines = derived.stripped(lines)
     elif record.reads == "counted vocab.txt":
-        lines = derived.without_counts(lines, spell_out(record.layout.head, folder.settings))
-    return Base(source=found.name, vocabulary=lines, loader=record)
+        lines = derived.without_counts(lines, _head(folder, record))
+    return Base(
+        source=found.name, vocabulary=lines, loader=record, spelling=_spelling(lines, record)
+    )
+
+
+def _spelling(vocabulary: Vocabulary, record: TokenizerClass | None) -> Spelling | None:
+    return record.spelling if record else derived.spelling_shown_by(vocabulary)
 
 
 def _from_pieces(
@@ -181,8 +219,8 @@ def _from_pieces(
         source=name, vocabulary=model.pieces, algorithm=model.algorithm, spelling="sentencepiece"
     )
     if record is None:
-        return base
-    head = spell_out(record.layout.head, folder.settings)
+        return replace(base, needs_class=True)
+    head = _head(folder, record)
     tail = spell_out(record.layout.tail, folder.settings)
     vocabulary = derived.laid_out(model.pieces, head, record.layout.skip, tail)
     base = replace(base, vocabulary=vocabulary, loader=record)
@@ -200,7 +238,12 @@ def _from_pieces(
         for token in model.pieces.tokens_at(number)
         if role != "pad"
     }
-    return replace(base, roles=roles, takes_new_names=model.algorithm == "BPE")
+    adds_prefix = (
+        as_mapping(model.values.get("normalizer_spec")).get("add_dummy_prefix") is not False
+    )
+    return replace(
+        base, roles=roles, takes_new_names=model.algorithm == "BPE", matches_raw_text=adds_prefix
+    )
 
 
 def _marked(pieces: Vocabulary, ids: tuple[int, ...], *, special: bool) -> list[WrittenToken]:
@@ -218,7 +261,8 @@ def _from_ranks(found: Found[Tiktoken], record: TokenizerClass | None = None) ->
         loader=record,
         algorithm="BPE",
         spelling="byte-level",
-        keeps_gaps=True,
+        fills_gaps=True,
+        needs_class=True,
     )
 
 

@@ -29,6 +29,19 @@ class Choice(msgspec.Struct, frozen=True):
     custom: bool
     """The folder was made for code of its own, even if a built-in class can stand in."""
 
+    @property
+    def classes(self) -> tuple[TokenizerClass, ...]:
+        return tuple(record for record in (self.current, self.former) if record)
+
+    @property
+    def is_python_backed(self) -> bool:
+        return self.current is not None and self.current.backend == "python"
+
+    @property
+    def pads_from_tokenizer_json(self) -> bool:
+        record = self.current or GENERIC
+        return record.pads_from_tokenizer_json and not self.is_python_backed
+
 
 def uses_custom_code(files: ModelFiles) -> bool:
     """Whether tokenizer_config.json points to a tokenizer class in the model's own code."""

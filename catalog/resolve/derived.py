@@ -2,7 +2,8 @@
 
 from functools import cache, lru_cache
 
-from catalog.domain.vocabulary import Vocabulary
+from catalog.domain.spelling import CONTINUATION, SPACE_MARK, WORD_END, Spelling, spell_bytes
+from catalog.domain.vocabulary import TOKEN_END, Vocabulary
 
 _REMEMBERED = 8
 
@@ -23,10 +24,9 @@ def laid_out(
 
 
 @cache
-def byte_characters(first_byte: int, first_id: int) -> Vocabulary:
-    """Each byte as the character of that number."""
-    characters = map(chr, range(first_byte, 256))
-    return Vocabulary.from_mapping({text: n for n, text in enumerate(characters, first_id)})
+def byte_tokens(form: str, first_byte: int, first_id: int) -> Vocabulary:
+    tokens = map(form.format, range(first_byte, 256))
+    return Vocabulary.from_mapping({text: number for number, text in enumerate(tokens, first_id)})
 
 
 @lru_cache(_REMEMBERED)
@@ -67,5 +67,17 @@ def renamed(vocabulary: Vocabulary, names: tuple[tuple[int, str], ...]) -> Vocab
 
 
 @lru_cache(_REMEMBERED)
-def long_entries(vocabulary: Vocabulary) -> tuple[str, ...]:
-    return tuple(token for token in vocabulary.tokens if len(token) > 1)
+def long_entries(vocabulary: Vocabulary) -> tuple[tuple[str, int], ...]:
+    return tuple((token, number) for token, number in vocabulary.items() if len(token) > 1)
+
+
+@lru_cache(_REMEMBERED)
+def spelling_shown_by(vocabulary: Vocabulary) -> Spelling:
+    """For a vocabulary with no class or pipeline to tell: judged by the marks on its tokens."""
+    if all(spell_bytes(bytes([byte])) in vocabulary.id_by_token for byte in b" \n\xff"):
+        return "clip" if f"a{WORD_END}" in vocabulary.id_by_token else "byte-level"
+    marks: dict[Spelling, str] = {"sentencepiece": SPACE_MARK, "wordpiece": CONTINUATION}
+    for spelling, mark in marks.items():
+        if vocabulary.text.count(TOKEN_END + mark.encode()) > vocabulary.size / 20:
+            return spelling
+    return "plain"

@@ -6,6 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from catalog.domain.documents import (
     AddedTokens,
     Document,
+    File,
     ModelConfig,
     ModelFiles,
     RoleDocument,
@@ -20,6 +21,10 @@ D = TypeVar("D", bound=Document, covariant=True)
 class Found(NamedTuple, Generic[D]):
     name: str
     document: D
+
+
+def problem_of(file: File) -> str:
+    return "a Git LFS pointer" if file.problem_kind == "lfs-pointer" else "unreadable"
 
 
 class Folder:
@@ -47,11 +52,16 @@ class Folder:
         """The files that name roles. A later one overrides an earlier one."""
         return [found for found in (self.config, self.special_tokens_map) if found]
 
+    def why_roles_are_hidden(self) -> str | None:
+        """Why a file that we cannot see may name any role."""
+        if self.config is None and (cause := self.why_unread("tokenizer_config.json")):
+            return cause
+        return self.why_unread("special_tokens_map.json") if self.legacy else None
+
     def why_unread(self, *usual_names: str) -> str | None:
         """Why the first of these files that the model has, or may have, tells us nothing."""
         for file in self.files.files:
             if file.document is None and file.usual_name in usual_names:
-                is_pointer = file.problem_kind == "lfs-pointer"
-                return f"{file.usual_name} is {'a Git LFS pointer' if is_pointer else 'unreadable'}"
+                return f"{file.usual_name} is {problem_of(file)}"
         absent = (name for name in usual_names if name in self.files.not_downloaded)
         return next((f"{name} is not downloaded" for name in absent), None)

@@ -8,12 +8,18 @@ from catalog.domain.spelling import Spelling
 from catalog.domain.tokenizer import MAIN_ROLES, ListedToken, Role, Template, Tokenizer
 from catalog.domain.vocabulary import Vocabulary
 from catalog.resolve.embedding import embedding_rows
+from catalog.resolve.folder import problem_of
 from catalog.resolve.roles import NO_TOKEN
 from catalog.resolve.values import as_bool, as_integer, as_text
 
 _PREFIX = "tokenizer.ggml."
 _ID_SUFFIX = "_token_id"
 _ROLE_BY_KEY = {"unknown": "unk", "padding": "pad", "seperator": "sep", "separator": "sep"}
+# The values of `tokenizer.ggml.pre` for which llama.cpp adds bos unless the file says not to.
+_ADD_BOS = (
+    *("llama3", "llama-v3", "llama-bpe", "falcon3", "falcon-h1", "pixtral", "midm-2.0", "lfm2"),
+    *("jina-v5-nano", "tekken", "chameleon"),
+)
 _LLAMA_CPP = "llama.cpp's default"
 
 
@@ -36,8 +42,7 @@ _KINDS = {
         False,
         {"unk": (0, "<unk>"), "bos": (1, "<s>"), "eos": (2, "</s>")},
     ),
-    # Whether it adds bos depends on a list of pre-tokenizers that grows with each release.
-    "gpt2": _Kind("BPE", "byte-level", None, False),
+    "gpt2": _Kind("BPE", "byte-level", False, False),
     "t5": _Kind(
         "Unigram",
         "sentencepiece",
@@ -75,8 +80,9 @@ def resolve_gguf(files: ModelFiles) -> Tokenizer:
         roles = tuple(_roles(gguf.values, vocabulary, kind, name))
     else:
         roles = tuple(Role(r, None, None, "unknown", None, str(incomplete)) for r in MAIN_ROLES)
+    adds_bos = gguf.values.get(_PREFIX + "pre") in _ADD_BOS or kind.adds_bos
     config_size = as_integer(gguf.values.get(f"{architecture}.vocab_size"))
-    rows = embedding_rows(files, config_size) or (config_size, name if config_size else None)
+    rows, rows_source = embedding_rows(files, config_size, name)
     return Tokenizer(
         model_type=architecture,
         vocabulary=vocabulary,
@@ -86,13 +92,13 @@ def resolve_gguf(files: ModelFiles) -> Tokenizer:
         incomplete=incomplete,
         roles=roles,
         templates=tuple(Template(key, text, name) for key, text in gguf.templates.items()),
-        embedding_rows=rows[0],
-        embedding_rows_source=rows[1],
+        embedding_rows=rows,
+        embedding_rows_source=rows_source,
         config_vocab_size=config_size,
         algorithm=kind.algorithm,
         spelling=kind.spelling,
         merges=gguf.merges,
-        adds_bos=_flag(gguf.values, "add_bos_token", kind.adds_bos),
+        adds_bos=_flag(gguf.values, "add_bos_token", adds_bos),
         adds_eos=_flag(gguf.values, "add_eos_token", kind.adds_eos),
     )
 
@@ -100,8 +106,7 @@ def resolve_gguf(files: ModelFiles) -> Tokenizer:
 def _why_no_vocabulary(files: ModelFiles) -> str:
     for file in files.files:
         if file.problem_kind:
-            is_pointer = file.problem_kind == "lfs-pointer"
-            return f"the GGUF file is {'a Git LFS pointer' if is_pointer else 'unreadable'}"
+            return f"the GGUF file is {problem_of(file)}"
     return "the GGUF file holds no vocabulary"
 
 

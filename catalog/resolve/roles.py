@@ -1,49 +1,47 @@
 """The rows of `roles`: each role's token, its id, and where both came from."""
 
-from collections.abc import Callable
-
 from catalog.domain.tokenizer import MAIN_ROLES, Role
-from catalog.resolve.naming import Named, Names
+from catalog.resolve.base import loaded_class
+from catalog.resolve.choice import Choice
+from catalog.resolve.folder import Folder
+from catalog.resolve.naming import Names
 from catalog.resolve.numbering import Numbering
+from catalog.resolve.unknowns import why_unnamed
 
 NO_TOKEN = "it has no such token"
 
 
 def role_rows(
-    names: Names,
-    numbering: Numbering,
-    why_unnumbered: str,
-    why_unnamed: Callable[[str], str | None],
-    none_source: str | None,
+    folder: Folder, choice: Choice, names: Names, numbering: Numbering, incomplete: str | None
 ) -> tuple[Role, ...]:
+    def with_token(role: str, text: str, source: str) -> Role:
+        if listed := numbering.listed.get(text):
+            return Role(role, text, listed.id, "known", source, numbering.id_source(text))
+        if text:
+            cause = incomplete or "loading gives its id to another token"
+            return Role(role, text, None, "unknown", source, f"no file numbers it: {cause}")
+        if (number := _id_of_empty(names, numbering)) is not None:
+            return Role(role, text, number, "known", source, "an empty token reads as unk")
+        return Role(role, text, None, "unknown", source, "the token is empty")
+
+    def without_token(role: str) -> Role:
+        if role in names.roles:
+            return Role(role, None, None, "none", names.roles[role].source, NO_TOKEN)
+        if cause := why_unnamed(role, folder, choice, numbering.base, names):
+            return Role(role, None, None, "unknown", None, cause)
+        record = loaded_class(choice, numbering.base)
+        return Role(role, None, None, "none", record.source if record else None, NO_TOKEN)
+
     rows = []
     for role in dict.fromkeys((*MAIN_ROLES, *names.roles)):
-        named = names.roles.get(role)
-        if named and named.token:
-            rows.append(_row(role, named, names, numbering, why_unnumbered))
-        elif role not in MAIN_ROLES:
-            continue
-        elif named is None and (cause := why_unnamed(role)):
-            rows.append(Role(role, None, None, "unknown", None, cause))
-        else:
-            rows.append(
-                Role(role, None, None, "none", named.source if named else none_source, NO_TOKEN)
-            )
+        if (named := names.roles.get(role)) and named.token:
+            rows.append(with_token(role, named.token.content, named.source))
+        elif role in MAIN_ROLES:
+            rows.append(without_token(role))
     rows += [
-        _row("additional", named, names, numbering, why_unnumbered) for named in names.additional
+        with_token("additional", n.token.content, n.source) for n in names.additional if n.token
     ]
     return tuple(rows)
-
-
-def _row(role: str, named: Named, names: Names, numbering: Numbering, why_unnumbered: str) -> Role:
-    text = named.token.content if named.token else ""
-    if listed := numbering.listed.get(text):
-        return Role(role, text, listed.id, "known", named.source, numbering.id_source(text))
-    if text:
-        return Role(role, text, None, "unknown", named.source, why_unnumbered)
-    if (number := _id_of_empty(names, numbering)) is not None:
-        return Role(role, text, number, "known", named.source, "the empty token reads as unk")
-    return Role(role, text, None, "unknown", named.source, "the token is empty")
 
 
 def _id_of_empty(names: Names, numbering: Numbering) -> int | None:

@@ -1,62 +1,69 @@
 """How a tokenizer treats a text: its limit, padding side, case, wrapping and chat templates."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from catalog.domain.documents import ChatTemplates
 from catalog.domain.tokenizer import Role, Template
 from catalog.resolve import pipeline
 from catalog.resolve.classes import TokenizerClass
 from catalog.resolve.folder import Folder
-from catalog.resolve.values import as_bool, as_integer, as_mapping, as_text
+from catalog.resolve.values import as_bool, as_integer, as_mapping
 
 
-def model_max_length(folder: Folder, record: TokenizerClass | None) -> int | None:
-    """The "no limit" value is too large for `as_integer`, so it comes out as None."""
-    if "model_max_length" in folder.settings:
-        return as_integer(folder.settings["model_max_length"])
-    return (record and record.model_max_length) or as_integer(folder.settings.get("max_len"))
+class Settings:
+    def __init__(self, folder: Folder, record: TokenizerClass | None) -> None:
+        self._written = folder.settings
+        # A config that we cannot read may overrule any default of the class.
+        is_hidden = folder.config is None and folder.why_unread("tokenizer_config.json")
+        self._record = None if is_hidden else record
+        is_ignored = record is not None and record.backend == "python"
+        saved = folder.tokenizer_json
+        self._saved = saved.document if saved and not is_ignored else None
 
+    def model_max_length(self) -> int | None:
+        """The "no limit" value is too large for `as_integer`, so it comes out as None."""
+        if "model_max_length" in self._written:
+            return as_integer(self._written["model_max_length"])
+        default = self._record.model_max_length if self._record else None
+        return default or as_integer(self._written.get("max_len"))
 
-def padding_side(folder: Folder, record: TokenizerClass | None) -> str | None:
-    side = folder.settings.get("padding_side")
-    if side is None and folder.tokenizer_json and not (record and record.backend == "python"):
-        padding = as_mapping(folder.tokenizer_json.document.values.get("padding"))
-        side = as_text(padding.get("direction"))
-    if side is None:
-        return record.padding_side if record else None
-    return side.lower() if side in ("left", "right", "Left", "Right") else None
+    def padding_side(self) -> str | None:
+        side = self._written.get("padding_side")
+        if side is None and self._saved:
+            side = as_mapping(self._saved.values.get("padding")).get("direction")
+        if side is None:
+            return self._record.padding_side if self._record else None
+        return str(side).lower() if side in ("left", "right", "Left", "Right") else None
 
-
-def lowercases(folder: Folder, record: TokenizerClass | None) -> bool | None:
-    written = as_bool(folder.settings.get("do_lower_case"))
-    if record and record.lowercases is not None:
-        # Such a class sets its normalizer from the config, whatever tokenizer.json says.
-        return record.lowercases if written is None else written
-    if folder.tokenizer_json:
-        return pipeline.lowercases(folder.tokenizer_json.document)
-    if record and record.spelling in ("byte-level", "clip"):
-        return record.spelling == "clip"
-    return written
-
-
-def adds(
-    name: str, folder: Folder, record: TokenizerClass | None, roles: Mapping[str, Role]
-) -> bool | None:
-    """Whether encoding puts the bos token before a text, or the eos token after it."""
-    role, side = roles[name], ("bos", "eos").index(name)
-    if role.status == "none":
-        return False
-    if folder.tokenizer_json and not (record and record.backend == "python"):
-        tokens = pipeline.wrapping(folder.tokenizer_json.document)[side]
-        if role.token is None:
-            return None if tokens else False
-        return role.token in tokens or (role.id is not None and role.id in tokens)
-    if (written := as_bool(folder.settings.get(f"add_{name}_token"))) is not None:
+    def lowercases(self) -> bool | None:
+        record, written = self._record, as_bool(self._written.get("do_lower_case"))
+        if record and record.lowercases is not None:
+            # Such a class sets its normalizer from the config, whatever tokenizer.json says.
+            return record.lowercases if written is None else written
+        if self._saved:
+            return pipeline.lowercases(self._saved)
+        if record and record.spelling in ("byte-level", "clip"):
+            return record.spelling == "clip"
         return written
-    if record is None or record.wraps is None or role.token is None:
-        return None
-    wrapper = roles.get(record.wraps[side] or "")
-    return wrapper is not None and wrapper.token == role.token
+
+    def adds(self, name: Literal["bos", "eos"], roles: Iterable[Role]) -> bool | None:
+        """Whether encoding puts the bos token before a text, or the eos token after it."""
+        by_name = {role.role: role for role in roles}
+        role, side = by_name[name], 0 if name == "bos" else 1
+        if role.status == "none":
+            return False
+        if self._saved:
+            tokens = pipeline.wrapping(self._saved)[side]
+            if role.token is None:
+                return None if tokens else False
+            return role.token in tokens or (role.id is not None and role.id in tokens)
+        if (written := as_bool(self._written.get(f"add_{name}_token"))) is not None:
+            return written
+        if self._record is None or self._record.wraps is None or role.token is None:
+            return None
+        wrapper = by_name.get(self._record.wraps[side] or "")
+        return wrapper is not None and wrapper.token == role.token
 
 
 def templates(folder: Folder) -> tuple[Template, ...]:

@@ -54,6 +54,13 @@ class Either(msgspec.Struct, frozen=True):
         return self.then if matches else self.otherwise
 
 
+class Slot(msgspec.Struct, frozen=True):
+    """The place of whichever token has a role, and its flags if it is given as a plain string."""
+
+    role: str
+    flags: Mapping[str, bool] = {}
+
+
 TokenList = tuple[str | Series | Either, ...]
 
 
@@ -67,7 +74,7 @@ def spell_out(parts: TokenList, settings: Mapping[str, Any]) -> tuple[str, ...]:
 class Layout(msgspec.Struct, frozen=True):
     """A vocabulary is `head`, then a file's entries less the first `skip`, then `tail`."""
 
-    head: TokenList = ()
+    head: tuple[str | Series | Either | Slot, ...] = ()
     skip: int = 0
     tail: TokenList = ()
 
@@ -81,6 +88,8 @@ class TokenizerClass(msgspec.Struct, frozen=True, kw_only=True):
     vocabulary_file: str | None = None
     """The file's name, where `reads` does not tell it."""
     layout: Layout = Layout()
+    byte_form: str = "{:c}"
+    """How a class that reads bytes writes each as a token."""
     algorithm: Algorithm | None = None
     spelling: Spelling | None = None
 
@@ -92,6 +101,8 @@ class TokenizerClass(msgspec.Struct, frozen=True, kw_only=True):
     """Roles that transformers 5 appends although no model was trained with them."""
     additional: TokenList = ()
     """The additional special tokens, when the files list none."""
+    joins_additional: bool = False
+    """The class adds its own to a list that has none of them."""
     role_flags: Mapping[str, Mapping[str, bool]] = {}
     """The flags that a role's token gets when it is given as a plain string."""
 
@@ -116,7 +127,7 @@ class TokenizerClass(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def shifts_ids(self) -> bool:
         """Whether the class gives SentencePiece's pieces other ids than the file does."""
-        return self.reads == "sentencepiece" and len(self.layout.head) != self.layout.skip
+        return self.reads == "sentencepiece" and bool(self.layout.head)
 
     @property
     def source(self) -> str:

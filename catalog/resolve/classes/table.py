@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from catalog.resolve.classes import languages
-from catalog.resolve.classes.record import Either, Layout, Series, TokenizerClass
+from catalog.resolve.classes.record import Either, Layout, Series, Slot, TokenizerClass
 
 STANDARD_ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 
@@ -25,15 +25,17 @@ _SPEECH_ROLES = _roles("<s> </s> <unk> - <pad>")
 _M2M_ROLES = _roles("<s> </s> <unk> </s> <pad>")
 _ESM_ROLES = _roles("- <eos> <unk> - <pad> <cls> <mask>")
 
-_LEFT = {"lstrip": True}
-_BOTH = {"lstrip": True, "rstrip": True}
-_MASK_STRIPS = {"mask": _LEFT | {"normalized": True}}
+_MASK_STRIPS = {"mask": {"lstrip": True}}
+_STRIPS_BOTH = {"lstrip": True, "rstrip": True}
 _FAIRSEQ = ("<s>", "<pad>", "</s>", "<unk>")
 _NOT_USED = ("<s>NOTUSED", "</s>NOTUSED", "<unk>NOTUSED")
 _MADE_UP = tuple(f"<madeupword{number}>" for number in range(7))
+_ENTITY_MARKS = ("<ent>", "<ent2>")
 _EXTRA_ID = "<extra_id_{}>"
 _PEGASUS_UNKNOWNS = Series("<unk_{}>", "offset", 103, start=2)
 _PEGASUS_MASK = Either("mask_token_sent", None, (), ("<mask_1>",))
+_PEGASUS_WORD_MASK = Either("offset", 0, (), ("<mask_2>",))
+_PLBART_MASK = Either("language_codes", "multi", (), ("<mask>",))
 _PLBART_CODES = Either("language_codes", "multi", languages.PLBART_MULTI, languages.PLBART)
 
 GENERIC = TokenizerClass(name="TokenizersBackend", backend="generic", reads="tokenizer.json")
@@ -72,7 +74,7 @@ _ALBERT = replace(_SPIECE, roles=_ALBERT_ROLES, wraps=("cls", "sep"), lowercases
 _T5 = replace(
     _SPIECE, roles=_T5_ROLES, wraps=(None, "eos"),
     layout=Layout(tail=(Series(_EXTRA_ID, "extra_ids", 100, descending=True),)),
-    additional=(Series(_EXTRA_ID, "extra_ids", 100),),
+    additional=(Series(_EXTRA_ID, "extra_ids", 100),), joins_additional=True,
 )
 _XLM_R = replace(
     _UNIGRAM, vocabulary_file="sentencepiece.bpe.model", roles=_ROBERTA_ROLES,
@@ -84,9 +86,9 @@ _XLM = replace(
     additional=tuple(f"<special{number}>" for number in range(10)), wraps=("bos", "sep"),
 )
 _BYT5 = replace(
-    _PYTHON_BYTES, roles=_T5_ROLES, layout=Layout(("{pad}", "{eos}", "{unk}")),
+    _PYTHON_BYTES, roles=_T5_ROLES,
     additional=(Series(_EXTRA_ID, "extra_ids", 125),), wraps=(None, "eos"),
-    role_flags=dict.fromkeys(_T5_ROLES, _BOTH),
+    layout=Layout(tuple(Slot(role, _STRIPS_BOTH) for role in ("pad", "eos", "unk"))),
 )
 _WAV2VEC2 = replace(
     _PYTHON_JSON, roles=_SPEECH_ROLES | {"word_delimiter": "|"}, wraps=(None, None),
@@ -115,9 +117,11 @@ _CLASSES = {
     ),
     "Qwen2": replace(_QWEN, resets_special_flags=True),
     "Qwen3_5": _QWEN,
-    "Bart LayoutLMv3 LED Longformer Luke MarkupLM Mvp Roberta": _ROBERTA,
+    "Bart LayoutLMv3 LED Longformer Mvp Roberta": _ROBERTA,
+    "MarkupLM": replace(_ROBERTA, role_flags=_MASK_STRIPS),
+    "Luke": replace(_ROBERTA, additional=_ENTITY_MARKS),
     "Tapex": replace(_ROBERTA, backend="python", lowercases=True),
-    "Blenderbot": replace(_ROBERTA, wraps=None),
+    "Blenderbot": replace(_ROBERTA, role_flags=_MASK_STRIPS, wraps=None),
     "Deberta": replace(_ROBERTA, roles=_DEBERTA_ROLES),
     "CLIP": replace(
         _BYTE_BPE, spelling="clip", roles=_roles(f"<|startoftext|> {_EOT} {_EOT} - {_EOT}"),
@@ -133,7 +137,7 @@ _CLASSES = {
     # BPE over words
     "OpenAIGPT": replace(_WORD_BPE, roles=_roles("- - <unk>")),
     "Herbert": replace(_WORD_BPE, roles=_roles("- - <unk> </s> <pad> <s> <mask>")),
-    "Esmc": replace(_WORD_BPE, reads="tokenizer.json", roles=_ESM_ROLES),
+    "Esmc": replace(_WORD_BPE, reads="tokenizer.json", roles=_ESM_ROLES | {"bos": "<cls>"}),
     "XLM Flaubert": _XLM,
     "BioGpt": replace(_WORD_BPE, backend="python", roles=_M2M_ROLES),
     "CTRL": replace(_WORD_BPE, backend="python", roles=_roles("- - <unk>")),
@@ -142,21 +146,23 @@ _CLASSES = {
     ),
     "Bertweet Phobert": TokenizerClass(
         backend="python", reads="counted vocab.txt", algorithm="BPE", roles=_ROBERTA_ROLES,
-        layout=Layout(_FAIRSEQ), wraps=("cls", "sep"),
+        layout=Layout(tuple(map(Slot, ("bos", "pad", "eos", "unk")))), wraps=("cls", "sep"),
     ),
     # SentencePiece, with the file's ids
-    "Llama": replace(_LLAMA, yields_to_byte_level=True),
+    "Llama Phi3": replace(_LLAMA, yields_to_byte_level=True),
     "CodeLlama": replace(
-        _LLAMA, optional_roles=frozenset({"fill"}), additional=("▁<PRE>", "▁<MID>", "▁<SUF>", "▁<EOT>"),
+        _LLAMA, optional_roles=frozenset({"fill"}),
+        additional=("▁<PRE>", "▁<MID>", "▁<SUF>", "▁<EOT>"),
     ),
     "Gemma": _GEMMA,
-    "Siglip2": replace(_GEMMA, wraps=None),
+    "Siglip2": replace(_GEMMA, wraps=None, new_roles=frozenset()),
     "Ergo": replace(_LLAMA, roles=_roles("<bos> <ctrl100> <unk> - <pad>"), wraps=None),
     "Tipsv2": replace(
         _LLAMA, roles=_roles("- - <unk> - <pad>"), wraps=None, padding_side="right",
         lowercases=True, model_max_length=64,
     ),
-    "Albert FNet": _ALBERT,
+    "Albert": _ALBERT,
+    "FNet": replace(_ALBERT, new_roles=frozenset({"bos", "eos"})),
     "RemBert": replace(_ALBERT, vocabulary_file="sentencepiece.model", lowercases=False),
     "DebertaV2": replace(
         _ALBERT, vocabulary_file="spm.model", roles=_DEBERTA_ROLES, lowercases=False
@@ -192,17 +198,20 @@ _CLASSES = {
     ),
     "SpeechT5": replace(_PYTHON_PIECES, vocabulary_file="spm_char.model", roles=_SPEECH_ROLES),
     # SentencePiece, with shifted ids
-    "XLMRoberta LayoutXLM MLuke": _XLM_R,
+    "XLMRoberta": _XLM_R,
+    "LayoutXLM": replace(_XLM_R, role_flags=_MASK_STRIPS),
+    "MLuke": replace(_XLM_R, role_flags=_MASK_STRIPS, additional=_ENTITY_MARKS),
     "MBart": replace(
         _TRANSLATOR, layout=Layout(_FAIRSEQ, 3, (*languages.MBART, "<mask>")),
-        additional=languages.MBART,
+        additional=languages.MBART, joins_additional=True,
     ),
     "MBart50": replace(
         _TRANSLATOR, roles=_roles("- </s> <unk> </s> <pad> <s> <mask>"),
         layout=Layout(_FAIRSEQ, 3, (*languages.MBART_50, "<mask>")), additional=languages.MBART_50,
     ),
     "Nllb": replace(
-        _TRANSLATOR, algorithm="BPE", layout=Layout(_FAIRSEQ, 3), additional=languages.NLLB
+        _TRANSLATOR, algorithm="BPE", layout=Layout(_FAIRSEQ, 3), additional=languages.NLLB,
+        role_flags={"mask": {"lstrip": True, "normalized": True}},
     ),
     "SeamlessM4T": replace(
         _TRANSLATOR, algorithm="BPE", roles=_M2M_ROLES | {"cls": "<s>"},
@@ -213,19 +222,17 @@ _CLASSES = {
         additional=_MADE_UP, wraps=("eos", None),
     ),
     "Camembert": replace(
-        _XLM_R, additional=_NOT_USED, role_flags={"mask": _LEFT},
+        _XLM_R, additional=_NOT_USED, role_flags=_MASK_STRIPS,
         layout=Layout((_NOT_USED[0], "<pad>", _NOT_USED[1], "<unk>", _NOT_USED[2]), 1, ("<mask>",)),
     ),
     "Pegasus": replace(
         _SPIECE, roles=_T5_ROLES | {"mask": "<mask_2>"}, wraps=(None, "eos"),
         additional=(_PEGASUS_MASK, _PEGASUS_UNKNOWNS),
-        layout=Layout(
-            ("<pad>", "</s>", _PEGASUS_MASK, Either("offset", 0, (), ("<mask_2>",)), _PEGASUS_UNKNOWNS), 2
-        ),
+        layout=Layout(("<pad>", "</s>", _PEGASUS_MASK, _PEGASUS_WORD_MASK, _PEGASUS_UNKNOWNS), 2),
     ),
     "PLBart": replace(
-        _TRANSLATOR, backend="python", algorithm=None, additional=(_PLBART_CODES,),
-        layout=Layout(_FAIRSEQ, 3, (_PLBART_CODES, Either("language_codes", "multi", (), ("<mask>",)))),
+        _TRANSLATOR, backend="python", algorithm=None, additional=(_PLBART_CODES,), role_flags={},
+        layout=Layout(_FAIRSEQ, 3, (_PLBART_CODES, _PLBART_MASK)),
     ),
     # SentencePiece splits the text, and vocab.json numbers the pieces
     "Marian": replace(
@@ -238,7 +245,10 @@ _CLASSES = {
     "Speech2Text": replace(_PYTHON_JSON, spelling="sentencepiece", roles=_SPEECH_ROLES),
     # Characters, phonemes and residues
     "Wav2Vec2CTC": _WAV2VEC2,
-    "Wav2Vec2PhonemeCTC": replace(_WAV2VEC2, roles=_SPEECH_ROLES, adds_long_entries=False),
+    "Wav2Vec2PhonemeCTC": replace(
+        _WAV2VEC2, roles=_SPEECH_ROLES, adds_long_entries=False,
+        role_flags={role: {"normalized": True} for role in _SPEECH_ROLES},
+    ),
     "Wav2Vec2 Speech2Text2": replace(_PYTHON_JSON, roles=_SPEECH_ROLES),
     "Vits": replace(_PYTHON_JSON, roles=_roles("- - <unk> - <pad>")),
     "Mgpstr": replace(_PYTHON_JSON, roles=_roles("[GO] [s] [GO] - [GO]")),
@@ -250,30 +260,25 @@ _CLASSES = {
     ),
     "Parakeet": GENERIC,
     # No vocabulary file
-    "ByT5 MyT5": _BYT5,
+    "ByT5": _BYT5,
+    "MyT5": replace(_BYT5, byte_form="{:02x}"),
     "Dia": replace(
-        _PYTHON_BYTES, roles=_roles("- - <pad> - <pad>"), layout=Layout(("{pad}", "[S1]", "[S2]"), 3)
+        _PYTHON_BYTES, roles=_roles("- - <pad> - <pad>"),
+        layout=Layout((Slot("pad"), "[S1]", "[S2]"), 3),
     ),
     "Perceiver": replace(
         _PYTHON_BYTES, roles=_roles("[BOS] [EOS] - [SEP] [PAD] [CLS] [MASK]"),
-        layout=Layout(("{pad}", "{bos}", "{eos}", "{mask}", "{cls}", "{sep}")),
+        layout=Layout(tuple(map(Slot, ("pad", "bos", "eos", "mask", "cls", "sep")))),
         wraps=("cls", "sep"), model_max_length=2048,
     ),
     "Canine": TokenizerClass(
-        backend="python", reads="code points", roles=_roles("\ue000 \ue001 - \ue001 \0 \ue000 \ue003"),
-        wraps=("cls", "sep"), model_max_length=2048,
+        backend="python", reads="code points", wraps=("cls", "sep"), model_max_length=2048,
+        roles=_roles("\ue000 \ue001 - \ue001 \0 \ue000 \ue003"),
     ),
     # Numbered by files, or in ways, that the catalog does not read
-    "Bartpho": replace(
-        _UNREAD, vocabulary_file="dict.txt", spelling="sentencepiece", roles=_ROBERTA_ROLES
-    ),
-    "FSMT": replace(
-        _UNREAD, vocabulary_file="vocab-src.json", roles=_roles("<s> - <unk> </s> <pad>")
-    ),
-    "ProphetNet": replace(
-        _UNREAD, vocabulary_file="prophetnet.tokenizer", lowercases=True,
-        roles=_roles("- - [UNK] [SEP] [PAD] - [MASK]"),
-    ),
+    "Bartpho": replace(_UNREAD, spelling="sentencepiece", roles=_ROBERTA_ROLES),
+    "FSMT": replace(_UNREAD, roles=_roles("<s> - <unk> </s> <pad>")),
+    "ProphetNet": replace(_UNREAD, roles=_roles("- - [UNK] [SEP] [PAD] - [MASK]"), lowercases=True),
     "XLMProphetNet": replace(_UNREAD, roles=_BERT_ROLES | _roles("[SEP] [SEP]")),
     "CpmAnt": replace(_UNREAD, roles=_SPEECH_ROLES),
     "ErnieM": replace(_UNREAD, roles=_BERT_ROLES),

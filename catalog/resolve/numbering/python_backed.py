@@ -1,0 +1,71 @@
+"""Classes written in Python, for which written ids stand, gaps and all."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from catalog.domain.documents import WrittenToken
+from catalog.domain.tokenizer import ListedToken
+from catalog.resolve import derived
+from catalog.resolve.base import Base, head_tokens
+from catalog.resolve.classes import TokenizerClass
+from catalog.resolve.folder import Folder
+from catalog.resolve.naming import Names
+from catalog.resolve.numbering.declared import declared_tokens, listed_token
+from catalog.resolve.numbering.record import APPENDED, Numbering
+
+
+def number_in_python(folder: Folder, base: Base, record: TokenizerClass, names: Names) -> Numbering:
+    fixed = head_tokens(folder, record) if record.reads == "bytes" else []
+    by_id = {n: listed_token(token, n, record.source) for n, token in enumerate(fixed)}
+    by_id.update((token.id, token) for token in declared_tokens(folder, names))
+    base = _without_replaced(base, record, by_id.values())
+    numbered_by = _add_named(by_id, base, record, names)
+    listed = {token.token: token for token in by_id.values()}
+    if record.adds_long_entries:
+        _add_long_entries(listed, base)
+    return Numbering(_without_replaced(base, record, listed.values()), listed, numbered_by)
+
+
+def _add_named(
+    by_id: dict[int, ListedToken], base: Base, record: TokenizerClass, names: Names
+) -> dict[str, str]:
+    """A new token's id is the count of tokens so far, even if a declared one has that id."""
+    known = {token.token for token in by_id.values()}
+    count = base.size + sum(base.id_of(text) is None for text in known)
+    numbered_by = {}
+    for role, token, named in names.tokens():
+        text = token.content
+        if text in known:
+            continue
+        known.add(text)
+        number = base.id_of(text)
+        numbered_by[text] = APPENDED if number is None else base.source
+        if number is None:
+            number, count = count, count + 1
+        added = replace(WrittenToken(text, special=True), **record.role_flags.get(role, {}))
+        by_id[number] = listed_token(added, number, named.source)
+    return numbered_by
+
+
+def _add_long_entries(listed: dict[str, ListedToken], base: Base) -> None:
+    for text, number in derived.long_entries(base.vocabulary) if base.vocabulary else ():
+        entry = WrittenToken(text, lstrip=True, rstrip=True, normalized=False)
+        if earlier := listed.get(text):
+            listed[text] = listed_token(entry, earlier.id, earlier.source)
+        else:
+            listed[text] = listed_token(entry, number, base.source)
+
+
+def _without_replaced(base: Base, record: TokenizerClass, added: Iterable[ListedToken]) -> Base:
+    if base.vocabulary is None or not record.replaces_entries:
+        return base
+    replaced = frozenset(
+        entry
+        for token in added
+        for entry in base.vocabulary.tokens_at(token.id)
+        if entry != token.token
+    )
+    return (
+        replace(base, vocabulary=derived.without(base.vocabulary, replaced)) if replaced else base
+    )

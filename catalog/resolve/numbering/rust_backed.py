@@ -1,0 +1,137 @@
+"""Classes built on the tokenizers library, to which a written id only gives an order."""
+
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from catalog.domain.documents import WrittenToken
+from catalog.domain.tokenizer import ListedToken
+from catalog.resolve import derived
+from catalog.resolve.base import Base
+from catalog.resolve.classes import LONGEST_SERIES, TokenizerClass
+from catalog.resolve.folder import Folder
+from catalog.resolve.naming import Names
+from catalog.resolve.numbering.declared import declared_tokens, listed_token, saved_tokens
+from catalog.resolve.numbering.record import APPENDED, Numbering
+from catalog.resolve.written import is_plain
+
+_by_id = attrgetter("id")
+
+
+class _Register:
+    """A token's first registration gives its id, and its last gives its flags."""
+
+    def __init__(self, base: Base) -> None:
+        self.listed: dict[str, ListedToken] = {}
+        self.numbered_by: dict[str, str] = {}
+        self._base = base
+        # A Unigram vocabulary is a list, in which a repeated piece counts twice.
+        is_list = base.algorithm == "Unigram"
+        self._next_id = base.vocabulary.end if base.vocabulary and is_list else base.size
+
+    def add_written(self, token: ListedToken) -> None:
+        number, numberer = self._number(token.token)
+        if number != token.id:
+            token = replace(token, id=number, written_id=token.id)
+        self.listed[token.token] = token
+        self.numbered_by[token.token] = token.source if token.written_id is None else numberer
+
+    def add(self, token: WrittenToken, source: str) -> None:
+        number, self.numbered_by[token.content] = self._number(token.content)
+        self.listed[token.content] = listed_token(token, number, source)
+
+    def make_special(self, text: str) -> None:
+        self.listed[text] = replace(self.listed[text], special=True)
+
+    def reset_flags(self, text: str) -> None:
+        token = self.listed[text]
+        plain = listed_token(WrittenToken(text, special=True), token.id, token.source)
+        self.listed[text] = replace(plain, written_id=token.written_id)
+
+    def _number(self, text: str) -> tuple[int, str]:
+        """A token's id, and what gives it."""
+        if text in self.listed:
+            return self.listed[text].id, self.numbered_by[text]
+        entry = self._base.id_of(text)
+        number = self._next_id if entry is None else entry
+        self._next_id = max(self._next_id, number + 1)
+        return number, APPENDED if entry is None else self._base.source
+
+
+def number_in_rust(folder: Folder, base: Base, record: TokenizerClass, names: Names) -> Numbering:
+    declared = sorted(declared_tokens(folder, names), key=_by_id)
+    if base.takes_new_names:
+        base = _with_new_names(base, declared)
+    if base.fills_gaps:
+        declared = _with_gaps_filled(base, record, declared)
+    if base.matches_raw_text:
+        declared = [replace(token, normalized=False) for token in declared]
+
+    register = _Register(base)
+    marked = [token for token in base.marked if base.id_of(token.content) is not None]
+    for token in marked:
+        register.add(token, base.source)
+    settled = {token.token for token in declared} | {token.content for token in marked}
+    saved = saved_tokens(folder)
+    only_saved = [token for token in saved if token.token not in settled]
+    # A named class of version 5 rebuilds without tokenizer.json's added tokens. Where it would
+    # lose one, we start from all of them, as version 4 and the generic class do.
+    is_generic = record.backend == "generic"
+    starts_from_all = is_generic or any(base.id_of(token.token) is None for token in only_saved)
+    for listed in (*(saved if starts_from_all else only_saved), *declared):
+        register.add_written(listed)
+
+    untouched = {token.token for token in only_saved} if is_generic else set()
+    _add_named(register, record, names, settled | untouched)
+    for text in names.role_texts() - untouched:
+        register.make_special(text)
+    for text in names.texts() if record.resets_special_flags else ():
+        register.reset_flags(text)
+    return Numbering(base, register.listed, register.numbered_by)
+
+
+def _add_named(
+    register: _Register, record: TokenizerClass, names: Names, settled: set[str]
+) -> None:
+    strings = set()
+    for role, token, named in names.tokens():
+        text, class_flags = token.content, record.role_flags.get(role, {})
+        is_string = is_plain(token) and not class_flags
+        if text in settled or (is_string and text in strings):
+            continue
+        if is_string:
+            strings.add(text)
+        if is_plain(token):
+            token = replace(token, special=True, **class_flags)
+        elif role != "additional":
+            token = replace(token, special=True)
+        register.add(token, named.source)
+
+
+def _with_new_names(base: Base, declared: list[ListedToken]) -> Base:
+    """A name that is another entry's is taken only if that entry gets a new one too."""
+    if base.vocabulary is None:
+        return base
+    declared_ids = {token.id for token in declared}
+    names = tuple(
+        (token.id, token.token)
+        for token in declared
+        if token.id < base.vocabulary.end
+        and (present := base.id_of(token.token)) != token.id
+        and (present is None or present in declared_ids)
+    )
+    return replace(base, vocabulary=derived.renamed(base.vocabulary, names)) if names else base
+
+
+def _with_gaps_filled(
+    base: Base, record: TokenizerClass, declared: list[ListedToken]
+) -> list[ListedToken]:
+    end = declared[-1].id if declared else 0
+    if end - base.size > LONGEST_SERIES:
+        return declared
+    gaps = set(range(base.size, end)) - {token.id for token in declared}
+    placeholders = [
+        listed_token(WrittenToken(f"<|reserved_token_{gap}|>", special=True), gap, record.source)
+        for gap in gaps
+    ]
+    return sorted(declared + placeholders, key=_by_id)
