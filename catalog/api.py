@@ -188,7 +188,7 @@ class Catalog:
     ) -> Listing[records.Conflict]:
         """Added tokens that have several ids; or by id, ids that mean several added tokens.
 
-        `names_each` cuts each result's list of models short.
+        Tokens with the most ids come first. `names_each` cuts each list of models short.
         """
         from catalog.queries.conflicts import conflicts
 
@@ -198,14 +198,18 @@ class Catalog:
             return conflicts(connection, by, limit, names_each)
 
     def families(
-        self, *, limit: int | None = None, names_each: int | None = None
+        self, model: str | None = None, *, limit: int | None = None, names_each: int | None = None
     ) -> Listing[records.Family]:
-        """Each base vocabulary with its models, followed by those that extend it."""
+        """Each base vocabulary with its models, followed by those that extend it.
+
+        With `model`, only the tree that holds it. `names_each` cuts each list of models short.
+        """
         from catalog.queries.families import families
 
         check_numbers(least=0, limit=limit, names_each=names_each)
         with self._database.read() as connection:
-            return families(connection, limit, names_each)
+            name = None if model is None else full_name(connection, model)
+            return families(connection, name, limit, names_each)
 
     def diff(self, a: _Path, b: _Path, *, limit: int | None = None) -> records.Diff:
         """What differs between two models or paths. `limit` caps each kind of token run."""

@@ -14,7 +14,6 @@ from catalog.cli.options import FormatName
 Lines = Callable[[], Iterable[str]]
 
 _TABLE_ROWS = 100
-_NAMES_IN_A_CELL = 3
 
 
 @dataclass(frozen=True)
@@ -28,10 +27,9 @@ class Output:
             return in_a_table if self.format == "table" else None
         return min(self.asked_limit, sys.maxsize) or None
 
-    @property
-    def names_each(self) -> int | None:
+    def names_each(self, in_a_table: int) -> int | None:
         """How many models to name where a row stands for many."""
-        return _NAMES_IN_A_CELL if self.format == "table" and self.limit() else None
+        return in_a_table if self.format == "table" and self.limit() else None
 
     def records(self, kind: type, found: Iterable[Any], table: Lines) -> None:
         """A list of records of one dataclass."""

@@ -11,7 +11,7 @@ from catalog.records import Change, Section, TemplateDiff
 
 _PIPELINE_KEYS = ("normalizer", "pre_tokenizer", "post_processor", "decoder")
 _PIPELINE_FIELDS = ("algorithm", "lowercases", "adds_bos", "adds_eos", "padding_side")
-_SIZE_FIELDS = ("vocab_size", "embedding_rows", "model_max_length")
+_SIZE_FIELDS = ("vocab_size", "embedding_rows")
 # Keys that another section reports, or that only say where and when a file was saved.
 _NOT_SETTINGS = {
     *_PIPELINE_KEYS,
@@ -31,9 +31,16 @@ def changes(a: Model, b: Model) -> Iterator[Change]:
         "pipeline", *(_fields(t, _PIPELINE_FIELDS) for t in (first, second))
     )
     yield from _where_both_know("pipeline", *_pipelines(a, b))
-    yield from _differing("sizes", _fields(first, _SIZE_FIELDS), _fields(second, _SIZE_FIELDS))
+    yield from _where_both_know("sizes", *(_fields(t, _SIZE_FIELDS) for t in (first, second)))
+    in_both = kinds_with_settings(a) & kinds_with_settings(b)
+    compare = _differing if "tokenizer_config" in in_both else _where_both_know
+    yield from compare("sizes", *(_fields(t, ("model_max_length",)) for t in (first, second)))
     yield from _setting_changes(a, b)
-    yield from _differing("declared_ids", _declared(first), _declared(second))
+    yield from _differing("declared_ids", _declared(a, in_both), _declared(b, in_both))
+
+
+def kinds_with_settings(model: Model) -> set[str]:
+    return {file.kind for file in model.files if file.settings}
 
 
 def template_diffs(a: Tokenizer, b: Tokenizer) -> Iterator[TemplateDiff]:
@@ -119,7 +126,7 @@ def _setting_changes(a: Model, b: Model) -> Iterator[Change]:
     for kind in sorted(in_a.keys() & in_b.keys() - {"added_tokens"}, reverse=True):
         old, new = (
             {
-                f"{_FILE_OF_KIND.get(kind, kind)}.{key}": json.loads(value)
+                _key_in(kind, key): json.loads(value)
                 for key, value in values[kind].items()
                 if _is_setting(key, value) and in_a[kind].get(key) != in_b[kind].get(key)
             }
@@ -133,8 +140,14 @@ def _is_setting(key: str, value: str) -> bool:
     return not (is_role or key in _NOT_SETTINGS or key.endswith(("_token_id", "chat_template")))
 
 
-def _declared(tokenizer: Tokenizer) -> dict[str, Any]:
+def _declared(model: Model, kinds: set[str]) -> dict[str, Any]:
+    kind_of = {file.name: file.kind for file in model.files}
     ids: dict[str, list[int]] = {}
-    for claim in tokenizer.declared_ids:
-        ids.setdefault(f"{claim.file}: {claim.key}", []).append(claim.id)
+    for claim in model.tokenizer.declared_ids:
+        if (kind := kind_of.get(claim.file, "")) in kinds:
+            ids.setdefault(_key_in(kind, claim.key), []).append(claim.id)
     return {key: values[0] if len(values) == 1 else values for key, values in ids.items()}
+
+
+def _key_in(kind: str, key: str) -> str:
+    return f"{_FILE_OF_KIND.get(kind, kind)}.{key}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from catalog.compare.changes import changes, template_diffs
+from catalog.compare.changes import changes, kinds_with_settings, template_diffs
 from catalog.compare.token_runs import TokenChanges, token_changes
 from catalog.domain.model import NamedModel
 from catalog.domain.text import counted
@@ -63,7 +63,9 @@ def _not_compared(a: NamedModel, b: NamedModel) -> Iterator[str]:
             yield f"the tokens of {side} that no file lists ({model.tokenizer.incomplete})"
     if (a.model.tokenizer.merges is None) != (b.model.tokenizer.merges is None):
         yield f"merges, which only {'A' if a.model.tokenizer.merges else 'B'} lists"
-    kinds = {side: {f.kind for f in model.files if f.settings} for side, model in sides.items()}
+    kinds = {side: kinds_with_settings(model) for side, model in sides.items()}
     for side, other in ("AB", "BA"):
+        if sides[side].tokenizer.embedding_rows and sides[other].tokenizer.embedding_rows is None:
+            yield f"embedding rows, which are unknown for {other}"
         if own := [n for kind, n in _COMPARED_KINDS.items() if kind in kinds[side] - kinds[other]]:
-            yield f"the settings in {', '.join(own)}, which only {side} has"
+            yield f"what is in {', '.join(own)}, which only {side} has"

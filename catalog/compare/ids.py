@@ -18,9 +18,13 @@ _NO_VOCABULARY = Vocabulary.from_list([])
 
 
 def comparable_vocabulary(tokenizer: Tokenizer) -> Vocabulary | None:
-    """The base vocabulary, with a GGUF file's own spelling of WordPiece turned back."""
     base = tokenizer.vocabulary
-    if base and tokenizer.algorithm == "WordPiece" and tokenizer.spelling == "sentencepiece":
+    return base and comparable(base, tokenizer.algorithm, tokenizer.spelling)
+
+
+def comparable(base: Vocabulary, algorithm: str | None, spelling: str) -> Vocabulary:
+    """The base vocabulary, with a GGUF file's own spelling of WordPiece turned back."""
+    if (algorithm, spelling) == ("WordPiece", "sentencepiece"):
         return Vocabulary.from_mapping({_as_wordpiece(token): i for token, i in base.items()})
     return base
 

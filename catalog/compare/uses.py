@@ -74,17 +74,23 @@ def judge(use: Use, ids: IdComparison, a: Traits, b: Traits) -> Verdict:
 def _ids_forbid(ids: IdComparison) -> Judgement | None:
     if ids.clashing.count:
         first = ids.clashing.first[0]
-        example = f"{first.id} is {visible(first.a or '')} in A and {visible(first.b or '')} in B"
-        return "no", f"their ids differ: {counted(ids.clashing.count, 'id')} in all; {example}"
+        example = f"{first.id} is {_quoted(first.a)} in A and {_quoted(first.b)} in B"
+        return "no", f"their ids differ ({ids.clashing.count:,} in all): id {example}"
     if not (ids.a_complete and ids.b_complete):
         lacking = "A" if ids.b_complete else "B" if ids.a_complete else "both"
         return "unknown", f"the vocabulary of {lacking} is missing, so the ids cannot be compared"
     return None
 
 
+def _quoted(token: str | None) -> str:
+    """In a sentence, a token such as `in` would read as one of its words."""
+    shown = visible(token or "")
+    return shown if shown.startswith(('"', "<", "[")) else f'"{shown}"'
+
+
 def _only(side: str, extra: Ids) -> str:
     first = extra.first[0]
-    example = f"{visible(first.a or first.b or '')} at {first.id}"
+    example = f"{_quoted(first.a or first.b)} at {first.id}"
     return f"only {side} has {counted(extra.count, 'token')}, from {example}"
 
 

@@ -18,4 +18,4 @@ def count_answer(connection: Connection, query: Select[Any]) -> int:
 
 def count_findings(connection: Connection) -> Counter[str]:
     query = select(model_finding.c.severity, func.count()).group_by(model_finding.c.severity)
-    return Counter(dict(connection.execute(query).tuples().all()))
+    return Counter(dict(connection.execute(query).all()))

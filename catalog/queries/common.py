@@ -6,15 +6,17 @@ from dataclasses import fields
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, GenerativeSelect, func, select
+from sqlalchemy import ColumnElement, Connection, GenerativeSelect, exists, func, select
 from sqlalchemy.dialects import sqlite
 
 from catalog.db.counts import count_rows
 from catalog.db.engine import driver_of
-from catalog.db.tables import model
+from catalog.db.tables import model, vocabulary
 from catalog.records import Token
 
 TOKEN_COLUMNS = tuple(field.name for field in fields(Token))
+# An ingest frees unused vocabularies only when it ends, so a reader can meet one.
+VOCABULARY_IS_USED = exists().where(model.c.vocabulary == vocabulary.c.fingerprint)
 
 
 def among(column: ColumnElement[Any], values: Iterable[int | str]) -> ColumnElement[bool]:

@@ -45,6 +45,8 @@ def conflicts(
         ]
 
     in_order = sorted(side_counts, key=natural_key if by == "token" else None)
+    if by == "token":
+        in_order.sort(key=side_counts.__getitem__, reverse=True)
     found = chain.from_iterable(map(sides_of, in_order))
     return Listing(islice(found, limit), sum(side_counts.values()))
 

@@ -9,6 +9,7 @@ from catalog.db.counts import count_rows
 from catalog.db.load import VOCABULARIES, load_vocabulary
 from catalog.db.tables import model, vocabulary
 from catalog.domain.vocabulary import Vocabulary
+from catalog.queries.common import VOCABULARY_IS_USED
 from catalog.records import Family
 from catalog.results import Listing
 
@@ -22,13 +23,23 @@ class _Node:
     length: int
     tail: bytes
     parent: "_Node | None"
+    root: str
     models_in_tree: int = 0
 
 
-def families(connection: Connection, limit: int | None, names_each: int | None) -> Listing[Family]:
+def families(
+    connection: Connection, name: str | None, limit: int | None, names_each: int | None
+) -> Listing[Family]:
+    """With a name, only the tree that holds that model."""
     per_vocabulary = select(model.c.vocabulary, func.count()).group_by(model.c.vocabulary)
-    sizes = dict(connection.execute(per_vocabulary).tuples().all())
+    sizes = dict(connection.execute(per_vocabulary).all())
     nodes = _linked_nodes(connection)
+    asked = []
+    if name is not None:
+        asked.append(model.c.name == name)
+        own = connection.scalar(select(model.c.vocabulary).where(*asked))
+        roots = [node.root for node in nodes if node.fingerprint == own]
+        nodes = [node for node in nodes if node.root in roots]
     children: defaultdict[str | None, list[_Node]] = defaultdict(list)
     for node in reversed(nodes):
         node.models_in_tree += sizes[node.fingerprint]
@@ -52,19 +63,21 @@ def families(connection: Connection, limit: int | None, names_each: int | None) 
         extends, size = node.parent.fingerprint if node.parent else None, sizes[node.fingerprint]
         found.append(Family(node.fingerprint, node.tokens, extends, depth, size, names))
         waiting += below(node.fingerprint, depth + 1)
-    return Listing(found, len(nodes), count_rows(connection, model, model.c.vocabulary.is_(None)))
+    unknown = count_rows(connection, model, model.c.vocabulary.is_(None), *asked)
+    return Listing(found, len(nodes), unknown)
 
 
 def _linked_nodes(connection: Connection) -> list[_Node]:
     """Smallest first, each linked to the largest that it starts with. Only two are in memory."""
     nodes: list[_Node] = []
-    sizes = select(vocabulary.c.fingerprint, vocabulary.c.size).order_by(vocabulary.c.size)
+    sizes = select(vocabulary.c.fingerprint, vocabulary.c.size).where(VOCABULARY_IS_USED)
+    sizes = sizes.order_by(vocabulary.c.size)
     for fingerprint, size in connection.execute(sizes).all():
         this = VOCABULARIES.where(vocabulary.c.fingerprint == fingerprint)
         current = Vocabulary(*connection.execute(this).one())
         parent = next((n for n in reversed(nodes) if _extends(connection, current, n)), None)
-        text = current.text
-        nodes.append(_Node(fingerprint, size, len(text), text[-_TAIL_BYTES:], parent))
+        text, root = current.text, parent.root if parent else fingerprint
+        nodes.append(_Node(fingerprint, size, len(text), text[-_TAIL_BYTES:], parent, root))
     return nodes
 
 

@@ -2,19 +2,25 @@
 
 from collections.abc import Iterable
 from functools import cache
+from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from catalog.compare.ids import IdComparison, IdMap, compare_ids, may_agree
+from catalog.compare.ids import IdComparison, IdMap, comparable, compare_ids, may_agree
 from catalog.compare.uses import TRAIT_COLUMNS, Traits, judge
 from catalog.db.counts import count_rows
 from catalog.db.load import VOCABULARIES
 from catalog.db.tables import model, token_entry, token_list, token_set, token_set_list
 from catalog.domain.tokenizer import Tokenizer
 from catalog.domain.vocabulary import Vocabulary
-from catalog.queries.common import among, count_incomplete, grouped, plain_rows
+from catalog.queries.common import VOCABULARY_IS_USED, among, count_incomplete, grouped, plain_rows
 from catalog.records import Fit, Use, Verdict
 from catalog.results import Listing
+
+
+class _Related(NamedTuple):
+    stored: Vocabulary
+    comparable: Vocabulary
 
 
 def fits(
@@ -24,11 +30,7 @@ def fits(
     if tokenizer.vocabulary is None or tokenizer.vocab_size is None:
         return Listing(unknown=count_rows(connection, model, others))
     own_ids, own_traits = IdMap.of(tokenizer), Traits.of(tokenizer)
-    related = {
-        candidate.fingerprint: candidate
-        for candidate in (Vocabulary(*row) for row in plain_rows(connection, VOCABULARIES))
-        if may_agree(tokenizer.vocabulary, candidate)
-    }
+    related = _related_vocabularies(connection, own_ids.base)
     hopeful = (among(model.c.vocabulary, related), model.c.vocab_size.is_not(None), others)
     sets = select(model.c.token_set_id).where(*hopeful)
     links = select(token_set_list.c.set_id, token_set_list.c.list_id).join(token_list)
@@ -39,14 +41,14 @@ def fits(
 
     @cache
     def beyond_base(fingerprint: str, list_id: int) -> dict[int, str]:
-        return IdMap.beyond(related[fingerprint], entries[list_id])
+        return IdMap.beyond(related[fingerprint].stored, entries[list_id])
 
     @cache
     def ids_against(fingerprint: str, set_id: int) -> IdComparison:
         extra: dict[int, str] = {}
         for list_id in lists_by_set[set_id]:
             extra |= beyond_base(fingerprint, list_id)
-        return compare_ids(own_ids, IdMap(related[fingerprint], extra, complete=True))
+        return compare_ids(own_ids, IdMap(related[fingerprint].comparable, extra, complete=True))
 
     @cache
     def verdict_on(fingerprint: str, set_id: int, *traits: object) -> Verdict:
@@ -63,6 +65,19 @@ def fits(
     fitting.sort()
     found = (Fit(other, use, reason) for other, reason in fitting[:limit])
     return Listing(found, len(fitting), unknown)
+
+
+def _related_vocabularies(connection: Connection, own: Vocabulary) -> dict[str, _Related]:
+    """Those that no quick look rules out, by fingerprint."""
+    user = select(model.c.algorithm, token_set.c.spelling).join_from(model, token_set).limit(1)
+    related = {}
+    for row in plain_rows(connection, VOCABULARIES.where(VOCABULARY_IS_USED)):
+        stored = Vocabulary(*row)
+        kind = connection.execute(user.where(model.c.vocabulary == stored.fingerprint)).one()
+        candidate = _Related(stored, comparable(stored, *kind))
+        if may_agree(own, candidate.comparable):
+            related[stored.fingerprint] = candidate
+    return related
 
 
 def _entries(connection: Connection, list_ids: Iterable[int]) -> dict[int, list[tuple[int, str]]]:

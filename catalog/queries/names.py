@@ -72,7 +72,7 @@ def models_to_remove(connection: Connection, pattern: str) -> list[tuple[int, st
     """Only a full name or a glob: a part of a name could come to match another model."""
     if is_name(connection, pattern) or is_glob(pattern):
         query = select(model.c.id, model.c.name).where(name_filter(connection, pattern))
-        if found := list(connection.execute(query).tuples()):
+        if found := [(row.id, row.name) for row in connection.execute(query)]:
             return found
     unknown = no_such_model(connection, storable(pattern))
     raise UnknownModelError(f"{unknown} Nothing was removed: give full names or a glob.")

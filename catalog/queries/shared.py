@@ -49,7 +49,7 @@ def shared(
     )
     key = claims.c[by]
     counted = select(key, func.count().label("size")).where(key.is_not(None)).group_by(key)
-    sizes: dict[Any, int] = dict(connection.execute(counted).tuples().all())
+    sizes: dict[Any, int] = dict(connection.execute(counted).all())
     keys = sorted((k for k, size in sizes.items() if size > 1), key=lambda k: (-sizes[k], k))
 
     # The counts of who is in no group are of the one model, if there is one.
@@ -115,7 +115,7 @@ def _why_unknown(
 ) -> tuple[UnknownGroup, ...]:
     reason = unknowns.c.reason
     counted = select(reason, func.count(unknowns.c.model.distinct())).where(*where).group_by(reason)
-    reasons = sorted(connection.execute(counted).tuples(), key=lambda row: (-row[1], row[0]))
+    reasons = sorted(connection.execute(counted), key=lambda row: (-row[1], row[0]))
     rooms = _share_out(limit, [size for _, size in reasons])
     return tuple(
         UnknownGroup(text, size, _members(connection, unknowns, [*where, reason == text], room))

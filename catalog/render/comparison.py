@@ -72,7 +72,7 @@ def change_cells(change: Change) -> tuple[str, str, str]:
     key = visible(change.key) if change.section == "flags" else change.key
     if change.section == "roles":
         return key, _role(change.a, change.b), _role(change.b, change.a)
-    absent = UNKNOWN if change.section == "sizes" else _ABSENT
+    absent = "not set" if change.section == "sizes" else _ABSENT
     a, b = (absent if value is None else json_text(value) for value in (change.a, change.b))
     # Long values are shown from where they part, so that they never look alike.
     same = next((at for at, pair in enumerate(zip(a, b, strict=False)) if len(set(pair)) > 1), 0)
@@ -99,8 +99,11 @@ def compat(found: Compat) -> Iterator[str]:
     yield from _sides(found.a, found.b)
     yield ""
     width = max(len(verdict.use) for verdict in found.verdicts)
+    previous = None
     for verdict in found.verdicts:
-        yield from prose(verdict.reason, f"{verdict.use:{width}}  {verdict.verdict:7}  ")
+        reason = "as above" if verdict.reason == previous else verdict.reason
+        yield from prose(reason, f"{verdict.use:{width}}  {verdict.verdict:7}  ")
+        previous = verdict.reason
     if found.first_differences:
         yield ""
         yield Heading("The first ids that differ")

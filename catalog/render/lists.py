@@ -5,9 +5,9 @@ from dataclasses import asdict
 from itertools import groupby, islice
 from operator import attrgetter
 
-from catalog.domain.text import counted, first_few, visible
+from catalog.domain.text import counted, visible
 from catalog.domain.tokenizer import FLAGS
-from catalog.records import Column, Conflict, Family, Fit, Model, Stats, Token
+from catalog.records import Column, Fit, Model, Stats, Token
 from catalog.render.table import (
     UNKNOWN,
     Cell,
@@ -74,37 +74,6 @@ def tokens(found: Stream[Token], limit: int | None, with_model: bool) -> Iterato
     if found.unknown:
         whose = counted(found.unknown, "model") if with_model else "this model"
         yield f"The vocabulary of {whose} is missing, so only the tokens that files list are known."
-
-
-def _names(names: Sequence[str], size: int) -> str:
-    return first_few([name_cell(name) for name in names], len(names), size)
-
-
-def conflicts(found: Listing[Conflict], by: str) -> Iterator[str]:
-    order = slice(None, None, 1 if by == "token" else -1)
-    rows: list[tuple[Cell, ...]] = []
-    for _, sides in groupby(found, attrgetter(by)):
-        for index, side in enumerate(sides):
-            cells: tuple[Cell, ...] = (visible(side.token), side.id)
-            key, other = cells[order]
-            rows.append(("" if index else key, other, _names(side.models, side.size)))
-    yield from table((*("token", "id")[order], "models"), rows)
-    yield from more_rows(len(found), found.total) if found else ["No added tokens conflict."]
-
-
-def families(found: Listing[Family]) -> Iterator[str]:
-    sizes = {family.vocabulary: family.tokens for family in found}
-    rows = []
-    for family in found:
-        label = f"{family.tokens:,}"
-        if family.extends:
-            gained = family.tokens - sizes[family.extends]
-            label = f"{'   ' * (family.depth - 1)}└─ {label} (+{gained:,})"
-        rows.append((label, family.vocabulary[:8], _names(family.models, family.size)))
-    yield from table(("base tokens", "vocabulary", "models"), rows)
-    yield from more_rows(len(found), found.total) if found else ["No model has a vocabulary."]
-    if found.unknown:
-        yield f"Unknown for {counted(found.unknown, 'model')} whose vocabulary is missing."
 
 
 def fits(found: Listing[Fit], use: str) -> Iterator[str]:

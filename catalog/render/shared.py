@@ -46,7 +46,8 @@ def shared(found: Shared, by: str) -> Iterator[str]:
     )
     for unknown in found.why_unknown:
         names = [_with_token(member) for member in unknown.models]
-        listed = first_few(names, _NAMES_FOR_A_REASON, unknown.size) if names else unknown.size
+        listed = first_few(names, _NAMES_FOR_A_REASON, unknown.size)
+        listed = listed if names else counted(unknown.size, "model")
         yield from prose(f"{listed}: {unknown.reason}", "  ", "    ")
 
 

@@ -5,7 +5,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
-from catalog.domain.text import printable, visible
+from catalog.domain.text import first_few, printable, visible
 
 Cell = str | int | float
 UNKNOWN = "unknown"
@@ -58,6 +58,11 @@ def prose(text: str, first: str = "", rest: str | None = None) -> list[str]:
 
 def name_cell(name: str, stale: bool = False) -> str:
     return text_cell(name) + (" (stale)" if stale else "")
+
+
+def names_cell(names: Sequence[str], size: int) -> str:
+    """The names that were fetched, of `size` in all."""
+    return first_few([name_cell(name) for name in names], len(names), size)
 
 
 def text_cell(text: str) -> str:

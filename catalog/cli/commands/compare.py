@@ -1,5 +1,6 @@
 """The commands that set models side by side: conflicts, diff, compat and families."""
 
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from catalog.records import Diff
 
 _ROWS_IN_A_DIFF_SECTION = 3
+_NAMES_OF_A_CONFLICT = 3
+_NAMES_OF_A_FAMILY = 12
+# Runs of conflicts fold into one row, so a table takes in more of them than it has rows.
+_CONFLICTS_IN_A_ROW = 10
 _NAME_OR_PATH = "A model's name, or a path."
 
 
@@ -28,17 +33,22 @@ def conflicts(
 ) -> None:
     """List added tokens that have different ids in different models.
 
+    A table folds runs such as <extra_id_0>…<extra_id_99>, unless --limit is 0.
+
     \b
     Examples:
       tokcat conflicts
       tokcat conflicts --by id
     """
     from catalog.records import Conflict
-    from catalog.render import lists
+    from catalog.render import conflicts as render
 
     output = Output(format, limit, raw)
-    found = catalog.Catalog(db).conflicts(by=by, limit=output.limit(), names_each=output.names_each)
-    output.records(Conflict, found, lambda: lists.conflicts(found, by))
+    rows = output.limit()
+    most = rows and min(rows * _CONFLICTS_IN_A_ROW, sys.maxsize)
+    names_each = output.names_each(_NAMES_OF_A_CONFLICT)
+    found = catalog.Catalog(db).conflicts(by=by, limit=most, names_each=names_each)
+    output.records(Conflict, found, lambda: render.conflicts(found, by, rows))
 
 
 def diff(
@@ -123,18 +133,27 @@ def compat(
 
 
 def families(
-    db: Db = None, format: Format = "table", limit: Limit = None, raw: Raw = False
+    model: Annotated[
+        str | None, model_argument("[MODEL]", "Only the tree that holds this model.")
+    ] = None,
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
 ) -> None:
-    """Show which models have the same vocabulary, and which extend another's.
+    """Show the tree of vocabularies, and the models that have each.
+
+    A vocabulary stands below the one that it extends. Added tokens are not compared.
 
     \b
     Examples:
       tokcat families
-      tokcat families --limit 0
+      tokcat families heron-chat --limit 0
     """
     from catalog.records import Family
-    from catalog.render import lists
+    from catalog.render import families as render
 
     output = Output(format, limit, raw)
-    found = catalog.Catalog(db).families(limit=output.limit(), names_each=output.names_each)
-    output.records(Family, found, lambda: lists.families(found))
+    names_each = output.names_each(_NAMES_OF_A_FAMILY)
+    found = catalog.Catalog(db).families(model, limit=output.limit(), names_each=names_each)
+    output.records(Family, found, lambda: render.families(found))

@@ -1,0 +1,9 @@
+- id: tokcat-check
+  name: tokcat check
+  description: Check every model's tokenizer files against each other.
+  language: python
+  entry: tokcat check
+  # A model's files are judged together, so the hook takes folders and not the changed files.
+  args: [./]
+  pass_filenames: false
+  files: (?i)\.(json|txt|model|spm|tiktoken|jinja|gguf|safetensors)$
