@@ -1,0 +1,91 @@
+"""Times tokcat beside its peers, checks that their answers agree, and prints Markdown.
+
+The exit status is 1 if an answer differs or a command fails. A missed target is only reported.
+It needs Linux, and at a scale of 1 about 12 GB of disk and as much memory for the page cache.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from benchmarks import ingests, queries, questions
+from benchmarks.agreement import Disagreement
+from benchmarks.report import Result, markdown
+from benchmarks.timing import CommandFailed
+from benchmarks.workspace import Skipped, Workspace, say
+
+BENCHMARKS: dict[str, Callable[[Workspace], Result]] = {
+    "real": ingests.real,
+    "fine-tunes": ingests.fine_tunes,
+    "scaling": ingests.scaling,
+    "unchanged": ingests.unchanged,
+    "show": partial(queries.table, questions.show, 2),
+    "search-exact": partial(queries.table, questions.search_exact, 2),
+    "search-id": partial(queries.table, questions.search_id, 2),
+    "models": partial(queries.table, questions.models_by_pad_id, 2),
+    "shared": partial(queries.table, questions.shared_pad, 2),
+    "search": partial(queries.table, questions.search_substring, 5),
+    "diff": partial(queries.table, questions.diff, 5),
+    "families": partial(queries.table, questions.families, 5),
+    "conflicts": partial(queries.table, questions.conflicts, 5),
+    "compat": partial(queries.table, questions.compat, 5),
+    "duckdb": queries.pad_groups_in_duckdb,
+    "help": queries.help_page,
+}
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options = _parse(arguments)
+    options.work.mkdir(parents=True, exist_ok=True)
+    real = options.real and options.real.resolve()
+    space = Workspace(
+        options.work.resolve(), options.scale, options.repeat, real, options.reuse_catalogs
+    )
+    if options.generate_only:
+        for tree in space.generate():
+            print(tree.root)
+        return 0
+    results, status = [], 0
+    for name in options.only:
+        try:
+            result = BENCHMARKS[name](space)
+        except Skipped as reason:
+            result = Result([], [f"`{name}` was skipped: {reason}."])
+        except (Disagreement, CommandFailed) as failure:
+            result, status = Result([], [f"**`{name}` failed**: {failure}"]), 1
+        results.append(result)
+        for line in result.rows or result.notes:
+            say(line)
+    print(*markdown(results, options.scale, options.repeat), sep="\n")
+    return status
+
+
+def _parse(arguments: list[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    work = Path(tempfile.gettempdir(), "tokcat-benchmarks")
+    add("--work", type=Path, default=work, metavar="DIR", help="where trees are kept between runs")
+    add("--real", type=Path, metavar="DIR", help="real models (default: ../shared/models.tar.xz)")
+    add("--scale", type=float, default=1, metavar="F", help="1 is 100,000 models (the default)")
+    names = list(BENCHMARKS)
+    add("--only", nargs="+", choices=names, default=names, metavar="NAME", help=", ".join(names))
+    add("--repeat", type=int, default=7, metavar="N", help="rounds of short work (default: 7)")
+    add("--generate-only", action="store_true", help="write the trees and time nothing")
+    add(
+        "--reuse-catalogs",
+        action="store_true",
+        help="ask an earlier run's catalogs; only sound while the schema stays the same",
+    )
+    options = parser.parse_args(arguments)
+    if not 0 < options.scale <= 4 or options.repeat < 1:
+        parser.error("--scale must be above 0 and at most 4, and --repeat at least 1")
+    if options.real and not options.real.is_dir():
+        parser.error(f"{options.real} is not a folder")
+    return options
+
+
+if __name__ == "__main__":
+    sys.exit(main())

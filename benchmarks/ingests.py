@@ -1,0 +1,192 @@
+"""The benchmarks of `tokcat ingest`."""
+
+import json
+import os
+import statistics
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from benchmarks.agreement import agree
+from benchmarks.report import Result, Row, at_most, duration, faster, megabytes
+from benchmarks.timing import Run, Timing, interleave, peer, run, warm
+from benchmarks.workspace import CatalogFile, Workspace, require
+
+_TOKENIZER_FILES = {
+    *("tokenizer_config.json", "tokenizer.json", "special_tokens_map.json", "added_tokens.json"),
+    *("vocab.json", "vocab.txt", "tekken.json"),
+}
+_VOCABULARY_SUFFIXES = (".model", ".spm", ".tiktoken")
+# Real folders whose vocabulary transformers 5 gets wrong. Any other difference is a failure.
+_MISREAD_BY_THE_PEER = {
+    "varadkadtan--Abstractive-Text-Summarization-Model": "it ignores `vocab.json`",
+    "ManiPolipogu15--Code_Llama2_Finetune": "it adds `<FILL_ME>`, as version 4.57 does not",
+}
+_SAMPLE = 60
+_MOST_MEMORY = 500e6
+_LARGEST_SHARE_OF_INPUT = 0.05
+
+
+def real(space: Workspace) -> Result:
+    require("transformers")
+    root, catalog = space.real, CatalogFile(space.folder / "real.db")
+    folders = sorted(path for path, _, names in os.walk(root) if any(map(_is_tokenizer, names)))
+    size = warm(root)
+    ours, loop = interleave(
+        space.repeat,
+        # Real folders hold unreadable files, for which the exit status is 1.
+        lambda: catalog.first_ingest(root, worst_status=1),
+        _auto_tokenizer(space, folders),
+    )
+    loaded, known = _loaded(loop), _pad_ids_and_sizes(catalog)
+    misread = {str(root / name): why for name, why in _MISREAD_BY_THE_PEER.items()}
+    both = (loaded.keys() & known.keys()) - misread.keys()
+    agree(
+        "pad ids and vocabulary sizes against AutoTokenizer",
+        {folder: known[folder] for folder in both},
+        {folder: loaded[folder] for folder in both},
+    )
+    work = f"first ingest of {ours.last.json()['models']:,} real models, checks included"
+    start_up, _ = _start_up_and_loop(loop)
+    note = (
+        f"Real models: {megabytes(size)}. AutoTokenizer was given the {len(folders):,} folders and"
+        f" no GGUF file, and loaded {len(loaded):,}; its time includes {duration(start_up)} of"
+        f" start-up and imports. Pad ids and vocabulary sizes agree on the {len(both):,} of those"
+        f" that were compared: all whose whole vocabulary is in the files"
+        + "".join(f", except one where {misread[path]}" for path in misread if path in loaded)
+        + f". CPU: {duration(ours.cpu_seconds)} against its {duration(loop.cpu_seconds)}."
+    )
+    return Result([faster(work, ours, "AutoTokenizer loop", loop.seconds, times=3)], [note])
+
+
+def fine_tunes(space: Workspace) -> Result:
+    require("transformers")
+    tree = space.fine_tunes
+    catalog, size = space.catalog(tree), warm(tree.root)
+    sample = [str(tree.root / model.name) for model in tree.models[:_SAMPLE]]
+    ours, hashing, loop = interleave(
+        space.repeat,
+        space.first_ingest(tree),
+        lambda: peer("sha256", tree.root),
+        _auto_tokenizer(space, sample),
+    )
+    catalog.check_against(tree)
+    known = _pad_ids_and_sizes(catalog)
+    agree(
+        "pad ids and vocabulary sizes against AutoTokenizer",
+        {folder: known[folder] for folder in sample},
+        _loaded(loop),
+    )
+    digests = catalog.rows(
+        "select path || '/' || files.name, sha256 from files join models on model = models.name"
+    )
+    agree("file hashes against hashlib", dict(digests), hashing.last.json())
+
+    start_up, looping = _start_up_and_loop(loop)
+    scaled = start_up + looping * len(tree.models) / len(sample)
+    work, share = f"first ingest of {len(tree.models):,} fine-tunes", catalog.size() / size
+    rows = [
+        faster(work, ours, "AutoTokenizer loop, scaled", scaled, times=30),
+        at_most(work, ours, "sha256", hashing.seconds, times=5),
+        Row(
+            "size of their catalog",
+            megabytes(catalog.size()),
+            f"input: {megabytes(size)}",
+            f"{share:.1%}",
+            f"under {_LARGEST_SHARE_OF_INPUT:.0%}",
+            share < _LARGEST_SHARE_OF_INPUT,
+        ),
+    ]
+    note = (
+        f"Fine-tunes: AutoTokenizer loaded {len(sample)} in {duration(looping)}, which is scaled to"
+        f" all; its {duration(start_up)} of start-up and imports count once. It and sha256"
+        f" (hashlib) are one process each. tokcat used {duration(ours.cpu_seconds)} of CPU."
+    )
+    return Result(rows, [note])
+
+
+def scaling(space: Workspace) -> Result:
+    many, few = space.configs, space.configs_tenth
+    size = warm(many.root)
+    warm(few.root)
+    ours, tenth = interleave(space.repeat, space.first_ingest(many), space.first_ingest(few))
+    for tree in (many, few):
+        space.catalog(tree).check_against(tree)
+    largest = max(ours.runs, key=lambda each: each.peak_bytes)
+    peak, tenth_peak = largest.peak_bytes, max(each.peak_bytes for each in tenth.runs)
+    work = f"first ingest of {len(many.models):,} config-only models"
+    beside = f"{len(few.models):,} of them"
+    rows = [
+        at_most(work, ours, beside, tenth.seconds, times=12),
+        Row(
+            "peak memory of its largest process",
+            megabytes(peak),
+            f"{beside}: {megabytes(tenth_peak)}",
+            f"{peak / tenth_peak:.2f}×",
+            f"under {megabytes(_MOST_MEMORY)}",
+            peak < _MOST_MEMORY,
+        ),
+    ]
+    note = (
+        f"Config-only models: {megabytes(size)} with"
+        f" {len({model.tokenizer for model in many.models}):,} sets of added tokens make a catalog"
+        f" of {megabytes(space.catalog(many).size())}, in {duration(ours.cpu_seconds)} of CPU."
+    )
+    if largest.process_peaks:
+        each = ", ".join(map(megabytes, largest.process_peaks))
+        note += f" Peak memory of each process, the writer first: {each}."
+    return Result(rows, [note])
+
+
+def unchanged(space: Workspace) -> Result:
+    tree = space.configs
+    catalog, models = space.filled_catalog(tree), len(tree.models)
+    warm(tree.root)
+    ours, find = interleave(
+        space.repeat,
+        lambda: catalog.ingest(tree.root),
+        lambda: run("find", tree.root, "-type", "f", "-printf", r"%s %T@ %p\n"),
+    )
+    agree(
+        "counts against the generator and find",
+        {
+            "unchanged": min(each.json()["unchanged"] for each in ours.runs),
+            "files": catalog.rows("select count(*) from files")[0][0],
+        },
+        {"unchanged": models, "files": find.last.output.count(b"\n")},
+    )
+    work = f"ingest again, nothing changed, {models:,} config-only models"
+    return Result([at_most(work, ours, "`find -printf`", find.seconds, times=3)], [])
+
+
+def _is_tokenizer(name: str) -> bool:
+    return name in _TOKENIZER_FILES or name.endswith(_VOCABULARY_SUFFIXES)
+
+
+def _auto_tokenizer(space: Workspace, folders: list[str]) -> Callable[[], Run]:
+    listing = space.folder / "folders.json"
+    _warm_transformers(listing)
+    listing.write_text(json.dumps(folders))
+    return lambda: peer("auto_tokenizer", listing)
+
+
+@cache
+def _warm_transformers(listing: Path) -> None:
+    """Long work may get one round only, which must not pay for a cold import."""
+    listing.write_text("[]")
+    peer("auto_tokenizer", listing)
+
+
+def _loaded(loop: Timing) -> dict[str, tuple[int | None, int]]:
+    return {folder: tuple(facts) for folder, facts in loop.last.json()["loaded"].items()}
+
+
+def _start_up_and_loop(loop: Timing) -> tuple[float, float]:
+    looping = statistics.median(each.json()["loop_seconds"] for each in loop.runs)
+    return loop.seconds - looping, looping
+
+
+def _pad_ids_and_sizes(catalog: CatalogFile) -> dict[str, tuple[int | None, int]]:
+    """Where a vocabulary is missing, AutoTokenizer makes one up and tokcat says "unknown"."""
+    rows = catalog.rows("select path, pad_id, vocab_size from models where vocab_size is not null")
+    return {path: (pad_id, size) for path, pad_id, size in rows}

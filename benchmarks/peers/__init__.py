@@ -1,0 +1,1 @@
+"""What people would do without a catalog. Each is a script that prints its answer as JSON."""

@@ -1,0 +1,82 @@
+"""The benchmarks of the commands that only answer."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from benchmarks.agreement import Disagreement, agree
+from benchmarks.questions import Question, pad_groups
+from benchmarks.report import Result, Row, at_most, faster, megabytes
+from benchmarks.timing import Run, interleave, peer, run, tokcat, warm
+from benchmarks.trees.plans import Model
+from benchmarks.workspace import Workspace, require
+
+_IMPORT_LINE = "import sqlalchemy, typer"
+
+
+def table(ask: Callable[[list[Model]], Question], times: int, space: Workspace) -> Result:
+    """The table is timed. The whole answer is checked as JSON first, which also warms the cache."""
+    models, catalog = space.store.models, space.filled_catalog(space.store)
+    question = ask(models)
+    command = *question.arguments, "--db", catalog.path
+    answer = question.facts_in(tokcat(*command, "--format", "json").json())
+    agree(f"`{question.label}` against the generator", answer, question.truth)
+
+    def timed() -> Run:
+        ended = tokcat(*command)
+        words = {word.strip(",:.") for word in ended.output.decode().split()}
+        if not any(model.name in words for model in models):
+            raise Disagreement(f"the table of `{question.label}` names no model")
+        return ended
+
+    label = question.label.replace("|", r"\|")
+    row = _beside_imports(f"`{label}`, {len(models):,} models", timed, times, space)
+    return Result([row], [_describe_store(space)])
+
+
+def pad_groups_in_duckdb(space: Workspace) -> Result:
+    require("duckdb")
+    tree, catalog = space.store, space.filled_catalog(space.store)
+    warm(tree.root, only="tokenizer_config.json")
+    ours, duckdb = interleave(
+        space.repeat,
+        lambda: tokcat("shared", "pad", "--format", "json", "--db", catalog.path),
+        lambda: peer("duckdb_pad", tree.root),
+    )
+    theirs = {
+        id: sorted(str(Path(folder).relative_to(tree.root)) for folder in folders)
+        for id, folders in duckdb.last.json()
+    }
+    agree("pad groups against DuckDB", pad_groups(ours.last.json()), theirs)
+    work = f"which models share a pad id, in full as JSON, {len(tree.models):,} models"
+    note = (
+        "DuckDB reads two keys of each `tokenizer_config.json`, on all cores. tokcat answers from"
+        " its catalog; the ingest is not in its time."
+    )
+    row = faster(work, ours, "DuckDB `read_json`", duckdb.seconds, times=10)
+    return Result([row], [_describe_store(space), note])
+
+
+def help_page(space: Workspace) -> Result:
+    if b"ingest" not in tokcat("--help").output:
+        raise Disagreement("`tokcat --help` does not list the commands")
+    return Result([_beside_imports("`tokcat --help`", lambda: tokcat("--help"), 1, space)], [])
+
+
+def _beside_imports(work: str, command: Callable[[], Run], times: int, space: Workspace) -> Row:
+    ours, imports = interleave(
+        space.repeat, command, lambda: run(sys.executable, "-c", _IMPORT_LINE)
+    )
+    return at_most(work, ours, f"`{_IMPORT_LINE}`", imports.seconds, times=times)
+
+
+def _describe_store(space: Workspace) -> str:
+    models = space.store.models
+    bases = Counter(model.tokenizer.vocabulary for model in models if model.has_vocabulary)
+    return (
+        f"Questions go to a catalog of {megabytes(space.catalog(space.store).size())}:"
+        f" {len(models):,} models with {len({model.tokenizer for model in models}):,} sets of added"
+        f" tokens, of which {bases.total():,} have one of {len(bases)} vocabularies"
+        f" ({sum(base.size for base in bases):,} tokens)."
+    )

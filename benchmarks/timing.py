@@ -1,0 +1,108 @@
+"""Times commands as real processes, start-up included."""
+
+import fnmatch
+import json
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+_HERE = Path(__file__).parent
+_SECONDS_BEFORE_REPEATS_STOP = 60
+
+
+class CommandFailed(Exception):
+    """A command did not give an answer."""
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    cpu_seconds: float
+    """Of the process and its workers."""
+    peak_bytes: int
+    """The peak resident memory of the largest of them."""
+    process_peaks: list[int]
+    """That of each, the parent first, as last seen while it ran."""
+    output: bytes
+
+    def json(self) -> Any:
+        return json.loads(self.output)
+
+
+@dataclass(frozen=True)
+class Timing:
+    runs: list[Run]
+
+    @property
+    def seconds(self) -> float:
+        return statistics.median(run.seconds for run in self.runs)
+
+    @property
+    def cpu_seconds(self) -> float:
+        return statistics.median(run.cpu_seconds for run in self.runs)
+
+    @property
+    def last(self) -> Run:
+        return self.runs[-1]
+
+
+def run(*command: object, worst_status: int = 0) -> Run:
+    words = [str(word) for word in command]
+    # An installed package has its bytecode; a checkout must be allowed to get it too.
+    env = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+    with tempfile.TemporaryDirectory() as folder:
+        result, output = Path(folder, "result"), Path(folder, "output")
+        with output.open("wb") as stdout:
+            ended = subprocess.run(
+                [sys.executable, "-I", "-S", _HERE / "stopwatch.py", result, *words],
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=subprocess.PIPE,
+                env=env,
+            )
+        measured = json.loads(result.read_text()) if result.exists() else {"status": -1}
+        status = measured.pop("status")
+        # A traceback has status 1 too, but comes with no answer.
+        if not 0 <= status <= worst_status or (status and not output.stat().st_size):
+            said = ended.stderr.decode(errors="replace")[-2_000:]
+            raise CommandFailed(f"`{shlex.join(words)}` failed:\n{said}")
+        return Run(**measured, output=output.read_bytes())
+
+
+def tokcat(*arguments: object, worst_status: int = 0) -> Run:
+    script = Path(sys.executable).with_name("tokcat")
+    command = [script] if script.exists() else [sys.executable, "-m", "catalog"]
+    return run(*command, *arguments, worst_status=worst_status)
+
+
+def peer(name: str, argument: object) -> Run:
+    return run(sys.executable, "-P", _HERE / "peers" / f"{name}.py", argument)
+
+
+def interleave(repeat: int, *contenders: Callable[[], Run]) -> list[Timing]:
+    """They take turns, so that a busy moment slows all alike. Long work gets fewer rounds."""
+    rounds: list[list[Run]] = []
+    spent = 0.0
+    while len(rounds) < repeat and spent < _SECONDS_BEFORE_REPEATS_STOP:
+        rounds.append([contender() for contender in contenders])
+        spent += sum(run.seconds for run in rounds[-1])
+    return [Timing(list(runs)) for runs in zip(*rounds, strict=True)]
+
+
+def warm(root: Path, only: str = "*") -> int:
+    """Reads a tree into the page cache, so that the first to run does not pay for the disk."""
+    size = 0
+    for folder, _, names in os.walk(root):
+        paths = (os.path.join(folder, name) for name in fnmatch.filter(names, only))
+        for path in filter(os.path.isfile, paths):
+            with open(path, "rb", buffering=0) as file:
+                while chunk := file.read(1 << 20):
+                    size += len(chunk)
+    return size
