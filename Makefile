@@ -19,7 +19,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/lint-imports
 
 docs: $(VENV)/.installed-dev
-	$(BIN)/python -m tests.docs.generated
+	$(BIN)/python -m docs.generate
 
 benchmark: $(VENV)/.installed-dev
 	$(BIN)/python -m benchmarks

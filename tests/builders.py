@@ -51,7 +51,11 @@ def write_model(folder, words=WORDS, added=(), config=None, merges=("a b",), **s
     """A sound, complete model. `settings` go into tokenizer_config.json."""
     files = {
         "tokenizer.json": tokenizer_json(words, added, merges),
-        "tokenizer_config.json": {"tokenizer_class": "PreTrainedTokenizerFast", **ROLES, **settings},
+        "tokenizer_config.json": {
+            "tokenizer_class": "PreTrainedTokenizerFast",
+            **ROLES,
+            **settings,
+        },
     }
     if config is not None:
         files["config.json"] = config

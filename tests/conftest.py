@@ -1,8 +1,8 @@
-from pathlib import Path
+import shutil
 
 import pytest
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+from tests.places import EXAMPLES, SHARED
 
 
 @pytest.fixture(autouse=True)
@@ -41,3 +41,19 @@ def shared():
     if not (SHARED / "samples").is_dir():
         pytest.skip("no shared folder beside the checkout")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def ingested_examples(tmp_path_factory):
+    from catalog import Catalog
+
+    path = tmp_path_factory.mktemp("examples") / "catalog.db"
+    Catalog(path).ingest(EXAMPLES, jobs=1)
+    return path
+
+
+@pytest.fixture
+def examples(catalog, ingested_examples):
+    """The `catalog` fixture, holding the models of examples/."""
+    shutil.copy(ingested_examples, catalog.path)
+    return catalog

@@ -24,7 +24,7 @@ _PAST_EVERY_ID = 2**62
 
 
 def models(
-    pattern: Annotated[str | None, model_argument("[GLOB]", "A glob, or a part of a name.")] = None,
+    pattern: Annotated[str | None, model_argument("GLOB", "A glob, or a part of a name.")] = None,
     tokenizer_class: Annotated[
         str | None, typer.Option("--class", metavar="CLASS", help="Only this tokenizer class.")
     ] = None,
@@ -119,7 +119,7 @@ def tokens(
 
 def search(
     text: Annotated[
-        str | None, typer.Argument(metavar="[TEXT]", help="What a token must hold.")
+        str | None, typer.Argument(metavar="TEXT", help="What a token must hold.")
     ] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Match the whole token.")] = False,
     regex: Annotated[bool, typer.Option("--regex", help="TEXT is a regular expression.")] = False,

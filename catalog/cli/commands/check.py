@@ -14,7 +14,7 @@ from catalog.cli.progress import progress_bar
 def check(
     targets: Annotated[
         list[str] | None,
-        model_argument("[MODEL or PATH]...", "What to check. Without any, the whole catalog."),
+        model_argument("MODEL|PATH", "What to check. Without any, the whole catalog."),
     ] = None,
     select: Annotated[
         list[str] | None, typer.Option(metavar="RULES", help="Only these rules or severities.")
@@ -59,7 +59,7 @@ def _split(options: list[str] | None) -> list[str]:
 
 
 def rules(
-    rule: Annotated[str | None, typer.Argument(metavar="[RULE]", help="Explain this one.")] = None,
+    rule: Annotated[str | None, typer.Argument(metavar="RULE", help="Explain this one.")] = None,
     db: Db = None,
     format: Format = "table",
     raw: Raw = False,

@@ -89,7 +89,7 @@ def _diff_rows(found: "Diff") -> Iterator[tuple[object, ...]]:
 def compat(
     a: Annotated[str, model_argument("A", _NAME_OR_PATH)],
     b: Annotated[
-        str | None, model_argument("[B]", "Another. Without it, list those that fit.")
+        str | None, model_argument("B", "Another. Without it, list those that fit.")
     ] = None,
     use: Annotated[
         Literal["data", "merge", "distill", "llama.cpp", "vllm", "transformers"],
@@ -134,7 +134,7 @@ def compat(
 
 def families(
     model: Annotated[
-        str | None, model_argument("[MODEL]", "Only the tree that holds this model.")
+        str | None, model_argument("MODEL", "Only the tree that holds this model.")
     ] = None,
     db: Db = None,
     format: Format = "table",

@@ -16,7 +16,7 @@ from catalog.cli.progress import progress_bar
 def ingest(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="SOURCE...", help="Folders, files, or hf://org/model[@revision]."),
+        typer.Argument(metavar="SOURCE", help="Folders, files, or hf://org/model[@revision]."),
     ] = None,
     hf_cache: Annotated[
         bool, typer.Option("--hf-cache", help="The Hugging Face cache too.")

@@ -22,7 +22,7 @@ def stats(db: Db = None, format: Format = "table", raw: Raw = False) -> None:
 
 
 def remove(
-    models: Annotated[list[str], model_argument("MODEL...", "Full names, or globs in quotes.")],
+    models: Annotated[list[str], model_argument("MODEL", "Full names, or globs in quotes.")],
     db: Db = None,
     format: Format = "table",
     raw: Raw = False,

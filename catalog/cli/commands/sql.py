@@ -50,7 +50,7 @@ def _parameter(option: str) -> tuple[str, str | int]:
 
 
 def schema(
-    view: Annotated[str | None, typer.Argument(metavar="[VIEW]", help="Only this view.")] = None,
+    view: Annotated[str | None, typer.Argument(metavar="VIEW", help="Only this view.")] = None,
     db: Db = None,
     format: Format = "table",
     raw: Raw = False,

@@ -1,0 +1,135 @@
+import json
+import os
+import pty
+import shlex
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from tests.builders import write_model
+from tests.places import EXAMPLES
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("models no-such-thing", 0),
+        ("check", 1),
+        ("check heron-base", 0),
+        ("check checkpoint-500", 0),
+        ("check checkpoint-500 --fail-on warning", 1),
+        ("check --ignore stop-token-missing,lfs-pointer", 0),
+        ("check --select lfs-pointer --fail-on never", 0),
+        ("check --select no-such-rule", 2),
+        ("compat heron-base heron-mini", 0),
+        ("compat heron-base heron-mini --for vllm", 1),
+        ("compat heron-base kestrel", 1),
+        ("compat heron-v2", 0),
+        ("compat kestrel", 1),
+        ("diff heron-base heron-v2", 0),
+        ("show nobody", 2),
+        ("tokens heron-base --ids 9-3", 2),
+        ("tokens heron-base --ids x", 2),
+        ("shared pad --by token --from config", 2),
+        ("sql 'select :a' --param a", 2),
+        ("sql 'selec 1'", 2),
+        ("models --format xml", 2),
+        ("ingest", 2),
+        ("ingest no-such-folder", 2),
+        ("ingest --from-file no-such-list", 2),
+    ],
+)
+def test_exit_status(examples, tokcat, command, status):
+    result = tokcat(*shlex.split(command))
+    assert result.exit_code == status
+    assert (bool(result.stderr), bool(result.stdout)) == (status == 2, status != 2)
+
+
+def test_a_missing_catalog_says_how_to_make_one(tokcat, catalog):
+    result = tokcat("shared", "pad")
+    assert result.exit_code == 2
+    assert "tokcat ingest" in result.stderr
+    assert not catalog.path.exists()
+
+
+def test_check_of_a_path_touches_no_catalog(tokcat, catalog):
+    result = tokcat("check", EXAMPLES / "community/heron-reupload")
+    assert result.exit_code == 1
+    assert 'set "eos_token_id" to [2, 61]' in result.stdout
+    assert not catalog.path.exists()
+
+
+def test_stored_findings_are_those_of_the_paths(examples):
+    assert sorted(examples.check(), key=repr) == sorted(examples.check(EXAMPLES), key=repr)
+
+
+def test_ingest_reports_problems_apart_from_its_result(tokcat):
+    result = tokcat("ingest", EXAMPLES, "--format", "json")
+    assert (result.exit_code, json.loads(result.stdout)["added"]) == (1, 12)
+    assert "kestrel-clone/tokenizer.json: Git LFS pointer: run git lfs pull" in result.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_sources_come_from_a_list(tokcat, catalog, tmp_path, encoding):
+    folders = [write_model(tmp_path / name) for name in ("one", "two é")]
+    listing = tmp_path / "list"
+    listing.write_bytes("# mine\r\n{}\r\n\r\n{}\r\n".format(*folders).encode(encoding))
+    assert tokcat("ingest", "--from-file", listing).exit_code == 0
+    assert [model.name for model in catalog.models()] == ["one", "two é"]
+
+
+def test_sql_from_standard_input_with_parameters(examples, tokcat):
+    query = "select model from tokens where token = :t and id = :i"
+    result = tokcat("sql", "-", "--param", "t=<pad>", "--param", "i=2", "-f", "json", input=query)
+    assert json.loads(result.stdout) == [{"model": "loose/plover"}]
+
+
+def run(*args, **options):
+    command = [sys.executable, *map(str, args)]
+    return subprocess.run(command, capture_output=True, text=True, check=True, **options)
+
+
+@pytest.mark.parametrize(
+    ("command", "unwanted"),
+    [
+        ("--help", {"sqlalchemy", "rich", "msgspec"}),
+        ("shared pad", {"alembic", "huggingface_hub", "jinja2", "datasette", "pyarrow", "rich"}),
+        ("show heron-chat", {"alembic", "huggingface_hub", "jinja2", "sqlalchemy.orm"}),
+    ],
+)
+def test_a_command_imports_only_what_it_needs(examples, command, unwanted):
+    env = {**os.environ, "TOKCAT_DB": str(examples.path)}
+    log = run("-X", "importtime", "-m", "catalog", *command.split(), env=env).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "typer" in imported
+    assert not imported & unwanted
+
+
+def test_the_shell_completes_model_names(examples):
+    env = {
+        **os.environ,
+        "TOKCAT_DB": str(examples.path),
+        "_TOKCAT_COMPLETE": "complete_bash",
+        "COMP_WORDS": "tokcat show acme/heron-c",
+        "COMP_CWORD": "2",
+    }
+    assert run("-m", "catalog", env=env).stdout.split() == ["acme/heron-chat"]
+
+
+def test_a_terminal_gets_a_progress_bar(tmp_path):
+    # The bar waits before it shows, so that quick work stays quiet. Here it does not.
+    script = (
+        "import catalog.cli.progress as p, catalog.cli.app as a; p._QUIET_SECONDS = 0; a.main()"
+    )
+    command = [sys.executable, "-c", script, "ingest", EXAMPLES, "--db", tmp_path / "c.db"]
+    terminal, its_end = pty.openpty()
+    shown = b""
+    with subprocess.Popen(command, stderr=its_end, env={**os.environ, "TERM": "xterm"}):
+        os.close(its_end)
+        with suppress(OSError):
+            while data := os.read(terminal, 4096):
+                shown += data
+    os.close(terminal)
+    assert b"Reading models" in shown

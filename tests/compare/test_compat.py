@@ -1,0 +1,112 @@
+import gguf
+import pytest
+
+from tests.builders import WORDS, tokenizer_json, write_files, write_model
+from tests.places import EXAMPLES
+
+USES = ("data", "merge", "distill", "llama.cpp", "vllm", "transformers")
+
+
+def verdicts(found):
+    return " ".join(verdict.verdict for verdict in found.verdicts)
+
+
+def sized(rows):
+    return {"model_type": "llama", "vocab_size": rows}
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("heron-chat", "heron-reupload", "yes yes yes yes yes yes"),
+        ("heron-base", "heron-mini", "yes no yes yes no no"),
+        ("heron-base", "heron-chat", "yes no no no yes yes"),
+        ("heron-chat", "heron-base", "no no no no yes yes"),
+        ("heron-base", "heron-v2", "no no no no no no"),
+        ("heron-base", "kestrel", " ".join(["unknown"] * 6)),
+        ("kestrel", "kestrel", " ".join(["unknown"] * 6)),
+        # No vocabulary is needed to see that two listed ids clash.
+        ("heron-base", "plover", "no no no no no no"),
+    ],
+)
+def test_a_verdict_for_each_use(examples, a, b, expected):
+    found = examples.compat(a, b)
+    assert tuple(verdict.use for verdict in found.verdicts) == USES
+    assert verdicts(found) == expected
+
+
+def test_it_says_when_a_tool_would_accept_ids_that_differ(examples):
+    found = examples.compat("heron-base", "heron-v2", use="vllm")
+    assert (found.verdict, found.verdicts[4].tool_accepts) == ("no", True)
+    assert "vLLM would accept" in found.reason
+    first = found.first_differences[0]
+    assert (first.id, first.a, first.b) == (36, "he", "in")
+
+
+def test_llama_cpp_does_not_look_at_the_first_five_ids(catalog, tmp_path):
+    a = write_model(tmp_path / "a")
+    b = write_model(tmp_path / "b", [WORDS[1], WORDS[0], *WORDS[2:]])
+    verdict = catalog.compat(a, b).verdicts[3]
+    assert (verdict.verdict, verdict.tool_accepts) == ("no", True)
+
+
+@pytest.mark.parametrize(("gap", "expected"), [(128, "yes"), (129, "no")])
+def test_llama_cpp_counts_spare_rows(catalog, tmp_path, gap, expected):
+    a = write_model(tmp_path / "a", config=sized(16))
+    b = write_model(tmp_path / "b", config=sized(16 + gap))
+    assert catalog.compat(a, b, use="llama.cpp").verdict == expected
+
+
+def test_same_ids_with_other_merges_cannot_share_data(catalog, tmp_path):
+    found = catalog.compat(write_model(tmp_path / "a"), write_model(tmp_path / "b", merges=()))
+    assert (found.verdict, found.verdicts[1].verdict) == ("no", "yes")
+    assert "merges differ" in found.reason
+
+
+def test_another_normalizer_leaves_data_unknown(catalog, tmp_path):
+    a, b = write_model(tmp_path / "a"), write_model(tmp_path / "b")
+    write_files(b, {"tokenizer.json": tokenizer_json(normalizer={"type": "NFKC"})})
+    assert catalog.compat(a, b).verdict == "unknown"
+
+
+def test_paths_need_no_catalog(catalog):
+    assert (
+        catalog.compat(EXAMPLES / "acme/heron-base", EXAMPLES / "acme/heron-mini").verdict == "yes"
+    )
+    assert not catalog.path.exists()
+
+
+@pytest.mark.parametrize("use", USES)
+def test_one_model_is_told_what_each_pair_would_be(examples, use):
+    names = [model.name for model in examples.models()]
+    for name in ("acme/heron-base", "acme/heron-chat", "runs/summary-lora"):
+        pairs = {b: examples.compat(name, b, use=use) for b in names if b != name}
+        fitting = [(b, pair.reason) for b, pair in pairs.items() if pair.verdict == "yes"]
+        assert [(fit.model, fit.reason) for fit in examples.compat(name, use=use)] == fitting
+
+
+def write_gguf(path, model, tokens, merges=None):
+    writer = gguf.GGUFWriter(path, "llama")
+    writer.add_tokenizer_model(model)
+    writer.add_token_list(tokens)
+    if merges:
+        writer.add_token_merges(merges)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.close()
+    return path
+
+
+def test_the_fillers_of_a_gguf_file_are_not_tokens(catalog, tmp_path):
+    folder = write_model(tmp_path / "source", added=["<x>"])
+    converted = write_gguf(tmp_path / "m.gguf", "gpt2", [*WORDS, "<x>", "[PAD10]"], ["a b"])
+    assert catalog.compat(converted, folder).verdict == "yes"
+    assert catalog.diff(converted, folder).verdict == "same-ids"
+
+
+def test_wordpiece_is_the_same_in_a_gguf_files_spelling(catalog, tmp_path):
+    words = (EXAMPLES / "acme/wren-encoder/vocab.txt").read_text().split()
+    respelt = [w if w[0] == "[" else w[2:] if w.startswith("##") else f"▁{w}" for w in words]
+    catalog.ingest(EXAMPLES / "acme/wren-encoder", write_gguf(tmp_path / "w.gguf", "bert", respelt))
+    assert [fit.model for fit in catalog.compat("w")] == ["wren-encoder"]
+    assert [fit.model for fit in catalog.compat("wren-encoder")] == ["w"]

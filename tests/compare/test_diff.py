@@ -1,0 +1,89 @@
+from dataclasses import astuple, replace
+
+import pytest
+
+from catalog import SourceError
+from tests.builders import WORDS, added_token, tokenizer_json, write_files, write_model
+from tests.places import EXAMPLES
+
+
+def changes(found):
+    return {(change.section, change.key): (change.a, change.b) for change in found.changes}
+
+
+@pytest.mark.parametrize(
+    ("b", "verdict"),
+    [
+        ("heron-base", "identical"),
+        ("heron-mini", "same-ids"),
+        ("heron-chat", "extended"),
+        ("heron-v2", "different-ids"),
+        ("kestrel", "unknown"),
+    ],
+)
+def test_the_verdict(examples, b, verdict):
+    assert examples.diff("heron-base", b).verdict == verdict
+
+
+def test_one_id_for_two_tokens_is_a_difference_of_ids(examples):
+    assert examples.diff("heron-chat", "summary-lora").verdict == "different-ids"
+
+
+def test_tokens_that_move_together_are_one_run(catalog, tmp_path):
+    many = [f"w{number}" for number in range(1000)]
+    a = write_model(tmp_path / "a", [*WORDS, *many, "old"])
+    b = write_model(tmp_path / "b", [*WORDS, "new", "newer", *many])
+    found = catalog.diff(a, b)
+    assert (found.added, found.removed, found.renumbered) == (2, 1, 1000)
+    assert [astuple(run) for run in found.runs] == [
+        ("added", None, 9, ("new", "newer")),
+        ("removed", 1009, None, ("old",)),
+        ("renumbered", 9, 11, tuple(many)),
+    ]
+
+
+def test_roles_declared_ids_and_settings(examples):
+    found = changes(examples.diff("heron-chat", "heron-reupload"))
+    assert found["roles", "pad"] == ({"token": "<pad>", "id": 0}, {"token": "</s>", "id": 2})
+    assert found["declared_ids", "generation_config.eos_token_id"] == ([61, 2], 2)
+    assert found["settings", "generation_config.temperature"] == (0.7, None)
+
+
+def test_flags_merges_pipeline_and_template(catalog, tmp_path):
+    a = write_model(tmp_path / "a", added=["<x>"], chat_template="one\ntwo")
+    b = write_model(tmp_path / "b", chat_template="one\nthree")
+    changed = tokenizer_json(merges=(), normalizer={"type": "NFKC"})
+    changed["added_tokens"] = [{"id": 9, **added_token("<x>", lstrip=True)}]
+    found = catalog.diff(a, write_files(b, {"tokenizer.json": changed}))
+    assert changes(found)["flags", "<x>"] == ({"lstrip": False}, {"lstrip": True})
+    assert changes(found)["merges", "count"] == (1, 0)
+    assert changes(found)["pipeline", "normalizer"] == (None, {"type": "NFKC"})
+    assert found.templates[0].diff.splitlines()[-2:] == ["-two", "+three"]
+
+
+def test_what_only_one_side_knows_is_not_called_a_difference(catalog, tmp_path):
+    a = write_model(tmp_path / "a", config={"vocab_size": 9, "pad_token_id": 3})
+    found = catalog.diff(a, write_model(tmp_path / "b"))
+    assert found.changes == ()
+    assert [text.split(",")[0] for text in found.not_compared] == [
+        "embedding rows",
+        "what is in config.json",
+    ]
+
+
+def test_a_stored_model_equals_its_files(examples):
+    for model in examples.models():
+        stored = examples.diff("acme/heron-chat", model.name)
+        assert replace(examples.diff("acme/heron-chat", model.path), b=stored.b) == stored
+
+
+def test_a_full_name_wins_over_a_path_unless_it_starts_with_a_dot(examples, tmp_path, monkeypatch):
+    write_model(tmp_path / "acme/heron-base")
+    monkeypatch.chdir(tmp_path)
+    assert examples.diff("acme/heron-base", "heron-base").verdict == "identical"
+    assert examples.diff("./acme/heron-base", "heron-base").verdict == "different-ids"
+
+
+def test_a_folder_of_models_is_not_one_model(catalog):
+    with pytest.raises(SourceError, match="several models"):
+        catalog.diff(EXAMPLES / "acme", EXAMPLES / "acme/heron-base")

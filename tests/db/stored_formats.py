@@ -1,0 +1,64 @@
+"""Keeps a catalog of today's format, made from examples/, with the answers that it gives."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from catalog import Catalog
+from tests.places import CHECKOUT, EXAMPLES
+
+STORED = Path(__file__).parent / "stored"
+
+
+def answers(catalog):
+    """Facts only, because a later release may word its reasons better."""
+    return {
+        "shared": [
+            [group.id, [member.model for member in group.models]]
+            for group in catalog.shared("pad").groups
+        ],
+        "search": [[hit.model, hit.id, hit.token] for hit in catalog.search(" th", decoded=True)],
+        "conflicts": sorted([side.token, side.id, side.size] for side in catalog.conflicts()),
+        "families": sorted([family.tokens, *family.models] for family in catalog.families()),
+        "diff": [catalog.diff("acme/heron-base", model.name).verdict for model in catalog.models()],
+        "compat": [fit.model for fit in catalog.compat("acme/heron-chat")],
+        "check": sorted([finding.model, finding.rule] for finding in catalog.check()),
+    }
+
+
+def view_rows(catalog, view, columns):
+    query = f"select {', '.join(columns)} from {view}"
+    return sorted((list(row) for row in catalog.sql(query)), key=repr)
+
+
+def store(folder):
+    catalog = Catalog(folder / "catalog.db")
+    catalog.ingest(EXAMPLES)
+    dump = STORED / f"{catalog.stats().format}.sql"
+    if dump.exists():
+        raise SystemExit(f"{dump.name} is stored already. A released format never changes.")
+    with closing(sqlite3.connect(catalog.path, isolation_level=None)) as plain:
+        # The same on every machine.
+        moved = "replace({}, :checkout, '')"
+        plain.execute(
+            f"update model set path = {moved.format('path')}, signature = x'00',"
+            f" identity = cast({moved.format('cast(identity as text)')} as blob)",
+            {"checkout": str(CHECKOUT)},
+        )
+        plain.execute("delete from passed_over")
+        dump.write_text("\n".join(plain.iterdump()) + "\n", encoding="utf-8")
+    records = [{"answers": answers(catalog)}]
+    for view in dict.fromkeys(column.view for column in catalog.schema()):
+        columns = [column.column for column in catalog.schema(view)]
+        records.append(
+            {"view": view, "columns": columns, "rows": view_rows(catalog, view, columns)}
+        )
+    lines = (json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+    dump.with_suffix(".jsonl").write_text("".join(lines), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        store(Path(scratch))

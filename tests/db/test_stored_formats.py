@@ -1,0 +1,35 @@
+"""A catalog that any release has stored opens whole. Never change the files in stored/."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from catalog.db.revision import REVISIONS
+from tests.builders import rows, write_model
+from tests.db.stored_formats import STORED, answers, view_rows
+
+
+@pytest.fixture(params=REVISIONS)
+def recorded(request, catalog):
+    """Restores a stored catalog as the `catalog` fixture, and gives what it once answered."""
+    dump = STORED / f"{request.param}.sql"
+    with closing(sqlite3.connect(catalog.path)) as plain:
+        plain.executescript(dump.read_text(encoding="utf-8"))
+    with dump.with_suffix(".jsonl").open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def test_it_gives_the_same_answers(catalog, recorded):
+    first, *views = recorded
+    assert answers(catalog) == first["answers"]
+    for view in views:
+        assert view_rows(catalog, view["view"], view["columns"]) == view["rows"], view["view"]
+
+
+def test_it_can_still_be_written_to(catalog, recorded, tmp_path):
+    assert catalog.ingest(write_model(tmp_path / "newcomer")).models == 13
+    assert len(catalog.remove("acme/*")) == 5
+    assert rows(catalog, "pragma integrity_check") == [("ok",)]
+    assert rows(catalog, "pragma foreign_key_check") == []
