@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from catalog.cli.commands import ask, check, compare, export, ingest, manage, sql
+from catalog.cli.commands import ask, check, compare, export, ingest, manage, serve, sql
 from catalog.cli.failures import reporting_failures
 
 # Plain help starts faster than Rich's, and leaves a token such as [bold] as it is.
@@ -37,6 +37,7 @@ for command in (
     manage.stats,
     manage.remove,
     export.export,
+    serve.serve,
 ):
     app.command()(reporting_failures(command))
 

@@ -1,0 +1,1 @@
+"""The catalog in a browser: Datasette, with pages of our own."""
