@@ -6,9 +6,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from catalog.checks.wording import shown
 from catalog.domain.documents import (
     AddedTokens,
+    FileKind,
     ModelFiles,
+    RoleDocument,
     TokenizerConfig,
     TokenizerJson,
     WrittenToken,
@@ -16,8 +19,20 @@ from catalog.domain.documents import (
 from catalog.domain.tokenizer import Tokenizer
 from catalog.resolve import class_named
 
-# Python prints a dict's keys in single quotes, which JSON never does.
-is_stringified = re.compile(r"AddedToken\(|\{'[^']+': ?.+\}$", re.DOTALL).match
+# Python prints a dict's keys in single quotes, which JSON never does. A bare name as the value
+# makes it a piece of code.
+is_stringified = re.compile(
+    r"""AddedToken\(
+    | \{ (?: '[^']+' :\ ? (?:['"\[({\d-]|None|True|False|AddedToken\()
+          | \d+ :\ (?:'|AddedToken\() ) .* \}$""",
+    re.DOTALL | re.VERBOSE,
+).match
+
+
+def token_lists(document: RoleDocument) -> Iterator[tuple[str, tuple[WrittenToken, ...]]]:
+    """The lists of special tokens that have no role, each with its key."""
+    yield "additional_special_tokens", document.additional or ()
+    yield "extra_special_tokens", document.extra_list or ()
 
 
 class Listing(NamedTuple):
@@ -36,12 +51,18 @@ class Claim(NamedTuple):
     token: str
     id: int
     file: str
-    key: str | None
+    section: str | None
+    """The key that the token is listed under. None in a file that maps tokens to ids."""
     ignored: bool
+
+    @property
+    def key(self) -> str:
+        return self.section or shown(self.token)
 
 
 class WrittenTokens:
     def __init__(self, files: ModelFiles, tokenizer: Tokenizer) -> None:
+        self._files = files
         self._tokenizer = tokenizer
         self.decoder: Listing | None = None
         """`added_tokens_decoder`, whose presence turns off the two legacy files."""
@@ -111,4 +132,18 @@ class WrittenTokens:
                     yield Claim(token.content, token.id, file, key, ignored)
 
     def base_claim(self, token: str, token_id: int) -> Claim:
-        return Claim(token, token_id, self._tokenizer.vocabulary_source or "", None, False)
+        section = "model.vocab" if self.base_kind == "tokenizer_json" else None
+        source = self._tokenizer.vocabulary_source or ""
+        return Claim(token, token_id, source, section, self.base_is_stray)
+
+    @cached_property
+    def base_kind(self) -> FileKind | None:
+        source = self._tokenizer.vocabulary_source
+        return next((file.kind for file in self._files.files if file.name == source), None)
+
+    @cached_property
+    def base_is_stray(self) -> bool:
+        """Whether the only vocabulary here is of a kind that the declared class never reads."""
+        record = class_named(self._tokenizer.tokenizer_class)
+        needs_pieces = record is not None and record.reads == "sentencepiece"
+        return needs_pieces and self.base_kind in ("vocab_json", "vocab_txt")

@@ -9,6 +9,7 @@ from catalog.resolve import text_config
 _POSITION_KEYS = ("max_position_embeddings", "n_positions")
 _ROTARY_KEYS = ("rope_theta", "rope_parameters", "rope_scaling", "rotary_dim", "rotary_pct")
 _GENERATING_HEADS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
+_ENCODING_HEADS = ("ForMaskedLM", "ForCTC", "EncoderModel", "BertModel", "RobertaModel")
 
 PositionKind = Literal["learned", "rotary", "relative"]
 
@@ -32,6 +33,11 @@ class Architecture:
         names = (self.text.get("model_type"), values.get("model_type"))
         self.types = {name for name in names if isinstance(name, str)}
 
+    @property
+    def text_key(self) -> str | None:
+        """The key that holds the text model's config, if it is one level down."""
+        return next((key for key, value in self.values.items() if value is self.text), None)
+
     def is_among(self, types: frozenset[str]) -> bool:
         return not types.isdisjoint(self.types)
 
@@ -43,7 +49,7 @@ class Architecture:
     def never_generates(self) -> bool:
         if self.text.get("is_decoder") is True or self.has_head(*_GENERATING_HEADS):
             return False
-        return self.is_among(model_types.ENCODER_ONLY) or self.has_head("ForMaskedLM", "ForCTC")
+        return self.is_among(model_types.ENCODER_ONLY) or self.has_head(*_ENCODING_HEADS)
 
     @property
     def position_kind(self) -> PositionKind | None:
@@ -51,7 +57,9 @@ class Architecture:
         stated = str(self.text.get("position_embedding_type"))
         if stated.startswith(("relative", "alibi")) or self.text.get("alibi") is True:
             return "relative"
-        if self.text.get("position_biased_input") is False or self.is_among(model_types.RELATIVE):
+        # DeBERTa can have a table of positions as well as relative attention.
+        has_table = self.text.get("position_biased_input", not self.text.get("relative_attention"))
+        if has_table is False or self.is_among(model_types.RELATIVE):
             return "relative"
         if stated in ("rotary", "rope") or any(self.text.get(key) for key in _ROTARY_KEYS):
             return "rotary"
@@ -78,6 +86,9 @@ class Architecture:
 
     def _scaled(self, positions: int) -> int:
         scaling = self.text.get("rope_scaling") or self.text.get("rope_parameters")
+        if isinstance(scaling, dict):
+            # Gemma 3 has one set of parameters for each kind of layer.
+            scaling = scaling.get("full_attention", scaling)
         if not isinstance(scaling, dict):
             return positions
         factor = scaling.get("factor")

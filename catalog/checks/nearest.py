@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from functools import lru_cache
 
 from catalog.domain.tokenizer import Tokenizer
 
@@ -33,4 +34,10 @@ def nearest_token(token: str, tokenizer: Tokenizer) -> str | None:
         for entry in pool:
             if _bare(entry) == bare:
                 return entry
+    return _most_alike(token, tuple(pool))
+
+
+@lru_cache(maxsize=64)
+def _most_alike(token: str, pool: tuple[str, ...]) -> str | None:
+    """Remembered, since every fine-tune inherits its base model's slip."""
     return next(iter(difflib.get_close_matches(token, pool, 1, _LEAST_LIKENESS)), None)

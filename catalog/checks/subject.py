@@ -14,6 +14,7 @@ from catalog.domain.documents import (
     Gguf,
     ModelConfig,
     ModelFiles,
+    RoleDocument,
     SpecialTokensMap,
     TokenizerConfig,
     TokenizerJson,
@@ -145,6 +146,30 @@ class Subject:
                 place = (claim.file, claim.key)
                 keys.setdefault(place, ConfigIds(*place, claim.role, [])).ids.append(claim.id)
         return list(keys.values())
+
+    @cached_property
+    def all_config_ids(self) -> list[ConfigIds]:
+        """With the ids of a nested text config that the outer one overrides for generation.
+
+        The text model is built from them all the same, so they must at least be valid.
+        """
+        network = self.architecture
+        if network is None or network.text_key is None:
+            return self.config_ids
+        nested = [
+            ConfigIds(network.file, f"{network.text_key}.{role}_token_id", role, [token_id])
+            for role in ("bos", "eos", "pad")
+            if type(token_id := network.text.get(f"{role}_token_id")) is int
+        ]
+        return self.config_ids + [claim for claim in nested if claim not in self.config_ids]
+
+    def outvoted_token(self, name: str) -> str | None:
+        """A token that loading passes over for a role, although the model's configs have its id."""
+        ids = {i for claim in self.config_ids if claim.role == name for i in claim.ids}
+        if self.role_id(name) in (None, *ids):
+            return None
+        named = (document.roles.get(name) for _, document in self.files.each(RoleDocument))
+        return next((t.content for t in named if t and self.id_of(t.content) in ids), None)
 
     @cached_property
     def stop_ids(self) -> ConfigIds | None:

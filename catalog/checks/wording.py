@@ -16,11 +16,12 @@ def shown(token: str) -> str:
     return visible(_clip(token))
 
 
-def shown_tokens(tokens: Iterable[str]) -> str:
-    """A short list, however many tokens there are."""
-    clipped = [_clip(token) for token in tokens]
-    runs = fold_runs(clipped)
-    return ", ".join(runs) if len(runs) <= 3 else first_few(list(map(visible, clipped)))
+def shown_tokens(tokens: Sequence[str], total: int | None = None) -> str:
+    """A short list, however many tokens there are. Give `total` if these are only some."""
+    total = total or len(tokens)
+    if total == len(tokens) and len(runs := fold_runs(map(_clip, tokens))) <= 3:
+        return ", ".join(runs)
+    return first_few([shown(token) for token in tokens[:3]], total=total)
 
 
 def as_json(value: str | int | Sequence[int] | None) -> str:

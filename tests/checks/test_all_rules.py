@@ -1,7 +1,6 @@
 """What holds for the rules as a whole."""
 
 import copy
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -19,8 +18,6 @@ from tests.checks.folders import (
     chat_model,
     decoder_model,
 )
-
-SHARED = Path(__file__).resolve().parents[2].parent / "shared"
 
 
 def test_every_rule_is_found_and_explained():
@@ -85,14 +82,3 @@ def test_any_value_of_any_type_gives_printable_findings(findings, changes):
     for (file, key), value in changes.items():
         files[file][key] = value
     assert all((found.message + found.fix).isprintable() for found in findings(files))
-
-
-@pytest.mark.skipif(not SHARED.is_dir(), reason="needs the shared cases")
-@pytest.mark.parametrize("case", sorted(SHARED.glob("cases/*")), ids=lambda case: case.name)
-def test_a_shared_case_fires_its_own_rule_and_no_other(findings, case):
-    def fired(side):
-        files = {path.name: path.read_bytes() for path in (case / side).iterdir()}
-        return {found.rule for found in findings(files)}
-
-    assert fired("bad") == {case.name.rpartition("-")[0]}
-    assert fired("good") == set()

@@ -8,6 +8,7 @@ from tests.checks.folders import (
     CUSTOM_CODE,
     GENERATION,
     LEGACY,
+    ROLE_MAP,
     SETTINGS,
     TOKENIZER,
     TURN_TOKENS,
@@ -18,6 +19,7 @@ from tests.checks.folders import (
     ctc_model,
     decoder,
     decoder_model,
+    gguf,
     gpt2_model,
     numbered,
     safetensors,
@@ -57,6 +59,9 @@ def multimodal(model_type):
     config=(decoder_model(config={"decoder_start_token_id": 8}), "error"),
     in_stop_list=(decoder_model(files={GENERATION: {"eos_token_id": [2, 50]}}), "error"),
     text_config=(multimodal("llava"), "error"),
+    overridden_text_config=(decoder_model(config={"text_config": {"pad_token_id": 99}}), "error"),
+    gguf=(gguf(ggml__eos_token_id=99), "error"),
+    gguf_role_turned_off=(gguf(ggml__padding_token_id=2**32 - 1), None),
     header_beats_config=(chat_model(files={"model.safetensors": safetensors(9)}), "error"),
     no_base=(
         {
@@ -122,7 +127,7 @@ def test_a_short_embedding_is_one_finding_with_the_size_it_needs(findings):
     custom_code=(decoder_model(settings=CUSTOM_CODE, config={"eos_token_id": 1}), "warning"),
     turn_end_without_template=(
         chat_model(ABSENT, stop=8, tokenizer={"added_tokens": added({"<|im_end|>": 8})}),
-        "warning",
+        "info",
     ),
     clip=(decoder_model(config={"model_type": "clip", "eos_token_id": 0, "pad_token_id": 1}), None),
     ctc=(ctc_model({LEGACY: {"<s>": 4, "</s>": 5}}), None),
@@ -155,6 +160,7 @@ def test_a_mismatch_names_both_tokens_and_every_file_to_change(findings):
         decoder_model(config={"pad_token_id": ABSENT, "text_config": {"pad_token_id": -1}}),
         "warning",
     ),
+    overridden_text_config=(decoder_model(config={"text_config": {"pad_token_id": -1}}), "warning"),
     null_or_0=(decoder_model(config={"pad_token_id": None, "bos_token_id": 0}), None),
     sentinels=(decoder_model(config={"ignore_index": -100, "image_token_index": -200}), None),
     sentencepiece=({"tokenizer.model": sentencepiece()}, None),
@@ -285,3 +291,60 @@ def test_a_gap_that_moves_the_stop_token_is_not_blamed_on_the_configs(findings):
         config={"eos_token_id": 11},
     )
     assert [found.rule for found in findings(files)] == ["added-id-gap"]
+
+
+def test_a_whole_vocabulary_without_rows_is_counted_and_its_used_tokens_are_found(findings):
+    tokens = [*BASE, *(f"w{n}x" for n in range(3000)), "<|stop|>", "last"]
+    files = decoder_model(tokenizer={"model": bpe(numbered(tokens))})
+    [plain] = findings(files)
+    assert plain.message.startswith(
+        "3,002 tokens (w0x, w1x, w2x and 2,999 more) have ids 8 to 3009"
+    )
+    assert (plain.severity, plain.key) == ("warning", "model.vocab")
+
+    [used] = findings({**files, "chat_template.jinja": "<|stop|>"})
+    assert used.severity == "error" and used.message.startswith("3,002 tokens")
+    [used] = findings({**files, GENERATION: {"eos_token_id": [2, 2000]}})
+    assert used.severity == "error" and used.message.startswith("3,002 tokens")
+
+
+def test_one_wrong_id_for_bos_and_eos_is_one_finding(findings):
+    files = gpt2_model(config={"bos_token_id": 0, "eos_token_id": 0})
+    [found] = findings(files, "config-id-mismatch")
+    assert found.severity == "error"
+    assert found.message.startswith("eos_token_id and bos_token_id are 0 (a) in config.json")
+    assert '"eos_token_id" to 4' in found.fix and '"bos_token_id" to 4' in found.fix
+
+
+def test_a_real_pad_token_is_not_given_up_for_eos(findings):
+    files = decoder_model(
+        tokenizer={"added_tokens": added({"<pad>": 3})}, settings={"pad_token": "</s>"}
+    )
+    [found] = findings(files, "config-id-mismatch")
+    assert found.fix == 'set "pad_token" to "<pad>" in tokenizer_config.json'
+
+
+def test_the_pad_id_of_a_trained_roberta_is_not_to_be_changed_lightly(findings):
+    files = bert_model(config={"model_type": "roberta", "pad_token_id": 1})
+    [found] = findings(files, "config-id-mismatch")
+    assert "counts positions from it" in found.fix
+
+
+def test_the_one_file_that_disagrees_about_a_role_is_the_one_to_mend(findings):
+    found = findings(decoder_model(files={ROLE_MAP: {"bos_token": "</s>"}}))
+    assert {finding.rule for finding in found} == {"config-id-mismatch", "role-conflict"}
+    assert {f.fix for f in found} == {'set "bos_token" to "<s>" in special_tokens_map.json'}
+
+
+def test_the_key_in_a_map_of_tokens_is_the_token(findings):
+    [found] = findings(chat_model(files={LEGACY: {"<|turn_end|>": 10}}))
+    assert (found.file, found.key) == (LEGACY, "<|turn_end|>")
+
+
+def test_a_vocabulary_that_the_class_never_reads_gives_no_error(findings):
+    tokens = decoder({"<pad>": 0, "</s>": 1, "<unk>": 2, "<x>": 900})
+    settings = {"tokenizer_class": "T5Tokenizer", "extra_ids": 0, "added_tokens_decoder": tokens}
+    found = findings(gpt2_model(settings=settings, config=ABSENT))
+    assert [(f.rule, f.severity, f.file) for f in found] == [
+        ("duplicate-id", "warning", "vocab.json")
+    ]

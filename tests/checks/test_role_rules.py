@@ -92,6 +92,13 @@ def test_the_nearest_token_differs_only_in_leading_zeros(findings):
         None,
     ),
     pad_is_unk=(decoder_model(settings={"pad_token": "<unk>"}), None),
+    encoder_of_t5=(
+        decoder_model(
+            settings={"pad_token": "</s>"},
+            config={"model_type": "t5", "architectures": ["T5EncoderModel"]},
+        ),
+        None,
+    ),
     encoder=(bert_model(settings={"eos_token": "[PAD]"}), None),
 )
 def test_pad_is_eos(findings, files, severity):
@@ -128,7 +135,7 @@ def test_role_conflict(findings, files, severity):
 
 def test_a_role_conflict_is_mended_in_the_file_that_loses(findings):
     role_map = {ROLE_MAP: {"pad_token": "<unk>"}}
-    [legacy] = findings(decoder_model(files=role_map), "role-conflict")
+    [legacy] = findings(decoder_model(config=ABSENT, files=role_map), "role-conflict")
     [modern] = findings(
         decoder_model(settings={"added_tokens_decoder": {}}, files=role_map), "role-conflict"
     )
@@ -172,10 +179,24 @@ def test_empty_special_token(findings, files, severity):
     in_decoder=({SETTINGS: {"added_tokens_decoder": decoder({"{'a': '<a>'}": 8})}}, "warning"),
     base_entry=(decoder_model(tokenizer={"model": bpe(numbered([*BASE, PRINTED]))}), None),
     code=(gpt2_model(files={LEGACY: {"{'": 5, "{}": 6, "AddedToken": 7, "'}": 8}}), None),
+    keyed_by_id=(gpt2_model(files={LEGACY: {"{0: '<a>'}": 5}}), "warning"),
+    code_with_a_name=(gpt2_model(files={LEGACY: {"{'key': value}": 5}}), None),
     json=(gpt2_model(files={LEGACY: {'{"name": "x"}': 5}}), None),
 )
 def test_stringified_token(findings, files, severity):
     assert_severity(findings(files, "stringified-token"), severity)
+
+
+def test_a_printed_token_is_reported_under_the_key_that_lists_it(findings):
+    [found] = findings({SETTINGS: {"extra_special_tokens": [PRINTED]}}, "stringified-token")
+    assert found.key == "extra_special_tokens"
+
+
+def test_empty_roles_are_mended_together(findings):
+    [found] = findings(decoder_model(settings={"bos_token": "", "eos_token": ""}))
+    assert found.fix == (
+        'set "bos_token" to "<s>" and "eos_token" to "</s>" in tokenizer_config.json'
+    )
 
 
 def test_many_printed_tokens_are_one_finding(findings):

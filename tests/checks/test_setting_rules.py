@@ -5,6 +5,7 @@ from tests.checks.folders import (
     ABSENT,
     BASE,
     POINTER,
+    ROLE_MAP,
     SETTINGS,
     TOKENIZER,
     bert_model,
@@ -84,6 +85,14 @@ def test_tokenizer_class_mismatch(findings, files, severity):
         "info",
     ),
     object=(decoder_model(settings={"extra_special_tokens": {"image_token": "<s>"}}), None),
+    in_role_map=(decoder_model(files={ROLE_MAP: {"extra_special_tokens": ["<s>"]}}), "warning"),
+    in_ignored_role_map=(
+        decoder_model(
+            settings={"added_tokens_decoder": {}},
+            files={ROLE_MAP: {"extra_special_tokens": ["<s>"]}},
+        ),
+        None,
+    ),
     empty_list=(decoder_model(settings={"extra_special_tokens": []}), None),
 )
 def test_v5_only_config(findings, files, severity):
@@ -116,6 +125,12 @@ def of_length(length, **config):
     sentinel=(bert_model(settings={"model_max_length": int(1e30)}), None),
     alibi=(of_length(128, model_type="falcon", alibi=True), None),
     relative=(of_length(128, model_type="t5"), None),
+    scaled_by_layer=(of_length(128, rope_parameters={"full_attention": {"factor": 8.0}}), None),
+    relative_attention=(of_length(128, model_type="deberta-v2", relative_attention=True), None),
+    relative_attention_and_a_table=(
+        of_length(128, model_type="deberta", relative_attention=True, position_biased_input=True),
+        "error",
+    ),
     relative_deberta=(of_length(128, model_type="deberta-v2", position_biased_input=False), None),
 )
 def test_max_length_exceeds_positions(findings, files, severity):
@@ -178,6 +193,14 @@ def test_saved_padding_truncation(findings, files, severity):
 )
 def test_lfs_pointer(findings, files, severity):
     assert_severity(findings(files, "lfs-pointer"), severity)
+
+
+def test_a_clone_without_lfs_is_one_finding_led_by_a_file_that_is_needed(findings):
+    [found] = findings(
+        decoder_model(files={"tokenizer.model": POINTER, "generation_config.json": POINTER})
+    )
+    assert (found.severity, found.file) == ("error", "generation_config.json")
+    assert found.message.startswith("generation_config.json and tokenizer.model are Git LFS")
 
 
 @clauses(

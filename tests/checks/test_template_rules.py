@@ -85,6 +85,21 @@ CHANNEL_TEMPLATE = each_message(
         chat_model(CHANNEL_TEMPLATE, stop=10, tokenizer={"added_tokens": added(CHANNELS)}),
         None,
     ),
+    channels_left_unnamed=(
+        chat_model(
+            each_message("{{ m.content }}<|end|>"),
+            stop=10,
+            tokenizer={"added_tokens": added(CHANNELS)},
+        ),
+        None,
+    ),
+    eos_always_follows=(chat_model(each_message("{{ m.content }}<|turn_end|></s>"), stop=2), None),
+    last_turn_ends_in_eos=(
+        chat_model(
+            each_message("{{ m.content }}{{ '</s>' if loop.last else '<|turn_end|>' }}"), stop=2
+        ),
+        None,
+    ),
     channels_never_stop=(
         chat_model(CHANNEL_TEMPLATE, stop=2, tokenizer={"added_tokens": added(CHANNELS)}),
         "error",
@@ -112,6 +127,23 @@ def test_stop_token_missing(findings, files, severity):
         "{% set end = '<|turn_end|>' %}" + each_message("{{ m.content }}{{ end }}"),
         "{% macro turn(x) %}{{ x.content }}<|turn_end|>{% endmacro %}"
         + each_message("{{ turn(m) }}"),
+        "{% macro turn(x, end='<|turn_end|>') %}{{ x.content }}{{ end }}{% endmacro %}"
+        + each_message("{{ turn(m) }}"),
+        each_message("{{ m.content }}<|turn_end|>{% if loop.last %}{{ eos_token }}{% endif %}"),
+        each_message("{{ '%s<|turn_end|>' % m.content }}"),
+        each_message("{{ '%s: %s<|turn_end|>' % (m.role, m.content) }}"),
+        each_message("{{ '%s<|turn_end|>' | format(m.content) }}"),
+        each_message("{{ '{}<|turn_end|>'.format(m.content) }}"),
+        each_message("{{ [m.role, m.content, '<|turn_end|>'] | join }}"),
+        each_message("{{ ' '.join([m.content, '<|turn_end|>']) }}"),
+        each_message("{{ (m.content + '<|turn_end|>') | replace('a', 'b') }}"),
+        each_message("{{ m.content }}{{ '</s>' if m.role | lower == 'user' else '<|turn_end|>' }}"),
+        "{% set ns = namespace(end='<|turn_end|>') %}" + each_message("{{ m.content + ns.end }}"),
+        "{% set ends = {'user': '</s>', 'assistant': '<|turn_end|>'} %}"
+        + each_message("{{ m.content }}{{ ends[m.role] }}"),
+        "{% set ns = namespace(chat='') %}"
+        + each_message("{% set ns.chat = ns.chat + m.content + '<|turn_end|>' %}")
+        + "{{ ns.chat }}",
     ],
 )
 def test_the_turn_end_is_found_however_it_is_written(findings, template):
@@ -168,6 +200,15 @@ def adding_bos(template, **rest):
         "info",
     ),
     gguf=(gguf(ggml__add_bos_token=True, chat_template="{{ bos_token }}"), "info"),
+    formatted=(adding_bos("{{ '%s[INST]' % bos_token }}"), "info"),
+    turned_off=(adding_bos("{% if false %}<s>{% endif %}" + TEMPLATE), None),
+    once_a_flag_is_raised=(
+        adding_bos(
+            "{% set ns = namespace(seen=false) %}"
+            + each_message("{% if ns.seen %}<s>{% endif %}{% set ns.seen = true %}{{ m.content }}")
+        ),
+        None,
+    ),
     only_template=(chat_model("{{ bos_token }}" + TEMPLATE), None),
     only_encoder=(adding_bos(TEMPLATE), None),
     null_bos=(adding_bos("{{ bos_token }}" + TEMPLATE, settings={"bos_token": None}), None),
@@ -193,6 +234,24 @@ def test_double_bos(findings, files, severity):
     full_width=(chat_model("<｜turn_end｜>"), "warning"),
     turn_marker=(chat_model("<start_of_turn>"), "warning"),
     through_variable=(chat_model("{% set end = '<|one|>' %}{{ end }}"), "warning"),
+    square_turn_marker=(chat_model("[|endofturn|]"), "warning"),
+    through_loop=(chat_model("{% for x in ['<|one|>'] %}{{ x }}{% endfor %}"), "warning"),
+    through_with=(chat_model("{% with x = '<|one|>' %}{{ x }}{% endwith %}"), "warning"),
+    through_namespace=(chat_model("{% set ns = namespace(x='<|one|>') %}{{ ns.x }}"), "warning"),
+    through_dict=(chat_model("{% set marks = {'a': '<|one|>'} %}{{ marks.a }}"), "warning"),
+    fallback=(chat_model("{{ marks.get(role, '<|one|>') }}"), "warning"),
+    macro_default=(
+        chat_model("{% macro f(x='<|one|>') %}{{ x }}{% endmacro %}{{ f() }}"),
+        "warning",
+    ),
+    macro_argument=(
+        chat_model("{% macro f(x) %}{{ x }}{% endmacro %}{{ f('<|one|>') }}"),
+        "warning",
+    ),
+    replaced_in_macro=(
+        chat_model("{% macro f(x) %}{{ y.replace(x, '') }}{% endmacro %}{{ f('<|one|>') }}"),
+        None,
+    ),
     second_template=(chat_model([*NAMED, {"name": "tool_use", "template": "<|one|>"}]), "warning"),
     jinja_file=(gpt2_model(files={"chat_template.jinja": TEMPLATE}), "warning"),
     gguf=(gguf(chat_template=TEMPLATE), "warning"),
@@ -221,6 +280,7 @@ def test_template_token_unknown(findings, files, severity):
 def test_a_misspelt_marker_gets_the_nearest_token(findings):
     [found] = findings(chat_model("<|turn_ends|>"))
     assert "the nearest token is <|turn_end|>" in found.message
+    assert found.fix == "write <|turn_end|> for <|turn_ends|> in tokenizer_config.json"
 
 
 HOSTILE = {
@@ -237,6 +297,8 @@ HOSTILE = {
         f"{{% macro m{n}() %}}{{{{ m{n + 1}() ~ m{n + 1}() }}}}{{% endmacro %}}" for n in range(40)
     )
     + "{{ m0() }}",
+    "nested lookups": "{% set a = {} %}{{ " + "a[" * 40 + "1" + "]" * 40 + " }}",
+    "nested dicts": "{% set a = " + "{'k': " * 40 + "1" + "}" * 40 + " %}{{ a }}",
     "recursive macro": "{% macro again() %}{{ again() }}{% endmacro %}{{ again() }}",
 }
 

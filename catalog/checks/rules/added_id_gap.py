@@ -8,7 +8,7 @@ from catalog.domain.text import counted
 
 def check(model: Subject) -> Iterator[Finding]:
     base = model.tokenizer.vocabulary
-    if base is None or model.tokenizer.vocab_size is None:
+    if base is None or model.tokenizer.vocab_size is None or model.written.base_is_stray:
         return
     end = base.end
     taken = {token_id for _, token_id in model.written.pairs if token_id >= end}

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from catalog.checks import model_types
 from catalog.checks.rule import Finding, Rule
 from catalog.checks.subject import ConfigIds, Subject
-from catalog.checks.wording import joined, set_key, shown_ids
+from catalog.checks.wording import agree, joined, set_key, shown_ids
 from catalog.domain.model import Severity
 
 _HARM = {
@@ -17,6 +17,8 @@ _USUAL_TURN_ENDS = ("<|im_end|>", "<|eot_id|>", "<|end|>", "<end_of_turn>")
 def check(model: Subject) -> Iterator[Finding]:
     if model.architecture and model.architecture.is_among(model_types.IGNORE_CONFIG_IDS):
         return
+    # GPT-2's default configs, for one, give bos and eos the same wrong id: that is one cause.
+    alike: dict[tuple[int, object], list[list[ConfigIds]]] = {}
     for role in _HARM:
         own_id = model.role_id(role)
         if own_id is None or model.is_idle(role):
@@ -29,11 +31,19 @@ def check(model: Subject) -> Iterator[Finding]:
         if role == "eos":
             wrong = [claim for claim in wrong if not _stops_at_turn_end(model, claim)]
         if wrong:
-            yield _finding(model, role, own_id, sorted(wrong, key=lambda c: c != model.stop_ids))
+            cause = own_id, tuple((claim.file, *claim.ids) for claim in wrong)
+            wrong.sort(key=lambda claim: claim != model.stop_ids)
+            alike.setdefault(cause, []).append(wrong)
+    for (own_id, _), by_role in alike.items():
+        yield _finding(model, own_id, by_role)
 
 
 def _stops_at_turn_end(model: Subject, claim: ConfigIds) -> bool:
     return any(model.is_meant(token_id, claim.ids) for token_id in model.turn_end_ids)
+
+
+def _stops_like_a_chat_model(model: Subject, claim: ConfigIds) -> bool:
+    return not model.templates and model.token_at(claim.ids[0]) in _USUAL_TURN_ENDS
 
 
 def _weigh(model: Subject, role: str, wrong: list[ConfigIds]) -> tuple[Severity, str]:
@@ -45,40 +55,60 @@ def _weigh(model: Subject, role: str, wrong: list[ConfigIds]) -> tuple[Severity,
         return "warning", "Unless generation_config.json corrects it, generation stops wrongly."
     if model.stop_ids not in wrong:
         return "info", f"Generation follows {model.stop_ids.file}, so is not affected."
+    if _stops_like_a_chat_model(model, model.stop_ids):
+        return "info", "That suits a chat template, but the folder has none."
     if model.custom_code:
         return "warning", "Unless the tokenizer's own code overrides it, generation stops wrongly."
-    if not model.templates and model.token_at(model.stop_ids.ids[0]) in _USUAL_TURN_ENDS:
-        return "warning", "That is right only for a chat template, and the folder has none."
     return "error", _HARM[role]
 
 
-def _finding(model: Subject, role: str, own_id: int, wrong: list[ConfigIds]) -> Finding:
-    first = wrong[0]
-    severity, harm = _weigh(model, role, wrong)
+def _finding(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Finding:
+    wrong, roles = by_role[0], [claims[0].role for claims in by_role]
+    severity, harm = _weigh(model, roles[0], wrong)
     files_by_value: dict[str, list[str]] = {}
     for claim in wrong:
         value = model.shown_id(claim.ids[0]) if len(claim.ids) == 1 else shown_ids(claim.ids)
         files_by_value.setdefault(value, []).append(claim.file)
     values = joined(f"{value} in {joined(files)}" for value, files in files_by_value.items())
+    verb = agree(len(roles), "is", "are")
+    return Finding(
+        file=wrong[0].file,
+        key=wrong[0].key,
+        message=(
+            f"{joined(f'{role}_token_id' for role in roles)} {verb} {values}, but the tokenizer's "
+            f"{joined(roles)} {verb} {model.shown_id(own_id)}. {harm}"
+        ),
+        fix=joined(fix for claims in by_role for fix in _fixes(model, own_id, claims)),
+        severity=severity,
+    )
+
+
+def _fixes(model: Subject, own_id: int, wrong: list[ConfigIds]) -> Iterator[str]:
+    role = wrong[0].role
+    if token := model.outvoted_token(role) or _better_pad(model, wrong[0]):
+        yield set_key(model.role_key(role), token, model.role_file(role))
+        return
     files_by_fix: dict[tuple[str, tuple[int, ...]], list[str]] = {}
     for claim in wrong:
         # A turn's end is added to the stop ids, as stop-token-missing also advises.
-        adds = len(claim.ids) > 1 or (role == "eos" and own_id in model.turn_end_ids)
-        others = tuple(claim.ids) if adds else ()
-        files_by_fix.setdefault((claim.key, others), []).append(claim.file)
-    return Finding(
-        file=first.file,
-        key=first.key,
-        message=(
-            f"{role}_token_id is {values}, but the tokenizer's {role} is "
-            f"{model.shown_id(own_id)}. {harm}"
-        ),
-        fix=joined(
-            set_key(key, [*others, own_id] if others else own_id, *files)
-            for (key, others), files in files_by_fix.items()
-        ),
-        severity=severity,
-    )
+        ends_turns = own_id in model.turn_end_ids or _stops_like_a_chat_model(model, claim)
+        adds = len(claim.ids) > 1 or (role == "eos" and ends_turns)
+        files_by_fix.setdefault((claim.key, tuple(claim.ids) if adds else ()), []).append(
+            claim.file
+        )
+    network = model.architecture
+    shifts = role == "pad" and network and network.is_among(model_types.POSITIONS_AFTER_PAD)
+    caution = " before training, since this model counts positions from it" if shifts else ""
+    for (key, others), files in files_by_fix.items():
+        yield set_key(key, [*others, own_id] if others else own_id, *files) + caution
+
+
+def _better_pad(model: Subject, claim: ConfigIds) -> str | None:
+    """The config's own pad token, where copying the tokenizer's would make eos the padding."""
+    if claim.role != "pad" or model.role_id("pad") != model.role_id("eos"):
+        return None
+    token = model.token_at(claim.ids[0]) or ""
+    return token if token in model.listed_ids and "pad" in token.lower() else None
 
 
 RULE = Rule(
@@ -88,9 +118,10 @@ RULE = Rule(
     explanation=(
         "Compares the tokenizer's eos, bos and pad ids with those in config.json and "
         "generation_config.json. A wrong bos or pad is a warning. A wrong eos is an error, or a "
-        "warning if custom code, an unreadable generation_config.json or a missing chat template "
-        "could explain it. It is only information when generation_config.json corrects the eos of "
-        "config.json, and for the eos and bos of a model that does not generate. It does not fire "
+        "warning if custom code or an unreadable generation_config.json could explain it. It is "
+        "only information when generation_config.json corrects the eos of config.json, when the "
+        "config's eos is a well-known turn end such as `<|im_end|>` and the chat template is "
+        "missing, and for the eos and bos of a model that does not generate. It does not fire "
         "when either side is unset, when a list includes the tokenizer's id, when the config's "
         "eos is the token with which the chat template ends a turn, or for ids that the model "
         "never uses, as in CLIP and CTC speech models."

@@ -5,7 +5,7 @@ from itertools import combinations, islice
 from catalog.checks.added import Claim
 from catalog.checks.rule import Finding, Rule
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined, shown
+from catalog.checks.wording import shown
 from catalog.domain.text import counted
 
 # Keeps the search for a clashing pair quick when thousands of tokens have one id.
@@ -46,14 +46,20 @@ def _clash(model: Subject, claims: list[Claim]) -> tuple[Claim, Claim] | None:
         # A token that two files number differently is token-id-conflict's to report.
         has_other_cause = not model.written.disputed.isdisjoint((first.token, second.token))
         if first.token != second.token and (first.file == second.file or not has_other_cause):
-            return first, second
+            return (second, first) if first.ignored and not second.ignored else (first, second)
     return None
 
 
 def _finding(model: Subject, first: Claim, second: Claim, *, count: int) -> Finding:
     more = f", one of {counted(count, 'id')} with two owners" if count > 1 else ""
+    first_place = "" if first.file == second.file else f" in {first.file}"
+    fix = (
+        f"give {shown(second.token)} an id of its own in {second.file}, or, if it replaces "
+        f"{shown(first.token)}, rename that token in every file"
+    )
     if second.ignored:
         harm = f"AutoTokenizer ignores {second.file}, but other loaders read it."
+        fix = f"delete {second.file}, or save it again from the model's own tokenizer"
     elif model.custom_code:
         harm = "Unless the tokenizer's own code keeps them apart, they share an embedding row."
     else:
@@ -62,13 +68,10 @@ def _finding(model: Subject, first: Claim, second: Claim, *, count: int) -> Find
         file=second.file,
         key=second.key,
         message=(
-            f"Id {first.id} belongs to both {shown(first.token)} and {shown(second.token)} in "
-            f"{joined([first.file, second.file])}{more}. {harm}"
+            f"Id {first.id} belongs to both {shown(first.token)}{first_place} and "
+            f"{shown(second.token)} in {second.file}{more}. {harm}"
         ),
-        fix=(
-            f"give {shown(second.token)} an id of its own in {second.file}, or, if it replaces "
-            f"{shown(first.token)}, rename that token in every file"
-        ),
+        fix=fix,
         severity="warning" if second.ignored or model.custom_code else None,
     )
 

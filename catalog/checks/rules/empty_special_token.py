@@ -1,9 +1,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from catalog.checks.added import token_lists
 from catalog.checks.rule import Finding, Rule
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, joined, set_key, shown
+from catalog.checks.wording import agree, joined, set_keys, shown
 from catalog.domain.documents import RoleDocument, SpecialTokensMap
 from catalog.domain.text import first_few
 
@@ -39,7 +40,7 @@ def check(model: Subject) -> Iterator[Finding]:
             f"{first_few(names, 4)} {agree(len(names), 'is', 'are')} the empty string in "
             f"{joined(blank.file for blank in blanks)}. {harm}"
         ),
-        fix=joined(_fix(model, blank) for blank in blanks[:4]),
+        fix=joined(_fixes(model, blanks[:4])),
         severity="warning" if first.overridden else None,
     )
 
@@ -52,11 +53,8 @@ def _empty_roles(model: Subject) -> Iterator[_Blank]:
                 key = f"{name}_token"
                 yield _Blank(file.name, key, shown(key), not loaded or loaded.token != "", name)
         ignored = isinstance(document, SpecialTokensMap) and model.written.decoder is not None
-        for key, tokens in (
-            ("additional_special_tokens", document.additional),
-            ("extra_special_tokens", document.extra_list),
-        ):
-            if tokens and not all(token.content for token in tokens):
+        for key, tokens in token_lists(document):
+            if not all(token.content for token in tokens):
                 yield _Blank(file.name, key, f"An entry of {key}", ignored)
 
 
@@ -69,13 +67,19 @@ def _empty_added_tokens(model: Subject) -> Iterator[_Blank]:
                 yield _Blank(file, key, f"Added token {token.id}", ignored)
 
 
-def _fix(model: Subject, blank: _Blank) -> str:
-    if blank.role and blank.key:
+def _fixes(model: Subject, blanks: list[_Blank]) -> Iterator[str]:
+    values: dict[str, list[tuple[str, str]]] = {}
+    for blank in blanks:
+        if not (blank.role and blank.key):
+            yield f"restore or remove the empty entry in {blank.file}"
+            continue
         token = model.role_token(blank.role) or _USUAL_TOKENS.get(blank.role)
         if token and (model.tokenizer.vocabulary is None or model.id_of(token) is not None):
-            return set_key(blank.key, token, blank.file)
-        return f"give {blank.what} its token, or null, in {blank.file}"
-    return f"restore or remove the empty entry in {blank.file}"
+            values.setdefault(blank.file, []).append((blank.key, token))
+        else:
+            yield f"give {blank.what} its token, or null, in {blank.file}"
+    for file, pairs in values.items():
+        yield set_keys(pairs, file)
 
 
 RULE = Rule(

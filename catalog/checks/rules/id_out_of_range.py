@@ -9,16 +9,22 @@ from catalog.checks.wording import agree, joined, shown, shown_tokens
 from catalog.domain.text import counted
 
 _MEDIA = re.compile(r"image|img|video|audio|vision|^<im_|^(boi|eoi|boa|eoa)$", re.IGNORECASE)
+# A wrong row count can leave a whole vocabulary without rows. Past this many, it is only counted.
+_MOST_NAMED = 1_000
+_GGUF_NO_TOKEN = 2**32 - 1
 
 
 def check(model: Subject) -> Iterator[Finding]:
-    rows = model.tokenizer.embedding_rows
+    base = model.tokenizer.vocabulary
+    # llama.cpp gives the embedding one row for each token of the file.
+    rows = model.tokenizer.embedding_rows or (base.end if base and model.gguf else None)
     if not rows:
         return
     tokens = _tokens_past(model, rows)
-    claims = [claim for claim in model.config_ids if max(claim.ids) >= rows]
+    claims = [claim for claim in _claims(model) if max(claim.ids) >= rows]
     if not tokens and not claims:
         return
+    tokens |= _used_base_tokens(model, rows, claims)
     if model.architecture and model.architecture.is_among(model_types.SWAP_OUT_PLACEHOLDERS):
         swapped = {i for claim in claims if _MEDIA.search(claim.role) for i in claim.ids}
         claims = [claim for claim in claims if swapped.isdisjoint(claim.ids)]
@@ -33,12 +39,43 @@ def check(model: Subject) -> Iterator[Finding]:
         yield _about_configs(model, rows, stray)
 
 
+def _claims(model: Subject) -> list[ConfigIds]:
+    if not model.gguf:
+        return model.all_config_ids
+    file, document = model.gguf
+    return [
+        ConfigIds(file.name, key, key.removesuffix("_token_id").rpartition(".")[2], [value])
+        for key, value in document.values.items()
+        if key.endswith("_token_id") and type(value) is int and value != _GGUF_NO_TOKEN
+    ]
+
+
+def _used_base_tokens(model: Subject, rows: int, claims: list[ConfigIds]) -> dict[str, int]:
+    """The tokens without a row that a config or a template uses, wherever they lie."""
+    base = model.tokenizer.vocabulary
+    if base is None or base.end <= rows:
+        return {}
+    markers = (marker for _, outline in model.templates for marker in outline.markers)
+    ids = [base.id_by_token.get(marker, 0) for marker in markers]
+    ids += [token_id for claim in claims for token_id in claim.ids]
+    return {token: i for i in ids if i >= rows for token in base.tokens_at(i)}
+
+
+def _count_unnamed(model: Subject, rows: int, tokens: dict[str, int]) -> int:
+    base = model.tokenizer.vocabulary
+    if base is None or (past := base.size - bisect_left(base.ids, rows)) <= _MOST_NAMED:
+        return 0
+    return past - sum(base.id_by_token.get(token, -1) >= rows for token in tokens)
+
+
 def _tokens_past(model: Subject, rows: int) -> dict[str, int]:
     """Each declared token that has no row, under the id that is loaded or else is written."""
     tokens: dict[str, int] = {}
     if (base := model.tokenizer.vocabulary) and base.end > rows:
         first = bisect_left(base.ids, rows)
-        tokens.update(zip(base.tokens[first:], base.ids[first:], strict=True))
+        named = slice(first, first + _MOST_NAMED)
+        tokens.update(zip(base.tokens[named], base.ids[named], strict=True))
+        tokens[base.tokens[-1]] = base.end - 1
     for listed in model.tokenizer.listed:
         if listed.id >= rows:
             if listed.token not in model.appended:
@@ -72,15 +109,16 @@ def _about_tokens(
     if len(tokens) == 1:
         which = f"{shown(ordered[0])} has id {low}"
     else:
-        which = (
-            f"{counted(len(tokens), 'token')} ({shown_tokens(ordered)}) have ids {low} to {high}"
-        )
+        count = len(tokens) + _count_unnamed(model, rows, tokens)
+        names = shown_tokens(ordered, count)
+        which = f"{counted(count, 'token')} ({names}) have ids {low} to {high}"
     use = _use(model, tokens, claims)
     them = agree(len(tokens), "it", "them")
     claim = next((c for c in model.written.claims() if c.token == ordered[0]), None)
+    claim = claim or model.written.base_claim(ordered[0], low)
     return Finding(
-        file=claim.file if claim else model.tokenizer.vocabulary_source or model.settings_file,
-        key=claim.key if claim else None,
+        file=claim.file or model.settings_file,
+        key=claim.key,
         message=(
             f"{which}, but {_embedding(model, rows)}. "
             f"Input that holds {them} fails with an index error{f', and {use}' if use else ''}."

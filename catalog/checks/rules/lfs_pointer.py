@@ -2,26 +2,35 @@ from collections.abc import Iterator
 
 from catalog.checks.rule import Finding, Rule
 from catalog.checks.subject import Subject
+from catalog.checks.wording import agree, joined
 
 _WEIGHTS = ("safetensors", "safetensors_index", "gguf")
 
 
 def check(model: Subject) -> Iterator[Finding]:
-    for file in model.files.files:
-        if file.problem_kind != "lfs-pointer" or file.kind in _WEIGHTS:
-            continue
-        spare = file.name in model.tokenizer.spare_files
-        if spare:
-            harm = "AutoTokenizer does without it, but a loader that needs it fails to parse it."
-        else:
-            harm = "Loading fails with a parse error."
-        yield Finding(
-            file=file.name,
-            key=None,
-            message=f"The file is a Git LFS pointer, not the content that it stands for. {harm}",
-            fix="run git lfs pull in the repository",
-            severity="warning" if spare else None,
-        )
+    spare = model.tokenizer.spare_files
+    pointers = [
+        file.name
+        for file in model.files.files
+        if file.problem_kind == "lfs-pointer" and file.kind not in _WEIGHTS
+    ]
+    if not pointers:
+        return
+    pointers.sort(key=lambda name: name in spare)
+    count, all_spare = len(pointers), pointers[0] in spare
+    if all_spare:
+        them = agree(count, "it", "them")
+        harm = f"AutoTokenizer does without {them}, but other loaders fail with a parse error."
+    else:
+        harm = "Loading fails with a parse error."
+    which = agree(count, "is a Git LFS pointer", "are Git LFS pointers")
+    yield Finding(
+        file=pointers[0],
+        key=None,
+        message=f"{joined(pointers)} {which}, not the real content. {harm}",
+        fix="run git lfs pull in the repository",
+        severity="warning" if all_spare else None,
+    )
 
 
 RULE = Rule(
@@ -29,9 +38,10 @@ RULE = Rule(
     severity="error",
     summary="A tokenizer or config file is a Git LFS pointer.",
     explanation=(
-        "A clone made without Git LFS has a three-line pointer in place of each large file. It is "
-        "a warning if loading does without the file, as it does without a tokenizer.model beside "
-        "a good tokenizer.json. Pointers for weights are not reported."
+        "A clone made without Git LFS has a three-line pointer in place of each large file. One "
+        "finding names all of a model's pointers. It is a warning if loading does without them, "
+        "as it does without a tokenizer.model beside a good tokenizer.json. Pointers for weights "
+        "are not reported."
     ),
     consequence="Loading fails with a JSON or protobuf error that does not mention Git LFS.",
     fix="Install Git LFS and run `git lfs pull`.",

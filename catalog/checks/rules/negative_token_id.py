@@ -6,20 +6,24 @@ from catalog.checks.wording import joined, set_key, shown_ids
 
 
 def check(model: Subject) -> Iterator[Finding]:
-    negative = [claim for claim in model.config_ids if min(claim.ids) < 0]
+    negative = [claim for claim in model.all_config_ids if min(claim.ids) < 0]
     for role in ("bos", "eos", "pad", "decoder_start"):
         if not (claims := [claim for claim in negative if claim.role == role]):
             continue
         first, files = claims[0], [claim.file for claim in claims]
         sound_ids = [token_id for token_id in first.ids if token_id >= 0]
+        files_by_key: dict[str, list[str]] = {}
+        for claim in claims:
+            files_by_key.setdefault(claim.key, []).append(claim.file)
+        value = sound_ids or model.role_id(role)
         yield Finding(
             file=first.file,
             key=first.key,
             message=(
-                f"{role}_token_id is {shown_ids(first.ids)} in {joined(files)}, and no token has "
+                f"{first.key} is {shown_ids(first.ids)} in {joined(files)}, and no token has "
                 "a negative id. Generating in batches or saving the model can fail."
             ),
-            fix=set_key(first.key, sound_ids or model.role_id(role), *files),
+            fix=joined(set_key(key, value, *names) for key, names in files_by_key.items()),
         )
 
 

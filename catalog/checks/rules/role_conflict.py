@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.rule import Finding, Rule
 from catalog.checks.subject import Subject
-from catalog.checks.wording import set_keys, shown
+from catalog.checks.wording import joined, set_keys, shown
 from catalog.domain.text import first_few
 
 
@@ -23,13 +23,19 @@ def check(model: Subject) -> Iterator[Finding]:
         f"{shown(key)} is {shown(kept)} in {winner.name} but {shown(lost)} in {loser.name}"
         for key, kept, lost in clashes
     ]
+    settings: dict[str, list[tuple[str, str]]] = {}
+    for key, kept, lost in clashes[:7]:
+        if model.outvoted_token(key.removesuffix("_token")) == lost:
+            settings.setdefault(winner.name, []).append((key, lost))
+        else:
+            settings.setdefault(loser.name, []).append((key, kept))
     yield Finding(
-        file=loser.name,
+        file=next(iter(settings)),
         key=clashes[0][0],
         message=(
             f"{first_few(values)}. AutoTokenizer follows {winner.name}; other loaders may not."
         ),
-        fix=set_keys([(key, kept) for key, kept, _ in clashes[:7]], loser.name),
+        fix=joined(set_keys(pairs, file) for file, pairs in settings.items()),
     )
 
 
@@ -44,6 +50,6 @@ RULE = Rule(
         "string or as an object, which flags it has, or that one file leaves the role out."
     ),
     consequence="The model pads or stops with one token in one program and another in the next.",
-    fix="Write the same token in both files.",
+    fix="Write the same token in both files: the one whose id the model's configs have.",
     check=check,
 )

@@ -40,8 +40,7 @@ def _has_whole_vocabulary(model: Subject) -> bool:
     files = model.files
     if files.loose or files.not_downloaded or any(file.problem for file in files.files):
         return False
-    source = model.tokenizer.vocabulary_source
-    return any(file.name == source and file.kind in _COMPLETE_KINDS for file in files.files)
+    return model.written.base_kind in _COMPLETE_KINDS and not model.written.base_is_stray
 
 
 def _finding(model: Subject, token: str, roles: list[Role]) -> Finding:

@@ -36,18 +36,30 @@ def check(model: Subject) -> Iterator[Finding]:
 def _unheeded_turn_end(
     model: Subject, outline: Outline, stop_ids: list[int]
 ) -> tuple[str, int] | None:
-    """The token that ends a turn, unless some way of ending one does stop generation."""
-    tokens = [token for ending in model.turn_ends(outline) for token in ending]
-    if any(model.is_meant(token_id, stop_ids) for _, token_id in tokens):
+    """The token that ends a turn, unless generation stops there or is sure to stop just after."""
+    tokens = []
+    for ending in model.turn_ends(outline):
+        ending = [
+            (token, token_id)
+            for token, token_id in ending
+            if token_id in stop_ids or not _closes_reasoning(model, token, outline)
+        ]
+        stops = [model.is_meant(token_id, stop_ids) for _, token_id in ending]
+        if stops and stops[0]:
+            return None
+        if not any(stops):
+            tokens += ending
+    if not tokens:
         return None
-    tokens = [token for token in tokens if not _closes_reasoning(token[0], outline)]
     special = {listed.token for listed in model.tokenizer.listed if listed.special}
-    return min(tokens, key=lambda token: token[0] not in special, default=None)
+    return min(tokens, key=lambda token: token[0] not in special)
 
 
-def _closes_reasoning(token: str, outline: Outline) -> bool:
+def _closes_reasoning(model: Subject, token: str, outline: Outline) -> bool:
     """Such a token comes last only if the answer is empty, so must not stop generation."""
-    return token == "</think>" or (token == "<|end|>" and "<|channel|>" in outline.markers)
+    if token == "<|end|>":
+        return "<|channel|>" in outline.markers or "<|return|>" in model.listed_ids
+    return token == "</think>"
 
 
 def _is_base_model(model: Subject) -> bool:

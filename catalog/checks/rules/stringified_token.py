@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from catalog.checks.added import is_stringified
+from catalog.checks.added import is_stringified, token_lists
 from catalog.checks.rule import Finding, Rule
 from catalog.checks.subject import Subject
 from catalog.checks.wording import agree, joined, shown, shown_tokens
@@ -41,9 +41,10 @@ def _places(model: Subject) -> Iterator[tuple[str, str, str | None]]:
         for role, token in (*document.roles.items(), *document.named_extras.items()):
             if token and is_stringified(token.content):
                 yield token.content, file.name, f"{role}_token"
-        for token in (*(document.additional or ()), *(document.extra_list or ())):
-            if is_stringified(token.content):
-                yield token.content, file.name, "additional_special_tokens"
+        for key, tokens in token_lists(document):
+            for token in tokens:
+                if is_stringified(token.content):
+                    yield token.content, file.name, key
     if printed := set(filter(is_stringified, model.written.contents)):
         base = model.tokenizer.vocabulary
         for claim in model.written.claims():

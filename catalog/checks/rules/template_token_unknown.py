@@ -8,7 +8,10 @@ from catalog.checks.wording import agree, shown, shown_tokens
 from catalog.domain.tokenizer import Template
 
 # A percent sign or a brace makes it a format string, not a marker.
-_CONTROL = re.compile(r"<[|｜][^|｜%{}]+[|｜]>|<(start|end)_of_turn>|<\|turn>|<turn\|>")
+_CONTROL = re.compile(
+    r"<[|｜][^|｜%{}]+[|｜]>"
+    r"|<(start|end)_of_turn>|<end_of_utterance>|<\|turn>|<turn\|>|\[\|endofturn\|\]"
+)
 
 
 def check(model: Subject) -> Iterator[Finding]:
@@ -26,9 +29,15 @@ def check(model: Subject) -> Iterator[Finding]:
     if not (markers := [marker for marker in unknown if marker not in added]):
         return
     template, names = unknown[markers[0]], shown_tokens(markers)
-    fix = f"correct the spelling in {template.source}, or add {names} to the tokenizer and train"
     nearest = nearest_token(markers[0], model.tokenizer) if len(markers) == 1 else None
     hint = f" (the nearest token is {shown(nearest)})" if nearest else ""
+    if nearest:
+        fix = f"write {shown(nearest)} for {names} in {template.source}"
+    else:
+        fix = (
+            f"unless the model was trained on the pieces, use its own markers in "
+            f"{template.source}, or add {names} to the tokenizer and train"
+        )
     yield Finding(
         file=template.source,
         key=model.template_key(template),

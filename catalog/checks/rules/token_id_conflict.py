@@ -1,5 +1,4 @@
 from collections.abc import Iterator
-from functools import lru_cache
 
 from catalog.checks.added import Claim
 from catalog.checks.rule import Finding, Rule
@@ -9,6 +8,13 @@ from catalog.domain.documents import SentencePiece, VocabJson, VocabTxt
 from catalog.domain.text import counted
 from catalog.domain.vocabulary import Vocabulary
 from catalog.resolve import class_named
+
+_Moved = tuple[str, int, int, int]
+"""The first token that two vocabularies number differently, its ids, and how many there are."""
+
+# Comparing walks a whole vocabulary. The keys are fingerprints, so that none is kept in memory.
+_compared: dict[tuple[str, str], _Moved | None] = {}
+_MOST_REMEMBERED = 10_000
 
 
 def check(model: Subject) -> Iterator[Finding]:
@@ -60,9 +66,16 @@ def _keeps_piece_ids(model: Subject) -> bool:
     return record is not None and record.reads == "sentencepiece" and not record.shifts_ids
 
 
-@lru_cache(maxsize=4)
-def _moved_tokens(base: Vocabulary, other: Vocabulary) -> tuple[str, int, int, int] | None:
-    """The first token that the two number differently, its ids, and how many such there are."""
+def _moved_tokens(base: Vocabulary, other: Vocabulary) -> _Moved | None:
+    pair = base.fingerprint, other.fingerprint
+    if pair not in _compared:
+        if len(_compared) >= _MOST_REMEMBERED:
+            _compared.clear()
+        _compared[pair] = _compare(base, other)
+    return _compared[pair]
+
+
+def _compare(base: Vocabulary, other: Vocabulary) -> _Moved | None:
     if base.starts_with(other) or other.starts_with(base):
         return None
     base_id = base.id_by_token.get

@@ -12,8 +12,8 @@ def check(model: Subject) -> Iterator[Finding]:
     if name == "TokenizersBackend":
         fix = set_key("tokenizer_class", "PreTrainedTokenizerFast", file)
         faults.append((file, "tokenizer_class", name, fix))
-    if model.tokenizer_config and model.tokenizer_config[1].extra_list:
-        file = model.settings_file
+    read = (model.tokenizer_config, None if model.written.decoder else model.special_tokens_map)
+    for file in [found[0].name for found in read if found and found[1].extra_list]:
         fix = f'rename "extra_special_tokens" to "additional_special_tokens" in {file}'
         faults.append((file, "extra_special_tokens", "a list", fix))
     if not faults:

@@ -59,11 +59,14 @@ class Branches:
                 return self._compare(left, op, right)
             case nodes.Test(node=nodes.Node() as inner, name=name) if is_absent(inner):
                 return name in ("none", "undefined")
+            case nodes.Const(value=value):
+                return bool(value)
         if variable(test) == "loop.first":
             return self._first_turn
         if variable(test) == "loop.index0":
             return not self._first_turn
-        return False if is_absent(test) else None
+        is_unset = self._first_turn and variable(test) and self._literal(test) == ""
+        return False if is_unset or is_absent(test) else None
 
     def _compare(self, left: nodes.Node, op: str, right: nodes.Node) -> bool | None:
         if (index := _FIRST_INDEX.get(variable(left) or "")) is not None:

@@ -11,14 +11,17 @@ from jinja2 import nodes
 
 from catalog.checks.templates.branches import Branches, Shapes, is_absent
 from catalog.checks.templates.marks import CONTENT, MESSAGE, ROLE_TOKENS, UNKNOWN
-from catalog.checks.templates.syntax import member, variable
+from catalog.checks.templates.syntax import arguments, bindings, formatted_parts, member, variable
 
 _MOST_STEPS = 200_000
 _MOST_SHAPES = 32
 _LONGEST_SHAPE = 160
 _NOTHING = frozenset({""})
 _ANYTHING = frozenset({UNKNOWN})
-_LEAVE_MARKERS_ALONE = ("trim", "safe", "string", "default", "d", "strip", "lstrip", "rstrip")
+_LEAVE_MARKERS_ALONE = (
+    *("trim", "strip", "lstrip", "rstrip", "replace", "lower"),
+    *("safe", "string", "default", "d"),
+)
 _UP_TO_A_STAND_IN = re.compile(r"[^\ud800-\udfff]*.?")
 
 
@@ -59,6 +62,7 @@ def _tail(shape: str) -> str:
 class _Flow:
     def __init__(self, role: str, *, first_turn: bool, keep: Callable[[str], str]) -> None:
         self._role = role
+        self._first_turn = first_turn
         self._keep = keep
         """Cuts a text down to the part that is asked about, which keeps the sets small."""
         self._branches = Branches(self._shapes, first_turn=first_turn)
@@ -100,7 +104,8 @@ class _Flow:
             case nodes.For():
                 return self._loop(node)
             case nodes.Assign():
-                self._variables[variable(node.target) or ""] = self._shapes(node.node)
+                for name, value in bindings(node.target, node.node):
+                    self._variables[name] = self._shapes(value)
             case nodes.AssignBlock():
                 self._variables[variable(node.target) or ""] = self.block(node.body)
             case nodes.Macro():
@@ -110,7 +115,12 @@ class _Flow:
         return _NOTHING
 
     def _expression(self, node: nodes.Node) -> Shapes:
+        if parts := formatted_parts(node):
+            return self.block(parts)
         match node:
+            case nodes.Const(value=False) if self._first_turn:
+                # By a later turn, an earlier pass of the loop may have raised the flag.
+                return _NOTHING
             case nodes.TemplateData(data=text) | nodes.Const(value=str(text)):
                 return frozenset({self._keep(text)})
             case nodes.Add() | nodes.Concat():
@@ -126,6 +136,10 @@ class _Flow:
                 return self._shapes(inner)
             case nodes.Call(node=nodes.Name(name=name)) if name in self._macros:
                 return self._macro(self._macros[name], node)
+            case nodes.Getitem(node=nodes.Name(name=table), arg=key) if table in self._variables:
+                entries = [self._variables.get(f"{table}.{text}") for text in self._shapes(key)]
+                if len(entries) == 1 and entries[0]:
+                    return entries[0]
         return self._variables.get(variable(node) or UNKNOWN) or self._opaque(node)
 
     def _opaque(self, node: nodes.Node) -> Shapes:
@@ -180,11 +194,14 @@ class _Flow:
         shapes = self.block(loop.body)
         self._in_turn = False
         self.turns |= shapes
+        if not any(CONTENT in shape for shape in shapes):
+            # The loop may gather the chat in a namespace, to be written afterwards.
+            for assignment in loop.find_all(nodes.NSRef):
+                self.turns |= self._variables.get(variable(assignment) or "", _NOTHING)
         return shapes
 
     def _macro(self, macro: nodes.Macro, call: nodes.Call) -> Shapes:
-        given = dict(zip((arg.name for arg in macro.args), call.args, strict=False))
-        given |= {keyword.key: keyword.value for keyword in call.kwargs}
+        given = arguments(macro, call)
         outer = self._variables
         self._variables = outer | {name: self._shapes(value) for name, value in given.items()}
         # Taken out while it is read, so that a macro that calls itself is read once.

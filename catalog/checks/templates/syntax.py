@@ -1,5 +1,8 @@
 """Parsing the dialect of Jinja that chat templates are written in."""
 
+import re
+from collections.abc import Iterator, Sequence
+
 from jinja2 import Environment, nodes
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
@@ -18,6 +21,9 @@ class _GenerationTag(Extension):
 _ENVIRONMENT = Environment(
     trim_blocks=True, lstrip_blocks=True, extensions=[_GenerationTag, loopcontrols]
 )
+
+
+_PLACEHOLDER = re.compile(r"%s|\{\}")
 
 
 def parse(text: str) -> nodes.Template:
@@ -49,3 +55,53 @@ def variable(node: nodes.Node) -> str | None:
         case nodes.Name(name=owner), key:
             return f"{owner}.{key}"
     return None
+
+
+def bindings(target: nodes.Node, value: nodes.Node) -> Iterator[tuple[str, nodes.Node]]:
+    """Each name that an assignment sets, the members of a dict or a namespace among them."""
+    name = variable(target) or ""
+    yield name, value
+    match value:
+        case nodes.Call(node=nodes.Name(name="namespace" | "dict"), kwargs=members):
+            yield from ((f"{name}.{item.key}", item.value) for item in members)
+        case nodes.Dict(items=items):
+            for item in items:
+                if isinstance(item.key, nodes.Const):
+                    yield f"{name}.{item.key.value}", item.value
+
+
+def arguments(macro: nodes.Macro, call: nodes.Call) -> dict[str, nodes.Node]:
+    """What each parameter of a macro stands for in one call."""
+    names = [parameter.name for parameter in macro.args]
+    given: dict[str, nodes.Node] = dict(zip(names[::-1], macro.defaults[::-1], strict=False))
+    given.update(zip(names, call.args, strict=False))
+    return given | {keyword.key: keyword.value for keyword in call.kwargs}
+
+
+def formatted_parts(node: nodes.Node) -> Sequence[nodes.Node] | None:
+    """The parts, in order, that `%`, `format` or `join` puts together."""
+    match node:
+        case (
+            nodes.Mod(left=nodes.Const(value=str(form)), right=nodes.Tuple(items=values))
+            | nodes.Filter(node=nodes.Const(value=str(form)), name="format", args=values)
+            | nodes.Call(
+                node=nodes.Getattr(node=nodes.Const(value=str(form)), attr="format"), args=values
+            )
+        ):
+            return _fill(form, values)
+        case nodes.Mod(left=nodes.Const(value=str(form)), right=value):
+            return _fill(form, [value])
+        case nodes.Filter(node=nodes.List(items=values), name="join", args=between):
+            return [part for value in values for part in (*between[:1], value)][len(between[:1]) :]
+        case nodes.Call(
+            node=nodes.Getattr(node=separator, attr="join"), args=[nodes.List(items=values)]
+        ):
+            return [part for value in values for part in (separator, value)][1:]
+    return None
+
+
+def _fill(form: str, values: list[nodes.Expr]) -> list[nodes.Node] | None:
+    first, *texts = map(nodes.Const, _PLACEHOLDER.split(form))
+    if len(texts) != len(values):
+        return None
+    return [first, *(part for pair in zip(values, texts, strict=True) for part in pair)]

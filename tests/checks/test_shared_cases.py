@@ -1,0 +1,40 @@
+"""The rules on the cases and samples that may lie beside the checkout."""
+
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+from catalog.reading import read_path
+
+
+def defects(path):
+    [(_, _, model)] = read_path(path)
+    return model.defects
+
+
+def test_the_scorer_passes(shared):
+    tokcat = shutil.which("tokcat", path=sysconfig.get_path("scripts")) or "tokcat"
+    scorer = [sys.executable, shared / "tools" / "score_rules.py", "--tokcat", tokcat]
+    run = subprocess.run(scorer, capture_output=True, text=True, check=False)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_each_case_fires_its_own_rule_and_no_other(shared):
+    cases = sorted(shared.glob("cases/*"))
+    fired = {
+        case.name: [{found.rule for found in defects(case / side)} for side in ("bad", "good")]
+        for case in cases
+    }
+    assert cases
+    assert fired == {case.name: [{case.name.rpartition("-")[0]}, set()] for case in cases}
+
+
+def test_the_printed_dicts_of_a_sample_are_one_finding(shared):
+    [found] = defects(next(shared.glob("samples/000_*")))
+    assert found.rule == "stringified-token" and found.message.startswith("63 tokens")
+
+
+def test_the_misspelt_pad_token_of_a_sample_gets_its_right_name(shared):
+    [found] = defects(next(shared.glob("samples/002_*")))
+    assert "<|PAD_0|>" in found.message and '"<|PAD_000|>"' in found.fix
