@@ -9,14 +9,19 @@ from typing import NamedTuple
 from catalog.checks.wording import shown
 from catalog.domain.documents import (
     AddedTokens,
+    File,
     FileKind,
     ModelFiles,
     RoleDocument,
+    SentencePiece,
     TokenizerConfig,
     TokenizerJson,
+    VocabJson,
+    VocabTxt,
     WrittenToken,
 )
 from catalog.domain.tokenizer import Tokenizer
+from catalog.domain.vocabulary import Vocabulary
 from catalog.resolve import class_named
 
 # Python prints a dict's keys in single quotes, which JSON never does. A bare name as the value
@@ -96,9 +101,25 @@ class WrittenTokens:
         return {content for content, _ in self.pairs}
 
     @cached_property
+    def base(self) -> Vocabulary | None:
+        """The base vocabulary, with any entry that loading drops for an added token's sake."""
+        loaded = self._tokenizer.vocabulary
+        match self._base_file and self._base_file.document:
+            case VocabJson(vocabulary=written) | VocabTxt(lines=written):
+                pass
+            case SentencePiece(pieces=written):
+                pass
+            case _:
+                return loaded
+        if not loaded or not written or loaded.size >= written.size:
+            return loaded
+        record = class_named(self._tokenizer.tokenizer_class)
+        return loaded if record and (record.layout.head or record.replaces_entries) else written
+
+    @cached_property
     def against_base(self) -> set[tuple[str, int]]:
         """The pairs whose token or id the base vocabulary has, but not with one another."""
-        base = self._tokenizer.vocabulary
+        base = self.base
         if base is None or not self.pairs:
             return set()
         end, base_id = base.end, base.id_by_token.get
@@ -121,8 +142,7 @@ class WrittenTokens:
 
     @cached_property
     def base_ids_in_dispute(self) -> dict[str, int]:
-        base = self._tokenizer.vocabulary
-        ids = base.id_by_token if base and self.against_base else {}
+        ids = self.base.id_by_token if self.base and self.against_base else {}
         return {token: ids[token] for token, _ in self.against_base if token in ids}
 
     def claims(self) -> Iterator[Claim]:
@@ -137,9 +157,13 @@ class WrittenTokens:
         return Claim(token, token_id, source, section, self.base_is_stray)
 
     @cached_property
-    def base_kind(self) -> FileKind | None:
+    def _base_file(self) -> File | None:
         source = self._tokenizer.vocabulary_source
-        return next((file.kind for file in self._files.files if file.name == source), None)
+        return next((file for file in self._files.files if file.name == source), None)
+
+    @property
+    def base_kind(self) -> FileKind | None:
+        return self._base_file.kind if self._base_file else None
 
     @cached_property
     def base_is_stray(self) -> bool:

@@ -179,6 +179,11 @@ SWAPPED = {"<|turn_start|>": 9, "<|turn_end|>": 8}
     ),
     legacy_and_tokenizer_json=(chat_model(files={LEGACY: SWAPPED}), "error"),
     legacy_and_vocab_txt=(bert_model(files={LEGACY: {"[MASK]": 7}}), "error"),
+    no_class=({"vocab.json": numbered("abc"), LEGACY: {"a": 3}}, "error"),
+    python_class=(
+        bert_model(settings={"tokenizer_class": "BertJapaneseTokenizer"}, files={LEGACY: {"a": 7}}),
+        "error",
+    ),
     decoder_and_vocab_json=(
         gpt2_model(settings={"added_tokens_decoder": decoder({"<|endoftext|>": 5})}),
         "error",
@@ -199,6 +204,13 @@ SWAPPED = {"<|turn_start|>": 9, "<|turn_end|>": 8}
     ),
     no_base=(
         {SETTINGS: {"added_tokens_decoder": decoder(TURN_TOKENS)}, LEGACY: SWAPPED},
+        "warning",
+    ),
+    custom_code=(chat_model(settings=CUSTOM_CODE, files={LEGACY: SWAPPED}), "warning"),
+    file_of_another_class=(
+        gpt2_model(
+            settings={"tokenizer_class": "T5Tokenizer", "added_tokens_decoder": decoder({"a": 1})}
+        ),
         "warning",
     ),
     stale_vocab_json=(decoder_model(files={"vocab.json": numbered(BASE[::-1])}), "warning"),

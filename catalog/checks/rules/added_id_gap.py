@@ -7,7 +7,7 @@ from catalog.domain.text import counted
 
 
 def check(model: Subject) -> Iterator[Finding]:
-    base = model.tokenizer.vocabulary
+    base = model.written.base
     if base is None or model.tokenizer.vocab_size is None or model.written.base_is_stray:
         return
     end = base.end
@@ -64,7 +64,7 @@ RULE = Rule(
         "vocabulary and the last added token belongs to nothing. It is a warning if AutoTokenizer "
         "keeps the written ids all the same, as its pure-Python classes do. Added tokens within "
         "the base range, entries out of order, spare rows after the last token and tokenizers "
-        "with custom code are fine."
+        "with custom code are fine. A vocabulary file that the class never reads is not counted."
     ),
     consequence=(
         "Loading numbers the added tokens one after another, so those past the gap get the "

@@ -17,7 +17,7 @@ def check(model: Subject) -> Iterator[Finding]:
     owners: dict[int, list[Claim]] = {i: [] for i in sorted(in_base | _repeated_ids(model))}
     if not owners:
         return
-    if base := model.tokenizer.vocabulary:
+    if base := model.written.base:
         for token_id in in_base:
             tokens = base.tokens_at(token_id)
             owners[token_id] += [model.written.base_claim(token, token_id) for token in tokens]
@@ -30,7 +30,7 @@ def check(model: Subject) -> Iterator[Finding]:
 
 
 def _ids_to_check_in_base(model: Subject) -> set[int]:
-    base = model.tokenizer.vocabulary
+    base = model.written.base
     return {*(base.repeated_ids if base else ()), *(i for _, i in model.written.against_base)}
 
 

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.rule import Finding, Rule
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined, set_keys, shown
+from catalog.checks.wording import set_keys, shown
 from catalog.domain.text import first_few
 
 
@@ -23,19 +23,17 @@ def check(model: Subject) -> Iterator[Finding]:
         f"{shown(key)} is {shown(kept)} in {winner.name} but {shown(lost)} in {loser.name}"
         for key, kept, lost in clashes
     ]
-    settings: dict[str, list[tuple[str, str]]] = {}
-    for key, kept, lost in clashes[:7]:
-        if model.outvoted_token(key.removesuffix("_token")) == lost:
-            settings.setdefault(winner.name, []).append((key, lost))
-        else:
-            settings.setdefault(loser.name, []).append((key, kept))
+    if any(model.outvoted_token(key.removesuffix("_token")) == lost for key, _, lost in clashes):
+        wrong_file, right = winner.name, [(key, lost) for key, _, lost in clashes]
+    else:
+        wrong_file, right = loser.name, [(key, kept) for key, kept, _ in clashes]
     yield Finding(
-        file=next(iter(settings)),
+        file=wrong_file,
         key=clashes[0][0],
         message=(
             f"{first_few(values)}. AutoTokenizer follows {winner.name}; other loaders may not."
         ),
-        fix=joined(set_keys(pairs, file) for file, pairs in settings.items()),
+        fix=set_keys(right[:7], wrong_file),
     )
 
 

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import starmap
 
 from catalog.checks.added import Claim
 from catalog.checks.rule import Finding, Rule
@@ -22,7 +23,7 @@ def check(model: Subject) -> Iterator[Finding]:
     for trusted, other in _disagreements(model):
         by_file.setdefault(other.file, []).append((trusted, other))
     for clashes in by_file.values():
-        yield _finding(*clashes[0], count=len(clashes))
+        yield _finding(model, *clashes[0], count=len(clashes))
     yield from _stale_vocabularies(model)
 
 
@@ -31,11 +32,9 @@ def _disagreements(model: Subject) -> Iterator[tuple[Claim, Claim]]:
     disputed = model.written.disputed
     if not disputed:
         return
-    first = {
-        token: model.written.base_claim(token, token_id)
-        for token, token_id in model.written.base_ids_in_dispute.items()
-    }
-    for claim in model.written.claims():
+    in_base = starmap(model.written.base_claim, model.written.base_ids_in_dispute.items())
+    first: dict[str, Claim] = {}
+    for claim in sorted([*in_base, *model.written.claims()], key=lambda claim: claim.ignored):
         if claim.token in disputed and first.setdefault(claim.token, claim).id != claim.id:
             yield first[claim.token], claim
 
@@ -58,7 +57,7 @@ def _stale_vocabularies(model: Subject) -> Iterator[Finding]:
         if other != base and (moved := _moved_tokens(base, other)):
             token, base_id, other_id, count = moved
             stale = Claim(token, other_id, file.name, None, ignored=True)
-            yield _finding(model.written.base_claim(token, base_id), stale, count=count)
+            yield _finding(model, model.written.base_claim(token, base_id), stale, count=count)
 
 
 def _keeps_piece_ids(model: Subject) -> bool:
@@ -86,10 +85,12 @@ def _compare(base: Vocabulary, other: Vocabulary) -> _Moved | None:
     return token, base.id_by_token[token], other_id, len(moved)
 
 
-def _finding(trusted: Claim, other: Claim, *, count: int) -> Finding:
+def _finding(model: Subject, trusted: Claim, other: Claim, *, count: int) -> Finding:
     more = f", and the ids of {counted(count - 1, 'more token')} differ" if count > 1 else ""
     if other.ignored:
         harm = f"AutoTokenizer ignores {other.file}, but other loaders read it."
+    elif model.custom_code:
+        harm = "The tokenizer's own code decides which id the model gets."
     else:
         harm = "Which id the model gets depends on the loader."
     if count == 1:
@@ -104,7 +105,7 @@ def _finding(trusted: Claim, other: Claim, *, count: int) -> Finding:
             f"{trusted.file}{more}. {harm}"
         ),
         fix=fix,
-        severity="warning" if other.ignored else None,
+        severity="warning" if other.ignored or model.custom_code else None,
     )
 
 
@@ -116,9 +117,10 @@ RULE = Rule(
         "Compares the base vocabulary, the added tokens of tokenizer.json, "
         "`added_tokens_decoder` and added_tokens.json. It is a warning if loading ignores the "
         "file that disagrees: added_tokens.json beside an `added_tokens_decoder`, or an older "
-        "vocabulary file beside tokenizer.json. A token may be repeated with the same id, or be "
-        "missing from a file. The fixed offset between SentencePiece's numbers and the ids of "
-        "classes such as XLM-R, mBART and CamemBERT is no conflict."
+        "vocabulary file beside tokenizer.json. It is also a warning with custom code, which may "
+        "number tokens its own way. A token may be repeated with the same id, or be missing from "
+        "a file. The fixed offset between SentencePiece's numbers and the ids of classes such as "
+        "XLM-R, mBART and CamemBERT is no conflict."
     ),
     consequence="The same text is encoded differently by different libraries and versions.",
     fix="Load the tokenizer that the model was trained with, and save all its files again.",
