@@ -21,4 +21,7 @@ def _decode(data: bytes, repairs: Repairs) -> Found:
     lines = split_lines(data, repairs).lines
     if not any(lines):
         raise FileProblem("the file is empty")
+    if not lines[-1].strip(" \t"):
+        # An editor may have left it, but dropping it would give other ids than loading does.
+        repairs.append("the blank last line is kept, because loading gives it an id")
     return Found(Vocabulary.from_list(lines))

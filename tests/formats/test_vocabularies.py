@@ -13,6 +13,13 @@ def test_every_line_of_a_vocab_txt_takes_an_id():
     assert lines.id_by_token == {"": 1, "b ": 2, "c\u2028d": 3, "e\rf": 4, "a": 5, "```": 6}
 
 
+def test_a_blank_last_line_takes_an_id_but_not_in_silence():
+    assert document("vocab.txt", "a\nb\n").repairs == ()
+    blank = document("vocab.txt", "a\nb\n\n")
+    assert blank.lines.tokens == ["a", "b", ""]
+    assert "blank last line" in blank.repairs[0]
+
+
 def test_the_same_rules_have_one_fingerprint_in_every_format():
     rules = ["# #", "Ġ a"]
     documents = [
