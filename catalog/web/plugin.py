@@ -78,6 +78,8 @@ def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, Base400):
         return error.status, "There is no such page." if error.status == 404 else str(error)
     if isinstance(error, DatasetteError):
-        return error.status, _TOO_SLOW if error.title == "SQL Interrupted" else error.message
+        # All are mistakes in the request, though most keep the default status of 500.
+        status = 400 if error.status == 500 else error.status
+        return status, _TOO_SLOW if error.title == "SQL Interrupted" else error.message
     logging.getLogger(__name__).error("A page failed.", exc_info=error)
     return 500, "This page failed. The server's output has the details."

@@ -1,0 +1,50 @@
+"""The models that the browser tests look at."""
+
+from tests.builders import WORDS, added_token, tokenizer_json, write_files, write_model
+
+HOSTILE = [
+    "<script>window.hacked=1</script>",
+    "</title></svg><img src=//127.0.0.1:1/x>",
+    "{{7*7}}",
+    " two  spaces ",
+    "a\0b\n",
+    "\u202eabc",
+]
+ODD_NAMES = ["odd/a b", "odd/100%25", "odd/a?b=1&c", "odd/#1", "odd/a+b.json", 'odd/<b>"é']
+LARGE = 250_000
+
+
+def write_numbered(folder, ids, added=(), rows=None, **settings):
+    """A model with the usual nine words, more plain tokens at `ids`, and some added ones."""
+    tokenizer = tokenizer_json()
+    tokenizer["model"]["vocab"] |= {f"w{i}": i for i in ids}
+    tokenizer["added_tokens"] = [
+        {"id": i, **added_token(token)} for token, i in dict(added).items()
+    ]
+    write_model(folder, config=rows and {"vocab_size": rows}, **settings)
+    return write_files(folder, {"tokenizer.json": tokenizer})
+
+
+def write_all(root):
+    write_model(root / "acme/base", config={"vocab_size": 16}, chat_template="one\nsame")
+    write_model(root / "acme/chat", added=["<tool>"], chat_template="two\nsame")
+    write_model(root / "acme/wider", words=[*WORDS, "more"])
+    write_model(root / "acme/shuffled", words=WORDS[::-1])
+    write_model(
+        root / "hostile",
+        added=HOSTILE,
+        config={"vocab_size": len(WORDS)},
+        pad_token=HOSTILE[0],
+        eos_token=HOSTILE[1],
+        chat_template=HOSTILE[0],
+        **{HOSTILE[1]: HOSTILE[0]},
+    )
+    for name in ODD_NAMES:
+        write_model(root / name)
+    write_files(root / "bare", {"added_tokens.json": {"<x>": 32000}})
+    write_files(root / "no-ids", {"special_tokens_map.json": {"pad_token": "<pad>"}})
+    added = {"<fits>": LARGE, "<late>": LARGE + 1}
+    write_numbered(
+        root / "large", range(len(WORDS), LARGE), added, rows=LARGE + 1, mask_token="<late>"
+    )
+    write_numbered(root / "sieve", range(10, 4000, 2), rows=3000)
