@@ -1,14 +1,16 @@
 """Connections and transactions, and what SQLite's failures mean to a user."""
 
 import os
+import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import cast
 
-from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from catalog.db import revision
@@ -18,6 +20,23 @@ from catalog.errors import NoCatalogError, StorageError
 # SQLite cannot be interrupted while it waits for a lock, so it waits briefly and is asked again.
 _LOCK_WAIT_SECONDS = 0.25
 STEPS_BETWEEN_INTERRUPTS = 100_000
+
+# Readers open it so too, so that the last to leave folds the log back into the one file.
+_READ_WRITE = "mode=rw"
+_READ_ONLY = "mode=ro"
+# Where SQLite could not make its lock file, it has to be told to do without.
+_WITHOUT_LOCKS = "mode=ro&immutable=1"
+_LOCK_FILE_BYTES = 64 * 1024
+
+# With a write-ahead log, readers and the writer never wait for each other.
+_USE_LOG = "pragma journal_mode = wal"
+_BEGIN_READING = ("begin", "select 1 from sqlite_master limit 1")
+_WRITER_SETTINGS = (
+    "pragma foreign_keys = on",
+    "pragma synchronous = normal",
+    "pragma cache_size = -64000",
+    "pragma wal_autocheckpoint = 16000",
+)
 
 _ADVICE = {
     sqlite3.SQLITE_FULL: "the disk is full. What was finished is kept: free some space and"
@@ -47,7 +66,11 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._engine = create_engine("sqlite://", creator=self._open, poolclass=NullPool)
+        self._engines: dict[str, Engine] = {}
+
+    def files(self) -> set[str]:
+        """The real paths of the catalog, and of what SQLite keeps beside it while it is open."""
+        return {os.path.realpath(self.path) + ending for ending in ("", "-wal", "-shm")}
 
     def exists(self) -> bool:
         """Whether there is a catalog. A file that is something else is an error."""
@@ -60,16 +83,19 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """A snapshot, which an ingest in another process neither blocks nor changes."""
-        if not self.path.exists():
+        if not self._is_there():
             raise self._missing()
-        with self._connect() as connection:
+        with self._connect(to_write=False) as connection:
             found = self._format(connection)
             if found is Format.EMPTY:
                 raise self._missing()
-            if found is Format.OLDER:
-                self._migrate()
-            connection.exec_driver_sql("pragma query_only = on")
-            _when_unlocked(connection, "begin", "select 1 from sqlite_master limit 1")
+            if found is Format.CURRENT:
+                connection.exec_driver_sql("pragma query_only = on")
+                _when_unlocked(connection, *_BEGIN_READING)
+                yield connection
+                return
+        self._migrate()
+        with self.read() as connection:
             yield connection
 
     @contextmanager
@@ -81,12 +107,11 @@ class Database:
         with self._connect() as connection:
             if self._format(connection) is not Format.CURRENT:
                 self._migrate()
-            # In this mode readers and the writer never wait for each other.
-            _when_unlocked(connection, "pragma journal_mode = wal")
-            for setting in ("foreign_keys = on", "synchronous = normal", "cache_size = -64000"):
-                connection.exec_driver_sql(f"pragma {setting}")
-            connection.exec_driver_sql("pragma wal_autocheckpoint = 16000")
+            _when_unlocked(connection, _USE_LOG, *_WRITER_SETTINGS)
             yield connection
+            # Closing does this too, but not if another process closes at the same moment, and it
+            # would not say if the disk is too full.
+            _when_unlocked(connection, "pragma wal_checkpoint(passive)")
 
     @contextmanager
     def migration(self) -> Iterator[Connection]:
@@ -96,12 +121,20 @@ class Database:
             if self._format(connection) is Format.EMPTY:
                 # Lets the file shrink when models are removed.
                 _when_unlocked(connection, "pragma auto_vacuum = full")
+            # Without the second, SQLite refuses to rebuild a table that a view uses.
+            _when_unlocked(connection, _USE_LOG, "pragma legacy_alter_table = on")
             with transaction(connection):
                 yield connection
 
+    def _is_there(self) -> bool:
+        try:
+            return self.path.exists()
+        except OSError as error:
+            raise StorageError(f"{self.path}: {error.strerror}") from error
+
     def _create_file(self) -> None:
         # Closing a file that SQLite has open in this process would drop its locks.
-        if self.path.exists():
+        if self._is_there():
             return
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -109,10 +142,10 @@ class Database:
         except OSError as error:
             raise StorageError(f"{self.path}: cannot be created: {error.strerror}") from error
 
-    def _open(self) -> sqlite3.Connection:
+    def _open(self, mode: str) -> sqlite3.Connection:
         # Transactions are begun by hand: the driver's own would leave schema changes outside.
         connection = sqlite3.connect(
-            f"{self.path.as_uri()}?{self._open_mode()}",
+            f"{self.path.as_uri()}?{mode}",
             uri=True,
             timeout=_LOCK_WAIT_SECONDS,
             isolation_level=None,
@@ -122,20 +155,39 @@ class Database:
         connection.set_progress_handler(lambda: 0, STEPS_BETWEEN_INTERRUPTS)
         return connection
 
-    def _open_mode(self) -> str:
+    def _open_mode(self, to_write: bool) -> str:
         real = self.path.resolve()
-        if os.access(real, os.W_OK) and os.access(real.parent, os.W_OK):
-            # Readers too, so that the last to leave folds the log back into the one file.
-            return "mode=rw"
-        # Where SQLite could not make its lock file, it has to be told to do without.
-        return "mode=ro" if Path(f"{real}-wal").exists() else "mode=ro&immutable=1"
+        has_log = _size_of(f"{real}-wal") > 0
+        if not (os.access(real, os.W_OK) and os.access(real.parent, os.W_OK)):
+            return _READ_ONLY if has_log else _WITHOUT_LOCKS
+        if to_write or has_log or shutil.disk_usage(real).free >= _LOCK_FILE_BYTES:
+            return _READ_WRITE
+        return _WITHOUT_LOCKS
 
     @contextmanager
-    def _connect(self) -> Iterator[Connection]:
+    def _unchanged(self) -> Iterator[None]:
+        """Without locks, a write by someone else can tear an answer. It can still be noticed."""
+        before = self.path.stat().st_mtime_ns
+        try:
+            yield
+        finally:
+            if self.path.stat().st_mtime_ns != before:
+                raise StorageError(
+                    f"{self.path}: it was written to while it was read from a read-only place, so"
+                    " the answer may be wrong. Ask again"
+                )
+
+    @contextmanager
+    def _connect(self, *, to_write: bool = True) -> Iterator[Connection]:
         if not self.path.is_file():
             raise StorageError(f"{self.path}: this is not a file. Give --db a file's path")
+        mode = self._open_mode(to_write)
+        if mode not in self._engines:
+            creator = partial(self._open, mode)
+            self._engines[mode] = create_engine("sqlite://", creator=creator, poolclass=NullPool)
+        guard = self._unchanged() if mode == _WITHOUT_LOCKS else nullcontext()
         try:
-            with self._engine.connect() as connection:
+            with guard, self._engines[mode].connect() as connection:
                 yield connection
         except (DBAPIError, sqlite3.Error) as error:
             code = error_code(error)
@@ -145,7 +197,7 @@ class Database:
             raise StorageError(f"{self.path}: {cause}") from error
 
     def _format(self, connection: Connection) -> Format:
-        _when_unlocked(connection, "begin", "select 1 from sqlite_master limit 1")
+        _when_unlocked(connection, *_BEGIN_READING)
         found = self._accepted(revision.format_of(connection))
         connection.rollback()
         return found
@@ -187,6 +239,13 @@ def transaction(connection: Connection) -> Iterator[None]:
         _when_unlocked(connection, "commit")
     finally:
         connection.rollback()
+
+
+def _size_of(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except OSError:
+        return 0
 
 
 def _when_unlocked(connection: Connection, *statements: str) -> None:

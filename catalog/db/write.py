@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec.structs import astuple
-from sqlalchemy import Connection, bindparam, delete, func, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from catalog.db import tables
@@ -19,13 +19,12 @@ from catalog.domain.model import FILE_RULES, Defect, FileFacts
 from catalog.domain.text import storable
 
 Outcome = Literal["added", "changed", "unchanged"]
+StoredFile = Row[Any]
 
 _STORED = select(model.c.name, model.c.digest).where(model.c.id == bindparam("model_id"))
 _UPDATE = update(model).where(model.c.id == bindparam("model_id"))
 _DELETE = delete(model).where(model.c.id == bindparam("model_id"))
-_RELIED_ON = select(model_file.c.name).where(
-    model_file.c.model_id == bindparam("model_id"), model_file.c.relied_on
-)
+_FILES = select(model_file).where(model_file.c.model_id == bindparam("model_id"))
 
 
 class Writer:
@@ -57,11 +56,11 @@ class Writer:
 
         this_model = {"model_id": model_id}
         name, digest = self._connection.execute(_STORED, this_model).one()
-        relied_on = set(self._connection.scalars(_RELIED_ON, this_model))
-        broken = [file for file, _ in packed.files if file.problem]
-        if any(file.name in relied_on for file in broken):
+        before, now = self._connection.execute(_FILES, this_model).all(), _files_of(packed)
+        if lost := _lost_files(before, now):
             self._connection.execute(_UPDATE, {**this_model, **state, "stale": True})
-            self._note_broken_files(model_id, broken, packed.defects)
+            self._note_broken_files(model_id, before, now, lost)
+            self._replace_file_findings(model_id, packed.defects)
         elif digest == packed.digest:
             self._connection.execute(
                 _UPDATE, {**this_model, **state, "revision": candidate.revision}
@@ -125,16 +124,26 @@ class Writer:
             bulk.add(model_finding, model_id, position, *astuple(defect))
 
     def _note_broken_files(
-        self, model_id: int, broken: Sequence[FileFacts], defects: Sequence[Defect]
+        self, model_id: int, before: Sequence[StoredFile], now: Sequence[FileFacts], lost: set[str]
     ) -> None:
-        """Keep the last good facts, and change only which files are said to be unreadable."""
+        """Keep the last good facts, and change only the files that are or were unreadable."""
         run = self._connection.execute
-        run(update(model_file).where(model_file.c.model_id == model_id).values(problem=None))
-        for file in broken:
-            row = insert(model_file).values((model_id, *_file_row(file), False, None))
-            now = {"size": file.size, "sha256": file.sha256, "problem": file.problem}
-            run(row.on_conflict_do_update(index_elements=model_file.primary_key, set_=now))
+        were_broken = {file.name for file in before if file.problem}
+        for file in now:
+            if file.problem or file.name in were_broken:
+                row = insert(model_file).values((model_id, *_file_row(file), False, None))
+                state = {"size": file.size, "sha256": file.sha256, "problem": file.problem}
+                state["spare"] = file.spare
+                run(row.on_conflict_do_update(index_elements=model_file.primary_key, set_=state))
 
+        of_model, name = model_file.c.model_id == model_id, model_file.c.name
+        run(update(model_file).where(of_model, name.in_(lost)).values(relied_on=True))
+        if deleted := were_broken - {file.name for file in now}:
+            run(delete(model_file).where(of_model, name.in_(deleted)))
+            self._dropped_any = True
+
+    def _replace_file_findings(self, model_id: int, defects: Sequence[Defect]) -> None:
+        run = self._connection.execute
         of_model = model_finding.c.model_id == model_id
         run(delete(model_finding).where(of_model, model_finding.c.rule.in_(FILE_RULES)))
         first = run(select(func.min(model_finding.c.position)).where(of_model)).scalar() or 0
@@ -143,10 +152,21 @@ class Writer:
             self._bulk.add(model_finding, model_id, position, *astuple(defect))
 
 
+def _files_of(packed: PackedModel) -> list[FileFacts]:
+    return [file for file, _ in packed.files]
+
+
+def _lost_files(before: Sequence[StoredFile], now: Sequence[FileFacts]) -> set[str]:
+    """The unreadable files for whose sake the stored facts are better than the new ones."""
+    broken = {file.name for file in now if file.problem and not file.spare}
+    was_good = all(file.relied_on or file.spare for file in before)
+    return broken if was_good else broken & {file.name for file in before if file.relied_on}
+
+
 def _file_row(file: FileFacts) -> tuple[object, ...]:
     return file.name, file.kind, file.size, file.sha256, file.repairs, file.problem, file.spare
 
 
 def _worth_reading_again(packed: PackedModel) -> bool:
     """A file whose bytes were never had may have failed for a passing reason."""
-    return any(file.problem and not file.sha256 and not file.spare for file, _ in packed.files)
+    return any(file.problem and not file.sha256 and not file.spare for file in _files_of(packed))

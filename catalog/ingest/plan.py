@@ -1,6 +1,7 @@
 """Decides, without opening a file, which candidates have to be read."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from sqlalchemy import select
@@ -11,6 +12,7 @@ from catalog.domain.candidate import Candidate, Refusal, Scope
 from catalog.domain.reader_version import reader_version
 from catalog.domain.text import storable
 from catalog.records import Problem
+from catalog.sources.folders import is_within
 
 Signatures = dict[bytes, bytes | None]
 
@@ -28,6 +30,10 @@ class Plan:
         self.unchanged = 0
         self.problems: list[Problem] = []
         self.sources_on_disk: list[str] = []
+        self.refused_sources: list[Problem] = []
+        # By source, the candidates that lie outside it and were reached through its links.
+        self.linked: defaultdict[str, list[bytes]] = defaultdict(list)
+        self._own_files = database.files()
         if database.exists():
             with database.read() as connection:
                 for table, stored in (
@@ -38,14 +44,23 @@ class Plan:
                     stored.update(driver_of(connection).execute(str(query)))
 
     def to_read(self, found: Iterable[Scope | Candidate | Refusal]) -> Iterator[Candidate]:
+        source = None
         for item in found:
-            if isinstance(item, Candidate):
+            if isinstance(item, Scope):
+                source = item.source
+                self.sources_on_disk.append(source)
+            elif isinstance(item, Refusal):
+                self.problems.append(Problem(storable(item.path), item.cause))
+                if source is None or os.path.realpath(item.path) == source:
+                    self.refused_sources.append(self.problems[-1])
+            elif item.path in self._own_files:
+                # As with `tokcat ingest *`. To open and close it would drop SQLite's locks on it.
+                self.problems.append(Problem(storable(item.path), "not a model: it is the catalog"))
+            else:
+                if source and not is_within(item.identity, source):
+                    self.linked[source].append(os.fsencode(item.identity))
                 if self._must_read(item):
                     yield item
-            elif isinstance(item, Scope):
-                self.sources_on_disk.append(item.source)
-            else:
-                self.problems.append(Problem(storable(item.path), item.cause))
 
     def _must_read(self, candidate: Candidate) -> bool:
         identity, signature = os.fsencode(candidate.identity), signature_of(candidate)

@@ -85,6 +85,9 @@ class _Pool:
         with self._lock:
             if self._stopped:
                 return None
+            # One that died while idle must not count against the next model.
+            if thread in self._workers and self._workers[thread].poll() is not None:
+                _bury(self._workers.pop(thread))
             worker = self._workers[thread] = self._workers.get(thread) or self._start()
         assert worker.stdin and worker.stdout
         try:

@@ -15,7 +15,12 @@ from catalog.sources import is_gone
 
 
 def reasons_not_to_prune(connection: Connection, plan: Plan) -> list[Problem]:
-    """The sources that held models once and yield none now, as an unmounted disk does."""
+    """The sources that are missing, unreadable or emptied, as an unmounted disk is."""
+    if plan.refused_sources:
+        return [
+            Problem(refused.path, f"{refused.cause.rstrip('.')}. Nothing was pruned")
+            for refused in plan.refused_sources
+        ]
     cause = (
         "it holds no models now, so nothing was pruned. If they are gone for good,"
         " forget them with `tokcat remove`"
@@ -23,8 +28,18 @@ def reasons_not_to_prune(connection: Connection, plan: Plan) -> list[Problem]:
     return [
         Problem(storable(source), cause)
         for source in plan.sources_on_disk
-        if 0 < _stored_under(connection, source) == len(_under([source], plan.unseen_models))
+        if _is_emptied(connection, plan, source)
     ]
+
+
+def _is_emptied(connection: Connection, plan: Plan, source: str) -> bool:
+    """Whether it held models once and yields none now, old or new."""
+    unseen, bulk = len(_under([source], plan.unseen_models)), Bulk(connection)
+    return (
+        unseen > 0
+        and _stored_under(connection, source) <= unseen
+        and not any(bulk.find(model.c.identity, identity) for identity in plan.linked[source])
+    )
 
 
 def prune(connection: Connection, plan: Plan) -> int:

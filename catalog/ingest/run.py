@@ -12,16 +12,15 @@ from sqlalchemy import Connection
 
 from catalog.db.engine import Database, transaction
 from catalog.db.statistics import restore_statistics
-from catalog.db.write import Writer
 from catalog.domain.candidate import Candidate
-from catalog.domain.text import printable, storable
+from catalog.domain.text import printable
 from catalog.errors import SourceError
 from catalog.ingest.batches import BATCH_BYTES, in_batches, work_in
-from catalog.ingest.plan import Plan, signature_of
+from catalog.ingest.plan import Plan
 from catalog.ingest.prune import prune, reasons_not_to_prune
 from catalog.ingest.report import make_report
-from catalog.records import IngestReport, Problem
-from catalog.sources import discover, longer_names
+from catalog.records import IngestReport
+from catalog.sources import discover
 
 if TYPE_CHECKING:
     from catalog.ingest.worker import BatchResult
@@ -49,7 +48,7 @@ class Ingest:
             self._read_and_store(self._plan.to_read(discover(sources, exclude)))
             self._outcomes["unchanged"] += self._plan.unchanged
             if prune and self._database.exists():
-                self._prune(sources)
+                self._prune()
             if self._problems and not self._outcomes.total():
                 causes = (printable(f"{p.path}: {p.cause}") for p in self._problems)
                 raise SourceError("\n".join(causes))
@@ -82,42 +81,22 @@ class Ingest:
                 self._progress(done, total)
 
     def _store(self, batch: Sequence[Candidate], read: "BatchResult") -> None:
-        from catalog.ingest.worker import Failed, NoModel
+        from catalog.ingest.store import problem_of, store
 
-        to_write = []
-        for candidate, result in zip(batch, read.results, strict=True):
-            if isinstance(result, Failed):
-                self._problems.append(Problem(storable(candidate.path), result.cause))
-            elif isinstance(result, NoModel) and candidate.named and not self._was_model(candidate):
-                cause = f"not a model: {result.reason}"
-                self._problems.append(Problem(storable(candidate.path), cause))
-            else:
-                to_write.append((candidate, result))
-        if not to_write:
-            return
-        with transaction(self._connection):
-            writer = Writer(self._connection)
-            for candidate, result in to_write:
-                signature = signature_of(candidate)
-                if isinstance(result, NoModel) and not writer.has_model(candidate):
-                    writer.pass_over(candidate, signature)
-                    continue
-                model = result.if_it_was_one if isinstance(result, NoModel) else result
-                names = chain([candidate.name], longer_names(candidate))
-                self._outcomes[writer.save(candidate, model, signature, names)] += 1
-            writer.remember_decodes(read.decodes)
-            writer.finish()
+        problems = list(filter(None, map(problem_of, batch, read.results)))
+        if len(problems) < len(batch) or self._database.exists():
+            outcomes, problems = store(self._connection, batch, read)
+            self._outcomes.update(outcomes)
+        self._problems += problems
 
-    def _was_model(self, candidate: Candidate) -> bool:
-        return self._database.exists() and Writer(self._connection).has_model(candidate)
-
-    def _prune(self, sources: Sequence[str]) -> None:
+    def _prune(self) -> None:
         with transaction(self._connection):
             reasons = reasons_not_to_prune(self._connection, self._plan)
-            refused = {os.path.realpath(problem.path) for problem in self._problems}
-            self._problems += [reason for reason in reasons if reason.path not in refused]
-            if not reasons and refused.isdisjoint(map(os.path.realpath, sources)):
+            if not reasons:
                 self._outcomes["removed"] = prune(self._connection, self._plan)
+        # A source that was refused is reported once, with both the cause and the consequence.
+        explained = {reason.path for reason in reasons}
+        self._problems[:] = [p for p in self._problems if p.path not in explained] + reasons
 
 
 def _usable_cores() -> int:

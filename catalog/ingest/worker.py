@@ -16,24 +16,34 @@ from catalog.domain.candidate import Candidate
 from catalog.domain.decoding import Decoded
 from catalog.errors import CatalogError
 from catalog.ingest.pipe import receive, send
-from catalog.reading import NotAModel, RecentDecodes, read_model, read_unrecognised
+from catalog.reading import NotAModel, NotRead, RecentDecodes, read_model
 
 if TYPE_CHECKING:
     from catalog.db.engine import Database
 
 
 class NoModel(msgspec.Struct, frozen=True):
-    reason: str
-    if_it_was_one: PackedModel
-    """What to store if the catalog has a model from these files: that they cannot be read."""
+    """The files are something else, and need no second look until they change."""
 
-
-class Failed(msgspec.Struct, frozen=True):
     cause: str
 
 
+class Failed(msgspec.Struct, frozen=True):
+    """Nothing was learnt, so the next ingest tries again."""
+
+    cause: str
+
+    @classmethod
+    def by_a_bug(cls, error: Exception) -> "Failed":
+        """One model that trips a bug must not cost the other hundred thousand."""
+        return cls(f"it failed with {error!r:.200}. This is a bug: please report it")
+
+
+Result = PackedModel | NoModel | Failed
+
+
 class BatchResult(msgspec.Struct, frozen=True):
-    results: list[PackedModel | NoModel | Failed]
+    results: list[Result]
     decodes: dict[bytes, Decoded]
 
 
@@ -46,19 +56,17 @@ class BatchReader:
         results = [self._read_one(candidate) for candidate in batch]
         return BatchResult(results, self._cache.take_used())
 
-    def _read_one(self, candidate: Candidate) -> PackedModel | NoModel | Failed:
+    def _read_one(self, candidate: Candidate) -> Result:
         try:
-            try:
-                return pack(read_model(candidate, self._cache))
-            except NotAModel as error:
-                return NoModel(str(error), pack(read_unrecognised(candidate, str(error))))
-        except CatalogError as error:
+            return pack(read_model(candidate, self._cache))
+        except (NotRead, CatalogError) as error:
             return Failed(str(error))
+        except NotAModel as error:
+            return NoModel(str(error))
         except MemoryError:
             return Failed("there is not enough memory to read it")
         except Exception as error:
-            # One model that trips a bug must not cost the other hundred thousand.
-            return Failed(f"reading it failed with {error!r}. This is a bug: please report it")
+            return Failed.by_a_bug(error)
 
     @cached_property
     def _database(self) -> "Database":

@@ -1,5 +1,8 @@
 """Opens a candidate's files and hands them to the parsers."""
 
+import io
+import os
+
 from msgspec.structs import replace
 
 from catalog.domain.candidate import Candidate, SourceFile
@@ -31,19 +34,35 @@ class NotAModel(Exception):
     """The candidate's files turned out to be something else. The message says why."""
 
 
+class NotRead(NotAModel):
+    """Nothing could be read that tells whether the candidate is a model. A later try may."""
+
+
 def read_files(candidate: Candidate, cache: DecodeCache) -> ModelFiles:
     files: list[File] = []
-    reason = "it has no tokenizer file"
+    refusal = NotAModel("it has no tokenizer file")
+    is_model = False
     # Weights come last, because an index says which of them are worth opening.
     for source in sorted(candidate.files, key=_is_safetensors):
         if _is_safetensors(source) and not _may_hold_embedding(source, files):
             continue
         try:
-            files.append(_read(source, cache))
+            file = _read(source, cache)
         except NotATokenizerFile as error:
-            reason = str(error)
-    if not any(file.kind in _TOKENIZER_KINDS for file in files):
-        raise NotAModel(reason)
+            refusal = NotAModel(str(error))
+            continue
+        except OSError as error:
+            cause = error.strerror or str(error)
+            file = unreadable_file(_shown(source), cause)
+            # Without its content, only a usual name that is still there shows what a file is.
+            if source.usual_name is None or not os.path.lexists(source.location):
+                files.append(file)
+                refusal = NotRead(cause)
+                continue
+        files.append(file)
+        is_model |= file.kind in _TOKENIZER_KINDS
+    if not is_model:
+        raise refusal
     return _together(candidate, files)
 
 
@@ -77,13 +96,20 @@ def _shown(source: SourceFile) -> SourceFile:
 
 
 def _read(source: SourceFile, cache: DecodeCache) -> File:
-    shown = _shown(source)
+    """Raises OSError if the file cannot be read to its end in one state."""
     for _ in range(_ATTEMPTS):
+        failure: Exception = OSError("it kept changing while it was read: ingest again later")
         try:
             with open_file(source) as stream:
-                return read_file(shown, stream, cache)
+                # It may have changed since it was listed.
+                size = stream.seek(0, io.SEEK_END)
+                stream.seek(0)
+                try:
+                    return read_file(replace(_shown(source), size=size), stream, cache)
+                except NotATokenizerFile as error:
+                    # A log that never stops growing is no tokenizer file, and no problem either.
+                    failure = error
+                    raise
         except FileChanged:
             continue
-        except OSError as error:
-            return unreadable_file(shown, error.strerror or str(error))
-    return unreadable_file(shown, "it kept changing while it was read: ingest again later")
+    raise failure

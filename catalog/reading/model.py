@@ -9,8 +9,7 @@ from catalog.domain.documents import File, ModelFiles
 from catalog.domain.model import FileFacts, Model
 from catalog.domain.tokenizer import Tokenizer
 from catalog.reading.cache import RecentDecodes
-from catalog.reading.files import NotAModel as NotAModel
-from catalog.reading.files import read_files, unreadable_files
+from catalog.reading.files import NotAModel, read_files, unreadable_files
 from catalog.reading.settings import settings_of
 from catalog.resolve import resolve
 from catalog.sources import discover
@@ -22,8 +21,8 @@ def read_model(candidate: Candidate, cache: DecodeCache) -> Model:
     return _model_of(read_files(candidate, cache))
 
 
-def read_unrecognised(candidate: Candidate, reason: str) -> Model:
-    """The model that is left when files which made one have been overwritten with other things."""
+def unreadable_model(candidate: Candidate, reason: str) -> Model:
+    """What is left of a model when, for one reason, none of its files can be used."""
     return _model_of(unreadable_files(candidate, reason))
 
 
