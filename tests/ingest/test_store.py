@@ -1,0 +1,119 @@
+"""What is stored, how often, and when it is freed."""
+
+import json
+
+import pytest
+
+from catalog import Catalog, StorageError
+from tests.builders import ROLES, WORDS, rows, write_files, write_model
+from tests.faults.inspection import contents, execute, names, query, row_counts
+
+MANY_WORDS = WORDS + [f"word-{number}" for number in range(20_000)]
+NOT_OF_MODELS = {"alembic_version", "sqlite_stat1"}
+
+
+def fail_on_storing(db, name, failure):
+    """Its files are stored after a model's row and its tokens, so this strikes midway."""
+    execute(
+        db,
+        f"""create trigger sabotage before insert on model_file
+        when new.model_id = (select id from model where name = '{name}')
+        begin select {failure}; end""",
+    )
+
+
+def test_a_vocabulary_is_stored_once_whatever_its_file_or_ingest(catalog, db, models):
+    catalog.ingest(write_model(models / "base", MANY_WORDS))
+    alone = db.stat().st_size
+    for number in range(10):
+        write_model(models / f"tuned-{number}", MANY_WORDS, added=[f"<{number}>"])
+    write_files(models / "other-format", {"vocab.json": {w: i for i, w in enumerate(MANY_WORDS)}})
+    assert catalog.ingest(models).added == 11
+    assert rows(catalog, "select count(*) from vocabularies") == [(len(MANY_WORDS),)]
+    assert rows(catalog, "select count(*) from tokens where token = 'word-7'") == [(12,)]
+    assert db.stat().st_size < 1.1 * alone
+
+
+@pytest.mark.parametrize(
+    "vocabulary",
+    [
+        {"a": 0, "A": 1, " a": 2, "": 3, '"\\': 4, "1": 5, "null": 6, "\U0001f600": 7, "\n": 8},
+        {"a": 0, "a\0b": 1, "\0": 2},
+        {"a": 5, "b": 5, "c": 2**32 - 1},
+    ],
+    ids=["odd text", "NUL", "odd ids"],
+)
+def test_tokens_come_back_exactly(catalog, db, models, vocabulary):
+    catalog.ingest(write_files(models / "m", {"vocab.json": vocabulary}))
+    assert dict(query(db, "select token, id from vocabularies")) == vocabulary
+
+
+def test_no_key_of_a_config_is_lost(catalog, models):
+    odd = {"nested": {"a": [1, None, {"b": 2.5}]}, "": None, "a\0b": "\0", "long": "x" * 5000}
+    odd |= {"big": 10**30, "Big": False, "infinite": float("inf")}
+    files = {
+        "tokenizer_config.json": {**ROLES, "model_max_length": 512, "chat_template": "x", **odd},
+        "special_tokens_map.json": {"pad_token": "<s>", "not_a_role": 7},
+        "config.json": {"model_type": "llama", "vocab_size": 9, "eos_token_id": [1, 2], **odd},
+        "generation_config.json": {"temperature": 0.5, **odd},
+        "adapter_config.json": {"base_model_name_or_path": "org/base", "r": 8},
+    }
+    catalog.ingest(write_files(models / "m", files))
+    stored = {name: {} for name in files}
+    for file, key, value in rows(catalog, "select file, key, value from settings"):
+        stored[file][key] = json.loads(value)
+    assert stored == files
+
+
+def test_a_model_that_cannot_be_stored_leaves_no_trace_and_costs_no_other(catalog, db, models):
+    catalog.ingest(models)
+    fail_on_storing(db, "b", "raise(abort, 'no')")
+    for name in "abc":
+        write_model(models / name, [*WORDS, name * 3])
+    report = catalog.ingest(models)
+    assert (report.added, [problem.path for problem in report.problems]) == (2, [f"{models}/b"])
+
+    fresh = Catalog(db.with_name("fresh.db"))
+    fresh.ingest(models, exclude="b")
+    assert (contents(db), row_counts(db)) == (contents(fresh.path), row_counts(fresh.path))
+
+
+def test_a_model_whose_replacement_fails_midway_stays_as_it_was(catalog, db, models):
+    catalog.ingest(write_model(models / "m"))
+    before = contents(db)
+    fail_on_storing(db, "m", "abs(-9223372036854775807 - 1)")
+    with pytest.raises(StorageError, match="integer overflow"):
+        catalog.ingest(write_model(models / "m", ["other", *WORDS]))
+    assert contents(db) == before
+
+
+def test_remove_frees_a_vocabulary_with_its_last_model(catalog, db, models):
+    catalog.ingest(models)
+    empty = db.stat().st_size
+    for name in "a", "b":
+        config = {"eos_token_id": 2, "note": "x" * 1000}
+        write_model(models / name, MANY_WORDS, [f"<{name}>"], config, chat_template=name)
+    catalog.ingest(models)
+    before = contents(db)
+
+    catalog.remove("a")
+    assert contents(db) == {"b": before["b"]}
+    catalog.remove("b")
+    assert {table for table, count in row_counts(db).items() if count} == NOT_OF_MODELS
+    assert db.stat().st_size == empty
+    assert catalog.ingest(models).added == 2
+    assert contents(db) == before
+
+
+def test_a_changed_model_frees_what_it_used_before(catalog, db, models):
+    catalog.ingest(write_model(models / "m", [*WORDS, "old"], ["<old>"], chat_template="old"))
+    catalog.ingest(write_model(models / "m", merges=()))
+    Catalog(db.with_name("fresh.db")).ingest(models)
+    assert row_counts(db) == row_counts(db.with_name("fresh.db"))
+
+
+def test_the_catalog_is_never_opened_as_a_source(catalog, db, models):
+    catalog.ingest(write_model(models / "m"))
+    [problem] = catalog.ingest(models, db).problems
+    assert problem.cause == "not a model: it is the catalog"
+    assert names(db) == ["m"]
