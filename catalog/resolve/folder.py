@@ -1,5 +1,6 @@
 """A model's files by the part that each plays, and why a part is not there."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -14,8 +15,11 @@ from catalog.domain.documents import (
     TokenizerConfig,
     TokenizerJson,
 )
+from catalog.resolve.values import as_list, as_text
 
 D = TypeVar("D", bound=Document, covariant=True)
+# A file for a later version than transformers 5 is not loaded yet.
+_VERSIONED = re.compile(r"tokenizer\.[0-5](\.\d+)*\.json")
 
 
 class Found(NamedTuple, Generic[D]):
@@ -31,9 +35,9 @@ class Folder:
     def __init__(self, files: ModelFiles) -> None:
         self.files = files
         self.config = self.find(TokenizerConfig)
-        self.tokenizer_json = self.find(TokenizerJson)
         self.model_config = self.find(ModelConfig)
         self.settings: Mapping[str, Any] = self.config.document.values if self.config else {}
+        self.tokenizer_json = self._find_tokenizer_json()
         self.model_settings: Mapping[str, Any] = (
             self.model_config.document.values if self.model_config else {}
         )
@@ -48,6 +52,14 @@ class Folder:
                 return Found(file.name, file.document)
         return None
 
+    def _find_tokenizer_json(self) -> Found[TokenizerJson] | None:
+        """One for a version of transformers replaces the usual one only if the config lists it."""
+        listed = filter(None, map(as_text, as_list(self.settings.get("fast_tokenizer_files"))))
+        for name in sorted(filter(_VERSIONED.fullmatch, listed), reverse=True):
+            if found := self.find(TokenizerJson, name):
+                return found
+        return self.find(TokenizerJson, "tokenizer.json")
+
     def role_files(self) -> list[Found[RoleDocument]]:
         """The files that name roles. A later one overrides an earlier one."""
         return [found for found in (self.config, self.special_tokens_map) if found]
@@ -60,8 +72,11 @@ class Folder:
 
     def why_unread(self, *usual_names: str) -> str | None:
         """Why the first of these files that the model has, or may have, tells us nothing."""
+        absent = (f"{n} is not downloaded" for n in usual_names if n in self.files.not_downloaded)
+        return self.why_broken(*usual_names) or next(absent, None)
+
+    def why_broken(self, *usual_names: str) -> str | None:
         for file in self.files.files:
             if file.document is None and file.usual_name in usual_names:
                 return f"{file.usual_name} is {problem_of(file)}"
-        absent = (name for name in usual_names if name in self.files.not_downloaded)
-        return next((f"{name} is not downloaded" for name in absent), None)
+        return None

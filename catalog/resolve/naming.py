@@ -10,7 +10,13 @@ from catalog.resolve.choice import Choice
 from catalog.resolve.classes import STANDARD_ROLES, TokenizerClass, spell_out
 from catalog.resolve.folder import Folder
 from catalog.resolve.values import as_mapping, as_text
-from catalog.resolve.written import Named, added_texts, written_additional, written_roles
+from catalog.resolve.written import (
+    Named,
+    added_texts,
+    config_lists_additional,
+    written_additional,
+    written_roles,
+)
 
 
 class Names(msgspec.Struct, frozen=True):
@@ -70,7 +76,8 @@ def name_roles(folder: Folder, choice: Choice, base: Base | None) -> Names:
 def _default_roles(choice: Choice, base: Base | None, present: _Tokens) -> dict[str, Named | None]:
     """A default that both versions of transformers give holds outright. Any other holds if the
     files have its token, so that no role is lost and no token is invented."""
-    givers = [(record.roles, record.source) for record in choice.classes]
+    givers = [(choice.current.roles, choice.current.source)] if choice.current else []
+    givers += [(choice.former.former_roles, choice.former.source)] if choice.former else []
     givers += [(base.roles, base.source)] if base else []
     defaults: dict[str, Named | None] = {}
     for roles, source in givers:
@@ -101,14 +108,13 @@ def _default_additional(
 ) -> list[Named]:
     texts = spell_out(record.additional, folder.settings)
     taken = {named.token.content for named in written if named.token}
-    if written and not (record.joins_additional and taken.isdisjoint(texts)):
+    if written and not record.joins_additional:
         return []
-    if base.marked or (written and _config_lists_additional(folder)):
+    if base.marked or config_lists_additional(folder) or not taken.isdisjoint(texts):
         # Here version 5 drops the class's list, and the ids that 4 appends are not the model's.
         texts = tuple(text for text in texts if base.id_of(text) is not None)
-    return [Named(WrittenToken(text), record.source, by_default=True) for text in texts]
-
-
-def _config_lists_additional(folder: Folder) -> bool:
-    config = folder.config and folder.config.document
-    return bool(config and (config.extra_list or (config.additional and not config.named_extras)))
+    return [
+        Named(WrittenToken(text), record.source, by_default=True)
+        for text in texts
+        if text not in taken
+    ]

@@ -15,11 +15,10 @@ def role_rows(
     folder: Folder, choice: Choice, names: Names, numbering: Numbering, incomplete: str | None
 ) -> tuple[Role, ...]:
     def with_token(role: str, text: str, source: str) -> Role:
-        if listed := numbering.listed.get(text):
-            return Role(role, text, listed.id, "known", source, numbering.id_source(text))
+        if numbered := numbering.id_and_source(text):
+            return Role(role, text, numbered[0], "known", source, numbered[1])
         if text:
-            cause = incomplete or "loading gives its id to another token"
-            return Role(role, text, None, "unknown", source, f"no file numbers it: {cause}")
+            return Role(role, text, None, "unknown", source, f"no file numbers it: {incomplete}")
         if (number := _id_of_empty(names, numbering)) is not None:
             return Role(role, text, number, "known", source, "an empty token reads as unk")
         return Role(role, text, None, "unknown", source, "the token is empty")

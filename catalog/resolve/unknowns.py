@@ -33,7 +33,11 @@ def why_incomplete(
 def _why_unloadable_is_incomplete(folder: Folder, choice: Choice, base: Base) -> str | None:
     if choice.custom:
         return _CUSTOM_CODE
-    if folder.tokenizer_json is None and (cause := folder.why_unread("tokenizer.json")):
+    # `added_tokens_decoder` repeats the added tokens of tokenizer.json, so it can stand in.
+    is_replaced = not folder.legacy and not base.needs_class
+    if not (folder.tokenizer_json or is_replaced) and (
+        cause := folder.why_unread("tokenizer.json")
+    ):
         return cause
     return _NO_CLASS if choice.current is None and base.needs_class else None
 

@@ -48,6 +48,12 @@ def written_additional(folder: Folder) -> list[Named]:
     return list(by_text.values())
 
 
+def config_lists_additional(folder: Folder) -> bool:
+    """Whether version 5 takes the config's list, in place of the one that the class would make."""
+    config = folder.config and folder.config.document
+    return bool(config and (config.extra_list or (config.additional and not config.named_extras)))
+
+
 def added_texts(folder: Folder) -> set[str]:
     """The text of every added token that a file numbers."""
     lists = (

@@ -1,34 +1,17 @@
-"""Writing tiny tokenizer files."""
+"""Tiny tokenizer files that both the catalog and transformers can read."""
 
-import base64
-import json
-import struct
+from tests.builders import added_token
+from tests.formats import samples
 
-FLAGS = ("special", "lstrip", "rstrip", "normalized", "single_word")
-POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 4000\n"
-NORMAL, UNKNOWN, CONTROL, USER_DEFINED = 1, 2, 3, 4
-
-
-def write_folder(folder, files):
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        if not isinstance(content, bytes):
-            content = (content if isinstance(content, str) else json.dumps(content)).encode()
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_bytes(content)
-    return folder
-
-
-def token(content, **flags):
-    """An added token with all its flags: special unless told otherwise."""
-    return {"content": content} | dict.fromkeys(FLAGS, False) | {"special": True} | flags
+CONFIG = "tokenizer_config.json"
+_NORMAL, _UNKNOWN, _CONTROL, _USER_DEFINED = 1, 2, 3, 4
+_MODEL_TYPE_FIELD, _FIRST_ROLE_FIELD = 3, 40
+_IDENTITY_NORMALIZER = b"\x1a\x0a\x0a\x08identity"
 
 
 def decoder(tokens):
     """`added_tokens_decoder` from a map of ids to texts or tokens."""
-    return {
-        str(n): token(entry) if isinstance(entry, str) else entry for n, entry in tokens.items()
-    }
+    return {str(n): added_token(t) if isinstance(t, str) else t for n, t in tokens.items()}
 
 
 def numbered(tokens):
@@ -40,6 +23,7 @@ def lines(tokens):
 
 
 def tokenizer_json(tokens, added=None, algorithm="BPE", **parts):
+    """With `added` at the ids given, right or wrong."""
     models = {
         "BPE": {"vocab": numbered(tokens), "merges": []},
         "Unigram": {"vocab": [[text, 0.0] for text in tokens], "unk_id": 0},
@@ -59,33 +43,28 @@ def tokenizer_json(tokens, added=None, algorithm="BPE", **parts):
     }
 
 
-def _varint(number):
-    number %= 2**64
-    return bytes([number]) if number < 128 else bytes([number % 128 + 128]) + _varint(number // 128)
-
-
-def _number(field, value):
-    return _varint(field * 8) + _varint(value)
-
-
-def _nested(field, data):
-    return _varint(field * 8 + 2) + _varint(len(data)) + data
+def padding(token):
+    """The `padding` of a tokenizer.json."""
+    unused = {"strategy": "BatchLongest", "pad_to_multiple_of": None, "pad_type_id": 0}
+    return unused | {"direction": "Left", "pad_id": 1, "pad_token": token}
 
 
 def sentencepiece(pieces, algorithm="Unigram", user_defined=()):
     """A model in which `<unk>` is the unknown piece, and `<s>`, `</s>` and `<pad>` are control."""
-    kinds = dict.fromkeys(("<s>", "</s>", "<pad>"), CONTROL) | {"<unk>": UNKNOWN}
-    kinds |= dict.fromkeys(user_defined, USER_DEFINED)
-    score = b"\x15" + struct.pack("<f", 0)
-    entries = [
-        _nested(1, _nested(1, text.encode()) + score + _number(3, kinds.get(text, NORMAL)))
-        for text in pieces
-    ]
-    trainer = _number(3, 1 if algorithm == "Unigram" else 2)
-    for field, text in enumerate(("<unk>", "<s>", "</s>", "<pad>"), 40):
-        trainer += _number(field, pieces.index(text) if text in pieces else -1)
-    return b"".join(entries) + _nested(2, trainer) + _nested(3, _nested(1, b"identity"))
+    kinds = dict.fromkeys(("<s>", "</s>", "<pad>"), _CONTROL) | {"<unk>": _UNKNOWN}
+    kinds |= dict.fromkeys(user_defined, _USER_DEFINED)
+    trainer = [(_MODEL_TYPE_FIELD, 1 if algorithm == "Unigram" else 2)]
+    for field, text in enumerate(("<unk>", "<s>", "</s>", "<pad>"), _FIRST_ROLE_FIELD):
+        trainer.append((field, pieces.index(text) if text in pieces else -1))
+    typed = [(text, kinds.get(text, _NORMAL)) for text in pieces]
+    return samples.sentencepiece(typed, trainer) + _IDENTITY_NORMALIZER
 
 
-def tiktoken(tokens):
-    return lines(f"{base64.b64encode(data).decode()} {rank}" for rank, data in enumerate(tokens))
+def config(stem, **settings):
+    """A folder with only a tokenizer_config.json, which names a class."""
+    return {CONFIG: {"tokenizer_class": f"{stem}Tokenizer", **settings}}
+
+
+def saved(tokens, added=None, **parts):
+    """A folder with only a tokenizer.json."""
+    return {"tokenizer.json": tokenizer_json(tokens, added, **parts)}

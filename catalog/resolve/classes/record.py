@@ -102,7 +102,7 @@ class TokenizerClass(msgspec.Struct, frozen=True, kw_only=True):
     additional: TokenList = ()
     """The additional special tokens, when the files list none."""
     joins_additional: bool = False
-    """The class adds its own to a list that has none of them."""
+    """The class adds its own to those that the files list."""
     role_flags: Mapping[str, Mapping[str, bool]] = {}
     """The flags that a role's token gets when it is given as a plain string."""
 
@@ -110,8 +110,9 @@ class TokenizerClass(msgspec.Struct, frozen=True, kw_only=True):
     """Beside a byte-level tokenizer.json, the generic class is loaded instead."""
     pads_from_tokenizer_json: bool = True
     """Whether the padding saved in tokenizer.json can name the pad token."""
-    resets_special_flags: bool = False
-    """Role tokens and additional ones lose whatever flags the files give them."""
+    resets_flags: Literal["all", "strings"] | None = None
+    """Which role tokens and additional ones lose the flags that the files give them: all, or
+    those that reach the class as plain strings."""
     adds_long_entries: bool = False
     """Each entry of more than one character is an added token that strips on both sides."""
     replaces_entries: bool = False
@@ -128,6 +129,11 @@ class TokenizerClass(msgspec.Struct, frozen=True, kw_only=True):
     def shifts_ids(self) -> bool:
         """Whether the class gives SentencePiece's pieces other ids than the file does."""
         return self.reads == "sentencepiece" and bool(self.layout.head)
+
+    @property
+    def former_roles(self) -> Mapping[str, str]:
+        """The defaults as transformers 4 has them."""
+        return {role: text for role, text in self.roles.items() if role not in self.new_roles}
 
     @property
     def source(self) -> str:

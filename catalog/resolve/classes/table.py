@@ -115,7 +115,7 @@ _CLASSES = {
     "GPTNeoX": replace(
         _GPT2, roles=_roles(f"{_EOT} {_EOT} {_EOT} - <|padding|>"), new_roles=frozenset({"pad"})
     ),
-    "Qwen2": replace(_QWEN, resets_special_flags=True),
+    "Qwen2": replace(_QWEN, resets_flags="all"),
     "Qwen3_5": _QWEN,
     "Bart LayoutLMv3 LED Longformer Mvp Roberta": _ROBERTA,
     "MarkupLM": replace(_ROBERTA, role_flags=_MASK_STRIPS),
@@ -130,6 +130,7 @@ _CLASSES = {
     "Cohere": replace(
         _BYTE_BPE, padding_side="left", new_roles=frozenset({"sep", "pad", "cls", "mask"}),
         roles=_roles("<BOS_TOKEN> <|END_OF_TURN_TOKEN|> <UNK> <SEP> <PAD> <CLS> <MASK_TOKEN>"),
+        resets_flags="strings",
     ),
     "Nougat": replace(_BYTE_BPE, roles=_SPEECH_ROLES),
     "Bloom": replace(_BYTE_BPE, backend="generic", reads="tokenizer.json", roles=_SPEECH_ROLES),
@@ -152,7 +153,8 @@ _CLASSES = {
     "Llama Phi3": replace(_LLAMA, yields_to_byte_level=True),
     "CodeLlama": replace(
         _LLAMA, optional_roles=frozenset({"fill"}),
-        additional=("▁<PRE>", "▁<MID>", "▁<SUF>", "▁<EOT>"),
+        roles=_roles("<s> </s> <unk>", prefix="▁<PRE>", middle="▁<MID>", suffix="▁<SUF>",
+                     eot="▁<EOT>"),
     ),
     "Gemma": _GEMMA,
     "Siglip2": replace(_GEMMA, wraps=None, new_roles=frozenset()),
@@ -163,7 +165,9 @@ _CLASSES = {
     ),
     "Albert": _ALBERT,
     "FNet": replace(_ALBERT, new_roles=frozenset({"bos", "eos"})),
-    "RemBert": replace(_ALBERT, vocabulary_file="sentencepiece.model", lowercases=False),
+    "RemBert": replace(
+        _ALBERT, vocabulary_file="sentencepiece.model", lowercases=False, resets_flags="strings"
+    ),
     "DebertaV2": replace(
         _ALBERT, vocabulary_file="spm.model", roles=_DEBERTA_ROLES, lowercases=False
     ),
@@ -176,7 +180,9 @@ _CLASSES = {
         wraps=(None, "cls"), lowercases=False, padding_side="left",
     ),
     "Barthez": replace(_XLM_R, layout=Layout(), role_flags=_MASK_STRIPS),
-    "Reformer": replace(_SPIECE, algorithm="BPE", roles=_roles("- </s> <unk>")),
+    "Reformer": replace(
+        _SPIECE, algorithm="BPE", roles=_roles("- </s> <unk>"), resets_flags="strings"
+    ),
     "T5 MT5": _T5,
     "VideoPrism": replace(_T5, wraps=None),
     "Lasr": replace(_T5, layout=Layout(), wraps=None),
@@ -208,6 +214,7 @@ _CLASSES = {
     "MBart50": replace(
         _TRANSLATOR, roles=_roles("- </s> <unk> </s> <pad> <s> <mask>"),
         layout=Layout(_FAIRSEQ, 3, (*languages.MBART_50, "<mask>")), additional=languages.MBART_50,
+        joins_additional=True,
     ),
     "Nllb": replace(
         _TRANSLATOR, algorithm="BPE", layout=Layout(_FAIRSEQ, 3), additional=languages.NLLB,
@@ -219,7 +226,7 @@ _CLASSES = {
     ),
     "XGLM": replace(
         _XLM_R, roles=_M2M_ROLES | {"cls": "<s>"}, layout=Layout(_FAIRSEQ, 3, _MADE_UP),
-        additional=_MADE_UP, wraps=("eos", None),
+        additional=_MADE_UP, joins_additional=True, wraps=("eos", None),
     ),
     "Camembert": replace(
         _XLM_R, additional=_NOT_USED, role_flags=_MASK_STRIPS,
@@ -258,7 +265,11 @@ _CLASSES = {
     "Esm": TokenizerClass(
         backend="python", reads="stripped vocab.txt", roles=_ESM_ROLES, wraps=("cls", "eos")
     ),
-    "Parakeet": GENERIC,
+    "GPTNeoXJapanese": TokenizerClass(
+        backend="python", reads="vocab.txt",
+        roles=_roles(f"<|startoftext|> {_EOT} {_EOT} - {_EOT}"),
+    ),
+    "Parakeet ParakeetCTC": GENERIC,
     # No vocabulary file
     "ByT5": _BYT5,
     "MyT5": replace(_BYT5, byte_form="{:02x}"),
@@ -269,7 +280,7 @@ _CLASSES = {
     "Perceiver": replace(
         _PYTHON_BYTES, roles=_roles("[BOS] [EOS] - [SEP] [PAD] [CLS] [MASK]"),
         layout=Layout(tuple(map(Slot, ("pad", "bos", "eos", "mask", "cls", "sep")))),
-        wraps=("cls", "sep"), model_max_length=2048,
+        wraps=("cls", "sep"), model_max_length=2048, replaces_entries=False,
     ),
     "Canine": TokenizerClass(
         backend="python", reads="code points", wraps=("cls", "sep"), model_max_length=2048,
@@ -282,7 +293,6 @@ _CLASSES = {
     "XLMProphetNet": replace(_UNREAD, roles=_BERT_ROLES | _roles("[SEP] [SEP]")),
     "CpmAnt": replace(_UNREAD, roles=_SPEECH_ROLES),
     "ErnieM": replace(_UNREAD, roles=_BERT_ROLES),
-    "GPTNeoXJapanese": replace(_UNREAD, roles=_roles(f"<|startoftext|> {_EOT} {_EOT} - {_EOT}")),
     "GPTSanJapanese": replace(
         _UNREAD, roles=_roles(f"<|startoftext|> {_EOT} <|nottoken|> <|segmenter|> <|separator|>")
     ),

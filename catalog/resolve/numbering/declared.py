@@ -54,7 +54,7 @@ def flagless_tokens(folder: Folder) -> list[ListedToken]:
     ]
 
 
-def declared_tokens(folder: Folder, names: Names) -> list[ListedToken]:
+def declared_tokens(folder: Folder, names: Names, saved: list[ListedToken]) -> list[ListedToken]:
     """What loading takes as declared, with one token to an id."""
     if not folder.legacy:
         return decoder_tokens(folder)
@@ -63,7 +63,7 @@ def declared_tokens(folder: Folder, names: Names) -> list[ListedToken]:
     for old in flagless_tokens(folder):
         flagged = WrittenToken(old.token, special=old.token in special)
         by_id[old.id] = listed_token(flagged, old.id, old.source)
-    by_id.update((token.id, token) for token in saved_tokens(folder))
+    by_id.update((token.id, token) for token in saved)
     return list(by_id.values())
 
 

@@ -11,40 +11,46 @@ from catalog.resolve.base import Base, head_tokens
 from catalog.resolve.classes import TokenizerClass
 from catalog.resolve.folder import Folder
 from catalog.resolve.naming import Names
-from catalog.resolve.numbering.declared import declared_tokens, listed_token
+from catalog.resolve.numbering.declared import declared_tokens, listed_token, saved_tokens
 from catalog.resolve.numbering.record import APPENDED, Numbering
 
 
 def number_in_python(folder: Folder, base: Base, record: TokenizerClass, names: Names) -> Numbering:
     fixed = head_tokens(folder, record) if record.reads == "bytes" else []
     by_id = {n: listed_token(token, n, record.source) for n, token in enumerate(fixed)}
-    by_id.update((token.id, token) for token in declared_tokens(folder, names))
+    declared = declared_tokens(folder, names, saved_tokens(folder))
+    by_id.update((token.id, token) for token in declared)
     base = _without_replaced(base, record, by_id.values())
-    numbered_by = _add_named(by_id, base, record, names)
+    every = {token.token: token for token in by_id.values()}
+    numbered_by = _add_named(every, by_id, base, record, names)
     listed = {token.token: token for token in by_id.values()}
+    displaced = {text: token for text, token in every.items() if text not in listed}
     if record.adds_long_entries:
         _add_long_entries(listed, base)
-    return Numbering(_without_replaced(base, record, listed.values()), listed, numbered_by)
+    base = _without_replaced(base, record, listed.values())
+    return Numbering(base, listed, numbered_by, displaced)
 
 
 def _add_named(
-    by_id: dict[int, ListedToken], base: Base, record: TokenizerClass, names: Names
+    every: dict[str, ListedToken],
+    by_id: dict[int, ListedToken],
+    base: Base,
+    record: TokenizerClass,
+    names: Names,
 ) -> dict[str, str]:
     """A new token's id is the count of tokens so far, even if a declared one has that id."""
-    known = {token.token for token in by_id.values()}
-    count = base.size + sum(base.id_of(text) is None for text in known)
+    count = base.size + sum(base.id_of(text) is None for text in every)
     numbered_by = {}
     for role, token, named in names.tokens():
         text = token.content
-        if text in known:
+        if text in every:
             continue
-        known.add(text)
         number = base.id_of(text)
         numbered_by[text] = APPENDED if number is None else base.source
         if number is None:
             number, count = count, count + 1
         added = replace(WrittenToken(text, special=True), **record.role_flags.get(role, {}))
-        by_id[number] = listed_token(added, number, named.source)
+        every[text] = by_id[number] = listed_token(added, number, named.source)
     return numbered_by
 
 

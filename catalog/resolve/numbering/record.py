@@ -14,6 +14,10 @@ class Numbering(msgspec.Struct, frozen=True):
     listed: dict[str, ListedToken]
     numbered_by: dict[str, str] = {}
     """What gave a listed token its id, where that is not the token's source."""
+    displaced: dict[str, ListedToken] = {}
+    """Tokens whose id loading also gives to a later one. They are no longer in the vocabulary,
+    yet a role that names one still has that id."""
 
-    def id_source(self, token: str) -> str:
-        return self.numbered_by.get(token) or self.listed[token].source
+    def id_and_source(self, text: str) -> tuple[int, str] | None:
+        token = self.listed.get(text) or self.displaced.get(text)
+        return (token.id, self.numbered_by.get(text) or token.source) if token else None

@@ -8,12 +8,12 @@ from catalog.domain.documents import WrittenToken
 from catalog.domain.tokenizer import ListedToken
 from catalog.resolve import derived
 from catalog.resolve.base import Base
-from catalog.resolve.classes import LONGEST_SERIES, TokenizerClass
+from catalog.resolve.classes import LONGEST_SERIES, STANDARD_ROLES, TokenizerClass
 from catalog.resolve.folder import Folder
 from catalog.resolve.naming import Names
 from catalog.resolve.numbering.declared import declared_tokens, listed_token, saved_tokens
 from catalog.resolve.numbering.record import APPENDED, Numbering
-from catalog.resolve.written import is_plain
+from catalog.resolve.written import config_lists_additional, is_plain
 
 _by_id = attrgetter("id")
 
@@ -59,7 +59,8 @@ class _Register:
 
 
 def number_in_rust(folder: Folder, base: Base, record: TokenizerClass, names: Names) -> Numbering:
-    declared = sorted(declared_tokens(folder, names), key=_by_id)
+    saved = saved_tokens(folder)
+    declared = sorted(declared_tokens(folder, names, saved), key=_by_id)
     if base.takes_new_names:
         base = _with_new_names(base, declared)
     if base.fills_gaps:
@@ -71,8 +72,9 @@ def number_in_rust(folder: Folder, base: Base, record: TokenizerClass, names: Na
     marked = [token for token in base.marked if base.id_of(token.content) is not None]
     for token in marked:
         register.add(token, base.source)
-    settled = {token.token for token in declared} | {token.content for token in marked}
-    saved = saved_tokens(folder)
+    settled = {token.token for token in declared}
+    if not config_lists_additional(folder):
+        settled.update(token.content for token in marked)
     only_saved = [token for token in saved if token.token not in settled]
     # A named class of version 5 rebuilds without tokenizer.json's added tokens. Where it would
     # lose one, we start from all of them, as version 4 and the generic class do.
@@ -85,9 +87,24 @@ def number_in_rust(folder: Folder, base: Base, record: TokenizerClass, names: Na
     _add_named(register, record, names, settled | untouched)
     for text in names.role_texts() - untouched:
         register.make_special(text)
-    for text in names.texts() if record.resets_special_flags else ():
-        register.reset_flags(text)
+    if record.resets_flags:
+        _reset_flags(register, record, names)
     return Numbering(base, register.listed, register.numbered_by)
+
+
+def _reset_flags(register: _Register, record: TokenizerClass, names: Names) -> None:
+    # A written standard role reaches the class with the flags that are declared for its token.
+    # Where two roles share a token, the later one counts.
+    is_string = {
+        token.content: is_plain(token) and (named.by_default or role not in STANDARD_ROLES)
+        for role, token, named in names.tokens()
+        if not named.by_default or named.source == record.source
+    }
+    for text in is_string:
+        if is_string[text] or record.resets_flags == "all":
+            register.reset_flags(text)
+        else:
+            register.make_special(text)
 
 
 def _add_named(

@@ -1,0 +1,7 @@
+"""The base vocabulary: which file gives it, and what the class makes of that file."""
+
+from catalog.resolve.base.head import head_tokens
+from catalog.resolve.base.record import Base
+from catalog.resolve.base.search import VOCABULARY_KINDS, find_base, loaded_class
+
+__all__ = ["VOCABULARY_KINDS", "Base", "find_base", "head_tokens", "loaded_class"]

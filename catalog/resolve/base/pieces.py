@@ -1,0 +1,55 @@
+"""A SentencePiece model as a base vocabulary, with the ids that a class gives its pieces."""
+
+from msgspec.structs import replace
+
+from catalog.domain.documents import SentencePiece, WrittenToken
+from catalog.domain.vocabulary import Vocabulary
+from catalog.resolve import derived
+from catalog.resolve.base.head import head_texts
+from catalog.resolve.base.record import Base
+from catalog.resolve.classes import TokenizerClass, spell_out
+from catalog.resolve.folder import Folder, Found
+from catalog.resolve.values import as_mapping
+
+
+def from_pieces(
+    folder: Folder, found: Found[SentencePiece], record: TokenizerClass | None = None
+) -> Base:
+    name, model = found
+    base = Base(
+        source=name, vocabulary=model.pieces, algorithm=model.algorithm, spelling="sentencepiece"
+    )
+    if record is None:
+        return replace(base, needs_class=True)
+    head = head_texts(folder, record)
+    tail = spell_out(record.layout.tail, folder.settings)
+    vocabulary = derived.laid_out(model.pieces, head, record.layout.skip, tail)
+    base = replace(base, vocabulary=vocabulary, loader=record)
+    if record.backend == "python":
+        return base
+    marked = _marked(model.pieces, model.control_ids, special=True)
+    if record.algorithm == "BPE":
+        marked += _marked(model.pieces, model.user_defined_ids, special=False)
+    base = replace(base, marked=tuple(t for t in marked if t.content in vocabulary.id_by_token))
+    if record.backend == "rust":
+        return base
+    roles = {
+        role: token
+        for role, number in model.role_ids.items()
+        for token in model.pieces.tokens_at(number)
+        if role != "pad"
+    }
+    adds_prefix = (
+        as_mapping(model.values.get("normalizer_spec")).get("add_dummy_prefix") is not False
+    )
+    return replace(
+        base, roles=roles, takes_new_names=model.algorithm == "BPE", matches_raw_text=adds_prefix
+    )
+
+
+def _marked(pieces: Vocabulary, ids: tuple[int, ...], *, special: bool) -> list[WrittenToken]:
+    return [
+        WrittenToken(token, special=special, normalized=False)
+        for number in ids
+        for token in pieces.tokens_at(number)
+    ]

@@ -1,0 +1,99 @@
+"""The class table against the installed transformers. A failure here means it needs a new row."""
+
+import inspect
+
+import pytest
+
+from catalog.resolve import class_named
+from catalog.resolve.classes import STANDARD_ROLES, languages
+from catalog.resolve.classes.model_types import (
+    CLASS_BY_TYPE,
+    DISTRUSTED_TYPES,
+    FORMER_CLASS_BY_TYPE,
+    GENERIC_REPOSITORIES,
+)
+
+transformers = pytest.importorskip("transformers", minversion="5")
+auto = pytest.importorskip("transformers.models.auto.tokenization_auto")
+pytest.importorskip("sentencepiece")
+
+# These set roles in the constructor's body. test_referee.py loads them instead.
+COMPUTES_ROLES = {"EsmcTokenizer", "GPTSw3Tokenizer"}
+
+
+@pytest.fixture(scope="module")
+def classes():
+    """The tokenizer classes that models can name, less those that need another package."""
+    names = [name for name in dir(transformers) if name.endswith("Tokenizer")]
+    found = {name: getattr(transformers, name) for name in names if name != "PreTrainedTokenizer"}
+    found = {n: c for n, c in found.items() if issubclass(c, transformers.PreTrainedTokenizerBase)}
+    assert len(found) > 80
+    return found
+
+
+def default_roles(tokenizer_class):
+    """From the nearest constructor that takes any role."""
+    for ancestor in tokenizer_class.__mro__:
+        parameters = inspect.signature(ancestor.__init__).parameters
+        defaults = {
+            role: parameters[f"{role}_token"].default
+            for role in STANDARD_ROLES
+            if f"{role}_token" in parameters
+        }
+        if defaults:
+            return {role: str(token) for role, token in defaults.items() if token is not None}
+    return {}
+
+
+def test_every_class_has_a_row(classes):
+    assert [name for name in classes if class_named(name) is None] == []
+
+
+def test_default_roles(classes):
+    theirs = {name: default_roles(c) for name, c in classes.items() if name not in COMPUTES_ROLES}
+    ours = {
+        name: {role: t for role, t in class_named(name).roles.items() if role in STANDARD_ROLES}
+        for name in theirs
+    }
+    assert ours == theirs
+
+
+def test_backends_and_padding_sides(classes):
+    theirs = {
+        name: (not issubclass(c, transformers.TokenizersBackend), c.padding_side)
+        for name, c in classes.items()
+    }
+    records = {name: class_named(name) for name in classes}
+    assert {n: (r.backend == "python", r.padding_side) for n, r in records.items()} == theirs
+
+
+def test_names_of_sentencepiece_files(classes):
+    theirs = {
+        name: c.vocab_files_names["vocab_file"]
+        for name, c in classes.items()
+        if class_named(name).reads == "sentencepiece" and "vocab_file" in c.vocab_files_names
+    }
+    assert {name: class_named(name).vocabulary_file for name in theirs} == theirs
+
+
+def test_model_types():
+    theirs = {key: class_named(name) for key, name in auto.TOKENIZER_MAPPING_NAMES.items() if name}
+    assert {key: class_named(name) for key, name in CLASS_BY_TYPE.items()} == theirs
+
+
+def test_every_model_type_names_a_known_class():
+    assert [name for name in FORMER_CLASS_BY_TYPE.values() if class_named(name) is None] == []
+
+
+def test_where_the_declared_class_is_overruled():
+    assert set(auto.MODELS_WITH_INCORRECT_HUB_TOKENIZER_CLASS) == DISTRUSTED_TYPES
+    assert set(auto.MODEL_IDS_TO_TOKENIZERS_BACKEND) == set(GENERIC_REPOSITORIES)
+
+
+@pytest.mark.parametrize(
+    ("model", "codes"),
+    [("mbart", languages.MBART), ("mbart50", languages.MBART_50), ("nllb", languages.NLLB)],
+)
+def test_language_codes(model, codes):
+    module = pytest.importorskip(f"transformers.models.{model}.tokenization_{model}")
+    assert tuple(module.FAIRSEQ_LANGUAGE_CODES) == codes
