@@ -19,8 +19,8 @@ _TOKENIZER_FILES = {
 _VOCABULARY_SUFFIXES = (".model", ".spm", ".tiktoken")
 # Real folders whose vocabulary transformers 5 gets wrong. Any other difference is a failure.
 _MISREAD_BY_THE_PEER = {
-    "varadkadtan--Abstractive-Text-Summarization-Model": "it ignores `vocab.json`",
-    "ManiPolipogu15--Code_Llama2_Finetune": "it adds `<FILL_ME>`, as version 4.57 does not",
+    "varadkadtan--Abstractive-Text-Summarization-Model": "AutoTokenizer drops `vocab.json`",
+    "ManiPolipogu15--Code_Llama2_Finetune": "transformers 5 adds `<FILL_ME>` and 4.57 does not",
 }
 _SAMPLE = 60
 _MOST_MEMORY = 500e6
@@ -39,6 +39,12 @@ def real(space: Workspace) -> Result:
         _auto_tokenizer(space, folders),
     )
     loaded, known = _loaded(loop), _pad_ids_and_sizes(catalog)
+    stored = {path for (path,) in catalog.rows("select path from models")}
+    agree(
+        "which of the folders that AutoTokenizer loads are in the catalog",
+        {folder: folder in stored for folder in loaded},
+        dict.fromkeys(loaded, True),
+    )
     misread = {str(root / name): why for name, why in _MISREAD_BY_THE_PEER.items()}
     both = (loaded.keys() & known.keys()) - misread.keys()
     agree(
@@ -51,11 +57,12 @@ def real(space: Workspace) -> Result:
     note = (
         f"Real models: {megabytes(size)}. AutoTokenizer was given the {len(folders):,} folders and"
         f" no GGUF file, and loaded {len(loaded):,}; its time includes {duration(start_up)} of"
-        f" start-up and imports. Pad ids and vocabulary sizes agree on the {len(both):,} of those"
-        f" that were compared: all whose whole vocabulary is in the files"
-        + "".join(f", except one where {misread[path]}" for path in misread if path in loaded)
-        + f". CPU: {duration(ours.cpu_seconds)} against its {duration(loop.cpu_seconds)}."
+        f" start-up and imports. CPU: {duration(ours.cpu_seconds)} against its"
+        f" {duration(loop.cpu_seconds)}. Pad ids and vocabulary sizes agree on the {len(both):,}"
+        " that it loaded and whose whole vocabulary is in the files."
     )
+    for path in sorted(misread.keys() & loaded.keys()):
+        note += f" One more is not compared, because {misread[path]}."
     return Result([faster(work, ours, "AutoTokenizer loop", loop.seconds, times=3)], [note])
 
 
@@ -141,7 +148,7 @@ def scaling(space: Workspace) -> Result:
 def unchanged(space: Workspace) -> Result:
     tree = space.configs
     catalog, models = space.filled_catalog(tree), len(tree.models)
-    warm(tree.root)
+    catalog.ingest(tree.root)  # To warm the cache.
     ours, find = interleave(
         space.repeat,
         lambda: catalog.ingest(tree.root),

@@ -46,10 +46,11 @@ def search_id(models: list[Model]) -> Question:
 
 
 def search_substring(models: list[Model]) -> Question:
-    """Like `hello`: five letters that a few tokens of many vocabularies hold."""
+    """Like `hello`: five letters that a token or two of most vocabularies hold."""
     tokens = _most_used(models).tokenizer.vocabulary.tokens()
-    words = [t for t in tokens if len(t) == 5 and t.isascii() and t.isalpha()]
-    text = words[len(words) // 10]
+    words = (t for t in tokens if len(t) == 5 and t.isascii() and t.isalpha())
+    all_tokens = " ".join(tokens)
+    text = next(word for word in words if all_tokens.count(word) == 1)
     truth = _hits(models, lambda token, _: text in token)
     return Question(f"search {text}", ("search", text), _tokens_found, truth)
 
