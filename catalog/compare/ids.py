@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import Self
 
 from catalog.domain.spelling import CONTINUATION, SPACE_MARK
@@ -80,6 +80,8 @@ class IdComparison:
     """Both use the id, for different tokens."""
     only_a: Ids
     only_b: Ids
+    moved: tuple[str, int, int] | None
+    """A token with its id in A and in B, where these differ although no id clashes."""
     a_complete: bool
     b_complete: bool
 
@@ -106,13 +108,25 @@ def compare_ids(a: IdMap, b: IdMap) -> IdComparison:
     overlaid = a.extra.keys() | b.extra.keys()
     differing = {i for i in overlaid if a.extra.get(i) != b.extra.get(i)}
     by_kind = _sort_by_kind((i, a.token_at(i), b.token_at(i)) for i in differing)
-    kinds = []
+    kinds, members = [], []
     for of_bases, of_added in zip(_compare_bases(a.base, b.base), by_kind, strict=True):
+        members.append(chain(of_added, (i for i in of_bases if i not in overlaid)))
         count = len(of_bases) - len(of_bases.keys() & overlaid) + len(of_added)
         lowest = [*islice((i for i in of_bases if i not in overlaid), _FIRST), *of_added]
         first = (IdDifference(i, a.token_at(i), b.token_at(i)) for i in sorted(lowest)[:_FIRST])
         kinds.append(Ids(count, tuple(first)))
-    return IdComparison(kinds[0], kinds[1], kinds[2], a.complete, b.complete)
+    clashing, only_a, only_b = kinds
+    may_have_moved = only_a.count and only_b.count and not clashing.count
+    moved = _first_moved(a, members[1], b, members[2]) if may_have_moved else None
+    return IdComparison(clashing, only_a, only_b, moved, a.complete, b.complete)
+
+
+def _first_moved(
+    a: IdMap, only_a: Iterable[int], b: IdMap, only_b: Iterable[int]
+) -> tuple[str, int, int] | None:
+    in_b = {b.token_at(i): i for i in only_b}
+    in_a = ((a.token_at(i), i) for i in sorted(only_a))
+    return next(((token, i, in_b[token]) for token, i in in_a if token and token in in_b), None)
 
 
 # Ordered sets of ids: those that clash, those that only A has, and those that only B has.

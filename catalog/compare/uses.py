@@ -76,6 +76,9 @@ def _ids_forbid(ids: IdComparison) -> Judgement | None:
         first = ids.clashing.first[0]
         example = f"{first.id} is {_quoted(first.a)} in A and {_quoted(first.b)} in B"
         return "no", f"their ids differ ({ids.clashing.count:,} in all): id {example}"
+    if ids.moved:
+        token, in_a, in_b = ids.moved
+        return "no", f"their ids differ: {_quoted(token)} is {in_a} in A and {in_b} in B"
     if not (ids.a_complete and ids.b_complete):
         lacking = "A" if ids.b_complete else "B" if ids.a_complete else "both"
         return "unknown", f"the vocabulary of {lacking} is missing, so the ids cannot be compared"

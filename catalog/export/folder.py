@@ -10,8 +10,8 @@ from sqlalchemy import Connection, Select
 
 from catalog.domain.text import printable, storable
 from catalog.errors import StorageError
-from catalog.export.extras import require_extra
 from catalog.export.queries import exported_views
+from catalog.extras import require_extra
 from catalog.records import ExportedFile
 from catalog.results import Listing
 from catalog.serialize.csv_text import write_csv

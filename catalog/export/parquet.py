@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
-import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
-import pyarrow.parquet as pq  # type: ignore[import-untyped, unused-ignore]
+import pyarrow as pa
+import pyarrow.parquet as pq
 from sqlalchemy import Boolean, ColumnElement
 
 from catalog.serialize.chunks import chunks

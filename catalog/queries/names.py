@@ -1,14 +1,17 @@
 """From what a user types to the names of models."""
 
 import difflib
+from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, func, select, true
+from sqlalchemy import ColumnElement, Connection, Integer, cast, func, literal, select, true
 
 from catalog.db.tables import model
 from catalog.domain.text import first_few, printable, storable
 from catalog.errors import UnknownModelError
 
 _WILDCARDS = frozenset("*?[")
+_PIECES = 12
+_NAMES_COMPARED = 500
 
 
 def is_name(connection: Connection, text: str) -> bool:
@@ -42,18 +45,24 @@ def full_name(connection: Connection, part: str) -> str:
 
 
 def no_such_model(connection: Connection, text: str) -> UnknownModelError:
-    by_spelling: dict[str, str] = {}
-    holding = []
-    for name in connection.scalars(select(model.c.name)):
-        by_spelling[name.lower()] = by_spelling[name.lower().rpartition("/")[2]] = name
-        if text.lower() in name.lower():
-            holding.append(name)
-    close = holding[:3] or map(
-        by_spelling.get, difflib.get_close_matches(text.lower(), by_spelling)
-    )
-    suggestions = " or ".join(map(str, dict.fromkeys(close)))
+    typed = text.lower()
+    names = _most_alike(connection, typed)
+    by_spelling = {name.lower().rpartition("/")[2]: name for name in names}
+    by_spelling |= {name.lower(): name for name in names}
+    close = [name for name in names if typed in name.lower()][:3] or [
+        by_spelling[spelling] for spelling in difflib.get_close_matches(typed, by_spelling)
+    ]
+    suggestions = " or ".join(dict.fromkeys(close))
     advice = f"Did you mean {suggestions}?" if suggestions else "`tokcat models` lists them."
     return UnknownModelError(printable(f"No model is named '{text}'. {advice}"))
+
+
+def _most_alike(connection: Connection, typed: str) -> Sequence[str]:
+    """The names that hold most pieces of the text. difflib would take seconds over all of them."""
+    pieces = [typed[at : at + 3] for at in range(0, len(typed), 3)][-_PIECES:]
+    held = (cast(func.instr(func.lower(model.c.name), piece) > 0, Integer) for piece in pieces)
+    ranked = select(model.c.name).order_by(sum(held, literal(0)).desc(), func.length(model.c.name))
+    return connection.scalars(ranked.limit(_NAMES_COMPARED)).all()
 
 
 def name_filter(connection: Connection, pattern: str | None) -> ColumnElement[bool]:

@@ -29,7 +29,7 @@ def show(model: ModelDetails) -> Iterator[str]:
     yield Heading(name_cell(model.name, model.stale))
     if model.stale:
         yield from prose("A file has become unreadable, so these are the last good facts.", _INDENT)
-    yield from table(None, _overview(model), _INDENT)
+    yield from table(None, overview(model), _INDENT)
     yield from _section("Roles", _roles(model))
     yield from _section("Added and special tokens", _added_tokens(model.added_tokens))
     yield from _section("Ids that other configs claim", _declared_ids(model))
@@ -43,7 +43,7 @@ def _section(title: str, lines: Iterable[str]) -> list[str]:
     return ["", Heading(title), *body] if body else []
 
 
-def _overview(model: ModelDetails) -> list[tuple[str, Cell]]:
+def overview(model: ModelDetails) -> list[tuple[str, Cell]]:
     loads_as = model.loaded_class
     differs = loads_as and loads_as != (model.tokenizer_class or "").removesuffix("Fast")
     templates = [f"{t.name} ({t.source})" for t in model.chat_templates]

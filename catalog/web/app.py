@@ -1,7 +1,5 @@
 """Sets Datasette up for one catalog."""
 
-# mypy: disable-error-code="import-untyped"
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any

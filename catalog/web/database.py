@@ -1,7 +1,5 @@
 """How Datasette reads the catalog."""
 
-# mypy: disable-error-code="import-untyped"
-
 import asyncio
 import sqlite3
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """What holds for every request, on our pages and on Datasette's."""
 
-# mypy: disable-error-code="import-untyped"
-
 from collections.abc import Awaitable, Callable
 from ipaddress import ip_address
 from typing import Any

@@ -12,7 +12,7 @@ from catalog.arguments import one_of
 from catalog.domain.model import SEVERITIES
 from catalog.errors import UnknownModelError, UsageError
 from catalog.records import Finding
-from catalog.render.show import _overview as overview
+from catalog.render.show import overview
 from catalog.web.html import Page
 from catalog.web.id_map import draw
 

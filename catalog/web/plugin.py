@@ -1,7 +1,5 @@
 """The hooks that add our pages to Datasette."""
 
-# mypy: disable-error-code="import-untyped"
-
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Generator

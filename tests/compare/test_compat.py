@@ -25,8 +25,9 @@ def sized(rows):
         ("heron-base", "heron-v2", "no no no no no no"),
         ("heron-base", "kestrel", " ".join(["unknown"] * 6)),
         ("kestrel", "kestrel", " ".join(["unknown"] * 6)),
-        # No vocabulary is needed to see that two listed ids clash.
+        # No vocabulary is needed to see that two listed ids clash, or that a token has moved.
         ("heron-base", "plover", "no no no no no no"),
+        ("heron-base", "tern", "no no no no no no"),
     ],
 )
 def test_a_verdict_for_each_use(examples, a, b, expected):

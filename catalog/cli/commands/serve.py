@@ -25,7 +25,7 @@ def serve(
       tokcat serve
       tokcat serve --port 9000
     """
-    from catalog.export.extras import require_extra
+    from catalog.extras import require_extra
 
     require_extra("serve", "datasette", "`tokcat serve`")
     from catalog.web import server
