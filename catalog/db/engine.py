@@ -167,11 +167,13 @@ class Database:
     @contextmanager
     def _unchanged(self) -> Iterator[None]:
         """Without locks, a write by someone else can tear an answer. It can still be noticed."""
-        before = self.path.stat().st_mtime_ns
+        before = self.path.stat()
         try:
             yield
         finally:
-            if self.path.stat().st_mtime_ns != before:
+            # A file that is removed, or replaced by renaming, stays as it was for who has it open.
+            after = self.path.stat() if self.path.exists() else before
+            if os.path.samestat(before, after) and after.st_mtime_ns != before.st_mtime_ns:
                 raise StorageError(
                     f"{self.path}: it was written to while it was read from a read-only place, so"
                     " the answer may be wrong. Ask again"

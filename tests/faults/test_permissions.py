@@ -60,17 +60,27 @@ def test_one_who_may_only_read_sees_what_an_owner_has_in_the_log(as_user, chmod,
         assert "renamed" in as_user("models").out
 
 
-def test_one_who_may_only_read_is_told_of_a_write_under_way(run, chmod, db, models):
+@pytest.fixture
+def reader(run, chmod, db, models):
+    """A process that may only read, in the middle of an answer that is larger than its pipe."""
     Catalog(db).ingest(write_model(models / "m", WORDS + [f"w{i}" for i in range(20_000)]))
     chmod(db.parent, 0o555)
     reader = run.start("tokens", "m", "--format", "jsonl", prefix=obeying_permissions())
-    # The answer is larger than a pipe, so the reader now waits in the middle of it.
     reader.stdout.readline()
     chmod(db.parent, 0o755)
+    return reader
+
+
+def test_one_who_may_only_read_is_told_of_a_write_under_way(reader, db):
     Catalog(db).remove("m")
     ended = finish(reader)
     assert ended.status == 2
     assert "it was written to while it was read" in ended.err
+
+
+def test_a_new_catalog_moved_into_place_does_not_disturb_a_reader(reader, db):
+    shutil.copy(db, db.with_name("new")).rename(db)
+    assert finish(reader).status == 0
 
 
 @pytest.mark.parametrize(
