@@ -1,4 +1,4 @@
-"""The catalog against `AutoTokenizer`. TOKCAT_REFEREE_SEEDS=200 gives a longer run."""
+"""The catalog against `AutoTokenizer`. TOKCAT_REFEREE_SEEDS=100 gives a longer run."""
 
 import os
 
