@@ -72,7 +72,7 @@ def _candidates(paths: Sequence[str]) -> Iterator[Candidate]:
 def _read(
     candidates: Iterator[Candidate] | list[Candidate], paths: Sequence[str]
 ) -> Iterator[NamedModel]:
-    from catalog.reading import NotAModel, RecentDecodes, read_model
+    from catalog.reading import NotAModel, NotRead, RecentDecodes, read_model
     from catalog.sources import longer_names
 
     cache = RecentDecodes()
@@ -80,6 +80,8 @@ def _read(
     for candidate in candidates:
         try:
             model = read_model(candidate, cache)
+        except NotRead as error:
+            raise SourceError(printable(f"{candidate.path}: {error}")) from None
         except NotAModel as error:
             if candidate.named:
                 raise SourceError(printable(f"{candidate.path}: not a model: {error}")) from None

@@ -41,7 +41,8 @@ class Subject:
         self.tokenizer = tokenizer
         self.tokenizer_config = files.first(TokenizerConfig)
         self.special_tokens_map = files.first(SpecialTokensMap)
-        self.tokenizer_json = files.first(TokenizerJson)
+        loaded = (f for f in files.each(TokenizerJson) if f[0].name == tokenizer.vocabulary_source)
+        self.tokenizer_json = next(loaded, files.first(TokenizerJson))
         self.gguf = files.first(Gguf)
         self.written = WrittenTokens(files, tokenizer)
         config = files.first(ModelConfig)

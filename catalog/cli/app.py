@@ -71,7 +71,7 @@ def tokcat(
     """
 
 
-def main() -> None:
+def run() -> None:
     # A command makes many objects and few cycles, so looking for cycles often is wasted time.
     gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):

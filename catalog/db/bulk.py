@@ -1,5 +1,6 @@
 """Runs the writer's few statements on the driver, which takes a tenth of the time."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -9,10 +10,12 @@ from sqlalchemy import Column, Connection, Table, bindparam, select
 from sqlalchemy.dialects import sqlite
 
 from catalog.db.engine import driver_of
-from catalog.domain.vocabulary import Vocabulary
+from catalog.domain.vocabulary import TOKEN_END, Vocabulary
 
 _POSITIONAL = sqlite.dialect()
 _INSERT_NUMBERED = "insert or fail into token_entry select ?, key, value, null, 0 from json_each(?)"
+_INSERT_MAPPED = "insert or fail into token_entry select ?, value, key, null, 0 from json_each(?)"
+_CONTROL = re.compile(rb"[\x00-\x1f]")
 
 
 @cache
@@ -51,11 +54,20 @@ class Bulk:
         self._cursor.executemany(_insert(table), rows)
 
     def add_vocabulary_entries(self, table: Table, list_id: int, vocabulary: Vocabulary) -> None:
+        """One JSON array is the quickest way in, but SQLite cuts its strings at NUL."""
         # A copy, so that the unpacked tokens do not outlive this call.
         entries = Vocabulary(vocabulary.fingerprint, vocabulary.text, vocabulary.packed_ids)
-        # One JSON array is the quickest way in, but it cannot skip ids and cuts text at NUL.
         if entries.packed_ids is None and b"\0" not in entries.text:
-            array = msgspec.json.encode(entries.tokens).decode()
-            self._cursor.execute(_INSERT_NUMBERED, (list_id, array))
-        else:
-            self.add_many(table, ((list_id, i, token, None, 0) for token, i in entries.items()))
+            self._cursor.execute(_INSERT_NUMBERED, (list_id, _json_array(entries.text)))
+            return
+        ids = dict(entries.items())
+        with_nul = [(list_id, ids.pop(t), t, None, 0) for t in entries.tokens if "\0" in t]
+        self._cursor.execute(_INSERT_MAPPED, (list_id, msgspec.json.encode(ids).decode()))
+        self.add_many(table, with_nul)
+
+
+def _json_array(text: bytes) -> str:
+    """A vocabulary's packed tokens as JSON, without making a string of each."""
+    escaped = text.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
+    escaped = _CONTROL.sub(lambda control: b"\\u%04x" % ord(control[0]), escaped)
+    return (b'["%b"]' % escaped[:-1].replace(TOKEN_END, b'","')).decode() if text else "[]"

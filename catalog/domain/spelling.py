@@ -1,5 +1,6 @@
 """How each family of tokenizers spells the text that a token stands for."""
 
+import codecs
 import re
 from typing import Literal
 
@@ -25,7 +26,7 @@ _BYTE_OF_LETTER = {ord(letter): byte for byte, letter in enumerate(_ALPHABET)}
 
 def spell_bytes(data: bytes) -> str:
     """Write bytes in the byte-level alphabet, where a space is `Ġ`."""
-    return data.decode("latin-1").translate(_ALPHABET)
+    return codecs.charmap_decode(data, "strict", _ALPHABET)[0]
 
 
 def _read_bytes(token: str) -> str:

@@ -21,6 +21,8 @@ from catalog.reading import NotAModel, NotRead, RecentDecodes, read_model
 if TYPE_CHECKING:
     from catalog.db.engine import Database
 
+_NICENESS = 5
+
 
 class NoModel(msgspec.Struct, frozen=True):
     """The files are something else, and need no second look until they change."""
@@ -88,6 +90,9 @@ def serve() -> None:
     """Answer batches until the input ends, as it does however the parent dies."""
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    if hasattr(os, "nice"):
+        # There is only one writer, so it should never wait for a core while workers run ahead.
+        os.nice(_NICENESS)
     reader = BatchReader(Path(sys.argv[1]))
     # Parsing makes millions of objects and no cycles, so looking for cycles often is waste.
     gc.set_threshold(200_000)

@@ -1,18 +1,14 @@
 """The stages that turn one candidate into one model."""
 
-from collections.abc import Iterator
-
 from catalog.checks import run_checks
 from catalog.domain.candidate import Candidate
 from catalog.domain.decoding import DecodeCache
 from catalog.domain.documents import File, ModelFiles
 from catalog.domain.model import FileFacts, Model
 from catalog.domain.tokenizer import Tokenizer
-from catalog.reading.cache import RecentDecodes
-from catalog.reading.files import NotAModel, read_files, unreadable_files
+from catalog.reading.files import read_files, unreadable_files
 from catalog.reading.settings import settings_of
 from catalog.resolve import resolve
-from catalog.sources import discover
 
 _WEIGHT_KINDS = ("safetensors", "safetensors_index")
 
@@ -44,15 +40,3 @@ def _facts_of(file: File, tokenizer: Tokenizer) -> FileFacts:
         spare=file.kind in _WEIGHT_KINDS or file.name in tokenizer.spare_files,
         settings=settings_of(file, tokenizer),
     )
-
-
-def read_path(path: object) -> Iterator[tuple[Candidate, ModelFiles, Model]]:
-    cache = RecentDecodes()
-    for candidate in discover([str(path)]):
-        if isinstance(candidate, Candidate):
-            try:
-                files = read_files(candidate, cache)
-            except NotAModel:
-                continue
-            cache.take_used()
-            yield candidate, files, _model_of(files)

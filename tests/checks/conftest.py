@@ -1,6 +1,6 @@
 import pytest
 
-from catalog.reading import read_path
+from catalog import Catalog
 from tests.checks.folders import write_folder
 
 
@@ -8,7 +8,6 @@ from tests.checks.folders import write_folder
 def findings(tmp_path_factory):
     def find(files, rule=None):
         folder = write_folder(tmp_path_factory.mktemp("model"), files)
-        [(_, _, model)] = read_path(folder)
-        return [found for found in model.defects if rule in (None, found.rule)]
+        return [found for found in Catalog().check(folder) if rule in (None, found.rule)]
 
     return find

@@ -5,12 +5,11 @@ import subprocess
 import sys
 import sysconfig
 
-from catalog.reading import read_path
+from catalog import Catalog
 
 
 def defects(path):
-    [(_, _, model)] = read_path(path)
-    return model.defects
+    return Catalog().check(path)
 
 
 def test_the_scorer_passes(shared):

@@ -120,9 +120,7 @@ def test_the_shell_completes_model_names(examples):
 
 def test_a_terminal_gets_a_progress_bar(tmp_path):
     # The bar waits before it shows, so that quick work stays quiet. Here it does not.
-    script = (
-        "import catalog.cli.progress as p, catalog.cli.app as a; p._QUIET_SECONDS = 0; a.main()"
-    )
+    script = "import catalog.cli.progress as p, catalog.cli.app as a; p._QUIET_SECONDS = 0; a.run()"
     command = [sys.executable, "-c", script, "ingest", EXAMPLES, "--db", tmp_path / "c.db"]
     terminal, its_end = pty.openpty()
     shown = b""
