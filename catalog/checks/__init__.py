@@ -1,6 +1,6 @@
 """What is wrong with a model's tokenizer files. Nothing here does I/O."""
 
 from catalog.checks.registry import all_rules, run_checks
-from catalog.checks.rule import Rule
+from catalog.checks.rule import RuleDefinition
 
-__all__ = ["Rule", "all_rules", "run_checks"]
+__all__ = ["RuleDefinition", "all_rules", "run_checks"]

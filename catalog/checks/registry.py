@@ -1,11 +1,11 @@
-"""Finding the rules and running them."""
+"""Fault the rules and running them."""
 
 import importlib
 import pkgutil
 from functools import cache
 
 from catalog.checks import rules
-from catalog.checks.rule import Rule
+from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.domain.documents import ModelFiles
 from catalog.domain.model import SEVERITIES, Defect
@@ -13,10 +13,10 @@ from catalog.domain.tokenizer import Tokenizer
 
 
 @cache
-def all_rules() -> tuple[Rule, ...]:
+def all_rules() -> tuple[RuleDefinition, ...]:
     """The `RULE` of every module in `catalog.checks.rules`, in order of name."""
     modules = pkgutil.iter_modules(rules.__path__, prefix=f"{rules.__name__}.")
-    found: list[Rule] = [importlib.import_module(module.name).RULE for module in modules]
+    found: list[RuleDefinition] = [importlib.import_module(module.name).RULE for module in modules]
     return tuple(sorted(found, key=lambda rule: rule.name))
 
 

@@ -8,7 +8,7 @@ from catalog.domain.model import Defect, Severity
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Finding:
+class Fault:
     file: str | None
     key: str | None
     message: str
@@ -18,7 +18,7 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Rule:
+class RuleDefinition:
     name: str
     severity: Severity
     """The usual one, which is also the worst."""
@@ -27,8 +27,8 @@ class Rule:
     """What fires the rule, what does not, and when the severity is lower."""
     consequence: str
     fix: str
-    check: Callable[[Subject], Iterable[Finding]]
+    check: Callable[[Subject], Iterable[Fault]]
 
-    def defect(self, found: Finding) -> Defect:
+    def defect(self, found: Fault) -> Defect:
         severity = found.severity or self.severity
         return Defect(self.name, severity, found.file, found.key, found.message, found.fix)

@@ -19,9 +19,8 @@ from catalog.domain.documents import (
     TokenizerConfig,
     TokenizerJson,
 )
-from catalog.domain.tokenizer import Role, Template, Tokenizer
+from catalog.domain.tokenizer import STANDARD_ROLES, Role, Template, Tokenizer
 from catalog.resolve import class_named, uses_custom_code
-from catalog.resolve.classes import STANDARD_ROLES
 
 _GGUF_ROLE_NAMES = {"pad": "padding", "unk": "unknown", "sep": "seperator"}
 
@@ -50,6 +49,11 @@ class Subject:
         self.roles: Mapping[str, Role] = {
             role.role: role for role in tokenizer.roles if role.role in STANDARD_ROLES
         }
+
+    @property
+    def is_folder(self) -> bool:
+        """Whether transformers would be pointed at these files: not loose ones, nor a GGUF file."""
+        return not self.files.loose and self.gguf is None
 
     @property
     def settings(self) -> Mapping[str, Any]:

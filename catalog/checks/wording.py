@@ -24,7 +24,12 @@ def shown_tokens(tokens: Sequence[str], total: int | None = None) -> str:
     return first_few([shown(token) for token in tokens[:3]], total=total)
 
 
-def as_json(value: str | int | Sequence[int] | None) -> str:
+def quoted_message(message: str) -> str:
+    """A library's message, which may repeat any text of the file."""
+    return printable(_clip(message.partition(". ")[0])).rstrip(".")
+
+
+def as_json(value: object) -> str:
     """A value as it would be typed into a config."""
     return printable(_clip(json.dumps(value, ensure_ascii=False)))
 

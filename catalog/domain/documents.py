@@ -26,6 +26,8 @@ FileKind = Literal[
     "safetensors_index",
     "gguf",
 ]
+WEIGHT_KINDS: tuple[FileKind, ...] = ("safetensors", "safetensors_index")
+"""These tell only the number of embedding rows. A GGUF file also holds a tokenizer."""
 Algorithm = Literal["BPE", "Unigram", "WordPiece", "WordLevel"]
 
 

@@ -10,6 +10,7 @@ NUMBER_DIGITS = 4_300
 TOKEN_COUNT = 2_000_000
 # The tokenizers library and GGUF both hold ids in 32 bits.
 HIGHEST_ID = 2**32 - 1
+SQLITE_INTEGERS = range(-(2**63), 2**63)
 SAFETENSORS_HEADER_BYTES = 100 * MEGABYTE
 GGUF_HEADER_BYTES = 256 * MEGABYTE
 # Keys, tensors and nested arrays, each.

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import xxhash
 
-_PACKAGES_THAT_READ = ("domain", "formats", "resolve", "checks", "reading")
+_PACKAGES_THAT_READ = ("domain", "formats", "resolve", "checks", "reading", "sources")
+_PACKS_WHAT_IS_READ = "db/packing.py"
 
 
 @cache
@@ -13,8 +14,7 @@ def reader_version() -> bytes:
     """A digest of the code that reads. Unlike a number, nobody can forget to raise it."""
     root = Path(__file__).parent.parent
     digest = xxhash.xxh3_64()
-    for package in _PACKAGES_THAT_READ:
-        for path in sorted((root / package).rglob("*.*")):
-            if path.parent.name != "__pycache__":
-                digest.update(path.read_bytes())
+    modules = [path for name in _PACKAGES_THAT_READ for path in (root / name).rglob("*.py")]
+    for path in sorted([*modules, root / _PACKS_WHAT_IS_READ]):
+        digest.update(path.read_bytes())
     return digest.digest()

@@ -9,6 +9,7 @@ from catalog.domain.documents import Algorithm
 from catalog.domain.spelling import Spelling
 from catalog.domain.vocabulary import Merges, Vocabulary
 
+STANDARD_ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 MAIN_ROLES = ("pad", "eos", "bos", "unk")
 FLAGS = ("special", "lstrip", "rstrip", "normalized", "single_word")
 
@@ -72,7 +73,7 @@ class Tokenizer(msgspec.Struct, frozen=True, kw_only=True):
     """Distinct tokens. One that the vocabulary has too has the same id there."""
     vocab_size: int | None = None
     """Distinct tokens, added ones included. None unless all of them are known."""
-    incomplete: str | None = None
+    why_incomplete: str | None = None
     """Why `vocab_size` is unknown."""
 
     roles: tuple[Role, ...] = ()
@@ -90,8 +91,8 @@ class Tokenizer(msgspec.Struct, frozen=True, kw_only=True):
     spelling: Spelling = "plain"
     merges: Merges | None = None
     splitting: str | None = None
-    """A digest of normalizer and pre-tokenizer, equal for those that differ only in how they
-    were saved. None without a tokenizer.json."""
+    """A digest of normalizer and pre-tokenizer, with the settings that the class applies to
+    them. Equal for those that differ only in how they were saved; None if they are not known."""
     lowercases: bool | None = None
     adds_bos: bool | None = None
     """Whether encoding puts the bos token in front."""

@@ -17,6 +17,7 @@ from catalog.domain.documents import (
     TokenizerConfig,
     WrittenToken,
 )
+from catalog.domain.tokenizer import STANDARD_ROLES
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.json_strict import load_object, plain, read_json
@@ -24,7 +25,6 @@ from catalog.formats.shapes import as_id, as_ids, as_list, as_object, as_token, 
 from catalog.formats.templates import templates_in
 
 ROLE_SUFFIX = "_token"
-STANDARD_ROLES = frozenset({"bos", "eos", "unk", "sep", "pad", "cls", "mask"})
 _DECODER = "added_tokens_decoder"
 _ADDITIONAL = "additional_special_tokens"
 _EXTRA = "extra_special_tokens"

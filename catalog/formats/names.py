@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from catalog.domain.documents import FileKind
 
-USUAL_NAMES: Mapping[FileKind, str] = {
+NAME_BY_KIND: Mapping[FileKind, str] = {
     "tokenizer_config": "tokenizer_config.json",
     "special_tokens_map": "special_tokens_map.json",
     "added_tokens": "added_tokens.json",
@@ -23,7 +23,7 @@ USUAL_NAMES: Mapping[FileKind, str] = {
     "gguf": "model.gguf",
 }
 _KIND_BY_NAME: Mapping[str, FileKind] = {
-    **{name: kind for kind, name in USUAL_NAMES.items()},
+    **{name: kind for kind, name in NAME_BY_KIND.items()},
     "target_vocab.json": "vocab_json",
     "bpe.codes": "merges",
 }

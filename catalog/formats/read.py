@@ -16,7 +16,7 @@ from catalog.formats.gguf import read_gguf
 from catalog.formats.guards import check_bytes
 from catalog.formats.impostors import refuse_impostor
 from catalog.formats.merges import read_merges
-from catalog.formats.names import USUAL_NAMES, kind_of
+from catalog.formats.names import NAME_BY_KIND, kind_of
 from catalog.formats.safetensors import read_safetensors, read_weight_index
 from catalog.formats.sentencepiece import read_sentencepiece
 from catalog.formats.tekken import read_tekken
@@ -65,7 +65,7 @@ def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
         refuse_impostor(head)
         if source.usual_name is None:
             kind = recognise.kind_by_content(file.kind, data, cache)
-            file = replace(file, kind=kind, usual_name=USUAL_NAMES[kind])
+            file = replace(file, kind=kind, usual_name=NAME_BY_KIND[kind])
         return replace(file, document=_parse(file, data, cache))
     except FileProblem as problem:
         return replace(file, problem=str(problem), problem_kind=problem.kind)
@@ -80,7 +80,7 @@ def unreadable_file(source: SourceFile, cause: str) -> File:
 
 
 def _described(source: SourceFile, kind: FileKind) -> File:
-    return File(source.name, source.usual_name or USUAL_NAMES[kind], kind, source.size)
+    return File(source.name, source.usual_name or NAME_BY_KIND[kind], kind, source.size)
 
 
 def _whole(stream: BinaryIO, head: bytes, listed_size: int) -> bytes:

@@ -6,8 +6,9 @@ from typing import Any
 
 from catalog.domain.decoding import DecodeCache
 from catalog.domain.documents import FileKind, FileProblem
+from catalog.domain.tokenizer import STANDARD_ROLES
 from catalog.formats import number_maps
-from catalog.formats.configs import ROLE_SUFFIX, STANDARD_ROLES, names_role, read_model_config
+from catalog.formats.configs import ROLE_SUFFIX, names_role, read_model_config
 from catalog.formats.encoding import peek_text
 from catalog.formats.gguf_header import MAGIC
 from catalog.formats.impostors import other_format, refuse_impostor

@@ -7,12 +7,12 @@ from typing import Any
 from catalog.domain import limits
 from catalog.domain.documents import FileProblem, WrittenToken
 from catalog.domain.text import visible
+from catalog.domain.tokenizer import FLAGS
 from catalog.domain.vocabulary import Vocabulary
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 
 FLOAT_KEY = "__float__"
-_FLAGS = ("special", "lstrip", "rstrip", "normalized", "single_word")
 _FLAG_SPELLINGS = {"true": True, "1": True, "false": False, "0": False}
 _NUMERAL = re.compile(r"\s*([-+]?[0-9]{1,40})(?:\.0+)?\s*")
 _LONGEST_SHOWN = 40
@@ -111,7 +111,7 @@ def as_token(
     if not isinstance(value, dict):
         raise wrong_shape(key, "a token", value)
     content = as_text(value.get("content"), f"{key}.content")
-    flags = [as_flag(value.get(flag), f"{key}.{flag}", repairs) for flag in _FLAGS]
+    flags = [as_flag(value.get(flag), f"{key}.{flag}", repairs) for flag in FLAGS]
     return WrittenToken(content, token_id, *flags)
 
 

@@ -3,14 +3,12 @@
 from catalog.checks import run_checks
 from catalog.domain.candidate import Candidate
 from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import File, ModelFiles
+from catalog.domain.documents import WEIGHT_KINDS, File, ModelFiles
 from catalog.domain.model import FileFacts, Model
 from catalog.domain.tokenizer import Tokenizer
 from catalog.reading.files import read_files, unreadable_files
 from catalog.reading.settings import settings_of
 from catalog.resolve import resolve
-
-_WEIGHT_KINDS = ("safetensors", "safetensors_index")
 
 
 def read_model(candidate: Candidate, cache: DecodeCache) -> Model:
@@ -37,6 +35,6 @@ def _facts_of(file: File, tokenizer: Tokenizer) -> FileFacts:
         sha256=file.sha256,
         repairs=", ".join(repairs) or None,
         problem=file.problem,
-        spare=file.kind in _WEIGHT_KINDS or file.name in tokenizer.spare_files,
+        spare=file.kind in WEIGHT_KINDS or file.name in tokenizer.spare_files,
         settings=settings_of(file, tokenizer),
     )

@@ -89,7 +89,7 @@ def resolve_gguf(files: ModelFiles) -> Tokenizer:
         vocabulary_source=name if vocabulary else None,
         listed=_listed(gguf, vocabulary, roles, name) if vocabulary else (),
         vocab_size=vocabulary.size if vocabulary else None,
-        incomplete=incomplete,
+        why_incomplete=incomplete,
         roles=roles,
         templates=tuple(Template(key, text, name) for key, text in gguf.templates.items()),
         embedding_rows=rows,

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import msgspec
 
 from catalog.domain.documents import WrittenToken
+from catalog.domain.tokenizer import STANDARD_ROLES
 from catalog.resolve.base import Base
 from catalog.resolve.choice import Choice
-from catalog.resolve.classes import STANDARD_ROLES, TokenizerClass, spell_out
+from catalog.resolve.classes import TokenizerClass, spell_out
 from catalog.resolve.folder import Folder
 from catalog.resolve.values import as_mapping, as_text
 from catalog.resolve.written import (

@@ -1,41 +1,30 @@
 """What the steps saved in tokenizer.json do to a text."""
 
-import hashlib
-import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from catalog.domain.documents import TokenizerJson
 from catalog.domain.spelling import SPACE_MARK, WORD_END, Spelling
-from catalog.resolve.values import as_list, as_mapping, as_text
+from catalog.resolve.values import as_list, as_mapping
 
 Step = Mapping[str, Any]
 
 _SEQUENCE_KEYS = ("normalizers", "pretokenizers", "processors", "decoders")
-# What the tokenizers library assumes for a key that an older version did not write.
-_DEFAULTS: Mapping[str, Step] = {
-    "ByteLevel": {"add_prefix_space": True, "use_regex": True},
-    "Metaspace": {"prepend_scheme": "always", "split": True},
-    "Split": {"invert": False},
-    "Punctuation": {"behavior": "Isolated"},
-}
-# These change only the offsets that are reported, or repeat another key.
-_IDLE_KEYS = ("trim_offsets", "str_rep")
 
 
-def _steps(value: object) -> Iterator[Step]:
+def steps_of(value: object) -> Iterator[Step]:
     """A part of the pipeline as a flat series of steps."""
     step = as_mapping(value)
     if step.get("type") == "Sequence":
         for key in _SEQUENCE_KEYS:
             for inner in as_list(step.get(key)):
-                yield from _steps(inner)
+                yield from steps_of(inner)
     elif step:
         yield step
 
 
 def _steps_in(saved: TokenizerJson, *parts: str) -> list[Step]:
-    return [step for part in parts for step in _steps(saved.values.get(part))]
+    return [step for part in parts for step in steps_of(saved.values.get(part))]
 
 
 def is_byte_level(saved: TokenizerJson) -> bool:
@@ -64,25 +53,6 @@ def lowercases(saved: TokenizerJson) -> bool:
         step.get("type") == "Lowercase" or step.get("lowercase") is True
         for step in _steps_in(saved, "normalizer")
     )
-
-
-def splitting_digest(saved: TokenizerJson) -> str:
-    parts = [
-        list(map(_canonical, _steps_in(saved, part))) for part in ("normalizer", "pre_tokenizer")
-    ]
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
-
-
-def _canonical(step: Step) -> Step:
-    kind = as_text(step.get("type")) or ""
-    full = {
-        key: value for key, value in step.items() if key not in _IDLE_KEYS and value is not None
-    }
-    if kind == "Metaspace" and full.pop("add_prefix_space", None) is False:
-        full["prepend_scheme"] = "never"
-    if kind == "BertNormalizer":
-        full.setdefault("strip_accents", full.get("lowercase"))
-    return {**_DEFAULTS.get(kind, {}), **full}
 
 
 def wrapping(saved: TokenizerJson) -> tuple[list[object], list[object]]:

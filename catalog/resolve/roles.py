@@ -18,7 +18,8 @@ def role_rows(
         if numbered := numbering.id_and_source(text):
             return Role(role, text, numbered[0], "known", source, numbered[1])
         if text:
-            return Role(role, text, None, "unknown", source, f"no file numbers it: {incomplete}")
+            cause = f"no file gives the token's id: {incomplete}"
+            return Role(role, text, None, "unknown", source, cause)
         if (number := _id_of_empty(names, numbering)) is not None:
             return Role(role, text, number, "known", source, "an empty token reads as unk")
         return Role(role, text, None, "unknown", source, "the token is empty")

@@ -2,9 +2,9 @@
 
 from operator import attrgetter
 
-from catalog.domain.documents import ModelFiles
+from catalog.domain.documents import WEIGHT_KINDS, ModelFiles
 from catalog.domain.tokenizer import Tokenizer
-from catalog.resolve import pipeline, settings
+from catalog.resolve import settings
 from catalog.resolve.base import VOCABULARY_KINDS, find_base, loaded_class
 from catalog.resolve.choice import Choice, choose_class
 from catalog.resolve.embedding import embedding_rows
@@ -14,10 +14,9 @@ from catalog.resolve.model_config import adapter_base, config_vocab_size, declar
 from catalog.resolve.naming import name_roles
 from catalog.resolve.numbering import Numbering, number_tokens
 from catalog.resolve.roles import role_rows
+from catalog.resolve.splitting import splitting_digest
 from catalog.resolve.unknowns import why_incomplete
 from catalog.resolve.values import as_text
-
-_WEIGHT_KINDS = ("safetensors", "safetensors_index")
 
 
 def resolve(files: ModelFiles) -> Tokenizer:
@@ -31,7 +30,7 @@ def resolve(files: ModelFiles) -> Tokenizer:
     incomplete = why_incomplete(folder, choice, names, numbering)
     roles = role_rows(folder, choice, names, numbering, incomplete)
 
-    base, saved = numbering.base, folder.tokenizer_json
+    base = numbering.base
     record = None if choice.custom else loaded_class(choice, base)
     behaviour = settings.Settings(folder, record)
     config_size = config_vocab_size(folder.model_settings)
@@ -46,7 +45,7 @@ def resolve(files: ModelFiles) -> Tokenizer:
         vocabulary_source=base.source if base else None,
         listed=tuple(sorted(numbering.listed.values(), key=attrgetter("id"))),
         vocab_size=None if incomplete else _token_count(numbering),
-        incomplete=incomplete,
+        why_incomplete=incomplete,
         roles=roles,
         declared_ids=declared_ids(files),
         templates=settings.templates(folder),
@@ -58,7 +57,7 @@ def resolve(files: ModelFiles) -> Tokenizer:
         algorithm=(base and base.algorithm) or (record.algorithm if record else None),
         spelling=(base and base.spelling) or (record and record.spelling) or "plain",
         merges=base.merges if base else None,
-        splitting=pipeline.splitting_digest(saved.document) if saved else None,
+        splitting=splitting_digest(folder, record, base),
         lowercases=behaviour.lowercases(),
         adds_bos=behaviour.adds("bos", roles),
         adds_eos=behaviour.adds("eos", roles),
@@ -72,7 +71,7 @@ def _token_count(numbering: Numbering) -> int | None:
 
 
 def _spare_files(folder: Folder, choice: Choice) -> frozenset[str]:
-    kinds: tuple[str, ...] = _WEIGHT_KINDS
+    kinds: tuple[str, ...] = WEIGHT_KINDS
     if folder.tokenizer_json and not choice.is_python_backed:
         kinds += (*VOCABULARY_KINDS, "merges")
     return frozenset(file.name for file in folder.files.files if file.kind in kinds)

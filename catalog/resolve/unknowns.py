@@ -63,7 +63,7 @@ def why_unnamed(
     if role in names.undecided:
         return f"its class may give it one, and {_why_no_vocabulary(folder, choice)}"
     if folder.files.loose and folder.legacy and folder.special_tokens_map is None:
-        return "a special_tokens_map.json elsewhere may name it"
+        return "a special_tokens_map.json elsewhere may name the token"
     if role == "pad" and choice.pads_from_tokenizer_json and folder.tokenizer_json is None:
         return folder.why_unread("tokenizer.json")
     return None
@@ -74,7 +74,7 @@ def _why_class_is_unknown(folder: Folder, choice: Choice, base: Base | None) -> 
     if choice.custom:
         return _CUSTOM_CODE
     if folder.config is None and (folder.files.loose or choice.name is None):
-        return "no tokenizer config names it"
+        return "no tokenizer config says which token this is"
     if choice.name is None and (cause := folder.why_unread("config.json")):
         return cause
     if (base and base.loader) or class_named(choice.name):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-_SQLITE_INTEGERS = range(-(2**63), 2**63)
+from catalog.domain.limits import SQLITE_INTEGERS
 
 
 def as_mapping(value: object) -> Mapping[str, Any]:
@@ -26,4 +26,4 @@ def as_integer(value: object) -> int | None:
     """A whole number that SQLite can hold."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return value if type(value) is int and value in _SQLITE_INTEGERS else None
+    return value if type(value) is int and value in SQLITE_INTEGERS else None

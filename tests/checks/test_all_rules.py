@@ -1,11 +1,13 @@
 """What holds for the rules as a whole."""
 
 import copy
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import catalog.checks.rules
 from catalog.checks import all_rules
 from catalog.domain.model import SEVERITIES
 from tests.checks.folders import (
@@ -22,7 +24,8 @@ from tests.checks.folders import (
 
 def test_every_rule_is_found_and_explained():
     rules = all_rules()
-    assert len({rule.name for rule in rules}) == 24
+    modules = Path(catalog.checks.rules.__file__).parent.glob("[a-z]*.py")
+    assert {rule.name.replace("-", "_") for rule in rules} == {path.stem for path in modules}
     for rule in rules:
         assert rule.check.__module__.endswith(rule.name.replace("-", "_"))
         assert rule.severity in SEVERITIES
@@ -52,7 +55,7 @@ def test_hostile_tokens_are_escaped_and_cut_short(findings):
 
 READ_BY_RULES = {
     SETTINGS: "tokenizer_class auto_map max_len model_max_length add_bos_token chat_template "
-    "extra_special_tokens pad_token eos_token",
+    "extra_special_tokens pad_token eos_token padding_side",
     CONFIG: "model_type architectures text_config tokenizer_class max_position_embeddings "
     "n_positions rope_scaling position_embedding_type pad_token_id eos_token_id vocab_size",
     GENERATION: "eos_token_id bos_token_id",

@@ -1,21 +1,15 @@
 """The rules on the cases and samples that may lie beside the checkout."""
 
-import shutil
-import subprocess
-import sys
-import sysconfig
-
 from catalog import Catalog
+from tests.checks.scorers import run_scorer
 
 
 def defects(path):
     return Catalog().check(path)
 
 
-def test_the_scorer_passes(shared):
-    tokcat = shutil.which("tokcat", path=sysconfig.get_path("scripts")) or "tokcat"
-    scorer = [sys.executable, shared / "tools" / "score_rules.py", "--tokcat", tokcat]
-    run = subprocess.run(scorer, capture_output=True, text=True, check=False)
+def test_the_scorer_passes(shared, tmp_path):
+    run = run_scorer(shared / "tools" / "score_rules.py", tmp_path)
     assert run.returncode == 0, run.stdout + run.stderr
 
 

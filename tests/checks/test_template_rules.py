@@ -306,4 +306,4 @@ HOSTILE = {
 @pytest.mark.parametrize("template", HOSTILE.values(), ids=list(HOSTILE))
 def test_a_hostile_template_does_not_stop_the_other_rules(findings, template):
     found = findings(adding_bos(template, config={"pad_token_id": -1}))
-    assert [finding.rule for finding in found] == ["negative-token-id"]
+    assert {finding.rule for finding in found} - {"template-syntax-error"} == {"negative-token-id"}

@@ -6,8 +6,8 @@ from it on purpose, and test_departures.py has those folders.
 
 import random
 
+from catalog.domain.tokenizer import STANDARD_ROLES
 from catalog.resolve import class_named
-from catalog.resolve.classes import STANDARD_ROLES
 from tests.builders import added_token
 from tests.formats.samples import tiktoken
 from tests.resolve import files

@@ -4,14 +4,16 @@ import inspect
 
 import pytest
 
+from catalog.domain.tokenizer import STANDARD_ROLES
 from catalog.resolve import class_named
-from catalog.resolve.classes import STANDARD_ROLES, languages
+from catalog.resolve.classes import languages
 from catalog.resolve.classes.model_types import (
     CLASS_BY_TYPE,
     DISTRUSTED_TYPES,
     FORMER_CLASS_BY_TYPE,
     GENERIC_REPOSITORIES,
 )
+from catalog.resolve.classes.splitting import SPLITTING_BY_CLASS
 
 transformers = pytest.importorskip("transformers", minversion="5")
 auto = pytest.importorskip("transformers.models.auto.tokenization_auto")
@@ -97,3 +99,28 @@ def test_where_the_declared_class_is_overruled():
 def test_language_codes(model, codes):
     module = pytest.importorskip(f"transformers.models.{model}.tokenization_{model}")
     assert tuple(module.FAIRSEQ_LANGUAGE_CODES) == codes
+
+
+# These cannot be built without a vocabulary or another package.
+NEEDS_FILES = {"MarkupLMTokenizer", "PegasusTokenizer", "RoFormerTokenizer"}
+
+
+def obeyed_defaults(tokenizer_class, keys):
+    def stages(**settings):
+        backend = tokenizer_class(**settings).backend_tokenizer
+        return repr(backend.normalizer), repr(backend.pre_tokenizer)
+
+    default = stages()
+    built = {key: {stages(**{key: value}): value for value in (True, False)} for key in keys}
+    return {key: values.get(default) for key, values in built.items() if len(values) == 2}
+
+
+def test_the_settings_that_change_splitting(classes):
+    keys = {key for splitting in SPLITTING_BY_CLASS.values() for key in splitting.defaults}
+    theirs = {
+        name: obeyed_defaults(c, keys)
+        for name, c in classes.items()
+        if class_named(name).backend == "rust" and name not in NEEDS_FILES
+    }
+    ours = {name: splitting.defaults for name, splitting in SPLITTING_BY_CLASS.items()}
+    assert {name: ours.get(name, {}) for name in theirs} == theirs

@@ -1,15 +1,6 @@
-import shutil
-import subprocess
-import sys
-import sysconfig
+from tests.checks.scorers import run_scorer
 
 
-def test_every_real_folder_gets_the_right_answers(shared):
-    tokcat = shutil.which("tokcat", path=sysconfig.get_path("scripts"))
-    scorer = shared / "tools" / "score_answers.py"
-    run = subprocess.run(
-        [sys.executable, scorer, "--tokcat", tokcat, "--need", "100"],
-        capture_output=True,
-        text=True,
-    )
+def test_every_real_folder_gets_the_right_answers(shared, tmp_path):
+    run = run_scorer(shared / "tools" / "score_answers.py", tmp_path, "--need", "100")
     assert run.returncode == 0, run.stdout + run.stderr

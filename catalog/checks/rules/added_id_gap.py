@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import shown
 from catalog.domain.text import counted
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     base = model.written.base
     if base is None or model.tokenizer.vocab_size is None or model.written.base_is_stray:
         return
@@ -37,7 +37,7 @@ def check(model: Subject) -> Iterator[Finding]:
         )
     else:
         harm = f"Loaders that close the gap move {shown(first.token)} away from id {first.id}."
-    yield Finding(
+    yield Fault(
         file=first.file,
         key=first.key,
         message=f"The base vocabulary ends at id {end - 1}, and no added token has {gap}. {harm}",
@@ -55,7 +55,7 @@ def _made_by_the_class(model: Subject) -> set[int]:
     }
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="added-id-gap",
     severity="error",
     summary="The ids of the added tokens do not follow on from the base vocabulary.",

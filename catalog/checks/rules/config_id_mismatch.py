@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from catalog.checks import model_types
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import ConfigIds, Subject
 from catalog.checks.wording import agree, joined, set_key, shown_ids
 from catalog.domain.model import Severity
@@ -14,7 +14,7 @@ _HARM = {
 _USUAL_TURN_ENDS = ("<|im_end|>", "<|eot_id|>", "<|end|>", "<end_of_turn>")
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     if model.architecture and model.architecture.is_among(model_types.IGNORE_CONFIG_IDS):
         return
     # GPT-2's default configs, for one, give bos and eos the same wrong id: that is one cause.
@@ -62,7 +62,7 @@ def _weigh(model: Subject, role: str, wrong: list[ConfigIds]) -> tuple[Severity,
     return "error", _HARM[role]
 
 
-def _finding(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Finding:
+def _finding(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Fault:
     wrong, roles = by_role[0], [claims[0].role for claims in by_role]
     severity, harm = _weigh(model, roles[0], wrong)
     files_by_value: dict[str, list[str]] = {}
@@ -71,21 +71,36 @@ def _finding(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Fin
         files_by_value.setdefault(value, []).append(claim.file)
     values = joined(f"{value} in {joined(files)}" for value, files in files_by_value.items())
     verb = agree(len(roles), "is", "are")
-    return Finding(
+    return Fault(
         file=wrong[0].file,
         key=wrong[0].key,
         message=(
             f"{joined(f'{role}_token_id' for role in roles)} {verb} {values}, but the tokenizer's "
             f"{joined(roles)} {verb} {model.shown_id(own_id)}. {harm}"
         ),
-        fix=joined(fix for claims in by_role for fix in _fixes(model, own_id, claims)),
+        fix=_whole_fix(model, own_id, by_role),
         severity=severity,
     )
 
 
+def _whole_fix(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> str:
+    """The edits, after whatever must hold before they are safe."""
+    edits = joined(fix for claims in by_role for fix in _fixes(model, own_id, claims))
+    if model.custom_code:
+        role = by_role[0][0].role
+        return (
+            f"see which {role} id the tokenizer's own code gives; only if it is {own_id}, {edits}"
+        )
+    rows = model.tokenizer.embedding_rows
+    copies_id = not all(_better_token(model, claims[0]) for claims in by_role)
+    if copies_id and rows and own_id >= rows:
+        return f"resize the embedding so that id {own_id} has a row, and only then {edits}"
+    return edits
+
+
 def _fixes(model: Subject, own_id: int, wrong: list[ConfigIds]) -> Iterator[str]:
     role = wrong[0].role
-    if token := model.outvoted_token(role) or _better_pad(model, wrong[0]):
+    if token := _better_token(model, wrong[0]):
         yield set_key(model.role_key(role), token, model.role_file(role))
         return
     files_by_fix: dict[tuple[str, tuple[int, ...]], list[str]] = {}
@@ -103,6 +118,11 @@ def _fixes(model: Subject, own_id: int, wrong: list[ConfigIds]) -> Iterator[str]
         yield set_key(key, [*others, own_id] if others else own_id, *files) + caution
 
 
+def _better_token(model: Subject, claim: ConfigIds) -> str | None:
+    """The token to give the role, where it is the tokenizer that is wrong and not the config."""
+    return model.outvoted_token(claim.role) or _better_pad(model, claim)
+
+
 def _better_pad(model: Subject, claim: ConfigIds) -> str | None:
     """The config's own pad token, where copying the tokenizer's would make eos the padding."""
     if claim.role != "pad" or model.role_id("pad") != model.role_id("eos"):
@@ -111,7 +131,7 @@ def _better_pad(model: Subject, claim: ConfigIds) -> str | None:
     return token if token in model.listed_ids and "pad" in token.lower() else None
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="config-id-mismatch",
     severity="error",
     summary="A model config gives eos, bos or pad another id than the tokenizer does.",
@@ -130,6 +150,9 @@ RULE = Rule(
         "Generation stops on the wrong token or runs to its length limit, or a real token is "
         "treated as padding."
     ),
-    fix="Write the tokenizer's ids into both configs.",
+    fix=(
+        "Write the tokenizer's ids into both configs, once each has an embedding row. With custom "
+        "code, first see which ids that code gives."
+    ),
     check=check,
 )

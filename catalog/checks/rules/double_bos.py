@@ -1,18 +1,18 @@
 from collections.abc import Iterator
 
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import shown
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     bos = model.role_token("bos")
     # Version 4 of transformers obeys add_bos_token even where version 5 does not.
     if not bos or not (model.tokenizer.adds_bos or model.settings.get("add_bos_token") is True):
         return
     for template, outline in model.templates:
         if outline.starts_with_bos(bos):
-            yield Finding(
+            yield Fault(
                 file=template.source,
                 key=model.template_key(template),
                 message=(
@@ -24,7 +24,7 @@ def check(model: Subject) -> Iterator[Finding]:
             return
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="double-bos",
     severity="info",
     summary="Both the chat template and the encoder put a bos token in front.",

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 
 from catalog.checks.added import Claim
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import shown
 from catalog.domain.text import counted
@@ -12,7 +12,7 @@ from catalog.domain.text import counted
 _MOST_OWNERS = 8
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     in_base = _ids_to_check_in_base(model)
     owners: dict[int, list[Claim]] = {i: [] for i in sorted(in_base | _repeated_ids(model))}
     if not owners:
@@ -50,7 +50,7 @@ def _clash(model: Subject, claims: list[Claim]) -> tuple[Claim, Claim] | None:
     return None
 
 
-def _finding(model: Subject, first: Claim, second: Claim, *, count: int) -> Finding:
+def _finding(model: Subject, first: Claim, second: Claim, *, count: int) -> Fault:
     more = f", one of {counted(count, 'id')} with two owners" if count > 1 else ""
     first_place = "" if first.file == second.file else f" in {first.file}"
     fix = (
@@ -64,7 +64,7 @@ def _finding(model: Subject, first: Claim, second: Claim, *, count: int) -> Find
         harm = "Unless the tokenizer's own code keeps them apart, they share an embedding row."
     else:
         harm = "They share an embedding row, or loading renumbers one without a word."
-    return Finding(
+    return Fault(
         file=second.file,
         key=second.key,
         message=(
@@ -76,7 +76,7 @@ def _finding(model: Subject, first: Claim, second: Claim, *, count: int) -> Find
     )
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="duplicate-id",
     severity="error",
     summary="One id belongs to two different tokens.",

@@ -2,11 +2,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from catalog.checks.added import token_lists
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import agree, joined, set_keys, shown
 from catalog.domain.documents import RoleDocument, SpecialTokensMap
 from catalog.domain.text import first_few
+from catalog.resolve import class_named
 
 _USUAL_TOKENS = {"bos": "<s>", "eos": "</s>", "unk": "<unk>", "pad": "<pad>"}
 
@@ -19,7 +20,7 @@ class _Blank(NamedTuple):
     role: str | None = None
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     blanks = [*_empty_roles(model), *_empty_added_tokens(model)]
     if blanks and model.id_of("") is not None:
         # Whisper's vocabulary really has an empty entry, which serves as its unk.
@@ -33,7 +34,7 @@ def check(model: Subject) -> Iterator[Finding]:
         harm = "Another file overrides this for AutoTokenizer, but not for every loader."
     else:
         harm = "Loading recurses without end, drops the token, or puts unk in its place."
-    yield Finding(
+    yield Fault(
         file=first.file,
         key=first.key,
         message=(
@@ -73,16 +74,32 @@ def _fixes(model: Subject, blanks: list[_Blank]) -> Iterator[str]:
         if not (blank.role and blank.key):
             yield f"restore or remove the empty entry in {blank.file}"
             continue
-        token = model.role_token(blank.role) or _USUAL_TOKENS.get(blank.role)
-        if token and (model.tokenizer.vocabulary is None or model.id_of(token) is not None):
+        if token := _own_token(model, blank.role):
             values.setdefault(blank.file, []).append((blank.key, token))
+            if model.role_token(blank.role) not in (None, "", token):
+                values.setdefault(model.role_file(blank.role), []).append((blank.key, token))
         else:
             yield f"give {blank.what} its token, or null, in {blank.file}"
     for file, pairs in values.items():
         yield set_keys(pairs, file)
 
 
-RULE = Rule(
+def _own_token(model: Subject, role: str) -> str | None:
+    """What another file, the class or a config gives the role, or else its usual token."""
+    record = class_named(model.tokenizer.tokenizer_class)
+    defaults = record.roles if record else {}
+    loaded, default = model.role_token(role), defaults.get(role)
+    # Scripts that met an empty bos and unk often filled them with the eos token.
+    is_borrowed = loaded in defaults.values()
+    by_id = (model.token_at(claim.ids[0]) for claim in model.config_ids if claim.role == role)
+    named = (default, loaded) if is_borrowed else (loaded, default)
+    for token in (*named, _USUAL_TOKENS.get(role), *by_id):
+        if token and (model.tokenizer.vocabulary is None or model.id_of(token) is not None):
+            return token
+    return None
+
+
+RULE = RuleDefinition(
     name="empty-special-token",
     severity="error",
     summary="A role or an added token is the empty string.",

@@ -3,7 +3,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from catalog.checks import model_types
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import ConfigIds, Subject
 from catalog.checks.wording import agree, joined, shown, shown_tokens
 from catalog.domain.text import counted
@@ -14,7 +14,7 @@ _MOST_NAMED = 1_000
 _GGUF_NO_TOKEN = 2**32 - 1
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     base = model.tokenizer.vocabulary
     # llama.cpp gives the embedding one row for each token of the file.
     rows = model.tokenizer.embedding_rows or (base.end if base and model.gguf else None)
@@ -103,7 +103,7 @@ def _use(model: Subject, tokens: dict[str, int], claims: list[ConfigIds]) -> str
 
 def _about_tokens(
     model: Subject, rows: int, tokens: dict[str, int], claims: list[ConfigIds]
-) -> Finding:
+) -> Fault:
     ordered = sorted(tokens, key=tokens.__getitem__)
     low, high = tokens[ordered[0]], tokens[ordered[-1]]
     if len(tokens) == 1:
@@ -114,24 +114,25 @@ def _about_tokens(
         which = f"{counted(count, 'token')} ({names}) have ids {low} to {high}"
     use = _use(model, tokens, claims)
     them = agree(len(tokens), "it", "them")
+    resize = f"resize the embedding to at least {high + 1} rows"
     claim = next((c for c in model.written.claims() if c.token == ordered[0]), None)
     claim = claim or model.written.base_claim(ordered[0], low)
-    return Finding(
+    return Fault(
         file=claim.file or model.settings_file,
         key=claim.key,
         message=(
             f"{which}, but {_embedding(model, rows)}. "
             f"Input that holds {them} fails with an index error{f', and {use}' if use else ''}."
         ),
-        fix=f"resize the embedding to at least {high + 1} rows, or drop {them} from the tokenizer",
+        fix=resize if use else f"{resize}, or drop {them} from the tokenizer",
         severity=None if use else "warning",
     )
 
 
-def _about_configs(model: Subject, rows: int, claims: list[ConfigIds]) -> Finding:
+def _about_configs(model: Subject, rows: int, claims: list[ConfigIds]) -> Fault:
     values = joined(f"{shown(claim.key)} is {max(claim.ids)}" for claim in claims)
     keys, files = joined(shown(c.key) for c in claims), joined(c.file for c in claims)
-    return Finding(
+    return Fault(
         file=claims[0].file,
         key=claims[0].key,
         message=(
@@ -147,7 +148,7 @@ def _embedding(model: Subject, rows: int) -> str:
     return f"the embedding has {rows} rows" + (f" ({source})" if source else "")
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="id-out-of-range",
     severity="error",
     summary="A token or a config has an id that the embedding has no row for.",
@@ -164,6 +165,6 @@ RULE = Rule(
         "The first input that holds the id raises an index error, or a device-side assertion on "
         "a GPU."
     ),
-    fix="Resize the embedding, or remove the token.",
+    fix="Resize the embedding, or remove the token if no role, template or config uses it.",
     check=check,
 )

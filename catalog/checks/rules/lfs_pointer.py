@@ -1,18 +1,17 @@
 from collections.abc import Iterator
 
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import agree, joined
+from catalog.domain.documents import WEIGHT_KINDS
 
-_WEIGHTS = ("safetensors", "safetensors_index", "gguf")
 
-
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     spare = model.tokenizer.spare_files
     pointers = [
         file.name
         for file in model.files.files
-        if file.problem_kind == "lfs-pointer" and file.kind not in _WEIGHTS
+        if file.problem_kind == "lfs-pointer" and file.kind not in (*WEIGHT_KINDS, "gguf")
     ]
     if not pointers:
         return
@@ -24,7 +23,7 @@ def check(model: Subject) -> Iterator[Finding]:
     else:
         harm = "Loading fails with a parse error."
     which = agree(count, "is a Git LFS pointer", "are Git LFS pointers")
-    yield Finding(
+    yield Fault(
         file=pointers[0],
         key=None,
         message=f"{joined(pointers)} {which}, not the real content. {harm}",
@@ -33,7 +32,7 @@ def check(model: Subject) -> Iterator[Finding]:
     )
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="lfs-pointer",
     severity="error",
     summary="A tokenizer or config file is a Git LFS pointer.",

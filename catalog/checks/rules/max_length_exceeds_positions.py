@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import set_key
 
@@ -10,7 +10,7 @@ _HARM = {
 }
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     length, network = model.tokenizer.model_max_length, model.architecture
     if length is None or network is None:
         return
@@ -20,7 +20,7 @@ def check(model: Subject) -> Iterator[Finding]:
     key = "model_max_length"
     if key not in model.settings and "max_len" in model.settings:
         key = "max_len"
-    yield Finding(
+    yield Fault(
         file=model.settings_file,
         key=key,
         message=(
@@ -32,7 +32,7 @@ def check(model: Subject) -> Iterator[Finding]:
     )
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="max-length-exceeds-positions",
     severity="error",
     summary="`model_max_length` is more than the model has positions for.",

@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
 from catalog.checks.architecture import positive_int
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import set_key
 
 _KEY = "model_max_length"
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     network = model.architecture
     if model.tokenizer.model_max_length is not None or network is None:
         return
@@ -22,7 +22,7 @@ def check(model: Subject) -> Iterator[Finding]:
         positions, fix = f"{limit.usable} positions", set_key(_KEY, limit.usable, file)
     else:
         positions, fix = "a fixed number of positions", f'set "{_KEY}" to that number in {file}'
-    yield Finding(
+    yield Fault(
         file=file,
         key=_KEY,
         message=(
@@ -33,7 +33,7 @@ def check(model: Subject) -> Iterator[Finding]:
     )
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="max-length-unset",
     severity="warning",
     summary="The tokenizer has no length limit, although the model has one.",

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import joined, set_key, shown_ids
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     negative = [claim for claim in model.all_config_ids if min(claim.ids) < 0]
     for role in ("bos", "eos", "pad", "decoder_start"):
         if not (claims := [claim for claim in negative if claim.role == role]):
@@ -16,7 +16,7 @@ def check(model: Subject) -> Iterator[Finding]:
         for claim in claims:
             files_by_key.setdefault(claim.key, []).append(claim.file)
         value = sound_ids or model.role_id(role)
-        yield Finding(
+        yield Fault(
             file=first.file,
             key=first.key,
             message=(
@@ -27,7 +27,7 @@ def check(model: Subject) -> Iterator[Finding]:
         )
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="negative-token-id",
     severity="warning",
     summary="A model config gives a role a negative id.",

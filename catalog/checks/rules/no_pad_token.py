@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import set_key
 
 _USUAL_SPELLINGS = ("<pad>", "[PAD]", "<|pad|>", "<|padding|>", "<|finetune_right_pad_id|>")
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     pad = model.roles.get("pad")
     if pad is None or pad.status != "none":
         return
@@ -16,7 +16,7 @@ def check(model: Subject) -> Iterator[Finding]:
         fix = set_key(key, model.id_of(token) if model.gguf else token, file)
     else:
         fix = f'set "{key}" in {file} to a token that has an embedding row'
-    yield Finding(
+    yield Fault(
         file=file,
         key=key,
         message="The tokenizer has no pad token, so asking it to pad a batch raises an error.",
@@ -33,7 +33,7 @@ def _suitable_token(model: Subject) -> str | None:
     return None
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="no-pad-token",
     severity="info",
     summary="The tokenizer has no pad token.",

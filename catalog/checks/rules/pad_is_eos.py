@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import shown
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     pad, eos = model.roles.get("pad"), model.roles.get("eos")
     if not (pad and pad.token and eos and eos.token):
         return
@@ -14,7 +14,7 @@ def check(model: Subject) -> Iterator[Finding]:
         return
     file, key = model.role_file("pad"), model.role_key("pad")
     token = shown(eos.token) + ("" if eos.id is None else f" (id {eos.id})")
-    yield Finding(
+    yield Fault(
         file=file,
         key=key,
         message=(
@@ -25,7 +25,7 @@ def check(model: Subject) -> Iterator[Finding]:
     )
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="pad-is-eos",
     severity="info",
     summary="The pad token and the eos token are the same.",

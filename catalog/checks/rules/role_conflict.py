@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import set_keys, shown
 from catalog.domain.text import first_few
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     if not (model.tokenizer_config and model.special_tokens_map):
         return
     ranked = (model.special_tokens_map, model.tokenizer_config)
@@ -27,7 +27,7 @@ def check(model: Subject) -> Iterator[Finding]:
         wrong_file, right = winner.name, [(key, lost) for key, _, lost in clashes]
     else:
         wrong_file, right = loser.name, [(key, kept) for key, kept, _ in clashes]
-    yield Finding(
+    yield Fault(
         file=wrong_file,
         key=clashes[0][0],
         message=(
@@ -37,7 +37,7 @@ def check(model: Subject) -> Iterator[Finding]:
     )
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="role-conflict",
     severity="warning",
     summary="tokenizer_config.json and special_tokens_map.json give a role different tokens.",

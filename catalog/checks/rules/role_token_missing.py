@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.added import is_stringified
 from catalog.checks.nearest import nearest_token
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import agree, joined, set_keys, shown
 from catalog.domain.tokenizer import Role
@@ -11,7 +11,7 @@ from catalog.domain.tokenizer import Role
 _COMPLETE_KINDS = ("tokenizer_json", "vocab_json", "vocab_txt")
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     missing: dict[str, list[Role]] = {}
     for role in model.roles.values():
         if role.token and _is_missing(model, role) and not is_stringified(role.token):
@@ -43,7 +43,7 @@ def _has_whole_vocabulary(model: Subject) -> bool:
     return model.written.base_kind in _COMPLETE_KINDS and not model.written.base_is_stray
 
 
-def _finding(model: Subject, token: str, roles: list[Role]) -> Finding:
+def _finding(model: Subject, token: str, roles: list[Role]) -> Fault:
     keys = [model.role_key(role.role) for role in roles]
     file, new_id = roles[0].source or "", roles[0].id
     rows = model.tokenizer.embedding_rows
@@ -62,7 +62,7 @@ def _finding(model: Subject, token: str, roles: list[Role]) -> Finding:
         fix = set_keys([(key, nearest) for key in keys], file)
     else:
         fix = f"name an existing token in {file}, or add {shown(token)} and resize the embedding"
-    return Finding(
+    return Fault(
         file=file,
         key=keys[0],
         message=f"{joined(keys)} {agree(len(keys), 'names', 'name')} {shown(token)}, {fault}",
@@ -78,7 +78,7 @@ def _fate(new_id: int | None, rows: int | None) -> str:
     return f"as id {new_id}, {row}"
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="role-token-missing",
     severity="error",
     summary="A role names a token that the vocabulary does not have.",

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
 from catalog.checks.architecture import positive_int
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import as_json, joined
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     if not model.tokenizer_json:
         return
     file, document = model.tokenizer_json
@@ -19,7 +19,7 @@ def check(model: Subject) -> Iterator[Finding]:
             if length < (limit := _limit(model)):
                 faults["truncation"] = f"truncation at {length} tokens (the model takes {limit})"
     if faults:
-        yield Finding(
+        yield Fault(
             file=file.name,
             key=next(iter(faults)),
             message=(
@@ -37,7 +37,7 @@ def _limit(model: Subject) -> int:
     return min((limit for limit in limits if limit), default=0)
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="saved-padding-truncation",
     severity="warning",
     summary="tokenizer.json has padding or truncation left switched on.",

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
 from catalog.checks.pipeline import steps
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import agree, joined, shown_tokens
 from catalog.domain.spelling import SPACE_MARK
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     if not model.tokenizer_json:
         return
     file, document = model.tokenizer_json
@@ -30,7 +30,7 @@ def check(model: Subject) -> Iterator[Finding]:
         return
     tokens = list(dict.fromkeys(token for token, _, _ in places))
     names = shown_tokens(tokens)
-    yield Finding(
+    yield Fault(
         file=places[0][1],
         key=places[0][2],
         message=(
@@ -42,7 +42,7 @@ def check(model: Subject) -> Iterator[Finding]:
     )
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="special-token-normalized",
     severity="warning",
     summary="A special token goes through a normalizer that puts a space mark before it.",

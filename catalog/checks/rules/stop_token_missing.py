@@ -1,7 +1,7 @@
 import re
 from collections.abc import Iterator
 
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.templates import Outline
 from catalog.checks.wording import set_key, shown, shown_ids
@@ -9,7 +9,7 @@ from catalog.checks.wording import set_key, shown, shown_ids
 _BASE_IN_NAME = re.compile(r"[-_](base|pt)/?$", re.IGNORECASE)
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     if not model.tokenizer.templates or (stop := model.stop_ids) is None:
         return
     told = set()
@@ -20,7 +20,7 @@ def check(model: Subject) -> Iterator[Finding]:
         told.add(turn_end)
         token, token_id = turn_end
         milder = token == model.role_token("eos") or _is_base_model(model)
-        yield Finding(
+        yield Fault(
             file=stop.file,
             key=stop.key,
             message=(
@@ -74,7 +74,7 @@ def _is_base_model(model: Subject) -> bool:
     return is_qwen and model.role_token("eos") == "<|endoftext|>"
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="stop-token-missing",
     severity="error",
     summary="The token that ends an assistant's turn does not stop generation.",

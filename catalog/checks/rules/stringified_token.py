@@ -1,14 +1,14 @@
 from collections.abc import Iterator
 
 from catalog.checks.added import is_stringified, token_lists
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import agree, joined, shown, shown_tokens
 from catalog.domain.documents import RoleDocument
 from catalog.domain.text import counted, natural_key
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     places = list(_places(model))
     if not places:
         return
@@ -26,7 +26,7 @@ def check(model: Subject) -> Iterator[Finding]:
     else:
         harm = f"No real text matches {agree(len(tokens), 'it', 'them')}."
         fix = f"replace each with the token inside it, or delete it, in {files}"
-    yield Finding(
+    yield Fault(
         file=places[0][1],
         key=places[0][2],
         message=f"{which}. {harm}",
@@ -52,7 +52,7 @@ def _places(model: Subject) -> Iterator[tuple[str, str, str | None]]:
                 yield claim.token, claim.file, claim.key
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="stringified-token",
     severity="error",
     summary="A token is the printed form of a Python object.",

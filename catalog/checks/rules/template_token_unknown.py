@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator
 
 from catalog.checks.nearest import nearest_token
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import agree, shown, shown_tokens
 from catalog.domain.tokenizer import Template
@@ -14,7 +14,7 @@ _CONTROL = re.compile(
 )
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     if model.tokenizer.vocab_size is None:
         return
     unknown: dict[str, Template] = {}
@@ -38,7 +38,7 @@ def check(model: Subject) -> Iterator[Finding]:
             f"unless the model was trained on the pieces, use its own markers in "
             f"{template.source}, or add {names} to the tokenizer and train"
         )
-    yield Finding(
+    yield Fault(
         file=template.source,
         key=model.template_key(template),
         message=(
@@ -50,7 +50,7 @@ def check(model: Subject) -> Iterator[Finding]:
     )
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="template-token-unknown",
     severity="warning",
     summary="The chat template writes a control marker that is not a token.",

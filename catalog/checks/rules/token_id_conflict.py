@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from itertools import starmap
 
 from catalog.checks.added import Claim
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import shown
 from catalog.domain.documents import SentencePiece, VocabJson, VocabTxt
@@ -18,7 +18,7 @@ _compared: dict[tuple[str, str], _Moved | None] = {}
 _MOST_REMEMBERED = 10_000
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     by_file: dict[str, list[tuple[Claim, Claim]]] = {}
     for trusted, other in _disagreements(model):
         by_file.setdefault(other.file, []).append((trusted, other))
@@ -39,7 +39,7 @@ def _disagreements(model: Subject) -> Iterator[tuple[Claim, Claim]]:
             yield first[claim.token], claim
 
 
-def _stale_vocabularies(model: Subject) -> Iterator[Finding]:
+def _stale_vocabularies(model: Subject) -> Iterator[Fault]:
     """Vocabulary files that tokenizer.json has taken the place of, and no longer agrees with."""
     base = model.tokenizer.vocabulary
     if not base or not model.tokenizer_json:
@@ -85,7 +85,7 @@ def _compare(base: Vocabulary, other: Vocabulary) -> _Moved | None:
     return token, base.id_by_token[token], other_id, len(moved)
 
 
-def _finding(model: Subject, trusted: Claim, other: Claim, *, count: int) -> Finding:
+def _finding(model: Subject, trusted: Claim, other: Claim, *, count: int) -> Fault:
     more = f", and the ids of {counted(count - 1, 'more token')} differ" if count > 1 else ""
     if other.ignored:
         harm = f"AutoTokenizer ignores {other.file}, but other loaders read it."
@@ -97,7 +97,7 @@ def _finding(model: Subject, trusted: Claim, other: Claim, *, count: int) -> Fin
         fix = f"give {shown(other.token)} only the id {trusted.id} in {other.file}"
     else:
         fix = f"save {other.file} again from the tokenizer that the model was trained with"
-    return Finding(
+    return Fault(
         file=other.file,
         key=other.key,
         message=(
@@ -109,7 +109,7 @@ def _finding(model: Subject, trusted: Claim, other: Claim, *, count: int) -> Fin
     )
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="token-id-conflict",
     severity="error",
     summary="Two files give one token different ids.",

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import set_key, shown
 from catalog.domain.tokenizer import Tokenizer
 from catalog.resolve import TokenizerClass, class_named
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     if not model.tokenizer_json:
         return
     implied = (model.settings_file, model.tokenizer.loaded_class)
@@ -20,7 +20,7 @@ def check(model: Subject) -> Iterator[Finding]:
     if clash is None or model.custom_code:
         return
     expected, held = clash
-    yield Finding(
+    yield Fault(
         file=file,
         key="tokenizer_class",
         message=(
@@ -41,7 +41,7 @@ def _clash(known: TokenizerClass, held: Tokenizer) -> tuple[str, str] | None:
     return None
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="tokenizer-class-mismatch",
     severity="warning",
     summary="The tokenizer class implies another pipeline than tokenizer.json holds.",

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 from functools import cache
 
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import joined, set_key, shown
 from catalog.resolve import KNOWN_CLASS_NAMES
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     declared = list(model.declared_classes())
     for name in dict.fromkeys(name for _, name in declared):
         known = _known_by_lower_case().get(name.lower())
@@ -23,7 +23,7 @@ def check(model: Subject) -> Iterator[Finding]:
             harm = "Version 4 refuses the folder, and version 5 loads it only from tokenizer.json."
         else:
             harm = f"AutoTokenizer follows {declared[0][0]}, but other loaders may not."
-        yield Finding(
+        yield Fault(
             file=files[0],
             key="tokenizer_class",
             message=f"{shown(name)} {fault}. {harm}",
@@ -43,7 +43,7 @@ def _known_by_lower_case() -> dict[str, str]:
     return {name.lower(): name for name in sorted(names)}
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="unknown-tokenizer-class",
     severity="error",
     summary="`tokenizer_class` names a class that transformers does not have.",

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
 from catalog.checks import model_types
-from catalog.checks.rule import Finding, Rule
+from catalog.checks.rule import Fault, RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import joined, set_key
 
 
-def check(model: Subject) -> Iterator[Finding]:
+def check(model: Subject) -> Iterator[Fault]:
     faults = []
     file, name = next(model.declared_classes(), (model.settings_file, None))
     if name == "TokenizersBackend":
@@ -21,7 +21,7 @@ def check(model: Subject) -> Iterator[Finding]:
     needs_5 = model.architecture and model.architecture.is_among(model_types.NEED_VERSION_5)
     values = joined(f"{key} is {value}" for _, key, value, _ in faults)
     harm = "The model needs it anyway." if needs_5 else "Version 4 cannot load the folder."
-    yield Finding(
+    yield Fault(
         file=faults[0][0],
         key=faults[0][1],
         message=f"{values}, which only version 5 of transformers understands. {harm}",
@@ -30,7 +30,7 @@ def check(model: Subject) -> Iterator[Finding]:
     )
 
 
-RULE = Rule(
+RULE = RuleDefinition(
     name="v5-only-config",
     severity="warning",
     summary="The tokenizer was saved in a form that transformers 4 cannot load.",

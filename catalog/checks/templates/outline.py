@@ -25,7 +25,7 @@ class Ending(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    """All empty for a template that cannot be parsed, so that no rule speaks of it."""
+    """A template that cannot be parsed has no markers, openings or tails for a rule to judge."""
 
     markers: tuple[str, ...] = ()
     """The bracketed literals that it writes, such as `<|im_end|>` and `[INST]`."""
@@ -33,6 +33,8 @@ class Outline:
     """The ways that a conversation can begin."""
     tails: tuple[str, ...] = ()
     """The ways that an assistant's turn can go on after its text."""
+    syntax_error: tuple[int, str] | None = None
+    """The line at which Jinja gives up, and its reason."""
 
     def starts_with_bos(self, bos: str) -> bool:
         return any(opening.startswith((ROLE_TOKENS["bos"], bos)) for opening in self.openings)
@@ -49,14 +51,16 @@ def outline(text: str) -> Outline:
     if len(text) > _LONGEST_TEMPLATE:
         return Outline()
     # Most models have no template, and should not pay for importing Jinja.
-    from jinja2 import TemplateError
+    from jinja2 import TemplateSyntaxError
 
     from catalog.checks.templates import flow, literals, syntax
 
     try:
         tree = syntax.parse(text)
         written = literals.written_literals(tree)
-    except (TemplateError, RecursionError, SyntaxError, ValueError):
+    except TemplateSyntaxError as error:
+        return Outline(syntax_error=(error.lineno, error.message or "invalid syntax"))
+    except (RecursionError, SyntaxError, ValueError):
         return Outline()
     markers = dict.fromkeys(marker for literal in written for marker in _MARKER.findall(literal))
     return Outline(tuple(markers), flow.openings(tree), flow.assistant_tails(tree))

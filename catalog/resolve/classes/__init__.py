@@ -1,13 +1,12 @@
 """Class knowledge, as data: no other module names a tokenizer class."""
 
 from catalog.resolve.classes.record import LONGEST_SERIES, Slot, TokenizerClass, spell_out
-from catalog.resolve.classes.table import CLASS_BY_NAME, GENERIC, STANDARD_ROLES
+from catalog.resolve.classes.table import CLASS_BY_NAME, GENERIC
 
 __all__ = [
     "GENERIC",
     "KNOWN_CLASS_NAMES",
     "LONGEST_SERIES",
-    "STANDARD_ROLES",
     "Slot",
     "TokenizerClass",
     "class_named",

@@ -126,6 +126,13 @@ class TokenizerClass(msgspec.Struct, frozen=True, kw_only=True):
     padding_side: Literal["left", "right"] = "right"
 
     @property
+    def own_file(self) -> str | None:
+        """The name of the file that `reads` stands for. None if it needs none, or none we know."""
+        if self.reads.endswith((".json", ".txt")):
+            return self.reads.rpartition(" ")[2]
+        return self.vocabulary_file
+
+    @property
     def shifts_ids(self) -> bool:
         """Whether the class gives SentencePiece's pieces other ids than the file does."""
         return self.reads == "sentencepiece" and bool(self.layout.head)

@@ -2,10 +2,9 @@
 
 from msgspec.structs import replace
 
+from catalog.domain.tokenizer import STANDARD_ROLES
 from catalog.resolve.classes import languages
 from catalog.resolve.classes.record import Either, Layout, Series, Slot, TokenizerClass
-
-STANDARD_ROLES = ("bos", "eos", "unk", "sep", "pad", "cls", "mask")
 
 
 def _roles(tokens: str, **own: str) -> dict[str, str]:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from catalog.domain.documents import WrittenToken
-from catalog.domain.tokenizer import ListedToken
-from catalog.resolve.classes import STANDARD_ROLES
+from catalog.domain.tokenizer import STANDARD_ROLES, ListedToken
 from catalog.resolve.folder import Folder
 from catalog.resolve.naming import Names
 from catalog.resolve.written import is_plain

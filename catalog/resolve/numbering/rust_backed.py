@@ -5,10 +5,10 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from catalog.domain.documents import WrittenToken
-from catalog.domain.tokenizer import ListedToken
+from catalog.domain.tokenizer import STANDARD_ROLES, ListedToken
 from catalog.resolve import derived
 from catalog.resolve.base import Base
-from catalog.resolve.classes import LONGEST_SERIES, STANDARD_ROLES, TokenizerClass
+from catalog.resolve.classes import LONGEST_SERIES, TokenizerClass
 from catalog.resolve.folder import Folder
 from catalog.resolve.naming import Names
 from catalog.resolve.numbering.declared import declared_tokens, listed_token, saved_tokens

@@ -1,0 +1,105 @@
+from collections.abc import Iterator, Mapping
+
+from catalog.checks.rule import Fault, RuleDefinition
+from catalog.checks.subject import Subject
+from catalog.checks.wording import as_json, joined
+from catalog.domain.documents import File, FileKind
+from catalog.resolve import class_named
+from catalog.sources.file_names import meaning_of
+
+_AS_UTF_8 = "save it as UTF-8 without a byte order mark"
+# What to do about each repair that transformers does not make.
+_FIX_BY_REPAIR = {
+    "byte order mark": _AS_UTF_8,
+    "UTF-16": _AS_UTF_8,
+    "UTF-32": _AS_UTF_8,
+    "Markdown fence": "delete the ``` lines and any text outside them",
+    "trailing NUL or Ctrl-Z": "delete the NUL or Ctrl-Z bytes at the end",
+    "table pipes": "delete the | at each end of each line",
+    "text above": "delete the text above the content",
+    "text below": "delete the text below the JSON",
+    "comments": "delete the comments",
+    "trailing commas": "delete each comma that no item follows",
+    "non-breaking spaces": "put plain spaces in place of the non-breaking ones",
+    "Python's True, False or None": "write true, false and null for True, False and None",
+    "numbers as strings": "take the quotes off the ids and sizes",
+    "whole numbers with a decimal point": "write the ids and sizes without a decimal point",
+    "flags as numbers or strings": "write each token's flags as true or false",
+    "CR line ends": "end each line with a line feed",
+    "stray spaces": "leave one space on each line, between the two tokens",
+}
+_NUMBERS = ("numbers as strings", "whole numbers with a decimal point")
+_FORGIVEN: Mapping[FileKind, tuple[str, ...]] = {
+    "added_tokens": _NUMBERS,
+    "generation_config": _NUMBERS,
+}
+_FILES_OF_LINES = ("vocab_txt", "merges")
+
+
+def check(model: Subject) -> Iterator[Fault]:
+    if not model.is_folder:
+        return
+    for file in model.files.files:
+        misspelt = file.name != file.usual_name and meaning_of(file.name).misspelt
+        repairs = _fatal_repairs(file)
+        if (misspelt or repairs) and file.document and _is_needed(model, file):
+            yield _fault(file, misspelt, repairs)
+
+
+def _fatal_repairs(file: File) -> list[str]:
+    return [
+        repair
+        for repair in (file.document.repairs if file.document else ())
+        if repair in _FIX_BY_REPAIR and repair not in _FORGIVEN.get(file.kind, ())
+        if repair != "CR line ends" or file.kind in _FILES_OF_LINES
+    ]
+
+
+def _is_needed(model: Subject, file: File) -> bool:
+    match file.kind:
+        case "tokenizer_config" | "model_config" | "generation_config":
+            return True
+        case "special_tokens_map" | "added_tokens":
+            return model.written.decoder is None
+        case "chat_template":
+            return file.usual_name.endswith(".jinja")
+        case "merges":
+            # Classes written in Python split each line for themselves, and more leniently.
+            record = class_named(model.tokenizer.loaded_class)
+            is_strict = record is not None and record.backend != "python"
+            return is_strict and model.written.base_kind == "vocab_json"
+        case "tokenizer_json":
+            return file.name == model.tokenizer.vocabulary_source
+    return file.name == model.tokenizer.vocabulary_source and not model.custom_code
+
+
+def _fault(file: File, misspelt: bool, repairs: list[str]) -> Fault:
+    sentences, fixes = [], [_FIX_BY_REPAIR[repair] for repair in repairs]
+    if misspelt:
+        where = " where case matters" if file.name.lower() == file.usual_name else ""
+        sentences.append(f"transformers looks for {file.usual_name}, so ignores this file{where}.")
+        fixes.insert(0, f"rename {as_json(file.name)} to {as_json(file.usual_name)}")
+    if repairs:
+        harm = "fails on it" if file.usual_name.endswith(".json") else "fails on it or misreads it"
+        sentences.append(f"The file needs repair ({', '.join(repairs)}), and transformers {harm}.")
+    return Fault(file=file.name, key=None, message=" ".join(sentences), fix=joined(fixes))
+
+
+RULE = RuleDefinition(
+    name="badly-saved-file",
+    severity="warning",
+    summary="The catalog can read a file, but transformers fails on it, misreads it or ignores it.",
+    explanation=(
+        "Fires once for each file of a model folder that loading needs, and that has a misspelt "
+        "name, such as `tokenizer_config (1).json`, or needed a repair that transformers does not "
+        "make, as for a trailing comma, a comment, a byte order mark, UTF-16 or a Markdown fence. "
+        "CRLF line ends, NaN and duplicate keys are not reported. Nor are loose files, or files "
+        "that AutoTokenizer does without, such as a vocab.json beside a tokenizer.json."
+    ),
+    consequence=(
+        "Loading stops with a parse error, or goes on with other tokens and settings than the "
+        "catalog shows."
+    ),
+    fix="Save the bare content as UTF-8 without a byte order mark, under the usual name.",
+    check=check,
+)

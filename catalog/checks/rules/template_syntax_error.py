@@ -1,0 +1,39 @@
+from collections.abc import Iterator
+
+from catalog.checks.rule import Fault, RuleDefinition
+from catalog.checks.subject import Subject
+from catalog.checks.wording import quoted_message
+
+
+def check(model: Subject) -> Iterator[Fault]:
+    if not model.is_folder:
+        return
+    for template, outline in model.templates:
+        if outline.syntax_error is None:
+            continue
+        line, cause = outline.syntax_error
+        yield Fault(
+            file=template.source,
+            key=model.template_key(template),
+            message=(
+                f"Jinja cannot parse line {line} of the chat template: {quoted_message(cause)}. "
+                "apply_chat_template raises an error."
+            ),
+            fix=f"correct line {line} of the template in {template.source}",
+        )
+
+
+RULE = RuleDefinition(
+    name="template-syntax-error",
+    severity="warning",
+    summary="A chat template is not valid Jinja.",
+    explanation=(
+        "Parses each chat template of a model folder with the tags that transformers adds: "
+        "`generation`, `break` and `continue`. Faults that show only on compiling or rendering, "
+        "such as an unknown filter, are not found. Loose files are not checked, nor GGUF files, "
+        "whose templates go to another engine."
+    ),
+    consequence="The tokenizer loads, but formatting any chat with that template fails.",
+    fix="Correct the template, or copy it again from its source.",
+    check=check,
+)
