@@ -6,4 +6,5 @@
   # A model's files are judged together, so the hook takes folders and not the changed files.
   args: [./]
   pass_filenames: false
-  files: (?i)\.(json|txt|model|spm|tiktoken|jinja|gguf|safetensors)$
+  # A commit that only deletes a file can break a model too.
+  always_run: true

@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint docs benchmark lock
+.PHONY: demo test test-oldest lint docs benchmark lock
 
 # Some of the examples are broken on purpose, so ingest ends with status 1: done, with bad news.
 demo: $(VENV)/.installed
@@ -11,6 +11,11 @@ demo: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest -n auto
+
+test-oldest: $(VENV)/.installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv-oldest
+	$(BIN)/uv pip install --quiet --python .venv-oldest --resolution lowest-direct -e '.[test]'
+	.venv-oldest/bin/pytest -n auto
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

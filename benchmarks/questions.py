@@ -96,9 +96,9 @@ def families(models: list[Model]) -> Question:
     }
 
     def facts_in(found: Any) -> Facts:
-        sizes = {family["vocabulary"]: family["tokens"] for family in found}
+        sizes = {family["vocabulary"]: family["base_size"] for family in found}
         return {
-            min(f["models"]): (f["tokens"], sizes.get(f["extends"], 0), sorted(f["models"]))
+            min(f["models"]): (f["base_size"], sizes.get(f["extends"], 0), sorted(f["models"]))
             for f in found
         }
 

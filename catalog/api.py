@@ -16,7 +16,7 @@ from catalog.arguments import as_list, check_numbers, check_text, one_of
 from catalog.db.engine import Database, transaction
 from catalog.db.location import catalog_path
 from catalog.errors import UsageError
-from catalog.queries.names import full_name, models_to_remove, name_filter
+from catalog.queries.names import full_name, models_to_remove, some_models
 from catalog.results import Listing, Row, Stream
 
 T = TypeVar("T")
@@ -146,7 +146,7 @@ class Catalog:
         flags = [flag for flag, is_set in (("special", special), ("added", added)) if is_set]
 
         def start(connection: Connection) -> Stream[records.Token]:
-            models = name_filter(connection, model)
+            models = some_models(connection, model)
             if role is None:
                 return search(connection, wanted, flags, models)
             return search_role(connection, wanted, flags, models, checked_role(connection, role))
@@ -246,7 +246,7 @@ class Catalog:
         if b is not None:
             return compat(first, one_model(self._database, b), use)
         with self._database.read() as connection:
-            return fits(connection, first.name, first.model.tokenizer, use, limit)
+            return fits(connection, first, use, limit)
 
     def check(
         self, *targets: _Path, select: str | Iterable[str] = (), ignore: str | Iterable[str] = ()

@@ -8,7 +8,9 @@ from msgspec.structs import astuple
 
 from catalog.arguments import one_of
 from catalog.db.engine import Database
+from catalog.domain.candidate import Refusal
 from catalog.domain.model import SEVERITIES
+from catalog.domain.text import storable
 from catalog.queries.findings import stored_findings
 from catalog.records import Finding, Rule
 from catalog.results import Listing
@@ -29,10 +31,19 @@ def check(
         with database.read() as connection:
             findings += stored_findings(connection, names or None)
     for read in models_at(paths) if paths else ():
-        findings += (Finding(read.name, *astuple(defect)) for defect in read.model.defects)
+        if isinstance(read, Refusal):
+            findings.append(_not_checked(read))
+        else:
+            findings += (Finding(read.name, *astuple(defect)) for defect in read.model.defects)
 
     chosen = [f for f in findings if (not select or _is_in(f, select)) and not _is_in(f, ignore)]
     return Listing(sorted(chosen, key=lambda finding: SEVERITIES.index(finding.severity)))
+
+
+def _not_checked(refusal: Refusal) -> Finding:
+    message = f"It could not be read, so it was not checked: {refusal.cause.rstrip('.')}."
+    fix = "make it readable, or check only the folders beside it"
+    return Finding(storable(refusal.path), "unreadable-file", "error", None, None, message, fix)
 
 
 def _is_in(finding: Finding, words: list[str]) -> bool:

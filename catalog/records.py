@@ -35,6 +35,8 @@ class IngestReport:
     refused: int
     """How many of the problems are not about spare files."""
     stale: int
+    gone: int
+    """How many models under the sources have lost their files, and were not pruned."""
     problems: tuple[Problem, ...]
     models: int
     errors: int
@@ -71,7 +73,8 @@ class Model:
     loaded_class: str | None
     padding_side: str | None
     base_model: str | None
-    incomplete: str | None
+    vocabulary_source: str | None
+    why_incomplete: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +135,7 @@ class File:
     sha256: str | None
     repairs: str | None
     problem: str | None
+    spare: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,6 +214,8 @@ class Shared:
     """The groups that share a role's id, and how many models are in no group."""
 
     role: str
+    by: Literal["id", "token"]
+    source: Literal["tokenizer", "config", "generation"]
     groups: tuple[Group, ...]
     alone: int
     none: int
@@ -232,7 +238,7 @@ class Family:
     """The models with one base vocabulary. `extends` is the longest other that it starts with."""
 
     vocabulary: str
-    tokens: int
+    base_size: int
     extends: str | None
     depth: int
     size: int
@@ -316,6 +322,10 @@ class Compat:
     verdicts: tuple[Verdict, ...]
     first_differences: tuple[IdDifference, ...]
 
+    def __bool__(self) -> bool:
+        """True only for yes, so that `if catalog.compat(a, b)` means what it says."""
+        return self.verdict == "yes"
+
 
 @dataclass(frozen=True, slots=True)
 class Fit:
@@ -354,7 +364,7 @@ class Stats:
 
     path: str
     bytes: int
-    format: str
+    schema_revision: str
     models: int
     stale: int
     with_vocabulary: int

@@ -1,11 +1,15 @@
 """The containers that answers come in."""
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import FrozenInstanceError
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any, Generic, Self, TypeVar
 
 from catalog.errors import UsageError
 
 T = TypeVar("T")
+_METHODS = frozenset({"count", "index"})
 
 
 class Listing(tuple[T, ...]):
@@ -20,9 +24,11 @@ class Listing(tuple[T, ...]):
 
     def __new__(cls, items: Iterable[T] = (), total: int | None = None, unknown: int = 0) -> Self:
         listing = super().__new__(cls, items)
-        listing.total = len(listing) if total is None else total
-        listing.unknown = unknown
+        vars(listing).update(total=len(listing) if total is None else total, unknown=unknown)
         return listing
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"cannot assign to field {name!r}")
 
 
 class Stream(Iterator[T], Generic[T]):
@@ -45,6 +51,12 @@ class Stream(Iterator[T], Generic[T]):
             raise UsageError("These results were closed. Read them before the catalog is closed.")
         return next(self._items)
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def close(self) -> None:
         """Let go of the snapshot without reading to the end."""
         self._closed = True
@@ -56,19 +68,34 @@ class Row(tuple[Any, ...]):
     """A row of `sql`: a tuple that also takes `row["name"]`, `row.name` and `dict(row)`."""
 
     __slots__ = ()
-    _columns: tuple[str, ...] = ()
+    # By this name pandas finds the columns, as it does those of a named tuple.
+    _fields: tuple[str, ...] = ()
 
     def keys(self) -> tuple[str, ...]:
-        return self._columns
+        return self._fields
 
     def __getitem__(self, key: Any) -> Any:
         if not isinstance(key, str):
             return super().__getitem__(key)
-        if key not in self._columns:
+        if key not in self._fields:
             raise KeyError(key)
-        return super().__getitem__(self._columns.index(key))
+        return super().__getitem__(self._fields.index(key))
 
     def __getattr__(self, name: str) -> Any:
-        if name not in self._columns:
+        if name not in self._fields:
             raise AttributeError(name)
         return self[name]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _row, (self._fields, tuple(self))
+
+    @staticmethod
+    @lru_cache
+    def _having(columns: tuple[str, ...]) -> "type[Row]":
+        # `select count(*) as count` must not give the tuple's method.
+        shadowed = {name: property(itemgetter(name)) for name in columns if name in _METHODS}
+        return type("Row", (Row,), {"__slots__": (), "_fields": columns, **shadowed})
+
+
+def _row(columns: tuple[str, ...], values: tuple[Any, ...]) -> Row:
+    return Row._having(columns)(values)

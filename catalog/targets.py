@@ -4,11 +4,12 @@ A full name wins, then a path that exists, then a part of a name. `./` forces th
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from catalog.db.engine import Database
 from catalog.db.load import load_model
-from catalog.domain.candidate import Candidate, Refusal
+from catalog.domain.candidate import Candidate, Refusal, Scope
 from catalog.domain.model import NamedModel
 from catalog.domain.text import first_few, printable, storable
 from catalog.errors import NoCatalogError, SourceError, StorageError
@@ -42,55 +43,65 @@ def _is_written_as_path(text: str) -> bool:
 def one_model(database: Database, target: Target) -> NamedModel:
     if name := stored_name(database, target):
         with database.read() as connection:
-            return NamedModel(name, load_model(connection, name))
+            return load_model(connection, name)
     path = os.fspath(target)
-    candidates = list(_candidates([path]))
+    found = list(_discover([path]))
     # A model's folder may hold checkpoints too, but it is the one that was named.
-    itself = [c for c in candidates if c.path in (path, os.path.realpath(path))]
-    models = list(_read(itself or candidates, [path]))
+    itself = [each for each in found if _is_at(each, [path])]
+    models = [read for read in _read(itself or found, [path]) if isinstance(read, NamedModel)]
+    if not models:
+        raise _no_model([path])
     if len(models) > 1:
         names = first_few([model.name for model in models])
         raise SourceError(printable(f"{path}: it holds several models ({names}). Name one."))
     return NamedModel(storable(path), models[0].model)
 
 
-def models_at(paths: Sequence[str]) -> Iterator[NamedModel]:
-    """Read the models at or under some paths, without any catalog."""
-    return _read(_candidates(paths), paths)
+def models_at(paths: Sequence[str]) -> Iterator[NamedModel | Refusal]:
+    """Read the models at or under some paths, without any catalog, and say what could not be."""
+    return _read(_discover(paths), paths)
 
 
-def _candidates(paths: Sequence[str]) -> Iterator[Candidate]:
+def _discover(paths: Sequence[str]) -> Iterator[Candidate | Refusal]:
     from catalog.sources import discover
 
-    for found in discover(paths):
-        if isinstance(found, Refusal):
-            raise SourceError(printable(f"{found.path}: {found.cause}"))
-        if isinstance(found, Candidate):
-            yield found
+    return (found for found in discover(paths) if not isinstance(found, Scope))
+
+
+def _is_at(found: Candidate | Refusal, paths: Sequence[str]) -> bool:
+    return any(found.path in (path, os.path.realpath(path)) for path in paths)
 
 
 def _read(
-    candidates: Iterator[Candidate] | list[Candidate], paths: Sequence[str]
-) -> Iterator[NamedModel]:
+    found: Iterable[Candidate | Refusal], paths: Sequence[str]
+) -> Iterator[NamedModel | Refusal]:
     from catalog.reading import NotAModel, NotRead, RecentDecodes, read_model
     from catalog.sources import longer_names
 
     cache = RecentDecodes()
     taken: set[str] = set()
-    for candidate in candidates:
+    refused = False
+    for each in found:
         try:
-            model = read_model(candidate, cache)
+            if isinstance(each, Refusal):
+                raise NotRead(each.cause)
+            model = read_model(each, cache)
         except NotRead as error:
-            raise SourceError(printable(f"{candidate.path}: {error}")) from None
+            if _is_at(each, paths) or each.path.startswith("hf://"):
+                raise SourceError(printable(f"{each.path}: {error}")) from None
+            refused = True
+            yield Refusal(each.path, str(error))
         except NotAModel as error:
-            if candidate.named:
-                raise SourceError(printable(f"{candidate.path}: not a model: {error}")) from None
-            continue
-        cache.take_used()
-        name = candidate.name
-        if name in taken:
-            name = next(longer for longer in longer_names(candidate) if longer not in taken)
-        taken.add(name)
-        yield NamedModel(storable(name), model)
-    if not taken:
-        raise SourceError(printable(f"{', '.join(paths)}: there is no tokenizer file here."))
+            if _is_at(each, paths):
+                raise SourceError(printable(f"{each.path}: not a model: {error}")) from None
+        else:
+            cache.take_used()
+            name = next(n for n in chain([each.name], longer_names(each)) if n not in taken)
+            taken.add(name)
+            yield NamedModel(storable(name), model)
+    if not (taken or refused):
+        raise _no_model(paths)
+
+
+def _no_model(paths: Sequence[str]) -> SourceError:
+    return SourceError(printable(f"{', '.join(paths)}: there is no tokenizer file here."))

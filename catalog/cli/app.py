@@ -8,7 +8,9 @@ from typing import Annotated
 import typer
 
 from catalog.cli.commands import ask, check, compare, export, ingest, manage, serve, sql
-from catalog.cli.failures import reporting_failures
+from catalog.cli.failures import NOT_DONE, reporting_failures
+from catalog.cli.options import Db
+from catalog.cli.output import warn
 
 # Plain help starts faster than Rich's, and leaves a token such as [bold] as it is.
 app = typer.Typer(
@@ -52,6 +54,8 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def tokcat(
+    context: typer.Context,
+    db: Db = None,
     version: Annotated[
         bool,
         typer.Option(
@@ -69,6 +73,8 @@ def tokcat(
 
     Exit status: 0 done; 1 done, with bad news; 2 not done.
     """
+    if db and context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"db": db}}
 
 
 def run() -> None:
@@ -78,6 +84,14 @@ def run() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tokcat")
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        # Python's own status for this is 1, which a script would take for an answer.
+        warn(
+            f"Error: {error!a:.300}. This is a bug. PYTHONDEVMODE=1 shows where; please report it."
+        )
+        sys.exit(NOT_DONE)
     finally:
         # Spares the interpreter a last search of everything that is about to go anyway.
         gc.freeze()

@@ -24,7 +24,7 @@ _FILE_OF_KIND = {"model_config": "config", "tokenizer_json": "tokenizer"}
 
 def changes(a: Model, b: Model) -> Iterator[Change]:
     first, second = a.tokenizer, b.tokenizer
-    yield from _differing("roles", _roles(first), _roles(second))
+    yield from _role_changes(first, second)
     yield from _flag_changes(first, second)
     yield from _merge_changes(first, second)
     yield from _where_both_know(
@@ -41,6 +41,12 @@ def changes(a: Model, b: Model) -> Iterator[Change]:
 
 def kinds_with_settings(model: Model) -> set[str]:
     return {file.kind for file in model.files if file.settings}
+
+
+def knows_its_templates(model: Model) -> bool:
+    """Whether a template that it seems to lack is surely not there."""
+    hidden = any(file.problem for file in model.files if file.kind == "chat_template")
+    return not hidden and not unknown_roles(model.tokenizer)
 
 
 def template_diffs(a: Tokenizer, b: Tokenizer) -> Iterator[TemplateDiff]:
@@ -68,13 +74,33 @@ def _fields(tokenizer: Tokenizer, names: tuple[str, ...]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(tokenizer, name)) is not None}
 
 
+def unknown_roles(tokenizer: Tokenizer) -> set[str]:
+    return {r.role for r in tokenizer.roles if r.status == "unknown" and r.token is None}
+
+
+def _role_changes(a: Tokenizer, b: Tokenizer) -> Iterator[Change]:
+    unknown = unknown_roles(a) | unknown_roles(b)
+    # Files that may name one role unseen may name any.
+    compare = _where_both_know if unknown else _differing
+    for change in compare("roles", _roles(a), _roles(b)):
+        if change.key not in unknown and not _only_an_id_is_unknown(change.a, change.b):
+            yield change
+
+
+def _only_an_id_is_unknown(a: object, b: object) -> bool:
+    if not (isinstance(a, dict) and isinstance(b, dict)):
+        return False
+    return a["token"] == b["token"] and None in (a["id"], b["id"])
+
+
 def _roles(tokenizer: Tokenizer) -> dict[str, Any]:
     roles: dict[str, Any] = {}
     for role in tokenizer.roles:
         if role.role == "additional":
-            roles["additional"] = sorted([*roles.get("additional", ()), role.token or ""])
-        elif role.status != "none":
-            roles[role.role] = {"token": role.token, "id": role.id}
+            roles.setdefault("additional", []).append(role.token or "")
+        else:
+            roles[role.role] = None if role.token is None else {"token": role.token, "id": role.id}
+    roles.get("additional", []).sort()
     return roles
 
 
@@ -99,9 +125,10 @@ def _merge_changes(a: Tokenizer, b: Tokenizer) -> Iterator[Change]:
     )
     yield from _differing("merges", {"count": len(old)}, {"count": len(new)})
     in_both = len(set(old).intersection(new))
-    yield Change("merges", "not in the other", len(set(old)) - in_both, len(set(new)) - in_both)
+    yield Change("merges", "not_in_other", len(set(old)) - in_both, len(set(new)) - in_both)
     if rank is not None:
-        yield Change("merges", f"first to differ, at rank {rank}", old[rank], new[rank])
+        first = ({"rank": rank, "rule": rules[rank]} for rules in (old, new))
+        yield Change("merges", "first_difference", *first)
 
 
 def _values(model: Model) -> dict[str, dict[str, str]]:

@@ -11,7 +11,7 @@ _DIFFERENCES_SHOWN = 8
 def compat(a: NamedModel, b: NamedModel, use: Use) -> Compat:
     first, second = a.model.tokenizer, b.model.tokenizer
     ids = compare_ids(IdMap.of(first), IdMap.of(second))
-    verdicts = {each: judge(each, ids, Traits.of(first), Traits.of(second)) for each in USES}
+    verdicts = {each: judge(each, ids, Traits.of(a), Traits.of(b)) for each in USES}
     differences = [*ids.clashing.first]
     # That one model lacks an id is only known if all of its tokens are.
     differences += ids.only_a.first if ids.b_complete else ()

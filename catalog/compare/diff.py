@@ -2,7 +2,13 @@
 
 from collections.abc import Iterator
 
-from catalog.compare.changes import changes, kinds_with_settings, template_diffs
+from catalog.compare.changes import (
+    changes,
+    kinds_with_settings,
+    knows_its_templates,
+    template_diffs,
+    unknown_roles,
+)
 from catalog.compare.token_runs import TokenChanges, token_changes
 from catalog.domain.model import NamedModel
 from catalog.domain.text import counted
@@ -20,11 +26,15 @@ def diff(a: NamedModel, b: NamedModel, limit: int | None) -> Diff:
     first, second = a.model.tokenizer, b.model.tokenizer
     tokens = token_changes(first, second)
     others = tuple(changes(a.model, b.model))
-    templates = tuple(template_diffs(first, second))
+    both_know = knows_its_templates(a.model) and knows_its_templates(b.model)
+    templates = tuple(template_diffs(first, second)) if both_know else ()
     sections = [*dict.fromkeys(change.section.replace("_", " ") for change in others)]
     sections += ["chat templates"] if templates else []
     complete = first.vocab_size is not None and second.vocab_size is not None
     verdict, summary = _verdict(tokens, complete, sections)
+    if a.stale or b.stale:
+        lost = f"a file of {'A' if a.stale else 'B'} has become unreadable"
+        verdict, summary = "unknown", f"Unknown: {lost}. Below are its last good facts."
     return Diff(
         a=a.name,
         b=b.name,
@@ -60,7 +70,12 @@ def _not_compared(a: NamedModel, b: NamedModel) -> Iterator[str]:
     sides = {"A": a.model, "B": b.model}
     for side, model in sides.items():
         if model.tokenizer.vocab_size is None:
-            yield f"the tokens of {side} that no file lists ({model.tokenizer.incomplete})"
+            why = model.tokenizer.why_incomplete
+            yield f"the unlisted tokens of {side}, which may hold any that it seems to lack ({why})"
+        if roles := sorted(unknown_roles(model.tokenizer)):
+            yield f"the roles that are unknown for {side}: {', '.join(roles)}"
+        if not knows_its_templates(model):
+            yield f"chat templates, which are unknown for {side}"
     if (a.model.tokenizer.merges is None) != (b.model.tokenizer.merges is None):
         yield f"merges, which only {'A' if a.model.tokenizer.merges else 'B'} lists"
     kinds = {side: kinds_with_settings(model) for side, model in sides.items()}

@@ -39,7 +39,8 @@ def token_changes(a: Tokenizer, b: Tokenizer) -> TokenChanges:
     renumbered = [(i, j, token) for token, i in in_a.items() if (j := in_b.get(token, i)) != i]
     added = _missing_from(in_a, in_b if a.vocabulary else b.listed_ids())
     removed = _missing_from(in_b, in_a if b.vocabulary else a.listed_ids())
-    return TokenChanges(added, removed, sorted(renumbered))
+    # Of a model that lists no token at all, nothing says that it lacks one.
+    return TokenChanges(added if in_a else [], removed if in_b else [], sorted(renumbered))
 
 
 def _ids_of(tokenizer: Tokenizer) -> Mapping[str, int]:

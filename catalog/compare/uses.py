@@ -10,8 +10,8 @@ from typing import Any, Self, get_args
 
 from catalog.compare.ids import IdComparison, Ids
 from catalog.domain.columns import columns_of
+from catalog.domain.model import NamedModel
 from catalog.domain.text import counted, visible
-from catalog.domain.tokenizer import Tokenizer
 from catalog.records import Answer, Use, Verdict
 
 USES: tuple[Use, ...] = get_args(Use)
@@ -28,6 +28,7 @@ TRAIT_COLUMNS = (
     "adds_eos",
     "bos_id",
     "eos_id",
+    "stale",
 )
 _LLAMA_CPP_SIZE_GAP = 128
 _LLAMA_CPP_FIRST_COMPARED_ID = 5
@@ -49,10 +50,12 @@ class Traits:
     adds_eos: bool | None
     bos_id: int | None
     eos_id: int | None
+    stale: bool
 
     @classmethod
-    def of(cls, tokenizer: Tokenizer) -> Self:
-        columns = columns_of(tokenizer)
+    def of(cls, named: NamedModel) -> Self:
+        tokenizer = named.model.tokenizer
+        columns = columns_of(tokenizer) | {"stale": named.stale}
         return cls.from_row([tokenizer.spelling, *(columns[name] for name in TRAIT_COLUMNS)])
 
     @classmethod
@@ -66,6 +69,8 @@ Acceptance = tuple[bool | None, str]
 
 
 def judge(use: Use, ids: IdComparison, a: Traits, b: Traits) -> Verdict:
+    if a.stale or b.stale:
+        return Verdict(use, "unknown", f"a file of {'A' if a.stale else 'B'} has become unreadable")
     if use in _TOOLS:
         return _drafting(use, ids, a, b)
     return Verdict(use, *(_ids_forbid(ids) or _PURPOSES[use](ids, a, b)))
@@ -124,9 +129,18 @@ def _data(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
             "unknown",
             f"{agreement}, but a different normalizer or pre-tokenizer may split text differently",
         )
+    remarks = [agreement]
+    if (a.merges is None) != (b.merges is None):
+        remarks.append(f"merges were not compared, as only {'A' if a.merges else 'B'} lists them")
     if _differ(a.eos_id, b.eos_id):
-        return "yes", f"{agreement}; mind that eos is {a.eos_id} in A and {b.eos_id} in B"
-    return "yes", agreement
+        remarks.append(f"mind that eos is {a.eos_id} in A and {b.eos_id} in B")
+    return "yes", "; ".join([*remarks, *_without_rows(a.vocab_size, b.embedding_rows, "B")])
+
+
+def _without_rows(tokens: int | None, rows: int | None, side: str) -> list[str]:
+    if tokens is None or rows is None or tokens <= rows:
+        return []
+    return [f"mind that {side} has no embedding row for {counted(tokens - rows, 'token')}"]
 
 
 def _merge(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
@@ -149,7 +163,9 @@ def _distill(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
         return "no", f"{agreement}; the other has no trained logits for those"
     if _differ(a.embedding_rows, b.embedding_rows):
         rows = min(a.embedding_rows or 0, b.embedding_rows or 0)
-        return "yes", f"{agreement}; cut both logits to {rows:,}, as TRL wants equal sizes"
+        short = _without_rows(a.vocab_size, rows, "A" if rows == a.embedding_rows else "B")
+        cut = f"cut both logits to {rows:,}, as TRL wants equal sizes"
+        return "yes", "; ".join([agreement, cut, *short])
     return "yes", agreement
 
 
@@ -204,7 +220,10 @@ def _llama_cpp(ids: IdComparison, a: Traits, b: Traits) -> Acceptance:
             return False, f"they add different {role} ids, {role_ids[0]} and {role_ids[1]}"
     if None in (a.adds_bos, b.adds_bos, a.adds_eos, b.adds_eos):
         return None, "no file says whether both add bos and eos, which it compares"
-    return True, f"type, size, bos, eos and the tokens from id {compared.start} pass its check"
+    return (
+        True,
+        f"type, size, what is added to a text and the tokens from id {compared.start} match",
+    )
 
 
 _PURPOSES: dict[Use, Callable[[IdComparison, Traits, Traits], Judgement]] = {

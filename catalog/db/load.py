@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Select, TableClause, select
 from catalog.db import tables, views
 from catalog.domain.columns import PLAIN_FIELDS
 from catalog.domain.decoding import Decoded
-from catalog.domain.model import Defect, FileFacts, Model
+from catalog.domain.model import Defect, FileFacts, Model, NamedModel
 from catalog.domain.tokenizer import DeclaredId, ListedToken, Role, Template, Tokenizer
 from catalog.domain.vocabulary import Merges, Vocabulary
 
@@ -40,7 +40,7 @@ def of_model(view: TableClause, name: str) -> Select[Any]:
     return select(*columns).where(view.c.model == name)
 
 
-def load_model(connection: Connection, name: str) -> Model:
+def load_model(connection: Connection, name: str) -> NamedModel:
     row = connection.execute(select(tables.model).where(tables.model.c.name == name)).one()
 
     def rows(view: TableClause) -> list[Any]:
@@ -69,7 +69,8 @@ def load_model(connection: Connection, name: str) -> Model:
             select(*described, stored.problem, stored.spare).where(stored.model_id == row.id)
         )
     )
-    return Model(tokenizer, files, tuple(Defect(*defect) for defect in rows(views.findings)))
+    defects = tuple(Defect(*defect) for defect in rows(views.findings))
+    return NamedModel(name, Model(tokenizer, files, defects), row.stale)
 
 
 def load_roles(connection: Connection, set_id: int) -> tuple[Role, ...]:

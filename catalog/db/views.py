@@ -1,6 +1,8 @@
 """The public views and what each column means. Their SQL is in the migrations."""
 
-from sqlalchemy import Boolean, TableClause, column, table
+from typing import Any
+
+from sqlalchemy import Boolean, ColumnClause, Integer, TableClause, Text, column, table
 
 from catalog.domain.tokenizer import FLAGS, MAIN_ROLES
 
@@ -49,7 +51,8 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
             "loaded_class": "The class that AutoTokenizer would use; NULL for custom code.",
             "padding_side": "left or right.",
             "base_model": "The model that an adapter says it was trained on.",
-            "incomplete": "Why vocab_size is unknown.",
+            "vocabulary_source": "The file or class that the base vocabulary came from.",
+            "why_incomplete": "Why vocab_size is unknown.",
         },
     ),
     "tokens": ("token of a model, base vocabulary and added alike", _TOKEN_OF_MODEL),
@@ -94,6 +97,7 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
             "sha256": "Of its bytes; NULL for weights, of which only the header is read.",
             "repairs": "What had to be mended to read it.",
             "problem": "Why it could not be read.",
+            "spare": "1 if the model does without it, so that its problem costs nothing.",
         },
     ),
     "findings": (
@@ -118,7 +122,7 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
         },
     ),
     "added_tokens": (
-        "token of a model that is added or special: tokens without the plain ones",
+        "token of a model that is added or special; filter on `added` for the added ones alone",
         _TOKEN_OF_MODEL,
     ),
     "vocabularies": (
@@ -127,11 +131,21 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
     ),
 }
 
-_FLAG_COLUMNS = {"stale", "added", *FLAGS}
+_FLAG_COLUMNS = {"stale", "spare", "added", *FLAGS}
+_INTEGER_COLUMNS = {
+    *("id", "written_id", "size", "vocab_size", "embedding_rows", "model_max_length"),
+    *(f"{role}_id" for role in MAIN_ROLES),
+}
+
+
+def _column(name: str) -> ColumnClause[Any]:
+    if name in _FLAG_COLUMNS:
+        return column(name, Boolean)
+    return column(name, Integer if name in _INTEGER_COLUMNS else Text)
+
 
 VIEWS: dict[str, TableClause] = {
-    name: table(name, *(column(key, Boolean if key in _FLAG_COLUMNS else None) for key in columns))
-    for name, (_, columns) in MEANINGS.items()
+    name: table(name, *map(_column, columns)) for name, (_, columns) in MEANINGS.items()
 }
 
 models = VIEWS["models"]

@@ -43,3 +43,4 @@ class Model(msgspec.Struct, frozen=True):
 class NamedModel(msgspec.Struct, frozen=True):
     name: str
     model: Model
+    stale: bool = False

@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from sqlalchemy import Connection, Select
+from sqlalchemy import Connection, Select, select
 
+from catalog.db.views import VIEWS
 from catalog.domain.text import printable, storable
 from catalog.errors import StorageError
-from catalog.export.queries import exported_views
 from catalog.extras import require_extra
 from catalog.records import ExportedFile
 from catalog.results import Listing
@@ -18,6 +18,9 @@ from catalog.serialize.csv_text import write_csv
 from catalog.serialize.json_text import write_lines
 
 Format = Literal["parquet", "csv", "jsonl"]
+
+# `tokens` would repeat a vocabulary for each of its models.
+_QUERIES = {name: select(view) for name, view in VIEWS.items() if name != "tokens"}
 
 
 def export(
@@ -31,7 +34,7 @@ def export(
     exported = []
     drafts: dict[Path, Path] = {}
     try:
-        for view, query in exported_views().items():
+        for view, query in _QUERIES.items():
             path = folder / f"{view}.{format}"
             # Spark, and a shell's `*`, pass over a name that starts with a dot.
             drafts[path] = folder / f".{path.name}.{os.urandom(4).hex()}.part"

@@ -5,19 +5,19 @@ from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sqlalchemy import Boolean, ColumnElement
+from sqlalchemy import ColumnElement
 
 from catalog.serialize.chunks import chunks
 
 _ROW_GROUP_BYTES = 32_000_000
-_INTEGERS = {"id", "size", "vocab_size", "embedding_rows", "model_max_length"}
+_TYPES = {bool: pa.bool_(), int: pa.int64(), str: pa.string()}
 
 
 def write_parquet(
     out: IO[bytes], columns: Iterable[ColumnElement[Any]], rows: Iterable[Sequence[object]]
 ) -> None:
     # Stated, not inferred, or a column of NULLs would have no type.
-    schema = pa.schema([(column.name, _type_of(column)) for column in columns])
+    schema = pa.schema([(column.name, _TYPES[column.type.python_type]) for column in columns])
     with pq.ParquetWriter(out, schema, compression="zstd") as writer:
         group, size = [], 0
         for chunk in chunks(rows):
@@ -28,9 +28,3 @@ def write_parquet(
                 group, size = [], 0
         if group:
             writer.write_table(pa.Table.from_batches(group))
-
-
-def _type_of(column: ColumnElement[Any]) -> Any:
-    if isinstance(column.type, Boolean):
-        return pa.bool_()
-    return pa.int64() if column.name in _INTEGERS or column.name.endswith("_id") else pa.string()

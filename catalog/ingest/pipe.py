@@ -1,8 +1,18 @@
 """Whole messages over a pipe between ingest and its own workers."""
 
+from contextlib import suppress
 from typing import IO
 
 _LENGTH_BYTES = 8
+_BUFFER_BYTES = 1 << 20
+
+
+def widen(pipe: IO[bytes]) -> None:
+    """A vocabulary is megabytes, and with the usual buffer both ends wake for every 64 kB."""
+    with suppress(ImportError, AttributeError, OSError):
+        import fcntl
+
+        fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _BUFFER_BYTES)
 
 
 def send(pipe: IO[bytes], message: bytes) -> None:

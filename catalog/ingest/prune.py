@@ -13,18 +13,17 @@ from catalog.ingest.plan import Plan
 from catalog.records import Problem
 from catalog.sources import is_gone
 
+_FORGET = "if its models are gone for good, forget them with `tokcat remove`"
+
 
 def reasons_not_to_prune(connection: Connection, plan: Plan) -> list[Problem]:
     """The sources that are missing, unreadable or emptied, as an unmounted disk is."""
     if plan.refused_sources:
         return [
-            Problem(refused.path, f"{refused.cause.rstrip('.')}. Nothing was pruned")
+            Problem(refused.path, f"{refused.cause.rstrip('.')}. Nothing was pruned; {_FORGET}")
             for refused in plan.refused_sources
         ]
-    cause = (
-        "it holds no models now, so nothing was pruned. If they are gone for good,"
-        " forget them with `tokcat remove`"
-    )
+    cause = f"it holds no models now, so nothing was pruned; {_FORGET}"
     return [
         Problem(storable(source), cause)
         for source in plan.sources_on_disk
@@ -42,11 +41,17 @@ def _is_emptied(connection: Connection, plan: Plan, source: str) -> bool:
     )
 
 
+def gone_models(connection: Connection, plan: Plan) -> list[int]:
+    """The ids of the stored models under the plan's sources whose files are no longer there."""
+    unseen, bulk = _under(plan.sources_on_disk, plan.unseen_models), Bulk(connection)
+    gone = (identity for identity in unseen if is_gone(os.fsdecode(identity)))
+    return [found for identity in gone if (found := bulk.find(model.c.identity, identity))]
+
+
 def prune(connection: Connection, plan: Plan) -> int:
     """Remove what is gone from under the plan's sources, and say how many models that was."""
-    sources, bulk, writer = plan.sources_on_disk, Bulk(connection), Writer(connection)
-    gone = [i for i in _under(sources, plan.unseen_models) if is_gone(os.fsdecode(i))]
-    model_ids = [found for identity in gone if (found := bulk.find(model.c.identity, identity))]
+    sources, writer = plan.sources_on_disk, Writer(connection)
+    model_ids = gone_models(connection, plan)
     writer.remove(model_ids)
     writer.forget_passed_over(_under(sources, plan.unseen_others))
     writer.finish()

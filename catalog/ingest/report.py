@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select
 from catalog.db.counts import count_findings, count_rows
 from catalog.db.tables import model, model_file
 from catalog.ingest.plan import Plan
+from catalog.ingest.prune import gone_models
 from catalog.records import IngestReport, Problem
 
 
@@ -33,6 +34,7 @@ def make_report(connection: Connection, plan: Plan, outcomes: Counter[str]) -> I
         removed=outcomes["removed"],
         refused=sum(not problem.spare for problem in problems),
         stale=len({row.name for row in rows if row.stale}),
+        gone=len(gone_models(connection, plan)),
         problems=tuple(problems),
         models=count_rows(connection, model),
         errors=findings["error"],

@@ -15,7 +15,7 @@ from catalog.db.packing import PackedModel, pack
 from catalog.domain.candidate import Candidate
 from catalog.domain.decoding import Decoded
 from catalog.errors import CatalogError
-from catalog.ingest.pipe import receive, send
+from catalog.ingest.pipe import receive, send, widen
 from catalog.reading import NotAModel, NotRead, RecentDecodes, read_model
 
 if TYPE_CHECKING:
@@ -89,6 +89,7 @@ class BatchReader:
 def serve() -> None:
     """Answer batches until the input ends, as it does however the parent dies."""
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    widen(answers)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     if hasattr(os, "nice"):
         # There is only one writer, so it should never wait for a core while workers run ahead.

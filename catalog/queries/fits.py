@@ -11,7 +11,7 @@ from catalog.compare.uses import TRAIT_COLUMNS, Traits, judge
 from catalog.db.counts import count_rows
 from catalog.db.load import VOCABULARIES
 from catalog.db.tables import model, token_entry, token_list, token_set, token_set_list
-from catalog.domain.tokenizer import Tokenizer
+from catalog.domain.model import NamedModel
 from catalog.domain.vocabulary import Vocabulary
 from catalog.queries.common import VOCABULARY_IS_USED, among, count_incomplete, grouped, plain_rows
 from catalog.records import Fit, Use, Verdict
@@ -23,13 +23,11 @@ class _Related(NamedTuple):
     comparable: Vocabulary
 
 
-def fits(
-    connection: Connection, name: str, tokenizer: Tokenizer, use: Use, limit: int | None
-) -> Listing[Fit]:
-    others = model.c.name != name
-    if tokenizer.vocabulary is None or tokenizer.vocab_size is None:
+def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -> Listing[Fit]:
+    others, tokenizer = model.c.name != own.name, own.model.tokenizer
+    if tokenizer.vocabulary is None or tokenizer.vocab_size is None or own.stale:
         return Listing(unknown=count_rows(connection, model, others))
-    own_ids, own_traits = IdMap.of(tokenizer), Traits.of(tokenizer)
+    own_ids, own_traits = IdMap.of(tokenizer), Traits.of(own)
     related = _related_vocabularies(connection, own_ids.base)
     hopeful = (among(model.c.vocabulary, related), model.c.vocab_size.is_not(None), others)
     sets = select(model.c.token_set_id).where(*hopeful)

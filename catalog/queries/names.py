@@ -1,9 +1,10 @@
 """From what a user types to the names of models."""
 
 import difflib
+import os
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, Integer, cast, func, literal, select, true
+from sqlalchemy import ColumnElement, Connection, Integer, cast, exists, func, literal, select, true
 
 from catalog.db.tables import model
 from catalog.domain.text import first_few, printable, storable
@@ -23,12 +24,16 @@ def is_glob(text: str) -> bool:
 
 
 def full_name(connection: Connection, part: str) -> str:
-    """The one model that has this name, or this part of a name."""
-    part = storable(part)
+    """The one model that has this name, was ingested from this path, or has this in its name."""
     if is_name(connection, part):
-        return part
-    holding = func.instr(func.lower(model.c.name), func.lower(part)) > 0
-    names = connection.scalars(select(model.c.name).where(holding).order_by(model.c.name)).all()
+        return storable(part)
+    if os.path.exists(part):
+        is_there = model.c.identity == os.fsencode(os.path.realpath(part))
+        if name := connection.scalar(select(model.c.name).where(is_there)):
+            return str(name)
+    part = storable(part)
+    holding = select(model.c.name).where(_holds(part))
+    names = connection.scalars(holding.order_by(model.c.name)).all()
     # Whole folders first, so that `gpt2` means org/gpt2 although org/distilgpt2 is there too.
     matches = (
         [name for name in names if name.endswith(f"/{part}")]
@@ -42,6 +47,10 @@ def full_name(connection: Connection, part: str) -> str:
     raise UnknownModelError(
         printable(f"'{part}' could be {first_few(matches, 5)}. Give more of it.")
     )
+
+
+def _holds(part: str) -> ColumnElement[bool]:
+    return func.instr(func.lower(model.c.name), func.lower(part)) > 0
 
 
 def no_such_model(connection: Connection, text: str) -> UnknownModelError:
@@ -60,7 +69,7 @@ def no_such_model(connection: Connection, text: str) -> UnknownModelError:
 def _most_alike(connection: Connection, typed: str) -> Sequence[str]:
     """The names that hold most pieces of the text. difflib would take seconds over all of them."""
     pieces = [typed[at : at + 3] for at in range(0, len(typed), 3)][-_PIECES:]
-    held = (cast(func.instr(func.lower(model.c.name), piece) > 0, Integer) for piece in pieces)
+    held = (cast(_holds(piece), Integer) for piece in pieces)
     ranked = select(model.c.name).order_by(sum(held, literal(0)).desc(), func.length(model.c.name))
     return connection.scalars(ranked.limit(_NAMES_COMPARED)).all()
 
@@ -74,7 +83,15 @@ def name_filter(connection: Connection, pattern: str | None) -> ColumnElement[bo
         return model.c.name == pattern
     if is_glob(pattern):
         return model.c.name.op("glob", is_comparison=True)(pattern.replace("[!", "[^"))
-    return func.instr(model.c.name, pattern) > 0
+    return _holds(pattern)
+
+
+def some_models(connection: Connection, pattern: str | None) -> ColumnElement[bool]:
+    """Like `name_filter`, but a misspelt name is refused: "no match" would read like an answer."""
+    chosen = name_filter(connection, pattern)
+    if pattern and not is_glob(pattern) and not connection.scalar(select(exists().where(chosen))):
+        raise no_such_model(connection, storable(pattern))
+    return chosen
 
 
 def models_to_remove(connection: Connection, pattern: str) -> list[tuple[int, str]]:

@@ -14,6 +14,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from catalog.db import views
+from catalog.db.counts import count_rows
 from catalog.db.load import VOCABULARIES
 from catalog.db.tables import (
     model,
@@ -85,7 +86,11 @@ def search_role(
         for spelling, *row in connection.execute(query)
         if matchers[spelling if wanted.decoded else "plain"].in_added(row[2])
     ]
-    return Stream(iter(found), TOKEN_COLUMNS, len(found))
+    unsure = select(role_entry.c.set_id).where(
+        role_entry.c.role == role, role_entry.c.status == "unknown"
+    )
+    unknown = count_rows(connection, model, models, model.c.role_set_id.in_(unsure))
+    return Stream(iter(found), TOKEN_COLUMNS, len(found), unknown)
 
 
 def _matchers(connection: Connection, wanted: Wanted) -> dict[Spelling, Matcher]:

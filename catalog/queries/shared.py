@@ -83,7 +83,7 @@ def shared(
     unknown = sum(group.size for group in why_unknown)
     everyone = count_rows(connection, model) if with_model is None else 1
     none = max(everyone - known - unknown, 0)
-    return Shared(role, groups, known - in_groups, none, unknown, why_unknown)
+    return Shared(role, by, origin, groups, known - in_groups, none, unknown, why_unknown)
 
 
 def _share_out(limit: int | None, sizes: Sequence[int]) -> list[int]:

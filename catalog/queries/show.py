@@ -30,7 +30,7 @@ _BRACKETS = ("<{}>", "[{}]", "<|{}|>")
 
 def show(connection: Connection, name: str) -> ModelDetails:
     row = connection.execute(MODEL_ROWS.where(model.c.name == name)).one()
-    stored = load_model(connection, name)
+    stored = load_model(connection, name).model
     tokenizer, base = stored.tokenizer, stored.tokenizer.vocabulary
     return ModelDetails(
         **row._asdict(),
@@ -46,7 +46,8 @@ def show(connection: Connection, name: str) -> ModelDetails:
             for key, value in file.settings
         ),
         files=tuple(
-            File(f.name, f.kind, f.size, f.sha256, f.repairs, f.problem) for f in stored.files
+            File(f.name, f.kind, f.size, f.sha256, f.repairs, f.problem, f.spare)
+            for f in stored.files
         ),
         findings=tuple(Finding(name, *astuple(defect)) for defect in stored.defects),
         notes=tuple(_unused_role_tokens(connection, name, tokenizer)),

@@ -101,7 +101,7 @@ def run_sql(
                     raise QueryError("There is no query to run.")
                 columns = tuple(column[0] for column in cursor.description)
                 yield columns
-                yield from map(type("Row", (Row,), {"__slots__": (), "_columns": columns}), cursor)
+                yield from map(Row._having(columns), cursor)
         finally:
             # Or it would refuse the rollback that ends the snapshot.
             driver.set_authorizer(None)

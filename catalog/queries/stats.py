@@ -16,7 +16,7 @@ def stats(connection: Connection, path: Path) -> Stats:
     return Stats(
         path=str(path),
         bytes=path.stat().st_size,
-        format=REVISIONS[-1],
+        schema_revision=REVISIONS[-1],
         models=count_rows(connection, model),
         stale=count_rows(connection, model, model.c.stale),
         with_vocabulary=count_rows(connection, model, model.c.vocabulary.is_not(None)),

@@ -7,7 +7,7 @@ from typing import Any
 
 from catalog.domain.text import first_few, fold_runs, printable, visible
 from catalog.records import Change, Compat, Diff, TokenRun
-from catalog.render.table import UNKNOWN, Heading, name_cell, prose, table, token_cell
+from catalog.render.table import Heading, name_cell, prose, table, token_cell
 from catalog.serialize.json_text import json_text
 
 _INDENT = "  "
@@ -72,12 +72,25 @@ def change_cells(change: Change) -> tuple[str, str, str]:
     key = visible(change.key) if change.section == "flags" else change.key
     if change.section == "roles":
         return key, _role(change.a, change.b), _role(change.b, change.a)
+    steps = _steps(change.a), _steps(change.b)
+    if change.section == "pipeline" and all(steps) and steps[0] != steps[1]:
+        return key, ", ".join(steps[0]), ", ".join(steps[1])
     absent = "not set" if change.section == "sizes" else _ABSENT
     a, b = (absent if value is None else json_text(value) for value in (change.a, change.b))
     # Long values are shown from where they part, so that they never look alike.
     same = next((at for at, pair in enumerate(zip(a, b, strict=False)) if len(set(pair)) > 1), 0)
     start = max(same - 20, 0) if max(len(a), len(b)) > _VALUE_CHARACTERS else 0
     return key, _excerpt(a, start), _excerpt(b, start)
+
+
+def _steps(stage: object) -> list[str]:
+    """The types of a normalizer or the like, or of each in a sequence of them."""
+    if not isinstance(stage, dict):
+        return []
+    if stage.get("type") != "Sequence":
+        return [str(stage.get("type"))]
+    lists = (value for value in stage.values() if isinstance(value, list))
+    return [step for inner in lists for each in inner for step in _steps(each)]
 
 
 def _excerpt(text: str, start: int) -> str:
@@ -89,8 +102,8 @@ def _role(value: Any, other: Any) -> str:
     if isinstance(value, list):
         own = fold_runs(token for token in value if token not in set(other or ()))
         return f"{len(value):,}" + (f" (only here: {first_few(own, 2)})" if own else "")
-    if value is None or value["token"] is None:
-        return "none" if value is None else UNKNOWN
+    if value is None:
+        return "none"
     return f"{visible(value['token'])} {'(id unknown)' if value['id'] is None else value['id']}"
 
 
@@ -104,6 +117,7 @@ def compat(found: Compat) -> Iterator[str]:
         reason = "as above" if verdict.reason == previous else verdict.reason
         yield from prose(reason, f"{verdict.use:{width}}  {verdict.verdict:7}  ")
         previous = verdict.reason
+    yield "Only the tokens are compared, not the models' layers or widths."
     if found.first_differences:
         yield ""
         yield Heading("The first ids that differ")

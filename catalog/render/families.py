@@ -11,12 +11,12 @@ _FINGERPRINT_DIGITS = 8
 
 
 def families(found: Listing[Family]) -> Iterator[str]:
-    sizes = {family.vocabulary: family.tokens for family in found}
+    sizes = {family.vocabulary: family.base_size for family in found}
     for family in found:
         indent = "   " * family.depth
-        tokens = counted(family.tokens, "token")
+        tokens = counted(family.base_size, "token")
         if family.extends:
-            tokens = f"{indent[3:]}└─ {tokens} (+{family.tokens - sizes[family.extends]:,})"
+            tokens = f"{indent[3:]}└─ {tokens} (+{family.base_size - sizes[family.extends]:,})"
         fingerprint = family.vocabulary[:_FINGERPRINT_DIGITS]
         yield Heading(f"{tokens}, vocabulary {fingerprint}, {counted(family.size, 'model')}")
         yield from prose(names_cell(family.models, family.size), f"{indent}  ")

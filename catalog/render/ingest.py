@@ -9,14 +9,12 @@ _SPARE_FILES_NAMED = 3
 
 
 def summary(report: IngestReport) -> Iterator[str]:
-    counts = {
-        "added": report.added,
-        "changed": report.changed,
-        "unchanged": report.unchanged,
-        "refused": report.refused,
-    }
+    counts = {"added": report.added, "changed": report.changed, "unchanged": report.unchanged}
     counts |= {key: n for key, n in (("removed", report.removed), ("stale", report.stale)) if n}
-    yield ", ".join(f"{count:,} {what}" for what, count in counts.items()) + "."
+    models = ", ".join(f"{count:,} {what}" for what, count in counts.items())
+    yield f"{models}; {counted(report.refused, 'file')} refused."
+    if report.gone:
+        yield f"The files of {counted(report.gone, 'model')} are gone. --prune forgets such models."
     if not (report.added or report.changed or report.unchanged):
         yield "No tokenizer file was found."
     holds = f"The catalog has {counted(report.models, 'model')}"

@@ -73,7 +73,7 @@ def tokens(found: Stream[Token], limit: int | None, with_model: bool) -> Iterato
     yield from more_rows(len(rows), found.total or 0) if rows else ["No token matches."]
     if found.unknown:
         whose = counted(found.unknown, "model") if with_model else "this model"
-        yield f"The vocabulary of {whose} is missing, so only the tokens that files list are known."
+        yield f"There may be more: not every token of {whose} is known. `tokcat show` says why."
 
 
 def fits(found: Listing[Fit], use: str) -> Iterator[str]:

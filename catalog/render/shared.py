@@ -18,7 +18,7 @@ from catalog.render.table import (
 _NAMES_FOR_A_REASON = 5
 
 
-def shared(found: Shared, by: str) -> Iterator[str]:
+def shared(found: Shared) -> Iterator[str]:
     rows: list[tuple[Cell, ...]] = []
     shown = [group for group in found.groups if group.models]
     for group in shown:
@@ -38,11 +38,11 @@ def shared(found: Shared, by: str) -> Iterator[str]:
     if hidden := len(found.groups) - len(shown):
         yield f"… and {counted(hidden, 'smaller group')}. --limit changes how many rows are shown."
     if not found.groups:
-        yield f"No two models are known to share the {found.role} {by}."
+        yield f"No two models are known to share the {found.role} {found.by}."
     yield ""
     yield (
         f"{counted(len(found.groups), 'group')}. Sharing with nobody: {found.alone:,}."
-        f" With no {found.role} {by}: {found.none:,}. Unknown: {found.unknown:,}."
+        f" With no {found.role} {found.by}: {found.none:,}. Unknown: {found.unknown:,}."
     )
     for unknown in found.why_unknown:
         names = [_with_token(member) for member in unknown.models]

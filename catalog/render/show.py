@@ -65,7 +65,7 @@ def overview(model: ModelDetails) -> list[tuple[str, Cell]]:
 
 def _token_count(model: ModelDetails) -> str:
     if model.vocab_size is None:
-        return f"{UNKNOWN}: {model.incomplete}"
+        return f"{UNKNOWN}: {model.why_incomplete}"
     if model.base_size is None or model.base_size == model.vocab_size:
         return f"{model.vocab_size:,}"
     beyond = model.vocab_size - model.base_size

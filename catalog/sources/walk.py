@@ -1,6 +1,7 @@
 """Searching folders on disk, so that each model is met once however many ways lead to it."""
 
 import os
+import re
 import stat
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -26,6 +27,7 @@ from catalog.sources.skipping import ENVIRONMENT_FILE, ENVIRONMENT_FOLDER, Exclu
 Found = Iterator[Candidate | Refusal]
 # A folder's path, and the way to it from the source.
 Place = tuple[str, str]
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 class Walk:
@@ -55,7 +57,10 @@ class Walk:
             try:
                 is_folder = stat.S_ISDIR(os.stat(source).st_mode)
             except OSError as error:
-                yield refusal(source, explain(source, error))
+                refused = refusal(source, explain(source, error))
+                if isinstance(error, FileNotFoundError) and _HUB_ID.fullmatch(source):
+                    refused = Refusal(source, f"{refused.cause}. For the Hub, write hf://{source}")
+                yield refused
                 continue
             if not is_folder:
                 yield from self._single_file(source, self._named_file(source), self._searched)

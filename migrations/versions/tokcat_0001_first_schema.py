@@ -23,7 +23,7 @@ _VIEWS = {
             embedding_rows, embedding_rows_source, model_max_length,
             pad_token, pad_id, eos_token, eos_id, bos_token, bos_id, unk_token, unk_id,
             pad_status, eos_status, bos_status, unk_status,
-            loaded_class, padding_side, base_model, incomplete
+            loaded_class, padding_side, base_model, vocabulary_source, why_incomplete
         from model
     """,
     "tokens": _TOKENS_OF_MODELS
@@ -48,13 +48,14 @@ _VIEWS = {
     """,
     "settings": """
         select m.name as model, f.name as file, s.key,
-            coalesce(s.value, (select text from long_text where id = s.long_text_id)) as value
+            cast(coalesce(s.value, (select text from long_text where id = s.long_text_id)) as text)
+            as value
         from model m
         join model_file f on f.model_id = m.id
         join setting_entry s on s.set_id = f.setting_set_id
     """,
     "files": """
-        select m.name as model, f.name, f.kind, f.size, f.sha256, f.repairs, f.problem
+        select m.name as model, f.name, f.kind, f.size, f.sha256, f.repairs, f.problem, f.spare
         from model m join model_file f on f.model_id = m.id
     """,
     "findings": """
@@ -301,7 +302,8 @@ def _create_model_tables() -> None:
         sa.Column("model_type", sa.Text()),
         sa.Column("base_model", sa.Text()),
         sa.Column("vocab_size", sa.Integer()),
-        sa.Column("incomplete", sa.Text()),
+        sa.Column("why_incomplete", sa.Text()),
+        sa.Column("vocabulary_source", sa.Text()),
         sa.Column("model_max_length", sa.Integer()),
         sa.Column("padding_side", sa.Text()),
         sa.Column("embedding_rows", sa.Integer()),

@@ -61,6 +61,45 @@ def test_check_of_a_path_touches_no_catalog(tokcat, catalog):
     assert not catalog.path.exists()
 
 
+def test_check_goes_on_past_a_folder_that_it_cannot_search(catalog, tmp_path, monkeypatch):
+    write_model(tmp_path / "m/open", pad_token="</s>")
+    write_model(tmp_path / "m/shut")
+    scandir = os.scandir
+
+    def refusing(path):
+        if str(path).endswith("shut"):
+            raise PermissionError(13, "Permission denied")
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    assert [finding.rule for finding in catalog.check(tmp_path / "m")] == [
+        "unreadable-file",
+        "pad-is-eos",
+    ]
+
+
+def test_ingest_says_when_models_are_gone(tokcat, tmp_path):
+    write_model(tmp_path / "m/old")
+    tokcat("ingest", tmp_path / "m")
+    (tmp_path / "m/old").rename(tmp_path / "m/new")
+    assert "The files of 1 model are gone" in tokcat("ingest", tmp_path / "m").stdout
+    assert "gone" not in tokcat("ingest", tmp_path / "m", "--prune").stdout
+
+
+def test_a_hub_id_without_its_scheme_gets_a_hint(tokcat):
+    assert "write hf://some-org/gpt2" in tokcat("ingest", "some-org/gpt2").stderr
+
+
+def test_the_catalog_can_be_named_before_the_command(tokcat, ingested_examples):
+    assert "acme/heron-base" in tokcat("--db", ingested_examples, "models").stdout
+
+
+def test_a_bug_is_not_taken_for_an_answer():
+    script = "import catalog, catalog.cli.app as a; catalog.Catalog = None; a.run()"
+    ended = subprocess.run([sys.executable, "-c", script, "check"], capture_output=True, text=True)
+    assert (ended.returncode, "This is a bug" in ended.stderr) == (2, True)
+
+
 def test_stored_findings_are_those_of_the_paths(examples):
     assert sorted(examples.check(), key=repr) == sorted(examples.check(EXAMPLES), key=repr)
 

@@ -1,3 +1,5 @@
+import shutil
+
 import gguf
 import pytest
 
@@ -111,3 +113,26 @@ def test_wordpiece_is_the_same_in_a_gguf_files_spelling(catalog, tmp_path):
     catalog.ingest(EXAMPLES / "acme/wren-encoder", write_gguf(tmp_path / "w.gguf", "bert", respelt))
     assert [fit.model for fit in catalog.compat("w")] == ["wren-encoder"]
     assert [fit.model for fit in catalog.compat("wren-encoder")] == ["w"]
+
+
+def test_only_yes_is_true(examples):
+    pairs = ("heron-mini", "heron-v2", "kestrel")
+    assert [bool(examples.compat("heron-base", b)) for b in pairs] == [True, False, False]
+
+
+def test_a_yes_says_what_it_could_not_compare_and_what_has_no_row(examples, tmp_path):
+    assert "B has no embedding row for 2 tokens" in examples.compat("-1000", "-500").reason
+    bare = shutil.copytree(EXAMPLES / "acme/heron-mini", tmp_path / "bare")
+    (bare / "merges.txt").unlink()
+    assert "merges were not compared" in examples.compat("heron-base", bare).reason
+
+
+def test_a_stale_model_is_never_said_to_fit(catalog, tmp_path):
+    for name in "ab":
+        write_model(tmp_path / name)
+    catalog.ingest(tmp_path)
+    (tmp_path / "b/tokenizer.json").write_text("{")
+    catalog.ingest(tmp_path)
+    assert verdicts(catalog.compat("a", "b")) == " ".join(["unknown"] * 6)
+    assert catalog.diff("a", "b").verdict == "unknown"
+    assert [(catalog.compat(n), catalog.compat(n).unknown) for n in "ab"] == [((), 1), ((), 1)]

@@ -3,7 +3,7 @@ from dataclasses import astuple, replace
 import pytest
 
 from catalog import SourceError
-from tests.builders import WORDS, added_token, tokenizer_json, write_files, write_model
+from tests.builders import WORDS, added_token, lfs_pointer, tokenizer_json, write_files, write_model
 from tests.places import EXAMPLES
 
 
@@ -87,3 +87,20 @@ def test_a_full_name_wins_over_a_path_unless_it_starts_with_a_dot(examples, tmp_
 def test_a_folder_of_models_is_not_one_model(catalog):
     with pytest.raises(SourceError, match="several models"):
         catalog.diff(EXAMPLES / "acme", EXAMPLES / "acme/heron-base")
+
+
+def test_what_a_model_may_have_unseen_is_not_said_to_be_removed(examples):
+    assert examples.diff("heron-chat", "kestrel").runs == ()
+    found = examples.diff("heron-chat", "tern")
+    assert (found.changes, found.templates) == ((), ())
+    assert "the roles that are unknown for B: bos, eos, pad, unk" in found.not_compared
+
+
+def test_an_unreadable_template_is_not_a_deleted_one(catalog, tmp_path):
+    a = write_files(write_model(tmp_path / "a"), {"chat_template.jinja": "{{ x }}"})
+    b = write_files(write_model(tmp_path / "b"), {"chat_template.jinja": lfs_pointer()})
+    found = catalog.diff(a, b)
+    assert (found.templates, found.not_compared) == (
+        (),
+        ("chat templates, which are unknown for B",),
+    )

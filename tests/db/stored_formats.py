@@ -21,7 +21,7 @@ def answers(catalog):
         ],
         "search": [[hit.model, hit.id, hit.token] for hit in catalog.search(" th", decoded=True)],
         "conflicts": sorted([side.token, side.id, side.size] for side in catalog.conflicts()),
-        "families": sorted([family.tokens, *family.models] for family in catalog.families()),
+        "families": sorted([family.base_size, *family.models] for family in catalog.families()),
         "diff": [catalog.diff("acme/heron-base", model.name).verdict for model in catalog.models()],
         "compat": [fit.model for fit in catalog.compat("acme/heron-chat")],
         "check": sorted([finding.model, finding.rule] for finding in catalog.check()),
@@ -36,7 +36,7 @@ def view_rows(catalog, view, columns):
 def store(folder):
     catalog = Catalog(folder / "catalog.db")
     catalog.ingest(EXAMPLES)
-    dump = STORED / f"{catalog.stats().format}.sql"
+    dump = STORED / f"{catalog.stats().schema_revision}.sql"
     if dump.exists():
         raise SystemExit(f"{dump.name} is stored already. A released format never changes.")
     with closing(sqlite3.connect(catalog.path, isolation_level=None)) as plain:

@@ -9,6 +9,7 @@ import pytest
 from catalog.db.revision import REVISIONS
 from tests.builders import rows, write_model
 from tests.db.stored_formats import STORED, answers, view_rows
+from tests.places import EXAMPLES
 
 
 @pytest.fixture(params=REVISIONS)
@@ -33,3 +34,9 @@ def test_it_can_still_be_written_to(catalog, recorded, tmp_path):
     assert len(catalog.remove("acme/*")) == 5
     assert rows(catalog, "pragma integrity_check") == [("ok",)]
     assert rows(catalog, "pragma foreign_key_check") == []
+
+
+def test_todays_vocabularies_are_found_in_it(catalog, recorded):
+    before = catalog.stats().vocabularies
+    assert catalog.ingest(EXAMPLES).added == 12
+    assert catalog.stats().vocabularies == before

@@ -3,7 +3,8 @@ from dataclasses import FrozenInstanceError, asdict
 import pytest
 
 from catalog import Catalog, NoCatalogError, UnknownModelError, UsageError
-from tests.builders import rows, write_model
+from tests.builders import rows, write_files, write_model
+from tests.places import EXAMPLES
 
 
 def names(found):
@@ -19,13 +20,15 @@ def test_models_are_the_rows_of_the_view(examples):
 def test_results_are_frozen(examples):
     with pytest.raises(FrozenInstanceError):
         examples.models()[0].name = "other"
+    with pytest.raises(FrozenInstanceError):
+        examples.models().total = 0
 
 
 @pytest.mark.parametrize(
     ("filters", "expected"),
     [
         ({"pattern": "runs/*/checkpoint-5??"}, ["runs/support-bot/checkpoint-500"]),
-        ({"pattern": "wren"}, ["acme/wren-encoder"]),
+        ({"pattern": "WREN"}, ["acme/wren-encoder"]),
         ({"pattern": "heron_base"}, []),
         ({"tokenizer_class": "BertTokenizerFast"}, ["acme/wren-encoder"]),
         ({"tokenizer_class": "gpt2"}, ["acme/heron-mini"]),
@@ -112,3 +115,20 @@ def test_the_path_comes_from_the_environment_or_the_folder(monkeypatch, tmp_path
 def test_an_impossible_argument_is_refused(examples, filters):
     with pytest.raises(UsageError):
         examples.models(**filters)
+
+
+def test_a_model_is_found_by_the_path_it_came_from(examples):
+    assert examples.show(str(EXAMPLES / "acme/../acme/heron-v2")).name == "acme/heron-v2"
+
+
+@pytest.mark.parametrize(
+    ("ids", "fingerprint"),
+    [
+        ({"a": 0, "é": 1, "\0": 2}, "0744a181cc3e69bd2f01f7e5d487b22f"),
+        ({"a": 0, "é": 300, "b": 70_000}, "53570ed18d2b3f883c5e9b5d2b4d7e94"),
+    ],
+)
+def test_a_fingerprint_never_changes(catalog, tmp_path, ids, fingerprint):
+    """Or an upgrade would split families, and break the joins of earlier exports."""
+    catalog.ingest(write_files(tmp_path / "m", {"vocab.json": ids}))
+    assert catalog.show("m").vocabulary == fingerprint

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from catalog import Catalog, UsageError
+from catalog import Catalog, UnknownModelError, UsageError
 from tests.builders import WORDS, tokenizer_json, write_files, write_model
 
 ODD = ["a_b", "a%b", "A\0b", "\0", "a\nb", "ÄB", "aab", "[bold]"]
@@ -149,3 +149,13 @@ def test_decoded_search_for_a_part_or_a_pattern(spellings):
         "Ã©tÃ©",
         "été",
     ]
+
+
+def test_search_does_not_answer_for_a_misspelt_model(varied):
+    with pytest.raises(UnknownModelError, match="Did you mean tuned"):
+        varied.search("a", model="tunde")
+    assert hits(varied, "a", model="nobody*") == []
+
+
+def test_search_by_role_counts_the_models_whose_role_is_unknown(varied):
+    assert varied.search(role="pad").unknown == 1

@@ -1,3 +1,4 @@
+import pickle
 import sqlite3
 from contextlib import closing
 
@@ -77,3 +78,13 @@ def test_rows_are_made_only_when_asked_for(examples):
     endless = "with recursive n(i) as (select 1 union all select i + 1 from n) select i from n"
     stream = examples.sql(endless)
     assert [next(stream), next(stream)] == [(1,), (2,)]
+
+
+def test_a_row_can_be_pickled_and_may_have_a_column_named_count(examples):
+    with examples.sql("select count(*) as count from models") as stream:
+        assert pickle.loads(pickle.dumps(next(stream))).count == 12
+
+
+def test_a_number_finds_a_setting(examples):
+    query = "select model from settings where key = 'vocab_size' and value = :size"
+    assert rows(examples, query, size=24) == [("acme/wren-encoder",)]

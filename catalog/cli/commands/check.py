@@ -33,6 +33,8 @@ def check(
 ) -> None:
     """Say what is broken, and how to fix it. A path needs no catalog.
 
+    A path is read now. A model's name gives what was found when it was last ingested.
+
     \b
     Examples:
       tokcat check

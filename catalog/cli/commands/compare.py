@@ -128,7 +128,7 @@ def compat(
     found = opened.compat(a, b, use=use)
     columns = [field.name for field in fields(Verdict)]
     output.one(found, columns, map(astuple, found.verdicts), lambda: comparison.compat(found))
-    if found.verdict != "yes":
+    if not found:
         raise typer.Exit(BAD_NEWS)
 
 

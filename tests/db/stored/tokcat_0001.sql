@@ -13,11 +13,11 @@ CREATE TABLE decoded (
 	CONSTRAINT fk_decoded_merges FOREIGN KEY(merges) REFERENCES merge_list (fingerprint) ON DELETE CASCADE, 
 	CONSTRAINT fk_decoded_vocabulary FOREIGN KEY(vocabulary) REFERENCES vocabulary (fingerprint) ON DELETE CASCADE
 );
-INSERT INTO "decoded" VALUES(X'EA29F14944AF520D3F67B9F689BDFDA3','6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A223C756E6B3E222C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D5D5D');
-INSERT INTO "decoded" VALUES(X'F56EB8947FD7D1F131A656E78CAA3EE0',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C6E756C6C5D');
-INSERT INTO "decoded" VALUES(X'F5A5B09A25B7257AD55E6106E95117F1','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D');
-INSERT INTO "decoded" VALUES(X'DCA19F9AE4902D37523E2790CDC549AF','14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A223C756E6B3E222C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D5D5D');
-INSERT INTO "decoded" VALUES(X'53A0B1C29D3EB569B4F00085527A8FC4','c519e3677acb6de959b4e47559eaf488',NULL,X'5B5B5D2C6E756C6C5D');
+INSERT INTO "decoded" VALUES(X'7E48057FF11BAA3CA8692937282E9A1F','6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A223C756E6B3E222C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D5D5D');
+INSERT INTO "decoded" VALUES(X'AEEC02B7BAC8EDE27C71C35FD91F8B61',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C6E756C6C5D');
+INSERT INTO "decoded" VALUES(X'7ADAC2A11B9282842451B71C788A2361','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D');
+INSERT INTO "decoded" VALUES(X'647783ADB1F74E51C41A01E730F10676','14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A223C756E6B3E222C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D5D5D');
+INSERT INTO "decoded" VALUES(X'970081005F5E46A8818C004FD0441541','c519e3677acb6de959b4e47559eaf488',NULL,X'5B5B5D2C6E756C6C5D');
 CREATE TABLE long_text (
 	id INTEGER NOT NULL, 
 	digest BLOB NOT NULL, 
@@ -58,7 +58,8 @@ CREATE TABLE model (
 	model_type TEXT, 
 	base_model TEXT, 
 	vocab_size INTEGER, 
-	incomplete TEXT, 
+	why_incomplete TEXT, 
+	vocabulary_source TEXT, 
 	model_max_length INTEGER, 
 	padding_side TEXT, 
 	embedding_rows INTEGER, 
@@ -89,18 +90,18 @@ CREATE TABLE model (
 	CONSTRAINT uq_model_identity UNIQUE (identity), 
 	CONSTRAINT uq_model_name UNIQUE (name)
 );
-INSERT INTO "model" VALUES(1,'acme/heron-base',X'2F6578616D706C65732F61636D652F6865726F6E2D62617365',X'00',X'D84E77E1372B214A4DA46E3246A99441',0,'/examples/acme/heron-base',NULL,1,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,2048,'right',64,'config.json',64,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known');
-INSERT INTO "model" VALUES(2,'acme/heron-chat',X'2F6578616D706C65732F61636D652F6865726F6E2D63686174',X'00',X'29414C53B7A6FFA1521080D587D08EFE',0,'/examples/acme/heron-chat',NULL,2,2,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,2048,'right',64,'config.json',64,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known');
-INSERT INTO "model" VALUES(3,'acme/heron-mini',X'2F6578616D706C65732F61636D652F6865726F6E2D6D696E69',X'00',X'EFBC44E16553843893D3083EBB141429',0,'/examples/acme/heron-mini',NULL,3,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','GPT2Tokenizer','GPT2Tokenizer','llama',NULL,60,NULL,2048,'right',60,'config.json',60,'BPE',NULL,0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known');
-INSERT INTO "model" VALUES(4,'acme/heron-v2',X'2F6578616D706C65732F61636D652F6865726F6E2D7632',X'00',X'4001743D9680FA840BE3A2826FD1398B',0,'/examples/acme/heron-v2',NULL,4,1,'14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,2048,'right',64,'config.json',64,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known');
-INSERT INTO "model" VALUES(5,'acme/wren-encoder',X'2F6578616D706C65732F61636D652F7772656E2D656E636F646572',X'00',X'76C3DF9859FF77E26C78F3FB55DB9BC8',0,'/examples/acme/wren-encoder',NULL,5,3,'c519e3677acb6de959b4e47559eaf488',NULL,'BertTokenizer','BertTokenizer','bert',NULL,24,NULL,128,'right',24,'config.json',24,'WordPiece',NULL,1,0,0,'[PAD]',NULL,NULL,'[UNK]',0,NULL,NULL,1,'known','none','none','known');
-INSERT INTO "model" VALUES(6,'community/heron-reupload',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D726575706C6F6164',X'00',X'1C86BCACBC07CB1B6D5A1E88997BAAC3',0,'/examples/community/heron-reupload',NULL,2,4,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,2048,'right',64,'config.json',64,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'</s>','</s>','<s>','<unk>',2,2,1,3,'known','known','known','known');
-INSERT INTO "model" VALUES(7,'community/kestrel-clone',X'2F6578616D706C65732F636F6D6D756E6974792F6B65737472656C2D636C6F6E65',X'00',X'8D1599B2F0F5D932567406C29AFB10E8',0,'/examples/community/kestrel-clone',NULL,6,5,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'tokenizer.json is a Git LFS pointer',NULL,'right',NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,'<|pad|>','<|endoftext|>',NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','none','none');
-INSERT INTO "model" VALUES(8,'loose/plover',X'2F6578616D706C65732F6C6F6F73652F706C6F7665722E747874',X'00',X'C5CF3AD894E2679D26B98F4E1D91E31C',0,'/examples/loose/plover.txt',NULL,7,6,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'the vocabulary is missing',512,'right',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'<pad>','</s>','<s>','<unk>',2,1,0,3,'known','known','known','known');
-INSERT INTO "model" VALUES(9,'loose/tern_added_tokens',X'2F6578616D706C65732F6C6F6F73652F7465726E5F61646465645F746F6B656E732E6A736F6E',X'00',X'A384D4CBB7FC821633E1877EB80A4522',0,'/examples/loose/tern_added_tokens.json',NULL,8,7,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'the vocabulary is missing',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','unknown','unknown');
-INSERT INTO "model" VALUES(10,'runs/summary-lora',X'2F6578616D706C65732F72756E732F73756D6D6172792D6C6F7261',X'00',X'BC8EFE7FFCB373C10912DC344E620A53',0,'/examples/runs/summary-lora',NULL,9,8,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend',NULL,'acme/heron-base',61,NULL,2048,'right',NULL,NULL,NULL,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'[PAD]','</s>','<s>','<unk>',60,2,1,3,'known','known','known','known');
-INSERT INTO "model" VALUES(11,'runs/support-bot/checkpoint-1000',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D31303030',X'00',X'170C8F9219FAAC76103B9D4F965812C8',0,'/examples/runs/support-bot/checkpoint-1000',NULL,10,2,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,2048,'right',66,'config.json',66,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known');
-INSERT INTO "model" VALUES(12,'runs/support-bot/checkpoint-500',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D353030',X'00',X'DDBD7B243EDBAED113744FDA1BCA6220',0,'/examples/runs/support-bot/checkpoint-500',NULL,10,2,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,2048,'right',64,'config.json',64,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known');
+INSERT INTO "model" VALUES(1,'acme/heron-base',X'2F6578616D706C65732F61636D652F6865726F6E2D62617365',X'00',X'DA59F521F98852F7742953A94B754F3F',0,'/examples/acme/heron-base',NULL,1,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known');
+INSERT INTO "model" VALUES(2,'acme/heron-chat',X'2F6578616D706C65732F61636D652F6865726F6E2D63686174',X'00',X'F195B6E79D82A9B266C9635FBF6C512F',0,'/examples/acme/heron-chat',NULL,2,2,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known');
+INSERT INTO "model" VALUES(3,'acme/heron-mini',X'2F6578616D706C65732F61636D652F6865726F6E2D6D696E69',X'00',X'906806F7A9E3977A75052C9E5EFC1C99',0,'/examples/acme/heron-mini',NULL,3,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','GPT2Tokenizer','GPT2Tokenizer','llama',NULL,60,NULL,'vocab.json',2048,'right',60,'config.json',60,'BPE',NULL,0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known');
+INSERT INTO "model" VALUES(4,'acme/heron-v2',X'2F6578616D706C65732F61636D652F6865726F6E2D7632',X'00',X'B52A62D218710B1E65F2013F7F888EEE',0,'/examples/acme/heron-v2',NULL,4,1,'14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known');
+INSERT INTO "model" VALUES(5,'acme/wren-encoder',X'2F6578616D706C65732F61636D652F7772656E2D656E636F646572',X'00',X'507FEA9D819607EAE0B62B454D49F189',0,'/examples/acme/wren-encoder',NULL,5,3,'c519e3677acb6de959b4e47559eaf488',NULL,'BertTokenizer','BertTokenizer','bert',NULL,24,NULL,'vocab.txt',128,'right',24,'config.json',24,'WordPiece',NULL,1,0,0,'[PAD]',NULL,NULL,'[UNK]',0,NULL,NULL,1,'known','none','none','known');
+INSERT INTO "model" VALUES(6,'community/heron-reupload',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D726575706C6F6164',X'00',X'781E2991F6295F1B1D98CC5AD236D2C4',0,'/examples/community/heron-reupload',NULL,2,4,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'</s>','</s>','<s>','<unk>',2,2,1,3,'known','known','known','known');
+INSERT INTO "model" VALUES(7,'community/kestrel-clone',X'2F6578616D706C65732F636F6D6D756E6974792F6B65737472656C2D636C6F6E65',X'00',X'70EE7E6EF492254CA44A9A153B1DBB6E',0,'/examples/community/kestrel-clone',NULL,6,5,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'tokenizer.json is a Git LFS pointer',NULL,NULL,'right',NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,'<|pad|>','<|endoftext|>',NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','none','none');
+INSERT INTO "model" VALUES(8,'loose/plover',X'2F6578616D706C65732F6C6F6F73652F706C6F7665722E747874',X'00',X'738FE0FDCB35F18D0F5DEDC7690F4073',0,'/examples/loose/plover.txt',NULL,7,6,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'the vocabulary is missing',NULL,512,'right',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'<pad>','</s>','<s>','<unk>',2,1,0,3,'known','known','known','known');
+INSERT INTO "model" VALUES(9,'loose/tern_added_tokens',X'2F6578616D706C65732F6C6F6F73652F7465726E5F61646465645F746F6B656E732E6A736F6E',X'00',X'0925BC413224D485B25CCE4EF4755556',0,'/examples/loose/tern_added_tokens.json',NULL,8,7,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'the vocabulary is missing',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','unknown','unknown');
+INSERT INTO "model" VALUES(10,'runs/summary-lora',X'2F6578616D706C65732F72756E732F73756D6D6172792D6C6F7261',X'00',X'15ECE5BEAB2E2C446CDDF88806253AB6',0,'/examples/runs/summary-lora',NULL,9,8,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend',NULL,'acme/heron-base',61,NULL,'tokenizer.json',2048,'right',NULL,NULL,NULL,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'[PAD]','</s>','<s>','<unk>',60,2,1,3,'known','known','known','known');
+INSERT INTO "model" VALUES(11,'runs/support-bot/checkpoint-1000',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D31303030',X'00',X'51D973779F9E7D48887C6321F95D48C0',0,'/examples/runs/support-bot/checkpoint-1000',NULL,10,2,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',66,'config.json',66,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known');
+INSERT INTO "model" VALUES(12,'runs/support-bot/checkpoint-500',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D353030',X'00',X'AC690F423DC045CE1F3A1ABFD45E8D43',0,'/examples/runs/support-bot/checkpoint-500',NULL,10,2,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE','f34e1225a313dd362b799dcc4c2d8228',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known');
 CREATE TABLE model_declared_id (
 	model_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -273,17 +274,17 @@ INSERT INTO "role_entry" VALUES(4,'eos',1,'</s>',2,'known','tokenizer_config.jso
 INSERT INTO "role_entry" VALUES(4,'pad',0,'</s>',2,'known','tokenizer_config.json','tokenizer_config.json');
 INSERT INTO "role_entry" VALUES(4,'unk',3,'<unk>',3,'known','tokenizer_config.json','tokenizer_config.json');
 INSERT INTO "role_entry" VALUES(5,'bos',2,NULL,NULL,'none','class TokenizersBackend','it has no such token');
-INSERT INTO "role_entry" VALUES(5,'eos',1,'<|endoftext|>',NULL,'unknown','tokenizer_config.json','no file numbers it: tokenizer.json is a Git LFS pointer');
-INSERT INTO "role_entry" VALUES(5,'pad',0,'<|pad|>',NULL,'unknown','tokenizer_config.json','no file numbers it: tokenizer.json is a Git LFS pointer');
+INSERT INTO "role_entry" VALUES(5,'eos',1,'<|endoftext|>',NULL,'unknown','tokenizer_config.json','no file gives the token''s id: tokenizer.json is a Git LFS pointer');
+INSERT INTO "role_entry" VALUES(5,'pad',0,'<|pad|>',NULL,'unknown','tokenizer_config.json','no file gives the token''s id: tokenizer.json is a Git LFS pointer');
 INSERT INTO "role_entry" VALUES(5,'unk',3,NULL,NULL,'none','class TokenizersBackend','it has no such token');
 INSERT INTO "role_entry" VALUES(6,'bos',2,'<s>',0,'known','plover.txt','plover.txt');
 INSERT INTO "role_entry" VALUES(6,'eos',1,'</s>',1,'known','plover.txt','plover.txt');
 INSERT INTO "role_entry" VALUES(6,'pad',0,'<pad>',2,'known','plover.txt','plover.txt');
 INSERT INTO "role_entry" VALUES(6,'unk',3,'<unk>',3,'known','plover.txt','plover.txt');
-INSERT INTO "role_entry" VALUES(7,'bos',2,NULL,NULL,'unknown',NULL,'no tokenizer config names it');
-INSERT INTO "role_entry" VALUES(7,'eos',1,NULL,NULL,'unknown',NULL,'no tokenizer config names it');
-INSERT INTO "role_entry" VALUES(7,'pad',0,NULL,NULL,'unknown',NULL,'no tokenizer config names it');
-INSERT INTO "role_entry" VALUES(7,'unk',3,NULL,NULL,'unknown',NULL,'no tokenizer config names it');
+INSERT INTO "role_entry" VALUES(7,'bos',2,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
+INSERT INTO "role_entry" VALUES(7,'eos',1,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
+INSERT INTO "role_entry" VALUES(7,'pad',0,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
+INSERT INTO "role_entry" VALUES(7,'unk',3,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
 INSERT INTO "role_entry" VALUES(8,'bos',2,'<s>',1,'known','tokenizer_config.json','tokenizer_config.json');
 INSERT INTO "role_entry" VALUES(8,'eos',1,'</s>',2,'known','tokenizer_config.json','tokenizer_config.json');
 INSERT INTO "role_entry" VALUES(8,'pad',0,'[PAD]',60,'known','tokenizer_config.json','tokenizer_config.json');
@@ -298,9 +299,9 @@ INSERT INTO "role_set" VALUES(1,X'55BE50CD3EE5198CF5D1CAC95AB482C6');
 INSERT INTO "role_set" VALUES(2,X'7364D8FFFA86FFB8E5107C0B9232EE7E');
 INSERT INTO "role_set" VALUES(3,X'D49F57A772E6E492129F662515051F3D');
 INSERT INTO "role_set" VALUES(4,X'E7623FB2182DB2A55A45A0466FEF7CC3');
-INSERT INTO "role_set" VALUES(5,X'40565DC128575C4ED99E71FFD2454122');
+INSERT INTO "role_set" VALUES(5,X'C8FBEA401EF711CBA881B6E2FF275786');
 INSERT INTO "role_set" VALUES(6,X'FFE2A51D1FB6515C1B1684402812DFD8');
-INSERT INTO "role_set" VALUES(7,X'98966C6CD90D6DB47CC71AE1296B3E3E');
+INSERT INTO "role_set" VALUES(7,X'B35C16E538CC82948721C5CE2BC376F5');
 INSERT INTO "role_set" VALUES(8,X'9FC93CD62341701292C383BB0D63C8FB');
 CREATE TABLE setting_entry (
 	set_id INTEGER NOT NULL, 
@@ -806,7 +807,7 @@ CREATE VIEW models as
             embedding_rows, embedding_rows_source, model_max_length,
             pad_token, pad_id, eos_token, eos_id, bos_token, bos_id, unk_token, unk_id,
             pad_status, eos_status, bos_status, unk_status,
-            loaded_class, padding_side, base_model, incomplete
+            loaded_class, padding_side, base_model, vocabulary_source, why_incomplete
         from model;
 CREATE VIEW tokens as 
     select m.name as model, t.id, t.token,
@@ -841,12 +842,13 @@ CREATE VIEW declared_ids as
         from model m join model_declared_id d on d.model_id = m.id;
 CREATE VIEW settings as 
         select m.name as model, f.name as file, s.key,
-            coalesce(s.value, (select text from long_text where id = s.long_text_id)) as value
+            cast(coalesce(s.value, (select text from long_text where id = s.long_text_id)) as text)
+            as value
         from model m
         join model_file f on f.model_id = m.id
         join setting_entry s on s.set_id = f.setting_set_id;
 CREATE VIEW files as 
-        select m.name as model, f.name, f.kind, f.size, f.sha256, f.repairs, f.problem
+        select m.name as model, f.name, f.kind, f.size, f.sha256, f.repairs, f.problem, f.spare
         from model m join model_file f on f.model_id = m.id;
 CREATE VIEW findings as 
         select m.name as model, f.rule, f.severity, f.file, f.key, f.message, f.fix
