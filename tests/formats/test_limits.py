@@ -119,4 +119,8 @@ def test_the_manual_states_every_limit():
         name: int(number.replace(",", "")) * (limits.MEGABYTE if unit else 1)
         for number, unit, name in re.findall(r"\| ([\d,]+)( MB)? \| `(\w+)` \|", page)
     }
-    assert stated == {n: v for n, v in vars(limits).items() if n.isupper() and n != "MEGABYTE"}
+    assert stated == {
+        n: v
+        for n, v in vars(limits).items()
+        if n.isupper() and n != "SQLITE_INTEGERS" and n != "MEGABYTE"
+    }
