@@ -3,12 +3,11 @@
 from collections.abc import Collection, Iterable
 from typing import TypeVar
 
+from catalog.domain.limits import SQLITE_INTEGERS
 from catalog.domain.text import first_few, printable
 from catalog.errors import UsageError
 
 T = TypeVar("T", bound=str)
-
-_SQLITE_INTEGERS = range(-(2**63), 2**63)
 
 
 def one_of(what: str, value: T, choices: Collection[str]) -> T:
@@ -18,9 +17,9 @@ def one_of(what: str, value: T, choices: Collection[str]) -> T:
     return value
 
 
-def check_numbers(least: int = _SQLITE_INTEGERS.start, **numbers: int | None) -> None:
+def check_numbers(least: int = SQLITE_INTEGERS.start, **numbers: int | None) -> None:
     for name, number in numbers.items():
-        if number is not None and not least <= number < _SQLITE_INTEGERS.stop:
+        if number is not None and not least <= number < SQLITE_INTEGERS.stop:
             raise UsageError(f"{name} cannot be {number}.")
 
 

@@ -1,4 +1,4 @@
-"""The five loose configs that the project began with."""
+"""Five real loose configs, one of them copied from a web page."""
 
 import pytest
 

@@ -9,13 +9,13 @@ from catalog.db import views
 from catalog.db.counts import count_answer, count_rows
 from catalog.db.tables import model, model_declared_id, model_file, role_entry
 from catalog.domain.text import first_few, printable
-from catalog.domain.tokenizer import MAIN_ROLES
+from catalog.domain.tokenizer import MAIN_ROLES, STANDARD_ROLES
 from catalog.errors import UsageError
 from catalog.records import Group, Member, Shared, UnknownGroup
 
 Origin = Literal["tokenizer", "config", "generation"]
 
-_USUAL_ROLES = (*MAIN_ROLES, "sep", "cls", "mask", "additional", "decoder_start")
+_USUAL_ROLES = (*STANDARD_ROLES, "additional", "decoder_start")
 _CONFIGS = {
     "config": ("model_config", "config.json"),
     "generation": ("generation_config", "generation_config.json"),

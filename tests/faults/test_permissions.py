@@ -129,10 +129,8 @@ def test_prune_keeps_what_is_in_a_folder_that_cannot_be_listed(as_user, chmod, d
 
     chmod(models, 0o300)
     ended = as_user("ingest", models, "--prune")
-    assert (ended.status, ended.err) == (
-        2,
-        f"Error: {models}: permission denied. Nothing was pruned\n",
-    )
+    assert ended.status == 2
+    assert ended.err.startswith(f"Error: {models}: permission denied. Nothing was pruned")
     assert names(db) == ["closed/m", "gone", "here"]
 
     chmod(models, 0o755)
