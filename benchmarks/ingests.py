@@ -4,7 +4,7 @@ import json
 import os
 import statistics
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.agreement import agree
@@ -32,10 +32,12 @@ def real(space: Workspace) -> Result:
     root, catalog = space.real, CatalogFile(space.folder / "real.db")
     folders = sorted(path for path, _, names in os.walk(root) if any(map(_is_tokenizer, names)))
     size = warm(root)
-    ours, loop = interleave(
+    # Real folders hold unreadable files, for which the exit status is 1.
+    ingest = partial(catalog.first_ingest, root, worst_status=1)
+    with_gguf, ours, loop = interleave(
         space.repeat,
-        # Real folders hold unreadable files, for which the exit status is 1.
-        lambda: catalog.first_ingest(root, worst_status=1),
+        ingest,
+        partial(ingest, "--exclude", "*.gguf"),
         _auto_tokenizer(space, folders),
     )
     loaded, known = _loaded(loop), _pad_ids_and_sizes(catalog)
@@ -52,13 +54,16 @@ def real(space: Workspace) -> Result:
         {folder: known[folder] for folder in both},
         {folder: loaded[folder] for folder in both},
     )
-    work = f"first ingest of {ours.last.json()['models']:,} real models, checks included"
+    work = f"first ingest of {ours.last.json()['models']:,} real folders, checks included"
     start_up, _ = _start_up_and_loop(loop)
     note = (
-        f"Real models: {megabytes(size)}. AutoTokenizer was given the {len(folders):,} folders and"
-        f" no GGUF file, and loaded {len(loaded):,}; its time includes {duration(start_up)} of"
-        f" start-up and imports. CPU: {duration(ours.cpu_seconds)} against its"
-        f" {duration(loop.cpu_seconds)}. Pad ids and vocabulary sizes agree on the {len(both):,}"
+        f"Real folders: both sides were given the same {len(folders):,}, and AutoTokenizer loaded"
+        f" {len(loaded):,}; its time includes {duration(start_up)} of start-up and imports. CPU:"
+        f" {duration(ours.cpu_seconds)} against its {duration(loop.cpu_seconds)}. With the GGUF"
+        f" files too, which it was not given ({with_gguf.last.json()['models']:,} models,"
+        f" {megabytes(size)}), tokcat took {duration(with_gguf.seconds)}:"
+        f" {loop.seconds / with_gguf.seconds:.2f}× faster."
+        f" Pad ids and vocabulary sizes agree on the {len(both):,}"
         " that it loaded and whose whole vocabulary is in the files."
     )
     for path in sorted(misread.keys() & loaded.keys()):

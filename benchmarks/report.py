@@ -63,7 +63,7 @@ def markdown(results: list[Result], scale: float, repeat: int) -> Iterator[str]:
     yield (
         "- Times are wall times of whole processes, start-up included, with a warm page cache."
         " tokcat and its peers take turns; each figure is the median of the rounds that"
-        f" start within a minute, {repeat} at most."
+        f" start within 3 minutes, {repeat} at most."
     )
     if scale != 1:
         yield f"- This run had `--scale {scale:g}`. The targets are meant for a scale of 1."

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 _HERE = Path(__file__).parent
-_SECONDS_BEFORE_REPEATS_STOP = 60
+_SECONDS_BEFORE_REPEATS_STOP = 180
 
 
 class CommandFailed(Exception):

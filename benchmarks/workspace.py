@@ -36,14 +36,14 @@ def say(message: object) -> None:
 class CatalogFile:
     path: Path
 
-    def ingest(self, root: Path, worst_status: int = 0) -> Run:
-        arguments = "ingest", root, "--db", self.path, "--format", "json"
+    def ingest(self, root: Path, *options: str, worst_status: int = 0) -> Run:
+        arguments = "ingest", root, *options, "--db", self.path, "--format", "json"
         return tokcat(*arguments, worst_status=worst_status)
 
-    def first_ingest(self, root: Path, worst_status: int = 0) -> Run:
+    def first_ingest(self, root: Path, *options: str, worst_status: int = 0) -> Run:
         for file in self._files():
             file.unlink()
-        return self.ingest(root, worst_status)
+        return self.ingest(root, *options, worst_status=worst_status)
 
     def size(self) -> int:
         return sum(file.stat().st_size for file in self._files())

@@ -1,6 +1,5 @@
 """Runs the writer's few statements on the driver, which takes a tenth of the time."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -15,7 +14,6 @@ from catalog.domain.vocabulary import TOKEN_END, Vocabulary
 _POSITIONAL = sqlite.dialect()
 _INSERT_NUMBERED = "insert or fail into token_entry select ?, key, value, null, 0 from json_each(?)"
 _INSERT_MAPPED = "insert or fail into token_entry select ?, value, key, null, 0 from json_each(?)"
-_CONTROL = re.compile(rb"[\x00-\x1f]")
 
 
 @cache
@@ -69,5 +67,6 @@ class Bulk:
 def _json_array(text: bytes) -> str:
     """A vocabulary's packed tokens as JSON, without making a string of each."""
     escaped = text.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
-    escaped = _CONTROL.sub(lambda control: b"\\u%04x" % ord(control[0]), escaped)
+    for control in (code for code in range(0x20) if code in text):
+        escaped = escaped.replace(bytes([control]), b"\\u%04x" % control)
     return (b'["%b"]' % escaped[:-1].replace(TOKEN_END, b'","')).decode() if text else "[]"

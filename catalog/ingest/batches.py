@@ -22,7 +22,8 @@ def work_in(candidate: Candidate) -> int:
 
 def in_batches(candidates: Iterable[Candidate]) -> Iterator[list[Candidate]]:
     batch: list[Candidate] = []
-    work = 0
+    # The first is small, so that the writer has something to do sooner.
+    work = BATCH_BYTES * 3 // 4
     for candidate in candidates:
         batch.append(candidate)
         work += work_in(candidate)

@@ -22,7 +22,9 @@ from catalog.ingest.worker import BatchReader, BatchResult, Failed
 Batch = Sequence[Candidate]
 Results = Generator[tuple[Batch, BatchResult], None, None]
 
-_BATCHES_AHEAD_PER_WORKER = 3
+_BATCHES_AHEAD_PER_WORKER = 2
+# Some batches are slow to read and others slow to write. With slack, neither side waits.
+_BATCHES_OF_SLACK = 16
 # -P keeps the current folder, which may be a model's, off the import path.
 _COMMAND = [sys.executable, "-P", "-c", "from catalog.ingest.worker import serve; serve()"]
 
@@ -39,7 +41,7 @@ def read_in_workers(batches: Iterable[Batch], catalog: Path, jobs: int) -> Resul
     try:
         for batch in batches:
             under_way.append((batch, pool.submit(batch)))
-            if len(under_way) > jobs * _BATCHES_AHEAD_PER_WORKER:
+            if len(under_way) > jobs * _BATCHES_AHEAD_PER_WORKER + _BATCHES_OF_SLACK:
                 yield from _collect(pool, *under_way.popleft())
         while under_way:
             yield from _collect(pool, *under_way.popleft())
@@ -105,7 +107,7 @@ class _Pool:
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": os.pathsep.join(self._import_path())},
             # Ctrl-C then reaches only the parent, which stops the workers itself.
-            start_new_session=True,
+            process_group=0,
         )
 
     @staticmethod

@@ -21,7 +21,7 @@ from catalog.reading import NotAModel, NotRead, RecentDecodes, read_model
 if TYPE_CHECKING:
     from catalog.db.engine import Database
 
-_NICENESS = 5
+_NICENESS = 10
 
 
 class NoModel(msgspec.Struct, frozen=True):

@@ -49,7 +49,9 @@ def tree(tmp_path_factory):
         folder = root / "models" / f"m{number}"
         template = f"{{{{ messages }}}} {number}"
         write_model(folder, words, added=[f"<x{number}>"], chat_template=template)
-        os.link(ballast, folder / "generation_config.json")
+        # The first batch is smaller. With a light first model, each batch has two.
+        if number:
+            os.link(ballast, folder / "generation_config.json")
     Catalog(root / "undisturbed.db").ingest(root / "models", jobs=1)
     found = contents(root / "undisturbed.db")
     assert len(found) == 8
