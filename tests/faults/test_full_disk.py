@@ -47,7 +47,7 @@ def test_a_disk_that_is_really_full(run, tree, models, small_disk):
     folder, enter = small_disk
     there = {"db": folder / "catalog.db", "prefix": enter}
     assert run("ingest", write_model(models / "first"), **there).status == 0
-    subprocess.run([*enter, "cp", tree.folder / "m0/generation_config.json", folder / "filler"])
+    subprocess.run([*enter, "cp", tree.folder / "m1/generation_config.json", folder / "filler"])
 
     ended = run("ingest", tree.folder, **there)
     assert ended.status == 2
