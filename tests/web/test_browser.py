@@ -71,7 +71,7 @@ def test_from_a_search_to_a_comparison(page):
     page.locator("main").get_by_role("link", name="Compare").click()
     page.get_by_label("Model B").fill("chat")
     page.get_by_role("button", name="Compare").click()
-    page.wait_for_url("**b=chat")
+    page.wait_for_url(lambda url: url.endswith("b=chat"))
 
     assert page.locator("#maps h2").all_inner_texts() == ["A: acme/base", "B: acme/chat"]
     assert page.locator(".id-map").count() == 2
