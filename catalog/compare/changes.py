@@ -124,8 +124,8 @@ def _merge_changes(a: Tokenizer, b: Tokenizer) -> Iterator[Change]:
         (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), None
     )
     yield from _differing("merges", {"count": len(old)}, {"count": len(new)})
-    in_both = len(set(old).intersection(new))
-    yield Change("merges", "not_in_other", len(set(old)) - in_both, len(set(new)) - in_both)
+    in_a, in_b = set(old), set(new)
+    yield Change("merges", "not_in_other", len(in_a - in_b), len(in_b - in_a))
     if rank is not None:
         first = ({"rank": rank, "rule": rules[rank]} for rules in (old, new))
         yield Change("merges", "first_difference", *first)

@@ -9,6 +9,7 @@ from sqlalchemy import Column, Connection, Table, bindparam, select
 from sqlalchemy.dialects import sqlite
 
 from catalog.db.engine import driver_of
+from catalog.db.tables import token_entry
 from catalog.domain.vocabulary import TOKEN_END, Vocabulary
 
 _POSITIONAL = sqlite.dialect()
@@ -51,7 +52,7 @@ class Bulk:
     def add_many(self, table: Table, rows: Iterable[Sequence[object]]) -> None:
         self._cursor.executemany(_insert(table), rows)
 
-    def add_vocabulary_entries(self, table: Table, list_id: int, vocabulary: Vocabulary) -> None:
+    def add_vocabulary_entries(self, list_id: int, vocabulary: Vocabulary) -> None:
         """One JSON array is the quickest way in, but SQLite cuts its strings at NUL."""
         # A copy, so that the unpacked tokens do not outlive this call.
         entries = Vocabulary(vocabulary.fingerprint, vocabulary.text, vocabulary.packed_ids)
@@ -61,7 +62,7 @@ class Bulk:
         ids = dict(entries.items())
         with_nul = [(list_id, ids.pop(t), t, None, 0) for t in entries.tokens if "\0" in t]
         self._cursor.execute(_INSERT_MAPPED, (list_id, msgspec.json.encode(ids).decode()))
-        self.add_many(table, with_nul)
+        self.add_many(token_entry, with_nul)
 
 
 def _json_array(text: bytes) -> str:

@@ -88,7 +88,7 @@ class SharedSets:
         list_id = self._bulk.add(tables.token_list, None, digest, True, *_PLAIN_TOKEN_FLAGS)
         packed = (vocabulary.size, vocabulary.packed_ids, vocabulary.text)
         self._bulk.add(tables.vocabulary, list_id, vocabulary.fingerprint, *packed)
-        self._bulk.add_vocabulary_entries(tables.token_entry, list_id, vocabulary)
+        self._bulk.add_vocabulary_entries(list_id, vocabulary)
         return list_id
 
     def _token_list(self, tokens: Packed) -> int:
