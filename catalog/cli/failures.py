@@ -30,6 +30,9 @@ def reporting_failures(command: Callable[..., None]) -> Callable[..., None]:
             warn(f"Error: {error}")
             raise typer.Exit(NOT_DONE) from None
         except KeyboardInterrupt:
+            # Python marks an interrupt that passed through `exec` as unhandled, and would end by
+            # the signal instead of with our status. The next `exec` clears the mark.
+            exec("")
             warn("Interrupted.")
             raise typer.Exit(INTERRUPTED) from None
         except BrokenPipeError:

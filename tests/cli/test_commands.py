@@ -170,3 +170,15 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
                 shown += data
     os.close(terminal)
     assert b"Reading models" in shown
+
+
+def test_ctrl_c_within_generated_code_has_the_same_status(tmp_path):
+    # As when it lands while a dataclass is being made.
+    (tmp_path / "interrupted.py").write_text(
+        "import catalog, catalog.cli.app as a\n"
+        "catalog.Catalog = lambda db: exec('raise KeyboardInterrupt')\n"
+        "a.run()\n"
+    )
+    command = [sys.executable, "-m", "interrupted", "stats"]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr) == (130, "Interrupted.\n")
