@@ -20,6 +20,8 @@ def why_incomplete(
     base = numbering.base
     if base is None:
         return _why_no_vocabulary(folder, choice)
+    if numbering.has_unfilled_gaps:
+        return "loading fills the gaps between the added ids with too many placeholders to list"
     if base.has_no_class and folder.is_native:
         return _SPECIALS_IN_CODE if base.needs_class else None
     if base.loader is None and (cause := _why_unloadable_is_incomplete(folder, choice, base)):

@@ -122,6 +122,28 @@ def test_tiktoken_fills_the_gaps_between_added_ids(ingest):
     assert model.ids("Ġa", "<|reserved_token_2|>", "<x>") == [1, 2, 4]
 
 
+def test_ids_stand_after_a_tiktoken_gap_that_is_too_long_to_fill(ingest):
+    added = decoder({100_300: "<pad>", 100_305: "<x>"})
+    settings = config("PreTrained", added_tokens_decoder=added, pad_token="<pad>", eos_token="<e>")
+    model = ingest(settings | {"tokenizer.model": tiktoken([b"a", b" a"])})
+    assert model.ids("<pad>", "<x>", "<e>") == [100_300, 100_305, 100_306]
+    assert model.model("pad_id, vocab_size") == (100_300, None)
+
+
+@pytest.mark.parametrize(
+    ("settings", "ids"),
+    [
+        ({"added_tokens_decoder": decoder({1: "<x>", 5: "<y>"})}, {"<y>": 5, "<x>": 6, "<e>": 7}),
+        ({"added_tokens_decoder": decoder({3: "", 5: "<y>"})}, {"<y>": 4, "<e>": 5}),
+        ({"additional_special_tokens": ["<x>"]}, {"<x>": 2, "<e>": 3}),
+    ],
+)
+def test_tiktoken_tokens_are_numbered_in_the_order_of_the_converter(ingest, settings, ids):
+    files = config("PreTrained", eos_token="<e>", **settings)
+    model = ingest(files | {"tokenizer.model": tiktoken([b"a", b" a"])})
+    assert {text: model.token(text) for text in ids} == ids
+
+
 def test_tekken_reserves_the_first_ids_and_is_cut_to_size(ingest):
     model = ingest({"tekken.json": tekken([b"a", b"b", b"c"], size=22, reserved=20)})
     assert model.model("unk_id, bos_id, eos_id, pad_id, vocab_size") == (0, 1, 2, 11, 22)

@@ -9,7 +9,8 @@ from catalog.domain.text import counted
 
 def check(model: Subject) -> Iterator[Defect]:
     base = model.written.base
-    if base is None or model.tokenizer.vocab_size is None or model.written.base_is_stray:
+    may_hide_tokens = model.tokenizer.vocab_size is None and not model.has_unfilled_gaps
+    if base is None or may_hide_tokens or model.written.base_is_stray:
         return
     end = base.end
     taken = {token_id for _, token_id in model.written.pairs if token_id >= end}
@@ -29,9 +30,6 @@ def check(model: Subject) -> Iterator[Defect]:
     gap_end = min(token_id for token_id in taken if token_id > gap_start) - 1
     gap = f"id {gap_start}" if gap_end == gap_start else f"ids {gap_start} to {gap_end}"
     moved = [claim for claim in beyond if model.id_of(claim.token) not in (claim.id, None)]
-    if model.has_unfilled_gaps:
-        # Only the catalog has moved them, which not-checked says.
-        moved = []
     if moved:
         first = min(moved, key=lambda claim: claim.id)
         count = counted(len({claim.token for claim in moved}), "token")

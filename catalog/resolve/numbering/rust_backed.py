@@ -1,5 +1,6 @@
 """Classes built on the tokenizers library, to which a written id only gives an order."""
 
+from itertools import filterfalse
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -40,6 +41,10 @@ class _Register:
         number, self.numbered_by[token.content] = self._number(token.content)
         self.listed[token.content] = listed_token(token, number, source)
 
+    def skip(self, count: int) -> None:
+        """Leave ids to tokens that loading adds and that are not listed."""
+        self._next_id += count
+
     def make_special(self, text: str) -> None:
         self.listed[text] = replace(self.listed[text], special=True)
 
@@ -63,13 +68,14 @@ def number_in_rust(folder: Folder, base: Base, class_: TokenizerClass, names: Na
     declared = sorted(declared_tokens(folder, names, saved), key=_by_id)
     if base.takes_new_names:
         base = _with_new_names(base, declared)
-    has_unfilled_gaps = base.fills_gaps and _count_gaps(base, declared) > LONGEST_SERIES
-    if base.fills_gaps and not has_unfilled_gaps:
-        declared = _with_gaps_filled(base, class_, declared)
     if base.matches_raw_text:
         declared = [replace(token, normalized=False) for token in declared]
 
     register = _Register(base)
+    has_unfilled_gaps = base.fills_gaps and _count_gaps(base, declared) > LONGEST_SERIES
+    if base.fills_gaps:
+        _add_converted(register, folder, base, class_, declared, lists_gaps=not has_unfilled_gaps)
+        _add_additional(register, folder, names)
     marked = [token for token in base.marked if base.id_of(token.content) is not None]
     for token in marked:
         register.add(token, base.source)
@@ -148,13 +154,39 @@ def _count_gaps(base: Base, declared: list[ListedToken]) -> int:
     return max(ids) + 1 - base.size - len(ids) if ids else 0
 
 
-def _with_gaps_filled(
-    base: Base, class_: TokenizerClass, declared: list[ListedToken]
-) -> list[ListedToken]:
-    end = declared[-1].id if declared else 0
-    gaps = set(range(base.size, end)) - {token.id for token in declared}
-    placeholders = [
-        listed_token(WrittenToken(f"<|reserved_token_{gap}|>", special=True), gap, class_.source)
-        for gap in gaps
-    ]
-    return sorted(declared + placeholders, key=_by_id)
+def _add_converted(
+    register: _Register,
+    folder: Folder,
+    base: Base,
+    class_: TokenizerClass,
+    declared: list[ListedToken],
+    *,
+    lists_gaps: bool,
+) -> None:
+    """Converting a tiktoken file adds a token for each id from its size to the last declared id.
+
+    An id that no file declares gets a placeholder. Tokens declared with a lower id come later.
+    """
+    written = folder.config.document.added_tokens if folder.config else None
+    empty_ids = {token.id for token in written or () if not token.content}
+    next_id = base.size
+    for token in declared:
+        if token.id < next_id:
+            continue
+        if lists_gaps:
+            for gap in filterfalse(empty_ids.__contains__, range(next_id, token.id)):
+                placeholder = WrittenToken(f"<|reserved_token_{gap}|>", special=True)
+                register.add_written(listed_token(placeholder, gap, class_.source))
+        else:
+            register.skip(token.id - next_id)
+        register.add_written(token)
+        next_id = token.id + 1
+
+
+def _add_additional(register: _Register, folder: Folder, names: Names) -> None:
+    """Converting a tiktoken file numbers the config's additional tokens before any role's token."""
+    config_name = folder.config and folder.config.name
+    for role, token, named in names.tokens():
+        is_new = token.content not in register.listed
+        if role == "additional" and named.source == config_name and is_new:
+            register.add(replace(token, special=True), named.source)
