@@ -1,5 +1,6 @@
 """Reads one file: settles its kind, runs that kind's parser, and names what went wrong."""
 
+import errno
 import hashlib
 import io
 from collections.abc import Callable, Mapping
@@ -52,7 +53,8 @@ _VOCABULARY_PARSERS: Mapping[FileKind, Callable[[bytes, DecodeCache], Document]]
 def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
     """Give the file with its document, or with its problem.
 
-    Raises NotATokenizerFile if the content shows that the file is something else.
+    Raises NotATokenizerFile if the content shows that the file is something else, and OSError if
+    the system fails or runs out of memory, which says nothing about the file.
     """
     window = Window(stream, source.size)
     head = window.head(limits.SNIFF_BYTES)
@@ -72,7 +74,7 @@ def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
     except FileProblem as problem:
         return replace(file, problem=str(problem), problem_kind=problem.kind)
     except MemoryError:
-        return replace(file, problem="not enough memory to read it", problem_kind="unreadable")
+        raise OSError(errno.ENOMEM, "not enough memory to read it") from None
 
 
 def unreadable_file(source: SourceFile, cause: str) -> File:

@@ -1,5 +1,6 @@
 """Opens a candidate's files and hands them to the parsers."""
 
+import errno
 import io
 import os
 from collections.abc import Iterator, Mapping
@@ -18,6 +19,12 @@ from catalog.sources import FileChanged, is_remote, open_file
 from catalog.sources.remote_file import FirstBlock, ask_ahead
 
 _ATTEMPTS = 3
+# These describe the file or its path. Any other error, such as a lack of memory or of file handles
+# or a network file system that does not answer, belongs to this run and must not be stored.
+_ERRORS_OF_THE_FILE = {
+    *(None, errno.EACCES, errno.EPERM, errno.EINVAL, errno.EISDIR),
+    *(errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG),
+}
 
 
 class NotAModel(Exception):
@@ -25,7 +32,7 @@ class NotAModel(Exception):
 
 
 class NotRead(NotAModel):
-    """Nothing could be read that tells whether the candidate is a model. A later try may."""
+    """The files could not be read this time, so nothing is known of them. A later try may work."""
 
 
 def read_files(candidate: Candidate, cache: DecodeCache, edited: Mapping[str, bytes]) -> ModelFiles:
@@ -37,10 +44,14 @@ def read_files(candidate: Candidate, cache: DecodeCache, edited: Mapping[str, by
         try:
             file = _read(source, cache, edited.get(source.location), asked.pop(source.name, None))
         except NotATokenizerFile as error:
-            refusal = NotAModel(str(error))
+            # A file that could not be opened may still be a model's, so that doubt stands.
+            if not isinstance(refusal, NotRead):
+                refusal = NotAModel(str(error))
             continue
         except OSError as error:
             cause = error.strerror or str(error)
+            if error.errno not in _ERRORS_OF_THE_FILE:
+                raise NotRead(f"{storable(source.name)}: {cause}") from error
             file = unreadable_file(_shown(source), cause)
             # Without its content, only a usual name that is still there shows what a file is.
             if source.usual_name is None or not os.path.lexists(source.location):

@@ -27,7 +27,11 @@ name = os.path.basename(path)
 resource.setrlimit(resource.RLIMIT_AS, (400_000_000, 400_000_000))
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 with open(path, "rb") as stream:
-    print(read_file(SourceFile(name, name, path, os.path.getsize(path)), stream, NoCache()).problem)
+    source = SourceFile(name, name, path, os.path.getsize(path))
+    try:
+        print(read_file(source, stream, NoCache()).problem)
+    except OSError as error:
+        print(error.strerror)
 """
 
 
