@@ -60,9 +60,16 @@ class CountPassages(msgspec.Struct, frozen=True):
     passages: Sequence[Passage]
 
 
+class ReadModelConfig(msgspec.Struct, frozen=True):
+    """Asks only whether transformers takes the folder's config.json, which loads no tokenizer."""
+
+
+Task = SplitTexts | CountPassages | ReadModelConfig
+
+
 class Request(msgspec.Struct, frozen=True):
     load: Load
-    task: SplitTexts | CountPassages
+    task: Task
     seconds: float
     """After this long the worker ends itself."""
 
@@ -72,5 +79,3 @@ class Answer(msgspec.Struct, frozen=True):
     splits: Sequence[Split] = ()
     tally: Tally = Tally()
     problem: str | None = None
-    refused: bool = False
-    """The engine would not load the files."""

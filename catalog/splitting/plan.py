@@ -14,15 +14,14 @@ from catalog.domain.limits import MEGABYTE
 from catalog.domain.text import storable
 from catalog.records import EngineChoice, EngineName
 from catalog.resolve.classes.model_types import GENERIC_REPOSITORIES
-from catalog.sources import is_remote
+from catalog.sources import FileChanged, is_remote, open_file
 from catalog.sources.file_names import meaning_of
 from catalog.splitting.messages import CannotSplit
 from catalog.splitting.model import Splittable
 
 _CONFIG, _TOKENIZER_CONFIG = "config.json", "tokenizer_config.json"
-# All that AutoTokenizer takes from config.json.
+# All that AutoTokenizer takes from config.json, once it has loaded that file.
 _CHOOSES_THE_CLASS = ("model_type", "model_name", "tokenizer_class", "auto_map")
-_CHANGES_NO_ID = ("chat_template", "model_max_length", "padding_side", "name_or_path")
 _LARGEST_EXTRA_FILE = 16 * MEGABYTE
 
 
@@ -32,8 +31,9 @@ class Opening(NamedTuple):
     key: str
     """Equal keys give equal ids."""
     path: str
-    variant: str = ""
-    """Tells apart files with one key. What changes no id can still make the engine refuse them."""
+    model_config: str = ""
+    """The digest of a config.json of which `key` covers only the part that chooses the class.
+    The rest changes no id, but it can make transformers refuse the folder."""
     copies: Sequence[SourceFile] = ()
     """If there are any, `path` is a folder to be made of them."""
 
@@ -59,6 +59,7 @@ def _tokenizer_json(candidate: Candidate) -> SourceFile | None:
 class Planner:
     def __init__(self) -> None:
         self._configs: dict[str, dict[str, Any] | None] = {}
+        self._is_utf8: dict[str, bool] = {}
 
     def opening(self, model: Splittable, engine: EngineName) -> Opening:
         """Raises CannotSplit where the engine has nothing to open, or would make something up."""
@@ -87,32 +88,65 @@ class Planner:
             name: _digest(model, candidate, file) for name, file in by_name.items()
         }
         settings = self._settings(by_name.get(_TOKENIZER_CONFIG), facts.get(_TOKENIZER_CONFIG))
+        model_config = ""
         if settings is not None:
-            facts[_TOKENIZER_CONFIG] = [i for i in settings.items() if i[0] not in _CHANGES_NO_ID]
+            facts[_TOKENIZER_CONFIG] = [i for i in settings.items() if not _is_harmless(*i)]
             # That fix looks at more of config.json.
             chooser = "fix_mistral_regex" not in settings and self._settings(
                 by_name.get(_CONFIG), facts.get(_CONFIG)
             )
             if chooser:
-                facts[_CONFIG] = _class_choice(chooser)
+                model_config, facts[_CONFIG] = str(facts[_CONFIG]), _class_choice(chooser)
         path = hub_id if name_matters else "model"
         if in_place:
             path = candidate.path
-            facts |= _extra_files(path)
+            facts |= _extra_files(path) | self._bad_templates(model, candidate)
         key = _key("transformers", sorted(facts.items()), name_matters)
-        return Opening(key, path, _key(sorted(model.digests.items())), () if in_place else files)
+        return Opening(key, path, model_config, () if in_place else files)
+
+    def _bad_templates(self, model: Splittable, candidate: Candidate) -> dict[str | None, object]:
+        """A template changes no id, but transformers refuses a folder if it cannot decode one."""
+        bad: dict[str | None, object] = {}
+        for file in candidate.files:
+            if (file.usual_name or "").endswith(".jinja"):
+                digest = _digest(model, candidate, file)
+                if digest not in self._is_utf8:
+                    self._is_utf8[digest] = _text_of(file) is not None
+                if not self._is_utf8[digest]:
+                    bad[file.name] = digest
+        return bad
 
     def _settings(self, file: SourceFile | None, digest: object) -> dict[str, Any] | None:
         """None unless it is at hand and transformers can parse it."""
-        if file is None:
+        if file is None or is_remote(file.location):
             return None
         if str(digest) not in self._configs:
             try:
-                parsed = json.loads(Path(file.location).read_text(encoding="utf-8"))
-            except (OSError, ValueError, RecursionError):
+                parsed = json.loads(_text_of(file) or "")
+            except (ValueError, RecursionError):
                 parsed = None
             self._configs[str(digest)] = parsed if isinstance(parsed, dict) else None
         return self._configs[str(digest)]
+
+
+def _text_of(file: SourceFile) -> str | None:
+    try:
+        with open_file(file) as stream:
+            return stream.read().decode()
+    except (OSError, FileChanged, ValueError):
+        return None
+
+
+def _is_harmless(key: str, value: object) -> bool:
+    """Whether a setting changes no id, and has a value that transformers is sure to accept."""
+    match key:
+        case "padding_side":
+            return value in ("left", "right")
+        case "model_max_length":
+            return type(value) in (int, float)
+        case "chat_template" | "name_or_path":
+            return isinstance(value, str | None)
+    return False
 
 
 def _may_change_ids(file: SourceFile) -> bool:

@@ -25,9 +25,11 @@ from catalog.splitting.messages import (
     CannotSplit,
     CountPassages,
     Load,
+    ReadModelConfig,
     Request,
     Split,
     SplitTexts,
+    Task,
 )
 from catalog.splitting.model import Splittable
 from catalog.splitting.passages import TextFile, blocks
@@ -188,23 +190,29 @@ def _plan(
 def _answer_group(
     work: _Work, seconds: float, scratch: str, jobs: Sequence[_Job], worker: Worker
 ) -> list[Answer]:
-    """A refusal holds only for the very same files, so the next variant is tried."""
-    refusals: dict[str, Answer] = {}
-    shared = Answer()
-    for job in jobs:
-        if job.opening.variant in refusals:
-            continue
-        try:
-            shared = work(partial(_ask, worker, _load(job, scratch), seconds))
-        except CannotSplit as error:
-            shared = Answer(problem=str(error))
-        if not shared.refused:
-            break
-        refusals[job.opening.variant] = shared
-    return [refusals.get(job.opening.variant, shared) for job in jobs]
+    """Each model gets the answer that it would get alone."""
+    by_config: dict[str, Answer] = {}
+    by_key: dict[str, Answer] = {}
+
+    def answer_to(job: _Job) -> Answer:
+        config = job.opening.model_config
+        if config not in by_config:
+            try:
+                load = _load(job, scratch)
+            except CannotSplit as error:
+                return Answer(problem=str(error))
+            if config and _ask(worker, load, seconds, ReadModelConfig()).problem:
+                # Only loading this very folder tells whether its config.json is in the way.
+                load = replace(load, key=load.key + config)
+            if load.key not in by_key:
+                by_key[load.key] = work(partial(_ask, worker, load, seconds))
+            by_config[config] = by_key[load.key]
+        return by_config[config]
+
+    return [answer_to(job) for job in jobs]
 
 
-def _ask(worker: Worker, load: Load, seconds: float, task: SplitTexts | CountPassages) -> Answer:
+def _ask(worker: Worker, load: Load, seconds: float, task: Task) -> Answer:
     start = time.monotonic()
     if answer := worker.ask(pickle.dumps(Request(load, task, seconds))):
         return pickle.loads(answer)  # type: ignore[no-any-return]
@@ -217,7 +225,7 @@ def _load(job: _Job, scratch: str) -> Load:
     """Files that are not in a folder under their usual names are copied into one."""
     opening, folder, path = job.opening, scratch, job.opening.path
     if opening.copies:
-        folder = os.path.join(scratch, f"{opening.key[:32]}-{opening.variant[:32]}")
+        folder = os.path.join(scratch, f"{opening.key[:32]}-{opening.model_config[:32]}")
         if not os.path.isdir(folder):
             _copy(opening, folder)
         if job.engine == "tokenizers":

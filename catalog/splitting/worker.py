@@ -7,9 +7,17 @@ from contextlib import suppress
 from functools import cache
 
 from catalog.domain.text import printable
-from catalog.splitting.engines import ENGINES
+from catalog.splitting.engines import ENGINES, auto_tokenizer
 from catalog.splitting.engines.loaded import Loaded
-from catalog.splitting.messages import Answer, CannotSplit, Load, Request, Split, SplitTexts
+from catalog.splitting.messages import (
+    Answer,
+    CannotSplit,
+    Load,
+    ReadModelConfig,
+    Request,
+    Split,
+    SplitTexts,
+)
 from catalog.splitting.pieces import as_text
 from catalog.splitting.tally import tally
 from catalog.workers.pipe import given_end
@@ -49,6 +57,8 @@ def serve() -> None:
 
 def _confine() -> None:
     os.environ.update(_ENVIRONMENT)
+    # transformers quotes this address, password and all, when it does not find a file.
+    os.environ.pop("HF_ENDPOINT", None)
     # No tokenizer needs these, and transformers would spend seconds on importing them.
     sys.modules.update(dict.fromkeys(("torch", "tensorflow", "jax")))  # type: ignore[arg-type]
     sys.addaudithook(_refuse_network)
@@ -72,9 +82,13 @@ def _answer(request: Request) -> Answer:
     # A panic in Rust is no Exception.
     try:
         version = ENGINES[load.engine].version()
+        if isinstance(task, ReadModelConfig):
+            os.chdir(load.folder)
+            auto_tokenizer.read_model_config(load)
+            return Answer(version)
         tokenizer = _loaded(load, _TOKENS_KEPT if isinstance(task, SplitTexts) else 0)
     except BaseException as error:
-        return Answer(version, problem=_problem(load, "cannot load it", error), refused=True)
+        return Answer(version, problem=_problem(load, "cannot load it", error))
     if isinstance(task, SplitTexts):
         return Answer(version, [_split(load, tokenizer, text, task.special) for text in task.texts])
     try:
@@ -108,7 +122,11 @@ def _split(load: Load, tokenizer: Loaded, text: str, special: bool) -> Split:
 def _problem(load: Load, failure: str, error: BaseException) -> str:
     if isinstance(error, CannotSplit):
         return str(error)
-    cause = " ".join(str(error).split())
+    cause = str(error)
+    if load.engine == "transformers" and os.path.isabs(load.path):
+        # Models with the same files share this answer, so it must not name the path of one.
+        cause = cause.replace(load.path, ".")
+    cause = " ".join(cause.split())
     if "trust_remote_code" in cause:
         return "the tokenizer is custom code"
     if isinstance(error, LookupError) or not cause:

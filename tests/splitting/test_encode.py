@@ -79,6 +79,40 @@ def test_a_config_that_is_refused_does_not_cost_its_twins(engines, tmp_path):
     assert found["b"] == (AB,)
 
 
+def test_a_model_gets_the_same_answer_alone_as_beside_its_twins(engines, tmp_path):
+    sound = {"model_type": "llama", "hidden_size": 64, "num_attention_heads": 4}
+    edits = {
+        "a-sound": {},
+        "side": {"tokenizer_config.json": GENERIC | {"padding_side": "Left"}},
+        "length": {"tokenizer_config.json": GENERIC | {"model_max_length": "long"}},
+        "templates": {"tokenizer_config.json": GENERIC | {"chat_template": [{"name": "a"}]}},
+        "jinja": {"chat_template.jinja": "{{ x }}".encode("utf-16")},
+        "width": {"config.json": sound | {"hidden_size": "wide"}},
+        "heads": {"config.json": sound | {"num_attention_heads": 5}},
+        "z-sound": {"config.json": sound | {"hidden_size": 128}},
+    }
+    from transformers import AutoTokenizer
+
+    expected = {}
+    for name, files in edits.items():
+        folder = write_files(byte_model(tmp_path / name, config=sound), files)
+        try:
+            expected[name] = tuple(AutoTokenizer.from_pretrained(folder).encode("ab"))
+        except Exception:
+            expected[name] = None
+    assert (expected["a-sound"], expected["side"], expected["jinja"]) == ((AB,), None, None)
+
+    together = engines.encode("ab", model=tmp_path)
+    assert {each.model: each.ids for each in together} == expected
+    # By now the worker holds the sound tokenizer, and must not answer from it either.
+    for each in together:
+        (alone,) = engines.encode("ab", model=tmp_path / each.model)
+        assert (alone.ids, alone.problem) == (each.ids, each.problem)
+    (tmp_path / "text").write_text("ab")
+    counts = engines.count(tmp_path / "text", model=tmp_path)
+    assert {each.model for each in counts if each.tokens} == set(filter(expected.get, expected))
+
+
 def test_the_model_type_can_choose_another_tokenizer_for_the_same_files(engines, tmp_path):
     from transformers import AutoTokenizer
 
@@ -101,7 +135,8 @@ def test_checkpoints_are_loaded_once(catalog, plant, tmp_path):
     plant(injected.log_opened, tmp_path / "m", tmp_path / "opened")
 
     assert [each.ids for each in catalog.encode("ab")] == [(AB,)] * 4
-    assert {line.split("/")[-2] for line in (tmp_path / "opened").read_text().split()} == {"0"}
+    opened = [line.split("/") for line in (tmp_path / "opened").read_text().split()]
+    assert {path[-2] for path in opened if path[-1] != "config.json"} == {"0"}
 
 
 def test_a_model_that_crashes_or_hangs_its_engine_costs_only_itself(catalog, plant, tmp_path):

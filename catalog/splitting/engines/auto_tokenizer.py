@@ -27,6 +27,16 @@ def version() -> str | None:
     return metadata.version("transformers")
 
 
+def read_model_config(what: Load) -> None:
+    """Do with config.json what loading a tokenizer does, and raise whatever that raises."""
+    from packaging.version import Version
+    from transformers import AutoConfig
+
+    config = AutoConfig.from_pretrained(what.path, trust_remote_code=False, local_files_only=True)
+    # For a large vocabulary, loading parses this to see whether Mistral's pattern needs its fix.
+    Version(config.transformers_version or "0")
+
+
 def load(what: Load) -> Loaded:
     from transformers import AutoTokenizer
 
