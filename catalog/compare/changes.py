@@ -49,8 +49,18 @@ def kinds_with_settings(model: Model) -> set[str]:
 
 def knows_its_templates(model: Model) -> bool:
     """Whether a template that it seems to lack is surely not there."""
-    hidden = any(file.problem for file in model.files if file.kind == "chat_template")
-    return not hidden and not unknown_roles(model.tokenizer)
+    tokenizer = model.tokenizer
+    broken = {file.kind for file in model.files if file.problem}
+    if tokenizer.is_gguf:
+        return bool(tokenizer.templates) or "gguf" not in broken
+    if "chat_template" in broken:
+        return False
+    if tokenizer.templates:
+        # Jinja files replace the templates of tokenizer_config.json, which replace a processor's.
+        in_jinja = any(template.source.endswith(".jinja") for template in tokenizer.templates)
+        return in_jinja or "tokenizer_config" not in broken
+    # Whatever hides a role, such as custom code or a missing config, may hide a template too.
+    return not unknown_roles(tokenizer)
 
 
 def template_diffs(a: Tokenizer, b: Tokenizer) -> Iterator[TemplateDiff]:
