@@ -2,15 +2,17 @@
 
 from typing import Any, NamedTuple, Self
 
+from catalog.compare.network import Network, network_of
 from catalog.domain.columns import columns_of, recipes_text
 from catalog.domain.model import NamedModel
 
 
 class Traits(NamedTuple):
-    """After the first two, each is a column of the model table."""
+    """After the first three, each is a column of the model table."""
 
     spelling: str
     recipes: str | None
+    network: Network
     algorithm: str | None
     merges: str | None
     lowercases: bool | None
@@ -31,10 +33,10 @@ class Traits(NamedTuple):
         tokenizer = named.model.tokenizer
         columns = columns_of(tokenizer) | {"stale": named.stale}
         stored: list[Any] = [columns[name] for name in TRAIT_COLUMNS]
-        return cls(tokenizer.spelling, recipes_text(tokenizer), *stored)
+        return cls(tokenizer.spelling, recipes_text(tokenizer), network_of(named.model), *stored)
 
 
-TRAIT_COLUMNS = Traits._fields[2:]
+TRAIT_COLUMNS = Traits._fields[3:]
 
 
 def differ(a: object, b: object) -> bool:

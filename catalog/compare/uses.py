@@ -5,25 +5,45 @@ apart from whether it is right.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import get_args
 
 from catalog.compare.ids import IdComparison, Ids
+from catalog.compare.network_fit import (
+    Judgement,
+    against_distilling,
+    against_drafting,
+    against_merging,
+)
 from catalog.compare.recipes import compare_recipes
 from catalog.compare.tools import TOOLS
 from catalog.compare.traits import Traits, differ
 from catalog.domain.text import counted, first_few, printable, visible
-from catalog.records import Answer, Use, Verdict
+from catalog.records import Use, Verdict
 
 USES: tuple[Use, ...] = get_args(Use)
-Judgement = tuple[Answer, str]
 
 
 def judge(use: Use, ids: IdComparison, a: Traits, b: Traits) -> Verdict:
     if a.stale or b.stale:
         return Verdict(use, "unknown", f"a file of {'A' if a.stale else 'B'} has become unreadable")
     if use in TOOLS:
-        return _drafting(use, ids, a, b)
-    return Verdict(use, *(_ids_forbid(ids) or _PURPOSES[use](ids, a, b)))
+        verdict, obstacle = _drafting(use, ids, a, b), against_drafting(use, a, b)
+    else:
+        verdict = Verdict(use, *(_ids_forbid(ids) or _PURPOSES[use](ids, a, b)))
+        obstacle = _NETWORK_CHECKS[use](a, b) if use in _NETWORK_CHECKS else None
+    return _with_obstacle(verdict, obstacle, ids) if obstacle else verdict
+
+
+def _with_obstacle(by_tokens: Verdict, obstacle: Judgement, ids: IdComparison) -> Verdict:
+    """The verdict on the tokens, corrected for what the networks forbid or leave open."""
+    answer, why = obstacle
+    if answer == "unknown" and by_tokens.verdict != "yes":
+        return by_tokens
+    if forbidden := _ids_forbid(ids):
+        return by_tokens if forbidden[0] == "no" else replace(by_tokens, verdict="no", reason=why)
+    # Advice to add tokens or to resize would mislead, since the pair would still not fit.
+    return replace(by_tokens, verdict=answer, reason=f"{why}; {_agreement(ids)}")
 
 
 def _ids_forbid(ids: IdComparison) -> Judgement | None:
@@ -111,12 +131,16 @@ def _merge(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
     agreement = _agreement(ids)
     if not ids.identical:
         return "no", f"{agreement}; add the missing tokens and resize, or merge by token"
-    if differ(a.embedding_rows, b.embedding_rows):
-        rows = f"A has {a.embedding_rows:,} embedding rows and B {b.embedding_rows:,}"
+    # llama.cpp needs a GGUF file to have one row for each of its tokens.
+    in_a, in_b = (t.embedding_rows or (t.vocab_size if t.is_gguf else None) for t in (a, b))
+    if differ(in_a, in_b):
+        rows = f"A has {in_a:,} embedding rows and B {in_b:,}"
         return "no", f"{agreement}, but {rows}; resize one first"
-    if a.embedding_rows is None or b.embedding_rows is None:
-        return "yes", f"{agreement}; embedding rows were not compared, for want of a config"
-    return "yes", f"{agreement}, and both have {a.embedding_rows:,} embedding rows"
+    if None in (in_a, in_b):
+        side = "A" if in_a is None else "B"
+        return "unknown", f"{agreement}, but no file gives the embedding rows of {side}"
+    alike = f"the same architecture, width and layers, and {in_a:,} embedding rows"
+    return "yes", f"{agreement}, and both have {alike}"
 
 
 def _distill(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
@@ -153,3 +177,4 @@ _PURPOSES: dict[Use, Callable[[IdComparison, Traits, Traits], Judgement]] = {
     "merge": _merge,
     "distill": _distill,
 }
+_NETWORK_CHECKS = {"merge": against_merging, "distill": against_distilling}

@@ -1,18 +1,29 @@
 """Which models in the catalog fit this one?"""
 
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from functools import cache, partial
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, Text, case, func, null, select
 
 from catalog.compare.ids import IdComparison, compare_ids, may_agree
+from catalog.compare.network import KIND_KEYS, SIZE_KEYS, Network, describing_kind, network_in
 from catalog.compare.tokens_by_id import ComparableBase, Flags, Listed, TokensById, added_in
 from catalog.compare.traits import TRAIT_COLUMNS, Traits
 from catalog.compare.uses import judge
 from catalog.db.counts import count_rows
 from catalog.db.load import VOCABULARIES, load_long_text
-from catalog.db.tables import model, token_entry, token_list, token_set, token_set_list
+from catalog.db.tables import (
+    long_text,
+    model,
+    model_file,
+    setting_entry,
+    token_entry,
+    token_list,
+    token_set,
+    token_set_list,
+)
 from catalog.domain.model import NamedModel
 from catalog.domain.tokenizer import FLAGS
 from catalog.domain.vocabulary import Vocabulary
@@ -22,6 +33,16 @@ from catalog.results import Listing
 
 _Kind = tuple[str, bool, str | None]
 """A vocabulary's fingerprint, whether it is a GGUF file's, and its algorithm."""
+_DESCRIBING_KIND = case((model.c.is_gguf, describing_kind(True)), else_=describing_kind(False))
+# The settings of the file that `network_of` reads.
+_NETWORK_SET = (
+    select(model_file.c.setting_set_id)
+    .where(model_file.c.model_id == model.c.id, model_file.c.kind == _DESCRIBING_KIND)
+    .where(model_file.c.setting_set_id.is_not(None))
+    .order_by(model_file.c.name)
+    .limit(1)
+    .scalar_subquery()
+)
 
 
 def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -> Listing[Fit]:
@@ -55,16 +76,26 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
             added |= flags
         return compare_ids(own_ids, TokensById(base, extra, added, complete=True))
 
+    needs_networks = use != "data"
+    networks = _networks(connection, use, hopeful) if needs_networks else {}
+    undescribed = Network()
+
     @cache
     def verdict_on(
-        fingerprint: str, set_id: int, spelling: str, recipes_id: int | None, *columns: Any
+        network: Network,
+        fingerprint: str,
+        set_id: int,
+        spelling: str,
+        recipes_id: int | None,
+        *columns: Any,
     ) -> Verdict | None:
-        traits = Traits(spelling, recipes_at(recipes_id), *columns)
+        traits = Traits(spelling, recipes_at(recipes_id), network, *columns)
         base = related.get((fingerprint, traits.is_gguf, traits.algorithm))
         return base and judge(use, ids_against(base, set_id), own_traits, traits)
 
     query = select(
         model.c.name,
+        _NETWORK_SET if needs_networks else null(),
         model.c.vocabulary,
         model.c.token_set_id,
         token_set.c.spelling,
@@ -73,7 +104,7 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
     query = query.add_columns(*(model.c[column] for column in TRAIT_COLUMNS)).join(token_set)
     fitting, unknown = [], count_incomplete(connection, others)
     for row in plain_rows(connection, query.where(*hopeful)):
-        if (verdict := verdict_on(*row[1:])) is None:
+        if (verdict := verdict_on(networks.get(row[1], undescribed), *row[2:])) is None:
             continue
         unknown += verdict.verdict == "unknown"
         if verdict.verdict == "yes":
@@ -81,6 +112,37 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
     fitting.sort()
     found = (Fit(other, use, reason) for other, reason in fitting[:limit])
     return Listing(found, len(fitting), unknown)
+
+
+def _networks(
+    connection: Connection, use: Use, models: Sequence[ColumnElement[bool]]
+) -> dict[int, Network]:
+    """By setting set, what `use` needs to know about the networks of some models.
+
+    Each model may have a config of its own, but few differ in the keys that matter. SQLite joins
+    those keys into one JSON text, so that each distinct text is parsed only once.
+    """
+    entry = setting_entry.c
+    value = func.coalesce(entry.value, long_text.c.text, type_=Text)
+    members = func.group_concat(func.json_quote(entry.key, type_=Text) + ":" + value)
+    keys = (*KIND_KEYS, *SIZE_KEYS) if use == "merge" else KIND_KEYS
+    in_config = entry.key.in_(keys) | value.startswith("{")
+    in_gguf = (entry.key == "general.architecture") | ~(
+        entry.key.startswith("general.") | entry.key.startswith("tokenizer.")
+    )
+
+    @cache
+    def parsed(text: str, is_gguf: bool) -> Network:
+        return network_in(json.loads(f"{{{text}}}"), is_gguf)
+
+    networks = {}
+    for is_gguf, is_wanted in ((False, in_config), (True, in_gguf)):
+        sets = select(_NETWORK_SET).select_from(model).where(*models, model.c.is_gguf == is_gguf)
+        query = select(entry.set_id, members).select_from(setting_entry.outerjoin(long_text))
+        query = query.where(entry.set_id.in_(sets), is_wanted).group_by(entry.set_id)
+        for set_id, text in plain_rows(connection, query):
+            networks[set_id] = parsed(text, is_gguf)
+    return networks
 
 
 def _related_vocabularies(

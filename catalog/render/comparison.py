@@ -134,7 +134,6 @@ def compat(found: Compat) -> Iterator[str]:
         reason = "as above" if verdict.reason == previous else verdict.reason
         yield from prose(reason, f"{verdict.use:{width}}  {verdict.verdict:7}  ")
         previous = verdict.reason
-    yield "Only the tokens are compared, not the models' layers or widths."
     if found.probing:
         yield ""
         yield from outcome(found.witness, found.probing)

@@ -62,7 +62,7 @@ def test_llama_cpp_counts_spare_rows(catalog, tmp_path, gap, expected):
 
 def test_same_ids_with_other_merges_cannot_share_data(catalog, tmp_path):
     found = catalog.compat(write_model(tmp_path / "a"), write_model(tmp_path / "b", merges=()))
-    assert (found.verdict, found.verdicts[1].verdict) == ("no", "yes")
+    assert (found.verdict, found.verdicts[2].verdict) == ("no", "yes")
     assert "merges differ" in found.reason
 
 
@@ -89,7 +89,7 @@ def test_one_model_is_told_what_each_pair_would_be(examples, use):
 
 
 def write_gguf(path, model, tokens, merges=None, types=None):
-    writer = gguf.GGUFWriter(path, "llama")
+    writer = gguf.GGUFWriter(path, "bert" if model == "bert" else "llama")
     writer.add_tokenizer_model(model)
     writer.add_token_list(tokens)
     if types:

@@ -135,7 +135,6 @@ def test_a_doubtful_name_keeps_the_comparison(page, typed, meant):
 def test_a_comparison_explains_itself(page):
     page.goto(link("/compare", a="twin/000 ", b=" long "))
     verdicts = page.locator("#verdicts").inner_text()
-    assert "not the models' layers or widths" in verdicts
     assert [text[-1] for text in page.locator(".question").all_inner_texts()] == ["?"] * 6
     assert f'"{SPACES}"' in verdicts
     assert page.locator("datalist option").count() == 211

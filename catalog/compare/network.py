@@ -1,0 +1,152 @@
+"""What config.json or a GGUF header says about the network behind a tokenizer."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from catalog.checks import model_types
+from catalog.checks.architecture import Architecture, positive_int
+from catalog.domain.model import Model
+from catalog.resolve.values import as_list, as_mapping, as_text
+
+Kind = Literal["decoder", "encoder-decoder", "encoder"]
+"""An encoder is any model that generates no text, such as a classifier or an embedding model."""
+
+WIDTH, LAYERS = "width", "number of layers"
+_HEADS, _KEY_VALUE_HEADS = "number of attention heads", "number of key-value heads"
+_HEAD_WIDTH, _INNER_WIDTH = "head width", "feed-forward width"
+_POSITIONS = "number of positions"
+# Each size that gives a tensor its shape: its key in GGUF, then its keys in a config.
+_SIZE_KEYS = {
+    WIDTH: "embedding_length hidden_size n_embd n_embed d_model model_dim emb_dim dim",
+    LAYERS: "block_count num_hidden_layers n_layer n_layers num_layers encoder_layers"
+    " num_transformer_layers",
+    _HEADS: "attention.head_count num_attention_heads n_head n_heads num_heads attention_heads"
+    " encoder_attention_heads",
+    _KEY_VALUE_HEADS: "attention.head_count_kv num_key_value_heads num_kv_heads n_kv_heads"
+    " n_head_kv multi_query_group_num",
+    _HEAD_WIDTH: "attention.key_length head_dim d_kv kv_channels",
+    _INNER_WIDTH: "feed_forward_length intermediate_size n_inner d_ff ffn_dim encoder_ffn_dim"
+    " ffn_hidden_size hidden_dim",
+    "number of decoder layers": "decoder_block_count num_decoder_layers decoder_layers",
+    "number of experts": "expert_count num_local_experts num_experts n_routed_experts",
+    "expert width": "expert_feed_forward_length moe_intermediate_size",
+}
+_IN_GGUF = {size: keys.split()[0] for size, keys in _SIZE_KEYS.items()}
+_IN_CONFIG = {size: keys.split()[1:] for size, keys in _SIZE_KEYS.items()}
+_IN_CONFIG["embedding width"] = ["embedding_size", "word_embed_proj_dim"]
+_OTHER_PARTS = ("vision_config", "audio_config", "encoder")
+
+KIND_KEYS = ("model_type", "architectures", "is_decoder", "is_encoder_decoder")
+"""With the nested objects, these keys of a config tell a network's kind."""
+SIZE_KEYS = (
+    *(key for keys in _IN_CONFIG.values() for key in keys),
+    *("max_position_embeddings", "n_positions"),
+)
+"""With the nested objects, these keys of a config tell a network's sizes."""
+
+_DECODER_TYPES = model_types.LEARNED | model_types.ROTARY | model_types.RELATIVE
+_ENCODER_DECODER_TYPES = {
+    *("bart", "blenderbot", "longt5", "m2m_100", "marian", "mbart", "mt5", "pegasus"),
+    *("switch_transformers", "t5", "umt5", "whisper"),
+}
+_NO_TEXT_HEAD = re.compile(
+    r"Classification|QuestionAnswering|MultipleChoice|MaskedLM|Reward|Embedding|Retrieval"
+)
+_GGUF_ENCODER = re.compile(r"bert|embed|encoder")
+
+
+class Network(NamedTuple):
+    """What the files do not state is None, or is absent from `sizes`."""
+
+    model_type: str | None = None
+    head: str | None = None
+    """The class that saved the weights, such as LlamaForCausalLM."""
+    kind: Kind | None = None
+    sizes: tuple[tuple[str, int | tuple[int, ...]], ...] = ()
+    """By name. Some networks have a size for each layer."""
+
+    def usual_size(self, name: str) -> object:
+        """The value that a size has in most architectures when their config leaves it out."""
+        sizes = dict(self.sizes)
+        width, heads = positive_int(sizes.get(WIDTH)), positive_int(sizes.get(_HEADS))
+        usual = {
+            _KEY_VALUE_HEADS: heads,
+            _HEAD_WIDTH: width and heads and width // heads,
+            _INNER_WIDTH: width and 4 * width,
+        }
+        return usual.get(name)
+
+
+def describing_kind(is_gguf: bool) -> str:
+    """The kind of file that describes a model's network."""
+    return "gguf" if is_gguf else "model_config"
+
+
+def network_of(model: Model) -> Network:
+    """Of several files that may describe it, the first by name counts."""
+    is_gguf = model.tokenizer.is_gguf
+    files = (f for f in model.files if f.kind == describing_kind(is_gguf) and f.settings)
+    file = min(files, key=lambda file: file.name, default=None)
+    settings = file.settings if file else ()
+    return network_in({key: json.loads(value) for key, value in settings}, is_gguf)
+
+
+def network_in(values: Mapping[str, Any], is_gguf: bool) -> Network:
+    return _in_gguf(values) if is_gguf else _in_config(values)
+
+
+def _in_gguf(values: Mapping[str, Any]) -> Network:
+    if (name := as_text(values.get("general.architecture"))) is None:
+        return Network()
+    sizes = {size: _size(values.get(f"{name}.{key}")) for size, key in _IN_GGUF.items()}
+    pools = positive_int(values.get(f"{name}.pooling_type"))
+    kind: Kind = "encoder-decoder" if name in _ENCODER_DECODER_TYPES else "decoder"
+    if pools or values.get(f"{name}.attention.causal") is False or _GGUF_ENCODER.search(name):
+        kind = "encoder"
+    return Network(name, None, kind, tuple((size, n) for size, n in sizes.items() if n))
+
+
+def _in_config(values: Mapping[str, Any]) -> Network:
+    architecture = Architecture("config.json", values)
+    sizes = _sizes_in(values) | _sizes_in(architecture.text)
+    # Only a table of learned positions has a shape that depends on their number.
+    if architecture.is_among(model_types.LEARNED) and (limit := architecture.position_limit):
+        sizes[_POSITIONS] = limit.written
+    for part in _OTHER_PARTS:
+        sizes |= {f"{s} in {part}": n for s, n in _sizes_in(as_mapping(values.get(part))).items()}
+    head = as_text(next(iter(as_list(values.get("architectures"))), None))
+    model_type = as_text(values.get("model_type"))
+    return Network(model_type, head, _kind(architecture, head), tuple(sizes.items()))
+
+
+def _sizes_in(config: Mapping[str, Any]) -> dict[str, int | tuple[int, ...]]:
+    sizes = {}
+    for name, keys in _IN_CONFIG.items():
+        if size := next(filter(None, (_size(config[key]) for key in keys if key in config)), None):
+            sizes[name] = size
+    return sizes
+
+
+def _size(value: object) -> int | tuple[int, ...] | None:
+    if isinstance(value, list):
+        return tuple(value) if all(type(item) is int for item in value) else None
+    return positive_int(value)
+
+
+def _kind(architecture: Architecture, head: str | None) -> Kind | None:
+    values = architecture.values
+    if architecture.never_generates or _NO_TEXT_HEAD.search(head or ""):
+        return "encoder"
+    if architecture.has_head("ForCausalLM"):
+        return "decoder"
+    if values.get("is_encoder_decoder") is True or architecture.types & _ENCODER_DECODER_TYPES:
+        return "encoder-decoder"
+    if "AutoModelForCausalLM" in as_mapping(values.get("auto_map")):
+        return "decoder"
+    if head is None:
+        return "decoder" if architecture.is_among(_DECODER_TYPES) else None
+    # A bare class such as Qwen2Model may have been saved without its output layer.
+    generates = architecture.has_head("LMHeadModel", "ForConditionalGeneration")
+    return "decoder" if generates else None

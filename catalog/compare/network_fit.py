@@ -1,0 +1,81 @@
+"""Whether two networks allow a use that their tokens allow.
+
+Each function gives the verdict and the reason that stand in the way, or None if nothing does.
+"""
+
+from collections.abc import Mapping
+
+from catalog.compare.network import LAYERS, WIDTH, Network
+from catalog.compare.traits import Traits, differ
+from catalog.domain.text import printable
+from catalog.records import Answer, Use
+
+Judgement = tuple[Answer, str]
+
+
+def against_merging(a: Traits, b: Traits) -> Judgement | None:
+    """Weights merge only if every tensor has the same name and shape in both."""
+    first, second = a.network, b.network
+    in_a, in_b = dict(first.sizes), dict(second.sizes)
+    # The converter to GGUF renames architectures, and recomputes some of the lesser sizes.
+    same_format = a.is_gguf == b.is_gguf
+    types = printable(f"the architecture is {first.model_type} in A and {second.model_type} in B")
+    if same_format and differ(first.model_type, second.model_type):
+        return "no", types
+    for size, value in in_a.items():
+        if differ(value, in_b.get(size)):
+            answer: Answer = "no" if same_format or size in (WIDTH, LAYERS) else "unknown"
+            return answer, f"the {size} is {value} in A and {in_b[size]} in B"
+    if only_one_generates := against_distilling(a, b):
+        return only_one_generates
+    for side, network, sizes, others in (("A", first, in_a, in_b), ("B", second, in_b, in_a)):
+        if network.model_type is None:
+            return "unknown", f"no file gives the architecture of {side}"
+        for size in (WIDTH, LAYERS, *others):
+            is_needed = same_format or size in (WIDTH, LAYERS)
+            if is_needed and size not in sizes and not _is_usual(network, size, others):
+                return "unknown", f"no file gives the {size} of {side}"
+    if _plain_type(first.model_type) != _plain_type(second.model_type):
+        return "unknown", f"{types}, and GGUF has its own names for some"
+    if first.head and second.head and first.head.lower() != second.head.lower():
+        heads = f"A is a {first.head} and B a {second.head}"
+        return "unknown", printable(f"{heads}, so their output layers may differ")
+    return None
+
+
+def _is_usual(network: Network, size: str, others: Mapping[str, object]) -> bool:
+    return size in others and network.usual_size(size) == others[size]
+
+
+def _plain_type(model_type: str | None) -> str:
+    return (model_type or "").removesuffix("_text").replace("_", "").replace("-", "")
+
+
+def against_distilling(a: Traits, b: Traits) -> Judgement | None:
+    """A model that generates text has logits for the next token, and an encoder has none."""
+    kinds = a.network.kind, b.network.kind
+    if None in kinds or kinds.count("encoder") != 1:
+        return None
+    side, traits = ("A", a) if kinds[0] == "encoder" else ("B", b)
+    return "no", f"{_generates_nothing(side, traits)}, and the other does"
+
+
+def against_drafting(use: Use, a: Traits, b: Traits) -> Judgement | None:
+    sides = (("A", a), ("B", b))
+    for side, traits in sides:
+        if traits.network.kind == "encoder":
+            return "no", _generates_nothing(side, traits)
+    for side, traits in sides:
+        if traits.network.kind is None:
+            return "unknown", f"no file says that {side} generates text"
+    with_encoder = [side for side, traits in sides if traits.network.kind == "encoder-decoder"]
+    if len(with_encoder) == 1:
+        return "unknown", f"only {with_encoder[0]} is an encoder-decoder model"
+    if with_encoder and use != "transformers":
+        return "unknown", "only transformers is known to draft for encoder-decoder models"
+    return None
+
+
+def _generates_nothing(side: str, traits: Traits) -> str:
+    network = traits.network
+    return printable(f"{side} ({network.head or network.model_type}) does not generate text")

@@ -1,0 +1,142 @@
+"""What `compat` makes of the networks behind two models that have the same tokens."""
+
+import gguf
+import pytest
+
+from tests.builders import WORDS, write_model
+
+DRAFTING = ("llama.cpp", "vllm", "transformers")
+LLAMA = {
+    "model_type": "llama",
+    "architectures": ["LlamaForCausalLM"],
+    "hidden_size": 64,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 4,
+}
+GPT2 = {"model_type": "gpt2", "n_embd": 768, "n_layer": 12, "n_positions": 1024}
+T5 = {"model_type": "t5", "d_model": 64, "num_layers": 2, "num_decoder_layers": 2}
+LLAVA = {"model_type": "llava", "text_config": LLAMA, "vision_config": {"hidden_size": 32}}
+IN_GGUF = {"arch": "llama", "embedding_length": 64, "block_count": 2}
+BERT = {"model_type": "bert", "architectures": ["BertForMaskedLM"]}
+
+
+def saved_as(head):
+    return LLAMA | {"architectures": [head]}
+
+
+def write(place, network):
+    """A GGUF file if `network` has an `arch`, or else a folder with it as its config."""
+    if network is None or "arch" not in network:
+        return write_model(place, config=network and {"vocab_size": len(WORDS)} | network)
+    writer = gguf.GGUFWriter(place.with_suffix(".gguf"), network["arch"])
+    writer.add_tokenizer_model("gpt2")
+    writer.add_token_list(WORDS)
+    writer.add_token_merges(["a b"])
+    writer.add_vocab_size(len(WORDS))
+    for key in network.keys() - {"arch"}:
+        writer.add_uint32(f"{network['arch']}.{key}", network[key])
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.close()
+    return place.with_suffix(".gguf")
+
+
+@pytest.fixture
+def judged(catalog, tmp_path):
+    """Gives the verdict on a pair, having checked that every way of asking gives the same."""
+
+    def judge(a, b, use):
+        paths = write(tmp_path / "a", a), write(tmp_path / "b", b)
+        catalog.ingest(*paths, jobs=1)
+        found = catalog.compat("a", "b", use=use)
+        assert catalog.compat(*paths, use=use).reason == found.reason
+        assert catalog.compat("b", "a", use=use).verdict == found.verdict
+        listed = catalog.compat("a", use=use)
+        assert [fit.reason for fit in listed] == ([found.reason] if found else [])
+        assert listed.unknown == (found.verdict == "unknown")
+        return found
+
+    return judge
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "verdict", "reason"),
+    [
+        (LLAMA, LLAMA | {"rope_theta": 5, "max_position_embeddings": 9}, "yes", "same arch"),
+        (LLAMA, LLAMA | {"num_key_value_heads": 4, "head_dim": 16}, "yes", "same arch"),
+        (LLAVA, LLAVA, "yes", "same arch"),
+        (IN_GGUF, IN_GGUF, "yes", "same arch"),
+        (LLAMA, IN_GGUF, "yes", "same arch"),
+        (GPT2, GPT2 | {"n_embd": 1600}, "no", "width is 768 in A and 1600 in B"),
+        (GPT2, GPT2 | {"n_layer": 6}, "no", "layers is 12 in A and 6 in B"),
+        (GPT2, GPT2 | {"n_positions": 2048}, "no", "positions is 1024 in A"),
+        (T5, T5 | {"d_model": 32}, "no", "width is 64 in A"),
+        (T5, T5 | {"num_decoder_layers": 1}, "no", "decoder layers is 2 in A"),
+        (LLAMA, LLAMA | {"model_type": "qwen2"}, "no", "llama in A and qwen2 in B"),
+        (LLAMA | {"intermediate_size": 8}, LLAMA | {"intermediate_size": 9}, "no", "feed-forward"),
+        (LLAMA, saved_as("LlamaForSequenceClassification"), "no", "does not generate"),
+        (LLAVA, LLAVA | {"text_config": LLAMA | {"hidden_size": 8}}, "no", "width is 64 in A"),
+        (LLAVA, LLAVA | {"vision_config": {"hidden_size": 8}}, "no", "width in vision_config"),
+        (IN_GGUF, IN_GGUF | {"block_count": 3}, "no", "layers is 2 in A and 3 in B"),
+        (IN_GGUF, IN_GGUF | {"arch": "qwen2"}, "no", "llama in A and qwen2 in B"),
+        (LLAMA, IN_GGUF | {"embedding_length": 32}, "no", "width is 64 in A and 32 in B"),
+        (LLAMA | {"model_type": "mistral"}, IN_GGUF, "unknown", "GGUF has its own names"),
+        (LLAMA, LLAMA | {"num_key_value_heads": 2}, "unknown", "key-value heads of A"),
+        (LLAMA, saved_as("LlamaModel"), "unknown", "output layers may differ"),
+        (LLAMA, LLAMA | {"hidden_size": "wide"}, "unknown", "no file gives the width of B"),
+        ({"model_type": "llama"}, {"model_type": "llama"}, "unknown", "the width of A"),
+        (LLAMA, LLAMA | {"vocab_size": None}, "unknown", "embedding rows of B"),
+        (LLAMA, None, "unknown", "no file gives"),
+    ],
+)
+def test_merging_needs_the_same_network(judged, a, b, verdict, reason):
+    found = judged(a, b, "merge")
+    assert found.verdict == verdict and reason in found.reason
+
+
+@pytest.mark.parametrize("use", DRAFTING)
+@pytest.mark.parametrize(
+    ("draft", "verdict"),
+    [
+        (GPT2, "yes"),
+        ({"model_type": "own", "auto_map": {"AutoModelForCausalLM": "own.Own"}}, "yes"),
+        (BERT, "no"),
+        ({"model_type": "roberta"}, "no"),
+        (saved_as("LlamaForSequenceClassification"), "no"),
+        (IN_GGUF | {"arch": "nomic-bert"}, "no"),
+        (IN_GGUF | {"pooling_type": 3}, "no"),
+        (saved_as("LlamaModel"), "unknown"),
+        ({"model_type": "own"}, "unknown"),
+        (T5, "unknown"),
+    ],
+)
+def test_only_a_model_that_generates_text_can_draft(judged, use, draft, verdict):
+    assert judged(LLAMA, draft, use).verdict == verdict
+
+
+def test_two_encoders_cannot_draft_although_the_tool_would_accept_their_sizes(judged):
+    found = judged(BERT, BERT, "vllm")
+    assert (found.verdict, found.verdicts[4].tool_accepts) == ("no", True)
+    assert "A (BertForMaskedLM) does not generate text" in found.reason
+
+
+@pytest.mark.parametrize(("use", "verdict"), [("transformers", "yes"), ("vllm", "unknown")])
+def test_encoder_decoder_models_draft_for_each_other_in_transformers(judged, use, verdict):
+    assert judged(T5, T5 | {"d_model": 8}, use).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "verdict"),
+    [
+        (LLAMA, GPT2, "yes"),
+        (BERT, BERT | {"model_type": "distilbert"}, "yes"),
+        (LLAMA, BERT, "no"),
+        (LLAMA, saved_as("LlamaForSequenceClassification"), "no"),
+    ],
+)
+def test_an_encoder_has_no_logits_for_the_next_token(judged, a, b, verdict):
+    assert judged(a, b, "distill").verdict == verdict
+
+
+def test_a_reward_model_can_still_read_the_data(judged):
+    assert judged(LLAMA, saved_as("LlamaForSequenceClassification"), "data").verdict == "yes"
