@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Executable, TextClause, bindparam
 from sqlalchemy.exc import SQLAlchemyError
 
 from catalog.db.engine import driver_of, error_code
-from catalog.db.parameters import bind_plain_numbers, with_plain_numbers
+from catalog.db.parameters import bind_plain_numbers, with_plain_values
 from catalog.db.reading_only import only_reads
 from catalog.db.views import VIEWS
 from catalog.domain.text import printable
@@ -81,13 +81,13 @@ def _started(
 ) -> tuple[tuple[str, ...], Iterable[Any]]:
     """The names of the columns, and the rows."""
     if isinstance(query, str):
-        query, parameters = with_lists_spread(query, with_plain_numbers(parameters))
-        cursor = driver_of(connection).execute(query, with_plain_numbers(parameters))
+        query, parameters = with_lists_spread(query, with_plain_values(parameters))
+        cursor = driver_of(connection).execute(query, with_plain_values(parameters))
         if cursor.description:
             return tuple(column[0] for column in cursor.description), cursor
     else:
         bind_plain_numbers(connection)
-        named = with_plain_numbers(parameters or {})
+        named = with_plain_values(parameters or {})
         if isinstance(query, TextClause):
             lists = (name for name, value in named.items() if isinstance(value, list | tuple))
             query = query.bindparams(*(bindparam(name, expanding=True) for name in lists))

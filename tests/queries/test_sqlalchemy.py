@@ -1,9 +1,11 @@
+from datetime import UTC, date, datetime, timedelta, timezone
+
 import pytest
-from sqlalchemy import bindparam, delete, func, select, text
+from sqlalchemy import bindparam, case, delete, exists, func, select, text, union_all
 from sqlalchemy.exc import DBAPIError
 
 from catalog import Catalog, NoCatalogError, QueryError, UsageError, views
-from catalog.views import models, tokens
+from catalog.views import history, models, tokens
 from tests.builders import rows, write_model
 
 
@@ -19,6 +21,109 @@ def test_a_statement_gives_typed_rows(examples):
     assert dict(map(tuple, examples.sql(query))) == {None: 2, 0: 7, 2: 2, 60: 1}
     first = next(examples.sql(select(tokens).where(tokens.c.token == bindparam("t")), {"t": "<s>"}))
     assert first.special is True and first["id"] == 1
+
+
+def first_values(catalog, query):
+    """The first value of the first row, from `sql` and from `engine`, with its type."""
+    with catalog.engine.connect() as connection:
+        values = [rows(catalog, query)[0][0], connection.scalar(query)]
+    return {(type(value), value) for value in values}
+
+
+@pytest.fixture
+def three_added(catalog, tmp_path):
+    catalog.ingest(write_model(tmp_path / "m", added=["<x>", "<y>", "<z>"]), jobs=1)
+    return catalog
+
+
+NEW = (tokens.c.id >= 9, tokens.c.added)
+TOTAL = select(func.sum(tokens.c.added).label("total")).where(*NEW)
+
+
+@pytest.mark.parametrize(
+    ("query", "number"),
+    [
+        (TOTAL, 3),
+        (TOTAL.where(tokens.c.id == 9), 1),
+        (TOTAL.order_by("total"), 3),
+        (select(TOTAL.subquery()), 3),
+        (select(TOTAL.cte().c.total), 3),
+        (select(TOTAL.scalar_subquery()), 3),
+        (union_all(TOTAL, TOTAL), 3),
+        (select(func.sum(tokens.c.added).over()).where(*NEW), 3),
+        (select(func.sum(tokens.c.added).filter(*NEW)), 3),
+        (select(func.coalesce(func.sum(tokens.c.added), 0)).where(*NEW), 3),
+        (select(func.sum(~tokens.c.lstrip)).where(*NEW), 3),
+        (select(func.sum(tokens.c.id > 9)), 2),
+        (select(case((tokens.c.id < 0, tokens.c.added), else_=7)), 7),
+    ],
+)
+def test_a_count_of_flags_is_a_number(three_added, query, number):
+    assert first_values(three_added, query) == {(type(number), number)}
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        select(tokens.c.added).where(*NEW),
+        select(tokens.alias().c.added.label("flag")).order_by(text("flag desc")),
+        select(select(tokens.c.added).where(*NEW).subquery()),
+        select(~tokens.c.lstrip).where(*NEW),
+        select(func.max(tokens.c.added)),
+        select(func.sum(tokens.c.added) > 2),
+        select(tokens.c.added & tokens.c.special).where(*NEW),
+        select(exists().where(*NEW)),
+    ],
+)
+def test_a_flag_is_a_bool(three_added, query):
+    assert first_values(three_added, query) == {(bool, True)}
+
+
+NOON = datetime(2030, 5, 6, 12, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("when", "order"),
+    [
+        (NOON, 0),
+        (NOON.replace(tzinfo=None), 0),
+        (NOON.replace(microsecond=500), 0),
+        (NOON.astimezone(timezone(timedelta(hours=14))), 0),
+        (NOON.replace(tzinfo=timezone(timedelta(hours=-1))), -1),
+        (NOON.replace(tzinfo=timezone(timedelta(hours=1))), 1),
+        (datetime(2030, 5, 6, 12, 0, 1), -1),
+        (datetime(2030, 5, 6, 11, 59, 59), 1),
+        (date(2030, 5, 6), 1),
+        (date(2030, 5, 7), -1),
+    ],
+)
+def test_the_time_in_history_compares_with_a_datetime(catalog, tmp_path, monkeypatch, when, order):
+    monkeypatch.setattr("catalog.db.history._now", lambda: NOON)
+    catalog.ingest(write_model(tmp_path / "m"), jobs=1)
+    expected = [(order < 0, order == 0, order > 0)]
+    time = history.c.time
+    written = "select time < :t, time = :t, time > :t from history"
+    statements = [
+        (select(time < when, time == when, time > when), {}),
+        (select(func.max(time) < when, time.in_([when]), time > bindparam("t")), {"t": when}),
+        (text(written), {"t": when}),
+    ]
+    assert rows(catalog, written, t=when) == expected
+    with catalog.engine.connect() as connection:
+        for statement, parameters in statements:
+            assert rows(catalog, statement, **parameters) == expected
+            assert connection.execute(statement, parameters).all() == expected
+
+
+def test_a_day_and_the_times_of_pandas_compare_too(catalog, tmp_path, monkeypatch):
+    pandas = pytest.importorskip("pandas")
+    monkeypatch.setattr("catalog.db.history._now", lambda: NOON)
+    catalog.ingest(write_model(tmp_path / "m"), jobs=1)
+    assert rows(catalog, "select date(time) = :d from history", d=NOON.date()) == [(1,)]
+    stamp = pandas.Timestamp(NOON).as_unit("ns")
+    for when in (stamp, stamp.to_datetime64()):
+        assert rows(catalog, "select time = :t from history", t=when) == [(1,)]
+        assert rows(catalog, select(history.c.time == when)) == [(True,)]
 
 
 def test_a_join_needs_no_condition_and_uses_the_indexes(examples):
