@@ -13,7 +13,10 @@ from catalog.serialize.csv_text import write_csv
 from catalog.web.html import address_of
 from catalog.web.links import CONSOLE, DATABASE, whole_number
 
-ROUTE = rf"^{CONSOLE}(/(?P<view>\w+))?\.csv$"
+# Datasette's own CSV has no guard against formulas, and it takes other spellings of a view's
+# address. So every path that ends in .csv is answered here.
+ROUTE = r"(?s).*\.csv$"
+_PATH = re.compile(rf"{CONSOLE}(/(?P<view>\w+))?\.csv")
 
 _SECONDS = 30
 _MOST_BYTES = 100_000_000
@@ -31,7 +34,9 @@ class _Limited(io.BytesIO):
 
 
 async def whole_csv(catalog: Catalog, datasette: Any, request: Any) -> Any:
-    view, args = request.url_vars["view"], request.args
+    if not (path := _PATH.fullmatch(request.path)):
+        raise NotFound(request.path)
+    view, args = path["view"], request.args
     if not (view or args.get("sql")):
         raise UsageError(f"Give a query as ?sql=, or name a view, as in {CONSOLE}/models.csv.")
     sql, parameters = await _query_of(datasette, request)
@@ -40,7 +45,8 @@ async def whole_csv(catalog: Catalog, datasette: Any, request: Any) -> Any:
         sql = _ONE_PAGE.sub(f" limit {-1 if size == 'max' else whole_number('_size', size)}", sql)
     asked_seconds = whole_number("_timelimit", args.get("_timelimit") or "0") / 1000
     seconds = asked_seconds if 0 < asked_seconds < _SECONDS else _SECONDS
-    body = await asyncio.to_thread(_csv, catalog, sql, parameters, seconds)
+    is_raw = args.get("_raw") == "on"
+    body = await asyncio.to_thread(_csv, catalog, sql, parameters, seconds, is_raw)
     if args.get("_header") == "off":
         body = body.partition(b"\r\n")[2]
     if not args.get("_dl"):
@@ -64,8 +70,10 @@ async def _query_of(datasette: Any, request: Any) -> tuple[str, dict[str, Any]]:
     return told["query"]["sql"], told["query"]["params"]
 
 
-def _csv(catalog: Catalog, sql: str, parameters: dict[str, Any], seconds: float) -> bytes:
+def _csv(
+    catalog: Catalog, sql: str, parameters: dict[str, Any], seconds: float, raw: bool
+) -> bytes:
     out = _Limited()
     with catalog.sql(sql, parameters, timeout=seconds) as rows:
-        write_csv(out, rows.columns, rows, raw=True)
+        write_csv(out, rows.columns, rows, raw=raw)
     return out.getvalue()

@@ -149,6 +149,20 @@ def test_a_csv_is_whole_unless_a_size_is_asked_for(crowd):
     assert "tokens.csv" in crowd.get(f"{view}&_dl=on").headers["content-disposition"]
 
 
+def test_a_csv_is_guarded_against_formulas_unless_raw_is_asked_for(crowd):
+    query = "/catalog.csv?sql=select+'%3D1%2B1'+as+'@a'"
+    assert crowd.get(query).text.split() == ["'@a", "'=1+1"]
+    assert crowd.get(f"{query}&_raw=on").text.split() == ["@a", "=1+1"]
+    assert crowd.get("/catalog/models.csv?_raw=on").status_code == 200
+
+
+@pytest.mark.parametrize(
+    "path", ["/catalog/token~73.csv", "/catalo~67.csv?sql=select+1", "/catalog/model/1.csv"]
+)
+def test_no_address_reaches_the_unguarded_csv_of_datasette(crowd, path):
+    assert crowd.get(path).status_code == 404
+
+
 def test_a_csv_that_cannot_be_whole_is_refused(site_folder, monkeypatch):
     monkeypatch.setattr(downloads, "_MOST_BYTES", 1000)
 
