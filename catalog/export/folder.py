@@ -16,6 +16,7 @@ from catalog.records import ExportedFile
 from catalog.results import Listing
 from catalog.serialize.csv_text import write_csv
 from catalog.serialize.json_text import write_lines
+from catalog.sources.credentials import refuse_address
 
 Format = Literal["parquet", "csv", "jsonl"]
 
@@ -26,6 +27,7 @@ _QUERIES = {name: select(view) for name, view in VIEWS.items() if name != "token
 def export(
     connection: Connection, folder: Path, format: Format, raw: bool
 ) -> Listing[ExportedFile]:
+    refuse_address(str(folder), "The folder of an export")
     if format == "parquet":
         require_extra("parquet", "pyarrow.parquet", "Parquet, unlike csv and jsonl,")
     with _naming(folder):

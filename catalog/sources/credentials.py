@@ -1,8 +1,12 @@
 """Credentials that a user has written into an address."""
 
+import os
 import re
 
+from catalog.errors import UsageError
+
 _HIDDEN = "***"
+_SCHEME = re.compile(r"[a-z][\w+.-]*://", re.IGNORECASE)
 # A password may hold `/` and `@`, so all up to the last `@` goes. A host's port is no password.
 _USER = re.compile(
     r"""
@@ -21,3 +25,19 @@ def without_secrets(address: str) -> str:
     """The address as it may be shown: with no user and password, and no query."""
     address = _USER.sub(f"{_HIDDEN}@", address)
     return _WEB_QUERY.sub(rf"\1?{_HIDDEN}", _QUERY.sub(f"?{_HIDDEN}", address))
+
+
+def split_login(url: str) -> tuple[str, str]:
+    """A server's URL without its `user:password@`, and that login, which may be empty."""
+    start = _SCHEME.match(url)
+    scheme = start[0] if start else ""
+    login, _, rest = url.removeprefix(scheme).rpartition("@")
+    is_path = "/" in login and not _USER.search(url if scheme else f"http://{url}")
+    return (url, "") if is_path else (scheme + rest, login)
+
+
+def refuse_address(path: str, what: str) -> None:
+    """Refuse an address where only a path will do, without repeating any password in it."""
+    # A Path has made one slash of the two after the scheme.
+    if re.match(r"[A-Za-z][\w+.-]+:[/\\]", path) and not os.path.lexists(path):
+        raise UsageError(f"{what} must be on disk, and {path.partition(':')[0]}:// is an address.")

@@ -6,10 +6,11 @@ send the token wherever the link to a listing's next page points.
 
 import os
 import time
+from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 import msgspec
 from huggingface_hub import constants, get_session
@@ -18,6 +19,7 @@ from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from catalog.domain.limits import MEGABYTE
 from catalog.errors import SourceError
 from catalog.sources.address import FileAddress
+from catalog.sources.credentials import split_login, without_secrets
 from catalog.sources.hub_failures import Transient, refused, unreachable
 
 _PAUSES_BEFORE_RETRY = (0.1, 0.4)
@@ -78,8 +80,26 @@ def download(file: FileAddress, start: int, end: int, ranged: bool) -> bytes:
     return body
 
 
+def _endpoint_and_login() -> tuple[str, str]:
+    """HF_ENDPOINT, and apart from it the `user:password` that is written in it, if any.
+
+    The HTTP libraries log each URL and quote it in errors, so no URL may hold the password.
+    """
+    written = (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
+    return split_login(written)
+
+
 def _endpoint() -> str:
-    return (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
+    return _endpoint_and_login()[0]
+
+
+def _headers() -> dict[str, str]:
+    headers = build_hf_headers(library_name="tokenizer-catalog")
+    if login := _endpoint_and_login()[1]:
+        user, _, password = login.partition(":")
+        pair = unquote_to_bytes(f"{user}:{password}")
+        headers["authorization"] = f"Basic {b64encode(pair).decode()}"
+    return headers
 
 
 def _decode(body: bytes, shape: type[T]) -> T:
@@ -87,7 +107,8 @@ def _decode(body: bytes, shape: type[T]) -> T:
         return msgspec.json.decode(body, type=shape)
     except (ValueError, RecursionError):
         raise SourceError(
-            f"{_endpoint()} does not answer as the Hub does: check HF_ENDPOINT and any proxy"
+            f"{without_secrets(_endpoint())} does not answer as the Hub does: "
+            "check HF_ENDPOINT and any proxy"
         ) from None
 
 
@@ -115,7 +136,8 @@ def _get_once(url: str, headers: Mapping[str, str], start: int, end: int) -> _Re
     except SourceError:
         raise
     except Exception as error:  # Which HTTP library raises depends on huggingface_hub's version.
-        raise unreachable(error, _endpoint()) from error
+        # The library's error may quote a proxy's password, so no traceback may show it.
+        raise unreachable(error, _endpoint()) from None
 
 
 @contextmanager
@@ -123,7 +145,7 @@ def _streaming(url: str, headers: Mapping[str, str]) -> Iterator[tuple[Any, Iter
     """Either kind of session drops the token from a request that is redirected to another host."""
     session: Any = get_session()
     options = {
-        "headers": {**build_hf_headers(library_name="tokenizer-catalog"), **headers},
+        "headers": {**_headers(), **headers},
         "timeout": constants.HF_HUB_DOWNLOAD_TIMEOUT,
     }
     # Before version 1.0, which transformers 4 needs, it is a session of `requests`.

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from urllib.parse import urlsplit
 
 from catalog.domain.text import printable
 from catalog.errors import SourceError
+from catalog.sources.credentials import without_secrets
 
 _LOG_IN = "set HF_TOKEN or run `hf auth login`"
 _NOT_FOUND = f"repository not found: check its name, and if it is private, {_LOG_IN}"
@@ -47,7 +47,7 @@ def refused(status: int, headers: Mapping[str, str]) -> SourceError:
 
 
 def unreachable(error: Exception, endpoint: str) -> SourceError:
-    host = urlsplit(endpoint).netloc.rpartition("@")[2] or endpoint
+    host = without_secrets(endpoint).rpartition("://")[2].partition("/")[0]
     # By name, since they are those of httpx or of requests, which wraps one in another.
     causes = list(_causes(error))
     kinds = {type(cause).__name__ for cause in causes}
@@ -57,8 +57,10 @@ def unreachable(error: Exception, endpoint: str) -> SourceError:
         return SourceError(f"the token has characters that cannot be sent: {_LOG_IN}")
     if kinds & _BROKE_OFF:
         return Transient(f"the connection to {host} broke off: try again")
-    reason = printable(str(causes[-1])) or type(error).__name__
-    return SourceError(f"cannot reach {host} ({reason}): check the network and HF_ENDPOINT")
+    # Only the system's words are passed on. A library's may quote a password or a signed URL.
+    reason = printable(getattr(causes[-1], "strerror", None) or type(error).__name__)
+    advice = "check the network, HF_ENDPOINT and any proxy"
+    return SourceError(f"cannot reach {host} ({reason}): {advice}")
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from catalog.domain.text import printable, storable
 from catalog.errors import SourceError
+from catalog.sources.credentials import refuse_address
 from catalog.splitting.messages import Passage
 
 _PASSAGE_CHARACTERS = 2**14
@@ -36,6 +37,7 @@ def text_files(names: Sequence[str]) -> Iterator[list[TextFile]]:
     with ExitStack() as copies:
         files = []
         for name in names:
+            refuse_address(name, "A text file")
             path = name
             if name == "-" or not os.path.isfile(name):
                 with _explaining(name):

@@ -1,8 +1,13 @@
 """Repositories on the Hub, and each way that reaching them fails."""
 
+import base64
 import io
+import logging
+import os
 import random
 import socket
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -227,6 +232,51 @@ def test_an_endpoint_that_does_not_answer(hub, monkeypatch, listens, cause):
         message = cause_of("hf://org/m")
     assert message.startswith(f"cannot reach {host}")
     assert cause in message
+
+
+def test_a_login_in_the_endpoint_is_sent_but_not_logged_or_stored(
+    hub, catalog, monkeypatch, caplog
+):
+    caplog.set_level(logging.DEBUG)
+    hub.publish("org/m", FILES)
+    monkeypatch.setenv("HF_ENDPOINT", hub.url.replace("//", "//me:hunter%402@"))
+    assert catalog.ingest("hf://org/m", jobs=1).added == 1
+    sent = {headers["Authorization"] for _, headers in hub.requests}
+    assert sent == {f"Basic {base64.b64encode(b'me:hunter@2').decode()}"}
+    catalog.close()
+    assert "hunter" not in caplog.text and b"hunter" not in catalog.path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "endpoint",
+    [
+        "http://me:hunter2@{}",
+        "http://hunter2@{}",
+        "http://me:hunter2/x@{}",
+        "http://me:hunter2#x@y@{}",
+        "http://me:[hunter2@{}",
+        "me:hunter2@{}",
+        "ftp://me:hunter2@{}",
+        "http://{}?key=hunter2",
+    ],
+)
+def test_no_message_shows_a_password_in_the_endpoint(hub, monkeypatch, endpoint):
+    hub.intercept = lambda path: (200, {}, b"<html>")
+    host = hub.url.removeprefix("http://")
+    monkeypatch.setenv("HF_ENDPOINT", endpoint.format(host))
+    cause = cause_of("hf://org/m")
+    assert host in cause and "hunter" not in cause
+
+
+@pytest.mark.parametrize("proxy", ["http://me:hunter2/x@{}", "odd://hunter2@{}"])
+def test_no_message_shows_a_password_of_the_proxy(hub, tmp_path, proxy):
+    """It takes a new process, because a session reads the proxy's address only once."""
+    environment = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+    environment |= {"http_proxy": proxy.format(hub.url.removeprefix("http://"))}
+    environment.pop("HF_HUB_OFFLINE", None)
+    command = [sys.executable, "-m", "catalog", "ingest", "hf://org/m", "--db", tmp_path / "c.db"]
+    said = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert "cannot reach" in said.stderr and "hunter" not in said.stdout + said.stderr
 
 
 def test_offline_mode_sends_nothing(hub, monkeypatch):
