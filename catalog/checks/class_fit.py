@@ -14,6 +14,13 @@ def family_clash(model: Subject) -> tuple[str, str] | None:
     return _clash(class_named(naming_of_class(model)[1]), model)
 
 
+def lacks_scores(model: Subject) -> bool:
+    """Whether transformers 5 builds a Unigram model from a tokenizer.json that has none."""
+    class_, saved = model.choice.current, model.folder.tokenizer_json
+    wants_scores = class_ and class_.backend == "rust" and class_.algorithm == "Unigram"
+    return bool(wants_scores and saved and saved.document.scores is None)
+
+
 def class_of_the_type(model: Subject) -> TokenizerClass | None:
     """The model type's own class, where another is named although this one suits the files."""
     implied = model.choice.implied

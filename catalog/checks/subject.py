@@ -47,7 +47,16 @@ class Subject:
     def is_folder(self) -> bool:
         """Whether transformers would be pointed at these files: not loose ones, a GGUF file, or a
         folder that is laid out for another program."""
-        return not self.files.loose and self.gguf is None and self.folder.made_for is None
+        return not (self.files.loose or self.is_gguf) and self.folder.made_for is None
+
+    @property
+    def is_gguf(self) -> bool:
+        """True even if the file cannot be read, unlike `gguf`."""
+        return any(file.kind == "gguf" for file in self.files.files)
+
+    @property
+    def is_adapter(self) -> bool:
+        return any(file.kind == "adapter_config" for file in self.files.files)
 
     @property
     def settings_file(self) -> str:

@@ -63,6 +63,8 @@ class TokenizerJson(Document, frozen=True, kw_only=True):
     vocabulary: Vocabulary
     merges: Merges | None
     added_tokens: tuple[WrittenToken, ...]
+    has_null_flags: bool = False
+    """An added token has null for a flag, which is not the same to a loader as leaving it out."""
     scores: str | None = None
     """A digest of a Unigram vocabulary's scores, by value and not by how they are written."""
     roles: Mapping[str, str] = {}
@@ -142,6 +144,8 @@ class Weights(Document, frozen=True, kw_only=True):
 
     shapes: Mapping[str, tuple[int, ...]] = {}
     """Rows first, for the tensors that may be the token embedding or the output layer."""
+    end: int = 0
+    """The size that the file must have to hold all the tensors that the header lists."""
 
 
 class WeightIndex(Document, frozen=True, kw_only=True):

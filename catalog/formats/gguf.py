@@ -57,6 +57,7 @@ def read_gguf(window: Window, cache: DecodeCache) -> Gguf:
         repeated_keys=tuple(header.repeated_keys),
         repairs=tuple(repairs),
         shapes=_token_tables(header.shapes),
+        end=header.end,
         vocabulary=found.vocabulary,
         repeated_tokens=tuple(map(tuple, found.facts["repeated"])),
         merges=found.merges,

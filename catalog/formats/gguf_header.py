@@ -1,5 +1,6 @@
 """Walks a GGUF header: typed keys and values, then the description of each tensor."""
 
+import math
 import struct
 from typing import Any, NamedTuple
 
@@ -19,6 +20,17 @@ _TYPE_NAMES = (
 )
 _LENGTH_BYTES = 8
 _MOST_DIMENSIONS = 8
+_USUAL_ALIGNMENT = 32
+# By how many numbers a block holds, then by ggml's type of tensor: the bytes that a block takes.
+_BLOCK_BYTES = (
+    (1, {0: 4, 1: 2, 24: 1, 25: 2, 26: 4, 27: 8, 28: 8, 30: 2}),
+    (32, {2: 18, 3: 20, 6: 22, 7: 24, 8: 34, 20: 18, 39: 17}),
+    (64, {40: 36}),
+    (128, {41: 18}),
+    (256, {10: 84, 11: 110, 12: 144, 13: 176, 14: 210, 15: 292, 16: 66, 17: 74, 18: 98}),
+    (256, {19: 50, 21: 110, 22: 82, 23: 136, 29: 56, 34: 54, 35: 66}),
+)
+_BLOCKS = {kind: (block, size) for block, sizes in _BLOCK_BYTES for kind, size in sizes.items()}
 
 
 class Array(NamedTuple):
@@ -45,8 +57,17 @@ class Header:
         self.repeated_keys: list[str] = []
         for _ in range(key_count):
             self._pair()
+        self._data_bytes = 0
         self.shapes = dict(self._tensor() for _ in range(tensor_count))
         """Rows first."""
+
+    @property
+    def end(self) -> int:
+        """Where the last tensor ends. One of an unfamiliar type is taken to end where it starts."""
+        alignment = self.values.get("general.alignment")
+        if type(alignment) is not int or alignment <= 0:
+            alignment = _USUAL_ALIGNMENT
+        return self._at + (self._data_bytes and -self._at % alignment + self._data_bytes)
 
     def raw(self, array: Array) -> memoryview:
         return memoryview(self._window.data)[array.start : array.end]
@@ -157,5 +178,6 @@ class Header:
         if dimensions > _MOST_DIMENSIONS:
             raise FileProblem(f"byte {self._at:,}: a tensor of {dimensions:,} dimensions")
         shape = [self._number("Q") for _ in range(dimensions)]
-        self._skip(struct.calcsize("<IQ"))  # Its type, and where its data lies.
+        (numbers, size), offset = _BLOCKS.get(self._number("I"), (1, 0)), self._number("Q")
+        self._data_bytes = max(self._data_bytes, offset + math.prod(shape) // numbers * size)
         return name, tuple(reversed(shape))

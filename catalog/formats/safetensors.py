@@ -1,5 +1,7 @@
 """The header of a safetensors file, and the index of a model that has several."""
 
+from functools import partial
+
 from catalog.domain import limits
 from catalog.domain.documents import FileProblem, WeightIndex, Weights
 from catalog.domain.tensors import may_be_token_table
@@ -26,18 +28,29 @@ def read_safetensors(window: Window) -> Weights:
     if end > window.size or len(header := window.head(end)) < end:
         raise FileProblem(f"byte {window.size:,}: the file is cut off within its header")
     try:
-        return read_json(header[_LENGTH_BYTES:], _parse_header)
+        return read_json(header[_LENGTH_BYTES:], partial(_parse_header, end))
     except FileProblem as problem:
         raise FileProblem(f"in the header, {problem}") from None
 
 
-def _parse_header(data: bytes, repairs: Repairs) -> Weights:
+def _parse_header(data_start: int, data: bytes, repairs: Repairs) -> Weights:
+    tensors = load_object(data, repairs)
     shapes = {
         name: _shape(tensor, member("", name), repairs)
-        for name, tensor in load_object(data, repairs).items()
+        for name, tensor in tensors.items()
         if may_be_token_table(name)
     }
-    return Weights(shapes={name: shape for name, shape in shapes.items() if len(shape) == 2})
+    return Weights(
+        shapes={name: shape for name, shape in shapes.items() if len(shape) == 2},
+        end=data_start + max(map(_data_end, tensors.values()), default=0),
+    )
+
+
+def _data_end(tensor: object) -> int:
+    match tensor:
+        case {"data_offsets": [_, int(end)]}:
+            return end
+    return 0
 
 
 def _shape(tensor: object, key: str, repairs: Repairs) -> tuple[int, ...]:

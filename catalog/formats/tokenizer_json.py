@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from typing import Any
 
 import msgspec
 
@@ -33,13 +34,16 @@ def _parse(cache: DecodeCache, data: bytes, repairs: Repairs) -> TokenizerJson:
         repairs.append("null for the added tokens")
     elif _ADDED not in values:
         repairs.append("no list of added tokens")
-    added_tokens = _added_tokens(values.pop(_ADDED, None), repairs)
+    listed = values.pop(_ADDED, None)
+    entries = [] if listed is None else expect_list(listed, _ADDED)
+    added_tokens = _added_tokens(entries, repairs)
     return TokenizerJson(
         values=plain(values | {"model": model.settings}, repairs),
         algorithm=model.algorithm,
         vocabulary=model.vocabulary,
         merges=model.merges,
         added_tokens=added_tokens,
+        has_null_flags=any(None in entry.values() for entry in entries),
         scores=model.scores,
         roles=_roles(values.get("role_to_token"), repairs),
     )
@@ -72,8 +76,7 @@ def _split_anywhere(cache: DecodeCache, data: bytes, repairs: Repairs) -> _Parts
     return raws, read_tokenizer_model(raws.pop("model"), cache, repairs)
 
 
-def _added_tokens(value: object, repairs: Repairs) -> tuple[WrittenToken, ...]:
-    entries = [] if value is None else expect_list(value, _ADDED)
+def _added_tokens(entries: list[Any], repairs: Repairs) -> tuple[WrittenToken, ...]:
     check_tokens(len(entries))
     # A file can list thousands, so the usual shape is converted in one call.
     try:

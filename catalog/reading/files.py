@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from catalog.domain.candidate import Candidate, SourceFile
 from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import File, ModelFiles, WeightIndex
+from catalog.domain.documents import File, ModelFiles, WeightIndex, Weights
 from catalog.domain.file_kinds import MODEL_KINDS, kind_of
 from catalog.domain.text import storable
 from catalog.formats import NotATokenizerFile, read_file, unreadable_file
@@ -40,7 +40,7 @@ def read_files(candidate: Candidate, cache: DecodeCache, edited: Mapping[str, by
     refusal = NotAModel("it has no tokenizer file")
     certain: list[File] = []
     asked = _ask_ahead(candidate) if is_remote(candidate.path) else {}
-    for source in _worth_opening(candidate, files):
+    for source in _worth_opening(candidate, files, cache):
         try:
             file = _read(source, cache, edited.get(source.location), asked.pop(source.name, None))
         except NotATokenizerFile as error:
@@ -95,15 +95,29 @@ def _is_safetensors(source: SourceFile) -> bool:
     return source.usual_name is not None and source.usual_name.endswith(".safetensors")
 
 
-def _worth_opening(candidate: Candidate, read: list[File]) -> Iterator[SourceFile]:
+def _worth_opening(
+    candidate: Candidate, read: list[File], cache: DecodeCache
+) -> Iterator[SourceFile]:
     """Weights come last, because an index among the files `read` by then rules out most shards."""
     yield from filterfalse(_is_safetensors, candidate.files)
     indexes = [file.document for file in read if isinstance(file.document, WeightIndex)]
     with_embedding = {shard for index in indexes for shard in index.shards}
     for source in filter(_is_safetensors, candidate.files):
         name = source.name.rpartition("/")[2]
-        if not (indexes and "-of-" in name) or name in with_embedding:
+        is_ruled_out = indexes and "-of-" in name and name not in with_embedding
+        if not is_ruled_out or (not is_remote(candidate.path) and _is_damaged(source, cache)):
             yield source
+
+
+def _is_damaged(shard: SourceFile, cache: DecodeCache) -> bool:
+    """A shard that holds no embedding matters only if it is cut off or cannot be read."""
+    try:
+        file = _read(shard, cache, None, None)
+    except OSError:
+        return True
+    if isinstance(file.document, Weights):
+        return file.size < file.document.end
+    return file.problem_kind != "lfs-pointer"
 
 
 def _shown(source: SourceFile) -> SourceFile:

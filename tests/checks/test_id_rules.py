@@ -354,13 +354,13 @@ def test_the_key_in_a_map_of_tokens_is_the_token(findings):
     assert (found.file, found.key) == (LEGACY, "<|turn_end|>")
 
 
-def test_a_vocabulary_that_the_class_never_reads_gives_no_error(findings):
+def test_a_vocabulary_that_the_class_never_reads_gives_no_error_about_its_ids(findings):
     tokens = decoder({"<pad>": 0, "</s>": 1, "<unk>": 2, "<x>": 900})
     settings = {"tokenizer_class": "T5Tokenizer", "extra_ids": 0, "added_tokens_decoder": tokens}
     found = findings(gpt2_model(settings=settings, config=ABSENT))
     assert [(f.rule, f.severity, f.file) for f in found] == [
+        ("vocabulary-missing", "error", "spiece.model"),
         ("duplicate-id", "warning", "vocab.json"),
-        ("vocabulary-missing", "warning", "spiece.model"),
     ]
 
 

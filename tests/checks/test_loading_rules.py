@@ -39,24 +39,24 @@ def saved_as(content, name=SETTINGS):
 
 
 SAVED_FORMS = {
-    "bom": (saved_as("\ufeff" + TEXT), "warning"),
-    "utf_16": (saved_as(TEXT.encode("utf-16")), "warning"),
-    "utf_32": (saved_as(TEXT.encode("utf-32")), "warning"),
-    "fence": (saved_as(f"```json\n{TEXT}```\n"), "warning"),
-    "nul": (saved_as(TEXT + "\0"), "warning"),
-    "pipes": (saved_as("".join(f"| {line} |\n" for line in TEXT.splitlines())), "warning"),
-    "above": (saved_as("Here it is:\n" + TEXT), "warning"),
-    "below": (saved_as(TEXT + "Good luck"), "warning"),
-    "comment": (saved_as("// mine\n" + TEXT), "warning"),
-    "comma": (saved_as(TEXT.replace("\n}", ",\n}")), "warning"),
-    "spaces": (saved_as(TEXT.replace("\n ", "\n\xa0")), "warning"),
-    "python": (saved_as(TEXT.replace("false", "False")), "warning"),
-    "quoted_number": (saved_as(TEXT.replace("64", '"64"')), "warning"),
+    "bom": (saved_as("\ufeff" + TEXT), "error"),
+    "utf_16": (saved_as(TEXT.encode("utf-16")), "error"),
+    "utf_32": (saved_as(TEXT.encode("utf-32")), "error"),
+    "fence": (saved_as(f"```json\n{TEXT}```\n"), "error"),
+    "nul": (saved_as(TEXT + "\0"), "error"),
+    "pipes": (saved_as("".join(f"| {line} |\n" for line in TEXT.splitlines())), "error"),
+    "above": (saved_as("Here it is:\n" + TEXT), "error"),
+    "below": (saved_as(TEXT + "Good luck"), "error"),
+    "comment": (saved_as("// mine\n" + TEXT), "error"),
+    "comma": (saved_as(TEXT.replace("\n}", ",\n}")), "error"),
+    "spaces": (saved_as(TEXT.replace("\n ", "\n\xa0")), "error"),
+    "python": (saved_as(TEXT.replace("false", "False")), "error"),
+    "quoted_number": (saved_as(TEXT.replace("64", '"64"')), "error"),
     "decimal_point": (saved_as(TEXT.replace("64", "64.0")), "warning"),
-    "flag": (saved_as(TEXT.replace("false", "0")), "warning"),
-    "stray_spaces": (gpt2_model(files={"merges.txt": "#version: 0.2\na  b\n"}), "warning"),
-    "cr_in_lines": (bert_model(files={"vocab.txt": WORDS.replace("\n", "\r")}), "warning"),
-    "read_role_map": (gpt2_model(files={ROLE_MAP: '{"pad_token": "a",}'}), "warning"),
+    "flag": (saved_as(TEXT.replace("false", "0")), "error"),
+    "stray_spaces": (gpt2_model(files={"merges.txt": "#version: 0.2\na  b\n"}), "error"),
+    "cr_in_lines": (bert_model(files={"vocab.txt": WORDS.replace("\n", "\r")}), "error"),
+    "read_role_map": (gpt2_model(files={ROLE_MAP: '{"pad_token": "a",}'}), "error"),
     "ignored_role_map": ({**MODERN, ROLE_MAP: '{"pad_token": "a",}'}, None),
     "crlf": (saved_as(TEXT.replace("\n", "\r\n")), None),
     "cr_in_json": (saved_as(TEXT.replace("\n", "\r")), None),
@@ -69,7 +69,10 @@ SAVED_FORMS = {
 @clauses(
     **SAVED_FORMS,
     misspelt=(saved_as(TEXT, "tokenizer_config (1).json"), "warning"),
-    bom_in_lines=(bert_model(files={"vocab.txt": "\ufeff" + WORDS}), "warning"),
+    misspelt_vocabulary=({**MODERN, "merges.txt": ABSENT, "Merges.txt": "a b\n"}, "error"),
+    misspelt_roles=(gpt2_model(files={"special_tokens_map (1).json": {"pad_token": "a"}}), "error"),
+    wide_template=(decoder_model(files={"chat_template.jinja": "a".encode("utf-16")}), "error"),
+    bom_in_lines=(bert_model(files={"vocab.txt": "\ufeff" + WORDS}), "error"),
     template=(decoder_model(files={"chat_template.jinja": "\ufeff{{ x }}"}), "warning"),
     spare=(decoder_model(files={"vocab.json": '{"a": 0,}', "Merges.txt": "a b\n"}), None),
     quoted_stop_id=(decoder_model(files={GENERATION: {"eos_token_id": "2"}}), None),
@@ -102,17 +105,17 @@ def test_a_file_with_several_faults_has_one_finding_that_mends_them_all(findings
 
 
 @clauses(
-    no_files=(gpt2_model(files=NO_VOCABULARY), "warning"),
-    no_merges=(gpt2_model(files={"merges.txt": ABSENT}), "warning"),
-    only_merges=(gpt2_model(files={"vocab.json": ABSENT}), "warning"),
-    no_lines=(bert_model(files={"vocab.txt": ABSENT}), "warning"),
-    no_pieces=({SETTINGS: {"tokenizer_class": "T5Tokenizer"}}, "warning"),
-    generic=(decoder_model(tokenizer=ABSENT), "warning"),
+    no_files=(gpt2_model(files=NO_VOCABULARY), "error"),
+    no_merges=(gpt2_model(files={"merges.txt": ABSENT}), "error"),
+    only_merges=(gpt2_model(files={"vocab.json": ABSENT}), "error"),
+    no_lines=(bert_model(files={"vocab.txt": ABSENT}), "error"),
+    no_pieces=({SETTINGS: {"tokenizer_class": "T5Tokenizer"}}, "error"),
+    generic=(decoder_model(tokenizer=ABSENT), "error"),
     whole_file=(gpt2_model(files={**NO_VOCABULARY, TOKENIZER: decoder_model()[TOKENIZER]}), None),
     pointer=(gpt2_model(files={**NO_VOCABULARY, TOKENIZER: POINTER}), None),
     unreadable=(gpt2_model(files={"vocab.json": "", "merges.txt": ABSENT}), None),
     needs_none=({SETTINGS: {"tokenizer_class": "ByT5Tokenizer"}}, None),
-    no_class=({SETTINGS: {"pad_token": "<p>"}}, "warning"),
+    no_class=({SETTINGS: {"pad_token": "<p>"}}, "error"),
     unfamiliar_class=({SETTINGS: {"tokenizer_class": "OwnTokenizer"}}, None),
     custom_code=(gpt2_model(settings=CUSTOM_CODE, files=NO_VOCABULARY), None),
     adapter=(
@@ -121,6 +124,7 @@ def test_a_file_with_several_faults_has_one_finding_that_mends_them_all(findings
         ),
         None,
     ),
+    unnamed_base=(gpt2_model(files={**NO_VOCABULARY, "adapter_config.json": {"r": 8}}), None),
     loose=({"mine.json": MODERN[SETTINGS]}, None),
 )
 def test_vocabulary_missing(findings, files, severity):
@@ -159,8 +163,8 @@ def test_a_syntax_error_gives_its_line(findings):
 
 
 @clauses(
-    capital=(decoder_model(settings={"padding_side": "Left"}), "warning"),
-    null=(decoder_model(settings={"truncation_side": None}), "warning"),
+    capital=(decoder_model(settings={"padding_side": "Left"}), "error"),
+    null=(decoder_model(settings={"truncation_side": None}), "error"),
     valid=(decoder_model(settings={"padding_side": "left", "truncation_side": "right"}), None),
     custom_code=(decoder_model(settings={"padding_side": "both", **CUSTOM_CODE}), None),
 )
@@ -191,7 +195,9 @@ def test_more_gaps_than_the_catalog_fills_is_said(findings, gaps, is_said):
     tokens = {str(2 + gaps): {"content": "<x>", "special": True}}
     settings = {"tokenizer_class": "PreTrainedTokenizerFast", "added_tokens_decoder": tokens}
     files = {SETTINGS: settings, "tokenizer.model": tiktoken([b"a", b" a"])}
-    assert ["too low" in f.message for f in findings(files, "not-checked")] == [True] * is_said
+    assert ["size is unknown" in f.message for f in findings(files, "not-checked")] == [
+        True
+    ] * is_said
     assert [f.severity for f in findings(files, "added-id-gap")] == ["warning"] * is_said
 
 

@@ -64,7 +64,7 @@ def test_unknown_tokenizer_class(findings, files, severity):
     roberta_over_wordpiece=(of_class("RobertaTokenizer", WORDPIECE), "warning"),
     gpt2_over_wordpiece=(of_class("GPT2TokenizerFast", WORDPIECE), "warning"),
     bert_over_byte_level=(of_class("BertTokenizer", BYTE_LEVEL), "warning"),
-    t5_over_bpe=(of_class("T5Tokenizer", METASPACE), "warning"),
+    t5_over_bpe=(of_class("T5Tokenizer", METASPACE), "error"),
     llama=(of_class("LlamaTokenizer", METASPACE), None),
     gpt2=(of_class("GPT2Tokenizer", BYTE_LEVEL), None),
     bert=(of_class("BertTokenizer", WORDPIECE), None),

@@ -39,7 +39,7 @@ def _claims(catalog, keys, sound, edit, edited):
     text = _probe(keys["tokens"])
     ids = _encodings(edited, text)
     if None in ids:
-        yield "unusable is found", any(f.severity != "info" for f in catalog.check(edited))
+        yield "unusable is an error", any(f.severity == "error" for f in catalog.check(edited))
     else:
         alarms = [f for f in catalog.check(edited, select="gguf-unusable") if _is_sure(f)]
         yield "usable is not called unusable", not alarms

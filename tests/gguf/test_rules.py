@@ -43,8 +43,8 @@ UNUSABLE = {
 FAULTS = {
     **{name: (keys, "gguf-unusable", "error", says) for name, (keys, says) in UNUSABLE.items()},
     "empty merges": (GPT2 | {"merges": []}, "gguf-unusable", "error", "letter by letter"),
-    "a new kind": (LLAMA | {"model": "newer"}, "gguf-unknown-tokenizer", "warning", '"newer"'),
-    "a new pre": (GPT2 | {"pre": "newer"}, "gguf-unknown-tokenizer", "warning", '"newer"'),
+    "a new kind": (LLAMA | {"model": "newer"}, "gguf-unknown-tokenizer", "error", '"newer"'),
+    "a new pre": (GPT2 | {"pre": "newer"}, "gguf-unknown-tokenizer", "error", '"newer"'),
     "a recent pre": (GPT2 | {"pre": "glm5"}, "gguf-unknown-tokenizer", "info", "b9222"),
     "no pre": (GPT2 | {"pre": None}, "gguf-pre-tokenizer-missing", "warning", "default pattern"),
     "a plain marker": (

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from catalog import CatalogError
-from tests.mutation.judges import TOKENIZERS
+from tests.mutation.judges import TOKENIZERS, V5
 
 
 class Claim(NamedTuple):
@@ -39,6 +39,8 @@ def _passes_check(catalog, mutant):
     problems = "; ".join(f"{judge}: {why[:110]}" for judge, why in mutant.refusals.items())
     if not said:
         return f"no finding; {problems}"
+    if V5 in mutant.refusals and all(finding.severity != "error" for finding in said):
+        return f"no error; {problems}"
     if any(not j.problem for name, j in mutant.edited.by.items() if name != TOKENIZERS):
         (version,) = mutant.refusals
         if not any(names_version(finding, version[-1]) for finding in said):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from tests.builders import added_token
+from tests.builders import added_token, lfs_pointer
 from tests.mutation.vocabularies import parse_sentencepiece
 
 _GONE = object()
@@ -39,6 +39,12 @@ _OPTIONAL = {
     | dict.fromkeys(["rope_scaling", "quantization_config", "text_config", "problem_type"])
     | {"pad_token_id": 0, "use_cache": False, "tie_word_embeddings": False},
 }
+_JUNK = {"emptied": b"", "overwritten": b"\xff\x00 junk", "an LFS pointer": lfs_pointer()}
+_FURTHER_FILES = """tokenizer.json tokenizer_config.json special_tokens_map.json added_tokens.json
+    vocab.json merges.txt vocab.txt tokenizer.model spiece.model tiktoken.model tekken.json
+    config.json generation_config.json adapter_config.json preprocessor_config.json
+    chat_template.jinja chat_template.json additional_chat_templates/tools.jinja
+    model.safetensors""".split()  # noqa: SIM905
 _CHOICES = [
     ["Isolated", "Removed", "MergedWithPrevious", "MergedWithNext", "Contiguous"],
     ["always", "first", "never"],
@@ -52,6 +58,7 @@ _CHOICES = [
 _OTHER_VALUES = {
     "tokenizer_class": [
         *(f"{stem}Tokenizer" for stem in ("GPT2", "Llama", "Bert", "T5", "Qwen2", "Marian")),
+        "MT5Tokenizer",
         "PreTrainedTokenizerFast",
         "PreTrainedTokenizer",
         "TokenizersBackend",
@@ -70,12 +77,14 @@ class Edit(NamedTuple):
     change: Callable
     """From the file's content to its new content."""
     harmless: bool = False
+    new_name: str | None = None
 
     def __str__(self):
         return f"{self.file}: {self.what}"
 
     def apply(self, files):
-        edited = files | {self.file: self.change(files.get(self.file))}
+        changed = self.change(files.get(self.file))
+        edited = files | {self.file: _GONE} | {self.new_name or self.file: changed}
         return {name: content for name, content in edited.items() if content is not _GONE}
 
 
@@ -230,11 +239,44 @@ def _harmless_edits(file):
         yield Edit(file, "saved again by tokenizers", _saved_again, harmless=True)
 
 
+def _as_bytes(content):
+    text = json.dumps(content, indent=2) if isinstance(content, dict) else content
+    return text.encode() if isinstance(text, str) else text
+
+
+def _whole_file_edits(file, content):
+    """What downloads, editors and file managers do to a file of any kind."""
+    data, (stem, _, ending) = _as_bytes(content), file.rpartition(".")
+    yield from (_put(file, (), junk, what) for what, junk in _JUNK.items())
+    yield _put(file, (), data[: len(data) // 2], "cut in half")
+    for name in (f"{stem} (1).{ending}", file.title(), f"{file}/a folder in its place"):
+        yield Edit(file, f"renamed to {name}", lambda same: same, new_name=name)
+    if isinstance(content, bytes):
+        return
+    text = data.decode()
+    yield _put(file, (), text.encode("utf-16"), "in UTF-16")
+    yield _put(file, (), f"```\n{text}\n```\n", "in a Markdown fence")
+    yield _put(file, (), text.replace("\n", "\r"), "with CR")
+    yield _put(file, (), f"{text}\n", "with another newline")
+    yield _put(file, (), f"{text}\0", "with a NUL at the end")
+    if isinstance(content, dict):
+        yield _put(file, (), f"// saved by hand\n{text}", "with a comment")
+        yield _put(file, (), f"{text.removesuffix('}')},}}", "with a trailing comma")
+
+
+def _further_files(files):
+    """A damaged file that the folder did without."""
+    for file in _FURTHER_FILES:
+        if file not in files:
+            contents = _JUNK | {"an empty object": b"{}", "a list": b"[]"}
+            yield from (_put(file, (), data, f"added, {what}") for what, data in contents.items())
+
+
 def edits_of(files, rng):
     """Every edit of a folder. `rng` chooses among the entries of long lists."""
+    yield from _further_files(files)
     for file, content in files.items():
-        yield _put(file, (), b"", "emptied")
-        yield _put(file, (), b"\xff\x00 junk", "overwritten")
+        yield from _whole_file_edits(file, content)
         if isinstance(content, dict):
             yield from _json_edits(rng, file, content)
             yield from _optional_edits(file, content)

@@ -28,6 +28,9 @@ _CLIP_WORDS = (
     r"<\|startoftext\|>|<\|endoftext\|>|'s|'t|'re|'ve|'m|'ll|'d|[\p{L}]+|[\p{N}]|[^\s\p{L}\p{N}]+"
 )
 _TEMPLATE = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}"
+# These load without their tokenizer.json too, from the files of their class.
+_CONVERTIBLE = ("gpt2", "roberta", "qwen2", "whisper", "clip", "bert", "gemma", "xlm-roberta")
+_CONVERTIBLE += ("deberta-v2",)
 _UNCHANGED = {"normalization_rule_name": "identity", "remove_extra_whitespaces": False}
 
 
@@ -320,7 +323,7 @@ def _letter_folders():
 @cache
 def sound_folders():
     """By name. They share parts, so an edit must copy what it changes."""
-    return {
+    folders = {
         name: folder
         for family in (
             _byte_level_folders,
@@ -332,6 +335,7 @@ def sound_folders():
         )
         for name, folder in family()
     }
+    return folders | {f"{name}-own-files": _without(folders[name], SAVED) for name in _CONVERTIBLE}
 
 
 def read_folder(path):

@@ -9,6 +9,7 @@ import signal
 import sys
 
 _SECONDS = 120
+_FEWEST_WORDS = 5
 
 
 def _transformers(folder):
@@ -25,6 +26,9 @@ def _encoder(library, folder):
         saved = Tokenizer.from_file(os.path.join(folder, "tokenizer.json"))
         return saved.get_vocab(), lambda text, **options: saved.encode(text, **options).ids
     loaded = _transformers(folder)
+    # For want of a vocabulary file, a class of version 5 makes do with a space at the most.
+    if len(loaded.get_vocab().keys() - loaded.get_added_vocab().keys()) <= _FEWEST_WORDS:
+        raise ValueError("the tokenizer is empty")
     return loaded.get_vocab(), lambda text, **options: loaded(text, **options)["input_ids"]
 
 

@@ -14,6 +14,8 @@ _QUIET_AND_OFFLINE = {
     "HF_HUB_OFFLINE": "1",
     "TRANSFORMERS_VERBOSITY": "critical",
     "TOKENIZERS_PARALLELISM": "false",
+    # Otherwise tiktoken remembers a file by its path, and every mutant has the same path.
+    "TIKTOKEN_CACHE_DIR": "",
 }
 
 

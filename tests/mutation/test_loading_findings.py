@@ -106,8 +106,8 @@ def test_a_finding_names_just_the_versions_that_fail(
     for version in judges.versions:
         assert bool(judged[version].problem) == (version[-1] in failing), judged[version].problem
     found = catalog.check(folder, select=rule)
-    worst = catalog.rules(rule)[0].severity
-    assert [f.severity for f in found] == [[], ["warning"], [worst]][len(failing)]
+    severity = "error" if "5" in failing else "warning"
+    assert [f.severity for f in found] == [severity] * bool(failing)
     assert all(f"transformers {' and '.join(failing)} cannot" in f.message for f in found)
     assert capfd.readouterr() == ("", "")
 

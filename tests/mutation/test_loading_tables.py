@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from catalog.checks.loading import model_configs, whisper
+from catalog.checks.loading import classes, model_configs, whisper
+from catalog.resolve import KNOWN_CLASS_NAMES, class_named
 from tests.mutation.config_types import types_of
 
 transformers = pytest.importorskip("transformers", minversion="5")
@@ -22,6 +23,16 @@ def test_a_config_refuses_what_its_types_rule_out(model_type):
         wrong = [value for value in (None, True, 7, 0.5, "x", [1], {}) if shape(value, key)]
         with pytest.raises(StrictDataclassError, match=key):
             config_class.from_dict({key: rng.choice(wrong)})
+
+
+def test_the_classes_that_version_5_has_dropped():
+    from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
+
+    named = [
+        class_ for class_ in map(class_named, KNOWN_CLASS_NAMES) if class_.backend != "generic"
+    ]
+    dropped = {class_.name for class_ in named if tokenizer_class_from_name(class_.name) is None}
+    assert dropped == {class_.name for class_ in named if classes.DROPPED_IN_5(class_)}
 
 
 def test_the_languages_of_whisper():

@@ -39,10 +39,15 @@ _SPLITTERS = {
     "Speech2TextTokenizer": ("sentencepiece.bpe.model",),
 }
 _ROBERTA = "Bart LED Longformer Mvp Roberta"
-_BERT = """Bert DPRContextEncoder DPRQuestionEncoder DPRReader DistilBert Electra Funnel LayoutLM
-    Lxmert MPNet MobileBert Splinter SqueezeBert"""
+_BERT = """Bert ConvBert DPRContextEncoder DPRQuestionEncoder DPRReader DistilBert Electra Funnel
+    LayoutLM Lxmert MPNet MobileBert Splinter SqueezeBert"""
 
 ONLY_IN_5 = among("Ergo Esmc Lasr ParakeetCTC Phi3 Qwen3_5 Siglip2 Tipsv2 VideoPrism")
+DROPPED_IN_5 = among(
+    """ErnieM GPTSanJapanese Jukebox MT5 Realm RetriBert Speech2Text2 Tapex TransfoXL Wav2Vec2
+    XLMProphetNet"""
+)
+"""Where a config names one of these, version 5 tries the generic class."""
 ONLY_FAST_IN_4 = among("Cohere GPTNeoX Nougat")
 # Version 4 takes `add_prefix_space` as a reason to convert their SentencePiece model afresh.
 NEED_A_PREFIX_FLAG = among(
@@ -71,12 +76,13 @@ NEED_THE_ROLE = {
     ("sep", 5): among(f"{_WRAP_IN_PYTHON} {_WRAP_IN_5}"),
     ("eos", 4): among(f"{_END_IN_BOTH} Pegasus"),
     ("eos", 5): among(f"{_END_IN_BOTH} CLIP Camembert Esmc Lasr Nougat T5 Whisper XGLM XLMRoberta"),
+    ("mask", 5): among("Perceiver"),
     ("pad", 4): among("ByT5 Dia Marian MyT5 Pegasus Perceiver SeamlessM4T"),
     ("pad", 5): among("ByT5 Dia MyT5 Nougat Perceiver"),
     ("unk", 4): among(_LOOK_UP_UNK),
     ("unk", 5): among(
         f"""{_LOOK_UP_UNK} {_BERT} BigBird BlenderbotSmall CLIP Esmc Herbert Nllb OpenAIGPT
-        Reformer Whisper"""
+        Reformer"""
     ),
 }
 """By role and version: the classes that fail if it is null."""

@@ -35,7 +35,7 @@ def _objection(text: str, algorithm: str) -> Misfit | str | None:
         values["model"]["unk_id"] = None
     try:
         tokenizers.Tokenizer.from_str(json.dumps(values))
-    except (KeyboardInterrupt, SystemExit):
+    except (KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except BaseException as error:  # A Rust panic is no Exception.
         return misfit or quoted_message(str(error).partition(" at line ")[0])
@@ -53,6 +53,8 @@ def inserts_at_start(replace: Step) -> bool:
         case {"pattern": {"Regex": str(text)}, "content": str(content)} if content:
             try:
                 return bool(Replace(Regex(text), "\0").normalize_str("the").startswith("\0t"))
+            except MemoryError:
+                raise
             except Exception:  # A bad pattern is another obstacle, and 1.x cannot apply a step.
                 return False
     return False

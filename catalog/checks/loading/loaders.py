@@ -5,20 +5,28 @@ from typing import NamedTuple
 
 from catalog.checks import model_types
 from catalog.checks.fixes import Fix, advice
+from catalog.checks.loading.classes import DROPPED_IN_5
 from catalog.checks.subject import Subject
 from catalog.domain.documents import File
 from catalog.domain.file_kinds import VOCABULARY_KINDS
-from catalog.domain.model import Defect
+from catalog.domain.model import Defect, Severity
 from catalog.resolve import TokenizerClass
 from catalog.resolve.classes import GENERIC
 from catalog.resolve.recipes import converting_key
 
 Versions = frozenset[int]
 V4, V5, BOTH, NEITHER = frozenset({4}), frozenset({5}), frozenset({4, 5}), frozenset[int]()
+# Without a tokenizer.json, version 5 converts one of these in place of the class's own file.
+_CONVERTED_BY_5 = ("tokenizer.model", "tiktoken.model", "tekken.json")
 
 
 def named(versions: Versions) -> str:
     return f"transformers {' and '.join(map(str, sorted(versions)))}"
+
+
+def severity_for(versions: Versions) -> Severity:
+    """How grave it is that these versions fail. Version 5 is the referee."""
+    return "error" if versions >= V5 else "warning"
 
 
 class Obstacle(NamedTuple):
@@ -43,8 +51,8 @@ class Loaders:
         self.classes: dict[int, TokenizerClass] = {}
         """By version. Empty if the model's own code loads it, or its config cannot be seen."""
         if model.is_folder and not model.custom_code and not model.cannot_see("tokenizer_config"):
-            choice = model.choice
-            self.classes = {4: choice.named or GENERIC, 5: choice.current or GENERIC}
+            former, current = model.choice.named or GENERIC, model.choice.current or GENERIC
+            self.classes = {4: former, 5: GENERIC if DROPPED_IN_5(current) else current}
 
     def where(self, is_so: Callable[[TokenizerClass], object]) -> Versions:
         return frozenset(version for version, class_ in self.classes.items() if is_so(class_))
@@ -75,6 +83,22 @@ class Loaders:
         """Those that read the class's own vocabulary files."""
         return frozenset(self.classes) - self.of_tokenizer_json
 
+    def converts(self, file: File) -> bool:
+        """Whether version 5 builds its vocabulary from this file, whatever its class would read."""
+        in_rust = self.where(lambda class_: class_.backend != "python")
+        return file.usual_name in _CONVERTED_BY_5 and 5 in in_rust & self.of_own_files
+
+    @property
+    def leaves_generic_class_nothing(self) -> bool:
+        """Whether version 5 falls back on the generic class, and has no file that this reads."""
+        model = self.model
+        if 5 not in self.of_own_files or self.classes[5].backend != "generic":
+            return False
+        is_elsewhere = model.is_adapter or model.files.not_downloaded.intersection(
+            ("tokenizer.json", *_CONVERTED_BY_5)
+        )
+        return not (is_elsewhere or any(map(self.converts, model.files.files)))
+
     @property
     def of_model_config(self) -> Versions:
         """Version 4 opens config.json only to learn the class."""
@@ -88,7 +112,8 @@ class Loaders:
             return BOTH
         if file.kind in VOCABULARY_KINDS or file.kind == "merges":
             wanted = self.where(lambda c: file.kind == "merges" or c.own_file == file.usual_name)
-            return self.of_own_files & (every if model.uses[file.name] == "loaded" else wanted)
+            readers = self.of_own_files & (every if model.uses[file.name] == "loaded" else wanted)
+            return readers | V5 if self.converts(file) else readers
         if model.uses[file.name] != "loaded":
             return NEITHER
         if file.usual_name == "config.json":
@@ -96,6 +121,10 @@ class Loaders:
         if file.kind == "tokenizer_json" and not model.folder.legacy:
             return self.of_tokenizer_json
         return NEITHER if file.kind in ("generation_config", "adapter_config") else every
+
+    def is_needed(self, file: File) -> bool:
+        """Whether transformers 5, or llama.cpp, cannot do without a file."""
+        return self.model.uses[file.name] == "loaded" or self.converts(file)
 
     def who_needs(self, file: File) -> str:
         """A sentence to follow what is wrong with a file, with a space before it."""
@@ -105,7 +134,6 @@ class Loaders:
         return f" Loading needs {file.name} in {named(versions)}." if versions else ""
 
     def defects(self, obstacles: Iterable[Obstacle]) -> Iterator[Defect]:
-        """An error where both versions fail, and a warning where one does."""
         network = self.model.architecture
         needs_5 = network is not None and network.is_among(model_types.NEED_VERSION_5)
         for versions, file, key, cause, fix, prevents in obstacles:
@@ -117,6 +145,6 @@ class Loaders:
                 file=file,
                 key=key,
                 message=f"{message} The model needs version 5 anyway." if is_moot else message,
-                severity="error" if versions == BOTH else "info" if is_moot else "warning",
+                severity="info" if is_moot else severity_for(versions),
                 **(advice(fix) if isinstance(fix, str) else fix),
             )

@@ -38,6 +38,8 @@ def _is_pattern(value: object) -> bool:
 
     try:
         return isinstance(value, str) and Regex(value) is not None
+    except MemoryError:
+        raise
     except Exception:  # The library raises no narrower type.
         return False
 
@@ -49,6 +51,8 @@ def _is_character_map(value: Any) -> bool:
 
     try:
         return isinstance(value, str) and Precompiled(b64decode(value, validate=True)) is not None
+    except MemoryError:
+        raise
     except Exception:
         return False
 

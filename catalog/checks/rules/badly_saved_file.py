@@ -1,7 +1,10 @@
 from collections.abc import Iterator, Mapping
 
+from msgspec.structs import replace
+
 from catalog.checks.fixes import fix_by, safe_if
-from catalog.checks.loading.loaders import Loaders, Versions, named
+from catalog.checks.loading.classes import files_of
+from catalog.checks.loading.loaders import Loaders, Versions, named, severity_for
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import joined
@@ -11,16 +14,19 @@ from catalog.domain.edits import (
 )
 from catalog.domain.file_kinds import VOCABULARY_KINDS, FileKind
 from catalog.domain.model import Defect
+from catalog.domain.tokenizer import Tokenizer
+from catalog.resolve import resolve
 from catalog.sources.file_names import meaning_of
 
+_WIDE = ("UTF-16", "UTF-32")
 _AS_UTF_8 = "save it as UTF-8 without a byte order mark"
 _NO_ADDED_TOKENS = "no list of added tokens"
+_DECIMAL_POINT = "whole numbers with a decimal point"
 _NO_SCORE = "pieces without one score"
 # What to do about each repair that transformers does not make.
 _FIX_BY_REPAIR = {
     "byte order mark": _AS_UTF_8,
-    "UTF-16": _AS_UTF_8,
-    "UTF-32": _AS_UTF_8,
+    **dict.fromkeys(_WIDE, _AS_UTF_8),
     "Markdown fence": "delete the ``` lines and any text outside them",
     "trailing NUL or Ctrl-Z": "delete the NUL or Ctrl-Z bytes at the end",
     "table pipes": "delete the | at each end of each line",
@@ -31,7 +37,7 @@ _FIX_BY_REPAIR = {
     "non-breaking spaces": "put plain spaces in place of the non-breaking ones",
     "Python's True, False or None": "write true, false and null for True, False and None",
     "numbers as strings": "take the quotes off the ids and sizes",
-    "whole numbers with a decimal point": "write the ids and sizes without a decimal point",
+    _DECIMAL_POINT: "write the ids and sizes without a decimal point",
     "flags as numbers or strings": "write each token's flags as true or false",
     "added tokens without whole flags": "write each added token as an object with no null in it",
     "null for the added tokens": 'write [] for the null "added_tokens"',
@@ -42,7 +48,7 @@ _FIX_BY_REPAIR = {
     "CR line ends": "end each line with a line feed",
     "stray spaces": "leave one space on each line, between the two tokens",
 }
-_NUMBERS = ("numbers as strings", "whole numbers with a decimal point")
+_NUMBERS = ("numbers as strings", _DECIMAL_POINT)
 _FORGIVEN: Mapping[FileKind, tuple[str, ...]] = {
     "added_tokens": _NUMBERS[1:],
     "generation_config": _NUMBERS,
@@ -54,7 +60,7 @@ def check(model: Subject) -> Iterator[Defect]:
     if not model.is_folder:
         return
     for file in model.files.files:
-        misspelt = file.name != file.usual_name and meaning_of(file.name).misspelt
+        misspelt = _is_misspelt(model, file)
         repairs = _fatal_repairs(model, file)
         if (misspelt or repairs) and file.document:
             readers = Loaders(model).of_file(file)
@@ -64,10 +70,21 @@ def check(model: Subject) -> Iterator[Defect]:
                 yield _fault(model, file, misspelt, repairs, readers)
 
 
+def _is_misspelt(model: Subject, file: File) -> bool:
+    if file.name == file.usual_name:
+        return False
+    is_sought = model.class_ is not None and file.usual_name in files_of(model.class_)
+    return is_sought or meaning_of(file.name).misspelt
+
+
 def _fatal_repairs(model: Subject, file: File) -> list[str]:
+    repairs = file.document.repairs if file.document else ()
+    if file.kind == "merges" and model.choice.is_python_backed:
+        # Classes written in Python split each line for themselves, and more leniently.
+        return [repair for repair in repairs if repair in _WIDE]
     return [
         repair
-        for repair in (file.document.repairs if file.document else ())
+        for repair in repairs
         if repair in _FIX_BY_REPAIR and repair not in _FORGIVEN.get(file.kind, ())
         if repair != "CR line ends" or file.kind in _FILES_OF_LINES
         if repair != _NO_ADDED_TOKENS or model.folder.legacy
@@ -78,9 +95,34 @@ def _is_needed(model: Subject, file: File) -> bool:
     if model.uses[file.name] != "loaded":
         return False
     if file.kind == "merges":
-        # Classes written in Python split each line for themselves, and more leniently.
-        return model.class_ is not None and model.class_.backend != "python"
+        return model.class_ is not None
     return file.kind not in VOCABULARY_KINDS or not model.custom_code
+
+
+def _breaks_loading(file: File, repairs: list[str]) -> bool:
+    """Whether a loader that opens the file fails on it, or takes wrong tokens from it."""
+    if file.kind == "chat_template" and file.usual_name.endswith(".jinja"):
+        return any(repair in _WIDE for repair in repairs)
+    if file.kind == "tokenizer_config":
+        # Its ids are keys, so a number is a length, which is not looked at until a text is cut.
+        return any(repair != _DECIMAL_POINT for repair in repairs)
+    return bool(repairs)
+
+
+def _is_missed(model: Subject, file: File) -> bool:
+    """Whether the folder gives another tokenizer, or none, when this file is ignored."""
+
+    def outline(tokenizer: Tokenizer) -> tuple[object, ...]:
+        roles = {(role.role, role.token, role.id) for role in tokenizer.roles if role.token}
+        added = {(token.token, token.id) for token in tokenizer.listed if token.added}
+        return tokenizer.loaded_class, tokenizer.vocabulary, tokenizer.merges, added, roles
+
+    if file.kind in (*VOCABULARY_KINDS, "merges"):
+        return True
+    others = tuple(other for other in model.files.files if other is not file)
+    return outline(resolve(replace(model.files, files=others)).tokenizer) != outline(
+        model.tokenizer
+    )
 
 
 def _fault(
@@ -99,19 +141,22 @@ def _fault(
     is_read_anew = misspelt or not file.usual_name.endswith(".json")
     fixable = None if _NO_SCORE in repairs else safe_if(not is_read_anew)
     fix = fix_by(model, [edit], fixable, after=f": {joined(fixes)}" if fixes else "")
-    return Defect(file=file.name, key=None, message=" ".join(sentences), **fix)
+    is_broken = _breaks_loading(file, repairs) or (misspelt and _is_missed(model, file))
+    severity = severity_for(readers) if is_broken else "warning"
+    return Defect(file=file.name, key=None, message=" ".join(sentences), severity=severity, **fix)
 
 
 RULE = RuleDefinition(
     name="badly-saved-file",
-    severity="warning",
+    severity="error",
     summary="The catalog can read a file, but transformers fails on it, misreads it or ignores it.",
     explanation=(
         "Fires once for each file of a model folder that loading needs, and that has a misspelt "
         "name, such as `tokenizer_config (1).json`, or needed a repair that transformers does not "
         "make, as for a trailing comma, a comment, a byte order mark, UTF-16 or a Markdown fence. "
         "CRLF line ends, NaN and duplicate keys are not reported. Nor are loose files, or files "
-        "that AutoTokenizer does without, such as a vocab.json beside a tokenizer.json."
+        "that AutoTokenizer does without, such as a vocab.json beside a tokenizer.json. It is an "
+        "error if transformers 5 fails, or gets other tokens or roles, and otherwise a warning."
     ),
     consequence=(
         "Loading stops with a parse error, or goes on with other tokens and settings than the "

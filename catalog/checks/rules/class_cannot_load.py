@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from catalog.checks.class_fit import family_clash
+from catalog.checks.class_fit import family_clash, lacks_scores
 from catalog.checks.editing import (
     set_token,
 )
@@ -41,12 +41,18 @@ def _use_generic(model: Subject) -> str | Fix:
 
 def _class_unknown_to_4(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
     file, name = model.settings_file, model.choice.name
+    # Version 5 tries the generic class, which reads only some kinds of vocabulary.
     if model.settings.get(_KEY) == "":
-        yield Obstacle(V4, file, _KEY, f"{_KEY} is empty", _use_generic(model))
+        has_file = model.folder.tokenizer_json or any(map(loaders.converts, model.files.files))
+        yield Obstacle(
+            V4 if has_file else BOTH, file, _KEY, f"{_KEY} is empty", _use_generic(model)
+        )
     elif name is None and not model.cannot_see("model_config"):
         cause = f"No {_KEY} or known model_type names a class, and the path seldom hints at one"
-        # Version 5 tries the generic class, which reads only some kinds of vocabulary.
-        yield Obstacle(V4 if model.class_ else BOTH, file, _KEY, cause, _use_generic(model))
+        tries_generic = (
+            model.class_ and model.folder.model_settings.get("model_type", "") is not None
+        )
+        yield Obstacle(V4 if tries_generic else BOTH, file, _KEY, cause, _use_generic(model))
     elif classes.ONLY_IN_5(loaders.classes[4]):
         yield Obstacle(V4, file, _KEY, f"{name} is new in version 5", _use_generic(model))
 
@@ -56,9 +62,8 @@ def _other_pipeline(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
         return
     (file, saved), versions = model.folder.tokenizer_json, loaders.of_tokenizer_json
     former, current = loaders.classes[4], loaders.classes[5]
-    wants_scores = current.backend == "rust" and current.algorithm == "Unigram"
     # A clash of families is tokenizer-class-mismatch's to report.
-    if wants_scores and saved.scores is None and not family_clash(model):
+    if lacks_scores(model) and not family_clash(model):
         cause = f"{current.name} wants a Unigram model, and {file} has {saved.algorithm}"
         yield Obstacle(V5 & versions, model.settings_file, _KEY, cause, _use_generic(model))
     pre_tokenizer = as_mapping(saved.values.get("pre_tokenizer")).get("type")
@@ -124,8 +129,8 @@ RULE = RuleDefinition(
     explanation=(
         "Fires when nothing tells version 4 of transformers which class to use, or the class is "
         "new in version 5; when tokenizer.json has another kind of model or step than the class "
-        "can take; and when a role that the class needs is null. It is a warning where only one "
-        "version fails."
+        "can take; and when a role that the class needs is null. It is a warning where only "
+        "version 4 fails."
     ),
     consequence="Loading, or the first call, raises an error.",
     fix="Name the class that the files were saved by, or `PreTrainedTokenizerFast`.",

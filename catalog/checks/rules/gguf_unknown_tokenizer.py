@@ -46,12 +46,13 @@ def _recent(file: str, key: str, name: str) -> Defect:
 
 RULE = RuleDefinition(
     name="gguf-unknown-tokenizer",
-    severity="warning",
+    severity="error",
     summary="A GGUF file names a kind of vocabulary or a pre-tokenizer that llama.cpp lacks.",
     explanation=(
         "Fires when `tokenizer.ggml.model`, or the `tokenizer.ggml.pre` of a BPE vocabulary, is "
-        "not among llama.cpp's names. New ones come every month, so it is never an error. It is "
-        f"only information for a name that builds after {kinds.OLDEST_BUILD} are known to have."
+        "not among llama.cpp's names. It is only information for a name that builds after "
+        f"{kinds.OLDEST_BUILD} are known to have. New names come every month, so ignore the rule "
+        "for a file that your build loads."
     ),
     consequence='llama.cpp stops with "unknown tokenizer" or "unknown pre-tokenizer type".',
     fix="Use a newer llama.cpp, or convert the model again.",

@@ -141,7 +141,7 @@ RULE = RuleDefinition(
         "opens. Some keys matter only to some classes, as a null `add_prefix_space` does to "
         "GPT-2's. It also fires for a key such as `tokenizer_file`, which takes the place of a "
         "file of the folder. The keys of an architecture are looked at if it is a text model that "
-        "version 5 has. It is a warning where only one version fails."
+        "version 5 has. It is a warning where only version 4 fails."
     ),
     consequence="Loading, or the first call, raises an error that seldom names the key.",
     fix=(

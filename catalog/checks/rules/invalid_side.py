@@ -38,7 +38,7 @@ def check(model: Subject) -> Iterator[Defect]:
 
 RULE = RuleDefinition(
     name="invalid-side",
-    severity="warning",
+    severity="error",
     summary="`padding_side` or `truncation_side` is neither `left` nor `right`.",
     explanation=(
         "Fires when the tokenizer_config.json of a model folder has any other value for either "

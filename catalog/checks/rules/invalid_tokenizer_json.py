@@ -53,7 +53,7 @@ def _obstacles(
         yield Obstacle(versions, file, None, cause, _SAVE_AGAIN)
     elif objection:
         yield Obstacle(versions, file, objection.key, str(objection), objection.fix(file))
-    yield from _lists(model, _of_whole_file(loaders, saved), file, saved)
+    yield from _lists(model, loaders, file, saved)
     yield from _templates(versions & _keep_the_post_processor(loaders), file, saved)
     normalizer = saved.values.get("normalizer")
     if any(
@@ -75,18 +75,21 @@ def _of_whole_file(loaders: Loaders, saved: TokenizerJson) -> Versions:
     return loaders.of_saved_model if is_emptied else loaders.of_tokenizer_json
 
 
-def _lists(
-    model: Subject, versions: Versions, file: str, saved: TokenizerJson
-) -> Iterator[Obstacle]:
+def _lists(model: Subject, loaders: Loaders, file: str, saved: TokenizerJson) -> Iterator[Obstacle]:
+    versions = _of_whole_file(loaders, saved)
     for token in saved.added_tokens:
         if None in (token.special, token.lstrip, token.rstrip, token.normalized, token.single_word):
             lacking = joined(as_json(flag) for flag in FLAGS if getattr(token, flag) is None)
             cause = f"The added token {shown(token.content)} has no value for {lacking}"
             fix = _give_flags(model, file, saved)
-            yield Obstacle(versions, file, "added_tokens", cause, fix)
+            # Without an added_tokens_decoder, transformers makes its own tokens from this list.
+            reads_list = V5 if saved.has_null_flags and model.folder.legacy else NEITHER
+            yield Obstacle(versions | reads_list, file, "added_tokens", cause, fix)
             break
     if saved.algorithm == "BPE" and saved.merges is None:
-        yield Obstacle(versions, file, "model.merges", "The BPE model has no merges", _SAVE_AGAIN)
+        versions |= loaders.of_tokenizer_json & loaders.where(lambda c: c.algorithm == "BPE")
+        cause = "The BPE model has no merges"
+        yield Obstacle(versions, file, "model.merges", cause, _SAVE_AGAIN, "load the tokenizer")
     elif saved.vocabulary.size and (saved.algorithm == "Unigram") != (saved.scores is not None):
         cause = f"model.vocab is not in the form that a {saved.algorithm} model has"
         yield Obstacle(versions, file, "model.vocab", cause, f"correct model.type in {file}")
@@ -165,7 +168,7 @@ RULE = RuleDefinition(
         "not use, a table of what 0.x takes stands in. It also fires for an added token without "
         "its flags, a post-processor that adds a token which it does not list, a `Replace` whose "
         "pattern matches the empty start of a text, and a stride above the truncation's length. "
-        "It is a warning where only one version of transformers fails."
+        "It is a warning where only version 4 of transformers fails."
     ),
     consequence="Loading stops with an error that seldom names the key, or encoding panics.",
     fix=(

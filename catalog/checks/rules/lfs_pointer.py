@@ -9,20 +9,19 @@ from catalog.domain.model import Defect
 
 
 def check(model: Subject) -> Iterator[Defect]:
-    spare = {name for name, use in model.uses.items() if use == "spare"}
-    pointers = [
-        file.name
+    files = [
+        file
         for file in model.files.files
-        if file.problem_kind == "lfs-pointer" and file.kind not in (*WEIGHT_KINDS, "gguf")
+        if file.problem_kind == "lfs-pointer" and file.kind not in WEIGHT_KINDS
         if model.uses[file.name] != "ignored"
     ]
-    if not pointers:
+    if not files:
         return
-    pointers.sort(key=lambda name: name in spare)
-    count, all_spare = len(pointers), pointers[0] in spare
     loaders = Loaders(model)
-    needed = (loaders.who_needs(file) for file in model.files.files if file.name in pointers)
-    if all_spare and (need := next(filter(None, needed), None)):
+    files.sort(key=loaders.is_needed, reverse=True)
+    pointers = [file.name for file in files]
+    count, all_spare = len(pointers), not loaders.is_needed(files[0])
+    if all_spare and (need := next(filter(None, map(loaders.who_needs, files)), None)):
         harm = f"{need.strip()} It fails with a parse error."
     elif all_spare:
         them = agree(count, "it", "them")
@@ -46,8 +45,8 @@ RULE = RuleDefinition(
     explanation=(
         "A clone made without Git LFS has a three-line pointer in place of each large file. One "
         "finding names all of a model's pointers. It is a warning if loading does without them, "
-        "as it does without a tokenizer.model beside a good tokenizer.json. Pointers for weights "
-        "are not reported."
+        "as it does without a tokenizer.model beside a good tokenizer.json. Pointers for "
+        "safetensors files are not reported, but a GGUF file holds the tokenizer too."
     ),
     consequence="Loading fails with a JSON or protobuf error that does not mention Git LFS.",
     fix="Install Git LFS and run `git lfs pull`.",

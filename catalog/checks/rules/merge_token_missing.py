@@ -133,7 +133,7 @@ RULE = RuleDefinition(
         "Holds both parts of each merge, and their result, against the base vocabulary that they "
         "are loaded with. An added token does not count. A subword prefix is taken off the second "
         "part. Classes written in Python, which do not look, are left out. It is a warning where "
-        "only one version of transformers fails."
+        "only version 4 of transformers fails."
     ),
     consequence="The tokenizer does not load. Pruning a vocabulary is the usual cause.",
     fix="Put the tokens back, or remove the merges that use or make them.",

@@ -21,8 +21,7 @@ def check(model: Subject) -> Iterator[Defect]:
             key=None,
             message=(
                 f"The added tokens skip over {LONGEST_SERIES:,} ids. Loading fills those with "
-                "placeholders and the catalog does not, so its size and its ids of added tokens "
-                "are too low."
+                "placeholders and the catalog does not, so its size is unknown."
             ),
             fix="correct the added tokens' ids, or ask AutoTokenizer for them",
         )
@@ -67,9 +66,7 @@ def _about_loading(model: Subject) -> Iterator[Defect]:
             f"{joined(absent)} {agree(len(absent), 'is', 'are')} not downloaded, {_UNCHECKED}."
         )
         yield Defect(file=absent[0], key=None, message=message, fix=f"download {joined(absent)}")
-    elif (
-        model.tokenizer.base_model and model.folder.config and not model.tokenizer.vocabulary_source
-    ):
+    elif model.is_adapter and model.folder.config and not model.tokenizer.vocabulary_source:
         message = f"The adapter leaves its vocabulary to its base model, {_UNCHECKED}."
         fix = "load the tokenizer from the base model, or copy its vocabulary here"
         yield Defect(file=file, key=None, message=message, fix=fix)

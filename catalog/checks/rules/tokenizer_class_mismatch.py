@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from catalog.checks.class_fit import class_of_the_type, family_clash, naming_of_class
+from catalog.checks.class_fit import class_of_the_type, family_clash, lacks_scores, naming_of_class
 from catalog.checks.fixes import fix_by
 from catalog.checks.generic_class import name_class, use_generic_class
 from catalog.checks.rule import RuleDefinition
@@ -17,27 +17,34 @@ def check(model: Subject) -> Iterator[Defect]:
     # The generic class would lose the roles that the right class gives by default.
     own = class_of_the_type(model)
     fix = fix_by(model, name_class(model, own.name), "unsafe") if own else use_generic_class(model)
+    if is_refused := model.is_folder and lacks_scores(model):
+        harm = "transformers 5 cannot load the folder."
+    else:
+        harm = (
+            "In transformers 5 the class's own pipeline can take its place, and then fails, or "
+            "loses spaces or whole words."
+        )
     yield Defect(
         file=file,
         key="tokenizer_class",
         message=(
-            f"{shown(name or '')} stands for {clash[0]}, but {saved.name} holds {clash[1]}. In "
-            "transformers 5 the class's own pipeline can take its place, and then fails, or "
-            "loses spaces or whole words."
+            f"{shown(name or '')} stands for {clash[0]}, but {saved.name} holds {clash[1]}. {harm}"
         ),
+        severity="error" if is_refused else "warning",
         **fix,
     )
 
 
 RULE = RuleDefinition(
     name="tokenizer-class-mismatch",
-    severity="warning",
+    severity="error",
     summary="The tokenizer class implies another pipeline than tokenizer.json holds.",
     explanation=(
         "Fires when the class stands for one family of tokenizers and tokenizer.json holds "
         "another: a Llama class over byte-level BPE, say, or a RoBERTa or GPT-2 class over "
         "WordPiece. The generic classes and custom code imply nothing, and a folder without "
-        "tokenizer.json has nothing to disagree with."
+        "tokenizer.json has nothing to disagree with. It is an error for a Unigram class, with "
+        "which transformers 5 cannot load the file, and otherwise a warning."
     ),
     consequence=(
         "In transformers 5 a named class keeps only the vocabulary and merges, and builds the "

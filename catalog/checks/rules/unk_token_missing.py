@@ -74,7 +74,7 @@ RULE = RuleDefinition(
         "Looks at the `unk_token` or `unk_id` of the model in tokenizer.json, and at the unk role "
         "of a class that builds a WordPiece model, or seeks it in vocab.json as Wav2Vec2's does. "
         "An added token does not count, since the model does not see it. It does not fire for a "
-        "BPE model that spells any text in bytes. It is a warning where only one version of "
+        "BPE model that spells any text in bytes. It is a warning where only version 4 of "
         "transformers fails."
     ),
     consequence="Most texts encode, and the first with an unknown word or character raises.",

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from catalog.checks.fixes import advice, fix_by, safe_if
+from catalog.checks.loading.loaders import Loaders
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import joined, shown
@@ -29,7 +30,10 @@ def check(model: Subject) -> Iterator[Defect]:
             fix = advice(
                 f'correct "tokenizer_class" in {joined(files)}, or add its code and an auto_map'
             )
-        if is_loaded := name == declared[0][1]:
+        is_loaded = name == declared[0][1]
+        if is_refused := is_loaded and Loaders(model).leaves_generic_class_nothing:
+            harm = "There is no tokenizer.json, so transformers 4 and 5 refuse the folder."
+        elif is_loaded:
             harm = "Version 4 refuses the folder, and version 5 loads it only from tokenizer.json."
         else:
             harm = f"AutoTokenizer follows {declared[0][0]}, but other loaders may not."
@@ -37,7 +41,7 @@ def check(model: Subject) -> Iterator[Defect]:
             file=files[0],
             key="tokenizer_class",
             message=f"{shown(name)} {fault}. {harm}",
-            severity="error" if known and is_loaded else "warning",
+            severity="error" if is_refused or (known and is_loaded) else "warning",
             **fix,
         )
 
@@ -60,8 +64,9 @@ RULE = RuleDefinition(
     explanation=(
         "Looks at `tokenizer_class` in tokenizer_config.json and config.json. A known name with "
         "the wrong capitals, such as `LLaMATokenizer`, is an error, unless it stands only in a "
-        "config.json that the other file overrides. Any other unfamiliar name is a warning, since "
-        "it may be newer than this tool. The generic classes, names ending in `Fast`, and custom "
+        "config.json that the other file overrides. Any other unfamiliar name is a warning if "
+        "version 5 has a tokenizer.json or a tokenizer.model to fall back on, and an error if not. "
+        "The generic classes, names ending in `Fast`, and custom "
         "code with an `auto_map` are fine."
     ),
     consequence=(

@@ -14,15 +14,13 @@ def check(model: Subject) -> Iterator[Defect]:
             or model.uses[file.name] == "ignored"
         ):
             continue
+        loaders, cause = Loaders(model), file.problem.rstrip(".")
         yield Defect(
             file=file.name,
             key=None,
-            message=(
-                f"The file cannot be read: {file.problem.rstrip('.')}."
-                f"{Loaders(model).who_needs(file)}"
-            ),
+            message=f"The file cannot be read: {cause}.{loaders.who_needs(file)}",
             fix=f"fetch or save {file.name} again",
-            severity="warning" if model.uses[file.name] == "spare" else "error",
+            severity="error" if loaders.is_needed(file) else "warning",
         )
 
 

@@ -1,10 +1,10 @@
 from collections.abc import Iterator, Sequence
 
 from catalog.checks.loading import classes
-from catalog.checks.loading.loaders import NEITHER, V4, Loaders, Obstacle, Versions
+from catalog.checks.loading.loaders import NEITHER, V4, V5, Loaders, Obstacle, Versions
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined
+from catalog.checks.wording import joined, shown
 from catalog.domain.documents import Tiktoken
 from catalog.domain.file_kinds import VOCABULARY_KINDS
 from catalog.domain.model import Defect
@@ -12,7 +12,6 @@ from catalog.resolve import TokenizerClass
 
 _WHOLE = "tokenizer.json"
 _MERGES = "merges.txt"
-_CONVERTED_BY_5 = ("tokenizer.model", "tiktoken.model", "tekken.json")
 _KINDS = frozenset({"tokenizer_json", "merges", *VOCABULARY_KINDS})
 
 
@@ -67,11 +66,7 @@ def _of_each_version(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
             else classes.files_of(class_)
         )
         missing = tuple(name for name in needed if name not in present)
-        if (
-            missing
-            and not _has_stand_in(model, version, class_)
-            and not _is_excused(model, missing)
-        ):
+        if missing and not _has_stand_in(loaders, version) and not _is_excused(model, missing):
             name = "PreTrainedTokenizerFast" if class_.backend == "generic" else class_.name
             lacking[name, missing] = lacking.get((name, missing), NEITHER) | {version}
     for (name, missing), versions in lacking.items():
@@ -80,30 +75,31 @@ def _of_each_version(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
             cause = f"{key} makes {name} pass over {_WHOLE}, and the folder has no other vocabulary"
             cause += f" ({names})" if missing != (_WHOLE,) else ""
             fix = f'remove "{key}" from {model.settings_file}'
+        elif versions == V5 and (replaced := model.choice.name) not in (name, f"{name}Fast"):
+            cause = f"{name} takes the place of {shown(replaced or '')}, and needs {names}"
         else:
             cause = f"{name} needs {names} for its vocabulary, which the folder lacks"
-        yield Obstacle(versions, missing[0], None, cause, fix)
+        yield Obstacle(versions, missing[0], None, cause, fix, "load the tokenizer")
     if loaders.where(lambda c: c.backend == "generic") >= V4 and loaders.converting_key:
         file = model.settings_file
         cause = "from_slow asks to convert a slow class, and the generic class has none"
         yield Obstacle(V4, file, "from_slow", cause, f'remove "from_slow" from {file}')
 
 
-def _has_stand_in(model: Subject, version: int, class_: TokenizerClass) -> bool:
+def _has_stand_in(loaders: Loaders, version: int) -> bool:
     """Whether the version converts some other file in place of the class's own."""
-    if version == 5 and class_.backend == "generic":
-        return any(file.usual_name in _CONVERTED_BY_5 for file in model.files.files)
+    model, class_ = loaders.model, loaders.classes[version]
     if version == 5:
-        return class_.backend == "rust"
+        return any(map(loaders.converts, model.files.files))
     return (
         class_.backend == "generic" and model.folder.find(Tiktoken, "tokenizer.model") is not None
     )
 
 
 def _is_excused(model: Subject, missing: Sequence[str]) -> bool:
-    if not model.is_folder or model.custom_code or model.tokenizer.base_model:
+    if not model.is_folder or model.custom_code or model.is_adapter:
         return True
-    # An unfamiliar class may read files that we know nothing of.
+    # An unfamiliar class is unknown-tokenizer-class's to report.
     if model.tokenizer.tokenizer_class and not model.choice.named:
         return True
     if not model.files.not_downloaded.isdisjoint((_WHOLE, "tokenizer.model", *missing)):
@@ -115,12 +111,13 @@ def _is_excused(model: Subject, missing: Sequence[str]) -> bool:
 
 RULE = RuleDefinition(
     name="vocabulary-missing",
-    severity="warning",
+    severity="error",
     summary="A model folder lacks the vocabulary or the merges that its class needs.",
     explanation=(
         "Fires when the tokenizer's class is known and the folder has no vocabulary, or has a "
-        "vocab.json without the merges.txt that the class reads. It does not fire for loose "
-        "files, custom code, an adapter that names its base model, a class that needs no file, "
+        "vocab.json without the merges.txt that the class reads. It is a warning where only "
+        "version 4 of transformers lacks a file. It does not fire for loose "
+        "files, custom code, an adapter, a class that needs no file, "
         "such as ByT5's, or a file that is only not downloaded. A vocabulary that is there but "
         "broken is left to `lfs-pointer` and `unreadable-file`."
     ),

@@ -44,9 +44,20 @@ class Objection(NamedTuple):
     token: str = ""
 
 
+_NO_VOCABULARY = Objection(
+    _MODEL, "says that there is no vocabulary", "llama.cpp can encode no text"
+)
+
+
 def refusals_without_vocabulary(gguf: Gguf) -> list[Objection]:
-    names_a_kind = _MODEL in gguf.values and gguf.values[_MODEL] not in NO_VOCABULARY
-    return [Objection(TOKENS, "is missing")] if names_a_kind else []
+    if gguf.values.get("split.no"):
+        # Only the first part of a split model has the vocabulary.
+        return []
+    if _MODEL not in gguf.values:
+        return [Objection(_MODEL, "is missing")]
+    return [
+        _NO_VOCABULARY if gguf.values[_MODEL] in NO_VOCABULARY else Objection(TOKENS, "is missing")
+    ]
 
 
 def refusals(loading: LoadedGguf) -> list[Objection]:
@@ -66,7 +77,7 @@ def _of_keys(loading: LoadedGguf) -> Iterator[Objection]:
         if key not in gguf.values:
             yield Objection(key, "is missing")
     if loading.kind_name in NO_VOCABULARY:
-        yield Objection(_MODEL, "says that there is no vocabulary", "llama.cpp can encode no text")
+        yield _NO_VOCABULARY
     for key in dict.fromkeys(gguf.repeated_keys):
         yield Objection(key, "is in the file twice", fix="write the key once")
     types = {**_TYPES, **_RECENT_TYPES}

@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+
+from catalog.checks.rule import RuleDefinition
+from catalog.checks.subject import Subject
+from catalog.checks.wording import agree
+from catalog.domain.documents import Weights
+from catalog.domain.model import Defect
+from catalog.domain.text import counted
+
+
+def check(model: Subject) -> Iterator[Defect]:
+    harm = "llama.cpp refuses the model." if model.gguf else "The weights cannot be loaded."
+    if short := [pair for pair in model.files.each(Weights) if pair[0].size < pair[1].end]:
+        (file, header), others = short[0], len(short) - 1
+        more = f", as {agree(others, 'is', 'are')} {counted(others, 'other file')}" * bool(others)
+        yield Defect(
+            file=file.name,
+            key=None,
+            message=(
+                f"The file is cut off{more}: it has {file.size:,} bytes, and its header describes "
+                f"{header.end:,}. {harm}"
+            ),
+            fix=f"fetch or save {agree(len(short), file.name, 'the weights')} again",
+            severity="error" if model.gguf else "warning",
+        )
+    if model.gguf:
+        file, first = model.gguf
+        parts, found = first.values.get("split.count"), len(model.files.files)
+        if type(parts) is int and found < parts:
+            here = f"{found:,} {agree(found, 'is', 'are')} here"
+            yield Defect(
+                file=file.name,
+                key="split.count",
+                message=f"The model is split into {parts:,} files, and only {here}. {harm}",
+                fix="fetch the other parts, and keep their names",
+            )
+
+
+RULE = RuleDefinition(
+    name="incomplete-weights",
+    severity="error",
+    summary="A weight file is shorter than its header says, or a part of a GGUF model is missing.",
+    explanation=(
+        "Compares the size of each safetensors and GGUF file with where its header says that the "
+        "last tensor ends. It is an error for GGUF, which llama.cpp refuses, and a warning for "
+        "safetensors, since the tokenizer still loads. Of remote shards, only those with the "
+        "embedding or the output layer are looked at. A folder without its safetensors files is "
+        "left alone."
+    ),
+    consequence="The model does not load. A broken download or a full disk is the usual cause.",
+    fix="Fetch or save the weights again.",
+    check=check,
+)
