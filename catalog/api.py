@@ -86,7 +86,8 @@ class Catalog:
         """Read folders, files and `hf://org/model[@revision]` addresses into the catalog.
 
         What cannot be read is in the report's `problems`; SourceError is raised only if nothing
-        could be. `progress` is told how many models are read, and how many there are if known.
+        could be. `prune` keeps only the history of the models whose files are gone.
+        `progress` is told how many models are read, and how many there are if known.
         They are read by `jobs` processes, by an `executor`, which is left running, or by the Dask
         cluster whose scheduler is at the address `dask`.
         """
@@ -468,7 +469,10 @@ class Catalog:
             return log(connection, model, since, limit)
 
     def remove(self, *models: str) -> Listing[str]:
-        """Forget models, given by full name or glob, and return their names. No file is touched."""
+        """Forget models and their history, and return their names. No file is touched.
+
+        Each is given by full name or glob, and may be one that was pruned.
+        """
         from catalog.queries.forgetting import remove
 
         with self._database.write(create=False) as connection, transaction(connection):

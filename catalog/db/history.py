@@ -1,21 +1,17 @@
 """Writes the log, inside the caller's transaction."""
 
-from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 
-from sqlalchemy import Connection, Select, bindparam, delete, func, insert, literal, select, true
+from sqlalchemy import Connection, Select, bindparam, func, insert, literal, select, true
 
 from catalog.db.bulk import Bulk
-from catalog.db.tables import alias, event, model, past_version
+from catalog.db.tables import alias, event, model
 from catalog.db.versions import Version, keep_version
 from catalog.domain.text import printable
 from catalog.errors import UsageError
 from catalog.records import EventKind
 
 _ENDED = select(func.max(event.c.ended)).where(event.c.model == bindparam("name"))
-_DROP_VERSIONS = delete(past_version).where(
-    past_version.c.event_id.in_(select(event.c.id).where(event.c.model == bindparam("name")))
-)
 _NAMES = (
     select(*model.c["name", "path", "revision"])
     .where(model.c.id == bindparam("id"))
@@ -78,21 +74,24 @@ class History:
 
     def note_for_each_name(
         self, model_id: int, change: EventKind, summary: str, ended: Version | None = None
-    ) -> list[str]:
+    ) -> list[int]:
+        """The ids of the events, first that of the name which `models` shows."""
         named = self._connection.execute(_NAMES, {"id": model_id}).all()
         for name, path, revision in named:
             self.note(name, change, summary, (path, revision), ended)
-        return [row.name for row in named]
+        return self.written[len(self.written) - len(named) :]
 
     def note_added(self, model_ids: Select[int]) -> None:
-        """Many at once, each with the facts that people look for first."""
+        """Many at once, each with the facts that people look for first.
+
+        A name whose log already says that it is in the catalog gets no second line.
+        """
         known = model.c
+        last = select(event.c.change).where(event.c.model == known.name).order_by(event.c.id.desc())
+        is_new = func.coalesce(last.limit(1).scalar_subquery(), "removed") == "removed"
         size = func.coalesce(func.nullif(func.printf("%,d", known.vocab_size), "0"), "unknown")
         pad = func.coalesce(known.pad_id, known.pad_status)
         summary = func.printf("%s tokens, pad id %s", size, pad)
         values = (known.name, literal(self._time), true(), literal("added"), summary)
-        rows = select(*values, known.path, known.revision).where(known.id.in_(model_ids))
+        rows = select(*values, known.path, known.revision).where(known.id.in_(model_ids), is_new)
         self._connection.execute(insert(event).from_select(event.c.keys()[1:-1], rows))
-
-    def drop_versions(self, names: Sequence[str]) -> None:
-        self._connection.execute(_DROP_VERSIONS, [{"name": name} for name in names])

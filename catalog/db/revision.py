@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 # Every migration, oldest first. A test ties this to the scripts. The prefix tells a catalog from
 # a later release apart from another program's database.
-REVISIONS: tuple[str, ...] = ("tokcat_0001", "tokcat_0002")
+REVISIONS: tuple[str, ...] = ("tokcat_0001", "tokcat_0002", "tokcat_0003")
 _PREFIX = "tokcat_"
 
 

@@ -17,6 +17,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    UniqueConstraint,
     text,
 )
 from sqlalchemy.schema import SchemaItem
@@ -170,7 +171,7 @@ model = Table(
     Column("id", Integer, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
     # Bytes, because a path need not be valid text.
-    Column("identity", LargeBinary, nullable=False, unique=True),
+    Column("identity", LargeBinary, nullable=False),
     # Of the files' names, sizes and times, and of the reader. NULL makes ingest read it again.
     Column("signature", LargeBinary),
     # Of what was last read, to tell a changed model from one that was only touched.
@@ -210,6 +211,10 @@ model = Table(
     Column("way", LargeBinary),
     # Of the files' sizes and modification times, which a move leaves as they are.
     Column("stamp", Integer, index=True),
+    # A digest of the service that holds its bucket; empty if there is no choice of service, and
+    # NULL if an earlier format did not record it.
+    Column("endpoint", Text, server_default=""),
+    UniqueConstraint("identity", "endpoint"),
     _index_where("ix_model_way", "way", where="way is not null"),
     Index(None, "name", "token_set_id"),
     Index(None, "token_set_id", "name"),
@@ -321,6 +326,19 @@ past_version = Table(
     Column("token_set_id", Integer, ForeignKey("token_set.id"), nullable=False, index=True),
     Column("role_set_id", Integer, ForeignKey("role_set.id"), nullable=False, index=True),
     Column("merges", Text, ForeignKey("merge_list.fingerprint"), index=True),
+)
+
+# The columns of `model` by which a pruned model is recognised when it turns up again.
+pruned_model = Table(
+    "pruned_model",
+    metadata,
+    _owner("event_id", "past_version.event_id"),
+    Column("name", Text, nullable=False, unique=True),
+    Column("identity", LargeBinary, nullable=False, index=True),
+    Column("way", LargeBinary, index=True),
+    Column("stamp", Integer),
+    Column("digest", LargeBinary, nullable=False),
+    Column("endpoint", Text),
 )
 
 # The rest of a past version, in pieces that versions share. `db/versions.py` says which.

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import astuple
 from sqlalchemy import Connection, Row, bindparam, delete, func, select, update
@@ -14,7 +14,8 @@ from catalog.db.bulk import Bulk
 from catalog.db.history import History
 from catalog.db.packing import PackedModel
 from catalog.db.shared_sets import SharedSets
-from catalog.db.tables import alias, model, model_file, model_finding, passed_over
+from catalog.db.tables import alias, model, model_file, model_finding, passed_over, pruned_model
+from catalog.db.versions import current_version
 from catalog.domain.candidate import Candidate
 from catalog.domain.decoding import Decoded
 from catalog.domain.model import FILE_RULES, Defect, FileFacts
@@ -23,15 +24,34 @@ from catalog.domain.text import storable
 StoredFile = Row[Any]
 
 _STORED = select(*model.c["id", "name", "signature", "digest", "revision", "vocabulary"]).where(
-    model.c.id == bindparam("model_id")
+    model.c.identity == bindparam("identity"),
+    (model.c.endpoint == bindparam("endpoint")) | model.c.endpoint.is_(None),
 )
 _UPDATE = update(model).where(model.c.id == bindparam("model_id"))
 _FILES = select(model_file).where(model_file.c.model_id == bindparam("model_id"))
 _DELETE = delete(model).where(model.c.id == bindparam("model_id"))
+# A snapshot needs no such row, because its repository and branch give it the same name anywhere.
+_REMEMBER_PRUNED = (
+    insert(pruned_model)
+    .prefix_with("or replace")
+    .from_select(
+        pruned_model.c.keys(),
+        select(bindparam("event_id"), *model.c[*pruned_model.c.keys()[1:]]).where(
+            model.c.id == bindparam("model_id"), model.c.revision.is_(None)
+        ),
+    )
+)
 _OWN_ROWS = [
     delete(table).where(table.c.model_id == bindparam("model_id"))
     for table in (model_file, tables.model_declared_id, tables.model_template, model_finding)
 ]
+
+
+class Origin(NamedTuple):
+    """The columns of these names in `model`."""
+
+    signature: bytes
+    endpoint: str
 
 
 class Writer:
@@ -43,9 +63,12 @@ class Writer:
         self._shared = SharedSets(self._bulk)
         self.history = History(connection)
 
-    def stored(self, candidate: Candidate) -> Row[Any] | None:
-        model_id = self._bulk.find(model.c.identity, os.fsencode(candidate.identity))
-        return model_id and self._connection.execute(_STORED, {"model_id": model_id}).one()
+    def stored(self, candidate: Candidate, endpoint: str) -> Row[Any] | None:
+        """A model whose endpoint was not recorded belongs to the first that has its address."""
+        place = {"identity": os.fsencode(candidate.identity), "endpoint": endpoint}
+        if not self._bulk.find(model.c.identity, place["identity"]):
+            return None
+        return self._connection.execute(_STORED, place).first()
 
     def is_free(self, name: str) -> bool:
         return not (self._bulk.find(model.c.name, name) or self._bulk.find(alias.c.name, name))
@@ -54,12 +77,12 @@ class Writer:
         return bool(self._bulk.find(tables.newcomer.c.model_id, model_id))
 
     def add(
-        self, candidate: Candidate, packed: PackedModel, signature: bytes, names: Iterable[str]
+        self, candidate: Candidate, packed: PackedModel, origin: Origin, names: Iterable[str]
     ) -> None:
         """It takes the first of `names` that is free, and is a newcomer until the ingest ends."""
         row = {
             **self._facts(candidate, packed),
-            **_state(candidate, packed, signature),
+            **_state(candidate, packed, origin),
             "id": None,
             "name": next(filter(self.is_free, map(storable, names))),
             "identity": os.fsencode(candidate.identity),
@@ -70,10 +93,10 @@ class Writer:
         self._add_own_rows(model_id, packed)
 
     def update(
-        self, stored: Row[Any], candidate: Candidate, packed: PackedModel, signature: bytes
+        self, stored: Row[Any], candidate: Candidate, packed: PackedModel, origin: Origin
     ) -> None:
         run, this_model = self._connection.execute, {"model_id": stored.id}
-        row = _state(candidate, packed, signature)
+        row = _state(candidate, packed, origin)
         if storable(candidate.name) == stored.name and (candidate.way or not stored.signature):
             row["way"] = candidate.way and os.fsencode(candidate.way)
         before, now = run(_FILES, this_model).all(), _files_of(packed)
@@ -97,13 +120,15 @@ class Writer:
     def remember_decodes(self, decodes: Mapping[bytes, Decoded]) -> None:
         self._shared.remember_decodes(decodes)
 
-    def remove(self, model_id: int, why: str) -> None:
-        """Forget a model and its earlier versions. A line in the log is all that is left."""
-        self.history.drop_versions(self.history.note_for_each_name(model_id, "removed", why))
+    def prune(self, model_id: int, why: str) -> None:
+        """Take a model out of the views. Each of its names keeps it as its last version."""
+        last = current_version(self._connection, model_id)
+        event_id, *_ = self.history.note_for_each_name(model_id, "removed", why, last)
+        self._connection.execute(_REMEMBER_PRUNED, {"event_id": event_id, "model_id": model_id})
         self.discard(model_id)
 
     def discard(self, model_id: int) -> None:
-        """Delete a row whose names have passed to others."""
+        """Delete a row whose names have passed to others, or have been logged as removed."""
         self._connection.execute(_DELETE, {"model_id": model_id})
 
     def _facts(self, candidate: Candidate, packed: PackedModel) -> dict[str, object]:
@@ -161,13 +186,16 @@ class Writer:
             self._bulk.add(model_finding, model_id, position, *defect.stored().values())
 
 
-def _state(candidate: Candidate, packed: PackedModel, signature: bytes) -> dict[str, object]:
+def _state(candidate: Candidate, packed: PackedModel, origin: Origin) -> dict[str, object]:
     times = sorted((file.size, file.modified) for file in candidate.files if file.modified)
+    # An object's time does not survive a move to another key, so it is evidence only at its own.
+    stamped = repr((candidate.identity, times) if origin.endpoint else times)
     return {
-        "signature": None if _worth_reading_again(packed) else signature,
+        "signature": None if _worth_reading_again(packed) else origin.signature,
+        "endpoint": origin.endpoint,
         "digest": packed.digest,
         "path": storable(candidate.path),
-        "stamp": xxh3_64_intdigest(repr(times).encode()) >> 1 if times else None,
+        "stamp": xxh3_64_intdigest(stamped.encode()) >> 1 if times else None,
     }
 
 

@@ -10,6 +10,7 @@ from catalog.db.bulk import Bulk
 from catalog.db.names import ALIASES, Name, find_name, names_of
 from catalog.db.tables import alias, model, newcomer
 from catalog.db.write import Writer
+from catalog.domain.candidate import Candidate
 from catalog.domain.text import storable
 from catalog.ingest.missing import Missing, Whereabouts
 from catalog.ingest.plan import Plan
@@ -106,13 +107,16 @@ class Follower:
 
     def name_links(self) -> None:
         """A link to a model that has a name of its own becomes an alias, and so has a history."""
-        for text, way in ((storable(text), way) for text, way in self._plan.links.items()):
-            if not self._writer.is_free(text):
+        sources = {scope.way for scope in self._plan.scopes}
+        for way, wanted in self._plan.links.items():
+            if not (way in sources or self._writer.is_free(storable(wanted))):
                 continue
-            if (target := self._model_at(way)) and target in self._plan.models:
-                name = Name(text, target, os.fsencode(way))
-                if all(held.way != name.way for held in names_of(self._connection, target)):
-                    self._renamer.add_name(name, is_shown=False)
+            if not ((target := self._model_at(way)) and target in self._plan.models):
+                continue
+            held = names_of(self._connection, target)
+            if all(n.way != os.fsencode(way) and n.text != storable(wanted) for n in held):
+                text = self._renamer.free_name(Candidate(way, way, wanted, "folder", (), b""))
+                self._renamer.add_name(Name(text, target, os.fsencode(way)), is_shown=False)
 
     def prefer_the_hub(self) -> None:
         """The Hub knows better than a cache where a branch is."""
@@ -159,7 +163,8 @@ class Follower:
                 yield from ((name, stored) for name in names_of(connection, model_id))
 
     def _model_at(self, way: str) -> int | None:
-        place = leads_to(way)
+        """None for an address, which is no link and may be that of several endpoints' models."""
+        place = None if is_remote(way) else leads_to(way)
         return self._bulk.find(model.c.identity, os.fsencode(place)) if place else None
 
 

@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Connection, select
+from sqlalchemy import Column, Connection
 
 from catalog.db.engine import driver_of
-from catalog.db.tables import model, model_file, passed_over
+from catalog.db.tables import model, passed_over
 from catalog.domain.candidate import Scope
 from catalog.domain.text import storable
 from catalog.ingest.plan import Met, Plan
 from catalog.sources.folders import is_within, path_below, separator_in
-from catalog.sources.gone import is_gone, leads_nowhere, leads_to
-from catalog.sources.skipping import Exclusions, is_skipped
+from catalog.sources.gone import has_left_disk, is_gone, leads_nowhere, leads_to
+from catalog.sources.remote import ListedScope, bucket_of
+from catalog.sources.skipping import Exclusions
 
 
 class Whereabouts(NamedTuple):
@@ -27,11 +29,18 @@ class Whereabouts(NamedTuple):
     stamp: int | None
     digest: bytes
     stale: bool
+    endpoint: str | None
 
     @property
     def place(self) -> tuple[str, str | None]:
         """Its path and revision, as the log has them."""
         return storable(self.identity), self.revision
+
+    def shares_bucket_with(self, other: "Whereabouts") -> bool:
+        """An endpoint that was not recorded may be the other's."""
+        bucket = bucket_of(self.identity)
+        is_named_alike = bool(bucket) and bucket == bucket_of(other.identity)
+        return is_named_alike and self.endpoint in (None, other.endpoint)
 
     @classmethod
     def with_id(cls, connection: Connection, model_id: int) -> "Whereabouts":
@@ -42,9 +51,16 @@ class Whereabouts(NamedTuple):
         cls, connection: Connection, key: Column[Any], value: object
     ) -> Iterator["Whereabouts"]:
         """On the driver, since a whole store may have moved or gone."""
-        query = f"select {', '.join(cls._fields)} from model where {key.name} = ? order by id"
+        table = key.table.name
+        query = f"select {_COLUMNS[table]} from {table} where {key.name} = ? order by 1"
         for row in driver_of(connection).execute(query, (value,)).fetchall():
             yield cls(row[0], row[1], os.fsdecode(row[2]), row[3] and os.fsdecode(row[3]), *row[4:])
+
+
+_COLUMNS = {
+    "model": ", ".join(Whereabouts._fields),
+    "pruned_model": "event_id, name, identity, way, null, stamp, digest, false, endpoint",
+}
 
 
 def ids_under(connection: Connection, column: Column[Any], root: str) -> Iterator[int]:
@@ -63,9 +79,8 @@ class Missing:
     def __init__(self, connection: Connection, plan: Plan, exclusions: Exclusions) -> None:
         self._connection = connection
         self._plan = plan
-        self._exclusions = exclusions
-        self._listed = [scope for scope in plan.scopes if scope.is_listed]
-        self._refused = {problem.path for problem in plan.refused_sources}
+        self._exclusions_in = cache(lambda scope: exclusions.within(*_roots(scope)))
+        self._listed = [scope for scope in plan.scopes if isinstance(scope, ListedScope)]
 
     def unmet(self) -> Iterator[tuple[Whereabouts, Scope]]:
         """The models that lie under a source, or were reached through it."""
@@ -76,11 +91,20 @@ class Missing:
         """Whether it held models once and yields none now, old or new."""
         if scope.source in self._plan.fruitful_sources:
             return False
-        met = {i in self._plan.models for i in self._ids_in(scope, model.c.identity, model.c.way)}
-        return met == {False}
+        ids = list(self._ids_in(scope, model.c.identity, model.c.way))
+        if any(model_id in self._plan.models for model_id in ids):
+            return False
+        held = (Whereabouts.with_id(self._connection, model_id) for model_id in ids)
+        return any(not isinstance(scope, ListedScope) or m.endpoint == scope.endpoint for m in held)
 
     def gone(self) -> Iterator[int]:
         return (stored.id for stored, scope in self.unmet() if self._is_gone(stored, scope))
+
+    def of_unknown_endpoint(self) -> Iterator[str]:
+        """The models that are not gone only because another service may hold them."""
+        for stored, scope in self.unmet():
+            if stored.endpoint is None and self._is_unlisted(stored, scope):
+                yield stored.name
 
     def out_of_reach(self) -> Iterator[str]:
         """The models that are not gone only because a link to them may lead to an absent disk."""
@@ -100,8 +124,11 @@ class Missing:
         if stored.id in self._plan.models:
             return False
         if scope := next((s for s in self._listed if is_within(stored.identity, s.source)), None):
-            return self._is_gone(stored, scope)
-        return is_gone(stored.identity) or leads_to(stored.identity) != stored.identity
+            return stored.endpoint in (None, scope.endpoint) and self._is_unlisted(stored, scope)
+        return has_left_disk(stored.identity)
+
+    def is_at_another_endpoint(self, stored: Whereabouts) -> bool:
+        return bool(stored.endpoint) and stored.endpoint != self._plan.endpoint_of(stored.identity)
 
     def _unmet(self, met: Met, *columns: Column[Any]) -> Iterator[tuple[int, Scope]]:
         """Each once, although sources may overlap."""
@@ -118,26 +145,23 @@ class Missing:
                 yield from ids_under(self._connection, column, root)
 
     def _is_excluded(self, stored: Whereabouts, scope: Scope) -> bool:
-        excluded = self._exclusions.match_any_part
+        excluded = self._exclusions_in(scope).match_any_part
         is_by_name = _is_named_by_a_store(stored) and excluded(stored.name)
         return is_by_name or any(map(excluded, _ways_below(stored, scope)))
 
     def _is_gone(self, stored: Whereabouts, scope: Scope) -> bool:
-        if self._is_excluded(stored, scope):
+        if isinstance(scope, ListedScope):
+            return stored.endpoint == scope.endpoint and self._is_unlisted(stored, scope)
+        if self._is_excluded(stored, scope) or scope.is_listed:
             return False
-        if scope.is_listed:
-            below = _ways_below(stored, scope)[0]
-            return scope.source not in self._refused and not self._is_left_out(stored, below)
         if stored.way and is_within(stored.identity, scope.source) and is_gone(stored.identity):
             return is_gone(leads_to(stored.way) or stored.identity)
         return leads_nowhere(stored.way or stored.identity)
 
-    def _is_left_out(self, stored: Whereabouts, below: str) -> bool:
-        """Whether a search would pass over it in a listing that has it."""
-        files = select(model_file.c.name).where(model_file.c.model_id == stored.id)
-        names = self._connection.scalars(files) if self._exclusions else ()
-        is_excluded = any(self._exclusions.match(f"{below}/{name}".lstrip("/")) for name in names)
-        return is_excluded or any(is_skipped("", part) for part in below.split("/"))
+    def _is_unlisted(self, stored: Whereabouts, scope: Scope) -> bool:
+        if not isinstance(scope, ListedScope) or self._is_excluded(stored, scope):
+            return False
+        return not scope.holds_model(stored.identity)
 
 
 def _roots(scope: Scope) -> list[str]:

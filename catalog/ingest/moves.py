@@ -66,21 +66,22 @@ class Moves:
         shared = select(model.c.stamp).distinct().where(model.c.stamp.in_(new_stamps), ~_IS_NEW)
         for stamp in self._connection.scalars(shared).all():
             alike = list(Whereabouts.having(self._connection, model.c.stamp, stamp))
-            if left := list(filter(self._missing.has_left, alike)):
-                newer = {each for each in alike if self._writer.is_newcomer(each.id)}.difference(
-                    left
-                )
-                # It may as well be a copy of one that is still there, unless it is called alike.
-                least = 1 if len(left) + len(newer) < len(alike) else 0
-                pairs = _paired(left, sorted(newer), least)
+            if left := list(filter(self._may_have_moved, alike)):
+                newer = {each for each in alike if self._writer.is_newcomer(each.id)} - set(left)
+                has_other_copies = len(left) + len(newer) < len(alike)
+                pairs = paired(left, sorted(newer), has_other_copies=has_other_copies)
                 yield from (pair for pair in pairs if self._is_alike(*pair))
+
+    def _may_have_moved(self, stored: Whereabouts) -> bool:
+        """Objects with the same keys and times show that a service has another endpoint now."""
+        return self._missing.has_left(stored) or self._missing.is_at_another_endpoint(stored)
 
     def _by_name(self) -> Iterator[tuple[Whereabouts, Whereabouts]]:
         connection, bulk, last = self._connection, self._bulk, 0
         page = _NEWCOMERS.where(newcomer.c.model_id > bindparam("last")).limit(_AT_ONCE)
         while rows := connection.execute(page, {"last": last}).all():
             for last, wanted, path in rows:
-                for name in (wanted, *_endings(path)):
+                for name in (wanted, *endings(path)):
                     holder = bulk.find(model.c.name, name)
                     if holder and holder not in self._plan.models:
                         old, new = (Whereabouts.with_id(connection, i) for i in (holder, last))
@@ -91,8 +92,7 @@ class Moves:
 
     def _has_left_prefix(self, old: Whereabouts, new: Whereabouts) -> bool:
         """Only a bucket that is being read anyway is asked about a place outside the sources."""
-        is_beside = old.identity.split("/")[:3] == new.identity.split("/")[:3]
-        if old.revision or not (is_beside and is_remote(old.identity) and self._is_alike(old, new)):
+        if old.revision or not (old.shares_bucket_with(new) and self._is_alike(old, new)):
             return False
         from catalog.sources.buckets.absence import is_absent
 
@@ -135,7 +135,7 @@ class Moves:
         # One model alone may have been copied from a disk that was then taken away.
         if (lost := len(rest) - len(there)) and moved + len(there) < max(lost, 2):
             names = first_few([stored.name for stored in rest])
-            advice = "if they are gone for good, forget them with `tokcat remove`"
+            advice = "if they are gone for good, `tokcat remove` drops them and their history"
             _log.warning(
                 printable(f"{old_root} is gone, but its models are kept ({names}): {advice}")
             )
@@ -161,29 +161,31 @@ def _parts(path: str) -> list[str]:
     return path.split(separator_in(path))
 
 
-def _endings(path: str) -> Iterator[str]:
+def endings(path: str) -> Iterator[str]:
     """The names that would describe this place, longest first."""
     parts = _parts(storable(path))
     return ("/".join(parts[start:]) for start in range(1, len(parts)))
 
 
-def _paired(
-    left: Sequence[Whereabouts], newer: Sequence[Whereabouts], least_depth: int
+def paired(
+    left: Sequence[Whereabouts], newer: Sequence[Whereabouts], *, has_other_copies: bool
 ) -> Iterator[tuple[Whereabouts, Whereabouts]]:
     """Copies have the same times, so those whose paths end most alike go first."""
-    taken: set[int] = set()
+    taken: set[Whereabouts] = set()
+    # It may as well be a copy of one that is still there, unless it is called alike.
+    least_depth = 1 if has_other_copies else 0
     for depth in range(max(len(_parts(stored.identity)) for stored in left), least_depth - 1, -1):
         by_ending: defaultdict[object, tuple[list[Whereabouts], ...]] = defaultdict(
             lambda: ([], [])
         )
         for side, models in enumerate((left, newer)):
-            for stored in (each for each in models if each.id not in taken):
+            for stored in (each for each in models if each not in taken):
                 by_ending[stored.revision, *_parts(stored.identity)[::-1][:depth]][side].append(
                     stored
                 )
         for olds, news in by_ending.values():
             if len(olds) == len(news) == 1:
-                taken |= {olds[0].id, news[0].id}
+                taken |= {olds[0], news[0]}
                 yield olds[0], news[0]
 
 

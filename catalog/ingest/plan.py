@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -15,6 +16,7 @@ from catalog.domain.reader_version import reader_version
 from catalog.domain.text import storable
 from catalog.records import Problem
 from catalog.sources.real_paths import real_path
+from catalog.sources.remote import bucket_of, endpoint_of
 
 # Candidates are looked up this many at a time, so that no list of all that is stored is needed.
 _AT_ONCE = 2_000
@@ -55,7 +57,8 @@ class Plan:
         self.renamed: dict[int, Candidate] = {}
         """Stored models that were met under another name, where a link or branch is involved."""
         self.links: dict[str, str] = {}
-        """The way of each link that was met, by the name that it would give."""
+        """The name that each link that was met would give, by its way."""
+        self._endpoint_of_bucket = cache(endpoint_of)
         self._database = database
         self._own_files = database.files()
         self._was_there = database.exists()
@@ -65,6 +68,12 @@ class Plan:
                     Met(connection.scalar(select(func.max(table.c.id))) or 0)
                     for table in (model, passed_over)
                 )
+
+    def note_link(self, name: str, way: str) -> None:
+        self.links.setdefault(way, name)
+
+    def endpoint_of(self, identity: str) -> str:
+        return self._endpoint_of_bucket(bucket_of(identity))
 
     def to_read(self, found: Iterable[Scope | Candidate | Refusal]) -> Iterator[Candidate]:
         candidates = self._candidates(found)
@@ -103,9 +112,16 @@ class Plan:
             return {}, {}
         # A snapshot that was held for the whole search would keep the log from being folded back.
         with self._database.read() as connection:
-            models = _look_up(connection, model, "id, signature, name, way", identities)
+            rows = _look_up(connection, model, "endpoint, id, signature, name, way", identities)
+            models = {
+                # One whose endpoint was not recorded is read again, which records it.
+                identity: (model_id, None if endpoint is None else signature, *named)
+                for identity, endpoint, model_id, signature, *named in rows
+                if endpoint in (None, self.endpoint_of(os.fsdecode(identity)))
+            }
             rest = [identity for identity in identities if identity not in models]
-            return models, _look_up(connection, passed_over, "id, signature", rest)
+            others = _look_up(connection, passed_over, "id, signature", rest)
+            return models, {row[0]: row[1:] for row in others}
 
     def _has_changed(
         self, candidate: Candidate, model_id: int, signature: bytes, name: str, way: bytes | None
@@ -128,7 +144,7 @@ class Plan:
 
 def _look_up(
     connection: Connection, table: Table, columns: str, identities: Sequence[bytes]
-) -> _Rows:
+) -> list[tuple[Any, ...]]:
     marks = ",".join("?" * len(identities))
     query = f"select identity, {columns} from {table.name} where identity in ({marks})"
-    return {row[0]: row[1:] for row in driver_of(connection).execute(query, identities)}
+    return driver_of(connection).execute(query, identities).fetchall()

@@ -1,4 +1,6 @@
-"""Forgets the models whose files are gone, but never on the word of a disk that may be absent."""
+"""Takes the models whose files are gone out of the views, and keeps their versions."""
+
+from collections.abc import Sequence
 
 from sqlalchemy import Connection, bindparam, delete
 
@@ -9,8 +11,10 @@ from catalog.ingest.missing import Missing
 from catalog.ingest.plan import Plan
 from catalog.ingest.tally import Tally
 from catalog.records import Problem
+from catalog.sources.credentials import without_secrets
+from catalog.sources.skipping import Exclusions
 
-_FORGET = "if its models are gone for good, forget them with `tokcat remove`"
+_FORGET = "if its models are gone for good, `tokcat remove` drops them and their history"
 
 
 def reasons_not_to_prune(plan: Plan, missing: Missing, tally: Tally) -> list[Problem]:
@@ -27,11 +31,22 @@ def reasons_not_to_prune(plan: Plan, missing: Missing, tally: Tally) -> list[Pro
     return [Problem(storable(s.source), cause) for s in plan.scopes if missing.is_emptied(s)]
 
 
-def prune(connection: Connection, writer: Writer, missing: Missing, tally: Tally) -> None:
-    for model_id in list(missing.gone()):
-        writer.remove(model_id, "its files are gone")
+def mistyped_exclusions(exclusions: Exclusions) -> list[Problem]:
+    """The excluded paths that match nothing, and so may fail to protect the folder that was meant.
+
+    A name or a wildcard often matches nothing, as `checkpoint-*` does between two runs.
+    """
+    cause = "this --exclude matches nothing in the sources, so nothing was pruned"
+    paths = filter(exclusions.names_one_place, exclusions.unmatched())
+    return [Problem(storable(without_secrets(path)), cause) for path in paths]
+
+
+def prune(
+    connection: Connection, writer: Writer, missing: Missing, gone: Sequence[int], tally: Tally
+) -> None:
+    for model_id in gone:
+        writer.prune(model_id, "its files are gone")
         tally.counts["removed"] += 1
-        tally.may_free = True
     if others := missing.others():
         statement = delete(passed_over).where(passed_over.c.id == bindparam("gone"))
         connection.execute(statement, [{"gone": gone} for gone in others])

@@ -7,7 +7,7 @@ from itertools import chain
 
 from sqlalchemy import Connection, delete, insert, select
 
-from catalog.db.names import Name, names_of, set_names
+from catalog.db.names import Name, find_name, names_of, set_names
 from catalog.db.tables import newcomer
 from catalog.db.versions import current_version
 from catalog.db.write import Writer
@@ -72,6 +72,11 @@ class Renamer:
             self._note_alias(name.text, name.model_id, held[0].text)
         set_names(self._connection, {name.model_id: names})
 
+    def free_name(self, candidate: Candidate) -> str:
+        """Its own name if that is free, and else a longer one."""
+        names = chain([candidate.name], longer_names(candidate))
+        return next(filter(self._writer.is_free, map(storable, names)))
+
     def _log(self, name: Name, target: int | None, is_move: bool) -> Outcome:
         connection, history = self._connection, self._writer.history
         old = Whereabouts.with_id(connection, name.model_id)
@@ -80,13 +85,17 @@ class Renamer:
             history.note(name.text, "removed", why, old.place, current_version(connection, old.id))
             return "removed"
         new = Whereabouts.with_id(connection, target)
+        place = moved_to("another endpoint" if old.identity == new.identity else new.place[0])
         if is_move and old.digest == new.digest and not old.stale:
-            history.note(name.text, "moved", moved_to(new.place[0]), new.place)
+            history.note(name.text, "moved", place, new.place)
             return "moved"
         before, after = (current_version(connection, each.id) for each in (old, new))
-        change, summary, ended = entry_for(connection, before, after) or ("moved", "", None)
+        change, summary, ended = entry_for(connection, before, after) or ("moved", place, None)
         # Another checkpoint is another version, even if it has the same tokenizer.
-        if old.way and not is_move and old.stamp != new.stamp:
+        was_linked = (find_name(connection, name.text) or name).way
+        is_other_checkpoint = was_linked and not is_move and old.stamp != new.stamp
+        # No file holds the last good facts of a stale model.
+        if is_other_checkpoint or old.stale:
             ended = before
         history.note(name.text, change, summary, new.place, ended)
         return change

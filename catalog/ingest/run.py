@@ -35,15 +35,15 @@ class Ingest:
         self._resources = ExitStack()
 
     def run(self, sources: Sequence[str], exclude: Sequence[str], prune: bool) -> IngestReport:
-        plan, tally = self._plan, self._tally
+        plan, tally, exclusions = self._plan, self._tally, Exclusions(exclude)
         with self._resources:
-            self._read_and_store(plan.to_read(discover(sources, exclude, plan.links.setdefault)))
+            self._read_and_store(plan.to_read(discover(sources, exclusions, plan.note_link)))
             tally.counts["unchanged"] += plan.unchanged
             if not self._database.exists():
                 self._require_some_work()
             enforce_foreign_keys(self._connection, True)
             with transaction(self._connection):
-                gone, reasons = settle(self._connection, plan, tally, Exclusions(exclude), prune)
+                gone, reasons = settle(self._connection, plan, tally, exclusions, prune)
                 self._explain(reasons)
                 self._require_some_work()
                 restore_statistics(self._connection)
@@ -67,7 +67,7 @@ class Ingest:
 
         problems = list(filter(None, map(problem_of, batch, read.results)))
         if len(problems) < len(batch) or self._database.exists():
-            tally, problems = store(self._connection, batch, read)
+            tally, problems = store(self._connection, batch, read, self._plan.endpoint_of)
             self._tally.add(tally)
         self._problems += problems
 

@@ -7,17 +7,19 @@ from sqlalchemy import Connection, delete, select
 
 from catalog.db.names import Name, find_name, set_names
 from catalog.db.shared_sets import forget_old_decodes, forget_spare_decodes, free_unused
-from catalog.db.tables import newcomer
+from catalog.db.tables import model, newcomer
 from catalog.db.write import Writer
 from catalog.domain.text import first_few, printable
 from catalog.ingest.following import DISPLACED, Follower
 from catalog.ingest.missing import Missing, Whereabouts
 from catalog.ingest.moves import Moves
 from catalog.ingest.plan import Plan
-from catalog.ingest.prune import prune, reasons_not_to_prune
+from catalog.ingest.prune import mistyped_exclusions, prune, reasons_not_to_prune
 from catalog.ingest.renaming import Renamer
+from catalog.ingest.returns import Returns, forget_taken_names
 from catalog.ingest.tally import Tally
 from catalog.records import Problem
+from catalog.sources.credentials import without_secrets
 from catalog.sources.skipping import Exclusions
 
 _log = logging.getLogger(__name__)
@@ -34,33 +36,56 @@ def settle(
     writer, missing = Writer(connection), Missing(connection, plan, exclusions)
     renamer = Renamer(connection, writer, plan, tally)
     follower = Follower(connection, writer, plan, missing, renamer)
+    returns = Returns(connection, writer, renamer)
 
     for model_id in tally.no_models:
-        writer.remove(model_id, "it is not a model")
+        # Another ingest may have pruned it meanwhile.
+        for stored in Whereabouts.having(connection, model.c.id, model_id):
+            writer.prune(stored.id, "it is not a model")
     follower.adopt_old_links()
     follower.follow_ways()
     if Moves(connection, writer, plan, missing, renamer).find():
         follower.follow_ways()
     follower.reclaim_places()
     follower.drop_dead_ways()
+    gone = list(missing.gone())
     reasons = reasons_not_to_prune(plan, missing, tally) if pruning else []
+    if pruning and gone and not reasons:
+        reasons = mistyped_exclusions(exclusions)
     if is_pruned := pruning and not reasons:
-        prune(connection, writer, missing, tally)
+        prune(connection, writer, missing, gone, tally)
+    returns.restore_names()
     follower.prefer_the_hub()
     follower.give_other_names()
     _welcome_newcomers(connection, writer, missing)
     follower.name_links()
+    if is_pruned and gone:
+        returns.name_copies(first_event=writer.history.written[0])
+    forget_taken_names(connection)
 
-    if away := list(missing.out_of_reach()):
-        cause = "a link leads nowhere, as to a disk that is not mounted. The last facts are kept"
-        _log.warning(printable(f"not read: {first_few(away)}: {cause}"))
+    if not (reasons or plan.refused_sources):
+        for glob in exclusions.unmatched():
+            _log.warning(printable(f"--exclude '{without_secrets(glob)}' matches nothing."))
+    _warn_of_kept_models(missing, pruning)
     forget_old_decodes(connection)
     if tally.counts["removed"]:
         forget_spare_decodes(connection)
     if tally.may_free:
         free_unused(connection)
     tally.tell(writer.history.written)
-    return Settled(0 if is_pruned else sum(1 for _ in missing.gone()), reasons)
+    return Settled(0 if is_pruned else len(gone), reasons)
+
+
+def _warn_of_kept_models(missing: Missing, pruning: bool) -> None:
+    if away := list(missing.out_of_reach()):
+        cause = "a link leads nowhere, as to a disk that is not mounted. The last facts are kept"
+        _log.warning(printable(f"not read: {first_few(away)}: {cause}"))
+    if pruning and (unproved := list(missing.of_unknown_endpoint())):
+        cause = (
+            "an earlier release stored them without their endpoint, so another service may still"
+            " hold them. If none does, `tokcat remove` drops them and their history"
+        )
+        _log.warning(printable(f"not pruned: {first_few(unproved)}: {cause}"))
 
 
 def _welcome_newcomers(connection: Connection, writer: Writer, missing: Missing) -> None:

@@ -1,16 +1,16 @@
 """Writes what was read of one batch, in one transaction."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import Any
 
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection, Row, literal, select
 
 from catalog.db.engine import transaction
 from catalog.db.packing import PackedModel, pack
 from catalog.db.versions import current_version
-from catalog.db.write import Writer
+from catalog.db.write import Origin, Writer
 from catalog.domain.candidate import Candidate
 from catalog.domain.text import storable
 from catalog.ingest.plan import stored_signature
@@ -25,21 +25,25 @@ from catalog.sources import is_remote, longer_names
 _UNSTORABLE = (sqlite3.IntegrityError, sqlite3.DataError, OverflowError, UnicodeError)
 
 BatchOutcome = tuple[Tally, list[Problem]]
+EndpointOf = Callable[[str], str]
 
 
-def store(connection: Connection, batch: Sequence[Candidate], read: BatchResult) -> BatchOutcome:
+def store(
+    connection: Connection, batch: Sequence[Candidate], read: BatchResult, endpoint_of: EndpointOf
+) -> BatchOutcome:
     """Say what became of the models, and what the problems are that no model records."""
     try:
-        return _store_together(connection, batch, read)
+        return _store_together(connection, batch, read, endpoint_of)
     except _UNSTORABLE as error:
         if len(batch) == 1:
-            return _store_together(connection, batch, BatchResult([Failed.by_a_bug(error)], {}))
+            failed = BatchResult([Failed.by_a_bug(error)], {})
+            return _store_together(connection, batch, failed, endpoint_of)
     tally, problems = Tally(), []
     for candidate, result in zip(batch, read.results, strict=True):
-        outcome, problem = store(connection, [candidate], BatchResult([result], {}))
+        outcome, problem = store(connection, [candidate], BatchResult([result], {}), endpoint_of)
         tally.add(outcome)
         problems += problem
-    _store_together(connection, [], BatchResult([], read.decodes))
+    _store_together(connection, [], BatchResult([], read.decodes), endpoint_of)
     return tally, problems
 
 
@@ -53,34 +57,34 @@ def problem_of(candidate: Candidate, result: Result) -> Problem | None:
 
 
 def _store_together(
-    connection: Connection, batch: Sequence[Candidate], read: BatchResult
+    connection: Connection, batch: Sequence[Candidate], read: BatchResult, endpoint_of: EndpointOf
 ) -> BatchOutcome:
     tally, problems = Tally(), []
     with transaction(connection):
         writer = Writer(connection)
         for candidate, result in zip(batch, read.results, strict=True):
-            signature, stored = stored_signature(candidate), writer.stored(candidate)
+            origin = Origin(stored_signature(candidate), endpoint_of(candidate.identity))
+            stored = writer.stored(candidate, origin.endpoint)
             tally.is_cut_off |= isinstance(result, Failed) and is_remote(candidate.path)
             is_no_gguf = isinstance(result, NoModel) and candidate.layout == "gguf"
             if stored and is_no_gguf and not stored.vocabulary:
                 # An earlier release stored projectors and the like as models with no tokens.
                 tally.no_models.append(stored.id)
                 tally.counts["removed"] += 1
-                tally.may_free = True
                 stored = None
             if stored:
                 if not isinstance(result, PackedModel):
                     result = pack(unreadable_model(candidate, result.cause))
-                tally.counts[_update(connection, writer, stored, candidate, result)] += 1
+                tally.counts[_update(connection, writer, stored, candidate, result, origin)] += 1
                 tally.may_free |= stored.digest != result.digest
             elif isinstance(result, PackedModel):
                 names = chain([candidate.name], longer_names(candidate))
-                writer.add(candidate, result, signature, names)
+                writer.add(candidate, result, origin, names)
                 tally.counts["added"] += 1
             elif problem := problem_of(candidate, result):
                 problems.append(problem)
             else:
-                writer.pass_over(candidate, signature)
+                writer.pass_over(candidate, origin.signature)
         writer.remember_decodes(read.decodes)
         tally.tell(writer.history.written)
     return tally, problems
@@ -92,14 +96,19 @@ def _update(
     stored: Row[Any],
     candidate: Candidate,
     packed: PackedModel,
+    origin: Origin,
 ) -> Outcome:
     """Store it again, and log it unless it was only touched, or read better."""
     is_untouched = (stored.signature or b"").startswith(candidate.signature)
     may_differ = not is_untouched and stored.digest != packed.digest
     is_new_commit = stored.revision != candidate.revision
     before = current_version(connection, stored.id) if may_differ or is_new_commit else None
-    writer.update(stored, candidate, packed, stored_signature(candidate))
+    writer.update(stored, candidate, packed, origin)
     entry = before and entry_for(connection, before, current_version(connection, stored.id))
-    if entry and not writer.is_newcomer(stored.id):
+    is_newcomer = writer.is_newcomer(stored.id)
+    if entry and entry.ended and is_newcomer:
+        # The ingest that added it did not end, so its log has not begun.
+        writer.history.note_added(select(literal(stored.id)))
+    if entry and (entry.ended or not is_newcomer):
         writer.history.note_for_each_name(stored.id, *entry)
     return "changed" if entry and entry.change == "changed" else "unchanged"

@@ -19,25 +19,36 @@ from catalog.queries.names import globbed, is_glob, is_name, no_such_model
 from catalog.results import Listing
 
 _WHY = "removed on request"
+_WITH_VERSIONS = select(event.c.model).join(past_version)
+_DROP_VERSIONS = delete(past_version).where(
+    past_version.c.event_id.in_(select(event.c.id).where(event.c.model == bindparam("name")))
+)
 
 
 def remove(connection: Connection, patterns: Sequence[str]) -> Listing[str]:
     writer, removed = Writer(connection), list[str]()
     asked = {name for pattern in patterns for name in _to_remove(connection, pattern)}
+    for text in sorted(text for text in asked if not is_name(connection, text)):
+        last = select(event.c.path, event.c.revision).where(event.c.model == text)
+        path, revision = connection.execute(last.order_by(event.c.id.desc()).limit(1)).one()
+        writer.history.note(text, "removed", f"its history was {_WHY}", (path, revision))
+        removed.append(text)
     for name in filter(None, (find_name(connection, text) for text in sorted(asked))):
         held = names_of(connection, name.model_id)
         others = [each for each in held if each != name]
         # To remove one link or branch takes nothing from another that leads to the same model.
         if name == held[0] and not (name.way and any(each.way for each in others)):
-            writer.remove(name.model_id, _WHY)
+            writer.history.note_for_each_name(name.model_id, "removed", _WHY)
+            writer.discard(name.model_id)
             removed += (each.text for each in held)
         else:
             place = select(model.c.path, model.c.revision).where(model.c.id == name.model_id)
             path, revision = connection.execute(place).one()
             writer.history.note(name.text, "removed", _WHY, (path, revision))
-            writer.history.drop_versions([name.text])
             set_names(connection, {name.model_id: others})
             removed.append(name.text)
+    if removed:
+        connection.execute(_DROP_VERSIONS, [{"name": text} for text in removed])
     forget_spare_decodes(connection)
     free_unused(connection)
     return Listing(sorted(removed))
@@ -45,10 +56,11 @@ def remove(connection: Connection, patterns: Sequence[str]) -> Listing[str]:
 
 def _to_remove(connection: Connection, pattern: str) -> Sequence[str]:
     """Only a full name or a glob: a part of a name could come to match another model."""
-    if is_name(connection, pattern):
+    has_versions = connection.scalar(_WITH_VERSIONS.where(event.c.model == storable(pattern)))
+    if has_versions or is_name(connection, pattern):
         return [storable(pattern)]
     named = (select(t.c.name).where(globbed(t.c.name, storable(pattern))) for t in (model, alias))
-    matches = union_all(*named)
+    matches = union_all(*named, _WITH_VERSIONS.where(globbed(event.c.model, storable(pattern))))
     if is_glob(pattern) and (found := connection.scalars(matches).all()):
         return found
     unknown = no_such_model(connection, storable(pattern))

@@ -40,4 +40,6 @@ def of_models(connection: Connection, text: str | None) -> ColumnElement[bool]:
 
 def logged_name(connection: Connection, text: str) -> str:
     """Like `name_meant`, but a removed model has its history too."""
-    return storable(text) if is_logged(connection, text) else name_meant(connection, text)
+    if is_logged(connection, text):
+        return storable(text)
+    return name_meant(connection, text, or_removed=True)

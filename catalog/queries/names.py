@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, Connection, Integer, cast, exists, func, literal, select, true
 
 from catalog.db.names import find_name, names_of
-from catalog.db.tables import alias, event, model
+from catalog.db.tables import alias, event, model, past_version
 from catalog.domain.text import first_few, printable, storable
 from catalog.errors import UnknownModelError
 from catalog.queries.common import plain_rows
@@ -43,7 +43,9 @@ def at_commit(connection: Connection, text: str) -> str | None:
 
 
 def names_by_identity(connection: Connection) -> dict[str, str]:
-    rows = plain_rows(connection, select(model.c.identity, model.c.name))
+    """Leaves out an address at which several endpoints have a model, since it names neither."""
+    query = select(model.c.identity, func.min(model.c.name)).group_by(model.c.identity)
+    rows = plain_rows(connection, query.having(func.count() == 1))
     return {os.fsdecode(identity): name for identity, name in rows}
 
 
@@ -71,8 +73,16 @@ def is_logged(connection: Connection, text: str) -> bool:
     return bool(connection.scalar(select(exists().where(event.c.model == storable(text)))))
 
 
-def name_meant(connection: Connection, part: str) -> str:
-    """Like `full_name`, but it may give an alias."""
+def removed_model(connection: Connection, name: str) -> UnknownModelError:
+    last = select(event.c.id).where(event.c.model == name).order_by(event.c.id.desc()).limit(1)
+    is_kept = connection.scalar(select(exists().where(past_version.c.event_id.in_(last))))
+    kept = f" Its last version is {name}@{{1}}." if is_kept else ""
+    advice = "`tokcat log` shows its history."
+    return UnknownModelError(printable(f"{name} was removed.{kept} {advice}"))
+
+
+def name_meant(connection: Connection, part: str, *, or_removed: bool = False) -> str:
+    """Like `full_name`, but it may give an alias; with `or_removed`, also a name in the log."""
     if is_name(connection, part):
         return storable(part)
     if pinned := at_commit(connection, storable(part)):
@@ -82,15 +92,22 @@ def name_meant(connection: Connection, part: str) -> str:
 
         place = part.rstrip("/") if "://" in part else real_path(part)
         is_there = model.c.identity == os.fsencode(place)
-        if name := connection.scalar(select(model.c.name).where(is_there)):
-            return str(name)
+        there = connection.scalars(select(model.c.name).where(is_there)).all()
+        if len(there) > 1:
+            several = f"Several endpoints have a model at {storable(place)}: {first_few(there)}."
+            raise UnknownModelError(printable(f"{several} Give its name."))
+        if there:
+            return str(there[0])
     part = storable(part)
     if is_logged(connection, part):
         # As a part of a name it could be taken for another model.
-        raise UnknownModelError(printable(f"{part} was removed. `tokcat log` shows its history."))
+        raise removed_model(connection, part)
     holding = select(model.c.name, model.c.id).where(_holds(part))
     aliases = select(alias.c.name, alias.c.model_id).where(_holds(part, alias.c.name))
     ids = dict(plain_rows(connection, holding.union_all(aliases)))
+    if or_removed and not ids:
+        logged = select(event.c.model, func.min(event.c.id)).where(_holds(part, event.c.model))
+        ids = dict(plain_rows(connection, logged.group_by(event.c.model)))
     names = sorted(ids)
     # Whole folders first, so that `gpt2` means org/gpt2 although org/distilgpt2 is there too.
     matches = (

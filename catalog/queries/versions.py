@@ -13,7 +13,7 @@ from catalog.domain.model import NamedModel
 from catalog.domain.text import counted, printable, storable
 from catalog.errors import UnknownModelError
 from catalog.queries.log import logged_name
-from catalog.queries.names import AT_COMMIT, VERSION, at_commit, full_name, is_name
+from catalog.queries.names import AT_COMMIT, VERSION, at_commit, full_name, is_name, removed_model
 
 
 class NamedVersion(NamedTuple):
@@ -58,7 +58,7 @@ def _back(connection: Connection, name: str, steps: int) -> int | None:
         has = counted(ended, "earlier version") if ended else "no earlier version"
         raise _refusal(f"{name} has {has}.")
     if not steps and not is_name(connection, name):
-        raise _refusal(f"{name} was removed.")
+        raise removed_model(connection, name)
     return _last_event(connection, of_it, event.c.ended == ended - steps + 1)
 
 

@@ -21,7 +21,8 @@ def summary(report: IngestReport, limit: int | None) -> Iterator[str]:
     if len(report.changes[:limit]) < len(report.changes):
         yield "  … and more, which `tokcat log` shows."
     if report.gone:
-        yield f"The files of {counted(report.gone, 'model')} are gone. --prune forgets such models."
+        gone = f"The files of {counted(report.gone, 'model')} are gone."
+        yield f"{gone} --prune keeps only the history of such models."
     if not (report.added or report.changed or report.unchanged or report.moved):
         yield "No tokenizer file was found."
     holds = f"The catalog has {counted(report.models, 'model')}"

@@ -14,6 +14,7 @@ def enters(roots: Container[str], folder: str, exclusions: Exclusions) -> bool:
     paths = lineage(folder)
     for depth, root in enumerate(paths):
         if root in roots:
+            exclusions = exclusions.within(root)
             return not any(
                 is_skipped(path, os.path.basename(path))
                 or is_environment(path)
@@ -31,4 +32,4 @@ def finds(roots: Container[str], candidate: Candidate, exclusions: Exclusions) -
     if meaning_of(name).kind in ("other", "companion") or not enters(roots, folder, exclusions):
         return False
     root = next(path for path in lineage(folder) if path in roots)
-    return not exclusions.match(path_below(root, candidate.path))
+    return not exclusions.within(root).match(path_below(root, candidate.path))

@@ -9,17 +9,19 @@ from catalog.sources.walk import OnLink, Walk
 
 
 def discover(
-    sources: Sequence[str], exclude: Sequence[str] = (), on_link: OnLink = lambda *_: None
+    sources: Sequence[str], exclusions: Exclusions | None = None, on_link: OnLink = lambda *_: None
 ) -> Iterator[Scope | Candidate | Refusal]:
     """Find what may be a model in folders, in files and at addresses, each identity once.
 
     The Hub's repositories come first, so that none of them follows a Scope.
     """
-    exclusions = Exclusions(exclude)
+    exclusions = exclusions or Exclusions()
     remote, local = [], []
     for source in sources:
         if not source or "\0" in source:
             yield Refusal(source, "not a path: it is empty, or has a NUL character in it")
+        elif exclusions.covers(source):
+            continue
         elif is_remote(source):
             remote.append(source)
         else:

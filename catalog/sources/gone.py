@@ -47,6 +47,11 @@ def leads_nowhere(way: str) -> bool:
     return is_gone(leads_to(way) or way)
 
 
+def has_left_disk(identity: str) -> bool:
+    """Whether a model is gone from its place, or only a link to it is left there."""
+    return is_gone(identity) or leads_to(identity) != identity
+
+
 def is_deserted(folder: str) -> bool:
     """Whether it is missing or empty, as the old place of a store is."""
     try:

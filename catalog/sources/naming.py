@@ -35,7 +35,7 @@ def longer_names(candidate: Candidate) -> Iterator[str]:
             name += f"@{commit}"
             yield name
     else:
-        folder, entry = os.path.split(candidate.path)
+        folder, entry = os.path.split(candidate.way or candidate.path)
         stem, extension = os.path.splitext(entry)
         if candidate.layout != "folder" and extension and name.rpartition("/")[2] == stem:
             name += extension

@@ -1,7 +1,7 @@
 """The kinds of source that are not on disk, and what each of them has to do."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
@@ -22,15 +22,39 @@ class RemoteKind(Protocol):
         """Exactly these bytes of the file as it was found, or SourceError. Threads call it."""
 
 
+class ListedScope(Scope, frozen=True, kw_only=True):
+    """A folder in a bucket whose listing is complete."""
+
+    endpoint: str
+    holds_model: Callable[[str], bool]
+    """Whether the listing has a model's files at this address, even where no search looks."""
+
+
+_BUCKETS = "catalog.sources.buckets"
 # How each module's addresses start. The first that fits is taken, and is searched first.
 _STARTS = {
     "catalog.sources.hub": HUB_START,
-    "catalog.sources.buckets": re.compile(r"[A-Za-z][\w+.:-]+://"),
+    _BUCKETS: re.compile(r"[A-Za-z][\w+.:-]+://"),
 }
 
 
 def is_remote(source: str) -> bool:
     return _module_of(source) is not None
+
+
+def bucket_of(identity: str) -> str:
+    """An address up to the end of its bucket or host; empty for a path on disk."""
+    protocol, is_address, rest = identity.partition("://")
+    return is_address and f"{protocol}://{rest.partition('/')[0]}"
+
+
+def endpoint_of(address: str) -> str:
+    """A digest of the service that is configured for a bucket; empty where there is no choice."""
+    if _module_of(address) != _BUCKETS:
+        return ""
+    from catalog.sources.buckets.storage import endpoint
+
+    return endpoint(address)
 
 
 def is_in_this_process(address: str) -> bool:

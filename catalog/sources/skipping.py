@@ -1,9 +1,12 @@
 """What a walk leaves out: folders that hold none of the user's models, and what was excluded."""
 
-import fnmatch
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
+from fnmatch import fnmatchcase, translate
+
+from catalog.sources.real_paths import real_path
 
 # A folder with either of these entries is a virtual or conda environment.
 ENVIRONMENT_FILE = "pyvenv.cfg"
@@ -22,6 +25,7 @@ _DOWNLOAD_NOTES = tuple(
     os.sep + os.path.join(".cache", "huggingface", name) for name in ("download", "trees")
 )
 _OTHER_REPOSITORIES = ("datasets--", "spaces--")
+_WILDCARD = re.compile(r"[*?[]")
 
 
 def is_skipped(path: str, name: str) -> bool:
@@ -46,23 +50,105 @@ def is_environment(folder: str) -> bool:
 
 
 class Exclusions:
-    """The user's globs. Each is tried on a path below the source, and on its last part."""
+    """The user's globs. Each is tried on a path below the source, and on its last part.
 
-    def __init__(self, globs: Sequence[str]) -> None:
-        slashed = (glob.replace(os.sep, "/") for glob in globs)
-        patterns = [fnmatch.translate(glob.removeprefix("./").rstrip("/")) for glob in slashed]
-        self._pattern = re.compile("|".join(patterns)) if patterns else None
+    One with a `/` in it may also be a path that leads through a source, as a shell completes it.
+    Only the exclusions `within` that source match by it.
+    """
+
+    def __init__(self, globs: Sequence[str] = ()) -> None:
+        self._plain = {glob: _slashed(glob).removeprefix("./").rstrip("/") for glob in globs}
+        self._paths = [(glob, parts) for glob in globs for parts in _as_paths(glob)]
+        self._patterns = {glob: _pattern([plain]) for glob, plain in self._plain.items()}
+        self._any = _pattern(list(self._plain.values()))
+        self._from_source: dict[str, re.Pattern[str]] = {}
+        self._unmatched = set(globs)
 
     def __bool__(self) -> bool:
-        return self._pattern is not None
+        return bool(self._plain)
+
+    def within(self, *spellings: str) -> "Exclusions":
+        """Those for one source, given by its absolute paths or its address."""
+        if not self._paths:
+            return self
+        rests: dict[str, list[str]] = {}
+        for source in spellings:
+            for glob, rest in self._through(source):
+                rests.setdefault(glob, []).append(rest)
+        inner = copy(self)
+        inner._from_source = {glob: _pattern(rest) for glob, rest in rests.items()}
+        for glob, _ in self._paths:
+            # It may lie in a folder that the search leaves out anyway, and so never be tried.
+            below = rests.get(glob, [self._plain[glob]])[0]
+            if glob in self._unmatched and os.path.lexists(f"{spellings[0]}/{below}"):
+                self._unmatched.discard(glob)
+        return inner
+
+    def covers(self, source: str) -> bool:
+        """Whether a path leaves out a whole source, as with `models/* --exclude models/nas`."""
+        if not self._paths:
+            return False
+        spellings = [source] if "://" in source else [os.path.abspath(source), real_path(source)]
+        globs = {glob for each in spellings for glob, rest in self._through(each) if not rest}
+        self._unmatched -= globs
+        return bool(globs)
 
     def match(self, path: str) -> bool:
-        if self._pattern is None:
+        if not self._plain:
             return False
-        return bool(self._pattern.match(path) or self._pattern.match(path.rpartition("/")[2]))
+        name = path.rpartition("/")[2]
+        globs = [glob for glob, pattern in self._from_source.items() if pattern.match(path)]
+        is_matched = bool(globs or self._any.match(path) or self._any.match(name))
+        if is_matched and self._unmatched:
+            globs += (
+                g for g, each in self._patterns.items() if each.match(path) or each.match(name)
+            )
+            self._unmatched.difference_update(globs)
+        return is_matched
 
     def match_any_part(self, path: str) -> bool:
         """For a path that was not reached folder by folder."""
         while path and not self.match(path):
             path = path.rpartition("/")[0]
         return bool(path)
+
+    def unmatched(self) -> list[str]:
+        """The globs that have matched nothing so far, in any source."""
+        return [glob for glob in self._plain if glob in self._unmatched]
+
+    def names_one_place(self, glob: str) -> bool:
+        return "/" in self._plain[glob] and not _WILDCARD.search(glob)
+
+    def _through(self, source: str) -> Iterator[tuple[str, str]]:
+        """Each glob that leads to or through a source, with what is left of it from there."""
+        folders = _parts(source)
+        for glob, parts in self._paths:
+            if all(f == p or fnmatchcase(f, p) for f, p in zip(folders, parts, strict=False)):
+                yield glob, "/".join(parts[len(folders) :])
+
+
+def _slashed(path: str) -> str:
+    return path.replace(os.sep, "/")
+
+
+def _parts(path: str) -> tuple[str, ...]:
+    return tuple(_slashed(path).rstrip("/").split("/"))
+
+
+def _as_paths(glob: str) -> set[tuple[str, ...]]:
+    """The parts of the absolute paths that a glob may stand for, with links and without."""
+    path = _slashed(glob).rstrip("/")
+    first, slash, _ = path.partition("/")
+    # `*/tmp` is meant below each source, although it would match a source's own name too.
+    if not slash or _WILDCARD.search(first) or "\0" in path:
+        return set()
+    if "://" in path:
+        return {_parts(path)}
+    absolute = os.path.abspath(os.path.expanduser(path))
+    folder, name = os.path.split(absolute)
+    return {_parts(absolute), _parts(os.path.join(real_path(folder), name))}
+
+
+def _pattern(globs: Sequence[str]) -> re.Pattern[str]:
+    """A glob also matches its own text, because a name may hold a `[`."""
+    return re.compile("|".join(rf"{translate(glob)}|{re.escape(glob)}\Z" for glob in globs))

@@ -22,6 +22,7 @@ from catalog.sources.folders import (
     path_below,
     refusal,
 )
+from catalog.sources.gone import is_gone
 from catalog.sources.grouping import (
     FileGroup,
     GroupedFile,
@@ -53,6 +54,7 @@ class Walk:
     def __init__(self, sources: Iterable[str], exclusions: Exclusions, on_link: OnLink) -> None:
         self._on_link = on_link
         self._sources = [(source, real_path(source)) for source in sources]
+        self._sources.sort(key=lambda pair: _is_link_to_model(*pair))
         self._source_paths = {real for _, real in self._sources}
         self._exclusions = exclusions
         self._source_way = ""
@@ -70,6 +72,7 @@ class Walk:
     def __iter__(self) -> Iterator[Scope | Candidate | Refusal]:
         for source, real in self._sources:
             self._source_way = _way_to(source, real)
+            self._exclusions = self._exclusions.within(real, self._source_way)
             yield Scope(real, None if self._source_way == real else self._source_way)
             try:
                 is_folder = stat.S_ISDIR(os.stat(source).st_mode)
@@ -80,10 +83,20 @@ class Walk:
                 yield refused
                 continue
             if not is_folder:
-                yield from self._single_file(source, self._named_file(source), self._searched)
-            elif not coverage.enters(self._searched, real, self._exclusions):
+                candidate = self._named_file(source)
+                self._tell_if_link(candidate.name, candidate.way or candidate.path)
+                yield from self._single_file(source, candidate, self._searched)
+                continue
+            if self._source_way != real:
+                self._tell_if_link(os.path.basename(self._source_way), self._source_way)
+            if not coverage.enters(self._searched, real, self._exclusions):
                 yield from self._search(real, "")
                 yield from self._follow_links()
+
+    def _tell_if_link(self, name: str, way: str) -> None:
+        """The links in a cache are how it stores files, and not names that a user chose."""
+        if is_link(way) and not stores.store_holding(way):
+            self._on_link(name, way)
 
     def _search(self, root: str, below: str) -> Found:
         self._searched.add(root)
@@ -113,7 +126,7 @@ class Walk:
             if has_exclusions:
                 files = [name for name in files if not self._exclusions.match(join(below, name))]
             for group in group_files(tuple(files)):
-                candidate = self._candidate(folder, below, group)
+                candidate = self._candidate(folder, below, group, self._source_way)
                 if group.layout != "folder":
                     yield from self._file_in_tree(candidate)
                 elif folder not in self._met_singly:
@@ -121,14 +134,13 @@ class Walk:
 
     def _to_enter(self, folder: str, below: str, names: list[str]) -> list[Place]:
         prefix, below_prefix = os.path.join(folder, ""), below and below + "/"
-        places = [
+        if self._exclusions:
+            names = [name for name in names if not self._exclusions.match(below_prefix + name)]
+        return [
             (path, below_prefix + name)
             for name in sorted(names)
             if (path := prefix + name) not in self._searched and not is_skipped(path, name)
         ]
-        if self._exclusions:
-            return [place for place in places if not self._exclusions.match(place[1])]
-        return places
 
     def _file_in_tree(self, candidate: Candidate) -> Found:
         named = candidate.path in self._source_paths
@@ -157,26 +169,22 @@ class Walk:
         folder = real_path(folder)
         name = as_listed(name, self._names_in(folder))
         group = self._groups_by_file(folder).get(name) or loose_file(name)
-        candidate = self._candidate(folder, "", group)
-        way = inside(_way_to(os.path.dirname(source), folder), group.entry)
-        return replace(
-            candidate, named=True, way=way if group.entry and way != candidate.path else None
-        )
+        folder_way = _way_to(os.path.dirname(source), folder)
+        return replace(self._candidate(folder, "", group, folder_way), named=True)
 
-    def _candidate(self, folder: str, below: str, group: FileGroup) -> Candidate:
+    def _candidate(self, folder: str, below: str, group: FileGroup, root_way: str) -> Candidate:
+        """`root_way` is the way to the folder that `below` starts from."""
         folder_name = os.path.basename(folder)
         siblings = sibling_members(group, folder_name, partial(self._files_in, folder))
         kept = (member for member in siblings if not self._is_excluded(below, member))
         files, signature = examine(folder, (*group.members, *kept))
         if group.layout == "folder":
-            path, name = folder, below or folder_name or folder
+            path, name = folder, below or os.path.basename(root_way) or folder
         else:
             path, name = files[0].location, join(below, group.stem)
-        way = inside(self._source_way, join(below, group.entry).replace("/", os.sep))
-        # A source that is itself a model is named after its real folder, whatever led to it.
-        is_linked = way != path and bool(below or group.entry)
+        way = inside(root_way, join(below, group.entry).replace("/", os.sep))
         return Candidate(
-            path, path, name, group.layout, files, signature, way=way if is_linked else None
+            path, path, name, group.layout, files, signature, way=None if way == path else way
         )
 
     def _files_in(self, folder: str, way: str) -> frozenset[str]:
@@ -221,6 +229,11 @@ def _way_to(source: str, real: str) -> str:
     way = os.path.abspath(source)
     is_linked = way != real and any(map(is_link, lineage(way)))
     return way if is_linked and real_path(way) == real else real
+
+
+def _is_link_to_model(source: str, real: str) -> bool:
+    way = os.path.abspath(source)
+    return way != real and is_link(way) and os.path.isdir(real) and not is_gone(real)
 
 
 def _groups_by_file_if_listable(folder: str) -> dict[str, FileGroup]:

@@ -1,5 +1,6 @@
 from datetime import datetime
 
+import fsspec
 import pytest
 
 
@@ -7,6 +8,12 @@ import pytest
 def store(tmp_path):
     (tmp_path / "store").mkdir()
     return tmp_path / "store"
+
+
+@pytest.fixture
+def memory_bucket():
+    yield "memory://bucket"
+    fsspec.filesystem("memory").store.clear()
 
 
 @pytest.fixture

@@ -1,3 +1,5 @@
+import fsspec
+
 from catalog import Catalog
 from tests.builders import WORDS, write_files, write_model
 
@@ -19,6 +21,20 @@ def snapshot(cache, commit, pad_id, ref="main"):
     if ref:
         write_files(repository, {f"refs/{ref}": commit})
     return model(repository / "snapshots" / commit, pad_id)
+
+
+def upload(folder, address):
+    """Makes an address of fsspec hold what a folder holds, and writes only what differs."""
+    system, root = fsspec.url_to_fs(address)
+    files = (path for path in folder.rglob("*") if path.is_file())
+    wanted = {f"{root}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in files}
+    for key in system.find(root):
+        if wanted.get(key) == system.cat(key):
+            del wanted[key]
+        else:
+            system.rm(key)
+    system.pipe(wanted)
+    return address
 
 
 def pads(catalog):

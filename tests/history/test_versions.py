@@ -137,14 +137,14 @@ def test_a_file_that_is_broken_for_a_while_makes_no_version(catalog, store):
     assert catalog.diff("m@{1}", "m").verdict == "same-ids"
 
 
-@pytest.mark.parametrize("how", ["remove", "prune"])
-def test_forgetting_a_model_frees_its_past_and_leaves_a_line(three, store, tmp_path, how):
+@pytest.mark.parametrize("is_pruned", [False, True])
+@pytest.mark.parametrize("pattern", ["prod", "p*"])
+def test_remove_frees_a_models_past_and_leaves_a_line(three, store, tmp_path, pattern, is_pruned):
     model(store / "other")
     shutil.rmtree(store / "prod")
-    three.ingest(store, prune=how == "prune")
-    if how == "remove":
-        three.remove("prod")
-    assert changes(three, "prod") == ["removed", "changed", "changed", "added"]
+    three.ingest(store, prune=is_pruned)
+    assert three.remove(pattern) == ("prod",)
+    assert changes(three, "prod") == [*["removed"] * (1 + is_pruned), "changed", "changed", "added"]
     assert row_counts(three.path) == row_counts(fresh(tmp_path, store).path)
     with pytest.raises(UnknownModelError, match="no longer kept"):
         three.show("prod@{1}")

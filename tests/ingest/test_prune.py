@@ -26,7 +26,7 @@ def test_only_what_is_gone_from_under_the_given_sources_is_pruned(catalog, db, d
     assert names(db) == ["b", "c", "d"]
 
 
-def test_pruning_leaves_what_a_first_ingest_would(catalog, db, models):
+def test_pruning_and_trimming_leave_what_a_first_ingest_would(catalog, db, models):
     write_model(models / "kept")
     write_model(models / "emptied", [*WORDS, "x"], ["<x>"], {"a": 1}, merges=(), chat_template="x")
     write_files(models, {"loose.json": ROLES, "data.json": {"a": []}})
@@ -39,6 +39,7 @@ def test_pruning_leaves_what_a_first_ingest_would(catalog, db, models):
     ):
         (models / name).unlink()
     assert catalog.ingest(models, prune=True).removed == 2
+    catalog.trim(keep=0)
     fresh = Catalog(db.with_name("fresh.db"))
     fresh.ingest(models)
     assert (contents(db), row_counts(db)) == (contents(fresh.path), row_counts(fresh.path))

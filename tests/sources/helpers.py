@@ -3,6 +3,7 @@ import os
 
 from catalog.domain.candidate import Candidate, Refusal
 from catalog.sources import discover
+from catalog.sources.skipping import Exclusions
 
 MAIN = "a1" * 20
 OLDER = "b2" * 20
@@ -16,7 +17,8 @@ def touch(root, *paths, content="{}"):
 
 
 def found(kind, sources, exclude):
-    return [x for x in discover([str(s) for s in sources], exclude) if isinstance(x, kind)]
+    search = discover([str(source) for source in sources], Exclusions(exclude))
+    return [each for each in search if isinstance(each, kind)]
 
 
 def candidates(*sources, exclude=()):

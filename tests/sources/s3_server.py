@@ -4,6 +4,7 @@ import itertools
 import logging
 import os
 import threading
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import pytest
@@ -37,12 +38,17 @@ class Server:
     def reset(self):
         self.requests = []
         self.page_size = 1000
+        # The bucket that answers in place of another. All servers share moto's buckets.
+        self.renamed = {}
         # Given each GET's key and query, it may give a WSGI application to answer in moto's place.
         self.interfere = lambda key, query: None
 
     def _answer(self, environ, start_response):
         if environ["REQUEST_METHOD"] != "GET":
             return self._moto(environ, start_response)
+        for asked, given in self.renamed.items():
+            for part in "PATH_INFO", "RAW_URI", "REQUEST_URI":
+                environ[part] = environ[part].replace(asked, given, 1)
         key = environ["PATH_INFO"][1:].partition("/")[2].encode("latin-1").decode()
         query = environ["QUERY_STRING"]
         if not key:
@@ -97,8 +103,8 @@ def _isolate(patch):
     patch.setenv("NO_PROXY", "127.0.0.1")
 
 
-@pytest.fixture(scope="session")
-def s3_server():
+@contextmanager
+def running_server():
     pytest.importorskip("s3fs")
     pytest.importorskip("moto.server")
     with pytest.MonkeyPatch.context() as patch:
@@ -107,6 +113,12 @@ def s3_server():
     threading.Thread(target=server.http.serve_forever, daemon=True).start()
     yield server
     server.http.shutdown()
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    with running_server() as server:
+        yield server
 
 
 @pytest.fixture

@@ -1,11 +1,12 @@
-"""`--prune` in a bucket forgets what the listing proves to be gone, and nothing else."""
+"""`--prune` in a bucket takes out what the listing proves to be gone, and nothing else."""
 
+import json
 from contextlib import suppress
 
 import pytest
 
 from catalog.errors import SourceError
-from tests.builders import write_model
+from tests.builders import ROLES, write_model
 from tests.sources.s3_server import error
 
 pytestmark = pytest.mark.usefixtures("loopback_only")
@@ -49,6 +50,37 @@ def test_a_model_in_a_skipped_folder_stays(models, bucket, catalog, tmp_path):
     catalog.ingest(models, prune=True)
 
     assert "kept" in left(catalog)
+
+
+def test_an_excluded_address_stays(models, catalog):
+    report = catalog.ingest(models, prune=True, exclude=f"{models}/gone/")
+
+    assert (report.problems, left(catalog)) == ((), ALL)
+
+
+@pytest.mark.parametrize("key", ["my.tokenizer", "a/README.md", "env/m/tokenizer.json"])
+def test_what_was_ingested_by_its_own_address_stays_while_it_is_there(
+    models, bucket, catalog, tmp_path, key
+):
+    bucket.put("models/env/pyvenv.cfg", b"")
+    bucket.put(f"models/{key}", (tmp_path / "other/tokenizer.json").read_bytes())
+    assert catalog.ingest(f"{models}/{key}").added == 1
+
+    assert catalog.ingest(models, prune=True).removed == 1
+    assert len(left(catalog)) == len(ALL)
+
+    bucket.delete(f"models/{key}")
+    assert catalog.ingest(models, prune=True).removed == 1
+
+
+def test_a_file_that_has_joined_another_model_is_pruned(models, bucket, catalog, tmp_path):
+    bucket.put("models/x-special_tokens_map.json", json.dumps(ROLES))
+    assert catalog.ingest(models, prune=True).added == 1
+    bucket.put("models/x-tokenizer.json", (tmp_path / "other/tokenizer.json").read_bytes())
+
+    report = catalog.ingest(models, prune=True)
+
+    assert (report.added, report.removed) == (1, 1)
 
 
 @pytest.mark.parametrize("part", ["a", "a/tokenizer.json"])

@@ -170,11 +170,11 @@ def test_another_object_store_is_listed_at_once(bucket, two, catalog):
 def test_a_scope_comes_before_its_models_and_a_model_comes_once(two):
     found = list(discover([f"{two}/a/", two, two + "/", f"{two}/b/tokenizer.json"]))
 
-    assert [each.identity if isinstance(each, Candidate) else each for each in found] == [
+    assert [each.identity if isinstance(each, Candidate) else [each.source] for each in found] == [
         f"{two}/b",
-        Scope(f"{two}/a", is_listed=True),
+        [f"{two}/a"],
         f"{two}/a",
-        Scope(two, is_listed=True),
+        [two],
     ]
 
 

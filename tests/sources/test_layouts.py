@@ -141,3 +141,4 @@ def test_a_gguf_file_that_is_no_model_is_forgotten_only_if_no_tokens_are_lost(ca
     write_files(tmp_path / "m", dict.fromkeys(files, gguf({"general.type": "mmproj"})))
     report = catalog.ingest(tmp_path / "m")
     assert (report.removed, report.stale, report.models) == (1, 1, 1)
+    assert catalog.show("empty@{1}").path == str(tmp_path / "m/empty.gguf")

@@ -34,7 +34,9 @@ def ingest(
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="GLOB", help="Skip these names or paths.")
     ] = None,
-    prune: Annotated[bool, typer.Option("--prune", help="Forget models that are gone.")] = False,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Keep only the history of models that are gone.")
+    ] = False,
     jobs: Annotated[
         int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes that read.")
     ] = None,

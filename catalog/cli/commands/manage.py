@@ -27,7 +27,7 @@ def remove(
     format: Format = "table",
     raw: Raw = False,
 ) -> None:
-    """Forget models. Their files are not touched.
+    """Forget models and their history. Their files are not touched.
 
     \b
     Examples:

@@ -20,8 +20,15 @@ _TIMES = (
     *("mtime", "modify", "modified", "modificationTime", "last_modified"),
     *("LastModified", "Last-Modified", "updated", "created"),
 )
+# The attributes in which s3fs, gcsfs and adlfs keep the service that they were pointed at.
+_SERVICE = ("endpoint_url", "base", "account_name", "account_host")
 
 failure = failures.by_kind
+
+
+def service(address: str) -> list[str]:
+    system, _ = _open(address)
+    return [value for name in _SERVICE if isinstance(value := getattr(system, name, None), str)]
 
 
 def entries(folder: str, deep: bool) -> Iterator[Entry]:

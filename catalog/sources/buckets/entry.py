@@ -9,3 +9,5 @@ class Entry(NamedTuple):
     size: int
     version: str | None
     """Changes whenever the content does. None if the storage has nothing of the kind."""
+    modified: int | None = None
+    """When it was written, in nanoseconds."""

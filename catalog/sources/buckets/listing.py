@@ -5,6 +5,7 @@ a folder can be judged by what comes later in the listing, in whatever order tha
 """
 
 import sqlite3
+import weakref
 from collections.abc import Iterator
 
 from catalog.sources.buckets.entry import Entry
@@ -13,7 +14,9 @@ from catalog.sources.buckets.storage import entries
 
 _TABLES = """
     PRAGMA journal_mode = OFF;
-    CREATE TABLE file (folder, name, size, version, PRIMARY KEY (folder, name)) WITHOUT ROWID;
+    CREATE TABLE file (
+        folder, name, size, version, modified, PRIMARY KEY (folder, name)
+    ) WITHOUT ROWID;
     CREATE TABLE met (identity PRIMARY KEY) WITHOUT ROWID;
 """
 _BELOW = "FROM file WHERE folder >= :folder AND folder < :after"
@@ -25,9 +28,8 @@ class Listing:
         self._database.executescript(_TABLES)
         self._trees: set[str] = set()
         self._single_folders: set[str] = set()
-
-    def close(self) -> None:
-        self._database.close()
+        # It outlives the search, because pruning asks it what is still there.
+        weakref.finalize(self, self._database.close)
 
     def list_tree(self, folder: str) -> None:
         if not self._is_in_a_tree(folder):
@@ -39,7 +41,7 @@ class Listing:
         if not (folder in self._single_folders or self._is_in_a_tree(folder)):
             self._add(folder, deep=False)
             self._single_folders.add(folder)
-        query = "SELECT name, size, version FROM file WHERE folder = ? AND name != x''"
+        query = "SELECT name, size, version, modified FROM file WHERE folder = ? AND name != x''"
         rows = self._database.execute(query, [_key(folder)])
         return {(name := _text(key)): Entry(name, *rest) for key, *rest in rows}
 
@@ -74,10 +76,10 @@ class Listing:
 
     def _add(self, folder: str, deep: bool) -> None:
         rows = (
-            (*_key(f"{folder}/{path}").rsplit(b"\0", 1), size, version)
-            for path, size, version in entries(folder, deep=deep)
+            (*_key(f"{folder}/{entry.path}").rsplit(b"\0", 1), *entry[1:])
+            for entry in entries(folder, deep=deep)
         )
-        self._database.executemany("INSERT OR REPLACE INTO file VALUES (?, ?, ?, ?)", rows)
+        self._database.executemany("INSERT OR REPLACE INTO file VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def _key(path: str) -> bytes:

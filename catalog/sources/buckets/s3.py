@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
+from urllib.parse import urlsplit
 
 import aiohttp
 import botocore.exceptions as boto
@@ -49,7 +50,18 @@ _BY_ERROR: dict[type[Exception] | tuple[type[Exception], ...], str] = {
     _BROKEN: failures.BROKE_OFF,
     ResponseParserError: _NOT_S3,
 }
+_AWS_HOST = re.compile(
+    r"(.+\.)?s3(-\w+)*(\.dualstack)?(\.[a-z]{2}(-\w+)+)?(\.vpce)?\.amazonaws\.com(\.cn)?"
+)
 _connecting = threading.Lock()
+
+
+def service(_address: str) -> list[str]:
+    """The client has resolved all ways to set an endpoint: variables, profiles, fsspec's files."""
+    client = _file_system().s3.meta
+    # A bucket's name is unique among all the regions of a partition, such as `aws` or `aws-cn`.
+    is_aws = _AWS_HOST.fullmatch(urlsplit(client.endpoint_url).hostname or "")
+    return [client.partition if is_aws else client.endpoint_url]
 
 
 def entries(folder: str, deep: bool) -> Iterator[Entry]:
@@ -64,7 +76,9 @@ def entries(folder: str, deep: bool) -> Iterator[Entry]:
             _connected.cache_clear()
             raise
         for found in page.get("Contents", ()):
-            yield Entry(found["Key"][len(prefix) :], found["Size"], _version(found))
+            time = found.get("LastModified")
+            modified = time and round(time.timestamp() * 1000) * 1_000_000
+            yield Entry(found["Key"][len(prefix) :], found["Size"], _version(found), modified)
         # A listing that is taken for whole when it is not would have models pruned.
         if page.get("IsTruncated") is False:
             return

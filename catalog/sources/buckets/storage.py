@@ -1,4 +1,4 @@
-"""The two requests that are made of storage: to list a folder, and to fetch a part of a file."""
+"""What is asked of storage: which service it is, a folder's listing, and a part of a file."""
 
 from collections.abc import Iterator
 from types import ModuleType
@@ -7,8 +7,19 @@ from catalog.domain.candidate import SourceFile
 from catalog.domain.text import storable
 from catalog.errors import SourceError, UsageError
 from catalog.extras import require_extra
+from catalog.sources.buckets.endpoints import endpoint_digest
 from catalog.sources.buckets.entry import Entry
 from catalog.sources.buckets.failures import CHANGED
+
+
+def endpoint(address: str) -> str:
+    """Comes from the configuration alone, so it takes no request."""
+    back_end = _back_end(address)
+    try:
+        return endpoint_digest(*back_end.service(address))
+    except Exception as error:
+        failure = _failure(back_end, error)
+    raise failure
 
 
 def entries(folder: str, *, deep: bool) -> Iterator[Entry]:

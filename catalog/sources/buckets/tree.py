@@ -4,7 +4,6 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -13,9 +12,11 @@ from catalog.domain.candidate import Candidate, Refusal, Scope, SourceFile
 from catalog.domain.file_kinds import TEMPLATE_FOLDER
 from catalog.errors import SourceError
 from catalog.sources.buckets.listing import Listing
+from catalog.sources.buckets.storage import endpoint
 from catalog.sources.credentials import without_secrets
 from catalog.sources.folders import join, signature_of
 from catalog.sources.grouping import FileGroup, group_files, loose_file, path_from, sibling_members
+from catalog.sources.remote import ListedScope
 from catalog.sources.skipping import (
     ENVIRONMENT_FILE,
     ENVIRONMENT_FOLDER,
@@ -29,28 +30,34 @@ _CHAIN = re.compile(r"::[\w+.-]+://")
 
 def search(sources: Sequence[str], exclusions: Exclusions) -> Iterator[Scope | Candidate | Refusal]:
     """The model of a file that is named follows no Scope: it is the folder's, or another file's."""
-    with closing(Listing()) as listing:
-        tree = _Tree(listing, exclusions)
-        causes: dict[str, str | None] = {}
-        for source in sources:
-            address = _normalised(without_secrets(source))
-            try:
-                _require_plain(source)
-                listing.list_tree(address)
-                if listing.has_folder(address):
-                    causes.setdefault(address, None)
-                else:
-                    yield from tree.model_of_file(address)
-            except SourceError as error:
-                causes[address] = str(error)
-            except sqlite3.OperationalError as error:
-                causes[address] = f"its listing does not fit in the temporary folder ({error})"
-        for address, cause in causes.items():
-            yield Scope(address, is_listed=True)
-            try:
-                yield from [Refusal(address, cause)] if cause else tree.models_under(address)
-            except SourceError as error:
-                yield Refusal(address, str(error))
+    listing = Listing()
+    named_files = _Tree(listing, exclusions)
+    causes: dict[str, str | None] = {}
+    for source in sources:
+        address = _normalised(without_secrets(source))
+        try:
+            _require_plain(source)
+            listing.list_tree(address)
+            if listing.has_folder(address):
+                causes.setdefault(address, None)
+            else:
+                yield from named_files.model_of_file(address)
+        except SourceError as error:
+            causes[address] = str(error)
+        except sqlite3.OperationalError as error:
+            causes[address] = f"its listing does not fit in the temporary folder ({error})"
+    for address, cause in causes.items():
+        if cause:
+            yield from (Scope(address, is_listed=True), Refusal(address, cause))
+            continue
+        tree = _Tree(listing, exclusions.within(address))
+        try:
+            yield ListedScope(
+                address, is_listed=True, endpoint=endpoint(address), holds_model=tree.holds_model
+            )
+            yield from tree.models_under(address)
+        except SourceError as error:
+            yield Refusal(address, str(error))
 
 
 def _normalised(source: str) -> str:
@@ -75,6 +82,7 @@ class _Tree:
         self._listing = listing
         self._exclusions = exclusions
         self._files_in = lru_cache(maxsize=8)(listing.files_if_allowed)
+        self._groups_by_file = lru_cache(maxsize=8)(self._group)
         self._is_left_out = lru_cache(maxsize=64)(self._judge)
 
     def models_under(self, root: str) -> Iterator[Candidate]:
@@ -91,10 +99,21 @@ class _Tree:
         folder, _, name = address.rpartition("/")
         if name not in self._listing.files_in(folder):
             raise SourceError("no such file or folder")
-        groups = group_files(tuple(self._names(folder)))
-        holding = (group for group in groups if any(name == m.name for m in group.members))
-        candidate = self._candidate(folder, "", next(holding, loose_file(name)))
+        candidate = self._candidate(folder, "", self._group_of(folder, name))
         return self._unmet(replace(candidate, named=True))
+
+    def holds_model(self, address: str) -> bool:
+        folder, _, name = address.rpartition("/")
+        if self._listing.has_file(folder, name) and self._group_of(folder, name).entry == name:
+            return True
+        return "" in (group.entry for group in self._groups_by_file(address).values())
+
+    def _group_of(self, folder: str, name: str) -> FileGroup:
+        return self._groups_by_file(folder).get(name) or loose_file(name)
+
+    def _group(self, folder: str) -> dict[str, FileGroup]:
+        groups = group_files(tuple(self._names(folder)))
+        return {member.name: group for group in groups for member in group.members}
 
     def _unmet(self, candidate: Candidate) -> Iterator[Candidate]:
         if self._listing.is_first_meeting(candidate.identity):
@@ -104,9 +123,9 @@ class _Tree:
         folder, name = f"{root}/{below}", below.rpartition("/")[2]
         has_folder = self._listing.has_folder
         return (
-            is_tool_folder(folder.replace("/", os.sep), name)
+            self._exclusions.match(below)
+            or is_tool_folder(folder.replace("/", os.sep), name)
             or (is_other_repository(name) and has_folder(f"{folder}/snapshots"))
-            or self._exclusions.match(below)
             or self._listing.has_file(folder, ENVIRONMENT_FILE)
             or has_folder(f"{folder}/{ENVIRONMENT_FOLDER}")
         )
@@ -132,8 +151,8 @@ class _Tree:
     def _file(self, folder: str, name: str, usual_name: str | None) -> SourceFile:
         way, _, own_name = name.rpartition("/")
         home = _to(folder, way) if way else folder
-        _, size, version = self._files_in(home)[own_name]
-        return SourceFile(name, usual_name, f"{home}/{own_name}", size, version=version)
+        _, size, version, modified = self._files_in(home)[own_name]
+        return SourceFile(name, usual_name, f"{home}/{own_name}", size, modified, version)
 
     def _is_excluded(self, below: str, way: str) -> bool:
         parts = path_from(below, way).split("/")

@@ -1,0 +1,188 @@
+"""Gives a pruned model its name back, and with it its history, wherever the model turns up."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
+
+from catalog.db.bulk import Bulk
+from catalog.db.names import Name, find_name, names_of, set_names
+from catalog.db.tables import model, newcomer, pruned_model
+from catalog.db.versions import Version, current_version, kept_version
+from catalog.db.write import Writer
+from catalog.domain.candidate import Candidate
+from catalog.ingest.missing import Whereabouts
+from catalog.ingest.moves import endings, paired
+from catalog.ingest.renaming import Renamer
+from catalog.ingest.summary import entry_for, has_same_files, moved_to
+from catalog.sources import is_remote
+from catalog.sources.gone import has_left_disk, leads_to
+from catalog.sources.naming import describes
+
+Match = tuple[int, int]
+"""The event that pruned a model, and the row that may be the same model."""
+
+_pruned = pruned_model.c
+_NEWCOMERS = select(newcomer.c.model_id).join(model).where(model.c.revision.is_(None))
+
+
+class Returns:
+    def __init__(self, connection: Connection, writer: Writer, renamer: Renamer) -> None:
+        self._connection = connection
+        self._writer = writer
+        self._renamer = renamer
+        self._bulk = Bulk(connection)
+
+    def restore_names(self) -> None:
+        """Finds the newcomers that were pruned before, by the best evidence first."""
+        connection = self._connection
+        if not connection.scalar(select(exists(pruned_model.select()) & exists(_NEWCOMERS))):
+            return
+        for find in (self._by_link, self._by_place, self._by_times, self._by_path, self._by_name):
+            for event_id, model_id in list(find()):
+                if self._writer.is_newcomer(model_id) and (old := self._pruned_by(event_id)):
+                    self._restore(old, Whereabouts.with_id(connection, model_id))
+
+    def name_copies(self, first_event: int) -> None:
+        """The name of each model pruned since that event becomes an alias of its one copy.
+
+        A model is often copied to another source, and ingested there, before it is deleted.
+        """
+        copies: defaultdict[int, list[int]] = defaultdict(list)
+        for model_id, name in self._connection.execute(select(model.c.id, model.c.name)):
+            # The copy got a longer name, because the original had the short one.
+            for ending in endings(name):
+                if (event_id := self._bulk.find(_pruned.name, ending) or 0) >= first_event:
+                    copies[event_id].append(model_id)
+        for event_id, model_ids in copies.items():
+            if (old := self._pruned_by(event_id)) and self._writer.is_free(old.name):
+                others = (Whereabouts.with_id(self._connection, each) for each in model_ids)
+                found = [new for new in others if _may_be_copy(old, new) and self._alike(old, new)]
+                if len(found) == 1:
+                    self._renamer.add_name(Name(old.name, found[0].id, None), is_shown=False)
+
+    def _joined(self, *on: ColumnElement[bool]) -> list[Match]:
+        pairs = select(_pruned.event_id, model.c.id).where(*on, model.c.id.in_(_NEWCOMERS))
+        return list(self._connection.execute(pairs.order_by(_pruned.event_id.desc())))
+
+    def _by_link(self) -> list[Match]:
+        return self._joined(model.c.way == _pruned.way, model.c.way.is_not(None))
+
+    def _by_place(self) -> Iterator[Match]:
+        same_place = model.c.identity == _pruned.identity, model.c.endpoint == _pruned.endpoint
+        for event_id, model_id in self._joined(*same_place):
+            old = self._pruned_by(event_id)
+            if old and (_link_still_leads_to_it(old) or not _is_named_by_link(old)):
+                yield event_id, model_id
+
+    def _by_times(self) -> Iterator[Match]:
+        new_stamps = select(model.c.stamp).where(model.c.id.in_(_NEWCOMERS))
+        by_stamp: defaultdict[int | None, list[Whereabouts]] = defaultdict(list)
+        query = select(_pruned.event_id).where(_pruned.stamp.in_(new_stamps))
+        for old in map(self._pruned_by, self._connection.scalars(query).all()):
+            if old and not _is_named_by_link(old) and _has_left(old):
+                by_stamp[old.stamp].append(old)
+        for stamp, left in by_stamp.items():
+            alike = list(Whereabouts.having(self._connection, model.c.stamp, stamp))
+            newer = [each for each in alike if self._writer.is_newcomer(each.id)]
+            pairs = paired(left, newer, has_other_copies=len(newer) < len(alike))
+            yield from ((old.id, new.id) for old, new in pairs if self._alike(old, new))
+
+    def _by_path(self) -> Iterator[Match]:
+        connection = self._connection
+        for model_id, path in connection.execute(_NEWCOMERS.add_columns(model.c.path)):
+            for event_id in filter(None, (self._bulk.find(_pruned.name, e) for e in endings(path))):
+                old, new = self._pruned_by(event_id), Whereabouts.with_id(connection, model_id)
+                if old and _has_left(old) and self._alike(old, new):
+                    yield event_id, model_id
+
+    def _by_name(self) -> list[Match]:
+        """History belongs to the name, so it goes on even if the files are others."""
+        pairs = select(_pruned.event_id, newcomer.c.model_id)
+        same_name = pairs.where(_pruned.name == newcomer.c.wanted_name)
+        return list(self._connection.execute(same_name))
+
+    def _restore(self, old: Whereabouts, new: Whereabouts) -> None:
+        connection, is_in_place = self._connection, old.identity == new.identity
+        is_it = newcomer.c.model_id == new.id
+        wanted = connection.execute(select(newcomer.c.wanted_name).where(is_it)).scalar_one()
+        way = os.fsencode(new.way) if new.way else None
+        name = Name(old.name, new.id, way)
+        if is_in_place and old.name != wanted:
+            # Its name follows the link that it followed before, and no new one that led here.
+            old_way = os.fsencode(old.way or "") if _link_still_leads_to_it(old) else None
+            name = name._replace(way=old_way)
+
+        holder = find_name(connection, old.name)
+        if holder and self._writer.is_newcomer(holder.model_id):
+            if holder.model_id != new.id:
+                self._lengthen_name(holder)
+        elif holder:
+            is_on_a_copy = not holder.way and holder != names_of(connection, holder.model_id)[0]
+            if is_in_place and is_on_a_copy:
+                self._renamer.pass_on([(name, new.id)])
+            return
+
+        set_names(connection, {new.id: [name, *names_of(connection, new.id)[1:]]})
+        connection.execute(delete(newcomer).where(is_it))
+        self._writer.history.note(old.name, "added", self._summary(old, new), new.place)
+        connection.execute(delete(pruned_model).where(_pruned.event_id == old.id))
+        if self._writer.is_free(wanted) and not describes(old.name, new.way or new.identity):
+            self._renamer.add_name(Name(wanted, new.id, way), is_shown=False)
+
+    def _lengthen_name(self, name: Name) -> None:
+        """For another newcomer, which took the name only because it was met first."""
+        place = Whereabouts.with_id(self._connection, name.model_id).identity
+        text = self._renamer.free_name(Candidate(place, place, name.text, "folder", (), b""))
+        self._connection.execute(update(model).where(model.c.id == name.model_id).values(name=text))
+
+    def _summary(self, old: Whereabouts, new: Whereabouts) -> str:
+        entry = old.digest != new.digest and entry_for(self._connection, *self._versions(old, new))
+        if entry and entry.change == "changed":
+            return f"in the catalog again; {entry.summary}"
+        same = "in the catalog again, with the same files"
+        return same if old.identity == new.identity else f"{same}; {moved_to(new.place[0])}"
+
+    def _alike(self, old: Whereabouts, new: Whereabouts) -> bool:
+        if new.revision:
+            return False
+        return old.digest == new.digest or has_same_files(
+            self._connection, *self._versions(old, new)
+        )
+
+    def _versions(self, old: Whereabouts, new: Whereabouts) -> tuple[Version, Version]:
+        last = kept_version(self._connection, old.id)
+        assert last, "a pruned model's row is deleted with its last version"
+        return last, current_version(self._connection, new.id)
+
+    def _pruned_by(self, event_id: int) -> Whereabouts | None:
+        """The model as it was when it was pruned, with the event's id for its own."""
+        return next(Whereabouts.having(self._connection, _pruned.event_id, event_id), None)
+
+
+def forget_taken_names(connection: Connection) -> None:
+    """A pruned model's name that another model now goes by is not given back."""
+    is_taken = exists().where(model.c.name == _pruned.name)
+    connection.execute(delete(pruned_model).where(is_taken))
+
+
+def _is_named_by_link(old: Whereabouts) -> bool:
+    """Such a name waits for its link, and does not belong to the checkpoint that it last led to."""
+    return bool(old.way) and not describes(old.name, old.identity)
+
+
+def _link_still_leads_to_it(old: Whereabouts) -> bool:
+    return old.way is not None and leads_to(old.way) == old.identity
+
+
+def _has_left(old: Whereabouts) -> bool:
+    """A disk may be mounted again. For a bucket, the listing that had it pruned is the proof."""
+    return is_remote(old.identity) or has_left_disk(old.identity)
+
+
+def _may_be_copy(old: Whereabouts, new: Whereabouts) -> bool:
+    """Two runs side by side have checkpoints with the same names and the same tokenizer."""
+    if is_remote(old.identity) or is_remote(new.identity):
+        return not old.shares_bucket_with(new)
+    return old.stamp == new.stamp

@@ -1,0 +1,61 @@
+"""Knows a bucket by its endpoint too, and remembers where each pruned model was."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "tokcat_0003"
+down_revision = "tokcat_0002"
+
+# Only an address can hold "://", and these three kinds have no endpoint.
+_FORGET_ENDPOINTS = """
+    update model set endpoint = null
+    where path glob '*://*'
+        and not (path glob 'hf://*' or path glob 'file://*' or path glob 'memory://*')
+"""
+_DEFINITIONS = """
+    select sql from sqlite_master where tbl_name = 'model' and sql is not null
+    order by type != 'table', name
+"""
+
+
+def upgrade() -> None:
+    _add_endpoints()
+    _add_pruned_models()
+
+
+def _add_endpoints() -> None:
+    """SQLite changes a constraint only by making the table anew.
+
+    Alembic's batch mode would do that too, but orders the constraints differently on each run.
+    """
+    run = op.get_bind().exec_driver_sql
+    run("alter table model add column endpoint text default ''")
+    run(_FORGET_ENDPOINTS)
+    table, *indexes = run(_DEFINITIONS).scalars()
+    old, new = "identity UNIQUE (identity)", "identity_endpoint UNIQUE (identity, endpoint)"
+    run(table.replace("model", "new_model", 1).replace(old, new))
+    run("insert into new_model select * from model")
+    run("drop table model")
+    run("alter table new_model rename to model")
+    for index in indexes:
+        run(index)
+
+
+def _add_pruned_models() -> None:
+    op.create_table(
+        "pruned_model",
+        sa.Column("event_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("identity", sa.LargeBinary(), nullable=False),
+        sa.Column("way", sa.LargeBinary()),
+        sa.Column("stamp", sa.Integer()),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("endpoint", sa.Text()),
+        sa.ForeignKeyConstraint(
+            ["event_id"], ["past_version.event_id"], "fk_pruned_model_event_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("event_id", name="pk_pruned_model"),
+        sa.UniqueConstraint("name", name="uq_pruned_model_name"),
+    )
+    for column in "identity", "way":
+        op.create_index(f"ix_pruned_model_{column}", "pruned_model", [column])
