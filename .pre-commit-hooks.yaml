@@ -13,7 +13,7 @@
   name: tokcat check --fix
   description: Mend what can safely be mended in every model's tokenizer files, and check the rest.
   language: python
-  entry: tokcat check --fix
+  entry: tokcat check --fix --hook
   args: [./]
   pass_filenames: false
   always_run: true

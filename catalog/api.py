@@ -390,6 +390,7 @@ class Catalog:
         fix: bool = False,
         unsafe_fixes: bool = False,
         diff: bool = False,
+        hook: bool = False,
     ) -> Findings:
         """What is broken in these models, globs or paths, or else in the catalog, worst first.
 
@@ -400,6 +401,7 @@ class Catalog:
         `baseline` leaves out the findings that `write_baseline` accepted.
         `fix` mends the files at the paths, with `unsafe_fixes` also where that takes judgement,
         and `diff` only makes the patch. Both give what is left, as an `AfterFix`.
+        With `hook`, no file that Git ignores is changed.
         """
         from catalog.project.settings import project_settings
         from catalog.queries.check import check
@@ -419,6 +421,7 @@ class Catalog:
                 fix=fix,
                 unsafe_fixes=unsafe_fixes,
                 diff=diff,
+                hook=hook,
             )
 
     def rules(self, name: str | None = None) -> Listing[records.Rule]:

@@ -48,13 +48,14 @@ class Findings(Listing[Finding]):
     """What `check` reports.
 
     `paths` has, for each finding, its model's path or address. `accepted` counts the findings
-    that a baseline left out. `stored` counts the models that were not read now, and so are as of
-    their last ingest.
+    that a baseline left out. `checked` counts the models that were checked, and `stored` those
+    whose files were not looked at, so that their findings are as of their last ingest.
     """
 
     paths: tuple[str, ...]
     accepted: int
     stored: int
+    checked: int
 
     def __new__(
         cls,
@@ -62,9 +63,10 @@ class Findings(Listing[Finding]):
         paths: Iterable[str] = (),
         accepted: int = 0,
         stored: int = 0,
+        checked: int = 0,
     ) -> Self:
         listing = super().__new__(cls, found)
-        vars(listing).update(paths=tuple(paths), accepted=accepted, stored=stored)
+        vars(listing).update(paths=tuple(paths), accepted=accepted, stored=stored, checked=checked)
         return listing
 
 

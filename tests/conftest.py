@@ -8,6 +8,7 @@ from tests.places import EXAMPLES, SHARED
 @pytest.fixture(autouse=True)
 def no_default_catalog(monkeypatch):
     monkeypatch.delenv("TOKCAT_DB", raising=False)
+    monkeypatch.delenv("PRE_COMMIT", raising=False)
 
 
 @pytest.fixture

@@ -8,13 +8,14 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from catalog.checks.adapter import Adapter
 from catalog.checks.templates import outline
+from catalog.checks.unused import TokenJobs, is_reserved
 from catalog.checks.wording import shown
 from catalog.domain.model import Model
-from catalog.domain.tokenizer import STANDARD_ROLES, Role
+from catalog.domain.tokenizer import Role
 
 
 class IdChanges(NamedTuple):
@@ -24,6 +25,17 @@ class IdChanges(NamedTuple):
     """The old id, the new id and the token."""
     gone: Sequence[tuple[int, str, str | None]] = ()
     """The id, the token, and the new token that has the id now, if any."""
+
+
+class PipelineChange(NamedTuple):
+    """One difference in how the two models turn text into ids, or ids into text."""
+
+    kind: str
+    """`step` for a step that one loader ends up with, or else the section of `diff`."""
+    key: str
+    old: Any
+    new: Any
+    loader: str | None = None
 
 
 class StopIds(NamedTuple):
@@ -36,11 +48,12 @@ class Side:
     """One of the two models, as far as a stored model tells."""
 
     def __init__(self, model: Model) -> None:
+        self._model = model
         self.tokenizer = model.tokenizer
         self.files = model.files
         self.defects = model.defects
         self.roles: Mapping[str, Role] = {
-            role.role: role for role in self.tokenizer.roles if role.role in STANDARD_ROLES
+            role.role: role for role in self.tokenizer.roles if role.role != "additional"
         }
 
     def file_of(self, *kinds: str) -> str | None:
@@ -68,6 +81,14 @@ class Side:
         token = self.token_at(token_id)
         return str(token_id) if token is None else f"{token_id} ({shown(token)})"
 
+    @cached_property
+    def _jobs(self) -> TokenJobs:
+        return TokenJobs.of(self._model)
+
+    def is_placeholder(self, token: str, token_id: int) -> bool:
+        """Whether a token is only reserved, so that its row was never trained."""
+        return bool(is_reserved(token)) and not self._jobs.has_job(token, token_id)
+
     def template_writes(self, token: str) -> bool:
         return any(token in outline(template.text).markers for template in self.tokenizer.templates)
 
@@ -88,6 +109,9 @@ class FineTune:
     base: Side
     base_name: str
     changes: IdChanges
+    pipeline_changes: Sequence[PipelineChange] = ()
+    is_pipeline_compared: bool = False
+    are_templates_known: bool = False
     adapter: Adapter | None = None
     has_closed_weights: bool = False
     """Whether the adapter has, or may have, weights in a pickle, which is never opened."""
@@ -97,6 +121,13 @@ class FineTune:
     @property
     def the_base(self) -> str:
         return f"the base ({shown(self.base_name)})"
+
+    @property
+    def unless_trained_so(self) -> str:
+        """How advice starts that only the model's maker can weigh. A GGUF file is not trained."""
+        if self.tuned.tokenizer.is_gguf:
+            return "convert it again, or else "
+        return "none is needed if it was trained so; otherwise "
 
     @cached_property
     def changed_ids(self) -> frozenset[int]:

@@ -4,9 +4,17 @@ from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
 from catalog.checks.gguf_commands import command_for
+from catalog.checks.stops import keeps_sound_answers
 from catalog.checks.subject import Subject
 from catalog.checks.wording import as_json, joined, shown, shown_tokens
-from catalog.domain.edits import Edit, Fixable, KeyPath, RemoveValue, RenameKey, SetValue
+from catalog.domain.edits import (
+    Edit,
+    Fixable,
+    KeyPath,
+    RemoveValue,
+    RenameKey,
+    SetValue,
+)
 
 _MOST_CHANGES_SHOWN = 8
 _SENTENCES = {
@@ -48,8 +56,33 @@ def fix_by(
         return advice(before + joined(commands) + after)
     text = before + in_words(edits, tokens) + after
     if fixable is None or not all(_can_edit(model, name) for name in {e.file for e in edits}):
-        return advice(text)
+        fixable = None
+    elif any(_takes_judgement(model, edit) for edit in edits):
+        fixable = "unsafe"
     return Fix(fix=text, fixable=fixable, edits=tuple(edits))
+
+
+def _takes_judgement(model: Subject, edit: Edit) -> bool:
+    """No rule's safe fix may move the end of a sound answer, or pad with a token that has a job."""
+    if not isinstance(edit, SetValue):
+        return False
+    ids = [i for i in (edit.value if type(edit.value) is list else [edit.value]) if type(i) is int]
+    if edit.path[-1] == "pad_token_id":
+        # Generation only fills finished answers with its pad id, which may well be eos.
+        is_for_model = model.architecture is not None and edit.file == model.architecture.file
+        return is_for_model and any(pad_has_another_job(model, token_id) for token_id in ids)
+    stop = model.stop_ids
+    is_stop = stop and (stop.file, stop.key) == (edit.file, ".".join(map(str, edit.path)))
+    return bool(is_stop) and not model.never_generates and not keeps_sound_answers(model, ids)
+
+
+def pad_has_another_job(model: Subject, token_id: int) -> bool:
+    """A model's pad row gets no gradient, so the token would stop being learnt."""
+    token = model.token_at(token_id)
+    if token is None:
+        return False
+    # T5 and its kin start their decoder with the pad token, and a CTC model's blank is it.
+    return model.jobs.has_job(token, token_id, "pad", "unk", "decoder_start", "blank")
 
 
 def safe_if(is_certain: object) -> Fixable:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from catalog.checks.architecture import positive_int
-from catalog.checks.class_fit import naming_of_class
+from catalog.checks.class_fit import class_of_the_type, naming_of_class
 from catalog.checks.editing import (
     set_setting,
 )
@@ -28,6 +28,12 @@ def use_generic_class(model: Subject, fixable: Fixable | None = "unsafe") -> Fix
     if named and named.name.startswith(_WITH_OWN_METHODS):
         return fix_by(model, edits, None, before=f"if nothing needs {named.name}'s own methods, ")
     return fix_by(model, edits, fixable)
+
+
+def use_fitting_class(model: Subject) -> Fix:
+    """The model type's own class if it suits, since the generic one lacks its default roles."""
+    own = class_of_the_type(model)
+    return fix_by(model, name_class(model, own.name), "unsafe") if own else use_generic_class(model)
 
 
 def name_class(model: Subject, name: str) -> list[Edit]:

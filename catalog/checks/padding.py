@@ -1,12 +1,12 @@
 """Which token to pad with, and every edit that this takes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from catalog.checks.added import is_control
 from catalog.checks.editing import moves_positions, path_of, set_role
 from catalog.checks.fixes import Fix, fix_by
+from catalog.checks.stated import ConfigIds
 from catalog.checks.subject import Subject
-from catalog.checks.unused import busy_ids, is_free, unused_tokens
 from catalog.domain.edits import Edit, SetValue
 
 _USUAL_SPELLINGS = ("<pad>", "[PAD]", "<|pad|>", "<|padding|>", "<|finetune_right_pad_id|>")
@@ -22,28 +22,44 @@ def pad_with_a_spare_token(model: Subject, before: str = "", after: str = "") ->
     return fix_by(model, edits, "unsafe" if is_harmless else None, before=before, after=after)
 
 
+def pads_with_eos(model: Subject) -> bool:
+    """Whether a model that generates has one token for pad and eos."""
+    pad, eos = model.roles.get("pad"), model.roles.get("eos")
+    if not (pad and pad.token and eos and eos.token) or model.never_generates:
+        return False
+    return pad.token == eos.token or (pad.id is not None and pad.id == eos.id)
+
+
+def instead_of_eos(model: Subject, claims: Iterable[ConfigIds]) -> Fix | None:
+    """The fix for wrong pad ids, where writing the tokenizer's would go against pad-is-eos."""
+    if model.is_gguf or any(claim.role != "pad" for claim in claims) or not pads_with_eos(model):
+        return None
+    # If a config agrees with the tokenizer, padding with eos is meant.
+    is_meant = any(c.role == "pad" and c.ids == [model.role_id("pad")] for c in model.config_ids)
+    return None if is_meant else pad_with_a_spare_token(model)
+
+
 def _spare_tokens(model: Subject) -> Iterator[tuple[str, int]]:
     """The best first: one that is meant for padding, then a reserved one, and last unk."""
     stated = (model.token_at(claim.ids[0]) for claim in model.config_ids if claim.role == "pad")
     yield from _if_spare(model, *(token for token in stated if token and is_control(token)))
     yield from _if_spare(model, *_USUAL_SPELLINGS)
-    yield from unused_tokens(model.tokenizer)
+    yield from model.jobs.unused_tokens()
     yield from _if_spare(model, model.role_token("unk"))
 
 
 def _if_spare(model: Subject, *tokens: str | None) -> Iterator[tuple[str, int]]:
-    busy = busy_ids(model.tokenizer, "pad", "unk")
     for token in filter(None, tokens):
         token_id = model.id_of(token)
-        if token_id is None or token_id in busy:
-            continue
-        if is_free(model.tokenizer, token, token_id):
+        if token_id is not None and model.jobs.is_free(token, token_id, "pad", "unk"):
             yield token, token_id
 
 
 def _config_edits(model: Subject, token_id: int) -> list[Edit]:
     claims = (c for c in (*model.config_ids, *model.stated_ids) if c.key.endswith("pad_token_id"))
-    places = ((c.file, c.key) for c in claims if c.role == "pad" and c.ids != [token_id])
+    # A negative id is negative-token-id's to fix.
+    wrong = (c for c in claims if c.role == "pad" and c.ids != [token_id] and min(c.ids) >= 0)
+    places = ((claim.file, claim.key) for claim in wrong)
     return [SetValue(file, path_of(key), token_id) for file, key in dict.fromkeys(places)]
 
 

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from catalog.checks import base_rules, rules
+from catalog.checks.clashes import without_clashes
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import Checked, RuleDefinition
 from catalog.checks.subject import Subject
@@ -27,7 +28,8 @@ def all_base_rules() -> tuple[RuleDefinition[FineTune], ...]:
 
 def run_checks(account: Account) -> tuple[Defect, ...]:
     """A model's defects, worst first and then by rule."""
-    return _run(all_rules(), Subject(account))
+    model = Subject(account)
+    return tuple(without_clashes(model, _run(all_rules(), model)))
 
 
 def run_base_checks(pair: FineTune) -> tuple[Defect, ...]:

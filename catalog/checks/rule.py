@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from msgspec.structs import replace
 
 from catalog.domain.edits import Fixable
-from catalog.domain.model import SEVERITIES, Defect, Severity
+from catalog.domain.model import SEVERITIES, Defect, Gap, Severity
 
 Checked = TypeVar("Checked")
 """What a rule reads: a Subject, or a FineTune."""
@@ -25,6 +25,8 @@ class RuleDefinition(Generic[Checked]):
     fix: str
     fixable: Fixable | None = None
     """The best that a finding can be. None if the fix is always advice."""
+    needs: tuple[Gap, ...] = ("files",)
+    """What it cannot run without. If it is selected and one of these is hidden, a check fails."""
     check: Callable[[Checked], Iterable[Defect]]
 
     def defects(self, model: Checked) -> Iterator[Defect]:

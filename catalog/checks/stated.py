@@ -50,10 +50,14 @@ def stated_ids(files: ModelFiles) -> Iterator[ConfigIds]:
     for file in files.files:
         document = file.document
         if isinstance(document, ModelConfig | GenerationConfig | ProcessorConfig | TokenizerConfig):
-            for prefix, section in text_sections(document.values):
-                for key, value in section.items():
-                    if isinstance(value, int | list | dict) and not _NOT_TEXT(key):
-                        yield from _claims(file.name, prefix, key, value)
+            yield from ids_in(file.name, document.values)
+
+
+def ids_in(file: str, values: Mapping[str, Any]) -> Iterator[ConfigIds]:
+    for prefix, section in text_sections(values):
+        for key, value in section.items():
+            if isinstance(value, int | list | dict) and not _NOT_TEXT(key):
+                yield from _claims(file, prefix, key, value)
 
 
 def text_sections(values: Mapping[str, Any]) -> Iterator[Section]:

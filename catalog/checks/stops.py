@@ -8,7 +8,7 @@ from catalog.checks import model_types
 from catalog.checks.added import is_control
 from catalog.checks.stated import ConfigIds
 from catalog.checks.subject import Subject
-from catalog.checks.templates import Outline
+from catalog.checks.templates import Outline, marks_part_of_a_turn
 from catalog.domain.tokenizer import Template
 
 _SAYS_END = re.compile(r"end|eo[dmst]|stop|return|^</s>$|^<turn\|>$", re.IGNORECASE).search
@@ -39,7 +39,38 @@ def is_wrong_stop(model: Subject, claim: ConfigIds) -> bool:
     if model.never_generates or model.custom_code or not disagrees(model, stop):
         return False
     tokens = filter(None, map(model.token_at, stop.ids))
-    return not any(is_control(token) and _SAYS_END(token) for token in tokens)
+    return not any(map(_says_end, tokens))
+
+
+def _says_end(token: str) -> bool:
+    return bool(is_control(token) and _SAYS_END(token) and not marks_part_of_a_turn(token))
+
+
+def keeps_sound_answers(model: Subject, stop_ids: list[int]) -> bool:
+    """Whether these ids, as the model's stop ids, would end a sound answer just where it ends."""
+    old = model.stop_ids.ids if model.stop_ids else []
+    return all(_is_sure_stop(model, i) for i in stop_ids if i not in old) and all(
+        _is_no_stop(model, i) for i in old if i not in stop_ids
+    )
+
+
+def _is_sure_stop(model: Subject, token_id: int) -> bool:
+    token = model.token_at(token_id) or ""
+    is_marker = is_control(token) or token in model.special_tokens
+    return _says_end(token) or (bool(is_marker) and token_id == model.role_id("eos"))
+
+
+def _is_no_stop(model: Subject, token_id: int) -> bool:
+    """Whether an id is no token, a piece of a word, or the start, pad or unk token."""
+    if not 0 <= token_id < (model.tokenizer.embedding_rows or 2**63):
+        return True
+    if (token := model.token_at(token_id)) is None or _says_end(token):
+        return False
+    if token in map(model.role_token, ("bos", "pad", "unk")):
+        return True
+    # A line break, a sign or an added token may have been chosen on purpose.
+    word = token.lstrip("Ġ▁#")
+    return word.isascii() and word.isalnum() and token not in model.listed_ids
 
 
 def unheeded_turn_ends(model: Subject) -> Iterator[TurnEnd]:
@@ -60,7 +91,7 @@ def _unheeded_turn_end(
 ) -> tuple[str, int] | None:
     """The token that ends a turn, unless generation stops there or is sure to stop just after."""
     tokens = []
-    for ending in model.turn_ends(outline):
+    for ending in model.turn_ends(outline, plain=True):
         ending = [
             (token, token_id)
             for token, token_id in ending
@@ -71,11 +102,14 @@ def _unheeded_turn_end(
             return None
         if not any(stops):
             tokens += ending
-    return min(tokens, key=lambda token: token[0] not in model.special_tokens, default=None)
+
+    def doubt(pair: tuple[str, int]) -> tuple[bool, bool]:
+        return pair[0] not in model.special_tokens, not _is_sure_stop(model, pair[1])
+
+    return min(tokens, key=doubt, default=None)
 
 
 def _closes_reasoning(model: Subject, token: str, outline: Outline) -> bool:
     """Such a token comes last only if the answer is empty, so must not stop generation."""
-    if token == "<|end|>":
-        return "<|channel|>" in outline.markers or "<|return|>" in model.listed_ids
-    return token == "</think>"
+    has_channels = "<|channel|>" in outline.markers or "<|return|>" in model.listed_ids
+    return token == "<|end|>" and has_channels

@@ -8,6 +8,7 @@ from catalog.checks.added import WrittenTokens, is_stringified
 from catalog.checks.architecture import Architecture
 from catalog.checks.stated import ConfigIds, stated_ids
 from catalog.checks.templates import Outline, outline
+from catalog.checks.unused import TokenJobs
 from catalog.checks.wording import shown
 from catalog.domain.documents import (
     GenerationConfig,
@@ -180,6 +181,11 @@ class Subject:
             return [c for c in claims if c.role not in ("bos", "eos", "pad", "decoder_start")]
         return list(claims)
 
+    @cached_property
+    def jobs(self) -> TokenJobs:
+        files = self.files.files
+        return TokenJobs(self.tokenizer, ((f.kind, f.document.values) for f in files if f.document))
+
     def outvoted_token(self, name: str) -> str | None:
         """A token that loading passes over for a role, although the model's configs have its id."""
         ids = {i for claim in self.config_ids if claim.role == name for i in claim.ids}
@@ -209,9 +215,11 @@ class Subject:
         key = "tokenizer.chat_template" if self.gguf else "chat_template"
         return key if template.name == "default" else f"{key}.{shown(template.name)}"
 
-    def turn_ends(self, template: Outline) -> Iterator[list[tuple[str, int]]]:
+    def turn_ends(
+        self, template: Outline, *, plain: bool = False
+    ) -> Iterator[list[tuple[str, int]]]:
         """For each way that an assistant's turn can end, the tokens that follow its text."""
-        for ending in template.endings(self.role_token):
+        for ending in template.endings(self.role_token, plain=plain):
             ids = [(piece, self.id_of(piece)) for piece in ending.markers]
             ids += [(piece, self.listed_ids.get(piece)) for piece in ending.words]
             yield [(piece, token_id) for piece, token_id in ids if token_id is not None]

@@ -1,14 +1,18 @@
-"""The reserved tokens that have a row and no job. A stored tokenizer tells all that this needs."""
+"""Which tokens have a job, and which reserved ones have none. A stored model tells all of it."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Self
 
 from catalog.checks.remembered import once_per_vocabulary
+from catalog.checks.stated import ids_in
+from catalog.domain.model import Model
 from catalog.domain.tokenizer import WRAPPING, Tokenizer
 from catalog.domain.vocabulary import Vocabulary
 
 # No file marks a token as reserved, so this goes by the names that their makers give them.
-_is_reserved = re.compile(
+is_reserved = re.compile(
     r"""[<\[] [|｜]? (?:
         [^\s<>]{0,20}? (?:reserved|unused|place.?holder) [^\s<>]{0,40}
       | (?:extra|special|control|dummy|pad|unk) (?:_?token)? _? \d+
@@ -17,41 +21,73 @@ _is_reserved = re.compile(
     | madeupword\d+""",
     re.IGNORECASE | re.VERBOSE,
 ).fullmatch
+# The tokenizer's own config lists every special token, so a mention there is not yet a job.
+_NAMING_KINDS = ("model_config", "generation_config", "processor_config", "adapter_config")
+_CONFIG_KINDS = ("tokenizer_config", *_NAMING_KINDS)
 
 
-def unused_tokens(tokenizer: Tokenizer) -> Iterator[tuple[str, int]]:
-    """Each with its id, the added ones first. Unknown rows leave none out."""
-    busy = busy_ids(tokenizer)
-    for token, token_id in _reserved(tokenizer):
-        if token_id not in busy and is_free(tokenizer, token, token_id):
-            busy.add(token_id)
-            yield token, token_id
+class TokenJobs:
+    """A token has a job if a role, a config or a chat template uses it, or encoding adds it."""
 
+    def __init__(
+        self, tokenizer: Tokenizer, files: Iterable[tuple[str, Mapping[str, Any]]]
+    ) -> None:
+        """`files` has the kind and the values of each file."""
+        self._tokenizer = tokenizer
+        self._roles_by_id: dict[int | None, set[str]] = {}
+        self._configs: list[str] = []
+        # Being listed as special is no job, but a token that loading appends has no row of its own.
+        for role in tokenizer.roles:
+            if role.id_source == "appended":
+                self._give("appended", role.id)
+            elif role.role != "additional":
+                self._give(role.role, role.id)
+        for declared in tokenizer.declared_ids:
+            self._give(declared.role, declared.id)
+        for recipe in (tokenizer.recipes or {}).values():
+            match recipe.get(WRAPPING):
+                case [[*before], [*after]]:
+                    self._give(WRAPPING, *before, *after)
+        for kind, values in files:
+            for claim in ids_in(kind, values) if kind in _CONFIG_KINDS else ():
+                self._give(claim.role, *(() if claim.only_forbids else claim.ids))
+            if kind in _NAMING_KINDS:
+                self._configs.append(json.dumps(values, ensure_ascii=False))
 
-def busy_ids(tokenizer: Tokenizer, *but_for: str) -> set[int | None]:
-    """Those of a role, of a key in a config, or that encoding puts round a text."""
-    # Being listed as special is no job, but a token that loading appends has no row of its own.
-    busy = {
-        role.id
-        for role in tokenizer.roles
-        if role.role not in ("additional", *but_for) or role.id_source == "appended"
-    }
-    busy.update(claim.id for claim in tokenizer.declared_ids if claim.role not in but_for)
-    for recipe in (tokenizer.recipes or {}).values():
-        match recipe.get(WRAPPING):
-            case [[*before], [*after]]:
-                busy.update(before, after)
-    return busy
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        configs = (file for file in model.files if file.kind in _CONFIG_KINDS)
+        values = ((f.kind, {key: json.loads(text) for key, text in f.settings}) for f in configs)
+        return cls(model.tokenizer, values)
 
+    def has_job(self, token: str, token_id: int, *but_for: str) -> bool:
+        """Whether the token has a job other than these roles."""
+        roles = self._roles_by_id.get(token_id, set())
+        if roles.difference(but_for) or any(token in t.text for t in self._tokenizer.templates):
+            return True
+        # A config that repeats the token of one of these roles gives it no further job.
+        return not roles and any(token in config for config in self._configs)
 
-def is_free(tokenizer: Tokenizer, token: str, token_id: int) -> bool:
-    """Whether it has a row, and no chat template holds it."""
-    has_row = token_id < (tokenizer.embedding_rows or 2**63)
-    return has_row and not any(token in template.text for template in tokenizer.templates)
+    def is_free(self, token: str, token_id: int, *but_for: str) -> bool:
+        """Whether the token has no other job, and is not known to lack an embedding row."""
+        has_row = token_id < (self._tokenizer.embedding_rows or 2**63)
+        return has_row and not self.has_job(token, token_id, *but_for)
+
+    def unused_tokens(self) -> Iterator[tuple[str, int]]:
+        """The reserved tokens that are free, each with its id, the added ones first."""
+        seen = set()
+        for token, token_id in _reserved(self._tokenizer):
+            if token_id not in seen and self.is_free(token, token_id):
+                seen.add(token_id)
+                yield token, token_id
+
+    def _give(self, role: str, *ids: int | None) -> None:
+        for token_id in ids:
+            self._roles_by_id.setdefault(token_id, set()).add(role)
 
 
 def _reserved(tokenizer: Tokenizer) -> Iterator[tuple[str, int]]:
-    yield from ((t.token, t.id) for t in tokenizer.listed if _is_reserved(t.token))
+    yield from ((t.token, t.id) for t in tokenizer.listed if is_reserved(t.token))
     if tokenizer.vocabulary:
         yield from _reserved_in(tokenizer.vocabulary)
 
@@ -59,4 +95,4 @@ def _reserved(tokenizer: Tokenizer) -> Iterator[tuple[str, int]]:
 @once_per_vocabulary
 def _reserved_in(vocabulary: Vocabulary) -> list[tuple[str, int]]:
     likely = vocabulary.starting_with(rb"[<\[]|(?i:madeupword)")
-    return [(token, token_id) for token, token_id in likely if _is_reserved(token)]
+    return [(token, token_id) for token, token_id in likely if is_reserved(token)]

@@ -1,5 +1,6 @@
-"""The phrases that findings share."""
+"""The phrases that findings share, and the digest that stands for their facts."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Sequence
 
@@ -46,3 +47,8 @@ def joined(items: Iterable[str]) -> str:
 
 def agree(count: int, singular: str, plural: str) -> str:
     return singular if count == 1 else plural
+
+
+def evidence(*facts: object) -> str:
+    """A digest of JSON data. Baselines hold it, so the same fault must always give the same one."""
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]

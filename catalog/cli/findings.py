@@ -17,9 +17,9 @@ def print_findings(found: Findings, output: Output, written_baseline: str | None
         accepted = counted(found.accepted, "finding")
         if written_baseline is not None:
             file = printable(storable(written_baseline))
-            yield f"Accepted {accepted} in {file}{render.as_of(found)}."
+            yield f"Accepted {accepted} in {file}."
         elif found.accepted and not found:
-            yield f"Nothing new{render.as_of(found)}. The baseline accepts {accepted}."
+            yield f"Nothing new{render.in_checked(found)}. The baseline accepts {accepted}."
         else:
             yield from render.findings(found, output.limit())
             yield from [f"The baseline accepts {found.accepted:,} more."] if found.accepted else []

@@ -10,7 +10,7 @@ from catalog.render import mends as render
 from catalog.results import AfterFix
 
 
-def report_fixes(found: AfterFix, output: Output, dry: bool) -> None:
+def report_fixes(found: AfterFix, output: Output, *, dry: bool, hook: bool) -> None:
     """Ends the command, unless the findings that are left are to give the exit status."""
     is_table = output.format == "table"
     if dry and is_table:
@@ -28,6 +28,9 @@ def report_fixes(found: AfterFix, output: Output, dry: bool) -> None:
         raise typer.Exit(NOT_DONE)
     if dry:
         raise typer.Exit(BAD_NEWS if found.patch else 0)
+    if hook and any(mend.originals for mend in found.mends):
+        warn("Files were changed. Look at them, add them, and commit again.")
+        raise typer.Exit(BAD_NEWS)
 
 
 def _print_patch(patch: bytes) -> None:

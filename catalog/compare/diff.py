@@ -18,14 +18,7 @@ from catalog.domain.columns import recipes_text
 from catalog.domain.file_kinds import FileKind, usual_name_of
 from catalog.domain.model import NamedModel
 from catalog.domain.text import counted
-from catalog.domain.tokenizer import (
-    LLAMA_CPP,
-    TOKENIZERS,
-    TRANSFORMERS_4,
-    TRANSFORMERS_5,
-    WRAPPING,
-    Tokenizer,
-)
+from catalog.domain.tokenizer import LOADERS, WRAPPING, Tokenizer
 from catalog.records import Change, Diff, DiffVerdict, Section
 
 _COMPARED_KINDS: tuple[FileKind, ...] = (
@@ -35,7 +28,6 @@ _COMPARED_KINDS: tuple[FileKind, ...] = (
     "generation_config",
 )
 SPLITTING = "how text is split"
-_LOADERS = (TRANSFORMERS_4, TRANSFORMERS_5, TOKENIZERS, LLAMA_CPP)
 
 
 def diff(a: NamedModel, b: NamedModel, limit: int | None) -> Diff:
@@ -95,7 +87,7 @@ def _verdict(
         return "same-ids", f"Same tokens and ids. They differ in {', '.join(sections)}."
     if doubt := doubt or (recipes.gaps and "how they split text could not be compared") or None:
         return "same-ids", f"Same tokens and ids, but {doubt}."
-    loaders = ", ".join(loader for loader in recipes.loaders if loader in _LOADERS)
+    loaders = ", ".join(loader for loader in recipes.loaders if loader in LOADERS)
     return "identical", f"Identical in all that both have: no text gets other ids in {loaders}."
 
 

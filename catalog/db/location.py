@@ -9,6 +9,10 @@ from catalog.errors import StorageError
 
 def catalog_path(given: str | os.PathLike[str] | None) -> Path:
     chosen = given if given is not None else os.environ.get("TOKCAT_DB") or "catalog.db"
+    if "://" in os.fspath(chosen):
+        from catalog.sources.credentials import refuse_address
+
+        refuse_address(os.fspath(chosen), "The catalog")
     try:
         return Path(os.path.abspath(os.path.expanduser(chosen)))
     except FileNotFoundError:

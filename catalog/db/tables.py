@@ -271,7 +271,22 @@ model_finding = Table(
     Column("message", Text, nullable=False),
     Column("fix", Text, nullable=False),
     Column("fixable", Text),
+    Column("evidence", Text),
+    Column("hides", Text),
+    # Such a finding rests on two models, so it is no part of either's versions.
+    Column("against_base", Boolean, nullable=False, server_default=text("0")),
     CheckConstraint("severity in ('error', 'warning', 'info')", name="severity"),
+)
+
+# An adapter whose findings against its base are stored.
+base_comparison = Table(
+    "base_comparison",
+    metadata,
+    _owner("model_id", "model.id"),
+    # NULL if the base is not in the catalog.
+    Column("base_id", Integer, ForeignKey("model.id", ondelete="SET NULL"), index=True),
+    # Of both models and of the rules. NULL once the base has changed.
+    Column("digest", LargeBinary),
 )
 
 # Files that were looked at and are no model, so that they are not opened again until they change.

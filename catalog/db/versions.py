@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, Select, Table, bindparam, select
 
 from catalog.db import tables
 from catalog.db.bulk import Bulk
+from catalog.db.findings import FINDINGS
 from catalog.db.shared_sets import SharedSets
 from catalog.db.tables import long_text, model, past_part, past_version
 from catalog.domain.columns import PLAIN_FIELDS
@@ -51,7 +52,9 @@ _MODEL = (
 _FILES = _of_model(tables.model_file)
 _DECLARED_IDS = _of_model(tables.model_declared_id)
 _TEMPLATES = _of_model(tables.model_template).add_columns(long_text.c.text).join(long_text)
-_FINDINGS = _of_model(tables.model_finding)
+_FINDINGS = FINDINGS.where(
+    tables.model_finding.c.model_id == bindparam("id"), ~tables.model_finding.c.against_base
+)
 _PLAIN_FILE = {"repairs": None, "problem": None, "spare": False, "settings": ()}
 _PAST_COLUMNS = past_version.c.keys()[1:]
 
@@ -92,7 +95,7 @@ def keep_version(bulk: Bulk, event_id: int, version: Version) -> None:
         ("numbers", _json(numbers), None),
         ("recipes", version.recipes or "", None),
         *(("template", template.text, None) for template in version.templates),
-        *(("finding", _json(defect.stored()), None) for defect in version.defects),
+        *(("finding", _json(defect.reported()), None) for defect in version.defects),
         *(("file", _json(_said_of(file)), set_id) for file, set_id in version.files),
     ]
     shared = SharedSets(bulk)

@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 
 from catalog.db import tables
 from catalog.db.bulk import Bulk
+from catalog.db.findings import add_findings, drop_findings_against
 from catalog.db.history import History
 from catalog.db.packing import PackedModel
 from catalog.db.shared_sets import SharedSets
@@ -18,6 +19,7 @@ from catalog.db.tables import alias, model, model_file, model_finding, passed_ov
 from catalog.db.versions import current_version
 from catalog.domain.candidate import Candidate
 from catalog.domain.decoding import Decoded
+from catalog.domain.file_kinds import WEIGHT_KINDS
 from catalog.domain.model import FILE_RULES, Defect, FileFacts
 from catalog.domain.text import storable
 
@@ -43,7 +45,13 @@ _REMEMBER_PRUNED = (
 )
 _OWN_ROWS = [
     delete(table).where(table.c.model_id == bindparam("model_id"))
-    for table in (model_file, tables.model_declared_id, tables.model_template, model_finding)
+    for table in (
+        model_file,
+        tables.model_declared_id,
+        tables.model_template,
+        model_finding,
+        tables.base_comparison,
+    )
 ]
 
 
@@ -111,6 +119,7 @@ class Writer:
             for statement in _OWN_ROWS:
                 run(statement, this_model)
             self._add_own_rows(stored.id, packed)
+            drop_findings_against(self._connection, stored.id)
         run(_UPDATE, {**this_model, **row})
 
     def pass_over(self, candidate: Candidate, signature: bytes) -> None:
@@ -155,8 +164,7 @@ class Writer:
         for template in packed.templates:
             text_id = shared.long_text(template.text)
             bulk.add(tables.model_template, model_id, template.name, template.source, text_id)
-        for position, defect in enumerate(packed.defects):
-            bulk.add(model_finding, model_id, position, *defect.stored().values())
+        add_findings(bulk, model_id, packed.defects)
 
     def _note_broken_files(
         self, model_id: int, before: Sequence[StoredFile], now: Sequence[FileFacts], lost: set[str]
@@ -182,8 +190,7 @@ class Writer:
         run(delete(model_finding).where(of_model, model_finding.c.rule.in_(FILE_RULES)))
         first = run(select(func.min(model_finding.c.position)).where(of_model)).scalar() or 0
         about_files = [defect for defect in defects if defect.rule in FILE_RULES]
-        for position, defect in enumerate(about_files, first - len(about_files)):
-            self._bulk.add(model_finding, model_id, position, *defect.stored().values())
+        add_findings(self._bulk, model_id, about_files, first - len(about_files))
 
 
 def _state(candidate: Candidate, packed: PackedModel, origin: Origin) -> dict[str, object]:
@@ -216,4 +223,6 @@ def _file_row(file: FileFacts) -> tuple[object, ...]:
 
 def _worth_reading_again(packed: PackedModel) -> bool:
     """A file whose bytes were never had may have failed for a passing reason."""
-    return any(file.problem and not file.sha256 and not file.spare for file in _files_of(packed))
+    # A weight file never has a digest, and is not worth a second look.
+    unread = (file for file in _files_of(packed) if file.problem and not file.sha256)
+    return any(not (file.spare and file.kind in WEIGHT_KINDS) for file in unread)

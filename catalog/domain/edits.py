@@ -7,7 +7,8 @@ import msgspec
 KeyPath = tuple[str | int, ...]
 """The keys and list positions that lead from the top of a JSON file to a value."""
 Fixable = Literal["safe", "unsafe"]
-"""Safe: the files leave one answer, and no text gets other ids from AutoTokenizer."""
+"""Safe: the files leave one answer, no text gets other ids from AutoTokenizer, no sound answer
+stops elsewhere, and no token that has a job becomes the pad token."""
 
 
 class SetValue(msgspec.Struct, frozen=True):

@@ -9,8 +9,12 @@ from catalog.domain.tokenizer import Tokenizer
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+Gap = Literal["files", "loading", "templates", "rows", "base"]
+"""What a rule may be unable to look at: any file that loading needs, how the folder loads, what
+the chat templates write, the embedding's size, or the model's base."""
 # The rules that report a file which cannot be read. They stay current when a model is stale.
 FILE_RULES = ("unreadable-file", "lfs-pointer")
+NOT_CHECKED = "not-checked"
 
 
 class Defect(msgspec.Struct, frozen=True, gc=False, kw_only=True):
@@ -26,12 +30,24 @@ class Defect(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     """The values that clash, and what will go wrong."""
     fix: str
     fixable: Fixable | None = None
+    evidence: str | None = None
+    """A digest of the tokens and ids at fault, where the value under the key does not show them.
+    By it a baseline tells the fault that it accepted from another at the same place."""
+    hides: Gap | None = None
+    """What other rules cannot look at for the same cause."""
     edits: tuple[Edit, ...] = ()
-    """What `fix` says, if it is fixable. They are not stored, since a fix reads the files anew."""
+    """What `fix` says, as data. They are not stored, since a fix reads the files anew."""
 
     def stored(self) -> dict[str, Any]:
+        """Its columns in the catalog."""
+        return {name: getattr(self, name) for name in STORED_FIELDS}
+
+    def reported(self) -> dict[str, Any]:
         """Its columns of `findings`, which are also the fields of a Finding."""
-        return {name: getattr(self, name) for name in self.__struct_fields__ if name != "edits"}
+        return {k: v for k, v in self.stored().items() if k not in ("evidence", "hides")}
+
+
+STORED_FIELDS = tuple(name for name in Defect.__struct_fields__ if name != "edits")
 
 
 class FileFacts(msgspec.Struct, frozen=True, gc=False):

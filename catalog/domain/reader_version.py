@@ -11,7 +11,7 @@ import xxhash
 _CODE_THAT_DECODES = ("domain/**/*.*", "formats/**/*.*")
 _CODE_THAT_JUDGES = (
     *("sources/**/*.*", "resolve/**/*.*", "checks/**/*.*", "reading/**/*.*"),
-    "db/packing.py",
+    *("compare/*.py", "db/packing.py"),
 )
 # They are asked whether a pipeline loads and whether a template parses.
 _LIBRARIES_THAT_JUDGE = ("tokenizers", "jinja2")

@@ -28,6 +28,7 @@ BUILT_FROM = "built from"
 """The key of a recipe that lacks the steps, for the kind of file from which a class makes them."""
 TRANSFORMERS_4, TRANSFORMERS_5, TOKENIZERS = "transformers 4", "transformers 5", "tokenizers"
 LLAMA_CPP = "llama.cpp"
+LOADERS = (TRANSFORMERS_4, TRANSFORMERS_5, TOKENIZERS, LLAMA_CPP)
 
 
 class ListedToken(msgspec.Struct, frozen=True, gc=False):

@@ -17,6 +17,7 @@ from catalog.ingest.readers import Readers
 from catalog.ingest.report import make_report
 from catalog.ingest.settle import settle
 from catalog.ingest.tally import Tally
+from catalog.queries.base_findings import update_base_findings
 from catalog.records import IngestReport, Problem
 from catalog.sources import discover
 from catalog.sources.skipping import Exclusions
@@ -47,6 +48,7 @@ class Ingest:
                 self._explain(reasons)
                 self._require_some_work()
                 restore_statistics(self._connection)
+                update_base_findings(self._connection)
                 return make_report(self._connection, plan, tally, gone)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -11,10 +11,16 @@ from catalog.domain.model import Defect, Model
 from catalog.domain.text import storable
 from catalog.mending import writing
 from catalog.mending.draft import Draft, FileChange
-from catalog.mending.ownership import folder_of, refuse_links
+from catalog.mending.ownership import (
+    folder_of,
+    ignored_by_git,
+    places_without_links,
+    refuse_linked_folder,
+    refuse_links,
+)
 from catalog.mending.patch import joined, patch_of
 from catalog.mending.refusal import CannotMend
-from catalog.mending.trials import State, Trials, refuse_harm
+from catalog.mending.trials import State, Trials, gone, refuse_harm
 from catalog.reading import NotAModel, RecentDecodes, read_model
 from catalog.records import Finding, HeldBack, Mend, Problem
 from catalog.sources import discover
@@ -23,8 +29,10 @@ Judge = Callable[[Model], tuple[Defect, ...]]
 
 
 class Mender:
-    def __init__(self, paths: Sequence[str], *, unsafe: bool, dry: bool) -> None:
+    def __init__(self, paths: Sequence[str], *, unsafe: bool, dry: bool, hook: bool) -> None:
         """Before any model is read, this finishes the writes that an earlier run began."""
+        self._places = places_without_links(filter(os.path.lexists, paths))
+        self._hook = hook
         self._allowed = ("safe", "unsafe") if unsafe else ("safe",)
         self._dry = dry
         self._cache = RecentDecodes()
@@ -59,7 +67,7 @@ class Mender:
             return is_allowed and is_chosen(defect_as_finding(defect))
 
         def defect_as_finding(defect: Defect) -> Finding:
-            return Finding(model=name, **defect.stored())
+            return Finding(model=name, **defect.reported())
 
         if finished := self._finished.pop(candidate.identity, None):
             self.mends.append(Mend(name, (), (), storable(finished), ()))
@@ -69,19 +77,24 @@ class Mender:
         if not (is_owed or any(map(is_wanted, start.defects))):
             return start.defects
         try:
-            folder = folder_of(candidate)
+            folder = self._folder_of(candidate)
             self._note_siblings_readers(candidate)
             state, refused = Trials(partial(self._check, judge), is_wanted, self._cache).best(start)
             changes = list(state.draft.changes())
             refuse_links(changes, folder)
+            if ignored := self._ignored(changes):
+                why = f"Git ignores {storable(os.path.relpath(ignored, folder))}"
+                refused = [(defect, why) for defect in filter(is_wanted, start.defects)]
+                state, changes = start, []
             originals = self._keep(folder, changes)
         except (CannotMend, OSError) as error:
             self._note_problem(candidate, error)
             return start.defects
+        mended = map(defect_as_finding, gone(start.defects, state.defects))
         self.mends.append(
             Mend(
                 model=name,
-                findings=tuple(filter(is_chosen, map(defect_as_finding, state.mended))),
+                findings=tuple(filter(is_chosen, mended)),
                 files=tuple(storable(os.path.relpath(c.new_path, folder)) for c in changes),
                 originals=originals and storable(originals),
                 held_back=tuple(
@@ -91,20 +104,30 @@ class Mender:
         )
         return state.defects
 
+    def _folder_of(self, candidate: Candidate) -> str:
+        folder = folder_of(candidate)
+        refuse_linked_folder(folder, self._places)
+        return folder
+
+    def _ignored(self, changes: Sequence[FileChange]) -> str | None:
+        """A hook changes only what the commit can show, and Git can give back."""
+        paths = [path for change in changes for path in (change.path, change.new_path)]
+        return ignored_by_git(paths) if self._hook and paths else None
+
     def _start(self, candidate: Candidate, model: Model, judge: Judge) -> State:
         digests = {file.name: file.sha256 for file in model.files}
-        contents = {path: change.after for path, change in self._unwritten.items()}
+        contents = _as_seen_by(candidate, {p: c.after for p, c in self._unwritten.items()})
         if any(file.location in contents for file in candidate.files):
             model = read_model(candidate, self._cache, contents)
         return State(Draft(candidate, digests, contents), judge(model))
 
     def _check(self, judge: Judge, draft: Draft) -> tuple[Defect, ...]:
         self._cache.take_used()
+        earlier = {path: change.after for path, change in self._unwritten.items()}
         for other in self._others_reading(draft):
             with suppress(NotAModel):
-                earlier = {path: change.after for path, change in self._unwritten.items()}
-                before = read_model(other, self._cache, earlier).defects
-                after = read_model(other, self._cache, draft.contents).defects
+                before = read_model(other, self._cache, _as_seen_by(other, earlier)).defects
+                after = read_model(other, self._cache, _as_seen_by(other, draft.contents)).defects
                 refuse_harm(before, after, f" to {storable(other.path)}")
         try:
             return judge(read_model(draft.candidate, self._cache, draft.contents))
@@ -124,13 +147,16 @@ class Mender:
 
     def _finish(self, candidate: Candidate) -> None:
         try:
-            folder = folder_of(candidate)
+            folder = self._folder_of(candidate)
         except CannotMend:
             return
+        locations = [file.location for file in candidate.files]
         try:
-            if kept := writing.finish(folder, [file.location for file in candidate.files]):
+            if self._hook and writing.is_unfinished(folder) and ignored_by_git(locations):
+                return
+            if kept := writing.finish(folder, locations):
                 self._finished[candidate.identity] = kept
-        except OSError as error:
+        except (CannotMend, OSError) as error:
             self._note_problem(candidate, error)
 
     def _note_problem(self, candidate: Candidate, error: CannotMend | OSError) -> None:
@@ -143,7 +169,7 @@ class Mender:
 
     def _note_readers(self, candidate: Candidate) -> None:
         for file in candidate.files:
-            self._readers[file.location][candidate.identity] = candidate
+            self._readers[os.path.realpath(file.location)][candidate.identity] = candidate
 
     def _note_siblings_readers(self, candidate: Candidate) -> None:
         """A config in another folder may also be that of a model which was not named."""
@@ -155,6 +181,12 @@ class Mender:
     def _others_reading(self, draft: Draft) -> list[Candidate]:
         readers = {k: v for path in draft.originals for k, v in self._readers.get(path, {}).items()}
         return [other for key, other in readers.items() if key != draft.candidate.identity]
+
+
+def _as_seen_by(candidate: Candidate, contents: Mapping[str, bytes]) -> dict[str, bytes]:
+    """The new contents of files, also under the links by which this model reads them."""
+    targets = ((file.location, os.path.realpath(file.location)) for file in candidate.files)
+    return {**contents, **{link: contents[real] for link, real in targets if real in contents}}
 
 
 def _on_disk(paths: Sequence[str]) -> Iterator[Candidate]:

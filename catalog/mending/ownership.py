@@ -1,13 +1,17 @@
 """Files that are not the user's to change, because another program or other models rely on them."""
 
 import os
-from collections.abc import Iterable
+import shlex
+import stat
+import subprocess
+from collections.abc import Iterable, Sequence
 
 from catalog.domain.candidate import Candidate
 from catalog.mending.draft import FileChange
 from catalog.mending.refusal import CannotMend
 from catalog.sources import hub_cache, is_remote
-from catalog.sources.real_paths import real_path
+from catalog.sources.folders import lineage
+from catalog.sources.real_paths import is_link, real_path
 from catalog.sources.stores import store_holding
 
 _COPY = "Copy the folder with `cp -RL`, and mend the copy"
@@ -40,3 +44,41 @@ def refuse_links(changes: Iterable[FileChange], folder: str) -> None:
         if os.path.realpath(change.path) != change.path:
             name = os.path.relpath(change.path, folder)
             raise CannotMend(f"{name} is a link to a file that others may share. {_COPY}")
+
+
+def places_without_links(paths: Iterable[str]) -> set[str]:
+    """The real folder of each path that is given without a link in it."""
+    given = (os.path.join(os.getcwd(), path) for path in paths)
+    # A link at the top, such as /tmp on macOS, is how the system is laid out.
+    direct = (real_path(path) for path in given if not any(map(is_link, lineage(path)[:-2])))
+    return {path if os.path.isdir(path) else os.path.dirname(path) for path in direct}
+
+
+def refuse_linked_folder(folder: str, places: set[str]) -> None:
+    """Raises CannotMend unless the folder is in one of the places, so that no link led to it."""
+    if places.isdisjoint(lineage(folder)):
+        raise CannotMend(
+            "a link leads to it, and others may share it. "
+            f"To mend it there, give its real path: {shlex.quote(folder)}"
+        )
+
+
+def refuse_read_only(path: str) -> None:
+    """Root may write anywhere, so the permission bits are looked at too."""
+    for each in filter(os.path.exists, (os.path.dirname(path), path)):
+        is_marked = not os.stat(each).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
+        if is_marked or not os.access(each, os.W_OK):
+            raise CannotMend(f"{each} is read-only. Make it writable, or mend a copy")
+
+
+def ignored_by_git(paths: Sequence[str]) -> str | None:
+    """The first of these files that the working folder's repository ignores."""
+    asked = subprocess.run(
+        ["git", "check-ignore", "--stdin", "-z"],
+        input=b"\0".join(map(os.fsencode, paths)),
+        capture_output=True,
+    )
+    if asked.returncode > 1:
+        cause = os.fsdecode(asked.stderr).strip().removeprefix("fatal: ")
+        raise CannotMend(f"Git cannot tell whether its files are in the commit: {cause}")
+    return os.fsdecode(asked.stdout.partition(b"\0")[0]) or None

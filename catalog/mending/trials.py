@@ -15,13 +15,17 @@ from catalog.sources.file_names import meaning_of
 # One fix can uncover the next, but so many in a row mean that two rules undo each other.
 _MOST_ROUNDS = 12
 
-_Identity = tuple[str, str, str | None, str | None]
+
+class _Identity(NamedTuple):
+    rule: str
+    severity: str
+    file: str | None
+    key: str | None
 
 
 class State(NamedTuple):
     draft: Draft
     defects: tuple[Defect, ...]
-    mended: tuple[Defect, ...] = ()
 
 
 class Trials:
@@ -70,10 +74,14 @@ class Trials:
         else:
             raise CannotMend("its edits and another finding's undo each other")
         refuse_harm(start.defects, found)
-        gone = tuple(_beyond(start.defects, found))
-        if not gone:
+        if not any(_beyond(start.defects, found)):
             raise CannotMend("its edits would not end it")
-        return State(draft, found, start.mended + gone)
+        return State(draft, found)
+
+
+def gone(before: Iterable[Defect], after: Iterable[Defect]) -> Iterator[Defect]:
+    """The findings that are no longer there. One that has only become milder still is."""
+    return _beyond(before, after, lambda defect: _identity(defect)._replace(severity=""))
 
 
 def refuse_harm(before: Iterable[Defect], after: Iterable[Defect], where: str = "") -> None:
@@ -85,14 +93,18 @@ def refuse_harm(before: Iterable[Defect], after: Iterable[Defect], where: str = 
 def _identity(defect: Defect) -> _Identity:
     """What stays of a finding when its values change, or its file gets the usual name."""
     file = defect.file and (meaning_of(defect.file).usual_name or defect.file)
-    return defect.rule, defect.severity, file, defect.key
+    return _Identity(defect.rule, defect.severity, file, defect.key)
 
 
-def _beyond(defects: Iterable[Defect], others: Iterable[Defect]) -> Iterator[Defect]:
-    unmatched = Counter(map(_identity, others))
+def _beyond(
+    defects: Iterable[Defect],
+    others: Iterable[Defect],
+    identity: Callable[[Defect], _Identity] = _identity,
+) -> Iterator[Defect]:
+    unmatched = Counter(map(identity, others))
     for defect in defects:
-        unmatched[_identity(defect)] -= 1
-        if unmatched[_identity(defect)] < 0:
+        unmatched[identity(defect)] -= 1
+        if unmatched[identity(defect)] < 0:
             yield defect
 
 

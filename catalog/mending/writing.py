@@ -18,6 +18,7 @@ from itertools import count
 import msgspec
 
 from catalog.mending.draft import FileChange, is_weights
+from catalog.mending.ownership import refuse_read_only
 from catalog.mending.refusal import CannotMend
 from catalog.sources.file_names import meaning_of
 from catalog.sources.opening import read_small_file
@@ -51,8 +52,8 @@ def write(folder: str, changes: Sequence[FileChange]) -> str:
     """Gives the folder that holds the originals. Raises OSError or CannotMend."""
     store = os.path.join(folder, ORIGINALS_FOLDER)
     steps = [_step(folder, change) for change in changes]
-    for change in changes:
-        _require_writable(change.path, folder)
+    for path in (store, *(change.path for change in changes)):
+        _require_writable(path, folder)
     if is_link(store):
         raise CannotMend(f"{ORIGINALS_FOLDER}, where the originals would be kept, is a link")
     staging = os.path.join(store, _STAGING + uuid.uuid4().hex)
@@ -94,6 +95,8 @@ def finish(folder: str, own_files: Collection[str]) -> str | None:
         # The files have moved on, so they are mended from where they are now.
         _put_away(store)
         return None
+    for step in steps:
+        refuse_read_only(step.paths(folder)[0])
     return _carry_out(folder, steps)
 
 
@@ -107,9 +110,7 @@ def _step(folder: str, change: FileChange) -> _Step:
 def _require_writable(path: str, folder: str) -> None:
     """What would fail only after the first file was replaced."""
     parent = os.path.dirname(path)
-    for each in (parent, path):
-        if os.path.exists(each) and not os.access(each, os.W_OK):
-            raise CannotMend(f"{each} is read-only. Make it writable, or mend a copy")
+    refuse_read_only(path)
     if os.stat(parent).st_dev != os.stat(folder).st_dev:
         raise CannotMend(f"{parent} is on another file system. Mend a copy that is all on one")
 

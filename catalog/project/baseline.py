@@ -1,6 +1,7 @@
 """The findings that a team has accepted.
 
-One is known by its model's path, rule, file, key and value, and never by its words or its line.
+One is known by its model's path, its rule, file, key, value and evidence, and never by its words or
+its line.
 """
 
 import json
@@ -28,6 +29,8 @@ class Accepted(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     file: str | None
     key: str | None
     value: Any = None
+    evidence: str | None = None
+    """Without it, the entry accepts whichever tokens and ids are at fault there."""
 
 
 class _Document(msgspec.Struct, forbid_unknown_fields=True):
@@ -49,7 +52,14 @@ class Baseline:
         """Of one model's findings. Where a place has more than were accepted, any may be new."""
         of_model = self._by_model.get(self._key(origin), [])
         accepted = [e for e in of_model if e.value == origin.values.get((e.file, e.key))]
-        return [each for each in found if _as_grave(each, found) > _as_grave(each, accepted)]
+
+        def is_new(one: Finding) -> bool:
+            evidence = origin.evidence.get(one)
+            alike = (each for each in found if origin.evidence.get(each) == evidence)
+            entries = (entry for entry in accepted if entry.evidence in (None, evidence))
+            return _as_grave(one, alike) > _as_grave(one, entries)
+
+        return list(filter(is_new, found))
 
     def accept(
         self,
@@ -58,11 +68,9 @@ class Baseline:
     ) -> None:
         """Write these findings down. What was accepted of other models and rules stays."""
         # A model that was given both by name and by path counts once.
-        now = {self._key(origin): (origin.values, found) for origin, found in checked}
+        now = {self._key(origin): (origin, found) for origin, found in checked}
         entries = [
-            Accepted(model, f.rule, f.severity, f.file, f.key, values.get((f.file, f.key)))
-            for model, (values, found) in now.items()
-            for f in found
+            _entry(model, origin, f) for model, (origin, found) in now.items() for f in found
         ]
         for model, old in self._by_model.items():
             if model in now:
@@ -109,6 +117,11 @@ class Baseline:
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+
+def _entry(model: str, origin: CheckedModel, found: Finding) -> Accepted:
+    value, evidence = origin.values.get((found.file, found.key)), origin.evidence.get(found)
+    return Accepted(model, found.rule, found.severity, found.file, found.key, value, evidence)
 
 
 def _as_grave(one: Finding, others: Iterable[Finding | Accepted]) -> int:

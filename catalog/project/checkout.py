@@ -1,11 +1,13 @@
 """Where a model is, in words that stay true when the checkout moves."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from catalog.domain.text import storable
 from catalog.project.values import Values
+from catalog.records import Finding
 
 
 class CheckedModel(NamedTuple):
@@ -16,6 +18,7 @@ class CheckedModel(NamedTuple):
     """Its real path or its address; for a tokenizer object, its name."""
     values: Values
     """Those that its findings are about. Only a baseline needs them."""
+    evidence: Mapping[Finding, str | None]
     is_stored: bool = False
     """Only then is its name the same however the target is spelt."""
 

@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from catalog.domain.model import NOT_CHECKED
 from catalog.project.baseline import Accepted, Baseline
 from catalog.project.checkout import CheckedModel
 from catalog.project.settings import ProjectSettings
@@ -22,22 +23,26 @@ class Selection:
         baseline: Baseline | None,
     ) -> None:
         self._settings = settings
-        self._select = select or settings.select
+        self.select = select or settings.select
         self._ignore = ignore if select else ignore + settings.ignore
         self._baseline = baseline
 
     def looks_for(self, found: Finding | Accepted) -> bool:
-        return (not self._select or _is_in(found, self._select)) and not _is_in(found, self._ignore)
+        # No choice of rules can make a model pass that was not checked.
+        is_gap = (found.rule, found.severity) == (NOT_CHECKED, "error")
+        is_selected = is_gap or not self.select or _is_in(found, self.select)
+        return is_selected and not _is_in(found, self._ignore)
 
     def chosen(self, origin: CheckedModel, found: Iterable[Finding]) -> list[Finding]:
         """Those of one model's findings that are not ignored."""
-        ignored = [
-            word
-            for glob, words in self._settings.per_model_ignores.items()
-            if self._matches(glob, origin)
-            for word in words
-        ]
+        ignored = self.ignored_for(origin)
         return [each for each in found if self.looks_for(each) and not _is_in(each, ignored)]
+
+    def ignored_for(self, origin: CheckedModel) -> list[str]:
+        """The rules and severities that are ignored for one model."""
+        by_glob = self._settings.per_model_ignores.items()
+        own = (word for glob, words in by_glob if self._matches(glob, origin) for word in words)
+        return [*self._ignore, *own]
 
     def not_accepted(self, origin: CheckedModel, chosen: list[Finding]) -> list[Finding]:
         return self._baseline.not_accepted(origin, chosen) if self._baseline and chosen else chosen

@@ -2,14 +2,14 @@
 
 import os
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Container, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from catalog.domain.text import printable, storable
 from catalog.errors import UsageError
-from catalog.sources.folders import lineage
+from catalog.project.checkout import checkout_of
 from catalog.sources.real_paths import real_path
 
 FailOn = Literal["error", "warning", "info", "never"]
@@ -62,11 +62,39 @@ def project_settings(config: str | os.PathLike[str] | bool | None) -> ProjectSet
         if (table := _table_in(file)) is None:
             raise _error(file, "it has no [tool.tokcat].")
         return _settings(file, table)
-    for above in map(Path, lineage(real_path(os.curdir))) if config else ():
-        for file in (above / _OWN_FILE, above / _PYPROJECT):
-            if os.path.isfile(file) and (table := _table_in(file)) is not None:
-                return _settings(file, table)
-    return ProjectSettings()
+    if not config or (nearest := next(_tables_from(Path(real_path(os.curdir))), None)) is None:
+        return ProjectSettings()
+    file, settings = nearest[0], _settings(*nearest)
+    for other, hidden in _tables_from(file.parent, up_to=checkout_of(file.parent)):
+        if other != file:
+            _refuse_hiding(*nearest, other, hidden)
+    return settings
+
+
+def _tables_from(start: Path, up_to: Path | None = None) -> Iterator[tuple[Path, Any]]:
+    """The settings in a folder and in those above it, the nearest first."""
+    for folder in (start, *start.parents):
+        for file in filter(os.path.lexists, (folder / _OWN_FILE, folder / _PYPROJECT)):
+            if not os.path.isfile(file):
+                raise _error(file, "it is not a file, or is a link that leads nowhere.")
+            if (table := _table_in(file)) is not None:
+                yield file, table
+        if folder == up_to:
+            return
+
+
+def _refuse_hiding(file: Path, table: Container[str], other: Path, hidden: object) -> None:
+    """Files are never merged, so the settings of the other would be lost without a word."""
+    keys = list(hidden) if isinstance(hidden, dict) else []
+    if other.parent == file.parent:
+        advice = "Keep the settings in one of the two"
+    else:
+        # A project within another has settings of its own. Only these two make a check stricter.
+        keys = [key for key in keys if key in ("fail-on", "base") and key not in table]
+        advice = "Repeat that here"
+    if keys:
+        lost = f"it hides {', '.join(keys)} in {storable(str(other))}"
+        raise _error(file, f"{lost}. {advice}, or choose a file with --config.")
 
 
 def _table_in(file: Path) -> object:
@@ -74,7 +102,7 @@ def _table_in(file: Path) -> object:
     try:
         data = file.read_bytes()
         # Another project's broken file, in a folder above, is no reason to stop.
-        if file.name == _PYPROJECT and b"tokcat" not in data:
+        if file.name == _PYPROJECT and b"tokcat" not in data.replace(b"\0", b""):
             return None
         document = tomllib.loads(data.decode("utf-8-sig"))
     except OSError as error:
@@ -85,6 +113,8 @@ def _table_in(file: Path) -> object:
         raise _error(file, f"it is not valid TOML: {error}.") from None
     if file.name != _PYPROJECT:
         return document
+    if "tokcat" in document:
+        raise _error(file, "write [tool.tokcat] for [tokcat].")
     tools = document.get("tool")
     return tools.get("tokcat") if isinstance(tools, dict) else None
 

@@ -3,9 +3,8 @@
 import json
 from collections.abc import Iterable, Mapping
 
-from catalog.domain.model import Model
+from catalog.domain.model import Defect, Model
 from catalog.domain.text import counted
-from catalog.records import Finding
 
 Values = Mapping[tuple[str | None, str | None], object]
 """By file and key."""
@@ -15,13 +14,13 @@ _LISTS_OF_TOKENS = ("added_tokens", "added_tokens_decoder", "model.vocab", "toke
 _LONGEST = 80
 
 
-def values_in(model: Model, found: Iterable[Finding]) -> Values:
+def values_in(model: Model, found: Iterable[Defect]) -> Values:
     settings = {(file.name, key): text for file in model.files for key, text in file.settings}
     return short_values(found, settings, model.tokenizer.vocab_size)
 
 
 def short_values(
-    found: Iterable[Finding], settings: Mapping[tuple[str, str], str], vocab_size: int | None
+    found: Iterable[Defect], settings: Mapping[tuple[str, str], str], vocab_size: int | None
 ) -> Values:
     """`settings` has the JSON text of each file's top-level keys."""
     values: dict[tuple[str | None, str | None], object] = {}

@@ -6,20 +6,24 @@ from collections.abc import Collection, Hashable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Table, func, select, true
 
 from catalog.checks.adapter import ADAPTER_KEYS, Adapter
 from catalog.db import tables
 from catalog.db.tables import model, model_file
 from catalog.queries.common import among, plain_rows
 
+_ALL = true()
 _ADAPTER_CONFIG = (model_file.c.kind == "adapter_config") & model_file.c.problem.is_(None)
 
 
 class StoredFineTune(NamedTuple):
+    id: int
     name: str
     path: str
     recorded_base: str | None
+    last_base: str | None
+    """The stored model that was found to be its base before."""
     adapter: Adapter | None
     facts: Hashable
     """All else that `checks/fine_tune.py` reads of it."""
@@ -35,24 +39,37 @@ def stored_fine_tunes(
     config = select(func.coalesce(model_file.c.setting_set_id, 0)).where(
         model_file.c.model_id == model.c.id, _ADAPTER_CONFIG
     )
+    saved = select(model_file.c.setting_set_id).where(
+        model_file.c.model_id == model.c.id, model_file.c.kind == "tokenizer_json"
+    )
+    base, compared, finding = model.alias(), tables.base_comparison.c, tables.model_finding
+    last_base = select(base.c.name).where(
+        compared.model_id == model.c.id, compared.base_id == base.c.id
+    )
     query = select(
-        *model.c["name", "identity", "base_model"],
+        *model.c["id", "name", "identity", "base_model"],
+        last_base.scalar_subquery(),
         config.limit(1).scalar_subquery(),
         *model.c["token_set_id", "role_set_id", "vocab_size", "algorithm"],
-        *model.c["embedding_rows", "embedding_rows_source"],
+        *model.c["embedding_rows", "embedding_rows_source", "recipes_id", "merges"],
+        *model.c["lowercases", "adds_bos", "adds_eos"],
+        saved.limit(1).scalar_subquery(),
         _all_of(model_file, "name", "kind", "problem"),
         _all_of(tables.model_declared_id, "file", "key", "id"),
-        _all_of(tables.model_template, "source", "long_text_id"),
-        _all_of(tables.model_finding, "rule", "severity", "key"),
+        _all_of(tables.model_template, "name", "source", "long_text_id"),
+        _all_of(finding, "rule", "severity", "key", where=~finding.c.against_base),
     )
-    for name, identity, base, set_id, *facts in plain_rows(connection, query.where(*chosen)):
+    for row in plain_rows(connection, query.where(*chosen)):
+        model_id, name, identity, recorded, last, set_id, *facts = row
         adapter = None if set_id is None else adapter_from(tuple(settings[set_id]))
-        yield StoredFineTune(name, os.fsdecode(identity), base, adapter, tuple(facts))
+        yield StoredFineTune(
+            model_id, name, os.fsdecode(identity), recorded, last, adapter, tuple(facts)
+        )
 
 
-def _all_of(table: Table, *columns: str) -> ColumnElement[Any]:
+def _all_of(table: Table, *columns: str, where: ColumnElement[bool] = _ALL) -> ColumnElement[Any]:
     rows = func.group_concat(func.json_array(*table.c[columns]))
-    return select(rows).where(table.c.model_id == model.c.id).scalar_subquery()
+    return select(rows).where(table.c.model_id == model.c.id, where).scalar_subquery()
 
 
 def _adapter_settings(

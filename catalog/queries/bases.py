@@ -2,17 +2,18 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
 from catalog.db.engine import Database
-from catalog.domain.model import NamedModel
-from catalog.domain.text import storable
+from catalog.domain.model import Model, NamedModel
 from catalog.errors import NoCatalogError, StorageError
+from catalog.queries.current_files import stored_models
 from catalog.queries.names import names_by_identity
-from catalog.queries.targets import Target, one_model, stored_name
+from catalog.queries.targets import Target, model_at, one_model, stored_name
+from catalog.queries.tokenizer_objects import name_of
 from catalog.sources import is_remote
 from catalog.sources.address import DEFAULT_BRANCH, HUB_START, repository_address
 from catalog.sources.bases import cached_snapshot, holds_a_model, untokenized_files
@@ -23,13 +24,30 @@ Found = str | Path
 
 
 def base_model(database: Database, target: Target) -> NamedModel:
-    """Like `one_model`, but a folder with only a config or weights will do."""
-    path = os.fspath(target)
-    if not stored_name(database, target) and (files := untokenized_files(path)):
+    """Like `one_model`, but a stored model is read again if its files have changed."""
+    if not (name := stored_name(database, target)):
+        return NamedModel(name_of(target), base_at(os.fspath(target)))
+    with database.read() as connection:
+        now = next((each.to_read for each in stored_models(connection, [name])), None)
+    if now is None or is_remote(now.path):
+        return one_model(database, target)
+    return NamedModel(name, model_at(now.path).model)
+
+
+def base_at(path: str) -> Model:
+    """A folder with only a config or weights will do."""
+    if files := untokenized_files(path):
         from catalog.reading.untokenized import read_untokenized
 
-        return NamedModel(storable(path), read_untokenized(files))
-    return one_model(database, target)
+        return read_untokenized(files)
+    return model_at(path).model
+
+
+def identities_in(database: Database) -> dict[str, str]:
+    """Each stored model's name by its identity. Checking a path needs no catalog."""
+    with suppress(NoCatalogError, StorageError), database.read() as connection:
+        return names_by_identity(connection)
+    return {}
 
 
 def _addresses(adapter_path: str, recorded: str) -> Iterator[str]:
@@ -50,8 +68,8 @@ class RecordedBases:
     Where a folder is both on disk and in the catalog, `read_now` says which is meant.
     """
 
-    def __init__(self, database: Database, *, read_now: bool) -> None:
-        self._database = database
+    def __init__(self, identities: Callable[[], dict[str, str]], *, read_now: bool) -> None:
+        self._stored = identities
         self._read_now = read_now
         # Many adapters share their parent folders and what they record.
         self._from_above = cache(self._from_here_up)
@@ -97,10 +115,7 @@ class RecordedBases:
 
     @cached_property
     def _names(self) -> dict[str, str]:
-        # Checking a path needs no catalog.
-        with suppress(NoCatalogError, StorageError), self._database.read() as connection:
-            return names_by_identity(connection)
-        return {}
+        return self._stored()
 
     @cached_property
     def _identities(self) -> dict[str, str]:

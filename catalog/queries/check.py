@@ -1,35 +1,29 @@
-"""Gathers findings from the catalog and from paths, and says what the rules are."""
+"""Runs `check` on stored models, paths and objects, and says what the rules are."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
-from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from catalog.arguments import one_of
 from catalog.db.engine import Database
-from catalog.domain.candidate import Refusal
-from catalog.domain.model import SEVERITIES, Defect, Model
-from catalog.domain.text import storable
+from catalog.domain.model import SEVERITIES, Defect
 from catalog.errors import CatalogError, UsageError
 from catalog.project.baseline import Baseline
 from catalog.project.checkout import CheckedModel
 from catalog.project.selection import Selection
 from catalog.project.settings import ProjectSettings
-from catalog.project.values import values_in
-from catalog.queries.findings import stored_findings, stored_paths, stored_values
-from catalog.queries.targets import Target, model_at, models_at, stored_names
-from catalog.queries.tokenizer_objects import SavedObject, defects_of_object
+from catalog.queries.checked import Checked, of_object, of_paths, of_stored
+from catalog.queries.current_files import names_to_check
+from catalog.queries.gaps import NO_BASE, NO_ROWS, SelectedRules
+from catalog.queries.targets import Target, stored_names
+from catalog.queries.tokenizer_objects import SavedObject
 from catalog.records import Finding, Rule
 from catalog.results import AfterFix, Findings, Listing
 
 if TYPE_CHECKING:
-    from catalog.mending import Mender
     from catalog.queries.fine_tunes import BaseCheck
-
-_Checked = tuple[CheckedModel, list[Finding]]
-_NOT_CHECKED = "not-checked"
 
 
 def check(
@@ -45,6 +39,7 @@ def check(
     fix: bool,
     unsafe_fixes: bool,
     diff: bool,
+    hook: bool,
 ) -> Findings:
     _require_known(select + ignore, settings)
     to_write = None if write_baseline is None else Baseline(write_baseline, must_exist=False)
@@ -56,7 +51,8 @@ def check(
     selection = Selection(settings, select, ignore, to_read)
 
     objects = [target for target in targets if isinstance(target, SavedObject)]
-    meant = [(os.fspath(t), stored_names(database, t)) for t in targets if t not in objects]
+    named = (target for target in targets if target not in objects)
+    meant = [(os.fspath(t), stored_names(database, t, names_to_check)) for t in named]
     names = {name for _, stored in meant for name in stored or ()}
     paths = [path for path, stored in meant if not stored]
 
@@ -67,47 +63,58 @@ def check(
 
         if objects:
             raise UsageError(f"{objects[0].name} is an object, and a fix works on files. Save it.")
-        mender = mender_of(database, names, paths, unsafe=unsafe_fixes, dry=diff)
+        mender = mender_of(database, names, paths, unsafe=unsafe_fixes, dry=diff, hook=hook)
 
-    checked: list[_Checked] = []
+    checked: list[Checked] = []
     if names or not targets:
-        checked += _of_stored(database, names or None, against_base, bool(to_read or to_write))
-    checked += _of_paths(paths, against_base, selection, mender)
-    checked += (_of_object(saved, against_base) for saved in objects)
+        checked += of_stored(database, names or None, against_base, bool(to_read or to_write))
+    checked += of_paths(paths, against_base, selection, mender)
+    checked += (of_object(saved, against_base) for saved in objects)
+    if not checked:
+        raise UsageError("The catalog has no models, so nothing was checked. Give a path.")
 
-    asked = set() if _NOT_CHECKED in ignore else set(select or settings.select)
-    chosen = [(origin, _chosen(selection, asked, origin, found)) for origin, found in checked]
+    chosen = list(_chosen(checked, selection, against_base.has_met_a_base))
     left = []
     if to_write:
         to_write.accept(chosen, selection.looks_for)
     else:
         left = [(f, o.path) for o, found in chosen for f in selection.not_accepted(o, found)]
         left.sort(key=lambda pair: SEVERITIES.index(pair[0].severity))
-    accepted = sum(len(found) for _, found in chosen) - len(left)
-    stored = sum(origin.is_stored for origin, _ in checked)
-    findings = Findings((f for f, _ in left), (path for _, path in left), accepted, stored)
+    findings = Findings(
+        (finding for finding, _ in left),
+        (path for _, path in left),
+        accepted=sum(len(found) for _, found in chosen) - len(left),
+        stored=sum(each.is_from_catalog for each in checked),
+        checked=sum(each.was_checked for each in checked),
+    )
     return AfterFix(findings, mender.mends, mender.problems, mender.patch) if mender else findings
 
 
 def _chosen(
-    selection: Selection, asked: set[str], origin: CheckedModel, found: list[Finding]
-) -> list[Finding]:
-    """Who asks for a rule is also told where that rule could not look."""
-    chosen = selection.chosen(origin, found)
-    if asked and asked.isdisjoint((_NOT_CHECKED, "info")):
-        gaps = (finding for finding in found if finding.rule == _NOT_CHECKED)
-        named = asked.difference(SEVERITIES)
-        chosen += (gap for gap in gaps if named.intersection(gap.message.replace(",", "").split()))
-    return chosen
+    checked: Iterable[Checked], selection: Selection, has_base: bool
+) -> Iterator[tuple[CheckedModel, list[Finding]]]:
+    """Each model's selected findings, and one more where a selected rule could not run."""
+    selected = SelectedRules(selection.select)
+    for each in checked:
+        origin, found = each.origin, each.findings
+        if selected and each.was_checked:
+            causes = [defect for defect in each.defects if defect.hides]
+            if not (unreadable := [cause for cause in causes if cause.hides == "files"]):
+                # A rule about a base is idle for most models, unless the run has no base at all.
+                causes += [NO_ROWS] * (not each.has_rows) + [NO_BASE] * (not has_base)
+            untold = (c for c in unreadable or causes if _is_untold(selection, origin, c))
+            if gap := selected.hindered(untold, selection.ignored_for(origin)):
+                found = [*found, Finding(model=origin.name, **gap.reported())]
+        yield origin, selection.chosen(origin, found)
 
 
-def _reporter(
-    selection: Selection, origin: CheckedModel, found: list[Finding]
-) -> Callable[[Finding], bool]:
-    """Whether a finding is reported. Those found so far are judged once, and together."""
-    reported = set(selection.not_accepted(origin, selection.chosen(origin, found)))
-    known = set(found)
-    return lambda one: one in reported if one in known else selection.reports(origin, [], one)
+def _is_untold(selection: Selection, origin: CheckedModel, cause: Defect) -> bool:
+    """Whether a gap would pass in silence: it fails no run, and the user has not accepted it."""
+    finding = Finding(model=origin.name, **cause.reported())
+    if cause.rule and finding.severity == "error" and selection.looks_for(finding):
+        return False
+    is_ignored = finding.rule in selection.ignored_for(origin)
+    return not is_ignored and bool(selection.not_accepted(origin, [finding]))
 
 
 def _require_known(words: list[str], settings: ProjectSettings) -> None:
@@ -127,61 +134,6 @@ def _base_check(database: Database, base: Target | None, settings: ProjectSettin
         return BaseCheck(database, settings.base_target())
     except CatalogError as error:
         raise settings.error("base", error) from None
-
-
-def _of_stored(
-    database: Database, names: Collection[str] | None, against_base: "BaseCheck", with_values: bool
-) -> Iterator[_Checked]:
-    with database.read() as connection:
-        paths = stored_paths(connection, names)
-        by_model: dict[str, list[Finding]] = {name: [] for name in sorted(paths)}
-        for finding in stored_findings(connection, names):
-            by_model[finding.model].append(finding)
-        for name, defect in against_base.of_stored(connection, names):
-            by_model[name] += _findings(name, [defect])
-        for name, found in by_model.items():
-            values = stored_values(connection, name, found) if with_values and found else {}
-            yield CheckedModel(name, paths[name], values, is_stored=True), found
-
-
-def _of_paths(
-    paths: Sequence[str], against_base: "BaseCheck", selection: Selection, mender: "Mender | None"
-) -> Iterator[_Checked]:
-    def defects_at(path: str, model: Model) -> tuple[Defect, ...]:
-        return model.defects + against_base.of_path(model, path)
-
-    # A mistaken path must stop a fix before any file is written.
-    for path in paths if mender else ():
-        next(models_at([path]))
-    for read in models_at(paths) if paths else ():
-        if isinstance(read, Refusal):
-            yield CheckedModel(storable(read.path), read.path, {}), [_not_checked(read)]
-            continue
-        judge = partial(defects_at, read.path)
-        found = _findings(read.name, judge(read.model))
-        origin = CheckedModel(read.name, read.path, values_in(read.model, found))
-        if mender:
-            is_wanted = _reporter(selection, origin, found)
-            left = mender.mend(read.name, read.candidate, read.model, judge, is_wanted)
-            found = _findings(read.name, left)
-        yield origin, found
-
-
-def _of_object(saved: SavedObject, against_base: "BaseCheck") -> _Checked:
-    model = model_at(saved.folder).model
-    defects = defects_of_object(model, against_base.of_path(model, saved.folder))
-    found = _findings(saved.name, defects)
-    return CheckedModel(saved.name, saved.name, values_in(model, found)), found
-
-
-def _findings(name: str, defects: Iterable[Defect]) -> list[Finding]:
-    return [Finding(model=name, **defect.stored()) for defect in defects]
-
-
-def _not_checked(refusal: Refusal) -> Finding:
-    message = f"It could not be read, so it was not checked: {refusal.cause.rstrip('.')}."
-    fix = "make it readable, or check only the folders beside it"
-    return Finding(storable(refusal.path), "unreadable-file", "error", None, None, message, fix)
 
 
 def rules(name: str | None) -> Listing[Rule]:

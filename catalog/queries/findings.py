@@ -1,36 +1,32 @@
 """What did the checks find when the models were ingested?"""
 
-from collections.abc import Collection
-from dataclasses import fields
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, select
 
+from catalog.db.findings import FINDINGS
 from catalog.db.tables import model, model_finding
 from catalog.db.views import VIEWS
+from catalog.domain.model import STORED_FIELDS, Defect
 from catalog.project.values import Values, short_values
 from catalog.queries.common import among, plain_rows
-from catalog.records import Finding
 
 
-def stored_findings(connection: Connection, names: Collection[str] | None) -> list[Finding]:
-    found = model_finding.c
-    # Bare tuples are twice as quick, so the columns are picked by the names of the fields.
-    columns = (model.c.name if f.name == "model" else found[f.name] for f in fields(Finding))
-    query = select(*columns).join_from(model, model_finding)
+def own_findings(
+    connection: Connection, names: Collection[str] | None
+) -> Mapping[str, list[Defect]]:
+    """By the model's name, without those against its base."""
+    query = FINDINGS.add_columns(model.c.name).join(model).where(~model_finding.c.against_base)
     if names is not None:
         query = query.where(among(model.c.name, names))
-    rows = plain_rows(connection, query.order_by(model.c.name, found.position))
-    return [Finding(*row) for row in rows]
+    found: defaultdict[str, list[Defect]] = defaultdict(list)
+    for *values, name in plain_rows(connection, query):
+        found[name].append(Defect(**dict(zip(STORED_FIELDS, values, strict=True))))
+    return found
 
 
-def stored_paths(connection: Connection, names: Collection[str] | None) -> dict[str, str]:
-    query = select(model.c.name, model.c.path)
-    if names is not None:
-        query = query.where(among(model.c.name, names))
-    return dict(plain_rows(connection, query))
-
-
-def stored_values(connection: Connection, name: str, found: Collection[Finding]) -> Values:
+def stored_values(connection: Connection, name: str, found: Collection[Defect]) -> Values:
     setting = VIEWS["settings"].c
     keys = {part for f in found if f.key for part in (f.key, f.key.partition(".")[0])}
     query = select(setting.file, setting.key, setting.value).where(setting.model == name)

@@ -15,7 +15,13 @@ from catalog.mending.refusal import CannotMend
 
 
 def mender_of(
-    database: Database, names: Collection[str], paths: Sequence[str], *, unsafe: bool, dry: bool
+    database: Database,
+    names: Collection[str],
+    paths: Sequence[str],
+    *,
+    unsafe: bool,
+    dry: bool,
+    hook: bool,
 ) -> Mender:
     if names:
         name = min(names)
@@ -30,4 +36,4 @@ def mender_of(
         raise UsageError(printable(message + shlex.quote(path)))
     if not paths:
         raise UsageError("A fix works on files. Give the path of a model, or of a folder of them.")
-    return Mender(paths, unsafe=unsafe, dry=dry)
+    return Mender(paths, unsafe=unsafe, dry=dry, hook=hook)

@@ -14,6 +14,7 @@ from catalog.db.tables import alias, event, model, past_version
 from catalog.db.write import Writer
 from catalog.domain.text import storable
 from catalog.errors import UnknownModelError
+from catalog.queries.base_findings import update_base_findings
 from catalog.queries.log import of_models
 from catalog.queries.names import globbed, is_glob, is_name, no_such_model
 from catalog.results import Listing
@@ -49,6 +50,7 @@ def remove(connection: Connection, patterns: Sequence[str]) -> Listing[str]:
             removed.append(name.text)
     if removed:
         connection.execute(_DROP_VERSIONS, [{"name": text} for text in removed])
+    update_base_findings(connection)
     forget_spare_decodes(connection)
     free_unused(connection)
     return Listing(sorted(removed))

@@ -8,8 +8,10 @@ from itertools import groupby
 from msgspec.structs import asdict
 from sqlalchemy import Connection
 
+from catalog.db.findings import base_findings
 from catalog.db.load import load_version, tokens_of
 from catalog.domain.columns import columns_of
+from catalog.domain.model import SEVERITIES
 from catalog.domain.text import visible
 from catalog.domain.tokenizer import MAIN_ROLES, Tokenizer
 from catalog.domain.vocabulary import Vocabulary
@@ -34,6 +36,8 @@ def show(connection: Connection, text: str) -> ModelDetails:
     stored = load_version(connection, version)
     tokenizer, base = stored.tokenizer, stored.tokenizer.vocabulary
     row = {**columns_of(tokenizer), **asdict(version), "name": name}
+    defects = [*stored.defects, *base_findings(connection, name)]
+    defects.sort(key=lambda defect: SEVERITIES.index(defect.severity))
     return ModelDetails(
         **{field.name: row[field.name] for field in fields(Model)},
         base_size=base.size if base else None,
@@ -53,7 +57,7 @@ def show(connection: Connection, text: str) -> ModelDetails:
             File(**{field.name: getattr(f, field.name) for field in fields(File)})
             for f in stored.files
         ),
-        findings=tuple(Finding(model=name, **defect.stored()) for defect in stored.defects),
+        findings=tuple(Finding(model=name, **defect.reported()) for defect in defects),
         notes=tuple(_unused_role_tokens(connection, version.token_set_id, tokenizer)),
     )
 

@@ -10,15 +10,16 @@ from sqlalchemy import select, true
 from catalog.arguments import one_of
 from catalog.db.engine import Database
 from catalog.db.tables import model, model_file, token_set, vocabulary
-from catalog.domain.candidate import Candidate, Refusal
+from catalog.domain.candidate import Refusal
 from catalog.domain.decoding import DecodeCache
 from catalog.domain.text import printable, storable
 from catalog.errors import CatalogError, UsageError
 from catalog.queries.common import among
+from catalog.queries.current_files import find_again
 from catalog.queries.targets import Target, model_at, models_at, stored_name, stored_names
 from catalog.reading.cache import RecentDecodes
 from catalog.records import EngineChoice
-from catalog.sources import discover, is_remote
+from catalog.sources import is_remote
 from catalog.splitting.model import Splittable, splittable
 
 _LONGEST_TIMEOUT = 86_400
@@ -65,7 +66,7 @@ def _stored(database: Database, names: Collection[str] | None) -> list[Splittabl
     chosen = true() if names is None else among(model.c.name, names)
     facts = model.c["id", "name", "identity", "path", "signature", "stale", "why_incomplete"]
     joined = model.join(token_set).outerjoin(vocabulary)
-    query = select(*facts, model.c.is_gguf, token_set.c.spelling, vocabulary.c.size)
+    query = select(*facts, *model.c["is_gguf", "endpoint"], token_set.c.spelling, vocabulary.c.size)
     files = select(*model_file.c["model_id", "name", "sha256"]).join(model).where(chosen)
     digests: dict[int, dict[str, str | None]] = {}
     with database.read() as connection:
@@ -78,7 +79,7 @@ def _stored(database: Database, names: Collection[str] | None) -> list[Splittabl
 
 def _as_it_is_now(row: Any, digests: dict[str, str | None], cache: DecodeCache) -> Splittable:
     stored = Splittable(name=row.name, is_gguf=row.is_gguf)
-    found = _find_again(row.path, os.fsdecode(row.identity))
+    found = find_again(row)
     if isinstance(found, str):
         return replace(stored, problem=printable(found), changed=not is_remote(row.path))
     is_as_read = not row.stale and (row.signature or b"").startswith(found.signature)
@@ -99,17 +100,3 @@ def _as_it_is_now(row: Any, digests: dict[str, str | None], cache: DecodeCache) 
         return replace(stored, problem=printable(f"it cannot be read now: {error}"), changed=True)
     # A GGUF file has no digest, so to touch it is to change it.
     return replace(now, changed=not is_as_read and (now.is_gguf or now.digests != digests))
-
-
-def _find_again(path: str, identity: str) -> Candidate | str:
-    """The model's files as they are now, or why there are none."""
-    if not is_remote(path) and not os.path.lexists(path):
-        # The stored path is text, which a path on disk need not be.
-        path = identity
-    cause = f"its files are gone from {storable(path)}"
-    for found in discover([path]):
-        if isinstance(found, Candidate) and (found.identity == identity or found.path == path):
-            return found
-        if isinstance(found, Refusal) and (is_remote(path) or os.path.lexists(found.path)):
-            cause = f"{storable(found.path)}: {found.cause}"
-    return cause

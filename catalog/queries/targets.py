@@ -38,9 +38,13 @@ def stored_name(database: Database, target: Target) -> str | None:
     return _look_up(database, target, lambda connection, text: find_version(connection, text).name)
 
 
-def stored_names(database: Database, target: Target) -> Sequence[str] | None:
+def stored_names(
+    database: Database,
+    target: Target,
+    find: Callable[[Connection, str], Sequence[str]] = names_meant,
+) -> Sequence[str] | None:
     """Like `stored_name`, where a glob may stand for many."""
-    return _look_up(database, target, names_meant)
+    return _look_up(database, target, find)
 
 
 def _look_up(database: Database, target: Target, find: Callable[[Connection, str], T]) -> T | None:
@@ -97,13 +101,24 @@ def model_at(path: str) -> ModelAt:
 
 def models_at(paths: Sequence[str]) -> Iterator[ModelAt | Refusal]:
     """Read the models at or under some paths, without any catalog, and say what could not be."""
-    return _read(_discover(paths), paths)
+    from catalog.sources.folders import lineage
+    from catalog.sources.real_paths import real_path
+
+    unseen = {path if "://" in path or "\0" in path else real_path(path): path for path in paths}
+    for read in _read(_discover(paths, dead_links=True), paths):
+        for place in lineage(read.path) if unseen else ():
+            unseen.pop(place, None)
+        yield read
+    # A path may lead to a model that was met elsewhere. Read alone, it fails if it holds none.
+    for path in unseen.values() if paths[1:] else ():
+        next(models_at([path]))
 
 
-def _discover(paths: Sequence[str]) -> Iterator[Candidate | Refusal]:
+def _discover(paths: Sequence[str], *, dead_links: bool = False) -> Iterator[Candidate | Refusal]:
     from catalog.sources import discover
 
-    return (found for found in discover(paths) if not isinstance(found, Scope))
+    found = discover(paths, dead_links=dead_links)
+    return (each for each in found if not isinstance(each, Scope))
 
 
 def _is_at(found: Candidate | Refusal, paths: Sequence[str]) -> bool:

@@ -21,9 +21,9 @@ def list_tokens(
     if special:
         query = query.where(token.special)
     if unused:
-        from catalog.checks.unused import unused_tokens
+        from catalog.checks.unused import TokenJobs
 
-        idle = unused_tokens(load_version(connection, version).tokenizer)
+        idle = TokenJobs.of(load_version(connection, version)).unused_tokens()
         query = query.where(among(token.id, [token_id for _, token_id in idle]))
     if ids is not None:
         query = query.where(token.id >= ids.start, token.id < ids.stop)

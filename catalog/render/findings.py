@@ -23,11 +23,11 @@ def finding_lines(finding: Finding, with_model: bool, indent: str = "") -> Itera
     yield from prose(finding.fix, f"{indent}  Fix{_MARKS[finding.fixable]}: ", f"{indent}       ")
 
 
-def findings(found: Sequence[Finding], limit: int | None) -> Iterator[str]:
+def findings(found: Findings, limit: int | None) -> Iterator[str]:
     """Without a limit nothing is folded."""
     if not found:
         was_mended = isinstance(found, AfterFix) and found.mends
-        yield "Nothing is left." if was_mended else f"Nothing found{as_of(found)}."
+        yield f"Nothing {'is left' if was_mended else 'found'}{in_checked(found)}."
         return
     shown = _folded(found)[:limit] if limit else [[finding] for finding in found]
     for alike in shown:
@@ -35,15 +35,21 @@ def findings(found: Sequence[Finding], limit: int | None) -> Iterator[str]:
     yield from more_rows(sum(map(len, shown)), len(found))
     counts = Counter(finding.severity for finding in found)
     kinds = ", ".join(counted(counts[s], s, s if s == "info" else None) for s in SEVERITIES)
-    models = counted(len({finding.model for finding in found}), "model")
+    models, checked = len({finding.model for finding in found}), found.checked
+    where = counted(models, "model") + ("" if checked == models else f"; {checked:,} checked")
     yield ""
-    yield f"{kinds} in {models}{as_of(found)}. `tokcat rules RULE` explains a rule."
+    yield f"{kinds} in {where}{_as_of(found)}. `tokcat rules RULE` explains a rule."
     yield from _fixable_lines(found)
 
 
-def as_of(found: Sequence[Finding]) -> str:
-    """A stored model's files may have changed since."""
-    return ", as of the last ingest" if isinstance(found, Findings) and found.stored else ""
+def in_checked(found: Findings) -> str:
+    """The end of a sentence about all the models that were checked."""
+    return f" in {counted(found.checked, 'model')}{_as_of(found)}"
+
+
+def _as_of(found: Findings) -> str:
+    """The files of a remote model are not looked at, and may have changed."""
+    return f" ({found.stored:,} as of the last ingest)" if found.stored else ""
 
 
 def _fixable_lines(found: Sequence[Finding]) -> Iterator[str]:
@@ -86,7 +92,7 @@ def _shared_lines(alike: list[Finding]) -> Iterator[str]:
     label = f"  Fix{'' if one_fix else ', for the first'}{_MARKS[first.fixable]}: "
     yield from prose(first.fix, label, " " * 7)
     listed = names_cell(names[:_NAMES_OF_A_FINDING], len(names))
-    yield from prose(f"{listed}. `--select {first.rule} -n 0` lists each.", "  In:  ")
+    yield from prose(f"{listed}. `-n 0` lists each.", "  In:  ")
 
 
 def rules(found: Sequence[Rule]) -> Iterator[str]:

@@ -28,6 +28,12 @@ def untokenized_files(folder: str) -> tuple[SourceFile, ...]:
     return examine(folder, (GroupedFile(n, n) for n in names if kind_of(n) in _TELLING_KINDS))[0]
 
 
+def folder_signature(folder: str) -> bytes:
+    """It changes whenever one of the folder's own files that could be a model's does."""
+    members = (GroupedFile(name, name) for name in _names(folder) if kind_of(name.lower()))
+    return examine(folder, members, folder)[1]
+
+
 def cached_snapshot(hub_id: str, revision: str | None) -> str | None:
     """Where the Hugging Face cache would keep a repository's files, if it has the revision."""
     revision = revision or DEFAULT_BRANCH

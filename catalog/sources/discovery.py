@@ -9,11 +9,16 @@ from catalog.sources.walk import OnLink, Walk
 
 
 def discover(
-    sources: Sequence[str], exclusions: Exclusions | None = None, on_link: OnLink = lambda *_: None
+    sources: Sequence[str],
+    exclusions: Exclusions | None = None,
+    on_link: OnLink = lambda *_: None,
+    *,
+    dead_links: bool = False,
 ) -> Iterator[Scope | Candidate | Refusal]:
     """Find what may be a model in folders, in files and at addresses, each identity once.
 
     The Hub's repositories come first, so that none of them follows a Scope.
+    With `dead_links`, a link that leads nowhere and may have led to a model is a Refusal.
     """
     exclusions = exclusions or Exclusions()
     remote, local = [], []
@@ -28,4 +33,4 @@ def discover(
             local.append(source)
     for kind, addresses in by_kind(remote):
         yield from kind.search(addresses, exclusions)
-    yield from Walk(local, exclusions, on_link)
+    yield from Walk(local, exclusions, on_link, dead_links)

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from catalog.domain.candidate import Candidate, Refusal, Scope
 from catalog.sources import coverage, stores
+from catalog.sources.file_names import meaning_of
 from catalog.sources.folders import (
     examine,
     groups_by_file,
@@ -40,6 +41,7 @@ Found = Iterator[Candidate | Refusal]
 Place = tuple[str, str]
 OnLink = Callable[[str, str], object]
 """Told the name and the way of each link, also of one that leads to what is found anyway."""
+_FILE_ENDING = re.compile(r"^\.|\.[A-Za-z]{1,5}$|\.so\.")
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -51,7 +53,10 @@ class Walk:
     without one is named after where it really is.
     """
 
-    def __init__(self, sources: Iterable[str], exclusions: Exclusions, on_link: OnLink) -> None:
+    def __init__(
+        self, sources: Iterable[str], exclusions: Exclusions, on_link: OnLink, dead_links: bool
+    ) -> None:
+        self._tells_dead_links = dead_links
         self._on_link = on_link
         self._sources = [(source, real_path(source)) for source in sources]
         self._sources.sort(key=lambda pair: _is_link_to_model(*pair))
@@ -125,6 +130,8 @@ class Walk:
                 self._folder_links += self._to_enter(folder, below, links)
             if has_exclusions:
                 files = [name for name in files if not self._exclusions.match(join(below, name))]
+            if self._tells_dead_links:
+                yield from _dead_links(folder, files)
             for group in group_files(tuple(files)):
                 candidate = self._candidate(folder, below, group, self._source_way)
                 if group.layout != "folder":
@@ -248,6 +255,15 @@ def _names_if_listable(folder: str) -> frozenset[str]:
         return frozenset(os.listdir(folder))
     except OSError:
         return frozenset()
+
+
+def _dead_links(folder: str, files: list[str]) -> Iterator[Refusal]:
+    """The links that lead nowhere, and whose names could be those of folders."""
+    for name in sorted(files):
+        path = os.path.join(folder, name)
+        is_file = meaning_of(name).kind != "other" or _FILE_ENDING.search(name)
+        if not (is_file or is_skipped(path, name) or os.path.exists(path)) and is_link(path):
+            yield Refusal(path, f"it is a link to {os.readlink(path)}, which is not there")
 
 
 def _is_stray(candidate: Candidate) -> bool:

@@ -29,6 +29,7 @@ from tests.checks.folders import (
     chat_model,
     decoder,
     decoder_model,
+    gguf,
     numbered,
     safetensors,
     write_folder,
@@ -64,6 +65,10 @@ def put(folder, files):
 
 def kinds(found):
     return [(finding.severity, finding.rule) for finding in found]
+
+
+def stored():
+    return [tuple(row) for row in Catalog().sql("select severity, rule from findings")]
 
 
 @pytest.fixture(autouse=True)
@@ -121,7 +126,7 @@ def test_an_adapter_against_the_rows(tuned, expected):
 def test_the_finding_names_the_token_and_a_pad_that_has_a_row():
     [found] = against(new_pad())
     assert "[PAD] has id 8" in found.message and "8 rows" in found.message
-    assert "such as <pad>" in found.fix
+    assert "the base's <pad>" in found.fix
 
 
 def test_a_spare_row_takes_a_new_pad():
@@ -178,7 +183,7 @@ def test_an_ordinary_chat_fine_tune_is_only_told_of_its_new_eos():
 
 def test_an_eos_that_only_the_base_numbers_is_looked_up_there():
     tuned = adapter((), {"eos_token": "<|turn_end|>"}, {TOKENIZER: ABSENT})
-    assert kinds(against(tuned, chat_model()))[1:] == [*NOT_CHECKED, ("info", "base-role-changed")]
+    assert kinds(against(tuned, chat_model()))[-2:] == [*NOT_CHECKED, ("info", "base-role-changed")]
 
 
 def test_a_lost_bos_is_a_warning():
@@ -258,9 +263,9 @@ def test_the_recorded_base_is_found_in_the_catalog_by_its_whole_name(config, exp
     shutil.rmtree("store")
     assert kinds(Catalog().check("./lora")) == expected
     shutil.rmtree("lora")
-    found = Catalog().check()
+    found = Catalog().check(ignore="not-checked")
     assert kinds(found) == expected and found[0].message.isprintable()
-    assert list(Catalog().sql("select * from findings")) == []
+    assert stored() == expected
 
 
 def test_a_folder_above_is_not_searched_for_holding_a_gguf_file():
@@ -297,3 +302,100 @@ def test_the_command(format):
     result = CliRunner().invoke(app, command)
     assert result.exit_code == 1 and "adapter-token-past-base" in result.stdout
     assert CliRunner().invoke(app, [*command, "--ignore", "adapter-token-past-base"]).exit_code == 0
+
+
+def test_a_new_pad_is_not_advised_against():
+    base = decoder_model(settings={"pad_token": "</s>"}, config={"pad_token_id": ABSENT})
+    [found] = against(decoder_model(), base)
+    assert (found.severity, found.fix) == ("info", "none is needed")
+
+    put("lora", new_pad())
+    [found] = Catalog().check("./lora", base="./m/base")
+    assert "</s>" not in found.fix
+
+
+def test_trained_sentinels_are_no_placeholders():
+    sentinels, reserved = ["<extra_id_0>", "<extra_id_1>"], ["<unused0>", "<unused1>"]
+    [found] = against(
+        with_added(*sentinels[::-1], *reserved[::-1]), with_added(*sentinels, *reserved)
+    )
+    assert found.severity == "error" and found.message.startswith("2 tokens")
+
+
+def test_a_reserved_token_with_a_job_is_no_placeholder():
+    base = with_added("<unused0>", "<unused1>")
+    base[CONFIG] = base[CONFIG] | {"image_start_id": 8}
+    assert kinds(against(with_added("<unused1>", "<unused0>"), base)) == [
+        ("error", "base-ids-moved")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        (ABSENT, "warning"),
+        (TEMPLATE + " ", "info"),
+        ([{"name": "a", "template": TEMPLATE}], "warning"),
+    ],
+)
+def test_a_template_that_is_lost_or_changed(template, expected):
+    found = against(chat_model(settings={"chat_template": template}), chat_model())
+    assert kinds(found) == [(expected, "base-template-changed")]
+
+
+def flagged(**flags):
+    return {"added_tokens": [entry | flags for entry in added({"<x>": 8})]}
+
+
+ADDS_BOS = {
+    "type": "TemplateProcessing",
+    "single": [
+        {"SpecialToken": {"id": "<s>", "type_id": 0}},
+        {"Sequence": {"id": "A", "type_id": 0}},
+    ],
+    "pair": [],
+    "special_tokens": {"<s>": {"id": "<s>", "ids": [1], "tokens": ["<s>"]}},
+}
+PADDING = {"strategy": "BatchLongest", "direction": "Right", "pad_to_multiple_of": 8}
+PADDING |= {"pad_id": 3, "pad_type_id": 0, "pad_token": "<pad>"}
+
+
+@pytest.mark.parametrize(
+    ("of_tuned", "of_base", "severity", "says"),
+    [
+        ({}, {"normalizer": {"type": "NFKC"}}, "warning", "the normalizer"),
+        (
+            {"pre_tokenizer": {"type": "Digits", "individual_digits": True}},
+            {},
+            "warning",
+            "pre_tok",
+        ),
+        ({}, {"post_processor": ADDS_BOS}, "warning", "put round a text"),
+        ({"decoder": {"type": "Fuse"}}, {}, "warning", "decoded to other text"),
+        ({}, {"model": bpe(numbered(BASE)) | {"merges": ["a b"]}}, "warning", "the merges"),
+        ({"model": bpe(numbered(BASE)) | {"merges": ["a b"]}}, {}, "info", "the merges"),
+        (flagged(special=False), flagged(), "warning", "the flags of <x>"),
+        (flagged(lstrip=True), flagged(), "info", "the flags of <x>"),
+        ({"padding": PADDING}, {}, None, None),
+    ],
+)
+def test_a_pipeline_that_changed(of_tuned, of_base, severity, says):
+    found = against(
+        *(decoder_model(part, config={"vocab_size": 9}) for part in (of_tuned, of_base))
+    )
+    assert kinds(found) == [(severity, "base-pipeline-changed")] * bool(severity)
+    assert all(says in finding.message for finding in found)
+
+
+def test_an_id_that_only_the_configs_state():
+    tuned, base = (decoder_model(config={"decoder_start_token_id": i}) for i in (1, 3))
+    [found] = against(tuned, base)
+    assert (found.severity, found.key) == ("warning", "decoder_start_token_id")
+
+
+def test_a_gguf_file_gets_no_advice_about_training():
+    put("base", decoder_model())
+    put("q", gguf(ggml__tokens=[*BASE, "<new>"], ggml__eos_token_id=1, ggml__padding_token_id=1))
+    found = Catalog().check("./q", base="./base")
+    assert "base-role-changed" in [finding.rule for finding in found]
+    assert not [f for f in found if any(word in f.fix for word in ("train", "resize", "tuning"))]

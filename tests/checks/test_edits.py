@@ -117,14 +117,16 @@ def test_a_wrong_pad_id_is_as_fixable_as_the_files_allow(findings, config, fixab
 
 
 @pytest.mark.parametrize(
-    "rule", ["pad-is-eos", "no-pad-token"], ids=["gguf-set-metadata", "gguf-new-metadata"]
+    "rule", ["id-out-of-range", "gguf-default-id"], ids=["gguf-set-metadata", "gguf-new-metadata"]
 )
 def test_the_command_for_a_gguf_file_ends_the_finding(tmp_path, rule):
     writer = pytest.importorskip("gguf").GGUFWriter(tmp_path / "a model.gguf", "llama")
     writer.add_tokenizer_model("llama")
-    writer.add_token_list(BASE)
-    if rule == "pad-is-eos":
-        writer.add_pad_token_id(2)
+    if rule == "id-out-of-range":
+        writer.add_token_list(BASE)
+        writer.add_eos_token_id(99)
+    else:
+        writer.add_token_list(["<unk>", "<s>", "a", "</s>"])
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -132,7 +134,7 @@ def test_the_command_for_a_gguf_file_ends_the_finding(tmp_path, rule):
     [found] = Catalog().check(tmp_path / "a model.gguf", select=rule)
     assert found.fixable is None
 
-    tool, *words = shlex.split(found.fix.split("`")[1])
+    tool, *words = shlex.split(found.fix.split("`")[1].replace(" ID", " 3"))
     command = [sys.executable, "-m", f"gguf.scripts.{tool.replace('-', '_')}", *words]
     subprocess.run(command, cwd=tmp_path, input=b"YES\n", check=True, capture_output=True)
     assert not Catalog().check(max(tmp_path.glob("*.gguf")), select=rule)

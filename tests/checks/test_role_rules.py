@@ -86,7 +86,7 @@ def test_the_nearest_token_differs_only_in_leading_zeros(findings):
     object_and_string=(decoder_model(settings={"pad_token": role_object("</s>")}), "info"),
     class_default_eos=(gpt2_model(settings={"pad_token": "<|endoftext|>"}), "info"),
     ids_unknown=({SETTINGS: {"pad_token": "<e>", "eos_token": "<e>"}}, "info"),
-    gguf=(gguf(ggml__eos_token_id=2, ggml__padding_token_id=2), "info"),
+    gguf=(gguf(ggml__eos_token_id=2, ggml__padding_token_id=2), None),
     second_stop_id=(chat_model(stop=[2, 3, 9]), None),
     encoder_without_config=(
         {SETTINGS: {"tokenizer_class": "CLIPTokenizer", "pad_token": "<e>", "eos_token": "<e>"}},

@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.builders import WORDS, tokenizer_json
+from tests.builders import WORDS, tokenizer_json, write_files
 from tests.checks.folders import (
     ABSENT,
+    BASE,
     CONFIG,
     CUSTOM_CODE,
     GENERATION,
@@ -12,10 +13,15 @@ from tests.checks.folders import (
     ROLE_MAP,
     SETTINGS,
     added,
+    bpe,
     chat_model,
+    decoder,
     decoder_model,
     gpt2_model,
+    numbered,
 )
+
+NO_PAD = bpe(numbered([token.replace("<pad>", "c") for token in BASE]))
 
 
 def test_custom_code_is_consulted_before_a_config_is_changed(findings):
@@ -57,14 +63,30 @@ def test_the_one_config_with_another_pad_is_the_one_to_change(findings):
     pad = {"pad_token": "</s>"}
     files = {ROLE_MAP: pad, GENERATION: {"pad_token_id": 3}}
     model = decoder_model({"added_tokens": added({"<pad>": 3})}, pad, {"pad_token_id": 2}, files)
-    [found] = findings(model, "config-id-mismatch")
-    assert found.fix == 'set "pad_token_id" to 2 in generation_config.json'
+    assert [(found.rule, found.fix) for found in findings(model)] == [
+        ("config-id-mismatch", 'set "pad_token_id" to 2 in generation_config.json'),
+        ("pad-is-eos", "fix config-id-mismatch first, and check again"),
+    ]
 
-    [found] = findings(model, "pad-is-eos")
+    [found] = findings(model | {GENERATION: {"pad_token_id": 2}})
     assert found.fix.startswith(
         'before fine-tuning, set "pad_token" to "<pad>" in special_tokens_map.json and '
-        'tokenizer_config.json and set "pad_token_id" to 3 in config.json;'
+        'tokenizer_config.json and set "pad_token_id" to 3 in config.json and generation_config'
     )
+
+
+def test_two_findings_about_a_pad_that_is_eos_give_the_same_advice(findings):
+    mismatch, suggestion = findings(decoder_model(settings={"pad_token": "</s>"}))
+    assert mismatch.fix == 'set "pad_token" to "<pad>" in tokenizer_config.json'
+    assert mismatch.fix in suggestion.fix
+
+
+def test_a_config_does_not_follow_a_role_that_is_about_to_change(findings):
+    files = {ROLE_MAP: {"bos_token": "a"}, GENERATION: {"bos_token_id": 5}}
+    assert [(found.rule, found.fix) for found in findings(decoder_model(files=files))] == [
+        ("config-id-mismatch", "fix role-conflict first, and check again"),
+        ("role-conflict", 'set "bos_token" to "<s>" in special_tokens_map.json'),
+    ]
 
 
 def test_a_missing_pad_is_never_made_eos(findings):
@@ -115,3 +137,96 @@ def test_a_wrong_class_is_replaced_by_that_of_the_model_type(findings, named, ru
     }
     [found] = findings(files, rule)
     assert found.fix.endswith('"tokenizer_class" to "RobertaTokenizer" in tokenizer_config.json')
+
+
+def turns(after_text):
+    return "{% for m in messages %}<|turn_start|>{{ m.content }}" + after_text + "{% endfor %}"
+
+
+def with_markers(template, *markers, **rest):
+    tokens = added({token: i for i, token in enumerate(["<|turn_start|>", *markers], 8)})
+    return chat_model(template, stop=2, tokenizer={"added_tokens": tokens}, **rest)
+
+
+@pytest.mark.parametrize(
+    ("marker", "after_text"),
+    [
+        ("<tool_call>", "{% for c in m.tool_calls %}<tool_call>{{ c | tojson }}{% endfor %}"),
+        ("</tool_call>", "{% if m.tool_calls %}{{ m.tool_calls }}</tool_call>{% endif %}"),
+        ("<|act|>", "{% if m.action %}<|act|>{{ m.action }}{% endif %}"),
+        ("<|tool_calls_end|>", "{% if m.tool_calls %}<|tool_calls_end|>{% endif %}"),
+    ],
+)
+def test_a_token_of_a_tool_call_is_no_end_of_a_turn(findings, marker, after_text):
+    assert findings(with_markers(turns(after_text), marker)) == []
+    [found] = findings(with_markers(turns(after_text + "<|eot|>"), marker, "<|eot|>"))
+    assert (found.fix, found.fixable) == (f'set "eos_token_id" to [2, 10] in {GENERATION}', "safe")
+
+
+def test_a_marker_that_is_not_named_as_an_end_takes_judgement(findings):
+    [found] = findings(with_markers(turns("<|sep|>"), "<|sep|>"))
+    assert (found.rule, found.fixable) == ("stop-token-missing", "unsafe")
+
+
+def test_two_templates_ask_for_one_list_of_stop_ids(findings):
+    templates = [
+        {"name": "default", "template": turns("<|eot|>")},
+        {"name": "other", "template": turns("<|end|>")},
+    ]
+    found = findings(with_markers(templates, "<|eot|>", "<|end|>"))
+    assert [f.fix for f in found] == [f'set "eos_token_id" to [2, 9, 10] in {GENERATION}'] * 2
+
+
+@pytest.mark.parametrize(
+    ("token", "fixable"),
+    [("<|done|>", "unsafe"), ("DONE", "unsafe"), ("a", "safe"), ("<s>", "safe")],
+)
+def test_a_stop_id_that_may_be_meant_is_not_safely_replaced(findings, token, fixable):
+    stop = BASE.index(token) if token in BASE else 8
+    extra = {"added_tokens": added({token: 8})} if stop == 8 else None
+    files = decoder_model(extra, None, {"vocab_size": 9}, {GENERATION: {"eos_token_id": stop}})
+    [found] = findings(files, "config-id-mismatch")
+    assert found.fixable == fixable
+
+
+@pytest.mark.parametrize("pad", ["</s>", "<s>", "<|turn_end|>"])
+def test_no_safe_fix_pads_with_a_token_that_has_a_job(findings, pad):
+    def about_pad_id(value):
+        files = chat_model(settings={"pad_token": pad}, config={"pad_token_id": value})
+        [found] = [found for found in findings(files) if found.key == "pad_token_id"]
+        return found
+
+    assert about_pad_id(-1).fix == 'set "pad_token_id" to null in config.json'
+    assert [about_pad_id(value).fixable for value in (4, 99)] == ["unsafe", "unsafe"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {CONFIG: {"image_start_id": 8}},
+        {CONFIG: {"vision_config": {"patch_token_id": 8}}},
+        {GENERATION: {"stop_strings": ["<|reserved_0|>"]}},
+        {"processor_config.json": {"image_token": "<|reserved_0|>"}},
+        {"adapter_config.json": {"trainable_token_indices": [8]}},
+    ],
+)
+def test_a_reserved_token_that_any_config_uses_is_not_offered(catalog, tmp_path, files):
+    tokens = {"added_tokens": added({"<|reserved_0|>": 8, "<|reserved_1|>": 9})}
+    model = decoder_model(tokens | {"model": NO_PAD}, {"pad_token": ABSENT})
+    catalog.ingest(write_files(tmp_path / "m", model | {CONFIG: {}} | files))
+    assert [token.id for token in catalog.tokens("m", unused=True)] == [9]
+    [found] = catalog.check(tmp_path / "m", select="no-pad-token")
+    assert "<|reserved_1|>" in found.fix
+
+
+def test_the_rows_that_are_asked_for_allow_for_a_filled_gap(findings):
+    found = findings(decoder_model({"added_tokens": added({"<a>": 12, "<b>": 13})}))
+    fixes = {each.rule: each.fix for each in found}
+    assert "ids 8 to 11" in fixes["added-id-gap"] and "at least 14 rows" in fixes["id-out-of-range"]
+
+
+def test_one_of_two_files_with_the_same_wrong_id_is_not_corrected_alone(findings):
+    files = gpt2_model({"added_tokens_decoder": decoder({"ab": 5})}, None, {LEGACY: {"ab": 5}})
+    found = findings(files, "token-id-conflict")
+    assert len(found) == 2
+    assert all(not f.fixable and SETTINGS in f.fix and LEGACY in f.fix for f in found)

@@ -75,7 +75,7 @@ def test_check_goes_on_past_a_folder_that_it_cannot_search(catalog, tmp_path, mo
 
     monkeypatch.setattr(os, "scandir", refusing)
     assert [finding.rule for finding in catalog.check(tmp_path / "m")] == [
-        "unreadable-file",
+        "not-checked",
         "pad-is-eos",
     ]
 
@@ -185,20 +185,6 @@ def test_ctrl_c_within_generated_code_has_the_same_status(tmp_path):
     command = [sys.executable, "-m", "interrupted", "stats"]
     ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (ended.returncode, ended.stderr) == (130, "Interrupted.\n")
-
-
-def test_check_says_when_its_answer_is_as_of_the_last_ingest(examples, tokcat, tmp_path):
-    accepted = tmp_path / "accepted.json"
-    for options in (
-        ["--select", "lfs-pointer"],
-        [],
-        ["--write-baseline", accepted],
-        ["--baseline", accepted],
-    ):
-        stored = " ".join(tokcat("check", "heron-chat", *options).stdout.split())
-        assert "as of the last ingest" in stored
-        assert "ingest" not in tokcat("check", EXAMPLES / "acme/heron-chat", *options).stdout
-    assert "as of the last ingest" in tokcat("check").stdout
 
 
 @pytest.mark.parametrize(

@@ -61,8 +61,11 @@ def _is_yes(catalog, mutant):
 
 
 def _is_no(catalog, mutant):
-    verdicts = catalog.compat(mutant.original.path, mutant.edited.path).verdicts
-    return next((f"no for {v.use}: {v.reason}" for v in verdicts if v.verdict == "no"), None)
+    """An encoder is no draft even for itself, so only a new no counts."""
+    paths = mutant.original.path, mutant.edited.path
+    before, after = (catalog.compat(paths[0], path).verdicts for path in paths)
+    new = (b for a, b in zip(before, after, strict=True) if b.verdict == "no" != a.verdict)
+    return next((f"no for {v.use}: {v.reason}" for v in new), None)
 
 
 CLAIMS = {

@@ -7,7 +7,7 @@ from tests.builders import write_model
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
-    """The working folder: a repository with two models, each with a warning and an info."""
+    """The working folder: a repository with two models, each with an error and an info."""
     top = tmp_path / "checkout"
     (top / ".git").mkdir(parents=True)
     for name in ("a", "b"):

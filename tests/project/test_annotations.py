@@ -29,10 +29,10 @@ def test_the_file_is_named_from_the_top_with_its_line(
     write_files(checkout / "models/a", {"tokenizer_config.json": json.dumps(CONFIG, indent=2)})
     catalog.ingest("models", jobs=1)
     monkeypatch.chdir(checkout / "models")
-    result = tokcat("check", target, "--format", "github", "--fail-on", "warning")
+    result = tokcat("check", target, "--format", "github")
     assert result.exit_code == 1
     assert result.stdout.startswith(
-        "::warning title=tokcat (invalid-side),file=models/a/tokenizer_config.json,line=4::a: "
+        "::error title=tokcat (invalid-side),file=models/a/tokenizer_config.json,line=4::a: "
     )
     assert list(map(place, results(tokcat, target))) == [("models/a/tokenizer_config.json", 4)]
 
@@ -42,15 +42,15 @@ def test_a_broken_file_has_its_line_and_a_missing_one_a_stand_in(checkout, tokca
     write_files(checkout / "bare", {"tokenizer_config.json": {"tokenizer_class": "BertTokenizer"}})
     found = results(tokcat, "./", "--select", "unreadable-file,vocabulary-missing")
     assert list(map(place, found)) == [
-        ("models/a/config.json", 3),
         ("bare/tokenizer_config.json", 1),
+        ("models/a/config.json", 3),
     ]
 
 
 def test_a_stored_model_whose_files_are_gone_has_no_place(checkout, catalog, tokcat):
     catalog.ingest("models", jobs=1)
     shutil.rmtree("models/a")
-    assert list(map(place, results(tokcat, "a"))) == [None, None]
+    assert list(map(place, results(tokcat, "a"))) == [None, None, None]
     assert "::notice title=tokcat (pad-is-eos)::a: " in tokcat("check", "a", "-f", "github").stdout
 
 
@@ -68,5 +68,5 @@ def test_hostile_text_stays_text(checkout, tokcat):
 
 
 def test_a_clean_run_is_an_empty_log(checkout, tokcat):
-    assert results(tokcat, "./", "--select", "error") == []
-    assert tokcat("check", "./", "--select", "error", "--format", "github").stdout == ""
+    assert results(tokcat, "./", "--select", "warning") == []
+    assert tokcat("check", "./", "--select", "warning", "--format", "github").stdout == ""

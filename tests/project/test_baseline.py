@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from catalog import UsageError
-from tests.builders import WORDS, write_model
+from tests.builders import WORDS, added_token, write_model
 
 FILE = "accepted.json"
 
@@ -24,7 +24,7 @@ def entries(file):
 
 def test_it_has_a_sorted_line_for_each_finding_whatever_the_target(accepted, catalog):
     assert accepted.read_text().splitlines()[2] == (
-        '    {"model": "models/a", "rule": "invalid-side", "severity": "warning", '
+        '    {"model": "models/a", "rule": "invalid-side", "severity": "error", '
         '"file": "tokenizer_config.json", "key": "padding_side", "value": "up"},'
     )
     catalog.ingest("models", jobs=1)
@@ -60,7 +60,7 @@ def test_it_survives_rewording(accepted, catalog):
 
 
 def test_a_new_model_or_a_graver_finding_is_reported(accepted, found):
-    accepted.write_text(accepted.read_text().replace('"warning"', '"info"', 1))
+    accepted.write_text(accepted.read_text().replace('"error"', '"warning"', 1))
     write_model(accepted.parent / "models/c", pad_token="</s>")
     assert found("./", "--baseline", FILE) == [("a", "invalid-side"), ("c", "pad-is-eos")]
 
@@ -80,8 +80,43 @@ def test_one_more_token_without_a_row_is_reported(checkout, catalog):
     assert len(catalog.check(folder, select="id-out-of-range", baseline=FILE)) == 1
 
 
+def swapped(folder, a, b):
+    """tokenizer_config.json gives two tokens each other's ids."""
+    tokens = [*WORDS, "<spare0>", "<spare1>"]
+    ids = {token: number for number, token in enumerate(tokens)}
+    listed = {ids[a]: added_token(b), ids[b]: added_token(a)}
+    return write_model(folder, added=tokens[-2:], added_tokens_decoder=listed)
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_another_fault_at_the_same_place_is_reported(checkout, catalog, is_stored):
+    def check(**options):
+        if is_stored:
+            catalog.ingest("m", jobs=1)
+        return catalog.check("m" if is_stored else "./m", select="token-id-conflict", **options)
+
+    swapped(checkout / "m", "<spare0>", "<spare1>")
+    assert check(write_baseline=FILE).accepted == 1 and check(baseline=FILE) == ()
+    swapped(checkout / "m", "<pad>", "</s>")
+    assert len(check(baseline=FILE)) == 1
+
+    written = json.loads((checkout / FILE).read_text())
+    del written["accepted"][0]["evidence"]
+    (checkout / FILE).write_text(json.dumps(written))
+    assert check(baseline=FILE) == ()
+
+
+def test_more_moved_ids_than_were_accepted_are_reported(checkout, catalog):
+    base = write_model(checkout / "base")
+    tuned = write_model(checkout / "tuned", words=[*WORDS[:-2], *WORDS[:-3:-1]])
+    catalog.check(tuned, base=base, write_baseline=FILE)
+    assert catalog.check(tuned, base=base, baseline=FILE) == ()
+    write_model(tuned, words=[*WORDS[:4], *WORDS[:3:-1]])
+    assert [f.rule for f in catalog.check(tuned, base=base, baseline=FILE)] == ["base-ids-moved"]
+
+
 def test_a_finding_that_became_milder_stays_accepted(accepted, found):
-    accepted.write_text(accepted.read_text().replace('"warning"', '"error"'))
+    accepted.write_text(accepted.read_text().replace('"info"', '"error"'))
     assert found("./", "--baseline", FILE) == []
 
 
@@ -89,7 +124,7 @@ def test_one_more_at_the_same_place_is_reported(accepted, catalog):
     catalog.ingest("models/a", jobs=1)
     with closing(sqlite3.connect(catalog.path)) as connection, connection:
         connection.execute(
-            "update model_finding set rule = 'invalid-side', severity = 'warning', "
+            "update model_finding set rule = 'invalid-side', severity = 'error', "
             "key = 'padding_side'"
         )
     assert len(catalog.check(baseline=FILE)) == 2
@@ -97,7 +132,7 @@ def test_one_more_at_the_same_place_is_reported(accepted, catalog):
 
 def test_writing_again_changes_only_what_was_checked(accepted, catalog):
     write_model(accepted.parent / "models/a")
-    catalog.check("./models/a", select="warning", write_baseline=FILE)
+    catalog.check("./models/a", select="error", write_baseline=FILE)
     of_b = [("models/b", "invalid-side"), ("models/b", "pad-is-eos")]
     assert entries(accepted) == [("models/a", "pad-is-eos"), *of_b]
     shutil.rmtree("models/b")

@@ -14,7 +14,7 @@ PADS = [("a", "pad-is-eos"), ("b", "pad-is-eos")]
     ("name", "text"),
     [
         ("tokcat.toml", 'ignore = ["pad-is-eos"]'),
-        ("tokcat.toml", '\ufeff# ours\r\nselect = ["warning"]\r\n'),
+        ("tokcat.toml", '\ufeff# ours\r\nselect = ["error"]\r\n'),
         ("pyproject.toml", '[tool.tokcat]\nignore = ["info"]'),
     ],
 )
@@ -27,14 +27,50 @@ def test_settings_are_found_upwards_past_other_projects(checkout, found, monkeyp
 
 
 def test_options_win(checkout, found, tokcat):
-    (checkout / "pyproject.toml").write_text('[tool.tokcat]\nignore = ["warning"]')
-    (checkout / "tokcat.toml").write_text('ignore = ["info"]\nfail-on = "warning"')
+    (checkout / "other.toml").write_text('ignore = ["error"]')
+    (checkout / "tokcat.toml").write_text('ignore = ["info"]\nfail-on = "never"')
     assert found("./") == SIDES
     assert found("./", "--select", "pad-is-eos") == PADS
     assert found("./", "--ignore", "invalid-side") == []
+    assert found("./", "--config", "other.toml") == PADS
+    assert tokcat("check", "./").exit_code == 0
+    assert tokcat("check", "./", "--fail-on", "error").exit_code == 1
+
+
+def test_settings_that_hide_others_beside_them_are_refused(checkout, found, tokcat):
+    (checkout / "pyproject.toml").write_text('[tool.tokcat]\nignore = ["error"]')
+    (checkout / "tokcat.toml").write_text('ignore = ["info"]')
+    result = tokcat("check", "./")
+    assert result.exit_code == 2 and f"ignore in {checkout / 'pyproject.toml'}" in result.stderr
     assert found("./", "--config", "pyproject.toml") == PADS
-    assert tokcat("check", "./").exit_code == 1
-    assert tokcat("check", "./", "--fail-on", "error").exit_code == 0
+
+
+def test_settings_below_others_may_not_drop_what_makes_a_check_stricter(
+    checkout, found, tokcat, monkeypatch
+):
+    (checkout.parent / "tokcat.toml").write_text('base = "another/project"')
+    (checkout / "tokcat.toml").write_text('ignore = ["error"]\nfail-on = "info"')
+    (checkout / "models/tokcat.toml").write_text('ignore = ["info"]')
+    monkeypatch.chdir(checkout / "models")
+    result = tokcat("check", "./")
+    assert result.exit_code == 2 and "it hides fail-on in" in result.stderr
+    (checkout / "models/tokcat.toml").write_text('ignore = ["info"]\nfail-on = "error"')
+    assert found("./") == SIDES
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "said"),
+    [
+        ("tokcat.toml", lambda file: file.symlink_to("gone.toml"), "leads nowhere"),
+        ("tokcat.toml", lambda file: file.mkdir(), "not a file"),
+        ("pyproject.toml", lambda file: file.write_text("[tool.tokcat]", "utf-16"), "not UTF-8"),
+        ("pyproject.toml", lambda file: file.write_text("[tokcat]"), "write [tool.tokcat]"),
+    ],
+)
+def test_settings_that_cannot_be_read_are_refused(checkout, tokcat, name, make, said):
+    make(checkout / name)
+    result = tokcat("check", "./")
+    assert result.exit_code == 2 and f"{name}: " in result.stderr and said in result.stderr
 
 
 def test_python_reads_settings_only_when_asked(checkout, catalog):
@@ -45,7 +81,7 @@ def test_python_reads_settings_only_when_asked(checkout, catalog):
 
 @pytest.mark.parametrize("glob", ["a", "models/a", "./models/a/", "*/a", "[!b]"])
 def test_a_glob_holds_however_the_target_is_spelt(checkout, found, catalog, monkeypatch, glob):
-    (checkout / "tokcat.toml").write_text(f'[per-model-ignores]\n"{glob}" = ["warning", "info"]')
+    (checkout / "tokcat.toml").write_text(f'[per-model-ignores]\n"{glob}" = ["error", "info"]')
     catalog.ingest("models", jobs=1)
     of_b = [SIDES[1], PADS[1]]
     assert found("./") == found("models") == found() == of_b

@@ -20,7 +20,7 @@ PIPELINE = {
     "text_encoder_2/model.safetensors.index.json": {
         "weight_map": {"shared.weight": "model-2-of-2.safetensors"}
     },
-    "text_encoder_2/model-1-of-2.safetensors": b"never opened",
+    "text_encoder_2/model-1-of-2.safetensors": safetensors({}),
     "text_encoder_2/model-2-of-2.safetensors": safetensors({"shared.weight": (7, 2)}),
 }
 ROWS = "select name, embedding_rows from models order by name"
@@ -30,7 +30,7 @@ def test_each_tokenizer_of_a_pipeline_has_its_own_encoder(catalog, tmp_path):
     catalog.ingest(write_files(tmp_path / "sd", PIPELINE))
     assert rows(catalog, ROWS) == [("tokenizer", 5), ("tokenizer_2", 7)]
     assert ("../text_encoder/config.json",) in rows(catalog, "select name from files")
-    assert not rows(catalog, "select name from files where problem is not null")
+    assert not rows(catalog, "select name from files where problem > '' or name like '%-1-of-%'")
 
 
 def test_the_encoder_has_no_say_in_the_class(catalog, tmp_path):

@@ -51,5 +51,6 @@ RULE = RuleDefinition(
     ),
     consequence="`PeftModel.from_pretrained` fails with a size mismatch.",
     fix="Call `resize_token_embeddings` on the base before loading the adapter.",
+    needs=("files", "base"),
     check=check,
 )

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.wording import agree, shown, shown_tokens
+from catalog.checks.wording import agree, evidence, shown, shown_tokens
 from catalog.domain.model import Defect
 from catalog.domain.text import counted
 
@@ -38,6 +38,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
         ),
         fix=_fix(pair, them, uses),
         severity="error" if uses and not is_hidden else "warning",
+        evidence=evidence(list(tokens.items())),
     )
 
 
@@ -57,8 +58,10 @@ def _fix(pair: FineTune, them: str, uses: list[str]) -> str:
     if pad and list(pair.rowless) == [pad.id] and len(uses) == 1:
         of_base = pair.base.roles.get("pad")
         has_row = of_base and of_base.id is not None and of_base.id < min(pair.rowless)
-        such_as = f", such as {shown(of_base.token or '')}" if of_base and has_row else ""
-        return f"pad with a token that the base has{such_as}, or {resize} after loading it"
+        # Going back to a pad that is also eos would undo what pad-is-eos advises.
+        if of_base and has_row and of_base.token != pair.base.role_token("eos"):
+            return f"pad with the base's {shown(of_base.token or '')}, or {resize} after loading it"
+        return f"{resize} after loading it, or pad with a spare token that the base has"
     train = f'{resize} and train again, with the embedding and output layer in "modules_to_save"'
     return train if uses else f"drop {them} from the tokenizer, or {train}"
 
@@ -81,5 +84,6 @@ RULE = RuleDefinition(
         "the first padded batch. `AutoPeftModel` resizes the base, and so uses an untrained row."
     ),
     fix="Use tokens that the base has, or resize it and train the embedding with the adapter.",
+    needs=("files", "base"),
     check=check,
 )

@@ -1,16 +1,10 @@
-import re
 from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.wording import shown
+from catalog.checks.wording import evidence, shown
 from catalog.domain.model import Defect, Severity
 from catalog.domain.text import counted, first_few
-
-_PLACEHOLDER = re.compile(
-    r"[<\[].{0,20}(reserved|unused|placeholder|dummy|extra|control|special).{0,20}\d.{0,5}[>\]]",
-    re.IGNORECASE,
-)
 
 
 def check(pair: FineTune) -> Iterator[Defect]:
@@ -21,7 +15,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
     moved = [
         (old, new, token)
         for old, new, token in pair.changes.moved
-        if (old, new) not in told and not _PLACEHOLDER.fullmatch(token)
+        if (old, new) not in told and not pair.base.is_placeholder(token, old)
     ]
     if moved:
         examples = [f"{shown(token)} from {old} to {new}" for old, new, token in moved[:3]]
@@ -32,6 +26,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
             f"{first_few(examples, total=len(moved))}. Unless the embedding was rearranged to "
             "match, text reaches rows that were trained for other tokens, or for none.",
             "error",
+            moved,
         )
     elif pair.changes.gone:
         yield _about_gone(pair)
@@ -42,7 +37,7 @@ def _about_gone(pair: FineTune) -> Defect:
     grave = [
         (token_id, old, new)
         for token_id, old, new in pair.changes.gone
-        if not _PLACEHOLDER.fullmatch(old) and (new is None or old not in special)
+        if not pair.base.is_placeholder(old, token_id) and (new is None or old not in special)
     ]
     gone = grave or pair.changes.gone
     examples = [
@@ -55,21 +50,23 @@ def _about_gone(pair: FineTune) -> Defect:
         f"It lacks {counted(len(gone), 'token')} of {pair.the_base}: "
         f"{first_few(examples, total=len(gone))}. The base's rows were trained for the old tokens.",
         "warning" if grave else "info",
+        gone,
     )
 
 
-def _defect(pair: FineTune, token_id: int, message: str, severity: Severity) -> Defect:
+def _defect(
+    pair: FineTune, token_id: int, message: str, severity: Severity, changes: object
+) -> Defect:
     tokenizer = pair.tuned.tokenizer
     sources = [listed.source for listed in tokenizer.listed if listed.id == token_id]
     files = {file.name for file in pair.tuned.files}
+    fix = f"{pair.unless_trained_so}restore the base's tokenizer, or name the right base"
     return Defect(
         file=next((f for f in (*sources, tokenizer.vocabulary_source) if f in files), None),
         key=None,
         message=message,
-        fix=(
-            "none is needed if it was trained with this tokenizer; otherwise restore the one "
-            "that it was trained with, or name the right base"
-        ),
+        fix="none is needed once those rows are trained" if severity == "info" else fix,
+        evidence=evidence(changes),
         severity=severity,
     )
 
@@ -81,10 +78,12 @@ RULE = RuleDefinition(
     explanation=(
         "It is an error if a token of the base has another id, and a warning if one is gone or "
         "an ordinary token's id was given to a new one. Renaming a special token, or taking over "
-        "a placeholder such as `<unused0>`, is usual and only info. Tokens added after the "
+        "a placeholder such as `<unused0>`, is usual and only info. T5's sentinels are trained, so "
+        "are no placeholders. Tokens added after the "
         "base's last are left alone, as is a move that a finding of the model's own explains."
     ),
     consequence="Nothing fails, but the model reads and writes other tokens than are meant.",
     fix="Use the tokenizer that the model was trained with, and add new tokens only at the end.",
+    needs=("files", "base"),
     check=check,
 )

@@ -16,6 +16,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
                 "ids were not held against the base's, nor its tokens against the base's rows."
             ),
             fix="give the base with --base (a name, a path or hf://org/model), or ingest it",
+            hides="base",
         )
     elif gaps := list(_gaps(pair)):
         yield Defect(
@@ -39,6 +40,10 @@ def _gaps(pair: FineTune) -> Iterator[tuple[str, str]]:
             "the ids of ordinary tokens, because this model's vocabulary is not known",
             "the vocabulary that it was trained with in its folder",
         )
+    elif not pair.is_pipeline_compared:
+        yield "how text is split, because no loader is known to take both", "`tokcat diff --probe`"
+    if base.templates and not pair.are_templates_known:
+        yield "chat templates, because they are not known", "all of its files in its folder"
     with_config = "a --base that has its config.json"
     if pair.adapter and not base.embedding_rows:
         yield "tokens past its rows, because it does not say how many it has", with_config
@@ -52,10 +57,12 @@ RULE = RuleDefinition(
     summary="A model could not be held against its base, or only in part.",
     explanation=(
         "Fires when the base that an adapter records is neither on disk nor in the catalog, or "
-        "cannot be read; when either model has no known vocabulary; and when the base has no "
+        "cannot be read; when either model has no known vocabulary; when the files cannot show "
+        "that both split text alike, as for a GGUF file or custom code; and when the base has no "
         "config to tell its rows or stop ids. It names what was not checked."
     ),
     consequence="A fault that shows only beside the base goes unreported.",
     fix="Give the base with `--base`, or ingest it.",
+    needs=(),
     check=check,
 )

@@ -1,8 +1,9 @@
+from collections import Counter
 from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.wording import shown
+from catalog.checks.wording import evidence, shown
 from catalog.domain.model import Defect
 from catalog.domain.tokenizer import Role
 
@@ -13,14 +14,45 @@ def check(pair: FineTune) -> Iterator[Defect]:
         if name == "eos" and pair.unheeded_eos is not None:
             continue
         old = pair.base.roles[name]
+        if name == "pad" and new.token:
+            # This is what pad-is-eos advises, and a pad token's row is never trained anyway.
+            fix = "none is needed"
+        else:
+            fix = f"{pair.unless_trained_so}restore {shown(old.token or '')}"
         source = new.source if new.source in files else None
         yield Defect(
             file=source or pair.tuned.file_of("tokenizer_config"),
             key=None if pair.tuned.file_of("gguf") else f"{name}_token",
             message=f"The {name} token is {_shown(new)}, but {_shown(old)} in {pair.the_base}.",
-            fix=f"none is needed if it was trained so; otherwise restore {shown(old.token or '')}",
+            fix=fix,
             severity="info" if _is_usual(pair, new) else "warning",
+            evidence=evidence(old.token, new.token),
         )
+    yield from _changed_ids(pair)
+
+
+def _changed_ids(pair: FineTune) -> Iterator[Defect]:
+    """The roles that only a config gives, such as the token that starts the decoder."""
+    of_base = {(claim.file, claim.key): claim.id for claim in pair.base.tokenizer.declared_ids}
+    counts = Counter((c.file, c.key) for c in pair.tuned.tokenizer.declared_ids)
+    seen = {"bos", "eos", "pad", *pair.changed_roles}
+    for claim in pair.tuned.tokenizer.declared_ids:
+        old = of_base.get(place := (claim.file, claim.key), claim.id)
+        if old == claim.id or old in pair.changed_ids or claim.role in seen or counts[place] > 1:
+            continue
+        seen.add(claim.role)
+        if not pair.tuned.reports(claim.key):
+            yield Defect(
+                file=claim.file,
+                key=claim.key,
+                message=(
+                    f"{shown(claim.key)} is {pair.tuned.shown_id(claim.id)}, but "
+                    f"{pair.base.shown_id(old)} in {pair.the_base}."
+                ),
+                fix=f"{pair.unless_trained_so}set it back to {old}",
+                # Translation models choose their target language this way.
+                severity="info" if claim.role.startswith("forced_") else "warning",
+            )
 
 
 def _shown(role: Role) -> str:
@@ -30,6 +62,8 @@ def _shown(role: Role) -> str:
 
 
 def _is_usual(pair: FineTune, role: Role) -> bool:
+    if pair.tuned.tokenizer.is_gguf and role.role not in ("bos", "eos"):
+        return True
     if role.token is None:
         return False
     if role.role == "pad":
@@ -47,11 +81,14 @@ RULE = RuleDefinition(
     severity="warning",
     summary="A fine-tune gives a role to another token than its base does, or to none.",
     explanation=(
-        "Compares bos, eos, pad, unk, sep, cls and mask. What chat fine-tunes do on purpose is "
-        "only info: another pad token, an eos at which generation stops, and a bos or eos that "
-        "the chat template writes. A role that the base does not have is left alone."
+        "Compares each role that the base has, from bos to `image_token`, and the other ids that "
+        "both configs state, such as `decoder_start_token_id`. What chat fine-tunes do on purpose "
+        "is only info: another pad token, an eos at which generation stops, and a bos or eos that "
+        "the chat template writes. So are a forced id, and the roles of a GGUF file other than "
+        "bos and eos, which converters often leave out."
     ),
     consequence="Texts are framed with tokens that the base never saw in that place.",
     fix="Restore the base's token, unless the model was trained with the new one.",
+    needs=("files", "base"),
     check=check,
 )

@@ -7,7 +7,7 @@ from catalog.checks.fine_tune import FineTune, StopIds
 from catalog.checks.fixes import in_words
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.templates import outline
-from catalog.checks.wording import shown_ids
+from catalog.checks.wording import evidence, shown_ids
 from catalog.domain.edits import (
     SetValue,
 )
@@ -45,6 +45,7 @@ def _changed(pair: FineTune, own: StopIds, of_base: StopIds) -> Iterator[Defect]
             else "none is needed if it was trained so"
         ),
         severity="warning" if needed else "info",
+        evidence=evidence(lost),
     )
 
 
@@ -84,7 +85,7 @@ def _unheeded_turn_end(pair: FineTune, stop: StopIds) -> int | None:
     ids = [
         special[piece]
         for text in sorted(new)
-        for ending in outline(text).endings(pair.tuned.role_token)
+        for ending in outline(text).endings(pair.tuned.role_token, plain=True)
         for piece in (*ending.markers, *ending.words)
         if piece in special
     ]
@@ -105,5 +106,6 @@ RULE = RuleDefinition(
     ),
     consequence="The model finishes its answer and carries on.",
     fix="List every id that can end an answer in `eos_token_id`.",
+    needs=("files", "base"),
     check=check,
 )

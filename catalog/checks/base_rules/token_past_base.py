@@ -7,7 +7,8 @@ from catalog.domain.model import Defect
 
 
 def check(pair: FineTune) -> Iterator[Defect]:
-    if pair.adapter or pair.tuned.tokenizer.embedding_rows or not (tokens := pair.past_base):
+    tuned = pair.tuned.tokenizer
+    if pair.adapter or tuned.is_gguf or tuned.embedding_rows or not (tokens := pair.past_base):
         return
     rows, needed = pair.base.tokenizer.embedding_rows, max(tokens) + 1
     yield Defect(
@@ -33,5 +34,6 @@ RULE = RuleDefinition(
     ),
     consequence="Unless the embedding was resized, such a token raises an index error.",
     fix="Call `resize_token_embeddings` on the model.",
+    needs=("files", "base"),
     check=check,
 )

@@ -81,8 +81,7 @@ NEED_THE_ROLE = {
     ("pad", 5): among("ByT5 Dia MyT5 Nougat Perceiver"),
     ("unk", 4): among(_LOOK_UP_UNK),
     ("unk", 5): among(
-        f"""{_LOOK_UP_UNK} {_BERT} BigBird BlenderbotSmall CLIP Esmc Herbert Nllb OpenAIGPT
-        Reformer"""
+        f"""{_LOOK_UP_UNK} {_BERT} BigBird BlenderbotSmall Esmc Herbert Nllb OpenAIGPT Reformer"""
     ),
 }
 """By role and version: the classes that fail if it is null."""

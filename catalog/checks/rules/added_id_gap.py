@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import shown
+from catalog.checks.wording import evidence, shown
 from catalog.domain.model import Defect
 from catalog.domain.text import counted
 
@@ -44,6 +44,7 @@ def check(model: Subject) -> Iterator[Defect]:
         key=first.key,
         message=f"The base vocabulary ends at id {end - 1}, and no added token has {gap}. {harm}",
         fix=f"add placeholder tokens for {gap} to {first.file}, or restore the right vocabulary",
+        evidence=evidence(gap_start, gap_end, sorted({claim[:2] for claim in beyond})),
         severity="error" if moved else "warning",
     )
 
@@ -73,5 +74,6 @@ RULE = RuleDefinition(
         "embedding rows of other tokens. Old versions of transformers refuse the folder."
     ),
     fix="Fill the gap with placeholder tokens, or restore the vocabulary that the ids were for.",
+    needs=("files", "loading"),
     check=check,
 )

@@ -4,7 +4,7 @@ from catalog.checks.added import Claim, is_stringified
 from catalog.checks.fixes import advice, fix_by, safe_if
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, shown_tokens
+from catalog.checks.wording import agree, evidence, shown_tokens
 from catalog.domain.documents import WrittenToken
 from catalog.domain.edits import (
     Edit,
@@ -88,6 +88,7 @@ def _finding(
             f"{first.file} adds {shown_tokens(tokens)}, which {place} lacks. {harm} {them} into "
             "pieces."
         ),
+        evidence=evidence(ids),
         **fix,
     )
 
@@ -144,5 +145,6 @@ RULE = RuleDefinition(
         "has no embedding row, or would not get its id at the end of tokenizer.json's list."
     ),
     fixable="safe",
+    needs=("files", "loading"),
     check=check,
 )

@@ -7,7 +7,7 @@ from catalog.checks.loading.classes import files_of
 from catalog.checks.loading.loaders import Loaders, Versions, named, severity_for
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined
+from catalog.checks.wording import evidence, joined
 from catalog.domain.documents import File
 from catalog.domain.edits import (
     SaveCleanly,
@@ -143,7 +143,14 @@ def _fault(
     fix = fix_by(model, [edit], fixable, after=f": {joined(fixes)}" if fixes else "")
     is_broken = _breaks_loading(file, repairs) or (misspelt and _is_missed(model, file))
     severity = severity_for(readers) if is_broken else "warning"
-    return Defect(file=file.name, key=None, message=" ".join(sentences), severity=severity, **fix)
+    return Defect(
+        file=file.name,
+        key=None,
+        message=" ".join(sentences),
+        severity=severity,
+        evidence=evidence(misspelt, repairs),
+        **fix,
+    )
 
 
 RULE = RuleDefinition(
@@ -168,5 +175,6 @@ RULE = RuleDefinition(
         "misread it until now."
     ),
     fixable="safe",
+    needs=(),
     check=check,
 )

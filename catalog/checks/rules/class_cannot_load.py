@@ -5,7 +5,7 @@ from catalog.checks.editing import (
     set_token,
 )
 from catalog.checks.fixes import Fix, advice, fix_by
-from catalog.checks.generic_class import use_generic_class
+from catalog.checks.generic_class import use_fitting_class, use_generic_class
 from catalog.checks.loading import classes
 from catalog.checks.loading.loaders import BOTH, V4, V5, Loaders, Obstacle
 from catalog.checks.rule import RuleDefinition
@@ -35,7 +35,7 @@ def check(model: Subject) -> Iterator[Defect]:
 
 def _use_generic(model: Subject) -> str | Fix:
     if model.folder.tokenizer_json:
-        return use_generic_class(model)
+        return use_fitting_class(model) if family_clash(model) else use_generic_class(model)
     return f'set "{_KEY}" to the class that the files were saved by, in {model.settings_file}'
 
 
@@ -135,5 +135,6 @@ RULE = RuleDefinition(
     consequence="Loading, or the first call, raises an error.",
     fix="Name the class that the files were saved by, or `PreTrainedTokenizerFast`.",
     fixable="unsafe",
+    needs=("files", "loading"),
     check=check,
 )

@@ -5,7 +5,7 @@ from catalog.checks.class_fit import family_clash, naming_of_class
 from catalog.checks.generic_class import use_generic_class
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined, shown
+from catalog.checks.wording import evidence, joined, shown
 from catalog.domain.model import Defect
 from catalog.domain.tokenizer import TOKENIZERS, TRANSFORMERS_4, TRANSFORMERS_5
 from catalog.resolve import Pipeline, Step
@@ -48,6 +48,7 @@ def check(model: Subject) -> Iterator[Defect]:
             f"of {file.name}: it {', and '.join(verbs) or 'reorders the steps'}. {which} can get "
             "other ids than in version 4 and in programs that read the file."
         ),
+        evidence=evidence(lost, gained),
         severity="info" if is_slight else "warning",
         **use_generic_class(model, None if is_slight else "unsafe"),
     )
@@ -105,5 +106,6 @@ RULE = RuleDefinition(
         "and for a class whose own methods are needed, such as Whisper's."
     ),
     fixable="unsafe",
+    needs=("files", "loading"),
     check=check,
 )

@@ -5,16 +5,16 @@ from catalog.checks.class_fit import class_of_the_type
 from catalog.checks.editing import (
     moves_positions,
     set_ids,
-    set_role,
 )
 from catalog.checks.fixes import Fix, fix_by, safe_if
 from catalog.checks.generic_class import name_class
+from catalog.checks.padding import instead_of_eos
 from catalog.checks.rows import trained_token
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.stated import ConfigIds
 from catalog.checks.stops import disagrees, is_wrong_stop, unheeded_turn_ends
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, joined, shown_ids
+from catalog.checks.wording import agree, evidence, joined, shown_ids
 from catalog.domain.edits import (
     Edit,
 )
@@ -93,6 +93,7 @@ def _finding(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Def
             f"{joined(f'{role}_token_id' for role in roles)} {verb} {values}, but the tokenizer's "
             f"{joined(roles)} {verb} {model.shown_id(own_id)}. {harm}"
         ),
+        evidence=evidence(own_id, [(c.file, c.key, c.ids) for claims in by_role for c in claims]),
         severity=severity,
         **_fix(model, own_id, by_role),
     )
@@ -104,15 +105,16 @@ def _fix(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Fix:
     if (own := class_of_the_type(model)) and _is_default_of(own, model, first):
         why = f"the config is right for {model.tokenizer.model_type}, so "
         return fix_by(model, name_class(model, own.name), "unsafe", before=why)
-    better_pad = _better_pad(model, first)
+    if not model.custom_code and (fix := instead_of_eos(model, claims)):
+        return fix
     edits = [edit for wrong in by_role for edit in _edits(model, own_id, wrong)]
     if model.custom_code:
         ask = f"see which {first.role} id the tokenizer's own code gives; only if it is {own_id}, "
         return fix_by(model, edits, None, before=ask)
-    if not better_pad and rows and own_id >= rows:
+    if rows and own_id >= rows:
         resize = f"resize the embedding so that id {own_id} has a row, train it, and only then "
         return fix_by(model, edits, None, before=resize)
-    if not better_pad and any(moves_positions(model, claim.role) for claim in claims):
+    if any(moves_positions(model, claim.role) for claim in claims):
         caution = " before training, since this model counts positions from it"
         return fix_by(model, edits, None, after=caution)
     if model.tokenizer.vocabulary is None and None in map(model.token_at, first.ids):
@@ -122,9 +124,6 @@ def _fix(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Fix:
 
 
 def _edits(model: Subject, own_id: int, wrong: list[ConfigIds]) -> Iterator[Edit]:
-    if token := _better_pad(model, wrong[0]):
-        yield from set_role(model, "pad", token)
-        return
     for claim in wrong:
         is_stop = claim.role == "eos" and _stops_like_a_chat_model(model, claim)
         adds = len(claim.ids) > 1 or is_stop
@@ -137,9 +136,6 @@ def _is_plainly_wrong(model: Subject, own_id: int, claim: ConfigIds) -> bool:
         return True
     if claim.role == "eos":
         return is_wrong_stop(model, claim) and None not in map(model.token_at, claim.ids)
-    if claim.role == "pad" and own_id == model.role_id("eos"):
-        # A model's pad row gets no gradient, so eos would stop being learnt.
-        return False
     token = model.token_at(claim.ids[0])
     has_other_role = any(role.token == token for role in model.roles.values())
     return token is not None and (has_other_role or not is_control(token))
@@ -149,16 +145,6 @@ def _is_default_of(class_: TokenizerClass, model: Subject, claim: ConfigIds) -> 
     """Whether only the class gives the role its token, and this class would give the config's."""
     is_unnamed = (model.roles[claim.role].source or "").startswith("class ")
     return is_unnamed and model.id_of(class_.roles.get(claim.role, "")) in claim.ids
-
-
-def _better_pad(model: Subject, claim: ConfigIds) -> str | None:
-    """The pad token of all the configs, where the tokenizer's is its eos."""
-    if claim.role != "pad" or model.role_id("pad") != model.role_id("eos"):
-        return None
-    if any(other.role == "pad" and other.ids != claim.ids for other in model.config_ids):
-        return None
-    token = model.token_at(claim.ids[0]) or ""
-    return token if token in model.listed_ids and "pad" in token.lower() else None
 
 
 RULE = RuleDefinition(
@@ -183,7 +169,8 @@ RULE = RuleDefinition(
     ),
     fix=(
         "Write the tokenizer's ids into both configs. That is safe if the other config agrees "
-        "with the tokenizer, or if the id is that of a plain word or of another role. It is only "
+        "with the tokenizer, or if the id is that of a plain word or of another role; but never "
+        "if a stop id may have been meant, or if the pad token has another job. It is only "
         "advice if the id has no embedding row, with custom code or no vocabulary, and for the "
         "pad id of a model that counts positions from it."
     ),

@@ -43,5 +43,6 @@ RULE = RuleDefinition(
         "Pass `add_special_tokens=False` when encoding a rendered chat. Do not take the token out "
         "of the template, which other callers rely on."
     ),
+    needs=("files", "templates"),
     check=check,
 )

@@ -5,7 +5,7 @@ from itertools import combinations, islice
 from catalog.checks.added import Claim
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import shown
+from catalog.checks.wording import evidence, shown
 from catalog.domain.model import Defect
 from catalog.domain.text import counted
 
@@ -28,7 +28,7 @@ def check(model: Subject) -> Iterator[Defect]:
             owners[claim.id].append(claim)
     clashes = [clash for claims in owners.values() if (clash := _clash(model, claims))]
     if clashes:
-        yield _finding(model, *min(clashes, key=lambda clash: clash[1].spare), count=len(clashes))
+        yield _finding(model, *min(clashes, key=lambda clash: clash[1].spare), clashes)
 
 
 def _ids_to_check_in_base(model: Subject) -> set[int]:
@@ -52,7 +52,10 @@ def _clash(model: Subject, claims: list[Claim]) -> tuple[Claim, Claim] | None:
     return None
 
 
-def _finding(model: Subject, first: Claim, second: Claim, *, count: int) -> Defect:
+def _finding(
+    model: Subject, first: Claim, second: Claim, clashes: list[tuple[Claim, Claim]]
+) -> Defect:
+    count = len(clashes)
     more = f", one of {counted(count, 'id')} with two owners" if count > 1 else ""
     first_place = "" if first.file == second.file else f" in {first.file}"
     fix = (
@@ -74,6 +77,7 @@ def _finding(model: Subject, first: Claim, second: Claim, *, count: int) -> Defe
             f"{shown(second.token)} in {second.file}{more}. {harm}"
         ),
         fix=fix,
+        evidence=evidence([(a.id, a.token, b.token) for a, b in clashes]),
         severity="warning" if second.spare or model.custom_code else "error",
     )
 

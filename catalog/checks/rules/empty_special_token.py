@@ -8,7 +8,7 @@ from catalog.checks.editing import (
 from catalog.checks.fixes import Fix, advice, fix_by, in_words, safe_if
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, joined, shown
+from catalog.checks.wording import agree, evidence, joined, shown
 from catalog.domain.documents import RoleDocument
 from catalog.domain.edits import (
     Edit,
@@ -48,6 +48,7 @@ def check(model: Subject) -> Iterator[Defect]:
             f"{first_few(names, 4)} {agree(len(names), 'is', 'are')} the empty string in "
             f"{joined(blank.file for blank in blanks)}. {harm}"
         ),
+        evidence=evidence(names),
         severity="warning" if first.overridden else "error",
         **_fix(model, every),
     )

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
+from catalog.checks.wording import evidence
 from catalog.domain.gguf import TOKENS
 from catalog.domain.model import Defect
 from catalog.domain.text import counted, first_few
@@ -27,6 +28,7 @@ def check(model: Subject) -> Iterator[Defect]:
             "convert the model again if its own tokenizer has these tokens; otherwise keep such "
             "characters out of its prompts"
         ),
+        evidence=evidence(list(missing)),
         severity="info" if is_small_alphabet else "error",
     )
 

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, shown_tokens
+from catalog.checks.wording import agree, evidence, shown_tokens
 from catalog.domain.gguf import TOKEN_TYPES
 from catalog.domain.model import Defect
 from catalog.resolve.gguf import LoadedGguf
@@ -28,6 +28,7 @@ def check(model: Subject) -> Iterator[Defect]:
             f"The chat template writes {names}, but the file types {them} as neither CONTROL nor "
             f"USER_DEFINED. llama.cpp spells {them} out in pieces."
         ),
+        evidence=evidence(markers),
         fix=f"give {names} the type CONTROL in {loading.file}, or convert the model again",
     )
 
@@ -66,5 +67,6 @@ RULE = RuleDefinition(
         "Every prompt reaches the model with the marker in pieces, unlike those it was trained on."
     ),
     fix="Give the marker the type CONTROL, or convert again from a folder that has it as added.",
+    needs=("files", "templates"),
     check=check,
 )

@@ -5,9 +5,10 @@ from catalog.checks.editing import (
     set_ids,
     set_role,
 )
-from catalog.checks.fixes import Fix, advice, fix_by, in_words, safe_if
+from catalog.checks.fixes import Fix, advice, fix_by, in_words
 from catalog.checks.gguf_commands import copy_with
 from catalog.checks.named import misnumbered
+from catalog.checks.padding import instead_of_eos
 from catalog.checks.rows import (
     MOST_NAMED,
     is_too_short,
@@ -20,7 +21,7 @@ from catalog.checks.rule import RuleDefinition
 from catalog.checks.stated import ConfigIds
 from catalog.checks.stops import is_wrong_stop
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, joined, shown, shown_tokens
+from catalog.checks.wording import agree, evidence, joined, shown, shown_tokens
 from catalog.domain.edits import (
     Edit,
 )
@@ -130,7 +131,7 @@ def _about_tokens(
     if clash and is_too_short(model, clash):
         use = f"{shown(clash.key)} is {clash.size} in {clash.file}"
         harm, needed = f"{harm} The model does not even load, as {use}.", max(needed, clash.size)
-    resize = f"resize the embedding to at least {needed} rows"
+    resize = _resize(model, needed)
     if edits := _restoring_edits(model):
         drop = (
             f"drop what has no row from the tokenizer{' and its template' * bool(model.templates)}"
@@ -145,8 +146,19 @@ def _about_tokens(
         key=claim.key,
         message=f"{which}, but {_embedding(model, rows)}. {harm}",
         fix=fix,
+        evidence=evidence(
+            tokens, rows, [name for name, r in model.roles.items() if r.token in tokens]
+        ),
         severity="error" if use else "warning",
     )
+
+
+def _resize(model: Subject, needed: int) -> str:
+    # Filling a gap, as added-id-gap advises, puts each token back at its written id.
+    listed = (t for t in model.tokenizer.listed if t.token not in model.written.disputed)
+    written = 1 + max((token.written_id or 0 for token in listed), default=0)
+    resize = f"resize the embedding to at least {max(needed, written)} rows"
+    return resize + f" ({needed} rows are too few for the ids as written)" * (written > needed)
 
 
 def _restoring_edits(model: Subject) -> list[Edit]:
@@ -168,6 +180,7 @@ def _about_configs(model: Subject, rows: int, claims: list[ConfigIds]) -> Defect
             f"{first_few(list(dict.fromkeys(values)))}, but {_embedding(model, rows)}. The model "
             "can neither read nor produce such an id."
         ),
+        evidence=evidence([(claim.file, claim.key, claim.ids) for claim in claims]),
         severity="warning" if _is_skipped(model, claims[0]) else "error",
         **_fix_for_configs(model, rows, claims),
     )
@@ -180,6 +193,8 @@ def _is_skipped(model: Subject, claim: ConfigIds) -> bool:
 
 
 def _fix_for_configs(model: Subject, rows: int, claims: list[ConfigIds]) -> Fix:
+    if with_spare_token := instead_of_eos(model, claims):
+        return with_spare_token
     edits: list[Edit] = []
     for claim in claims:
         own_id = None if model.custom_code else model.role_id(claim.role)
@@ -190,9 +205,7 @@ def _fix_for_configs(model: Subject, rows: int, claims: list[ConfigIds]) -> Fix:
             command = model.gguf and copy_with(claim.file, claim.key, "ID")
             return advice(f"{fix}: {command}" if command else fix)
         edits += set_ids(model, claim, own_id)
-    # A model's pad row gets no gradient, so eos would stop being learnt.
-    pads = any(claim.role == "pad" for claim in claims)
-    return fix_by(model, edits, safe_if(not pads or model.role_id("pad") != model.role_id("eos")))
+    return fix_by(model, edits, "safe")
 
 
 def _embedding(model: Subject, rows: int) -> str:
@@ -226,5 +239,6 @@ RULE = RuleDefinition(
         "embedding, or remove the token if no role, template or config uses it."
     ),
     fixable="safe",
+    needs=("files", "rows"),
     check=check,
 )

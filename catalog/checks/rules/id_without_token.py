@@ -5,7 +5,7 @@ from catalog.checks.rule import RuleDefinition
 from catalog.checks.stated import ConfigIds
 from catalog.checks.stops import disagrees
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined, shown
+from catalog.checks.wording import evidence, joined, shown
 from catalog.domain.model import Defect
 from catalog.domain.text import first_few
 
@@ -32,6 +32,7 @@ def check(model: Subject) -> Iterator[Defect]:
             f"{first_few(values)}, and no token has such an id. No text is encoded to it, and it "
             "decodes to nothing."
         ),
+        evidence=evidence([(claim.key, token_id) for claim, token_id in stray]),
         fix=(
             "restore the tokenizer that the model was trained with; only if this is the one, "
             f"write its ids into {joined(claim.file for claim, _ in stray)}"
@@ -68,5 +69,6 @@ RULE = RuleDefinition(
     ),
     consequence="The model waits for a token that no text gives, or writes one that has no text.",
     fix="Restore the tokenizer that has the token, or correct the id.",
+    needs=("files", "loading"),
     check=check,
 )

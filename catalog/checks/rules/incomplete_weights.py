@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree
+from catalog.checks.wording import agree, evidence
 from catalog.domain.documents import Weights
 from catalog.domain.model import Defect
 from catalog.domain.text import counted
@@ -21,6 +21,7 @@ def check(model: Subject) -> Iterator[Defect]:
                 f"{header.end:,}. {harm}"
             ),
             fix=f"fetch or save {agree(len(short), file.name, 'the weights')} again",
+            evidence=evidence([file.name for file, _ in short]),
             severity="error" if model.gguf else "warning",
         )
     if model.gguf:
@@ -49,5 +50,6 @@ RULE = RuleDefinition(
     ),
     consequence="The model does not load. A broken download or a full disk is the usual cause.",
     fix="Fetch or save the weights again.",
+    needs=(),
     check=check,
 )

@@ -45,5 +45,6 @@ RULE = RuleDefinition(
     ),
     consequence="Loading fails, in version 4 with a message about tiktoken.",
     fix="Fetch the model again, or correct the script that edited it.",
+    needs=("files", "loading"),
     check=check,
 )

@@ -149,5 +149,6 @@ RULE = RuleDefinition(
         "that must not be there, and correct `extra_ids`."
     ),
     fixable="unsafe",
+    needs=("files", "loading"),
     check=check,
 )

@@ -51,5 +51,6 @@ RULE = RuleDefinition(
         "unsafe."
     ),
     fixable="safe",
+    needs=("files", "loading"),
     check=check,
 )

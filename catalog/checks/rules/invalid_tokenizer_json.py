@@ -176,5 +176,6 @@ RULE = RuleDefinition(
         "the stride have edits."
     ),
     fixable="unsafe",
+    needs=("files", "loading"),
     check=check,
 )

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from catalog.checks.loading.loaders import Loaders
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, joined
+from catalog.checks.wording import agree, evidence, joined
 from catalog.domain.file_kinds import WEIGHT_KINDS
 from catalog.domain.model import Defect
 
@@ -34,7 +34,9 @@ def check(model: Subject) -> Iterator[Defect]:
         key=None,
         message=f"{joined(pointers)} {which}, not the real content. {harm}",
         fix="run git lfs pull in the repository",
+        evidence=evidence(pointers),
         severity="warning" if all_spare else "error",
+        hides=None if all_spare else "files",
     )
 
 
@@ -50,5 +52,6 @@ RULE = RuleDefinition(
     ),
     consequence="Loading fails with a JSON or protobuf error that does not mention Git LFS.",
     fix="Install Git LFS and run `git lfs pull`.",
+    needs=(),
     check=check,
 )

@@ -141,5 +141,6 @@ RULE = RuleDefinition(
     ),
     fix="Set `do_lower_case` as it was in training.",
     fixable="unsafe",
+    needs=("files", "loading"),
     check=check,
 )

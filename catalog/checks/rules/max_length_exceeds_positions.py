@@ -6,6 +6,7 @@ from catalog.checks.editing import (
 from catalog.checks.fixes import fix_by
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
+from catalog.checks.wording import evidence
 from catalog.domain.model import Defect
 
 _HARM = {
@@ -31,6 +32,7 @@ def check(model: Subject) -> Iterator[Defect]:
             f"{key} is {length}, but the model has {limit.usable} usable positions "
             f"({limit.key} is {limit.written} in {network.file}). {_HARM[str(kind)]}"
         ),
+        evidence=evidence(limit.usable),
         severity="info" if kind == "rotary" else "error",
         **fix_by(model, [set_setting(model, key, limit.usable)], "safe"),
     )

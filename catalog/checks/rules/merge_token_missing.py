@@ -137,5 +137,6 @@ RULE = RuleDefinition(
     ),
     consequence="The tokenizer does not load. Pruning a vocabulary is the usual cause.",
     fix="Put the tokens back, or remove the merges that use or make them.",
+    needs=("files", "loading"),
     check=check,
 )

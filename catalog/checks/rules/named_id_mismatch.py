@@ -8,7 +8,7 @@ from catalog.checks.named import PLACEHOLDER_ROLES, Misnumbered, is_media, misnu
 from catalog.checks.rows import swaps_out_placeholders
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined, shown, shown_ids
+from catalog.checks.wording import evidence, joined, shown, shown_ids
 from catalog.domain.edits import (
     SetValue,
 )
@@ -30,6 +30,7 @@ def check(model: Subject) -> Iterator[Defect]:
         file=wrong[0].claim.file,
         key=wrong[0].claim.key,
         message=f"{first_few(clashes, total=len(wrong))}. {harm}",
+        evidence=evidence([(f.claim.key, f.claim.ids, f.id) for f in wrong]),
         severity=severity,
         **_fix(model, wrong),
     )
@@ -100,5 +101,6 @@ RULE = RuleDefinition(
         "advice: first make sure that the tokenizer is the one that the model was trained with."
     ),
     fixable="safe",
+    needs=("files", "loading"),
     check=check,
 )

@@ -4,11 +4,11 @@ from catalog.checks.editing import (
     moves_positions,
     path_of,
 )
-from catalog.checks.fixes import Fix, fix_by, safe_if
+from catalog.checks.fixes import Fix, fix_by, pad_has_another_job, safe_if
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.stated import ConfigIds
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined, shown, shown_ids
+from catalog.checks.wording import evidence, joined, shown, shown_ids
 from catalog.domain.edits import (
     SetValue,
 )
@@ -28,6 +28,7 @@ def check(model: Subject) -> Iterator[Defect]:
                 f"{shown(first.key)} is {shown_ids(first.ids)} in {joined(files)}, and no token "
                 "has a negative id. Generating in batches or saving the model can fail."
             ),
+            evidence=evidence(files),
             **_fix(model, role, claims),
         )
 
@@ -35,6 +36,8 @@ def check(model: Subject) -> Iterator[Defect]:
 def _fix(model: Subject, role: str, claims: list[ConfigIds]) -> Fix:
     own_id = model.role_id(role)
     if own_id is not None and own_id >= (model.tokenizer.embedding_rows or 2**63):
+        own_id = None
+    if own_id is not None and role == "pad" and pad_has_another_job(model, own_id):
         own_id = None
     values = [[i for i in claim.ids if i >= 0] or own_id for claim in claims]
     edits = [

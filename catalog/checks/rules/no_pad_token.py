@@ -9,7 +9,7 @@ from catalog.domain.model import Defect
 
 def check(model: Subject) -> Iterator[Defect]:
     pad = model.roles.get("pad")
-    if pad is None or pad.status != "none" or model.folder.is_native:
+    if pad is None or pad.status != "none" or model.folder.is_native or model.is_gguf:
         return
     file, key = model.role_file("pad"), model.role_key("pad")
     fix = pad_with_a_spare_token(model) or advice(
@@ -31,7 +31,8 @@ RULE = RuleDefinition(
         "Fires when no tokenizer file names a pad token and the class has no default one, as "
         "with GPT-2 and Llama. A `pad_token_id` in config.json does not count, because the "
         "tokenizer never reads it. It does not fire when the class supplies the token (BERT, "
-        "RoBERTa, T5), or when the files leave it unknown whether there is one."
+        "RoBERTa, T5), when the files leave it unknown whether there is one, or for a GGUF file, "
+        "since llama.cpp does not pad."
     ),
     consequence="Encoding a batch with `padding=True` raises an error.",
     fix=(

@@ -4,7 +4,7 @@ from catalog.checks.loading import classes
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import agree, joined, quoted_message
-from catalog.domain.model import Defect
+from catalog.domain.model import Defect, Severity
 from catalog.resolve import TokenizerClass
 from catalog.resolve.classes.tokenizer_class import LONGEST_SERIES, Series
 from catalog.resolve.values import as_integer
@@ -24,6 +24,7 @@ def check(model: Subject) -> Iterator[Defect]:
                 "placeholders and the catalog does not, so its size is unknown."
             ),
             fix="correct the added tokens' ids, or ask AutoTokenizer for them",
+            severity="info",
         )
     yield from _about_templates(model)
 
@@ -52,6 +53,8 @@ def _about_templates(model: Subject) -> Iterator[Defect]:
             key=model.template_key(template),
             message=f"{cause}, so {joined(rules)} could not check it.",
             fix="render a chat with it, and look at how it begins and how a turn ends",
+            severity="info",
+            hides="templates",
         )
 
 
@@ -60,31 +63,43 @@ def _about_loading(model: Subject) -> Iterator[Defect]:
     if model.custom_code:
         message = f"auto_map names code of the model's own, which is never run, {_UNCHECKED}."
         fix = "read that code, and load the folder with trust_remote_code=True"
-        yield Defect(file=file, key="auto_map", message=message, fix=fix)
+        yield _gap(file, "auto_map", message, fix)
     elif absent := _not_downloaded(model):
         message = (
             f"{joined(absent)} {agree(len(absent), 'is', 'are')} not downloaded, {_UNCHECKED}."
         )
-        yield Defect(file=absent[0], key=None, message=message, fix=f"download {joined(absent)}")
+        yield _gap(absent[0], None, message, f"download {joined(absent)}")
     elif model.is_adapter and model.folder.config and not model.tokenizer.vocabulary_source:
         message = f"The adapter leaves its vocabulary to its base model, {_UNCHECKED}."
         fix = "load the tokenizer from the base model, or copy its vocabulary here"
-        yield Defect(file=file, key=None, message=message, fix=fix)
+        yield _gap(file, None, message, fix)
+    elif class_ and (series := _too_long_series(model, class_)):
+        message = (
+            f"{series.key} asks for over {LONGEST_SERIES:,} tokens, which is past the limit, "
+            f"{_UNCHECKED}. The catalog reads it as {series.default}."
+        )
+        yield _gap(file, series.key, message, f"correct {series.key} in {file}", "error")
     elif class_ and (why := _why_out_of_reach(model, class_)):
         message = f"{class_.name} {why}, {_UNCHECKED}."
         fix = "load the folder with AutoTokenizer"
-        yield Defect(file=file, key="tokenizer_class", message=message, fix=fix)
+        yield _gap(file, "tokenizer_class", message, fix)
+
+
+def _gap(file: str, key: str | None, message: str, fix: str, severity: Severity = "info") -> Defect:
+    return Defect(file=file, key=key, message=message, fix=fix, severity=severity, hides="loading")
+
+
+def _too_long_series(model: Subject, class_: TokenizerClass) -> Series | None:
+    for part in (*class_.layout.head, *class_.layout.tail, *class_.additional):
+        count = as_integer(model.settings.get(part.key)) if isinstance(part, Series) else None
+        if isinstance(part, Series) and count and count > LONGEST_SERIES:
+            return part
+    return None
 
 
 def _why_out_of_reach(model: Subject, class_: TokenizerClass) -> str | None:
     if class_.reads == "unread":
         return "has files that the catalog does not read"
-    for part in (*class_.layout.head, *class_.layout.tail, *class_.additional):
-        if (
-            isinstance(part, Series)
-            and (as_integer(model.settings.get(part.key)) or 0) > LONGEST_SERIES
-        ):
-            return f"gets {part.key} over {LONGEST_SERIES:,}, which is read as {part.default}"
     cuts_words = model.settings.get("word_tokenizer_type") in ("mecab", "sudachi", "jumanpp")
     if classes.NEED_OTHER_PACKAGES(class_) or cuts_words:
         return "needs a package that transformers does not install"
@@ -102,19 +117,20 @@ def _not_downloaded(model: Subject) -> list[str]:
 
 RULE = RuleDefinition(
     name="not-checked",
-    severity="info",
-    summary="Whether the folder loads, or what a chat template writes, could not be checked.",
+    severity="error",
+    summary="A model could not be checked, or only in part.",
     explanation=(
-        "A folder with no error or warning loads and encodes in transformers 4.57 and 5, unless "
-        "this says otherwise. It fires for custom code, for a config or vocabulary that is not "
-        "downloaded or is left to an adapter's base, and for the few classes that need other "
-        "files, other packages or more than a text. It also fires where a setting such as "
-        "`extra_ids`, or the gaps after a tiktoken vocabulary, ask for over 100,000 tokens, "
-        "and for a chat template that is "
-        "too intricate to follow, or that Jinja cannot parse in a GGUF or loose file. That finding "
-        "names the rules that it hinders, and is shown when one of them is selected."
+        "It is an error where a stored model has to be read again and cannot be, where a link "
+        "leads nowhere, where a rule that was selected could not run, and where a setting such as "
+        "`extra_ids` asks for over 100,000 tokens. It is only information where the files are not "
+        "meant to show that the folder loads: for custom code, for a config or vocabulary that is "
+        "not downloaded or is left to an adapter's base, and for the few classes that need other "
+        "files, other packages or more than a text. So it is for a gap of over 100,000 ids after "
+        "a tiktoken vocabulary, and for a chat template that is too intricate to follow, or that "
+        "Jinja cannot parse in a GGUF or loose file."
     ),
     consequence="The folder may fail to load, or a chat go wrong, although nothing is reported.",
-    fix="Load it once, or render a chat, to be sure.",
+    fix="Make the files readable, or load the model once to be sure.",
+    needs=(),
     check=check,
 )

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from catalog.checks.fixes import advice
-from catalog.checks.padding import pad_with_a_spare_token
+from catalog.checks.padding import pad_with_a_spare_token, pads_with_eos
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import shown
@@ -9,14 +9,11 @@ from catalog.domain.model import Defect
 
 
 def check(model: Subject) -> Iterator[Defect]:
-    pad, eos = model.roles.get("pad"), model.roles.get("eos")
-    if not (pad and pad.token and eos and eos.token):
+    if model.is_gguf or not pads_with_eos(model):
         return
-    same = pad.token == eos.token or (pad.id is not None and pad.id == eos.id)
-    if not same or model.never_generates:
-        return
+    eos = model.roles["eos"]
     file, key = model.role_file("pad"), model.role_key("pad")
-    token = shown(eos.token) + ("" if eos.id is None else f" (id {eos.id})")
+    token = shown(eos.token or "") + ("" if eos.id is None else f" (id {eos.id})")
     before, after = "before fine-tuning, ", "; or mask by position"
     fix = pad_with_a_spare_token(model, before, after) or advice(
         f"{before}add a token for padding and give it an embedding row{after}"
@@ -39,8 +36,8 @@ RULE = RuleDefinition(
     explanation=(
         "Fires when the tokenizer's own pad and eos come to one id. Many models do this on "
         "purpose and it does no harm at inference, so it is only information. It does not fire "
-        "when the pad token is merely one of several stop ids, when it equals unk, or for a "
-        "model that only encodes."
+        "when the pad token is merely one of several stop ids, when it equals unk, for a "
+        "model that only encodes, or for a GGUF file, which is not trained."
     ),
     consequence=(
         "A data collator that hides padding from the loss by its id hides every eos as well, and "

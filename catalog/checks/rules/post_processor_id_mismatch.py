@@ -6,7 +6,7 @@ from catalog.checks.editing import (
 from catalog.checks.fixes import advice, fix_by
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined, shown
+from catalog.checks.wording import evidence, joined, shown
 from catalog.domain.edits import (
     Edit,
     KeyPath,
@@ -47,6 +47,9 @@ def check(model: Subject) -> Iterator[Defect]:
             message=(
                 f"The post-processor {first_few([said for said, _ in faults])}. Loaders that keep "
                 "it put the wrong id into every text."
+            ),
+            evidence=evidence(
+                [(t, i, own_ids[t]) for t, i in inserted if t in own_ids], len(faults)
             ),
             **fix,
         )

@@ -6,7 +6,7 @@ from catalog.checks.editing import (
 from catalog.checks.fixes import fix_by, safe_if
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import shown
+from catalog.checks.wording import evidence, shown
 from catalog.domain.documents import SpecialTokensMap, TokenizerConfig
 from catalog.domain.edits import (
     Edit,
@@ -49,6 +49,7 @@ def check(model: Subject) -> Iterator[Defect]:
         file=winner.name if is_overruled else loser.name,
         key=f"{clashes[0][0]}_token",
         message=f"{first_few(values)}. {harm}",
+        evidence=evidence(clashes),
         **fix_by(model, edits, safe_if(is_certain)),
     )
 

@@ -8,7 +8,7 @@ from catalog.checks.named import NamedToken, has_whole_vocabulary, missing_roles
 from catalog.checks.nearest import nearest_token
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, joined, shown, shown_tokens
+from catalog.checks.wording import agree, evidence, joined, shown, shown_tokens
 from catalog.domain.documents import RoleDocument
 from catalog.domain.model import Defect
 from catalog.domain.tokenizer import STANDARD_ROLES, Role
@@ -48,6 +48,7 @@ def _about_extras(model: Subject, extras: dict[str, Role]) -> Defect:
             f"{them}. Loading appends {subject} {_fate(last.id, rows)}."
         ),
         fix=f"take {them} out of {file}, or restore the tokenizer that has {them}",
+        evidence=evidence(list(extras)),
         severity="warning",
     )
 
@@ -84,6 +85,7 @@ def _about_lookups(model: Subject, unknown: list[NamedToken]) -> Defect:
             f"{keys} {agree(len(tokens), 'names', 'name')} {shown_tokens(tokens)}, which the "
             "vocabulary lacks. The model gets pieces, the unk token or an id that it does not know."
         ),
+        evidence=evidence(tokens),
         severity="error" if ids and min(ids) >= 0 else "warning",
         **fix,
     )
@@ -121,6 +123,7 @@ def _finding(model: Subject, token: str, roles: list[Role]) -> Defect:
         file=file,
         key=keys[0],
         message=f"{named_by} {agree(len(keys), 'names', 'name')} {shown(token)}, {fault}",
+        evidence=evidence(token, keys),
         severity="warning" if has_row or not certain else "error",
         **fix,
     )
@@ -163,5 +166,6 @@ RULE = RuleDefinition(
         "nearest token, if there is one."
     ),
     fixable="unsafe",
+    needs=("files", "loading"),
     check=check,
 )

@@ -8,7 +8,7 @@ from catalog.checks.editing import (
 from catalog.checks.fixes import Fix, fix_by
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined
+from catalog.checks.wording import evidence, joined
 from catalog.domain.edits import (
     Edit,
     SetValue,
@@ -42,6 +42,7 @@ def check(model: Subject) -> Iterator[Defect]:
                 f"The file stores {joined(faults.values())}. Programs that read it without "
                 "transformers apply this to every input."
             ),
+            evidence=evidence([document.values[key] for key in faults]),
             **_fix(model, file, list(faults)),
         )
 

@@ -150,5 +150,6 @@ RULE = RuleDefinition(
         "transformers 4 adds bos or eos by it, and otherwise that of tokenizer.json."
     ),
     fixable="unsafe",
+    needs=("files", "loading"),
     check=check,
 )

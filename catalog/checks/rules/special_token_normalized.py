@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from catalog.checks.fixes import advice, fix_by
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, shown_tokens
+from catalog.checks.wording import agree, evidence, shown_tokens
 from catalog.domain.documents import RoleDocument
 from catalog.domain.edits import (
     Edit,
@@ -48,6 +48,7 @@ def check(model: Subject) -> Iterator[Defect]:
             f"normalizer of {saved.name} prepends a space mark. Straight after text, such a token "
             "is split into ordinary pieces."
         ),
+        evidence=evidence(tokens),
         **fix,
     )
 

@@ -1,7 +1,6 @@
 import re
 from collections.abc import Iterator
 
-from catalog.checks.added import is_control
 from catalog.checks.editing import (
     set_ids,
 )
@@ -9,7 +8,7 @@ from catalog.checks.fixes import fix_by, safe_if
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.stops import unheeded_turn_ends
 from catalog.checks.subject import Subject
-from catalog.checks.wording import shown, shown_ids
+from catalog.checks.wording import evidence, shown, shown_ids
 from catalog.domain.model import Defect
 
 _BASE_IN_NAME = re.compile(r"[-_](base|pt)/?$", re.IGNORECASE)
@@ -25,9 +24,11 @@ def check(model: Subject) -> Iterator[Defect]:
         return
     eos = model.role_token("eos")
     has_own_eos = eos and model.role_id("eos") in stop.ids and not _STOCK_EOS.fullmatch(eos)
-    for template, token, token_id in unheeded_turn_ends(model):
+    ends = list(unheeded_turn_ends(model))
+    # Each finding asks for the whole list, so that no fix undoes another.
+    edits = set_ids(model, stop, [*(i for i in stop.ids if i >= 0), *(end.id for end in ends)])
+    for template, token, token_id in ends:
         harm = "Generation runs on past the end of the answer."
-        edits = set_ids(model, stop, [*stop.ids, token_id])
         is_base = _is_base_model(model)
         if token_id >= (model.tokenizer.embedding_rows or 2**63):
             fix = fix_by(model, edits, None, before=f"give id {token_id} a trained row, and ")
@@ -41,7 +42,7 @@ def check(model: Subject) -> Iterator[Defect]:
                 after="; if not, replace the template",
             )
         else:
-            fix = fix_by(model, edits, safe_if(is_control(token) and not model.custom_code))
+            fix = fix_by(model, edits, safe_if(not model.custom_code))
         yield Defect(
             file=stop.file,
             key=stop.key,
@@ -49,6 +50,7 @@ def check(model: Subject) -> Iterator[Defect]:
                 f"The chat template in {template.source} ends an assistant's turn with "
                 f"{shown(token)} (id {token_id}), but {stop.key} is {shown_ids(stop.ids)}. {harm}"
             ),
+            evidence=evidence(token),
             severity="warning" if token == eos or has_own_eos or is_base else "error",
             **fix,
         )
@@ -77,14 +79,17 @@ RULE = RuleDefinition(
         "also a warning for a base model: one whose name ends in `-base` or `-pt`, or a Qwen whose "
         "eos is `<|endoftext|>`. So it is when the tokenizer and the stop ids agree on an eos that "
         "no stock model has, since the template may then be left over. It does not fire when the "
-        "turn ends in plain text, for a token that closes the model's reasoning (`</think>`, or "
-        "`<|end|>` in gpt-oss), or for GGUF files, which have no list of stop ids."
+        "turn ends in plain text, for a token of a tool call or of the model's reasoning "
+        "(`<tool_call>`, `</think>`, or `<|end|>` in gpt-oss), or for GGUF files, which have no "
+        "list of stop ids."
     ),
     consequence="The model finishes its answer, carries on, and makes up further turns.",
     fix=(
         "Add the token's id to `eos_token_id`, which may be a list. That is unsafe if the "
-        "template may be left over, and with custom code."
+        "token is neither the eos nor named as an end, if the template may be left over, and with "
+        "custom code."
     ),
     fixable="safe",
+    needs=("files", "templates"),
     check=check,
 )

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from catalog.checks.added import is_stringified, token_lists
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, joined, shown, shown_tokens
+from catalog.checks.wording import agree, evidence, joined, shown, shown_tokens
 from catalog.domain.documents import RoleDocument
 from catalog.domain.model import Defect
 from catalog.domain.text import counted, natural_key
@@ -32,6 +32,7 @@ def check(model: Subject) -> Iterator[Defect]:
         key=places[0][2],
         message=f"{which}. {harm}",
         fix=fix,
+        evidence=evidence(tokens, roles),
         severity="error" if roles else "warning",
     )
 

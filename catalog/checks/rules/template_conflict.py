@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import joined
+from catalog.checks.wording import evidence, joined
 from catalog.domain.documents import ChatTemplates, ProcessorConfig, TokenizerConfig
 from catalog.domain.model import Defect
 
@@ -21,6 +21,7 @@ def check(model: Subject) -> Iterator[Defect]:
                 "which AutoTokenizer takes. Processors and other programs choose otherwise, so "
                 "the prompt depends on the loader."
             ),
+            evidence=evidence(others, [text for _, text in _defaults(model)]),
             fix=(
                 "write the template that the model was trained with into "
                 f"{joined([loaded.source, *others])}"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from catalog.checks.nearest import nearest_token
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, shown, shown_tokens
+from catalog.checks.wording import agree, evidence, shown, shown_tokens
 from catalog.domain.model import Defect
 from catalog.domain.tokenizer import Template
 
@@ -48,6 +48,7 @@ def check(model: Subject) -> Iterator[Defect]:
             f"{agree(len(markers), 'It', 'Each')} is encoded as several pieces, and cannot serve "
             "as a stop id."
         ),
+        evidence=evidence(markers),
         fix=fix,
     )
 
@@ -68,5 +69,6 @@ RULE = RuleDefinition(
         "it by id."
     ),
     fix="Correct the marker's spelling, or add it as a token and train the model on it.",
+    needs=("files", "loading", "templates"),
     check=check,
 )

@@ -7,7 +7,7 @@ from catalog.checks.fixes import advice, fix_by
 from catalog.checks.remembered import once_per_vocabulary
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import shown
+from catalog.checks.wording import evidence, joined, shown
 from catalog.domain.documents import SentencePiece, VocabJson, VocabTxt
 from catalog.domain.edits import (
     SetValue,
@@ -27,7 +27,9 @@ def check(model: Subject) -> Iterator[Defect]:
     for trusted, other in _disagreements(model):
         by_file.setdefault(other.file, []).append((trusted, other))
     for clashes in by_file.values():
-        yield _finding(model, clashes, len(clashes))
+        wrong = {(other.token, other.id) for _, other in clashes}
+        alike = [f for f, its in by_file.items() if any(o[:2] in wrong for _, o in its)]
+        yield _finding(model, clashes, len(clashes), alike)
     yield from _stale_vocabularies(model)
 
 
@@ -62,7 +64,9 @@ def _stale_vocabularies(model: Subject) -> Iterator[Defect]:
         if other != base and (moved := _moved_tokens(base, other, may_shift)):
             token, base_id, other_id, count = moved
             stale = Claim(token, other_id, file.name, None, spare=True)
-            yield _finding(model, [(model.written.base_claim(token, base_id), stale)], count)
+            yield _finding(
+                model, [(model.written.base_claim(token, base_id), stale)], count, [file.name]
+            )
 
 
 def _numbers_by_pieces(model: Subject, name: str) -> bool:
@@ -91,7 +95,10 @@ def _moved_tokens(base: Vocabulary, other: Vocabulary, may_shift: bool) -> _Move
     return token, base.id_by_token[token], other_id, len(moved)
 
 
-def _finding(model: Subject, clashes: list[tuple[Claim, Claim]], count: int) -> Defect:
+def _finding(
+    model: Subject, clashes: list[tuple[Claim, Claim]], count: int, files: list[str]
+) -> Defect:
+    """`files` have the same wrong ids. Correcting only one would make them disagree too."""
     trusted, other = clashes[0]
     more = f", and the ids of {counted(count - 1, 'more token')} differ" if count > 1 else ""
     if other.spare:
@@ -100,14 +107,16 @@ def _finding(model: Subject, clashes: list[tuple[Claim, Claim]], count: int) -> 
         harm = "The tokenizer's own code decides which id the model gets."
     else:
         harm = "Which id the model gets depends on the loader."
-    if any(added.file == other.file and added.key is None for added in model.written.lists):
+    if any([added.file] == files and added.key is None for added in model.written.lists):
         edits = [SetValue(claim.file, (claim.token,), right.id) for right, claim in clashes]
         before = f"if the model was trained as {trusted.file} has it, "
         fix = fix_by(model, edits, None if model.custom_code else "unsafe", before=before)
     elif count == 1:
-        fix = advice(f"give {shown(other.token)} only the id {trusted.id} in {other.file}")
+        fix = advice(f"give {shown(other.token)} only the id {trusted.id} in {joined(files)}")
     else:
-        fix = advice(f"save {other.file} again from the tokenizer that the model was trained with")
+        fix = advice(
+            f"save {joined(files)} again from the tokenizer that the model was trained with"
+        )
     return Defect(
         file=other.file,
         key=other.key,
@@ -115,6 +124,7 @@ def _finding(model: Subject, clashes: list[tuple[Claim, Claim]], count: int) -> 
             f"{shown(other.token)} has id {other.id} in {other.file} but {trusted.id} in "
             f"{trusted.file}{more}. {harm}"
         ),
+        evidence=evidence([(a.token, a.id, b.id) for a, b in clashes], count),
         severity="warning" if other.spare or model.custom_code else "error",
         **fix,
     )
@@ -136,7 +146,7 @@ RULE = RuleDefinition(
     consequence="The same text is encoded differently by different libraries and versions.",
     fix=(
         "Load the tokenizer that the model was trained with, and save all its files again. Only "
-        "added_tokens.json is edited: it gets the ids of the other files."
+        "added_tokens.json is edited, if it alone is wrong: it gets the ids of the other files."
     ),
     fixable="unsafe",
     check=check,

@@ -1,8 +1,7 @@
 from collections.abc import Iterator
 
-from catalog.checks.class_fit import class_of_the_type, family_clash, lacks_scores, naming_of_class
-from catalog.checks.fixes import fix_by
-from catalog.checks.generic_class import name_class, use_generic_class
+from catalog.checks.class_fit import family_clash, lacks_scores, naming_of_class
+from catalog.checks.generic_class import use_fitting_class
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import shown
@@ -14,9 +13,6 @@ def check(model: Subject) -> Iterator[Defect]:
     if not (saved and clash) or model.custom_code:
         return
     file, name = naming_of_class(model)
-    # The generic class would lose the roles that the right class gives by default.
-    own = class_of_the_type(model)
-    fix = fix_by(model, name_class(model, own.name), "unsafe") if own else use_generic_class(model)
     if is_refused := model.is_folder and lacks_scores(model):
         harm = "transformers 5 cannot load the folder."
     else:
@@ -31,7 +27,7 @@ def check(model: Subject) -> Iterator[Defect]:
             f"{shown(name or '')} stands for {clash[0]}, but {saved.name} holds {clash[1]}. {harm}"
         ),
         severity="error" if is_refused else "warning",
-        **fix,
+        **use_fitting_class(model),
     )
 
 
@@ -53,5 +49,6 @@ RULE = RuleDefinition(
     ),
     fix="Set `tokenizer_class` to `PreTrainedTokenizerFast`, which loads tokenizer.json as it is.",
     fixable="unsafe",
+    needs=("files", "loading"),
     check=check,
 )

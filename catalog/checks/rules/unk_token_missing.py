@@ -80,5 +80,6 @@ RULE = RuleDefinition(
     consequence="Most texts encode, and the first with an unknown word or character raises.",
     fix="Name an entry of the base vocabulary. The edit names `[UNK]` or `<unk>`, if it has one.",
     fixable="unsafe",
+    needs=("files", "loading"),
     check=check,
 )

@@ -21,6 +21,7 @@ def check(model: Subject) -> Iterator[Defect]:
             message=f"The file cannot be read: {cause}.{loaders.who_needs(file)}",
             fix=f"fetch or save {file.name} again",
             severity="error" if loaders.is_needed(file) else "warning",
+            hides="files" if loaders.is_needed(file) else None,
         )
 
 
@@ -40,5 +41,6 @@ RULE = RuleDefinition(
         "it stay silent."
     ),
     fix="Fetch the file again, or save it again from its source.",
+    needs=(),
     check=check,
 )

@@ -9,7 +9,7 @@ from catalog.checks.loading.loaders import Loaders
 from catalog.checks.loading.shapes import ABSENT
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import as_json, joined
+from catalog.checks.wording import as_json, evidence, joined
 from catalog.domain.documents import RoleDocument, SpecialTokensMap
 from catalog.domain.edits import (
     Edit,
@@ -56,6 +56,7 @@ def check(model: Subject) -> Iterator[Defect]:
         file=faults[0][0],
         key=faults[0][1],
         message=f"{values}, which only version 5 of transformers understands. {harm}",
+        evidence=evidence([fault[:2] for fault in faults]),
         severity="info" if needs_5 else "warning",
         **fix_by(model, edits, safe_if(is_certain)),
     )

@@ -7,7 +7,7 @@ from catalog.checks.fixes import Fix, advice, fix_by
 from catalog.checks.rows import SizeClash, is_too_short, size_clash
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
-from catalog.checks.wording import shown
+from catalog.checks.wording import evidence, shown
 from catalog.domain.edits import (
     SetValue,
 )
@@ -31,6 +31,7 @@ def check(model: Subject) -> Iterator[Defect]:
         message=(
             f"{stated}, but the {clash.table} has {clash.rows} rows ({clash.weights}). {harm}"
         ),
+        evidence=evidence(clash.rows),
         severity="warning" if has_own_code else "error",
         **_fix(model, clash, has_own_code),
     )

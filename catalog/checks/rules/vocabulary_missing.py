@@ -37,6 +37,7 @@ def check(model: Subject) -> Iterator[Defect]:
             "and in version 5 it fails or gives an empty tokenizer."
         ),
         fix=fix,
+        hides="files",
     )
 
 
@@ -126,5 +127,6 @@ RULE = RuleDefinition(
         "builds a tokenizer that has only the special tokens."
     ),
     fix="Copy the missing files from the base model, or save the tokenizer again.",
+    needs=("files", "loading"),
     check=check,
 )

@@ -6,9 +6,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from catalog.checks.templates.marks import ROLE_TOKENS
+from catalog.checks.templates.marks import CONTENT, ROLE_TOKENS, UNKNOWN
 
 _MARKER = re.compile(r"<[^<>\n]{1,80}>|\[[^\[\]\s]{1,80}\]")
+
+marks_part_of_a_turn = re.compile(
+    r"tool|function|call|python|think|thought|reason|channel|header", re.IGNORECASE
+).search
+"""Whether a token is named for a tool call, reasoning or the like, after which a turn goes on."""
 
 RoleTokens = Callable[[str], str | None]
 
@@ -39,11 +44,16 @@ class Outline:
     def starts_with_bos(self, bos: str) -> bool:
         return any(opening.startswith((ROLE_TOKENS["bos"], bos)) for opening in self.openings)
 
-    def endings(self, role_token: RoleTokens) -> Iterator[Ending]:
-        for tail in self.tails:
+    def endings(self, role_token: RoleTokens, *, plain: bool = False) -> Iterator[Ending]:
+        """With `plain`, only those of an answer that is text alone, and calls no tool."""
+        literal = [tail for tail in self.tails if UNKNOWN not in tail and CONTENT not in tail]
+        for tail in (literal or self.tails) if plain else self.tails:
             named = [role_token(role) for role, mark in ROLE_TOKENS.items() if mark in tail]
             markers = _MARKER.findall(tail) + [token for token in named if token]
-            yield Ending(markers, _MARKER.sub(" ", tail).split())
+            pieces = markers, _MARKER.sub(" ", tail).split()
+            yield Ending(
+                *([p for p in ps if not (plain and marks_part_of_a_turn(p))] for ps in pieces)
+            )
 
 
 @lru_cache(maxsize=256)

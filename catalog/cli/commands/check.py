@@ -59,6 +59,14 @@ def check(
     diff: Annotated[
         bool, typer.Option("--diff", help="Write nothing, and print the fixes as a patch.")
     ] = False,
+    hook: Annotated[
+        bool,
+        typer.Option(
+            "--hook",
+            envvar="PRE_COMMIT",
+            help="For a Git hook: --fix leaves ignored files alone, and fails if it changed any.",
+        ),
+    ] = False,
     db: Db = None,
     format: Annotated[
         Literal["table", "json", "jsonl", "csv", "github", "sarif"],
@@ -69,7 +77,7 @@ def check(
 ) -> None:
     """Say what is broken, and how to fix it. A path needs no catalog.
 
-    A path is read now. A model's name gives what was found when it was last ingested.
+    A path is read now. So is a stored model, if its files or the rules have changed.
     Without --base, an adapter is held against the base that it records, if that is at hand.
     A table tells a finding that many models share once, unless --limit is 0.
 
@@ -107,13 +115,14 @@ def check(
             fix=fix,
             unsafe_fixes=unsafe_fixes,
             diff=diff,
+            hook=hook,
         )
     if format in ("github", "sarif"):
         print_annotations(found, format, output.limit())
     elif not (diff and format == "table"):
         print_findings(found, output, write_baseline)
     if isinstance(found, AfterFix):
-        report_fixes(found, output, dry=diff)
+        report_fixes(found, output, dry=diff, hook=hook)
     fail_on = fail_on or settings.fail_on
     failing = () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
     if any(finding.severity in failing for finding in found):

@@ -19,7 +19,8 @@ def model(catalog: Catalog, query: Query) -> Page:
     now = next((model.name for model in catalog.models(details.name, limit=1)), None)
     name = now if now == details.name else details.name.rpartition("@")[0]
     history = catalog.log(name, limit=_HISTORY_SHOWN)
-    return Page("model", {**shown, "name_now": name, "history": history})
+    is_pruned = history[0].change == "removed" if history else False
+    return Page("model", {**shown, "name_now": name, "is_pruned": is_pruned, "history": history})
 
 
 def tokens(catalog: Catalog, query: Query) -> Page:

@@ -6,7 +6,7 @@ from catalog import views
 from catalog.api import Catalog
 from catalog.web.html import Page
 from catalog.web.links import Query
-from catalog.web.paging import page_of_all, page_of_answer
+from catalog.web.paging import page_of_answer
 
 _FINDING = views.findings.c
 
@@ -19,7 +19,4 @@ def rules(catalog: Catalog, query: Query) -> Page:
 def rule(catalog: Catalog, query: Query) -> Page:
     [asked] = catalog.rules(query.get("name", "").strip())
     of_rule = select(views.findings).where(_FINDING.rule == asked.name).order_by(_FINDING.model)
-    stored = page_of_answer(query, catalog, of_rule)
-    # Only the slower `check` runs the rules about a fine-tune and its base, which are not stored.
-    findings = stored if stored.total else page_of_all(query, catalog.check(select=asked.name))
-    return Page("rule", {"rule": asked, "findings": findings})
+    return Page("rule", {"rule": asked, "findings": page_of_answer(query, catalog, of_rule)})

@@ -1,4 +1,4 @@
-"""Knows a bucket by its endpoint too, and remembers where each pruned model was."""
+"""Knows a bucket by its endpoint too, remembers pruned models, and stores more of each finding."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -21,6 +21,7 @@ _DEFINITIONS = """
 def upgrade() -> None:
     _add_endpoints()
     _add_pruned_models()
+    _add_base_findings()
 
 
 def _add_endpoints() -> None:
@@ -59,3 +60,22 @@ def _add_pruned_models() -> None:
     )
     for column in "identity", "way":
         op.create_index(f"ix_pruned_model_{column}", "pruned_model", [column])
+
+
+def _add_base_findings() -> None:
+    for column in ("evidence text", "hides text", "against_base boolean not null default 0"):
+        op.execute(f"alter table model_finding add column {column}")
+    op.create_table(
+        "base_comparison",
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("base_id", sa.Integer()),
+        sa.Column("digest", sa.LargeBinary()),
+        sa.ForeignKeyConstraint(
+            ["model_id"], ["model.id"], "fk_base_comparison_model_id", ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["base_id"], ["model.id"], "fk_base_comparison_base_id", ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("model_id", name="pk_base_comparison"),
+    )
+    op.create_index("ix_base_comparison_base_id", "base_comparison", ["base_id"])

@@ -1,0 +1,53 @@
+"""Reads and writes findings: a model's own, and those against its base."""
+
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import Connection, bindparam, delete, func, select, update
+
+from catalog.db.bulk import Bulk
+from catalog.db.tables import base_comparison, model, model_finding
+from catalog.domain.model import STORED_FIELDS, Defect
+
+FINDINGS = select(*model_finding.c[STORED_FIELDS]).order_by(*model_finding.primary_key)
+_OF_MODEL = model_finding.c.model_id == bindparam("id")
+_AGAINST_BASE = model_finding.c.against_base
+_OF_BASE = base_comparison.c.base_id == bindparam("id")
+_DROP_FOR_ADAPTERS = delete(model_finding).where(
+    _AGAINST_BASE, model_finding.c.model_id.in_(select(base_comparison.c.model_id).where(_OF_BASE))
+)
+_OUTDATE = update(base_comparison).where(_OF_BASE).values(digest=None)
+_DROP_AGAINST_BASE = delete(model_finding).where(_OF_MODEL, _AGAINST_BASE)
+_LAST_POSITION = select(func.max(model_finding.c.position)).where(_OF_MODEL)
+_REPLACE = base_comparison.insert().prefix_with("or replace")
+
+
+def add_findings(
+    bulk: Bulk, model_id: int, defects: Iterable[Defect], first: int = 0, against_base: bool = False
+) -> None:
+    for position, defect in enumerate(defects, first):
+        bulk.add(model_finding, model_id, position, *defect.stored().values(), against_base)
+
+
+def base_findings(connection: Connection, name: str) -> list[Defect]:
+    query = FINDINGS.join(model).where(model.c.name == name, _AGAINST_BASE)
+    return [Defect(**row._asdict()) for row in connection.execute(query)]
+
+
+def store_base_findings(
+    connection: Connection,
+    model_id: int,
+    base_id: int | None,
+    digest: bytes,
+    defects: Sequence[Defect],
+) -> None:
+    connection.execute(_DROP_AGAINST_BASE, {"id": model_id})
+    last = connection.scalar(_LAST_POSITION, {"id": model_id}) or 0
+    add_findings(Bulk(connection), model_id, defects, last + 1, against_base=True)
+    connection.execute(_REPLACE, {"model_id": model_id, "base_id": base_id, "digest": digest})
+
+
+def drop_findings_against(connection: Connection, base_id: int) -> None:
+    """A base has changed. Its adapters must not keep their findings, even if the run is killed."""
+    if Bulk(connection).find(base_comparison.c.base_id, base_id):
+        connection.execute(_DROP_FOR_ADAPTERS, {"id": base_id})
+        connection.execute(_OUTDATE, {"id": base_id})

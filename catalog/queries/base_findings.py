@@ -1,0 +1,57 @@
+"""Keeps the stored findings of adapters against their bases true, in the caller's transaction."""
+
+import os
+from functools import cache, partial
+
+from sqlalchemy import Connection, exists, select
+
+from catalog.db.findings import store_base_findings
+from catalog.db.load import load_version, version_named
+from catalog.db.packing import digest_of
+from catalog.db.tables import base_comparison, model
+from catalog.domain.model import Model
+from catalog.domain.reader_version import reader_version
+from catalog.queries.common import plain_rows
+
+
+def update_base_findings(connection: Connection) -> None:
+    """Compare anew each adapter that has changed, or whose base has changed, come or gone."""
+    if not connection.scalar(select(exists().where(model.c.base_model.is_not(None)))):
+        return
+    from catalog.queries import fine_tunes
+
+    before = dict(plain_rows(connection, select(*base_comparison.c["model_id", "digest"])))
+    state_of = cache(partial(_state_of, connection))
+    outdated, states = [], {}
+    for tuned, found in fine_tunes.adapters_with_bases(connection, None):
+        base_id, base_state = state_of(found)
+        facts = (tuned.facts, fine_tunes.has_closed_weights(tuned.path), base_id, base_state)
+        digest = digest_of(reader_version() + repr(facts).encode())
+        if before.get(tuned.id) != digest:
+            outdated.append((tuned, found))
+            states[tuned.id] = base_id, digest
+    load = fine_tunes.base_loader(partial(_load, connection))
+    for tuned, defects in fine_tunes.compare_stored(connection, outdated, load):
+        store_base_findings(connection, tuned.id, *states[tuned.id], defects)
+
+
+def _state_of(
+    connection: Connection, base: str | os.PathLike[str] | None
+) -> tuple[int | None, bytes]:
+    """A stored base's id, and a digest that changes whenever the base does."""
+    from catalog.sources.bases import folder_signature
+
+    if isinstance(base, str):
+        row = connection.execute(
+            select(model.c.id, model.c.digest).where(model.c.name == base)
+        ).one()
+        return row.id, row.digest
+    return None, b"" if base is None else folder_signature(os.fspath(base))
+
+
+def _load(connection: Connection, base: str | os.PathLike[str]) -> Model:
+    from catalog.queries.bases import base_at
+
+    if isinstance(base, str):
+        return load_version(connection, version_named(connection, base))
+    return base_at(os.fspath(base))

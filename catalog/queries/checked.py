@@ -1,0 +1,148 @@
+"""Gets each target's findings: from the catalog if they still hold, and else from its files."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from catalog.db.engine import Database
+from catalog.domain.candidate import Candidate, Refusal
+from catalog.domain.model import Defect, Model
+from catalog.domain.text import counted, storable
+from catalog.errors import SourceError
+from catalog.project.checkout import CheckedModel
+from catalog.project.selection import Selection
+from catalog.project.values import Values, values_in
+from catalog.queries.current_files import StoredModel, stored_models
+from catalog.queries.findings import own_findings, stored_values
+from catalog.queries.gaps import unreachable, unsearched
+from catalog.queries.targets import model_at, models_at
+from catalog.queries.tokenizer_objects import SavedObject, defects_of_object
+from catalog.records import Finding
+from catalog.sources import is_remote
+
+if TYPE_CHECKING:
+    from catalog.mending import Mender
+    from catalog.queries.fine_tunes import BaseCheck
+    from catalog.reading import RecentDecodes
+
+_log = logging.getLogger(__name__)
+
+
+class Checked(NamedTuple):
+    """One model with all of its findings, before any are selected or accepted."""
+
+    origin: CheckedModel
+    defects: Sequence[Defect]
+    findings: list[Finding]
+    has_rows: bool = False
+    """Whether its ids could be compared with the size of its embedding."""
+    was_checked: bool = True
+    is_from_catalog: bool = False
+    """Its files were not looked at, so its findings are those of its last ingest."""
+
+
+def _checked(
+    name: str, path: str, defects: Sequence[Defect], values: Values, *, is_stored: bool = False
+) -> Checked:
+    findings = [Finding(model=name, **defect.reported()) for defect in defects]
+    evidence = {finding: d.evidence for finding, d in zip(findings, defects, strict=True)}
+    return Checked(CheckedModel(name, path, values, evidence, is_stored), defects, findings)
+
+
+def _of_model(
+    name: str, path: str, model: Model, defects: Sequence[Defect], *, is_stored: bool = False
+) -> Checked:
+    checked = _checked(name, path, defects, values_in(model, defects), is_stored=is_stored)
+    return checked._replace(
+        has_rows=bool(model.tokenizer.embedding_rows or model.tokenizer.is_gguf)
+    )
+
+
+def of_stored(
+    database: Database, names: Collection[str] | None, against_base: "BaseCheck", with_values: bool
+) -> Iterator[Checked]:
+    from catalog.reading import RecentDecodes
+
+    with database.read() as connection:
+        models = list(stored_models(connection, names))
+        changed = sum(bool(each.to_read) for each in models)
+        kept = [each.name for each in models if not each.to_read] if changed else names
+        found = defaultdict(list, own_findings(connection, kept))
+        for name, defects in against_base.of_stored(connection, kept):
+            found[name] += defects
+        values = {
+            name: stored_values(connection, name, defects)
+            for name, defects in (found.items() if with_values else ())
+            if defects
+        }
+    cache = RecentDecodes()
+    for each in models:
+        if each.to_read:
+            yield _read_again(each, each.to_read, against_base, cache)
+        else:
+            yield _as_stored(each, found[each.name], values.get(each.name, {}))
+    if changed:
+        why = "its files or the rules have changed. `tokcat ingest` brings the catalog up to date"
+        _log.warning(f"{counted(changed, 'model')} had to be read again, each because {why}.")
+
+
+def _as_stored(stored: StoredModel, defects: Sequence[Defect], values: Values) -> Checked:
+    if stored.problem:
+        defects = [unreachable(stored.problem), *defects]
+    return _checked(stored.name, stored.path, defects, values, is_stored=True)._replace(
+        has_rows=stored.has_rows,
+        was_checked=not stored.problem,
+        is_from_catalog=bool(stored.problem) or is_remote(stored.path),
+    )
+
+
+def _read_again(
+    stored: StoredModel, candidate: Candidate, against_base: "BaseCheck", cache: "RecentDecodes"
+) -> Checked:
+    from catalog.reading import NotAModel, read_model
+
+    try:
+        model = read_model(candidate, cache)
+    except (NotAModel, SourceError) as error:
+        return _as_stored(stored._replace(problem=storable(str(error))), (), {})
+    cache.take_used()
+    defects = model.defects + against_base.of_path(model, candidate.path)
+    return _of_model(stored.name, stored.path, model, defects, is_stored=True)
+
+
+def of_paths(
+    paths: Sequence[str], against_base: "BaseCheck", selection: Selection, mender: "Mender | None"
+) -> Iterator[Checked]:
+    def defects_at(path: str, model: Model) -> tuple[Defect, ...]:
+        return model.defects + against_base.of_path(model, path)
+
+    # A mistaken path must stop a fix before any file is written.
+    for path in paths if mender else ():
+        next(models_at([path]))
+    for read in models_at(paths) if paths else ():
+        if isinstance(read, Refusal):
+            gap = _checked(storable(read.path), read.path, [unsearched(read)], {})
+            yield gap._replace(was_checked=False)
+            continue
+        judge = partial(defects_at, read.path)
+        checked = _of_model(read.name, read.path, read.model, judge(read.model))
+        if mender:
+            is_wanted = _reporter(selection, checked)
+            left = mender.mend(read.name, read.candidate, read.model, judge, is_wanted)
+            checked = _of_model(read.name, read.path, read.model, left)
+        yield checked
+
+
+def _reporter(selection: Selection, checked: Checked) -> Callable[[Finding], bool]:
+    """Whether a finding is reported. Those found so far are judged once, and together."""
+    origin, known = checked.origin, set(checked.findings)
+    reported = set(selection.not_accepted(origin, selection.chosen(origin, checked.findings)))
+    return lambda one: one in reported if one in known else selection.reports(origin, [], one)
+
+
+def of_object(saved: SavedObject, against_base: "BaseCheck") -> Checked:
+    model = model_at(saved.folder).model
+    defects = list(defects_of_object(model, against_base.of_path(model, saved.folder)))
+    return _of_model(saved.name, saved.name, model, defects)

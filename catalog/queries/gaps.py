@@ -1,0 +1,68 @@
+"""The findings that say what was not checked, so that it does not pass in silence."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from catalog.domain.candidate import Refusal
+from catalog.domain.model import NOT_CHECKED, SEVERITIES, Defect, Gap
+from catalog.domain.text import first_few, printable, storable
+
+
+def _not_checked(message: str, fix: str, file: str | None = None) -> Defect:
+    return Defect(rule=NOT_CHECKED, file=file, key=None, message=printable(message), fix=fix)
+
+
+def unsearched(refusal: Refusal) -> Defect:
+    """For a folder, a file or a link within a target."""
+    message = f"It was not checked: {storable(refusal.cause).rstrip('.')}."
+    return _not_checked(message, "make it readable or remove it, or check only what is beside it")
+
+
+def unreachable(cause: str) -> Defect:
+    """For a stored model whose files have to be looked at, and cannot be."""
+    message = f"It could not be checked as it is now: {cause.rstrip('.')}."
+    return _not_checked(
+        message, "bring its files back, or run `tokcat ingest --prune` on its source"
+    )
+
+
+class SelectedRules:
+    """Tells which of the selected rules a model gives no chance to run."""
+
+    def __init__(self, select: Sequence[str]) -> None:
+        self._needs: dict[str, tuple[Gap, ...]] = {}
+        if select:
+            from catalog.checks import all_base_rules, all_rules
+
+            needs = {rule.name: rule.needs for rule in all_rules()}
+            needs |= {rule.name: rule.needs for rule in all_base_rules()}
+            self._needs = {name: needs[name] for name in select if name in needs}
+        if "error" not in select and not set(select).isdisjoint(SEVERITIES):
+            self._needs["the selected rules"] = ("files",)
+
+    def __bool__(self) -> bool:
+        return bool(self._needs)
+
+    def hindered(self, causes: Iterable[Defect], ignored: Collection[str]) -> Defect | None:
+        """The finding for the first of these causes that hides what a selected rule needs."""
+        for cause in causes:
+            rules = [name for name, needs in self._needs.items() if cause.hides in needs]
+            if rules := [name for name in rules if name not in (cause.rule, *ignored)]:
+                message = f"It was not checked by {first_few(rules)}. {cause.message}"
+                return _not_checked(message, cause.fix, cause.file)
+        return None
+
+
+NO_ROWS = Defect(
+    file=None,
+    key=None,
+    message="No config.json or weight file says how many rows its embedding has.",
+    fix="check it together with its config.json",
+    hides="rows",
+)
+NO_BASE = Defect(
+    file=None,
+    key=None,
+    message="No base is given, and it is not an adapter that records one.",
+    fix="give the base with --base",
+    hides="base",
+)
