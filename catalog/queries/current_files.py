@@ -19,7 +19,13 @@ from catalog.sources.hub_cache import BELOW_REF
 from catalog.sources.real_paths import is_link
 from catalog.sources.remote import endpoint_of
 
-_PLACE = model.c["path", "identity", "endpoint", "signature", "embedding_rows", "is_gguf"]
+PLACE = model.c["path", "identity", "endpoint"]
+_STATE = model.c["signature", "embedding_rows", "is_gguf"]
+
+
+class _Place(NamedTuple):
+    path: str
+    identity: str
 
 
 class StoredModel(NamedTuple):
@@ -50,46 +56,63 @@ def _repointed_aliases(connection: Connection, *where: Any) -> list[str]:
 
 def stored_models(connection: Connection, names: Collection[str] | None) -> Iterator[StoredModel]:
     """The models of these names, or all, in order of name. Only local files are looked at."""
-    own = select(model.c.name, model.c.way, *_PLACE)
+    own = select(model.c.name, model.c.way, *PLACE, *_STATE)
     other_names = _repointed_aliases(connection) if names is None else names
-    others = select(alias.c.name, alias.c.way, *_PLACE).join(model)
+    others = select(alias.c.name, alias.c.way, *PLACE, *_STATE).join(model)
     own = own if names is None else own.where(among(model.c.name, names))
     query = own.union_all(others.where(among(alias.c.name, other_names)))
-    for row in connection.execute(query.order_by("name")).all():
+    rows = connection.execute(query.order_by("name")).all()
+    to_find = [r for r in rows if not (is_remote(r.path) and _has_todays_rules(r.signature))]
+    now = dict(zip((row.name for row in to_find), find_again(to_find), strict=True))
+    for row in rows:
         stored = StoredModel(row.name, row.path, bool(row.embedding_rows or row.is_gguf))
-        signature = row.signature or b""
-        if is_remote(row.path) and signature.endswith(reader_version()):
-            yield stored
-        elif isinstance(found := find_again(row, row.way), str):
+        if isinstance(found := now.get(row.name), str):
             yield stored._replace(problem=found)
-        elif signature == found.signature + reader_version() and _is_same_place(found, row):
+        elif found is None or _is_as_stored(found, row):
             yield stored
         else:
             yield stored._replace(path=storable(found.path), to_read=found)
 
 
-def _is_same_place(found: Candidate, row: Any) -> bool:
-    return bool(os.fsencode(found.identity) == row.identity)
+def _has_todays_rules(signature: bytes | None) -> bool:
+    return signature is not None and signature.endswith(reader_version())
 
 
-def find_again(row: Any, way: bytes | None = None) -> Candidate | str:
-    """The files at a stored model's place, or at the end of `way`; or why there are none."""
+def _is_as_stored(found: Candidate, row: Any) -> bool:
+    is_same_place = os.fsencode(found.identity) == row.identity
+    return bool(is_same_place and row.signature == found.signature + reader_version())
+
+
+def find_again(rows: Sequence[Any]) -> Iterator[Candidate | str]:
+    """For each row with a `way` and the columns of PLACE, its files now, or why there are none."""
+    places = list(map(_place_now, rows))
+    # Searched together, the files of one folder do not each have it listed anew.
+    files = [p.path for p in places if isinstance(p, _Place) and os.path.isfile(p.path)]
+    met = {found.identity: found for found in discover(files) if isinstance(found, Candidate)}
+    for place in places:
+        yield place if isinstance(place, str) else met.get(place.identity) or _search(place)
+
+
+def _place_now(row: Any) -> _Place | str:
     path, identity = row.path, os.fsdecode(row.identity)
     if is_remote(path):
         if row.endpoint not in (None, endpoint_of(path)):
             return "it was ingested from another endpoint than the one that is configured now"
-    elif way:
-        path = os.fsdecode(way)
-        if (identity := leads_to(path) or "") == "":
-            return "the branch that it was named after is gone"
-        path = identity if BELOW_REF in path else path
-    else:
-        if not os.path.lexists(path):
-            # The stored path is text, which a path on disk need not be.
-            path = identity
-        if is_link(path):
-            # A link has taken the model's place.
-            identity = leads_to(path) or identity
+        return _Place(path, identity)
+    if row.way:
+        path = os.fsdecode(row.way)
+    elif not os.path.lexists(path):
+        # The stored path is text, which a path on disk need not be.
+        path = identity
+    if not (row.way or is_link(path)):
+        return _Place(path, identity)
+    if (target := leads_to(path)) is None:
+        return "the branch that it was named after is gone"
+    return _Place(target if BELOW_REF in path else path, target)
+
+
+def _search(place: _Place) -> Candidate | str:
+    path, identity = place
     cause = f"its files are gone from {storable(path)}"
     for found in discover([path]):
         if isinstance(found, Candidate) and (found.identity == identity or found.path == path):

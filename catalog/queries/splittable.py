@@ -10,12 +10,12 @@ from sqlalchemy import select, true
 from catalog.arguments import one_of
 from catalog.db.engine import Database
 from catalog.db.tables import model, model_file, token_set, vocabulary
-from catalog.domain.candidate import Refusal
+from catalog.domain.candidate import Candidate, Refusal
 from catalog.domain.decoding import DecodeCache
 from catalog.domain.text import printable, storable
 from catalog.errors import CatalogError, UsageError
 from catalog.queries.common import among
-from catalog.queries.current_files import find_again
+from catalog.queries.current_files import PLACE, find_again
 from catalog.queries.targets import Target, model_at, models_at, stored_name, stored_names
 from catalog.reading.cache import RecentDecodes
 from catalog.records import EngineChoice
@@ -64,9 +64,9 @@ def one_to_split(database: Database, target: Target) -> Splittable:
 
 def _stored(database: Database, names: Collection[str] | None) -> list[Splittable]:
     chosen = true() if names is None else among(model.c.name, names)
-    facts = model.c["id", "name", "identity", "path", "signature", "stale", "why_incomplete"]
+    facts = model.c["id", "name", "way", "signature", "stale", "why_incomplete"]
     joined = model.join(token_set).outerjoin(vocabulary)
-    query = select(*facts, *model.c["is_gguf", "endpoint"], token_set.c.spelling, vocabulary.c.size)
+    query = select(*facts, *PLACE, model.c.is_gguf, token_set.c.spelling, vocabulary.c.size)
     files = select(*model_file.c["model_id", "name", "sha256"]).join(model).where(chosen)
     digests: dict[int, dict[str, str | None]] = {}
     with database.read() as connection:
@@ -74,12 +74,14 @@ def _stored(database: Database, names: Collection[str] | None) -> list[Splittabl
         for model_id, name, sha256 in connection.execute(files):
             digests.setdefault(model_id, {})[name] = sha256
     cache = RecentDecodes()
-    return [_as_it_is_now(row, digests.get(row.id, {}), cache) for row in rows]
+    pairs = zip(rows, find_again(rows), strict=True)
+    return [_as_it_is_now(row, found, digests.get(row.id, {}), cache) for row, found in pairs]
 
 
-def _as_it_is_now(row: Any, digests: dict[str, str | None], cache: DecodeCache) -> Splittable:
+def _as_it_is_now(
+    row: Any, found: Candidate | str, digests: dict[str, str | None], cache: DecodeCache
+) -> Splittable:
     stored = Splittable(name=row.name, is_gguf=row.is_gguf)
-    found = find_again(row)
     if isinstance(found, str):
         return replace(stored, problem=printable(found), changed=not is_remote(row.path))
     is_as_read = not row.stale and (row.signature or b"").startswith(found.signature)
