@@ -82,3 +82,12 @@ def moves_positions(model: Subject, role: str) -> bool:
     """Whether another id in the config would give a trained model other position embeddings."""
     network = model.architecture
     return role == "pad" and bool(network and network.is_among(model_types.POSITIONS_AFTER_PAD))
+
+
+def set_max_length(model: Subject, key: str, usable: int) -> Edit:
+    """It leaves room for the tokenizer's pad id too, if config-id-mismatch asks for that one."""
+    stated = model.architecture.text.get("pad_token_id") if model.architecture else None
+    if moves_positions(model, "pad") and type(stated) is int and stated >= 0:
+        shift = (model.role_id("pad") or 0) - stated
+        usable -= shift if 0 < shift < usable else 0
+    return set_setting(model, key, usable)

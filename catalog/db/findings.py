@@ -1,6 +1,7 @@
 """Reads and writes findings: a model's own, and those against its base."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
@@ -33,17 +34,23 @@ def base_findings(connection: Connection, name: str) -> list[Defect]:
     return [Defect(**row._asdict()) for row in connection.execute(query)]
 
 
+class Comparison(NamedTuple):
+    """A row of `base_comparison`."""
+
+    model_id: int
+    base_id: int | None
+    path: bytes | None
+    digest: bytes
+
+
 def store_base_findings(
-    connection: Connection,
-    model_id: int,
-    base_id: int | None,
-    digest: bytes,
-    defects: Sequence[Defect],
+    connection: Connection, comparison: Comparison, defects: Sequence[Defect]
 ) -> None:
+    model_id = comparison.model_id
     connection.execute(_DROP_AGAINST_BASE, {"id": model_id})
     last = connection.scalar(_LAST_POSITION, {"id": model_id}) or 0
     add_findings(Bulk(connection), model_id, defects, last + 1, against_base=True)
-    connection.execute(_REPLACE, {"model_id": model_id, "base_id": base_id, "digest": digest})
+    connection.execute(_REPLACE, comparison._asdict())
 
 
 def drop_findings_against(connection: Connection, base_id: int) -> None:

@@ -285,6 +285,8 @@ base_comparison = Table(
     _owner("model_id", "model.id"),
     # NULL if the base is not in the catalog.
     Column("base_id", Integer, ForeignKey("model.id", ondelete="SET NULL"), index=True),
+    # Where the recorded path led from the working folder, which a later ingest may not share.
+    Column("path", LargeBinary),
     # Of both models and of the rules. NULL once the base has changed.
     Column("digest", LargeBinary),
 )

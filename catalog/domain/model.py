@@ -9,9 +9,9 @@ from catalog.domain.tokenizer import Tokenizer
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
-Gap = Literal["files", "loading", "templates", "rows", "base"]
+Gap = Literal["files", "loading", "templates", "rows", "base", "base_ids"]
 """What a rule may be unable to look at: any file that loading needs, how the folder loads, what
-the chat templates write, the embedding's size, or the model's base."""
+the chat templates write, the embedding's size, the model's base, or the ids of both models."""
 # The rules that report a file which cannot be read. They stay current when a model is stale.
 FILE_RULES = ("unreadable-file", "lfs-pointer")
 NOT_CHECKED = "not-checked"

@@ -114,8 +114,9 @@ def _flaw(
     rules = model.normalizer_spec.precompiled_charsmap
     if not all(texts):
         return "an empty piece"
-    # A control piece may have the text of an ordinary one.
-    reserved = {*ids_by_type[UNKNOWN], *ids_by_type[CONTROL], *ids_by_type[BYTE]}
+    # Except in a BPE model, a control piece may have the text of an ordinary one.
+    is_bpe = _ALGORITHMS.get(model.trainer_spec.model_type) == "BPE"
+    reserved = () if is_bpe else {*ids_by_type[UNKNOWN], *ids_by_type[CONTROL], *ids_by_type[BYTE]}
     if may_repeat and len({(text, n in reserved) for n, text in enumerate(texts)}) < len(texts):
         return "the same piece twice"
     if (count := len(ids_by_type[UNKNOWN])) > 1 or not (count or model.trainer_spec.byte_fallback):

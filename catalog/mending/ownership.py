@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import stat
 import subprocess
 from collections.abc import Iterable, Sequence
@@ -73,6 +74,8 @@ def refuse_read_only(path: str) -> None:
 
 def ignored_by_git(paths: Sequence[str]) -> str | None:
     """The first of these files that the working folder's repository ignores."""
+    if not shutil.which("git"):
+        raise CannotMend("a hook needs git to tell which files are ignored, and it is not on PATH")
     asked = subprocess.run(
         ["git", "check-ignore", "--stdin", "-z"],
         input=b"\0".join(map(os.fsencode, paths)),

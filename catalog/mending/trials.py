@@ -14,6 +14,8 @@ from catalog.sources.file_names import meaning_of
 
 # One fix can uncover the next, but so many in a row mean that two rules undo each other.
 _MOST_ROUNDS = 12
+# A finding stays the same one when v5-only-config's fix renames its key.
+_RENAMED: dict[str | None, str] = {"extra_special_tokens": "additional_special_tokens"}
 
 
 class _Identity(NamedTuple):
@@ -93,7 +95,7 @@ def refuse_harm(before: Iterable[Defect], after: Iterable[Defect], where: str = 
 def _identity(defect: Defect) -> _Identity:
     """What stays of a finding when its values change, or its file gets the usual name."""
     file = defect.file and (meaning_of(defect.file).usual_name or defect.file)
-    return _Identity(defect.rule, defect.severity, file, defect.key)
+    return _Identity(defect.rule, defect.severity, file, _RENAMED.get(defect.key, defect.key))
 
 
 def _beyond(

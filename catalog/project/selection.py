@@ -28,7 +28,7 @@ class Selection:
         self._baseline = baseline
 
     def looks_for(self, found: Finding | Accepted) -> bool:
-        # No choice of rules can make a model pass that was not checked.
+        # A model that was not checked is reported whatever is selected, unless that is ignored.
         is_gap = (found.rule, found.severity) == (NOT_CHECKED, "error")
         is_selected = is_gap or not self.select or _is_in(found, self.select)
         return is_selected and not _is_in(found, self._ignore)

@@ -22,8 +22,8 @@ class StoredFineTune(NamedTuple):
     name: str
     path: str
     recorded_base: str | None
-    last_base: str | None
-    """The stored model that was found to be its base before."""
+    last_path: str | None
+    """Where its recorded base led from the working folder of an earlier ingest."""
     adapter: Adapter | None
     facts: Hashable
     """All else that `checks/fine_tune.py` reads of it."""
@@ -42,13 +42,11 @@ def stored_fine_tunes(
     saved = select(model_file.c.setting_set_id).where(
         model_file.c.model_id == model.c.id, model_file.c.kind == "tokenizer_json"
     )
-    base, compared, finding = model.alias(), tables.base_comparison.c, tables.model_finding
-    last_base = select(base.c.name).where(
-        compared.model_id == model.c.id, compared.base_id == base.c.id
-    )
+    compared, finding = tables.base_comparison.c, tables.model_finding
+    remembered = select(compared.path).where(compared.model_id == model.c.id)
     query = select(
         *model.c["id", "name", "identity", "base_model"],
-        last_base.scalar_subquery(),
+        remembered.scalar_subquery(),
         config.limit(1).scalar_subquery(),
         *model.c["token_set_id", "role_set_id", "vocab_size", "algorithm"],
         *model.c["embedding_rows", "embedding_rows_source", "recipes_id", "merges"],
@@ -62,9 +60,8 @@ def stored_fine_tunes(
     for row in plain_rows(connection, query.where(*chosen)):
         model_id, name, identity, recorded, last, set_id, *facts = row
         adapter = None if set_id is None else adapter_from(tuple(settings[set_id]))
-        yield StoredFineTune(
-            model_id, name, os.fsdecode(identity), recorded, last, adapter, tuple(facts)
-        )
+        path, last_path = os.fsdecode(identity), last and os.fsdecode(last)
+        yield StoredFineTune(model_id, name, path, recorded, last_path, adapter, tuple(facts))
 
 
 def _all_of(table: Table, *columns: str, where: ColumnElement[bool] = _ALL) -> ColumnElement[Any]:

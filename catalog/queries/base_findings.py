@@ -2,16 +2,20 @@
 
 import os
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, exists, select
 
-from catalog.db.findings import store_base_findings
+from catalog.db.findings import Comparison, store_base_findings
 from catalog.db.load import load_version, version_named
 from catalog.db.packing import digest_of
 from catalog.db.tables import base_comparison, model
 from catalog.domain.model import Model
 from catalog.domain.reader_version import reader_version
 from catalog.queries.common import plain_rows
+
+if TYPE_CHECKING:
+    from catalog.queries.alike import StoredFineTune
 
 
 def update_base_findings(connection: Connection) -> None:
@@ -22,17 +26,23 @@ def update_base_findings(connection: Connection) -> None:
 
     before = dict(plain_rows(connection, select(*base_comparison.c["model_id", "digest"])))
     state_of = cache(partial(_state_of, connection))
-    outdated, states = [], {}
+    outdated, comparisons = [], {}
     for tuned, found in fine_tunes.adapters_with_bases(connection, None):
         base_id, base_state = state_of(found)
         facts = (tuned.facts, fine_tunes.has_closed_weights(tuned.path), base_id, base_state)
         digest = digest_of(reader_version() + repr(facts).encode())
         if before.get(tuned.id) != digest:
             outdated.append((tuned, found))
-            states[tuned.id] = base_id, digest
+            comparisons[tuned.id] = Comparison(tuned.id, base_id, _path_here(tuned), digest)
     load = fine_tunes.base_loader(partial(_load, connection))
     for tuned, defects in fine_tunes.compare_stored(connection, outdated, load):
-        store_base_findings(connection, tuned.id, *states[tuned.id], defects)
+        store_base_findings(connection, comparisons[tuned.id], defects)
+
+
+def _path_here(tuned: "StoredFineTune") -> bytes | None:
+    recorded = tuned.recorded_base or ""
+    path = os.path.abspath(recorded) if os.path.isdir(recorded) else tuned.last_path
+    return os.fsencode(path) if path else None
 
 
 def _state_of(

@@ -8,9 +8,11 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from catalog.db.engine import Database
+from catalog.db.tables import alias
 from catalog.domain.model import Model, NamedModel
-from catalog.errors import NoCatalogError, StorageError
-from catalog.queries.current_files import stored_models
+from catalog.domain.text import printable, storable
+from catalog.errors import NoCatalogError, SourceError, StorageError
+from catalog.queries.current_files import repointed_aliases, stored_models
 from catalog.queries.names import names_by_identity
 from catalog.queries.targets import Target, model_at, one_model, stored_name
 from catalog.queries.tokenizer_objects import name_of
@@ -25,13 +27,17 @@ Found = str | Path
 
 def base_model(database: Database, target: Target) -> NamedModel:
     """Like `one_model`, but a stored model is read again if its files have changed."""
-    if not (name := stored_name(database, target)):
+    if not (stored := stored_name(database, target)):
         return NamedModel(name_of(target), base_at(os.fspath(target)))
     with database.read() as connection:
-        now = next((each.to_read for each in stored_models(connection, [name])), None)
-    if now is None or is_remote(now.path):
+        # An alias whose link has moved no longer stands for that model.
+        [name] = repointed_aliases(connection, alias.c.name == storable(str(target))) or [stored]
+        now = next(stored_models(connection, [name]), None)
+    if now and now.problem and name != stored:
+        raise SourceError(printable(f"{name}: {now.problem}"))
+    if now is None or now.to_read is None or is_remote(now.path):
         return one_model(database, target)
-    return NamedModel(name, model_at(now.path).model)
+    return NamedModel(name, model_at(now.to_read.path).model)
 
 
 def base_at(path: str) -> Model:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 from catalog.arguments import one_of
 from catalog.db.engine import Database
 from catalog.domain.model import SEVERITIES, Defect
-from catalog.errors import CatalogError, UsageError
+from catalog.domain.text import storable
+from catalog.errors import CatalogError, SourceError, UsageError
 from catalog.project.baseline import Baseline
 from catalog.project.checkout import CheckedModel
 from catalog.project.selection import Selection
@@ -17,10 +19,11 @@ from catalog.project.settings import ProjectSettings
 from catalog.queries.checked import Checked, of_object, of_paths, of_stored
 from catalog.queries.current_files import names_to_check
 from catalog.queries.gaps import NO_BASE, NO_ROWS, SelectedRules
-from catalog.queries.targets import Target, stored_names
+from catalog.queries.targets import Target, models_at, stored_names
 from catalog.queries.tokenizer_objects import SavedObject
 from catalog.records import Finding, Rule
 from catalog.results import AfterFix, Findings, Listing
+from catalog.sources.real_paths import real_path
 
 if TYPE_CHECKING:
     from catalog.queries.fine_tunes import BaseCheck
@@ -68,6 +71,7 @@ def check(
     checked: list[Checked] = []
     if names or not targets:
         checked += of_stored(database, names or None, against_base, bool(to_read or to_write))
+    paths += _namesakes([text for text, stored in meant if stored], checked)
     checked += of_paths(paths, against_base, selection, mender)
     checked += (of_object(saved, against_base) for saved in objects)
     if not checked:
@@ -90,26 +94,44 @@ def check(
     return AfterFix(findings, mender.mends, mender.problems, mender.patch) if mender else findings
 
 
+def _namesakes(names: Sequence[str], stored: Sequence[Checked]) -> Iterator[str]:
+    """The names that are also paths of other models. Either may be meant, so both are checked."""
+    places = {each.origin.path for each in stored}
+    for name in filter(os.path.exists, names):
+        if storable(real_path(name)) not in places:
+            with suppress(SourceError):
+                next(models_at([name]))
+                yield name
+
+
 def _chosen(
     checked: Iterable[Checked], selection: Selection, has_base: bool
 ) -> Iterator[tuple[CheckedModel, list[Finding]]]:
     """Each model's selected findings, and one more where a selected rule could not run."""
     selected = SelectedRules(selection.select)
     for each in checked:
-        origin, found = each.origin, each.findings
         if selected and each.was_checked:
-            causes = [defect for defect in each.defects if defect.hides]
-            if not (unreadable := [cause for cause in causes if cause.hides == "files"]):
-                # A rule about a base is idle for most models, unless the run has no base at all.
-                causes += [NO_ROWS] * (not each.has_rows) + [NO_BASE] * (not has_base)
-            untold = (c for c in unreadable or causes if _is_untold(selection, origin, c))
-            if gap := selected.hindered(untold, selection.ignored_for(origin)):
-                found = [*found, Finding(model=origin.name, **gap.reported())]
-        yield origin, selection.chosen(origin, found)
+            causes = (c for c in _gaps(each, has_base) if _is_silent(selection, each.origin, c))
+            if gap := selected.hindered(causes, selection.ignored_for(each.origin)):
+                each = each.with_finding(gap)
+        yield each.origin, selection.chosen(each.origin, each.findings)
 
 
-def _is_untold(selection: Selection, origin: CheckedModel, cause: Defect) -> bool:
-    """Whether a gap would pass in silence: it fails no run, and the user has not accepted it."""
+def _gaps(checked: Checked, run_has_base: bool) -> list[Defect]:
+    """What keeps some rules from running on a model. An unreadable file explains the rest."""
+    gaps = [defect for defect in checked.defects if defect.hides]
+    if unreadable := [gap for gap in gaps if gap.hides == "files"]:
+        return unreadable
+    if not checked.has_rows:
+        gaps.append(NO_ROWS)
+    # Most models are no fine-tunes, so a base is missed only if the whole run has none.
+    if not run_has_base:
+        gaps.append(NO_BASE)
+    return gaps
+
+
+def _is_silent(selection: Selection, origin: CheckedModel, cause: Defect) -> bool:
+    """Whether a gap would go unnoticed: it is not reported as an error, ignored or accepted."""
     finding = Finding(model=origin.name, **cause.reported())
     if cause.rule and finding.severity == "error" and selection.looks_for(finding):
         return False

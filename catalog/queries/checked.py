@@ -14,7 +14,7 @@ from catalog.errors import SourceError
 from catalog.project.checkout import CheckedModel
 from catalog.project.selection import Selection
 from catalog.project.values import Values, values_in
-from catalog.queries.current_files import StoredModel, stored_models
+from catalog.queries.current_files import StoredModel, has_rows, stored_models
 from catalog.queries.findings import own_findings, stored_values
 from catalog.queries.gaps import unreachable, unsearched
 from catalog.queries.targets import model_at, models_at
@@ -42,6 +42,12 @@ class Checked(NamedTuple):
     is_from_catalog: bool = False
     """Its files were not looked at, so its findings are those of its last ingest."""
 
+    def with_finding(self, defect: Defect) -> "Checked":
+        finding = Finding(model=self.origin.name, **defect.reported())
+        evidence = {**self.origin.evidence, finding: defect.evidence}
+        origin = self.origin._replace(evidence=evidence)
+        return self._replace(origin=origin, findings=[*self.findings, finding])
+
 
 def _checked(
     name: str, path: str, defects: Sequence[Defect], values: Values, *, is_stored: bool = False
@@ -55,9 +61,7 @@ def _of_model(
     name: str, path: str, model: Model, defects: Sequence[Defect], *, is_stored: bool = False
 ) -> Checked:
     checked = _checked(name, path, defects, values_in(model, defects), is_stored=is_stored)
-    return checked._replace(
-        has_rows=bool(model.tokenizer.embedding_rows or model.tokenizer.is_gguf)
-    )
+    return checked._replace(has_rows=has_rows(model.tokenizer))
 
 
 def of_stored(
@@ -84,8 +88,10 @@ def of_stored(
         else:
             yield _as_stored(each, found[each.name], values.get(each.name, {}))
     if changed:
-        why = "its files or the rules have changed. `tokcat ingest` brings the catalog up to date"
-        _log.warning(f"{counted(changed, 'model')} had to be read again, each because {why}.")
+        _log.warning(
+            f"Read {counted(changed, 'model')} again, because the stored findings are of other "
+            "files or older rules. Only `tokcat ingest` changes the catalog."
+        )
 
 
 def _as_stored(stored: StoredModel, defects: Sequence[Defect], values: Values) -> Checked:

@@ -1,7 +1,9 @@
 """Finds the files that a stored model's name stands for now, which may have changed."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
@@ -10,7 +12,8 @@ from catalog.db.names import ALIASES
 from catalog.db.tables import alias, model
 from catalog.domain.candidate import Candidate, Refusal
 from catalog.domain.reader_version import reader_version
-from catalog.domain.text import storable
+from catalog.domain.text import printable, storable
+from catalog.errors import UnknownModelError
 from catalog.queries.common import among
 from catalog.queries.names import globbed, is_glob, names_meant
 from catalog.sources import discover, is_remote
@@ -18,9 +21,10 @@ from catalog.sources.gone import leads_to
 from catalog.sources.hub_cache import BELOW_REF
 from catalog.sources.real_paths import is_link
 from catalog.sources.remote import endpoint_of
+from catalog.sources.stores import store_holding
 
 PLACE = model.c["path", "identity", "endpoint"]
-_STATE = model.c["signature", "embedding_rows", "is_gguf"]
+_STATE = model.c["signature", "stale", "embedding_rows", "is_gguf"]
 
 
 class _Place(NamedTuple):
@@ -42,13 +46,19 @@ class StoredModel(NamedTuple):
 def names_to_check(connection: Connection, text: str) -> Sequence[str]:
     """Like `names_meant`, but an alias stands for itself once its link leads to another model."""
     is_meant = alias.c.name == storable(text)
-    if exact := _repointed_aliases(connection, is_meant):
+    if exact := repointed_aliases(connection, is_meant):
         return exact
-    matching = _repointed_aliases(connection, globbed(alias.c.name, storable(text)))
-    return [*names_meant(connection, text), *(matching if is_glob(text) else ())]
+    names = names_meant(connection, text)
+    if is_glob(text):
+        return [*names, *repointed_aliases(connection, globbed(alias.c.name, storable(text)))]
+    # A run-1 that was never saved must not pass as run-10.
+    is_whole = re.search(rf"{re.escape(text)}(?!\d)", names[0], re.IGNORECASE)
+    if text[-1:].isdigit() and not is_whole and text.lower() in names[0].lower():
+        raise UnknownModelError(printable(f"No model is named '{text}'. Did you mean {names[0]}?"))
+    return names
 
 
-def _repointed_aliases(connection: Connection, *where: Any) -> list[str]:
+def repointed_aliases(connection: Connection, *where: Any) -> list[str]:
     query = ALIASES.add_columns(model.c.identity).join(model).where(alias.c.way > b"", *where)
     rows = connection.execute(query)
     return [r.name for r in rows if leads_to(os.fsdecode(r.way)) != os.fsdecode(r.identity)]
@@ -57,15 +67,15 @@ def _repointed_aliases(connection: Connection, *where: Any) -> list[str]:
 def stored_models(connection: Connection, names: Collection[str] | None) -> Iterator[StoredModel]:
     """The models of these names, or all, in order of name. Only local files are looked at."""
     own = select(model.c.name, model.c.way, *PLACE, *_STATE)
-    other_names = _repointed_aliases(connection) if names is None else names
+    other_names = repointed_aliases(connection) if names is None else names
     others = select(alias.c.name, alias.c.way, *PLACE, *_STATE).join(model)
     own = own if names is None else own.where(among(model.c.name, names))
     query = own.union_all(others.where(among(alias.c.name, other_names)))
     rows = connection.execute(query.order_by("name")).all()
-    to_find = [r for r in rows if not (is_remote(r.path) and _has_todays_rules(r.signature))]
+    to_find = [r for r in rows if not (is_remote(r.path) and _has_current_findings(r))]
     now = dict(zip((row.name for row in to_find), find_again(to_find), strict=True))
     for row in rows:
-        stored = StoredModel(row.name, row.path, bool(row.embedding_rows or row.is_gguf))
+        stored = StoredModel(row.name, row.path, has_rows(row))
         if isinstance(found := now.get(row.name), str):
             yield stored._replace(problem=found)
         elif found is None or _is_as_stored(found, row):
@@ -74,21 +84,34 @@ def stored_models(connection: Connection, names: Collection[str] | None) -> Iter
             yield stored._replace(path=storable(found.path), to_read=found)
 
 
-def _has_todays_rules(signature: bytes | None) -> bool:
-    return signature is not None and signature.endswith(reader_version())
+def has_rows(facts: Any) -> bool:
+    """For a Tokenizer or a row of `model`. A GGUF file has a row for each of its tokens."""
+    return bool(facts.embedding_rows or facts.is_gguf)
+
+
+def _has_current_findings(row: Any) -> bool:
+    """A stale model keeps the findings of its last good files."""
+    return not row.stale and (row.signature or b"").endswith(reader_version())
 
 
 def _is_as_stored(found: Candidate, row: Any) -> bool:
     is_same_place = os.fsencode(found.identity) == row.identity
-    return bool(is_same_place and row.signature == found.signature + reader_version())
+    has_same_files = (row.signature or b"").startswith(found.signature)
+    return bool(is_same_place and has_same_files and _has_current_findings(row))
 
 
 def find_again(rows: Sequence[Any]) -> Iterator[Candidate | str]:
     """For each row with a `way` and the columns of PLACE, its files now, or why there are none."""
     places = list(map(_place_now, rows))
-    # Searched together, the files of one folder do not each have it listed anew.
-    files = [p.path for p in places if isinstance(p, _Place) and os.path.isfile(p.path)]
-    met = {found.identity: found for found in discover(files) if isinstance(found, Candidate)}
+    # Searched one by one, each model would have its whole folder or store listed anew.
+    paths = [p.path for p in places if isinstance(p, _Place) and not is_remote(p.path)]
+    store_of = cache(store_holding)
+    together = (
+        store_of(os.path.dirname(path)) or (path if os.path.isfile(path) else None)
+        for path in paths
+    )
+    found_together = discover(list(dict.fromkeys(filter(None, together))))
+    met = {found.identity: found for found in found_together if isinstance(found, Candidate)}
     for place in places:
         yield place if isinstance(place, str) else met.get(place.identity) or _search(place)
 

@@ -11,7 +11,9 @@ from catalog.checks.adapter import Adapter
 from catalog.compare.fine_tune import against_base, without_base
 from catalog.db.engine import Database
 from catalog.db.load import load_version, version_named
+from catalog.domain.file_kinds import WEIGHT_KINDS
 from catalog.domain.model import Defect, Model, NamedModel
+from catalog.domain.text import printable
 from catalog.errors import SourceError
 from catalog.queries.alike import StoredFineTune, stored_fine_tunes
 from catalog.queries.bases import Found, RecordedBases, base_model, identities_in
@@ -28,7 +30,7 @@ class BaseCheck:
     """Against the base that is given, or else each adapter against the one that it records."""
 
     def __init__(self, database: Database, base: Target | None) -> None:
-        self._given = None if base is None else base_model(database, base)
+        self._given = None if base is None else _readable(base_model(database, base))
         self._bases_of_paths = RecordedBases(partial(identities_in, database), read_now=True)
         self._load = base_loader(lambda found: base_model(database, found).model)
         self.has_met_a_base = base is not None
@@ -59,6 +61,14 @@ class BaseCheck:
         return ((tuned.name, defects) for tuned, defects in compared)
 
 
+def _readable(base: NamedModel) -> NamedModel:
+    """A base that was asked for must not pass for compared if a file that it needs is broken."""
+    for file in base.model.files:
+        if file.problem and not file.spare and file.kind not in WEIGHT_KINDS:
+            raise SourceError(printable(f"{base.name}: {file.name}: {file.problem}"))
+    return base
+
+
 def base_loader(load: Callable[[Found], Model]) -> LoadBase:
     @lru_cache(_BASES_KEPT)
     def load_or_say_why(found: Found | None, recorded: str) -> NamedModel | str:
@@ -79,9 +89,11 @@ def adapters_with_bases(
     bases = RecordedBases(partial(names_by_identity, connection), read_now=False)
     for tuned in stored_fine_tunes(connection, names, adapters_only=True):
         if tuned.adapter and tuned.recorded_base:
-            found = bases.find(tuned.recorded_base, tuned.adapter.revision, tuned.path)
-            # The last base may have been found from another working folder.
-            yield tuned, found or tuned.last_base
+            revision = tuned.adapter.revision
+            found = bases.find(tuned.recorded_base, revision, tuned.path)
+            if found is None and tuned.last_path:
+                found = bases.find(tuned.last_path, revision, tuned.path)
+            yield tuned, found
 
 
 def compare_stored(

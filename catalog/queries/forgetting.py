@@ -48,8 +48,9 @@ def remove(connection: Connection, patterns: Sequence[str]) -> Listing[str]:
             writer.history.note(name.text, "removed", _WHY, (path, revision))
             set_names(connection, {name.model_id: others})
             removed.append(name.text)
-    if removed:
-        connection.execute(_DROP_VERSIONS, [{"name": text} for text in removed])
+    # A link's name goes with the model that it leads to, but its past is that of other models.
+    if asked:
+        connection.execute(_DROP_VERSIONS, [{"name": text} for text in asked])
     update_base_findings(connection)
     forget_spare_decodes(connection)
     free_unused(connection)

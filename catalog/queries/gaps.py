@@ -7,21 +7,25 @@ from catalog.domain.model import NOT_CHECKED, SEVERITIES, Defect, Gap
 from catalog.domain.text import first_few, printable, storable
 
 
-def _not_checked(message: str, fix: str, file: str | None = None) -> Defect:
-    return Defect(rule=NOT_CHECKED, file=file, key=None, message=printable(message), fix=fix)
+def _not_checked(kind: str, message: str, fix: str, file: str | None = None) -> Defect:
+    """`kind` keeps a baseline that accepts one such gap from accepting another."""
+    text = printable(message)
+    return Defect(rule=NOT_CHECKED, file=file, key=None, message=text, fix=fix, evidence=kind)
 
 
 def unsearched(refusal: Refusal) -> Defect:
     """For a folder, a file or a link within a target."""
     message = f"It was not checked: {storable(refusal.cause).rstrip('.')}."
-    return _not_checked(message, "make it readable or remove it, or check only what is beside it")
+    return _not_checked(
+        "unsearched", message, "make it readable or remove it, or check only what is beside it"
+    )
 
 
 def unreachable(cause: str) -> Defect:
     """For a stored model whose files have to be looked at, and cannot be."""
     message = f"It could not be checked as it is now: {cause.rstrip('.')}."
     return _not_checked(
-        message, "bring its files back, or run `tokcat ingest --prune` on its source"
+        "unreachable", message, "bring its files back, or run `tokcat ingest --prune` on its source"
     )
 
 
@@ -48,7 +52,7 @@ class SelectedRules:
             rules = [name for name, needs in self._needs.items() if cause.hides in needs]
             if rules := [name for name in rules if name not in (cause.rule, *ignored)]:
                 message = f"It was not checked by {first_few(rules)}. {cause.message}"
-                return _not_checked(message, cause.fix, cause.file)
+                return _not_checked(str(cause.hides), message, cause.fix, cause.file)
         return None
 
 

@@ -41,7 +41,7 @@ Found = Iterator[Candidate | Refusal]
 Place = tuple[str, str]
 OnLink = Callable[[str, str], object]
 """Told the name and the way of each link, also of one that leads to what is found anyway."""
-_FILE_ENDING = re.compile(r"^\.|\.[A-Za-z]{1,5}$|\.so\.")
+_FILE_ENDING = re.compile(r"^\.|\.(log|out|err|lock|sock|pid|py|sh|md|txt|json|yaml|so(\.\d+)*)$")
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 

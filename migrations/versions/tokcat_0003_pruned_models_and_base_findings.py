@@ -69,6 +69,7 @@ def _add_base_findings() -> None:
         "base_comparison",
         sa.Column("model_id", sa.Integer(), nullable=False),
         sa.Column("base_id", sa.Integer()),
+        sa.Column("path", sa.LargeBinary()),
         sa.Column("digest", sa.LargeBinary()),
         sa.ForeignKeyConstraint(
             ["model_id"], ["model.id"], "fk_base_comparison_model_id", ondelete="CASCADE"

@@ -20,7 +20,6 @@ from tests.checks.folders import (
     CONFIG,
     GENERATION,
     POINTER,
-    SETTINGS,
     TEMPLATE,
     TOKENIZER,
     TURN_TOKENS,
@@ -276,10 +275,13 @@ def test_a_folder_above_is_not_searched_for_holding_a_gguf_file():
 
 
 def test_a_base_that_cannot_be_read_is_no_pass():
-    found = against(new_pad(), {SETTINGS: "{", CONFIG: "{"})
-    assert kinds(found) == NOT_CHECKED
+    put("org/base", decoder_model(files={TOKENIZER: POINTER})), put("lora", adapter())
+    assert kinds(Catalog().check("./lora")) == NOT_CHECKED
+    assert kinds(Catalog().check("./lora", select="base-ids-moved")) == [("error", "not-checked")]
+    with pytest.raises(SourceError, match=r"tokenizer\.json: Git LFS pointer"):
+        Catalog().check("./lora", base="./org/base")
     with pytest.raises(SourceError, match="nowhere"):
-        Catalog().check("tuned", base="./nowhere")
+        Catalog().check("./lora", base="./nowhere")
 
 
 def test_alike_adapters_are_judged_once_and_unlike_ones_apart(monkeypatch):
@@ -399,3 +401,10 @@ def test_a_gguf_file_gets_no_advice_about_training():
     found = Catalog().check("./q", base="./base")
     assert "base-role-changed" in [finding.rule for finding in found]
     assert not [f for f in found if any(word in f.fix for word in ("train", "resize", "tuning"))]
+
+
+@pytest.mark.parametrize("values", [{}, {"eos_token_id": []}])
+def test_a_generation_config_that_has_lost_its_stop_ids(values):
+    tuned, base = (decoder_model(files={GENERATION: v}) for v in (values, {"eos_token_id": 2}))
+    [found] = against(tuned, base)
+    assert (found.severity, found.rule) == ("warning", "base-stop-ids-changed")

@@ -52,7 +52,7 @@ SAVED_FORMS = {
     "spaces": (saved_as(TEXT.replace("\n ", "\n\xa0")), "error"),
     "python": (saved_as(TEXT.replace("false", "False")), "error"),
     "quoted_number": (saved_as(TEXT.replace("64", '"64"')), "error"),
-    "decimal_point": (saved_as(TEXT.replace("64", "64.0")), "warning"),
+    "decimal_point": (saved_as(TEXT.replace("64", "64.0")), "error"),
     "flag": (saved_as(TEXT.replace("false", "0")), "error"),
     "stray_spaces": (gpt2_model(files={"merges.txt": "#version: 0.2\na  b\n"}), "error"),
     "cr_in_lines": (bert_model(files={"vocab.txt": WORDS.replace("\n", "\r")}), "error"),

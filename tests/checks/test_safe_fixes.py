@@ -19,6 +19,7 @@ from tests.checks.folders import (
     decoder_model,
     gpt2_model,
     numbered,
+    safetensors,
 )
 
 NO_PAD = bpe(numbered([token.replace("<pad>", "c") for token in BASE]))
@@ -230,3 +231,23 @@ def test_one_of_two_files_with_the_same_wrong_id_is_not_corrected_alone(findings
     found = findings(files, "token-id-conflict")
     assert len(found) == 2
     assert all(not f.fixable and SETTINGS in f.fix and LEGACY in f.fix for f in found)
+
+
+@pytest.mark.parametrize(("name", "fixable"), [("model", "safe"), ("draft_head", "unsafe")])
+def test_a_size_is_safely_taken_only_from_weights_that_are_loaded(findings, name, fixable):
+    [found] = findings(decoder_model(files={f"{name}.safetensors": safetensors(16)}))
+    assert (found.rule, found.fixable) == ("vocab-size-mismatch", fixable)
+
+
+def test_a_length_allows_for_the_pad_id_that_is_advised(findings):
+    config = {"model_type": "roberta", "max_position_embeddings": 68, "pad_token_id": 0}
+    files = decoder_model(None, {"model_max_length": ABSENT}, config)
+    [found] = findings(files, "max-length-unset")
+    assert found.fix == 'set "model_max_length" to 64 in tokenizer_config.json'
+
+
+def test_a_finding_whose_key_is_renamed_does_not_hold_a_fix_back(catalog, tmp_path):
+    tokens = {"added_tokens_decoder": decoder({"<pad>": 3}), "extra_special_tokens": ["<new>"]}
+    folder = write_files(tmp_path / "m", decoder_model(None, tokens, {"vocab_size": 9}))
+    [mend] = catalog.check(folder, fix=True).mends
+    assert [found.rule for found in mend.findings] == ["v5-only-config"]

@@ -72,13 +72,14 @@ def test_they_go_with_the_base_and_come_back_with_it(is_pruned):
     assert_all_say(PAST)
 
 
-def test_a_base_that_was_found_from_the_working_folder_is_remembered(tmp_path, monkeypatch):
+@pytest.mark.parametrize("source", ["..", "../other"], ids=["a stored base", "a base on disk"])
+def test_a_base_that_was_found_from_the_working_folder_is_remembered(tmp_path, monkeypatch, source):
     put("work/far", decoder_model()), put("other", new_pad(base="far"))
     monkeypatch.setenv("TOKCAT_DB", str(tmp_path / "catalog.db"))
     monkeypatch.chdir("work")
-    ingest("..")
+    ingest(source)
     monkeypatch.chdir(tmp_path)
-    ingest(".")
+    ingest("s")
     assert kinds(Catalog().show("other").findings) == kinds(Catalog().check("other")) == PAST
 
 
@@ -94,3 +95,13 @@ def test_an_ingest_that_is_cut_short_leaves_no_finding_against_the_old_base(monk
     assert stored() == []
     ingest("s")
     assert_all_say(NEW_PAD)
+
+
+def test_a_base_that_a_link_no_longer_leads_to_is_dropped(tmp_path):
+    shutil.rmtree("s/lora"), put("s/lora", new_pad(base=str(tmp_path / "current")))
+    Path("current").symlink_to("s/org/base")
+    ingest("s")
+    assert_all_say(PAST)
+    Path("current").unlink()
+    ingest("s")
+    assert_all_say(NOT_CHECKED)

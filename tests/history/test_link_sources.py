@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.builders import write_model
 from tests.history.helpers import model, pads, point
 
 
@@ -72,3 +73,14 @@ def test_another_checkpoint_with_the_same_tokenizer_is_a_version_of_an_alias(cat
         point(store / "prod", runs / name)
         catalog.ingest(runs, store / "prod")
     assert catalog.show("prod@{1}").path == str(runs / "ck-0")
+
+
+def test_removing_a_checkpoint_keeps_the_past_of_a_link_to_it(catalog, tmp_path):
+    store = tmp_path / "store"
+    write_model(store / "one"), write_model(store / "two", pad_token="</s>")
+    for target in ("one", "two"):
+        (store / "prod").unlink(missing_ok=True)
+        (store / "prod").symlink_to(target)
+        catalog.ingest(store, jobs=1)
+    assert list(catalog.remove("two")) == ["prod", "two"]
+    assert catalog.show("prod@{1}").pad_token == "<pad>"

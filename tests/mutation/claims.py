@@ -29,7 +29,7 @@ def alarms(catalog, mutant):
 
 def names_version(finding, number):
     """Of a damaged file it is enough to say who needs it, although one may survive the damage."""
-    if "transformers 4 and 5" in finding.message:
+    if "transformers 4 and 5" in finding.message or "transformers looks for" in finding.message:
         return finding.rule in ("unreadable-file", "badly-saved-file")
     return bool(re.search(rf"(transformers|version) {number}", finding.message, re.IGNORECASE))
 
@@ -43,7 +43,9 @@ def _passes_check(catalog, mutant):
         return f"no error; {problems}"
     if any(not j.problem for name, j in mutant.edited.by.items() if name != TOKENIZERS):
         (version,) = mutant.refusals
-        if not any(names_version(finding, version[-1]) for finding in said):
+        # A version that loads the folder and gives other ids may be named too.
+        harms_both = any(witness.judge != TOKENIZERS for witness in mutant.witnesses())
+        if not (harms_both or any(names_version(finding, version[-1]) for finding in said)):
             return f"the version is not named; {problems}"
     return None
 

@@ -28,6 +28,7 @@ _OPTIONAL = {
     | dict.fromkeys(["init_inputs", "fast_tokenizer_files"], ())
     | dict.fromkeys(["extra_special_tokens", "model_specific_special_tokens"], {"a_token": "the"})  # noqa: RUF024
     | dict.fromkeys(["vocab", "merges", "post_processor", "tokenizer_object", "encode"])
+    | dict.fromkeys(["tokenizer_padding", "tokenizer_truncation"])
     | {"model_input_names": ["input_ids"], "chat_template": "{{ messages }}", "errors": "strict"}
     | {"language": "en", "task": "translate", "backend": "tokenizers", "processor_class": "A"},
     "special_tokens_map.json": {f"{role}_token": "the" for role in _ROLES.split()}
@@ -36,7 +37,8 @@ _OPTIONAL = {
     "config.json": {"tokenizer_class": "BertTokenizer", "architectures": ["A"], "auto_map": {}}
     | {"torch_dtype": "float16", "dtype": "float16", "id2label": {"0": "a"}, "num_labels": 3}
     | {"max_position_embeddings": 512, "transformers_version": "4.40.0"}
-    | dict.fromkeys(["rope_scaling", "quantization_config", "text_config", "problem_type"])
+    | dict.fromkeys(["quantization_config", "text_config", "problem_type", "configuration_files"])
+    | {"rope_scaling": {"rope_type": "yarn"}, "num_attention_heads": 0}
     | {"pad_token_id": 0, "use_cache": False, "tie_word_embeddings": False},
 }
 _JUNK = {"emptied": b"", "overwritten": b"\xff\x00 junk", "an LFS pointer": lfs_pointer()}

@@ -35,6 +35,13 @@ def test_the_classes_that_version_5_has_dropped():
     assert dropped == {class_.name for class_ in named if classes.DROPPED_IN_5(class_)}
 
 
+def test_the_kinds_of_layer():
+    from transformers import configuration_utils as known
+
+    names = {*known.ALLOWED_ATTN_LAYER_TYPES, *known._LEGACY_LAYER_TYPE_REMAP}
+    assert set(model_configs.LAYER_TYPES) == names
+
+
 def test_the_languages_of_whisper():
     from transformers.models.whisper.tokenization_whisper import TO_LANGUAGE_CODE
 

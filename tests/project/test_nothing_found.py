@@ -7,8 +7,9 @@ from contextlib import closing
 import fsspec
 import pytest
 
-from catalog import SourceError, UsageError
-from tests.builders import lfs_pointer, write_files, write_model
+from catalog import SourceError, UnknownModelError, UsageError
+from catalog.sources import hub_cache
+from tests.builders import WORDS, lfs_pointer, write_files, write_model
 from tests.checks.folders import CUSTOM_CODE
 
 CONFIG = {"model_type": "llama", "vocab_size": 9}
@@ -126,7 +127,7 @@ def test_paths_that_overlap_each_hold_a_model(catalog, here, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "fails"),
-    [("prod", True), ("llama-3.1", True), ("m.gguf", True), ("debug.log", False), (".#a", False)],
+    [("prod", True), ("run.best", True), ("m.gguf", True), ("debug.log", False), (".#a", False)],
 )
 def test_a_link_that_leads_nowhere(catalog, here, name, fails):
     (here / name).symlink_to("gone")
@@ -160,3 +161,64 @@ def test_a_selected_rule_that_lacks_what_it_needs(catalog, tmp_path, settings, r
     [found] = catalog.check(folder, select=rule)
     assert kinds([found]) == GAP and rule in found.message and says in found.message
     assert catalog.check(folder, select="pad-is-eos") == ()
+
+
+def test_a_stale_model_is_read_again(catalog, here):
+    catalog.ingest("s", jobs=1)
+    write_files(write_model(here / "a", padding_side="up"), {"config.json": "{"})
+    assert catalog.ingest("s", jobs=1).stale == 1
+    assert kinds(catalog.check("a")) == [*BROKEN, ("unreadable-file", "error")]
+
+
+def test_a_baseline_that_accepts_one_gap_does_not_accept_another(catalog, here):
+    (here / "a/config.json").unlink()
+    catalog.ingest("s", jobs=1)
+    options = {"select": "id-out-of-range"}
+    assert catalog.check(write_baseline="accepted.json", **options).accepted == 1
+    assert catalog.check(baseline="accepted.json", **options) == ()
+    shutil.rmtree(here / "a")
+    assert kinds(catalog.check(baseline="accepted.json", **options)) == GAP
+
+
+def test_a_hub_cache_is_listed_once_and_its_branch_is_followed(catalog, tmp_path, monkeypatch):
+    repository = tmp_path / "hub/models--org--m"
+    for commit in "abc":
+        write_model(repository / "snapshots" / (commit * 40))
+    write_files(repository, {"refs/main": "a" * 40})
+    catalog.ingest("hub", jobs=1)
+    listed, cached_models = [], hub_cache.cached_models
+    monkeypatch.setattr(
+        hub_cache, "cached_models", lambda *a: listed.append(a) or cached_models(*a)
+    )
+    assert (catalog.check().checked, len(listed)) == (3, 1)
+
+    write_model(repository / "snapshots" / ("d" * 40), padding_side="up")
+    write_files(repository, {"refs/main": "d" * 40})
+    assert kinds(catalog.check("org/m")) == BROKEN
+
+
+def test_a_name_that_is_also_the_path_of_another_model_stands_for_both(catalog, tmp_path):
+    catalog.ingest("s", jobs=1)
+    write_model(tmp_path / "a", padding_side="up")
+    (tmp_path / "b").mkdir()
+    found = catalog.check("a", "b")
+    assert (kinds(found), found.checked) == (BROKEN, 3)
+
+
+def test_a_run_that_was_never_saved_does_not_pass_as_a_later_one(catalog, here):
+    write_model(here / "run-10")
+    catalog.ingest("s", jobs=1)
+    assert catalog.check("10").checked == 1
+    with pytest.raises(UnknownModelError, match="Did you mean run-10"):
+        catalog.check("run-1")
+
+
+def test_a_base_that_is_named_by_a_link_is_what_that_leads_to_now(catalog, here, tmp_path):
+    (link := here / "prod").symlink_to("a")
+    catalog.ingest("s", jobs=1)
+    assert catalog.check("b", base="prod") == ()
+    link.unlink(), link.symlink_to(write_model(tmp_path / "new", WORDS[::-1], config=CONFIG))
+    assert ("base-ids-moved", "error") in kinds(catalog.check("b", base="prod"))
+    link.unlink()
+    with pytest.raises(SourceError, match="prod: its files are gone"):
+        catalog.check("b", base="prod")

@@ -84,6 +84,6 @@ RULE = RuleDefinition(
     ),
     consequence="Nothing fails, but the model reads and writes other tokens than are meant.",
     fix="Use the tokenizer that the model was trained with, and add new tokens only at the end.",
-    needs=("files", "base"),
+    needs=("files", "base", "base_ids"),
     check=check,
 )

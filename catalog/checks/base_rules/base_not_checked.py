@@ -19,7 +19,9 @@ def check(pair: FineTune) -> Iterator[Defect]:
             hides="base",
         )
     elif gaps := list(_gaps(pair)):
+        has_ids = pair.base.tokenizer.vocabulary and pair.tuned.tokenizer.vocabulary
         yield Defect(
+            hides=None if has_ids else "base_ids",
             file=None,
             key=None,
             message=f"Not held against {pair.the_base}: {'; '.join(what for what, _ in gaps)}.",

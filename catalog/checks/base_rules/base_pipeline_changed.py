@@ -98,6 +98,6 @@ RULE = RuleDefinition(
     ),
     consequence="Nothing fails, but the model is fed other ids than it was trained on.",
     fix="Restore the base's steps, unless the model was trained with the new ones.",
-    needs=("files", "base"),
+    needs=("files", "base", "base_ids"),
     check=check,
 )

@@ -19,8 +19,28 @@ def check(pair: FineTune) -> Iterator[Defect]:
     own, of_base = pair.tuned.stop_ids, pair.base.stop_ids
     if inherited := pair.inherited_stop_ids:
         yield from _not_heeded(pair, inherited)
+    elif of_base and (file := _config_without_stop_ids(pair, of_base)):
+        yield Defect(
+            file=file,
+            key=of_base.key,
+            message=(
+                f"{of_base.key} has no id, but is {shown_ids(of_base.ids)} in {pair.the_base}. "
+                f"transformers goes by {file} alone, so generation does not stop."
+            ),
+            fix=in_words([SetValue(file, ("eos_token_id",), (own or of_base).ids)]),
+        )
     elif own and of_base and not pair.tuned.reports("stop-token-missing", own.key):
         yield from _changed(pair, own, of_base)
+
+
+def _config_without_stop_ids(pair: FineTune, of_base: StopIds) -> str | None:
+    """The fine-tune's generation_config.json, if it lacks the stop ids that the base's has."""
+    own, files = pair.tuned.stop_ids, pair.tuned.files
+    file = next((f.name for f in files if f.kind == "generation_config" and not f.problem), None)
+    is_lost = of_base.file == pair.base.file_of("generation_config") and not (
+        own and own.file == file
+    )
+    return file if is_lost else None
 
 
 def _changed(pair: FineTune, own: StopIds, of_base: StopIds) -> Iterator[Defect]:

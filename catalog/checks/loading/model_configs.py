@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from catalog.checks.loading.shapes import OBJECT, Misfit, Shape, such_that, unless_empty
+from catalog.checks.loading.shapes import ABSENT, OBJECT, Misfit, Shape, such_that, unless_empty
 from catalog.formats.shapes import FLOAT_KEY
-from catalog.resolve.values import as_text
+from catalog.resolve.values import as_mapping, as_text
 
 TABLE = Path(__file__).with_name("config_types.json")
 """By model type, then by the kinds of value that they take, the keys.
@@ -26,6 +26,17 @@ _WORDS = {
     "null": "null",
 }
 _ROPE = dict.fromkeys(["rope_scaling", "rope_parameters"], unless_empty(OBJECT))
+# What each kind of rotary scaling needs, besides the keys that loading fills in.
+_ROPE_KEYS = {
+    **dict.fromkeys(("linear", "dynamic", "yarn"), ("factor",)),
+    "longrope": ("short_factor", "long_factor"),
+    "llama3": ("factor", "low_freq_factor", "high_freq_factor"),
+}
+_ROPE_BY_LAYER = ("gemma3_text", "gemma3n_text", "olmo3", "zaya")
+LAYER_TYPES = """full_attention sliding_attention chunked_attention window_attention
+    indexed_attention compressed_sparse_attention heavily_compressed_attention conv moe hybrid
+    hybrid_sliding reference_sliding_attention linear_attention mamba attention
+    deepseek_sparse_attention qwen_sparse_attention minimax_m3_sparse""".split()  # noqa: SIM905
 _SPLIT_WIDTH_EVENLY = """arcee clip_text_model deepseek_v2 esmc eurobert gemma2 gemma3_text
     gemma3n_text gpt_neox hyperclovax internlm3 jais2 llama minicpm3""".split()  # noqa: SIM905
 _TAKE_ANY_LAYER_TYPES = ("cohere2_moe", "gemma4_text")
@@ -45,12 +56,25 @@ def misfits_in(config: Mapping[str, Any]) -> Iterator[Misfit]:
     yield from filter(None, (shape(config[key], key) for key, shape in wanted if key in config))
     width, heads = config.get("hidden_size"), config.get("num_attention_heads")
     is_split = model_type in _SPLIT_WIDTH_EVENLY
-    if is_split and type(width) is int and type(heads) is int and (not heads or width % heads):
-        yield Misfit("num_attention_heads", heads, f"a divisor of hidden_size ({width})")
+    if is_split and type(heads) is int and (not heads or (type(width) is int and width % heads)):
+        yield Misfit("num_attention_heads", heads, "a divisor of hidden_size")
+    if "rope_parameters" in shapes and model_type not in _ROPE_BY_LAYER:
+        yield from _missing_rope_keys(config)
     layers, depth = config.get("layer_types"), config.get("num_hidden_layers")
     is_counted = "layer_types" in shapes and model_type not in _TAKE_ANY_LAYER_TYPES
     if is_counted and type(layers) is list and type(depth) is int and 0 < len(layers) != depth:
         yield Misfit("layer_types", layers, f"a list as long as num_hidden_layers ({depth})")
+    has_layers = "num_hidden_layers" in shapes and model_type not in _TAKE_ANY_LAYER_TYPES
+    if has_layers and type(layers) is list and not all(kind in LAYER_TYPES for kind in layers):
+        yield Misfit("layer_types", layers, 'a list of kinds such as "full_attention"')
+
+
+def _missing_rope_keys(config: Mapping[str, Any]) -> Iterator[Misfit]:
+    key = "rope_scaling" if config.get("rope_scaling") else "rope_parameters"
+    rope = as_mapping(config.get(key))
+    for name in _ROPE_KEYS.get(str(rope.get("rope_type", rope.get("type"))), ()):
+        if name not in rope:
+            yield Misfit(f"{key}.{name}", ABSENT, "a value")
 
 
 def shapes_for(model_type: str) -> Mapping[str, Shape]:

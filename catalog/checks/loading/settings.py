@@ -127,7 +127,7 @@ ANY_MODEL_CONFIG = (
     Demand("model_type", such_that("text", lambda value: type(value) not in (list, dict))),
     Demand("tokenizer_class", nullable(TEXT)),
     Demand("problem_type", nullable(among_values(*_PROBLEMS)), V4),
-    Demand("auto_map", _ITERABLE),
+    Demand("auto_map configuration_files", _ITERABLE),
     Demand("id2label", nullable(_NUMERALS)),
     Demand("quantization_config", nullable(OBJECT)),
     Demand("quantization_config", OBJECT, V4),

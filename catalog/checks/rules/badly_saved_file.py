@@ -21,7 +21,6 @@ from catalog.sources.file_names import meaning_of
 _WIDE = ("UTF-16", "UTF-32")
 _AS_UTF_8 = "save it as UTF-8 without a byte order mark"
 _NO_ADDED_TOKENS = "no list of added tokens"
-_DECIMAL_POINT = "whole numbers with a decimal point"
 _NO_SCORE = "pieces without one score"
 # What to do about each repair that transformers does not make.
 _FIX_BY_REPAIR = {
@@ -37,7 +36,7 @@ _FIX_BY_REPAIR = {
     "non-breaking spaces": "put plain spaces in place of the non-breaking ones",
     "Python's True, False or None": "write true, false and null for True, False and None",
     "numbers as strings": "take the quotes off the ids and sizes",
-    _DECIMAL_POINT: "write the ids and sizes without a decimal point",
+    "whole numbers with a decimal point": "write the ids and sizes without a decimal point",
     "flags as numbers or strings": "write each token's flags as true or false",
     "added tokens without whole flags": "write each added token as an object with no null in it",
     "null for the added tokens": 'write [] for the null "added_tokens"',
@@ -48,7 +47,7 @@ _FIX_BY_REPAIR = {
     "CR line ends": "end each line with a line feed",
     "stray spaces": "leave one space on each line, between the two tokens",
 }
-_NUMBERS = ("numbers as strings", _DECIMAL_POINT)
+_NUMBERS = ("numbers as strings", "whole numbers with a decimal point")
 _FORGIVEN: Mapping[FileKind, tuple[str, ...]] = {
     "added_tokens": _NUMBERS[1:],
     "generation_config": _NUMBERS,
@@ -103,9 +102,6 @@ def _breaks_loading(file: File, repairs: list[str]) -> bool:
     """Whether a loader that opens the file fails on it, or takes wrong tokens from it."""
     if file.kind == "chat_template" and file.usual_name.endswith(".jinja"):
         return any(repair in _WIDE for repair in repairs)
-    if file.kind == "tokenizer_config":
-        # Its ids are keys, so a number is a length, which is not looked at until a text is cut.
-        return any(repair != _DECIMAL_POINT for repair in repairs)
     return bool(repairs)
 
 

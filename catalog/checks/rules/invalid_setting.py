@@ -67,6 +67,12 @@ def _in_model_config(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
     yield from _unmet(loaders, settings.ANY_MODEL_CONFIG, config.name, values, readers)
     if values.get("id2label") is None:
         yield from _unmet(loaders, settings.LABEL_COUNT, config.name, values, readers)
+    labels = values.get("id2label")
+    count = len(labels) if isinstance(labels, dict) else values.get("num_labels")
+    if count == 1 and values.get("problem_type") == "single_label_classification":
+        cause = "problem_type asks for a choice of labels, and there is only one"
+        fix = f'set "problem_type" to "regression" in {config.name}, or give it two labels'
+        yield Obstacle(V5, config.name, "problem_type", cause, fix)
     for misfit in model_configs.misfits_in(values):
         yield Obstacle(V5, config.name, misfit.key, str(misfit), misfit.fix(config.name))
 
@@ -108,6 +114,9 @@ def _unwanted_keys(loaders: Loaders, file: str, values: Mapping[str, Any]) -> It
             f"is {as_json(values[key])}, which is taken for the path in place of the folder's file"
         )
         yield unwanted(V4 & paths[key], key, why)
+    if values.get("add_prefix_space") is True:
+        converts = V4 & loaders.of_own_files & loaders.where(classes.among("Qwen2"))
+        yield unwanted(converts, "add_prefix_space", "is true, and there is no tokenizer.json")
     built = V5 & loaders.of_own_files & loaders.where(lambda class_: class_.backend == "rust")
     from_text = built & loaders.where(lambda class_: class_.reads != "sentencepiece")
     parts = {
@@ -115,8 +124,9 @@ def _unwanted_keys(loaders: Loaders, file: str, values: Mapping[str, Any]) -> It
         "merges": from_text & loaders.where(classes.merges_file),
         "post_processor": built | (V5 & loaders.of_saved_model),
     }
+    parts |= dict.fromkeys(("tokenizer_padding", "tokenizer_truncation"), parts["post_processor"])
     for key, versions in parts.items():
-        if values.get(key) or (key != "post_processor" and values.get(key) is not None):
+        if values.get(key) or (key in ("vocab", "merges") and values.get(key) is not None):
             yield unwanted(versions, key, "is taken for that part of the tokenizer")
 
 

@@ -89,7 +89,7 @@ def _lists(model: Subject, loaders: Loaders, file: str, saved: TokenizerJson) ->
     if saved.algorithm == "BPE" and saved.merges is None:
         versions |= loaders.of_tokenizer_json & loaders.where(lambda c: c.algorithm == "BPE")
         cause = "The BPE model has no merges"
-        yield Obstacle(versions, file, "model.merges", cause, _SAVE_AGAIN, "load the tokenizer")
+        yield Obstacle(versions, file, "model.merges", cause, _SAVE_AGAIN, "form any word")
     elif saved.vocabulary.size and (saved.algorithm == "Unigram") != (saved.scores is not None):
         cause = f"model.vocab is not in the form that a {saved.algorithm} model has"
         yield Obstacle(versions, file, "model.vocab", cause, f"correct model.type in {file}")

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from catalog.checks.loading.loaders import Loaders
+from catalog.checks.loading.loaders import V5, Loaders
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
 from catalog.checks.wording import agree, evidence, joined
@@ -26,6 +26,8 @@ def check(model: Subject) -> Iterator[Defect]:
     elif all_spare:
         them = agree(count, "it", "them")
         harm = f"AutoTokenizer does without {them}, but other loaders fail with a parse error."
+    elif loaders.of_file(files[0]) == V5:
+        harm = "transformers 5 fails with a parse error."
     else:
         harm = "Loading fails with a parse error."
     which = agree(count, "is a Git LFS pointer", "are Git LFS pointers")

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from catalog.checks.editing import (
-    set_setting,
+    set_max_length,
 )
 from catalog.checks.fixes import fix_by
 from catalog.checks.rule import RuleDefinition
@@ -34,7 +34,7 @@ def check(model: Subject) -> Iterator[Defect]:
         ),
         evidence=evidence(limit.usable),
         severity="info" if kind == "rotary" else "error",
-        **fix_by(model, [set_setting(model, key, limit.usable)], "safe"),
+        **fix_by(model, [set_max_length(model, key, limit.usable)], "safe"),
     )
 
 

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.architecture import positive_int
 from catalog.checks.editing import (
-    set_setting,
+    set_max_length,
 )
 from catalog.checks.fixes import advice, fix_by
 from catalog.checks.rule import RuleDefinition
@@ -27,7 +27,7 @@ def check(model: Subject) -> Iterator[Defect]:
     state = "is not set" if model.settings.get(_KEY) is None else 'means "no limit"'
     if limit:
         positions = f"{limit.usable} positions"
-        fix = fix_by(model, [set_setting(model, _KEY, limit.usable)], "safe")
+        fix = fix_by(model, [set_max_length(model, _KEY, limit.usable)], "safe")
     else:
         positions = "a fixed number of positions"
         fix = advice(f'set "{_KEY}" to that number in {file}')

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from catalog.checks.editing import (
     path_of,
 )
-from catalog.checks.fixes import Fix, advice, fix_by
+from catalog.checks.fixes import Fix, advice, fix_by, safe_if
 from catalog.checks.rows import SizeClash, is_too_short, size_clash
 from catalog.checks.rule import RuleDefinition
 from catalog.checks.subject import Subject
@@ -45,7 +45,9 @@ def _fix(model: Subject, clash: SizeClash, has_own_code: bool) -> Fix:
     if clash.table != "embedding":
         return advice(f"resize the {clash.table} to {clash.size} rows, and save the model again")
     edit = SetValue(clash.file, path_of(clash.key), clash.rows)
-    return fix_by(model, [edit], None if has_own_code else "safe")
+    # transformers loads no other safetensors file, so another may be a different network's.
+    is_loaded = clash.weights.rpartition("/")[2].startswith(("model.", "model-"))
+    return fix_by(model, [edit], None if has_own_code else safe_if(is_loaded))
 
 
 RULE = RuleDefinition(

@@ -1,5 +1,6 @@
 """`tokcat check` and `tokcat rules`."""
 
+import os
 from typing import Annotated, Literal
 
 import typer
@@ -63,7 +64,6 @@ def check(
         bool,
         typer.Option(
             "--hook",
-            envvar="PRE_COMMIT",
             help="For a Git hook: --fix leaves ignored files alone, and fails if it changed any.",
         ),
     ] = False,
@@ -98,6 +98,7 @@ def check(
     from catalog.project.settings import project_settings
     from catalog.results import AfterFix
 
+    hook = hook or "PRE_COMMIT" in os.environ
     if isolated and config is not None:
         raise catalog.UsageError("Give --config or --isolated, not both.")
     settings = project_settings(not isolated if config is None else config)
