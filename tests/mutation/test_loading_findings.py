@@ -17,6 +17,7 @@ SETTING, CLASS, FILES = "invalid-setting", "class-cannot-load", "vocabulary-miss
 GONE, MODEL, LAYERS = object(), "config.json", ["full_attention"] * 2
 STAGES = ("normalizer", "pre_tok", "post_proc", "decoder", "truncation", "padding", "version")
 CUT = {"direction": "Right", "max_length": 8, "strategy": "LongestFirst", "stride": 9}
+ROPE = {"rope_type": "llama3", "factor": 8.0, "low_freq_factor": 1.0}
 
 
 def replacing(pattern):
@@ -73,7 +74,8 @@ CASES = [
         SETTING,
         "5",
     ),
-    ("llama", {(MODEL, "rope_scaling"): {"rope_type": "llama3", "factor": 8.0}}, SETTING, "5"),
+    ("llama", {(MODEL, "rope_scaling"): ROPE}, SETTING, "5"),
+    ("llama", {(MODEL, "rope_scaling"): ROPE | {"high_freq_factor": 4.0}}, SETTING, ""),
     ("llama", {(MODEL, "layer_types"): ["x"], (MODEL, "num_hidden_layers"): 1}, SETTING, "5"),
     ("qwen2-own-files", {(CONFIG, "add_prefix_space"): True}, SETTING, "4"),
     ("llama", {(MODEL, "rms_norm_eps"): float("inf")}, SETTING, ""),
