@@ -25,6 +25,19 @@ def test_a_config_refuses_what_its_types_rule_out(model_type):
             config_class.from_dict({key: rng.choice(wrong)})
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("more", [{}, {"rope_theta": 10000.0}])
+def test_yarn_is_only_objected_to_where_the_config_class_refuses_it(more):
+    objected = []
+    for model_type in TABLE:
+        config = {"rope_scaling": {"rope_type": "yarn", "factor": 4.0}, **more}
+        if any(model_configs.misfits_in({"model_type": model_type, **config})):
+            objected.append(model_type)
+            with pytest.raises(Exception, match=r"rope|max_position_embeddings"):
+                transformers.CONFIG_MAPPING[model_type].from_dict(config)
+    assert "llava" in objected and not {"llama", "qwen2_5_vl"} & set(objected)
+
+
 def test_the_classes_that_version_5_has_dropped():
     from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
 

@@ -32,7 +32,16 @@ _ROPE_KEYS = {
     "longrope": ("short_factor", "long_factor"),
     "llama3": ("factor", "low_freq_factor", "high_freq_factor"),
 }
-_ROPE_BY_LAYER = ("gemma3_text", "gemma3n_text", "olmo3", "zaya")
+# Loading fills these in only if the architecture is rotary, or rope_theta is at the top level.
+_ROPE_KEYS_WITH_DEFAULTS = {
+    **dict.fromkeys(("yarn", "longrope"), ("original_max_position_embeddings",)),
+    "llama3": ("original_max_position_embeddings", "rope_theta"),
+}
+# The key that scaling reads, and the names that some architectures have for it.
+_LENGTHS = ("max_position_embeddings", "n_positions", "context_length")
+# These have rules of their own, such as handing the scaling on to their layers or text model.
+_OWN_ROPE_RULES = """cohere2_moe fuyu gemma3_text gemma3n_text hunyuan_vl modernbert
+    modernbert-decoder olmo3 paddleocr_vl qwen2_5_vl qwen2_vl xlnet zaya""".split()  # noqa: SIM905
 LAYER_TYPES = """full_attention sliding_attention chunked_attention window_attention
     indexed_attention compressed_sparse_attention heavily_compressed_attention conv moe hybrid
     hybrid_sliding reference_sliding_attention linear_attention mamba attention
@@ -58,8 +67,8 @@ def misfits_in(config: Mapping[str, Any]) -> Iterator[Misfit]:
     is_split = model_type in _SPLIT_WIDTH_EVENLY
     if is_split and type(heads) is int and (not heads or (type(width) is int and width % heads)):
         yield Misfit("num_attention_heads", heads, "a divisor of hidden_size")
-    if "rope_parameters" in shapes and model_type not in _ROPE_BY_LAYER:
-        yield from _missing_rope_keys(config)
+    if model_type not in _OWN_ROPE_RULES:
+        yield from _rope_misfits(config, shapes)
     layers, depth = config.get("layer_types"), config.get("num_hidden_layers")
     is_counted = "layer_types" in shapes and model_type not in _TAKE_ANY_LAYER_TYPES
     if is_counted and type(layers) is list and type(depth) is int and 0 < len(layers) != depth:
@@ -69,12 +78,20 @@ def misfits_in(config: Mapping[str, Any]) -> Iterator[Misfit]:
         yield Misfit("layer_types", layers, 'a list of kinds such as "full_attention"')
 
 
-def _missing_rope_keys(config: Mapping[str, Any]) -> Iterator[Misfit]:
+def _rope_misfits(config: Mapping[str, Any], shapes: Mapping[str, Shape]) -> Iterator[Misfit]:
     key = "rope_scaling" if config.get("rope_scaling") else "rope_parameters"
     rope = as_mapping(config.get(key))
-    for name in _ROPE_KEYS.get(str(rope.get("rope_type", rope.get("type"))), ()):
+    kind = str(rope.get("rope_type", rope.get("type")))
+    has_defaults = "rope_parameters" in shapes or (
+        key == "rope_scaling" and config.get("rope_theta")
+    )
+    unfilled = () if has_defaults else _ROPE_KEYS_WITH_DEFAULTS.get(kind, ())
+    for name in (*_ROPE_KEYS.get(kind, ()), *unfilled):
         if name not in rope:
             yield Misfit(f"{key}.{name}", ABSENT, "a value")
+    has_length = any(name in shapes for name in _LENGTHS) or _LENGTHS[0] in config
+    if kind == "yarn" and not has_length and "rope_parameters" not in shapes:
+        yield Misfit(_LENGTHS[0], ABSENT, f"the length that {key} scales")
 
 
 def shapes_for(model_type: str) -> Mapping[str, Shape]:

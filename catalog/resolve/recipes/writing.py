@@ -1,5 +1,6 @@
 """Writes down each loader's recipe."""
 
+import posixpath
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -29,6 +30,7 @@ from catalog.resolve.values import as_mapping
 _LONGEST_TEXT = 1_000
 # The repairs that the loaders make too.
 _READ_ALIKE = ("CRLF", "duplicate key", "the blank last line")
+_CONFIG_KINDS = ("tokenizer_config", "special_tokens_map", "added_tokens", "tokenizer_json")
 _SPLITTING_KINDS = ("sentencepiece", "merges")
 # The keys of tokenizer.json that its pipeline, tokens and roles stand for.
 _ACCOUNTED_FOR = (*Pipeline._fields, "piece_normalizer", "version", "role_to_token")
@@ -121,7 +123,10 @@ def _by_class(folder: Folder, tokenizer: Tokenizer, loading: Loading) -> Iterato
     if loading.is_exact:
         return
     yield "class", loading.class_ and loading.class_.name
-    yield from ((f"{r.role}_token", r.token) for r in tokenizer.roles if r.role not in _IDLE_ROLES)
+    # Such a class builds the first rows of its vocabulary from the roles' tokens.
+    lays_out_roles = loading.class_ and loading.class_.shifts_ids and not loading.pipeline
+    idle = ("additional",) if lays_out_roles else _IDLE_ROLES
+    yield from ((f"{r.role}_token", r.token) for r in tokenizer.roles if r.role not in idle)
     yield BUILT_FROM, "tokenizer_json" if loading.pipeline else _base_kind(folder, tokenizer)
     if not loading.pipeline:
         for number, (_, model) in enumerate(folder.files.each(SentencePiece)):
@@ -147,6 +152,10 @@ def _why_unseen(
         return f"{class_.name} also goes by a dictionary that is not read"
     if cause := folder.why_roles_are_hidden() or folder.why_broken("config.json"):
         return cause
+    for file in () if folder.files.loose else folder.files.files:
+        is_loaded = file.kind in _CONFIG_KINDS or file.name == tokenizer.vocabulary_source
+        if is_loaded and posixpath.basename(file.name) != file.usual_name:
+            return f"{file.name} is not named {file.usual_name}, so loaders may ignore it"
     if folder.tokenizer_json and class_.backend != "python":
         return None
     broken = (file.usual_name for file in folder.files.files if file.kind in _SPLITTING_KINDS)
