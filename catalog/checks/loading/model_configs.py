@@ -88,7 +88,8 @@ def _rope_misfits(config: Mapping[str, Any], shapes: Mapping[str, Shape]) -> Ite
     unfilled = () if has_defaults else _ROPE_KEYS_WITH_DEFAULTS.get(kind, ())
     for name in (*_ROPE_KEYS.get(kind, ()), *unfilled):
         if name not in rope:
-            yield Misfit(f"{key}.{name}", ABSENT, "a value")
+            is_list = name in _ROPE_KEYS["longrope"]
+            yield Misfit(f"{key}.{name}", ABSENT, "a list of numbers" if is_list else "a number")
     has_length = any(name in shapes for name in _LENGTHS) or _LENGTHS[0] in config
     if kind == "yarn" and not has_length and "rope_parameters" not in shapes:
         yield Misfit(_LENGTHS[0], ABSENT, f"the length that {key} scales")
