@@ -38,6 +38,17 @@ def test_yarn_is_only_objected_to_where_the_config_class_refuses_it(more):
     assert "llava" in objected and not {"llama", "qwen2_5_vl"} & set(objected)
 
 
+@pytest.mark.parametrize(("model_type", "defaults"), model_configs.DEFAULT_WIDTH_AND_HEADS.items())
+def test_the_heads_must_divide_the_width_even_if_one_is_left_out(model_type, defaults):
+    config_class = transformers.CONFIG_MAPPING[model_type]
+    assert (config_class().hidden_size, config_class().num_attention_heads) == defaults
+    for key in ("hidden_size", "num_attention_heads"):
+        (misfit,) = model_configs.misfits_in({"model_type": model_type, key: 37})
+        assert misfit[0] == key
+        with pytest.raises(Exception, match="number of attention heads"):
+            config_class.from_dict({key: 37})
+
+
 def test_the_classes_that_version_5_has_dropped():
     from transformers.models.auto.tokenization_auto import tokenizer_class_from_name
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from catalog.resolve import TokenizerClass
+from catalog.resolve.classes.builds import build_of
 
 ClassTest = Callable[[TokenizerClass], bool]
 
@@ -14,6 +15,10 @@ def among(stems: str) -> ClassTest:
 
 def builds_word_pieces(class_: TokenizerClass) -> bool:
     return class_.backend == "rust" and class_.algorithm == "WordPiece"
+
+
+def lays_out_roles_in_4(class_: TokenizerClass) -> bool:
+    return build_of(class_).lays_out_roles_in_4
 
 
 def takes_vocab_file(class_: TokenizerClass) -> bool:

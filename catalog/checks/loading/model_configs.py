@@ -46,8 +46,20 @@ LAYER_TYPES = """full_attention sliding_attention chunked_attention window_atten
     indexed_attention compressed_sparse_attention heavily_compressed_attention conv moe hybrid
     hybrid_sliding reference_sliding_attention linear_attention mamba attention
     deepseek_sparse_attention qwen_sparse_attention minimax_m3_sparse""".split()  # noqa: SIM905
-_SPLIT_WIDTH_EVENLY = """arcee clip_text_model deepseek_v2 esmc eurobert gemma2 gemma3_text
-    gemma3n_text gpt_neox hyperclovax internlm3 jais2 llama minicpm3""".split()  # noqa: SIM905
+DEFAULT_WIDTH_AND_HEADS = {
+    **dict.fromkeys(("deepseek_v2", "hyperclovax", "internlm3", "llama"), (4096, 32)),
+    **dict.fromkeys(("eurobert", "gradium_phonon_tts"), (768, 12)),
+    **dict.fromkeys(("esmc", "minicpm3"), (2560, 40)),
+    **dict.fromkeys(("gemma2", "gemma3_text"), (2304, 8)),
+    "arcee": (2560, 32),
+    "clip_text_model": (512, 8),
+    "gemma3n_text": (2048, 8),
+    "gpt_neox": (6144, 64),
+    "iquestcoder": (5120, 40),
+    "jais2": (3328, 26),
+    "pocket_tts": (1024, 16),
+}
+"""For the architectures that refuse a width which their attention heads do not divide."""
 _TAKE_ANY_LAYER_TYPES = ("cohere2_moe", "gemma4_text")
 
 
@@ -63,10 +75,8 @@ def misfits_in(config: Mapping[str, Any]) -> Iterator[Misfit]:
         return
     wanted = (*shapes.items(), *_ROPE.items())
     yield from filter(None, (shape(config[key], key) for key, shape in wanted if key in config))
-    width, heads = config.get("hidden_size"), config.get("num_attention_heads")
-    is_split = model_type in _SPLIT_WIDTH_EVENLY
-    if is_split and type(heads) is int and (not heads or (type(width) is int and width % heads)):
-        yield Misfit("num_attention_heads", heads, "a divisor of hidden_size")
+    if defaults := DEFAULT_WIDTH_AND_HEADS.get(model_type):
+        yield from _head_misfits(config, *defaults)
     if model_type not in _OWN_ROPE_RULES:
         yield from _rope_misfits(config, shapes)
     layers, depth = config.get("layer_types"), config.get("num_hidden_layers")
@@ -76,6 +86,19 @@ def misfits_in(config: Mapping[str, Any]) -> Iterator[Misfit]:
     has_layers = "num_hidden_layers" in shapes and model_type not in _TAKE_ANY_LAYER_TYPES
     if has_layers and type(layers) is list and not all(kind in LAYER_TYPES for kind in layers):
         yield Misfit("layer_types", layers, 'a list of kinds such as "full_attention"')
+
+
+def _head_misfits(
+    config: Mapping[str, Any], default_width: int, default_heads: int
+) -> Iterator[Misfit]:
+    width = config.get("hidden_size", default_width)
+    heads = config.get("num_attention_heads", default_heads)
+    if type(width) is not int or type(heads) is not int or (heads and width % heads == 0):
+        return
+    if "num_attention_heads" in config:
+        yield Misfit("num_attention_heads", heads, f"a divisor of hidden_size ({width})")
+    else:
+        yield Misfit("hidden_size", width, f"a multiple of num_attention_heads ({heads})")
 
 
 def _rope_misfits(config: Mapping[str, Any], shapes: Mapping[str, Shape]) -> Iterator[Misfit]:

@@ -88,6 +88,8 @@ def _null_roles(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
             versions |= V4 & loaders.where(classes.CHECK_WHAT_THEY_ADD)
         if role in ("cls", "sep"):
             versions |= V4 & loaders.of_own_files & loaders.where(classes.builds_word_pieces)
+        if role in ("bos", "eos", "pad"):
+            versions |= V4 & loaders.of_own_files & loaders.where(classes.lays_out_roles_in_4)
         if versions:
             class_, file, key = loaders.classes[max(versions)], written[-1][0], f"{role}_token"
             default = class_.roles.get(role)

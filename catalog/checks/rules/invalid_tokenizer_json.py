@@ -16,7 +16,7 @@ from catalog.domain.edits import (
 )
 from catalog.domain.model import Defect
 from catalog.domain.tokenizer import FLAGS
-from catalog.resolve.classes.builds import BUILD_BY_CLASS, Build
+from catalog.resolve.classes.builds import build_of
 from catalog.resolve.pipeline import Pipeline
 from catalog.resolve.values import as_list, as_mapping
 
@@ -64,7 +64,7 @@ def _obstacles(
 
 
 def _keep_the_post_processor(loaders: Loaders) -> Versions:
-    former, current = (BUILD_BY_CLASS.get(loaders.classes[v].name, Build()) for v in (4, 5))
+    former, current = (build_of(loaders.classes[v]) for v in (4, 5))
     keeps_in_5 = current.wraps_in_5 == "saved" or loaders.classes[5].backend == "generic"
     return (NEITHER if former.wraps_in_4 == "flags" else V4) | (V5 if keeps_in_5 else NEITHER)
 

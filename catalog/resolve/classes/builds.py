@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from catalog.domain.spelling import CONTINUATION, SPACE_MARK, WORD_END
+from catalog.resolve.classes.tokenizer_class import TokenizerClass
 
 Options = Mapping[str, Any]
 """The settings that the class obeys, its `unk` token, and the saved `Precompiled` normalizer."""
@@ -26,6 +27,8 @@ class Build(NamedTuple):
     wraps_in_4: Literal["saved", "flags"] = "saved"
     converts_in_4: bool = False
     """If `add_prefix_space` is set, version 4 passes over tokenizer.json for the class's file."""
+    lays_out_roles_in_4: bool = False
+    """In converting that file, version 4 gives its first ids to whichever tokens have the roles."""
 
 
 def _sequence(*steps: Stages) -> Stages:
@@ -153,7 +156,7 @@ _BUILDS = {
     "Cohere": Build(_NO_SPACE, None, "saved", "flags"),
     "Llama Phi3": Build({**_SPACE, "legacy": False}, _llama, "saved", "flags", converts_in_4=True),
     "CodeLlama": Build(_SPACE, None, "saved", "flags"),
-    "Gemma": Build({}, _gemma, "saved", "flags"),
+    "Gemma": Build({}, _gemma, "saved", "flags", lays_out_roles_in_4=True),
     "T5 MT5": Build({}, _unigram(2), converts_in_4=True),
     "Camembert XLMRoberta": Build(_SPACE, _unigram(3)),
     "Barthez BigBird Blenderbot LayoutLMv3 LayoutXLM XGLM": Build(_SPACE),
@@ -168,3 +171,7 @@ BUILD_BY_CLASS = {
 }
 READS_OTHER_FILES = ("BertJapaneseTokenizer", "GPTNeoXJapaneseTokenizer", "MyT5Tokenizer")
 """These split text by a dictionary or a table that the catalog does not read."""
+
+
+def build_of(class_: TokenizerClass) -> Build:
+    return BUILD_BY_CLASS.get(class_.name, Build())

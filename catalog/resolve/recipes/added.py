@@ -11,6 +11,11 @@ from catalog.resolve.numbering.declared import decoder_tokens, listed_token, sav
 from catalog.resolve.written import is_plain, written_roles
 
 _NOT_ADDED = "not added"
+# In version 4 these give their roles' tokens no flag that changes where one is matched.
+_MATCH_ROLES_PLAINLY = {
+    f"{stem}Tokenizer"
+    for stem in ("CodeGen", "CodeLlama", "Gemma", "GPT2", "Llama", "Qwen2", "T5", "Whisper")
+}
 
 
 class Departures:
@@ -19,6 +24,7 @@ class Departures:
     def __init__(self, folder: Folder, tokenizer: Tokenizer) -> None:
         self._folder = folder
         self._listed = {token.token: token for token in tokenizer.listed if token.added}
+        self._roles = tokenizer.roles
         self._saved = saved_tokens(folder)
 
     def in_tokenizers(self) -> dict[str, Any]:
@@ -43,6 +49,10 @@ class Departures:
         if not self._folder.legacy:
             found |= dict.fromkeys(self._listed.keys() - numbered, "not declared")
         named_roles = written_roles(self._folder)
+        if class_ and not numbered and _sets_flags_in_4(class_):
+            # No file gives the flags, so the tokens of the class's roles get flags of its own.
+            own = (r.token for r in self._roles if r.role in class_.roles)
+            found |= dict.fromkeys(self._listed.keys() & own, "with the flags of the class")
         if class_ and class_.backend == "python":
             # The class gives its default token flags of its own.
             defaults = (text for role, text in class_.roles.items() if role not in named_roles)
@@ -75,6 +85,11 @@ class Departures:
 
 def _is_bert(class_: TokenizerClass) -> bool:
     return class_.algorithm == "WordPiece" and not class_.role_flags
+
+
+def _sets_flags_in_4(class_: TokenizerClass) -> bool:
+    is_plain_class = _is_bert(class_) or class_.name in _MATCH_ROLES_PLAINLY
+    return class_.backend == "rust" and not is_plain_class
 
 
 def _matching(token: ListedToken) -> tuple[Any, ...]:

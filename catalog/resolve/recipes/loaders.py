@@ -10,7 +10,7 @@ from catalog.domain.tokenizer import TOKENIZERS, TRANSFORMERS_4, TRANSFORMERS_5,
 from catalog.domain.vocabulary import Vocabulary
 from catalog.resolve.choice import Choice
 from catalog.resolve.classes import GENERIC, TokenizerClass
-from catalog.resolve.classes.builds import BUILD_BY_CLASS, Build, bert_normalizer
+from catalog.resolve.classes.builds import Build, bert_normalizer, build_of
 from catalog.resolve.folder import Folder
 from catalog.resolve.pipeline import Pipeline
 from catalog.resolve.recipes.settings import WRAPPING_KEYS, loose_settings
@@ -72,7 +72,7 @@ def _has_all(vocabulary: Vocabulary, form: Literal["letters", "codes"]) -> bool:
 
 def converting_key(settings: Mapping[str, Any], class_: TokenizerClass) -> str | None:
     """The setting for which version 4 passes over tokenizer.json for the class's own files."""
-    build = BUILD_BY_CLASS.get(class_.name, Build())
+    build = build_of(class_)
     if build.converts_in_4 and settings.get("add_prefix_space") is not None:
         return "add_prefix_space"
     if class_.backend == "rust" and settings.get("tokenizer_file", "") is None:
@@ -93,7 +93,7 @@ class _Loaders:
         self._saved = folder.pipeline
 
     def version_5(self, class_: TokenizerClass) -> Loading:
-        saved, build = self._saved, BUILD_BY_CLASS.get(class_.name, Build())
+        saved, build = self._saved, build_of(class_)
         if saved and class_.backend == "generic":
             return self._exact(class_, saved, _saved_wrapping(saved))
         if build.wraps_in_5 == "roles":
@@ -108,7 +108,7 @@ class _Loaders:
         return self._opaque(class_, saved, wrapping)
 
     def version_4(self, class_: TokenizerClass) -> Loading:
-        settings, build = self._folder.settings, BUILD_BY_CLASS.get(class_.name, Build())
+        settings, build = self._folder.settings, build_of(class_)
         key = converting_key(settings, class_)
         converts = key and (class_.reads != "sentencepiece" or self._folder.find(SentencePiece))
         saved = None if converts else self._saved
@@ -136,7 +136,7 @@ class _Loaders:
         self, class_: TokenizerClass, saved: Pipeline | None, wrapping: Wrapping | None
     ) -> Loading:
         # A default that is written out says nothing new. The versions differ on `legacy`.
-        defaults = BUILD_BY_CLASS.get(class_.name, Build()).defaults.items()
+        defaults = build_of(class_).defaults.items()
         usual = [item for item in defaults if item[0] != "legacy"]
         written = self._settings(wrapping, all_placed=False).items()
         settings = dict(item for item in written if item not in usual)

@@ -20,7 +20,7 @@ from catalog.domain.tokenizer import (
 from catalog.domain.vocabulary import Vocabulary
 from catalog.resolve.choice import Choice
 from catalog.resolve.classes import GENERIC
-from catalog.resolve.classes.builds import READS_OTHER_FILES
+from catalog.resolve.classes.builds import READS_OTHER_FILES, build_of
 from catalog.resolve.folder import Folder
 from catalog.resolve.pipeline import Pipeline, Stage, truncation_of
 from catalog.resolve.recipes.added import Departures
@@ -123,9 +123,7 @@ def _by_class(folder: Folder, tokenizer: Tokenizer, loading: Loading) -> Iterato
     if loading.is_exact:
         return
     yield "class", loading.class_ and loading.class_.name
-    # Such a class builds the first rows of its vocabulary from the roles' tokens.
-    lays_out_roles = loading.class_ and loading.class_.shifts_ids and not loading.pipeline
-    idle = ("additional",) if lays_out_roles else _IDLE_ROLES
+    idle = ("additional",) if _lays_out_roles(loading) else _IDLE_ROLES
     yield from ((f"{r.role}_token", r.token) for r in tokenizer.roles if r.role not in idle)
     yield BUILT_FROM, "tokenizer_json" if loading.pipeline else _base_kind(folder, tokenizer)
     if not loading.pipeline:
@@ -135,6 +133,14 @@ def _by_class(folder: Folder, tokenizer: Tokenizer, loading: Loading) -> Iterato
             )
         if tekken := folder.find(Tekken):
             yield "tekken.json", tekken.document.values
+
+
+def _lays_out_roles(loading: Loading) -> bool:
+    """Whether the class may build the first rows of its vocabulary from the roles' tokens."""
+    if loading.class_ is None or loading.pipeline:
+        return False
+    build = build_of(loading.class_)
+    return loading.class_.shifts_ids or build.lays_out_roles_in_4
 
 
 def _base_kind(folder: Folder, tokenizer: Tokenizer) -> str:
