@@ -154,9 +154,15 @@ def test_max_length_unset(findings, files, severity):
     assert_severity(findings(files, "max-length-unset"), severity)
 
 
-def test_the_length_to_set_allows_for_robertas_offset(findings):
-    [found] = findings(of_length(ABSENT, model_type="roberta", pad_token_id=1), "max-length-unset")
-    assert found.fix == 'set "model_max_length" to 62 in tokenizer_config.json'
+@pytest.mark.parametrize(("pad", "length"), [(BASE[1], 62), (BASE[3], 60)])
+def test_the_length_to_set_allows_for_robertas_offset(findings, pad, length):
+    """Positions start after the pad id, which another fix may raise to the tokenizer's."""
+    files = decoder_model(
+        settings={"model_max_length": ABSENT, "pad_token": pad},
+        config={"model_type": "roberta", "pad_token_id": 1},
+    )
+    [found] = findings(files, "max-length-unset")
+    assert found.fix == f'set "model_max_length" to {length} in tokenizer_config.json'
 
 
 FIXED = {"padding": {"strategy": {"Fixed": 32}, "pad_token": "<pad>"}}
