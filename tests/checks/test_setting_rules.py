@@ -1,5 +1,7 @@
 """The rules about classes, lengths and the files themselves."""
 
+import pytest
+
 from tests.checks.clauses import assert_severity, clauses
 from tests.checks.folders import (
     ABSENT,
