@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 BOTH_VERSIONS = TOKCAT_TEST_TRANSFORMERS_4=$(CURDIR)/.venv-4/bin/python
 
 # These run again beside transformers 4, which needs an older huggingface_hub.
-BESIDE_VERSION_4 = tests/sources/test_hub.py tests/splitting/test_encode.py tests/splitting/test_count.py
+BESIDE_VERSION_4 = tests/sources/test_hub.py tests/loaders/engines/test_encode.py tests/loaders/engines/test_count.py
 
 .PHONY: demo test test-oldest mutation lint docs benchmark lock
 

@@ -14,7 +14,7 @@ _COUNTING_INGEST = """
 import json, sys
 sys.path.insert(0, sys.argv[1])
 from catalog import Catalog
-from catalog.reading.cache import RecentDecodes
+from catalog.formats.decode_cache import RecentDecodes
 
 fetch, decoded = RecentDecodes.fetch, []
 

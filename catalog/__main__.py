@@ -6,7 +6,7 @@ import signal
 def main() -> None:
     # Ctrl-C before a command has begun just ends the process, where Python would print a traceback.
     handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
-    from catalog.cli.app import run
+    from catalog.ui.cli.app import run
 
     signal.signal(signal.SIGINT, handler)
     run()

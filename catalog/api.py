@@ -16,8 +16,8 @@ from weakref import WeakSet
 from sqlalchemy import Connection, Engine, Executable
 
 from catalog import records
-from catalog.argument_types import TokenizerObject, with_checked_arguments
-from catalog.arguments import check_numbers, check_text, one_of, one_or_many
+from catalog.core.argument_types import TokenizerObject, with_checked_arguments
+from catalog.core.arguments import check_numbers, check_text, one_of, one_or_many
 from catalog.db.engine import Database, transaction
 from catalog.db.location import catalog_path
 from catalog.errors import UsageError
@@ -25,7 +25,7 @@ from catalog.queries.names import full_name, means_many, some_models
 from catalog.results import Findings, Listing, Row, Stream
 
 if TYPE_CHECKING:
-    from catalog.splitting.splitter import Splitter
+    from catalog.loaders.engines.splitter import Splitter
 
 T = TypeVar("T")
 _Path = str | os.PathLike[str]
@@ -403,7 +403,7 @@ class Catalog:
         and `diff` only makes the patch. Both give what is left, as an `AfterFix`.
         With `hook`, no file that Git ignores is changed.
         """
-        from catalog.project.settings import project_settings
+        from catalog.checks.project.settings import project_settings
         from catalog.queries.check import check
         from catalog.queries.tokenizer_objects import objects_saved
 
@@ -506,7 +506,7 @@ class Catalog:
         raw: bool = False,
     ) -> Listing[records.ExportedFile]:
         """Write the public views to a folder, a file each. `raw` leaves CSV text unguarded."""
-        from catalog.export import export
+        from catalog.queries.export import export
 
         one_of("format", format, ("parquet", "csv", "jsonl"))
         with self._database.read() as connection:
@@ -523,13 +523,13 @@ class Catalog:
             found = compare(*models)
             if not probe and text is None:
                 return found
-            from catalog.probing.run import probed
+            from catalog.queries.probe import probed
 
             targets = first, second
             return probed(found, self._database, self._splitter(), targets, models, probe, text)
 
     def _splitter(self) -> "Splitter":
-        from catalog.splitting.splitter import Splitter
+        from catalog.loaders.engines.splitter import Splitter
 
         with self._lock:
             self._started_splitter = self._started_splitter or Splitter()

@@ -6,7 +6,7 @@ Wherever a field is None, the fact is unknown or there is no such thing; it is n
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from catalog.domain.display import record_html, record_repr
+from catalog.core.display import record_html, record_repr
 
 Use = Literal["data", "merge", "distill", "llama.cpp", "vllm", "transformers"]
 Answer = Literal["yes", "no", "unknown"]

@@ -25,7 +25,7 @@ def tokcat(tmp_path):
     """Runs a command on the catalog of the `catalog` fixture."""
     from typer.testing import CliRunner
 
-    from catalog.cli.app import app
+    from catalog.ui.cli.app import app
 
     def run(*args, input=None):
         env = {"TOKCAT_DB": str(tmp_path / "catalog.db"), "COLUMNS": "120"}

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from catalog.checks.adapter import Adapter
-from catalog.checks.templates import outline
-from catalog.checks.unused import TokenJobs, is_reserved
-from catalog.checks.wording import shown
-from catalog.domain.model import Model
-from catalog.domain.tokenizer import Role
+from catalog.core.model import Model
+from catalog.core.tokenizer import Role
+from catalog.core.wording import shown
+from catalog.loaders.configs.adapter import Adapter
+from catalog.loaders.reserved import TokenJobs, is_reserved
+from catalog.loaders.templates import outline
 
 
 class IdChanges(NamedTuple):

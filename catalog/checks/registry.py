@@ -8,12 +8,12 @@ from types import ModuleType
 from typing import Any
 
 from catalog.checks import base_rules, rules
-from catalog.checks.clashes import without_clashes
+from catalog.checks.advice.clashes import without_clashes
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import Checked, RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.domain.model import SEVERITIES, Defect
-from catalog.resolve import Account
+from catalog.core.model import SEVERITIES, Defect
+from catalog.loaders.account import Account
+from catalog.loaders.facts import Subject
 
 
 def all_rules() -> tuple[RuleDefinition[Subject], ...]:

@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 
 from msgspec.structs import replace
 
-from catalog.domain.edits import Fixable
-from catalog.domain.model import SEVERITIES, Defect, Gap, Severity
+from catalog.core.edits import Fixable
+from catalog.core.model import SEVERITIES, Defect, Gap, Severity
 
 Checked = TypeVar("Checked")
 """What a rule reads: a Subject, or a FineTune."""

@@ -7,10 +7,10 @@ from typing import Any
 
 from catalog.compare.ids import Reflagged
 from catalog.compare.lines import unified_diff
-from catalog.domain.model import Model
-from catalog.domain.tokenizer import FLAGS, Tokenizer
+from catalog.core.model import Model
+from catalog.core.tokenizer import FLAGS, Tokenizer
+from catalog.loaders.pipeline import Pipeline, truncation_of
 from catalog.records import Change, Section, TemplateDiff
-from catalog.resolve.pipeline import Pipeline, truncation_of
 
 _PIPELINE_KEYS = ("normalizer", "pre_tokenizer", "post_processor", "decoder")
 _PIPELINE_FIELDS = ("algorithm", "lowercases", "adds_bos", "adds_eos", "padding_side")

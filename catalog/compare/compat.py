@@ -4,7 +4,7 @@ from catalog.compare.ids import compare_ids
 from catalog.compare.tokens_by_id import TokensById
 from catalog.compare.traits import Traits
 from catalog.compare.uses import USES, judge
-from catalog.domain.model import NamedModel
+from catalog.core.model import NamedModel
 from catalog.records import Compat, Use
 
 _DIFFERENCES_SHOWN = 8

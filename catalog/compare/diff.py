@@ -14,11 +14,11 @@ from catalog.compare.ids import IdComparison, compare_ids
 from catalog.compare.recipes import Difference, RecipeComparison, compare_recipes
 from catalog.compare.token_runs import TokenChanges, token_changes
 from catalog.compare.tokens_by_id import TokensById
-from catalog.domain.columns import recipes_text
-from catalog.domain.file_kinds import FileKind, usual_name_of
-from catalog.domain.model import NamedModel
-from catalog.domain.text import counted
-from catalog.domain.tokenizer import LOADERS, WRAPPING, Tokenizer
+from catalog.core.columns import recipes_text
+from catalog.core.file_kinds import FileKind, usual_name_of
+from catalog.core.model import NamedModel
+from catalog.core.text import counted
+from catalog.core.tokenizer import LOADERS, WRAPPING, Tokenizer
 from catalog.records import Change, Diff, DiffVerdict, Section
 
 _COMPARED_KINDS: tuple[FileKind, ...] = (

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from catalog.checks import run_base_checks
-from catalog.checks.adapter import Adapter
 from catalog.checks.fine_tune import FineTune, IdChanges, PipelineChange, Side
+from catalog.checks.registry import run_base_checks
 from catalog.compare.changes import changes, knows_its_templates
 from catalog.compare.ids import IdComparison, compare_ids
 from catalog.compare.recipes import RecipeComparison, compare_recipes
 from catalog.compare.token_runs import token_changes
 from catalog.compare.tokens_by_id import TokensById
-from catalog.domain.columns import recipes_text
-from catalog.domain.model import Defect, Model, NamedModel
-from catalog.domain.tokenizer import Tokenizer
+from catalog.core.columns import recipes_text
+from catalog.core.model import Defect, Model, NamedModel
+from catalog.core.tokenizer import Tokenizer
+from catalog.loaders.configs.adapter import Adapter
 
 
 def without_base(recorded: str, why: str) -> tuple[Defect, ...]:

@@ -8,8 +8,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from catalog.compare.tokens_by_id import ComparableBase, Flags, TokensById, are_one_token
-from catalog.domain.spelling import CONTINUATION, SPACE_MARK
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.spelling import CONTINUATION, SPACE_MARK
+from catalog.core.vocabulary import Vocabulary
 from catalog.records import IdDifference
 
 _FIRST = 8

@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from catalog.checks import model_types
-from catalog.checks.architecture import Architecture, positive_int
-from catalog.domain.model import Model
-from catalog.resolve.values import as_list, as_mapping, as_text
+from catalog.core.json_values import as_list, as_mapping, as_text
+from catalog.core.model import Model
+from catalog.loaders.configs import model_types
+from catalog.loaders.configs.architecture import Architecture, positive_int
 
 Kind = Literal["decoder", "encoder-decoder", "encoder"]
 """An encoder is any model that generates no text, such as a classifier or an embedding model."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from catalog.compare.network import LAYERS, WIDTH, Network
 from catalog.compare.traits import Traits, differ
-from catalog.domain.text import printable
+from catalog.core.text import printable
 from catalog.records import Answer, Use
 
 Judgement = tuple[Answer, str]

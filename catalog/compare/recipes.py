@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from catalog.domain.tokenizer import (
+from catalog.core.tokenizer import (
     ADDED,
     BUILT_FROM,
     TOKENIZERS,

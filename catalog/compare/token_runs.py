@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Literal
 
 from catalog.compare.tokens_by_id import TokensById, are_one_token
-from catalog.domain.tokenizer import Tokenizer
+from catalog.core.tokenizer import Tokenizer
 from catalog.records import TokenRun
 
 Kind = Literal["added", "removed", "renumbered"]

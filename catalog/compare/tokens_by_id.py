@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple, Self
 
-from catalog.domain.spelling import CONTINUATION, SPACE_MARK
-from catalog.domain.tokenizer import FLAGS, Tokenizer
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.spelling import CONTINUATION, SPACE_MARK
+from catalog.core.tokenizer import FLAGS, Tokenizer
+from catalog.core.vocabulary import Vocabulary
 
 _FILLER = re.compile(r"\[PAD\d+]")
 _NO_VOCABULARY = Vocabulary.from_list([])

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple, Self
 
 from catalog.compare.network import Network, network_of
-from catalog.domain.columns import columns_of, recipes_text
-from catalog.domain.model import NamedModel
+from catalog.core.columns import columns_of, recipes_text
+from catalog.core.model import NamedModel
 
 
 class Traits(NamedTuple):

@@ -18,7 +18,7 @@ from catalog.compare.network_fit import (
 from catalog.compare.recipes import compare_recipes
 from catalog.compare.tools import TOOLS
 from catalog.compare.traits import Traits, differ
-from catalog.domain.text import counted, first_few, printable, visible
+from catalog.core.text import counted, first_few, printable, visible
 from catalog.records import Use, Verdict
 
 USES: tuple[Use, ...] = get_args(Use)

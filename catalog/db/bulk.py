@@ -8,9 +8,9 @@ import msgspec
 from sqlalchemy import Column, Connection, Table, bindparam, select
 from sqlalchemy.dialects import sqlite
 
+from catalog.core.vocabulary import TOKEN_END, Vocabulary
 from catalog.db.engine import driver_of
 from catalog.db.tables import token_entry
-from catalog.domain.vocabulary import TOKEN_END, Vocabulary
 
 _POSITIONAL = sqlite.dialect()
 _INSERT_NUMBERED = "insert or fail into token_entry select ?, key, value, null, 0 from json_each(?)"

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
+from catalog.core.decoding import Decoded
+from catalog.core.vocabulary import Merges, Vocabulary
 from catalog.db.location import sqlite_uri
-from catalog.domain.decoding import Decoded
-from catalog.domain.vocabulary import Merges, Vocabulary
 
 _LOCK_WAIT_SECONDS = 0.25
 _FIND = """

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
+from catalog.core.model import STORED_FIELDS, Defect
 from catalog.db.bulk import Bulk
 from catalog.db.tables import base_comparison, model, model_finding
-from catalog.domain.model import STORED_FIELDS, Defect
 
 FINDINGS = select(*model_finding.c[STORED_FIELDS]).order_by(*model_finding.primary_key)
 _OF_MODEL = model_finding.c.model_id == bindparam("id")

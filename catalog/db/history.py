@@ -4,10 +4,10 @@ from datetime import UTC, date, datetime, time
 
 from sqlalchemy import Connection, Select, bindparam, func, insert, literal, select, true
 
+from catalog.core.text import printable
 from catalog.db.bulk import Bulk
 from catalog.db.tables import alias, event, model
 from catalog.db.versions import Version, keep_version
-from catalog.domain.text import printable
 from catalog.errors import UsageError
 from catalog.records import EventKind
 

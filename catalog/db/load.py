@@ -6,11 +6,11 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, Select, exists, func, select
 
+from catalog.core.model import Model
+from catalog.core.tokenizer import FLAGS, ListedToken, Role, Tokenizer
+from catalog.core.vocabulary import Merges, Vocabulary
 from catalog.db import tables
 from catalog.db.versions import Version, current_version
-from catalog.domain.model import Model
-from catalog.domain.tokenizer import FLAGS, ListedToken, Role, Tokenizer
-from catalog.domain.vocabulary import Merges, Vocabulary
 
 _vocabulary = tables.vocabulary.c
 VOCABULARIES = select(_vocabulary.fingerprint, _vocabulary.text, _vocabulary.packed_ids)

@@ -10,10 +10,10 @@ from typing import Any
 
 import msgspec
 
-from catalog.domain.columns import columns_of, recipes_text
-from catalog.domain.model import Defect, FileFacts, Model
-from catalog.domain.tokenizer import DeclaredId, Template, Tokenizer
-from catalog.domain.vocabulary import Merges, Vocabulary
+from catalog.core.columns import columns_of, recipes_text
+from catalog.core.model import Defect, FileFacts, Model
+from catalog.core.tokenizer import DeclaredId, Template, Tokenizer
+from catalog.core.vocabulary import Merges, Vocabulary
 
 # Added tokens are cut into blocks of ids, so that a fine-tune which adds one token to its base's
 # thousands stores one block and shares the rest.

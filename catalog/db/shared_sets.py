@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from sqlalchemy import Connection, delete, exists
 
+from catalog.core.decoding import Decoded
+from catalog.core.reader_version import decoder_version
+from catalog.core.vocabulary import Merges, Vocabulary
 from catalog.db import tables
 from catalog.db.bulk import Bulk
 from catalog.db.decodes import spare_of
 from catalog.db.packing import Packed, PackedTokens, digest_of
-from catalog.domain.decoding import Decoded
-from catalog.domain.reader_version import decoder_version
-from catalog.domain.vocabulary import Merges, Vocabulary
 
 _LONG_SETTING_CHARACTERS = 200
 _PLAIN_TOKEN_FLAGS = (False, False, None, None, None, None)

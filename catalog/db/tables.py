@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.schema import SchemaItem
 
-from catalog.domain.tokenizer import FLAGS, MAIN_ROLES
+from catalog.core.tokenizer import FLAGS, MAIN_ROLES
 
 metadata = MetaData(
     naming_convention={

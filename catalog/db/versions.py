@@ -7,15 +7,15 @@ import msgspec
 from msgspec.structs import asdict
 from sqlalchemy import Connection, Row, Select, Table, bindparam, select
 
+from catalog.core.columns import PLAIN_FIELDS
+from catalog.core.model import Defect, FileFacts
+from catalog.core.reader_version import reader_version
+from catalog.core.tokenizer import DeclaredId, Template
 from catalog.db import tables
 from catalog.db.bulk import Bulk
 from catalog.db.findings import FINDINGS
 from catalog.db.shared_sets import SharedSets
 from catalog.db.tables import long_text, model, past_part, past_version
-from catalog.domain.columns import PLAIN_FIELDS
-from catalog.domain.model import Defect, FileFacts
-from catalog.domain.reader_version import reader_version
-from catalog.domain.tokenizer import DeclaredId, Template
 
 
 class Version(msgspec.Struct, frozen=True, kw_only=True):

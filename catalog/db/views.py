@@ -4,7 +4,7 @@ from typing import Any
 
 from sqlalchemy import Boolean, Column, ForeignKey, Integer, MetaData, Table, Text
 
-from catalog.domain.tokenizer import FLAGS, MAIN_ROLES
+from catalog.core.tokenizer import FLAGS, MAIN_ROLES
 
 _MODEL = {"model": "The model's name."}
 _TOKEN = {

@@ -9,6 +9,11 @@ from sqlalchemy import Connection, Row, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 from xxhash import xxh3_64_intdigest
 
+from catalog.core.candidate import Candidate
+from catalog.core.decoding import Decoded
+from catalog.core.file_kinds import WEIGHT_KINDS
+from catalog.core.model import FILE_RULES, Defect, FileFacts
+from catalog.core.text import storable
 from catalog.db import tables
 from catalog.db.bulk import Bulk
 from catalog.db.findings import add_findings, drop_findings_against
@@ -17,11 +22,6 @@ from catalog.db.packing import PackedModel
 from catalog.db.shared_sets import SharedSets
 from catalog.db.tables import alias, model, model_file, model_finding, passed_over, pruned_model
 from catalog.db.versions import current_version
-from catalog.domain.candidate import Candidate
-from catalog.domain.decoding import Decoded
-from catalog.domain.file_kinds import WEIGHT_KINDS
-from catalog.domain.model import FILE_RULES, Defect, FileFacts
-from catalog.domain.text import storable
 
 StoredFile = Row[Any]
 

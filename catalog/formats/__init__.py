@@ -1,6 +1,1 @@
-"""From the bytes of one file to what it says, or to the reason it cannot be read."""
-
-from catalog.formats.read import read_file, unreadable_file
-from catalog.formats.recognise import NotATokenizerFile
-
-__all__ = ["NotATokenizerFile", "read_file", "unreadable_file"]
+"""Reads a model's files: from the bytes of each to what it says, or to why it cannot be read."""

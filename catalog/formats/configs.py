@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from catalog.domain import limits
-from catalog.domain.documents import (
+from catalog.core import limits
+from catalog.core.documents import (
     AdapterConfig,
     AddedTokens,
     Document,
@@ -18,7 +18,7 @@ from catalog.domain.documents import (
     TokenizerConfig,
     WrittenToken,
 )
-from catalog.domain.tokenizer import STANDARD_ROLES
+from catalog.core.tokenizer import STANDARD_ROLES
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.json_strict import load_object, plain, read_json

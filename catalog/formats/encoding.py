@@ -3,7 +3,7 @@
 import json
 import re
 
-from catalog.domain.documents import FileProblem
+from catalog.core.documents import FileProblem
 
 Repairs = list[str]
 """What has been mended so far. Parsers append to it; repeats are dropped at the end."""

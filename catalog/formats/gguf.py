@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from catalog.domain import limits
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import FileProblem
-from catalog.domain.gguf import CHARSMAP, MERGES, SCORES, TOKEN_TYPES, TOKENS, Gguf
-from catalog.domain.tensors import may_be_token_table
-from catalog.domain.text import counted
-from catalog.domain.vocabulary import Merges
+from catalog.core import limits
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import FileProblem
+from catalog.core.gguf import CHARSMAP, MERGES, SCORES, TOKEN_TYPES, TOKENS, Gguf
+from catalog.core.tensors import may_be_token_table
+from catalog.core.text import counted
+from catalog.core.vocabulary import Merges
 from catalog.formats import pieces
 from catalog.formats.encoding import Repairs
 from catalog.formats.gguf_header import FLOAT, INTEGER, STRING, Array, Header

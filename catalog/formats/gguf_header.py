@@ -4,11 +4,11 @@ import math
 import struct
 from typing import Any, NamedTuple
 
-from catalog.domain import limits
-from catalog.domain.documents import FileProblem
+from catalog.core import limits
+from catalog.core.documents import FileProblem
 from catalog.formats.guards import check_bytes, check_count, check_tokens, too_deep
-from catalog.formats.impostors import refuse_impostor
 from catalog.formats.window import Window
+from catalog.formats.wrong_content import refuse_impostor
 
 MAGIC = b"GGUF"
 INTEGER, FLOAT, STRING, _ARRAY = 5, 6, 8, 9

@@ -1,7 +1,7 @@
 """Refuses what is past a limit, in the same words for every format."""
 
-from catalog.domain import limits
-from catalog.domain.documents import FileProblem
+from catalog.core import limits
+from catalog.core.documents import FileProblem
 
 
 def check_bytes(what: str, size: int, limit: int) -> None:

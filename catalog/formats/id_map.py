@@ -5,12 +5,12 @@ from typing import Annotated
 
 import msgspec
 
-from catalog.domain import limits
-from catalog.domain.decoding import DecodeCache, RawBytes
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core import limits
+from catalog.core.decoding import DecodeCache, RawBytes
+from catalog.core.vocabulary import Vocabulary
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
-from catalog.formats.json_mending import DUPLICATE_KEY
+from catalog.formats.json_repair import DUPLICATE_KEY
 from catalog.formats.json_strict import load_as
 from catalog.formats.notes import Parsed, decode_once
 

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from catalog.formats.encoding import unify_line_ends
-from catalog.formats.json_mending import COMMENT, STRING
+from catalog.formats.json_repair import COMMENT, STRING
 from catalog.formats.json_wrapping import find_start, remove_table_pipes
 
 _LEXEME = re.compile(rf"{STRING}|{COMMENT}|[][{{}}:]|[\w.+-]+")

@@ -4,9 +4,9 @@ import json
 import re
 from typing import NamedTuple
 
-from catalog.domain.edits import KeyPath
+from catalog.core.edits import KeyPath
 from catalog.formats.encoding import peek_text, unify_line_ends
-from catalog.formats.json_mending import COMMENT, STRING
+from catalog.formats.json_repair import COMMENT, STRING
 from catalog.formats.json_wrapping import find_start, remove_table_pipes
 
 _GAP = rf"(?:\s++|{COMMENT})*+"

@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from catalog.domain import limits
-from catalog.domain.decoding import RawBytes
-from catalog.domain.documents import Document, FileProblem
+from catalog.core import limits
+from catalog.core.decoding import RawBytes
+from catalog.core.documents import Document, FileProblem
 from catalog.formats.encoding import Repairs, decode_text, unify_line_ends
 from catalog.formats.guards import check_count, too_deep
-from catalog.formats.json_mending import DUPLICATE_KEY, mend
+from catalog.formats.json_repair import DUPLICATE_KEY, mend
 from catalog.formats.shapes import describe, non_finite, wrong_shape
 
 D = TypeVar("D", bound=Document)

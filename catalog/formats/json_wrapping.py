@@ -2,7 +2,7 @@
 
 import re
 
-from catalog.domain.documents import FileProblem
+from catalog.core.documents import FileProblem
 from catalog.formats.encoding import Repairs, place
 
 # No line of JSON starts with a pipe, and no string spans lines, so these never match in one.

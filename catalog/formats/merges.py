@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import FileProblem, MergesTxt
-from catalog.domain.vocabulary import TOKEN_END, Merges, are_pairs
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import FileProblem, MergesTxt
+from catalog.core.vocabulary import TOKEN_END, Merges, are_pairs
 from catalog.formats.encoding import Repairs
 from catalog.formats.lines import ended_lines
 from catalog.formats.notes import Parsed, decode_once

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from catalog.domain.decoding import DecodeCache, Decoded, RawBytes
-from catalog.domain.vocabulary import Merges, Vocabulary
+from catalog.core.decoding import DecodeCache, Decoded, RawBytes
+from catalog.core.vocabulary import Merges, Vocabulary
 from catalog.formats.encoding import Repairs
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from xxhash import xxh3_64_hexdigest
 
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.vocabulary import Vocabulary
 from catalog.formats.encoding import Repairs
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)

@@ -8,15 +8,14 @@ from typing import BinaryIO
 
 from msgspec.structs import replace
 
-from catalog.domain import limits
-from catalog.domain.candidate import SourceFile
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import Document, File, FileProblem
-from catalog.domain.file_kinds import FileKind, kind_of, usual_name_of
+from catalog.core import limits
+from catalog.core.candidate import SourceFile
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import Document, File, FileProblem
+from catalog.core.file_kinds import FileKind, kind_of, usual_name_of
 from catalog.formats import configs, recognise
 from catalog.formats.gguf import read_gguf
 from catalog.formats.guards import check_bytes
-from catalog.formats.impostors import refuse_impostor
 from catalog.formats.merges import read_merges
 from catalog.formats.safetensors import read_safetensors, read_weight_index
 from catalog.formats.sentencepiece import read_sentencepiece
@@ -28,6 +27,7 @@ from catalog.formats.tokenizer_json import read_tokenizer_json
 from catalog.formats.vocab_json import read_vocab_json
 from catalog.formats.vocab_txt import read_vocab_txt
 from catalog.formats.window import Window
+from catalog.formats.wrong_content import refuse_impostor
 
 _SMALL_PARSERS: Mapping[FileKind, Callable[[bytes], Document]] = {
     "tokenizer_config": configs.read_tokenizer_config,

@@ -4,19 +4,19 @@ import re
 from collections.abc import Mapping, Set
 from typing import Any
 
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import FileProblem
-from catalog.domain.file_kinds import FileKind, kind_of
-from catalog.domain.tokenizer import STANDARD_ROLES
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import FileProblem
+from catalog.core.file_kinds import FileKind, kind_of
+from catalog.core.tokenizer import STANDARD_ROLES
 from catalog.formats import number_maps
 from catalog.formats.configs import ROLE_SUFFIX, names_role, read_model_config
 from catalog.formats.encoding import peek_text
 from catalog.formats.gguf_header import MAGIC
-from catalog.formats.impostors import other_format, refuse_impostor
 from catalog.formats.json_keys import top_level_keys
 from catalog.formats.sentencepiece import looks_like_sentencepiece
 from catalog.formats.tiktoken import looks_like_tiktoken
 from catalog.formats.vocab_json import read_vocab_json
+from catalog.formats.wrong_content import other_format, refuse_impostor
 
 _TOKEN_LISTS = frozenset({"additional_special_tokens", "extra_special_tokens"})
 _TOKENIZER_SETTINGS = frozenset(

@@ -2,15 +2,15 @@
 
 from functools import partial
 
-from catalog.domain import limits
-from catalog.domain.documents import FileProblem, WeightIndex, Weights
-from catalog.domain.tensors import may_be_token_table
+from catalog.core import limits
+from catalog.core.documents import FileProblem, WeightIndex, Weights
+from catalog.core.tensors import may_be_token_table
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_bytes
-from catalog.formats.impostors import refuse_impostor
 from catalog.formats.json_strict import load_object, plain, read_json
 from catalog.formats.shapes import expect_id, expect_list, expect_object, expect_text, member
 from catalog.formats.window import Window
+from catalog.formats.wrong_content import refuse_impostor
 
 _LENGTH_BYTES = 8
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import Algorithm, FileProblem, SentencePiece
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import Algorithm, FileProblem, SentencePiece
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.notes import Parsed, decode_once

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from catalog.domain import limits
-from catalog.domain.documents import FileProblem, WrittenToken
-from catalog.domain.text import visible
-from catalog.domain.tokenizer import FLAGS
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core import limits
+from catalog.core.documents import FileProblem, WrittenToken
+from catalog.core.text import visible
+from catalog.core.tokenizer import FLAGS
+from catalog.core.vocabulary import Vocabulary
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import FileProblem, Tekken, WrittenToken
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import FileProblem, Tekken, WrittenToken
+from catalog.core.vocabulary import Vocabulary
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.json_strict import load, load_each, members, plain, read_json

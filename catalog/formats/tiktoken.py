@@ -4,11 +4,11 @@ import binascii
 import re
 from functools import partial
 
-from catalog.domain import limits
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import FileProblem, Tiktoken
-from catalog.domain.spelling import spell_bytes, spell_each
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core import limits
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import FileProblem, Tiktoken
+from catalog.core.spelling import spell_bytes, spell_each
+from catalog.core.vocabulary import Vocabulary
 from catalog.formats.encoding import Repairs, peek_text
 from catalog.formats.lines import ended_lines
 from catalog.formats.notes import Parsed, decode_once

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import FileProblem, TokenList
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import FileProblem, TokenList
+from catalog.core.vocabulary import Vocabulary
 from catalog.formats.encoding import Repairs, decode_text
 from catalog.formats.guards import check_tokens
 from catalog.formats.json_strict import load, load_as, read_json

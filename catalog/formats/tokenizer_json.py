@@ -6,9 +6,9 @@ from typing import Any
 
 import msgspec
 
-from catalog.domain import limits
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import FileProblem, TokenizerJson, WrittenToken
+from catalog.core import limits
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import FileProblem, TokenizerJson, WrittenToken
 from catalog.formats.configs import ROLE_SUFFIX
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens

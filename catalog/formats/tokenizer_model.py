@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, get_args
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
-from catalog.domain.decoding import DecodeCache, RawBytes
-from catalog.domain.documents import Algorithm
-from catalog.domain.spelling import spell_bytes
-from catalog.domain.vocabulary import Merges, Vocabulary, are_pairs, pack_text
+from catalog.core.decoding import DecodeCache, RawBytes
+from catalog.core.documents import Algorithm
+from catalog.core.spelling import spell_bytes
+from catalog.core.vocabulary import Merges, Vocabulary, are_pairs, pack_text
 from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.id_map import read_id_map

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import VocabJson
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import VocabJson
+from catalog.core.vocabulary import Vocabulary
 from catalog.formats.encoding import Repairs
 from catalog.formats.id_map import read_id_map
 from catalog.formats.json_strict import load_object, read_json

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.documents import FileProblem, VocabTxt
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import FileProblem, VocabTxt
+from catalog.core.vocabulary import Vocabulary
 from catalog.formats.encoding import Repairs
 from catalog.formats.lines import split_lines
 from catalog.formats.notes import Parsed, decode_once

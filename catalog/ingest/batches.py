@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from catalog.domain.candidate import Candidate
+from catalog.core.candidate import Candidate
 from catalog.sources.remote import is_in_this_process, is_remote
 
 BATCH_BYTES = 16_000_000

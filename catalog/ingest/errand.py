@@ -18,11 +18,11 @@ from typing import Any
 
 import xxhash
 
+from catalog.core.candidate import Candidate, SourceFile
+from catalog.core.decoding import Decoded
+from catalog.core.reader_version import reader_version
+from catalog.core.vocabulary import Merges, Vocabulary
 from catalog.db.packing import PackedModel
-from catalog.domain.candidate import Candidate, SourceFile
-from catalog.domain.decoding import Decoded
-from catalog.domain.reader_version import reader_version
-from catalog.domain.vocabulary import Merges, Vocabulary
 from catalog.ingest import worker
 from catalog.ingest.worker import BatchReader, BatchResult, Failed, Result
 

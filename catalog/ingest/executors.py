@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
-from catalog.domain.text import printable, storable
+from catalog.core.text import printable, storable
+from catalog.core.workers.tasks import Tasks, WorkerLost
 from catalog.errors import CatalogError
 from catalog.ingest.errand import Answer, Errand, Part, PartName, doubt_about, mark_of, release
 from catalog.ingest.pool import Batch, Collect, Workers, collected
 from catalog.ingest.stored_parts import StoredParts
 from catalog.ingest.worker import BatchResult
-from catalog.workers.tasks import Tasks, WorkerLost
 
 _log = logging.getLogger(__name__)
 _SAME_RELEASE = "Give every worker the tokcat, tokenizers and Jinja2 that are here, and restart it."

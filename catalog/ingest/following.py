@@ -6,12 +6,12 @@ from itertools import chain
 
 from sqlalchemy import ColumnElement, Connection, select
 
+from catalog.core.candidate import Candidate
+from catalog.core.text import storable
 from catalog.db.bulk import Bulk
 from catalog.db.names import ALIASES, Name, find_name, names_of
 from catalog.db.tables import alias, model, newcomer
 from catalog.db.write import Writer
-from catalog.domain.candidate import Candidate
-from catalog.domain.text import storable
 from catalog.ingest.missing import Missing, Whereabouts
 from catalog.ingest.plan import Plan
 from catalog.ingest.renaming import Pass, Renamer

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection
 
+from catalog.core.candidate import Scope
+from catalog.core.text import storable
 from catalog.db.engine import driver_of
 from catalog.db.tables import model, passed_over
-from catalog.domain.candidate import Scope
-from catalog.domain.text import storable
 from catalog.ingest.plan import Met, Plan
 from catalog.sources.folders import is_within, path_below, separator_in
 from catalog.sources.gone import has_left_disk, is_gone, leads_nowhere, leads_to

@@ -11,13 +11,13 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import Connection, Table, bindparam, exists, select, update
 
+from catalog.core.candidate import Candidate
+from catalog.core.text import first_few, printable, storable
 from catalog.db.bulk import Bulk
 from catalog.db.names import names_of
 from catalog.db.tables import alias, model, newcomer
 from catalog.db.versions import current_version
 from catalog.db.write import Writer
-from catalog.domain.candidate import Candidate
-from catalog.domain.text import first_few, printable, storable
 from catalog.ingest.missing import Missing, Whereabouts, ids_under
 from catalog.ingest.plan import Plan
 from catalog.ingest.renaming import Renamer

@@ -9,11 +9,11 @@ from typing import Any
 from msgspec.structs import replace
 from sqlalchemy import Connection, Table, func, select
 
+from catalog.core.candidate import Candidate, Refusal, Scope
+from catalog.core.reader_version import reader_version
+from catalog.core.text import storable
 from catalog.db.engine import Database, driver_of
 from catalog.db.tables import model, passed_over
-from catalog.domain.candidate import Candidate, Refusal, Scope
-from catalog.domain.reader_version import reader_version
-from catalog.domain.text import storable
 from catalog.records import Problem
 from catalog.sources.real_paths import real_path
 from catalog.sources.remote import bucket_of, endpoint_of

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
+from catalog.core.candidate import Candidate
+from catalog.core.workers.pool import Pool
 from catalog.db.decodes import find_decoded
-from catalog.domain.candidate import Candidate
 from catalog.ingest.worker import BatchReader, BatchResult, Failed
-from catalog.workers.pool import Pool
 
 Batch = Sequence[Candidate]
 Results = Generator[tuple[Batch, BatchResult], None, None]

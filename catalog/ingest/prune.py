@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, bindparam, delete
 
+from catalog.core.text import storable
 from catalog.db.tables import passed_over
 from catalog.db.write import Writer
-from catalog.domain.text import storable
 from catalog.ingest.missing import Missing
 from catalog.ingest.plan import Plan
 from catalog.ingest.tally import Tally

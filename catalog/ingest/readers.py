@@ -7,13 +7,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from catalog.arguments import check_numbers
-from catalog.domain.candidate import Candidate
+from catalog.core.arguments import check_numbers
+from catalog.core.candidate import Candidate
+from catalog.core.extras import require_extra
+from catalog.core.workers.cores import usable_cores
 from catalog.errors import UsageError
-from catalog.extras import require_extra
 from catalog.ingest.batches import BATCH_BYTES, in_batches, work_in
 from catalog.sources.remote import is_in_this_process
-from catalog.workers.cores import usable_cores
 
 if TYPE_CHECKING:
     from catalog.ingest.pool import Results
@@ -75,10 +75,10 @@ class Readers:
         return read_here(batches, catalog)
 
     def _read_in_executor(self, batches: Iterable[Sequence[Candidate]], catalog: Path) -> "Results":
+        from catalog.core.workers.cluster import connected
+        from catalog.core.workers.tasks import Tasks
         from catalog.ingest.executors import ExecutorWorkers
         from catalog.ingest.pool import OwnProcesses, read_in_workers
-        from catalog.workers.cluster import connected
-        from catalog.workers.tasks import Tasks
 
         given = self._executor
         with connected(self._dask or "") if given is None else nullcontext(given) as executor:

@@ -7,12 +7,12 @@ from itertools import chain
 
 from sqlalchemy import Connection, delete, insert, select
 
+from catalog.core.candidate import Candidate
+from catalog.core.text import printable, storable
 from catalog.db.names import Name, find_name, names_of, set_names
 from catalog.db.tables import newcomer
 from catalog.db.versions import current_version
 from catalog.db.write import Writer
-from catalog.domain.candidate import Candidate
-from catalog.domain.text import printable, storable
 from catalog.ingest.missing import Whereabouts
 from catalog.ingest.plan import Plan
 from catalog.ingest.summary import entry_for, moved_to

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
+from catalog.core.candidate import Candidate
 from catalog.db.bulk import Bulk
 from catalog.db.names import Name, find_name, names_of, set_names
 from catalog.db.tables import model, newcomer, pruned_model
 from catalog.db.versions import Version, current_version, kept_version
 from catalog.db.write import Writer
-from catalog.domain.candidate import Candidate
 from catalog.ingest.missing import Whereabouts
 from catalog.ingest.moves import endings, paired
 from catalog.ingest.renaming import Renamer

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
+from catalog.core.candidate import Candidate
+from catalog.core.text import printable
 from catalog.db.engine import Database, enforce_foreign_keys, transaction
 from catalog.db.statistics import restore_statistics
-from catalog.domain.candidate import Candidate
-from catalog.domain.text import printable
 from catalog.errors import SourceError
 from catalog.ingest.plan import Plan
 from catalog.ingest.readers import Readers

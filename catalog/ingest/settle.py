@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, select
 
+from catalog.core.text import first_few, printable
 from catalog.db.names import Name, find_name, set_names
 from catalog.db.shared_sets import forget_old_decodes, forget_spare_decodes, free_unused
 from catalog.db.tables import model, newcomer
 from catalog.db.write import Writer
-from catalog.domain.text import first_few, printable
 from catalog.ingest.following import DISPLACED, Follower
 from catalog.ingest.missing import Missing, Whereabouts
 from catalog.ingest.moves import Moves

@@ -7,17 +7,17 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, literal, select
 
+from catalog.checks.read_model import unreadable_model
+from catalog.core.candidate import Candidate
+from catalog.core.text import storable
 from catalog.db.engine import transaction
 from catalog.db.packing import PackedModel, pack
 from catalog.db.versions import current_version
 from catalog.db.write import Origin, Writer
-from catalog.domain.candidate import Candidate
-from catalog.domain.text import storable
 from catalog.ingest.plan import stored_signature
 from catalog.ingest.summary import entry_for
 from catalog.ingest.tally import Outcome, Tally
 from catalog.ingest.worker import BatchResult, Failed, NoModel, Result
-from catalog.reading import unreadable_model
 from catalog.records import Problem
 from catalog.sources import is_remote, longer_names
 

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from sqlalchemy import select
 
+from catalog.core.vocabulary import Vocabulary
 from catalog.db.engine import Database
 from catalog.db.load import load_merges, load_vocabulary
 from catalog.db.tables import merge_list, vocabulary
-from catalog.domain.vocabulary import Vocabulary
 from catalog.ingest.errand import Part, PartName
 
 

@@ -9,12 +9,12 @@ from sqlalchemy import Connection
 
 from catalog.compare.changes import changes, knows_its_templates, template_diffs
 from catalog.compare.token_runs import token_changes
+from catalog.core.candidate import SHORT_COMMIT
+from catalog.core.model import Model
+from catalog.core.text import counted, first_few, printable, visible
+from catalog.core.tokenizer import MAIN_ROLES
 from catalog.db.load import load_version
 from catalog.db.versions import Version
-from catalog.domain.candidate import SHORT_COMMIT
-from catalog.domain.model import Model
-from catalog.domain.text import counted, first_few, printable, visible
-from catalog.domain.tokenizer import MAIN_ROLES
 from catalog.records import Change, EventKind
 
 _MOST_CLAUSES = 6

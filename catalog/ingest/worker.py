@@ -9,14 +9,16 @@ from pathlib import Path
 
 import msgspec
 
+from catalog.checks.read_model import read_together
+from catalog.core.candidate import Candidate
+from catalog.core.decoding import Decoded
+from catalog.core.model import Model
+from catalog.core.workers.pipe import given_end
 from catalog.db.decodes import find_decoded
 from catalog.db.packing import PackedModel, pack
-from catalog.domain.candidate import Candidate
-from catalog.domain.decoding import Decoded
-from catalog.domain.model import Model
 from catalog.errors import CatalogError
-from catalog.reading import NotAModel, NotRead, RecentDecodes, read_together
-from catalog.workers.pipe import given_end
+from catalog.formats.decode_cache import RecentDecodes
+from catalog.formats.model_files import NotAModel, NotRead
 
 _NICENESS = 10
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select, true
 
-from catalog.checks.adapter import ADAPTER_KEYS, Adapter
 from catalog.db import tables
 from catalog.db.tables import model, model_file
+from catalog.loaders.configs.adapter import ADAPTER_KEYS, Adapter
 from catalog.queries.common import among, plain_rows
 
 _ALL = true()

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, exists, select
 
+from catalog.core.model import Model
+from catalog.core.reader_version import reader_version
 from catalog.db.findings import Comparison, store_base_findings
 from catalog.db.load import load_version, version_named
 from catalog.db.packing import digest_of
 from catalog.db.tables import base_comparison, model
-from catalog.domain.model import Model
-from catalog.domain.reader_version import reader_version
 from catalog.queries.common import plain_rows
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
+from catalog.core.model import Model, NamedModel
+from catalog.core.text import printable, storable
 from catalog.db.engine import Database
 from catalog.db.tables import alias
-from catalog.domain.model import Model, NamedModel
-from catalog.domain.text import printable, storable
 from catalog.errors import NoCatalogError, SourceError, StorageError
 from catalog.queries.current_files import repointed_aliases, stored_models
 from catalog.queries.names import names_by_identity
@@ -43,7 +43,7 @@ def base_model(database: Database, target: Target) -> NamedModel:
 def base_at(path: str) -> Model:
     """A folder with only a config or weights will do."""
     if files := untokenized_files(path):
-        from catalog.reading.untokenized import read_untokenized
+        from catalog.checks.untokenized import read_untokenized
 
         return read_untokenized(files)
     return model_at(path).model

@@ -7,15 +7,15 @@ from dataclasses import fields
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
-from catalog.arguments import one_of
+from catalog.checks.project.baseline import Baseline
+from catalog.checks.project.checkout import CheckedModel
+from catalog.checks.project.selection import Selection
+from catalog.checks.project.settings import ProjectSettings
+from catalog.core.arguments import one_of
+from catalog.core.model import SEVERITIES, Defect
+from catalog.core.text import storable
 from catalog.db.engine import Database
-from catalog.domain.model import SEVERITIES, Defect
-from catalog.domain.text import storable
 from catalog.errors import CatalogError, SourceError, UsageError
-from catalog.project.baseline import Baseline
-from catalog.project.checkout import CheckedModel
-from catalog.project.selection import Selection
-from catalog.project.settings import ProjectSettings
 from catalog.queries.checked import Checked, of_object, of_paths, of_stored
 from catalog.queries.current_files import names_to_check
 from catalog.queries.gaps import NO_BASE, NO_ROWS, SelectedRules
@@ -159,7 +159,8 @@ def _base_check(database: Database, base: Target | None, settings: ProjectSettin
 
 
 def rules(name: str | None) -> Listing[Rule]:
-    from catalog.checks import RuleDefinition, all_base_rules, all_rules
+    from catalog.checks.registry import all_base_rules, all_rules
+    from catalog.checks.rule import RuleDefinition
 
     defined: list[RuleDefinition[Any]] = [*all_rules(), *all_base_rules()]
     by_name = {

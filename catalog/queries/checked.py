@@ -6,14 +6,14 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from catalog.checks.project.checkout import CheckedModel
+from catalog.checks.project.selection import Selection
+from catalog.checks.project.values import Values, values_in
+from catalog.core.candidate import Candidate, Refusal
+from catalog.core.model import Defect, Model
+from catalog.core.text import counted, storable
 from catalog.db.engine import Database
-from catalog.domain.candidate import Candidate, Refusal
-from catalog.domain.model import Defect, Model
-from catalog.domain.text import counted, storable
 from catalog.errors import SourceError
-from catalog.project.checkout import CheckedModel
-from catalog.project.selection import Selection
-from catalog.project.values import Values, values_in
 from catalog.queries.current_files import StoredModel, has_rows, stored_models
 from catalog.queries.findings import own_findings, stored_values
 from catalog.queries.gaps import unreachable, unsearched
@@ -23,9 +23,9 @@ from catalog.records import Finding
 from catalog.sources import is_remote
 
 if TYPE_CHECKING:
-    from catalog.mending import Mender
+    from catalog.checks.fix import Mender
+    from catalog.formats.decode_cache import RecentDecodes
     from catalog.queries.fine_tunes import BaseCheck
-    from catalog.reading import RecentDecodes
 
 _log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ def _of_model(
 def of_stored(
     database: Database, names: Collection[str] | None, against_base: "BaseCheck", with_values: bool
 ) -> Iterator[Checked]:
-    from catalog.reading import RecentDecodes
+    from catalog.formats.decode_cache import RecentDecodes
 
     with database.read() as connection:
         models = list(stored_models(connection, names))
@@ -107,7 +107,8 @@ def _as_stored(stored: StoredModel, defects: Sequence[Defect], values: Values) -
 def _read_again(
     stored: StoredModel, candidate: Candidate, against_base: "BaseCheck", cache: "RecentDecodes"
 ) -> Checked:
-    from catalog.reading import NotAModel, read_model
+    from catalog.checks.read_model import read_model
+    from catalog.formats.model_files import NotAModel
 
     try:
         model = read_model(candidate, cache)

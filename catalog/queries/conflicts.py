@@ -6,8 +6,8 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
+from catalog.core.text import natural_key
 from catalog.db.tables import model, token_entry, token_list, token_set_list
-from catalog.domain.text import natural_key
 from catalog.queries.common import IS_ADDED, among, grouped, plain_rows
 from catalog.records import Conflict
 from catalog.results import Listing

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from catalog.loaders.engines.model import Splittable
+from catalog.loaders.engines.passages import blocks, text_files
+from catalog.loaders.engines.splitter import Outcome, Splitter
 from catalog.records import Count, EngineChoice
 from catalog.results import Listing
-from catalog.splitting.model import Splittable
-from catalog.splitting.passages import blocks, text_files
-from catalog.splitting.splitter import Outcome, Splitter
 
 _HARMLESS_LOSS = 0.001
 

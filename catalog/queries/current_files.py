@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
+from catalog.core.candidate import Candidate, Refusal
+from catalog.core.reader_version import reader_version
+from catalog.core.text import printable, storable
 from catalog.db.names import ALIASES
 from catalog.db.tables import alias, model
-from catalog.domain.candidate import Candidate, Refusal
-from catalog.domain.reader_version import reader_version
-from catalog.domain.text import printable, storable
 from catalog.errors import UnknownModelError
 from catalog.queries.common import among
 from catalog.queries.names import globbed, is_glob, names_meant

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import asdict
 
+from catalog.loaders.engines.model import Splittable
+from catalog.loaders.engines.splitter import Splitter
 from catalog.records import Encoding, EngineChoice
 from catalog.results import Listing
-from catalog.splitting.model import Splittable
-from catalog.splitting.splitter import Splitter
 
 
 def encode(

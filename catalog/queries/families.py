@@ -10,10 +10,10 @@ from itertools import pairwise
 from sqlalchemy import ColumnElement, Connection, bindparam, func, or_, select
 from xxhash import xxh3_128, xxh3_128_digest
 
+from catalog.core.vocabulary import Vocabulary
 from catalog.db.counts import count_rows
 from catalog.db.load import VOCABULARIES
 from catalog.db.tables import model, vocabulary
-from catalog.domain.vocabulary import Vocabulary
 from catalog.records import Family
 from catalog.results import Listing
 

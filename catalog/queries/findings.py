@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 
 from sqlalchemy import Connection, select
 
+from catalog.checks.project.values import Values, short_values
+from catalog.core.model import STORED_FIELDS, Defect
 from catalog.db.findings import FINDINGS
 from catalog.db.tables import model, model_finding
 from catalog.db.views import VIEWS
-from catalog.domain.model import STORED_FIELDS, Defect
-from catalog.project.values import Values, short_values
 from catalog.queries.common import among, plain_rows
 
 

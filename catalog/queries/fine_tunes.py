@@ -7,14 +7,14 @@ from functools import lru_cache, partial
 
 from sqlalchemy import Connection
 
-from catalog.checks.adapter import Adapter
 from catalog.compare.fine_tune import against_base, without_base
+from catalog.core.file_kinds import WEIGHT_KINDS
+from catalog.core.model import Defect, Model, NamedModel
+from catalog.core.text import printable
 from catalog.db.engine import Database
 from catalog.db.load import load_version, version_named
-from catalog.domain.file_kinds import WEIGHT_KINDS
-from catalog.domain.model import Defect, Model, NamedModel
-from catalog.domain.text import printable
 from catalog.errors import SourceError
+from catalog.loaders.configs.adapter import Adapter
 from catalog.queries.alike import StoredFineTune, stored_fine_tunes
 from catalog.queries.bases import Found, RecordedBases, base_model, identities_in
 from catalog.queries.names import names_by_identity

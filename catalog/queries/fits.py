@@ -12,6 +12,9 @@ from catalog.compare.network import KIND_KEYS, SIZE_KEYS, Network, describing_ki
 from catalog.compare.tokens_by_id import ComparableBase, Flags, Listed, TokensById, added_in
 from catalog.compare.traits import TRAIT_COLUMNS, Traits
 from catalog.compare.uses import judge
+from catalog.core.model import NamedModel
+from catalog.core.tokenizer import FLAGS
+from catalog.core.vocabulary import Vocabulary
 from catalog.db.counts import count_rows
 from catalog.db.load import VOCABULARIES, load_long_text
 from catalog.db.tables import (
@@ -24,9 +27,6 @@ from catalog.db.tables import (
     token_set,
     token_set_list,
 )
-from catalog.domain.model import NamedModel
-from catalog.domain.tokenizer import FLAGS
-from catalog.domain.vocabulary import Vocabulary
 from catalog.queries.common import VOCABULARY_IS_USED, among, count_incomplete, grouped, plain_rows
 from catalog.records import Fit, Use, Verdict
 from catalog.results import Listing

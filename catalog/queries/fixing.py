@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
 
+from catalog.checks.fix import Mender
+from catalog.checks.fix.ownership import refuse_elsewhere
+from catalog.checks.fix.refusal import CannotMend
+from catalog.core.text import printable
 from catalog.db.engine import Database
 from catalog.db.tables import model
-from catalog.domain.text import printable
 from catalog.errors import UsageError
-from catalog.mending import Mender
-from catalog.mending.ownership import refuse_elsewhere
-from catalog.mending.refusal import CannotMend
 
 
 def mender_of(

@@ -7,12 +7,12 @@ from datetime import date
 from sqlalchemy import Connection, bindparam, delete, select, union_all
 
 from catalog import views
+from catalog.core.text import storable
 from catalog.db.history import moment
 from catalog.db.names import find_name, names_of, set_names
 from catalog.db.shared_sets import forget_spare_decodes, free_unused
 from catalog.db.tables import alias, event, model, past_version
 from catalog.db.write import Writer
-from catalog.domain.text import storable
 from catalog.errors import UnknownModelError
 from catalog.queries.base_findings import update_base_findings
 from catalog.queries.log import of_models

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from catalog.domain.candidate import Refusal
-from catalog.domain.model import NOT_CHECKED, SEVERITIES, Defect, Gap
-from catalog.domain.text import first_few, printable, storable
+from catalog.core.candidate import Refusal
+from catalog.core.model import NOT_CHECKED, SEVERITIES, Defect, Gap
+from catalog.core.text import first_few, printable, storable
 
 
 def _not_checked(kind: str, message: str, fix: str, file: str | None = None) -> Defect:
@@ -35,7 +35,7 @@ class SelectedRules:
     def __init__(self, select: Sequence[str]) -> None:
         self._needs: dict[str, tuple[Gap, ...]] = {}
         if select:
-            from catalog.checks import all_base_rules, all_rules
+            from catalog.checks.registry import all_base_rules, all_rules
 
             needs = {rule.name: rule.needs for rule in all_rules()}
             needs |= {rule.name: rule.needs for rule in all_base_rules()}

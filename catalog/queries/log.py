@@ -5,10 +5,10 @@ from datetime import date
 from sqlalchemy import ColumnElement, Connection, select, true
 
 from catalog import views
+from catalog.core.text import storable
 from catalog.db.counts import count_rows
 from catalog.db.history import moment
 from catalog.db.tables import event
-from catalog.domain.text import storable
 from catalog.queries.names import globbed, is_glob, is_logged, name_meant
 from catalog.records import Event
 from catalog.results import Listing

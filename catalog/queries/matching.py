@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from catalog.core.spelling import Spelling, decode, spellings_of
+from catalog.core.vocabulary import TOKEN_END, Vocabulary
 from catalog.db.tables import token_set
-from catalog.domain.spelling import Spelling, decode, spellings_of
-from catalog.domain.vocabulary import TOKEN_END, Vocabulary
 from catalog.errors import UsageError
 from catalog.queries.deadline import Deadline
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, Integer, cast, exists, func, literal, select, true
 
+from catalog.core.text import first_few, printable, storable
 from catalog.db.names import find_name, names_of
 from catalog.db.tables import alias, event, model, past_version
-from catalog.domain.text import first_few, printable, storable
 from catalog.errors import UnknownModelError
 from catalog.queries.common import plain_rows
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, Table, literal_column, select
 
+from catalog.core.tokenizer import FLAGS
 from catalog.db.counts import count_rows
 from catalog.db.tables import (
     model,
@@ -22,7 +23,6 @@ from catalog.db.tables import (
     token_set_list,
     vocabulary,
 )
-from catalog.domain.tokenizer import FLAGS
 from catalog.queries.common import IS_ADDED, TOKEN_COLUMNS, among, grouped, plain_rows
 from catalog.queries.deadline import Deadline
 from catalog.queries.matching import Wanted, matchers_by_spelling

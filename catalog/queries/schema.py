@@ -1,6 +1,6 @@
 """What do the public views hold?"""
 
-from catalog.arguments import one_of
+from catalog.core.arguments import one_of
 from catalog.db.views import MEANINGS
 from catalog.records import Column
 from catalog.results import Listing

@@ -12,6 +12,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from catalog.core.tokenizer import FLAGS
+from catalog.core.vocabulary import Vocabulary
 from catalog.db.load import VOCABULARIES
 from catalog.db.tables import (
     model,
@@ -22,8 +24,6 @@ from catalog.db.tables import (
     token_set_list,
     vocabulary,
 )
-from catalog.domain.tokenizer import FLAGS
-from catalog.domain.vocabulary import Vocabulary
 from catalog.queries.common import TOKEN_COLUMNS, among, count_incomplete, plain_rows
 from catalog.queries.deadline import Deadline
 from catalog.queries.matching import Matcher, Wanted, matchers_by_spelling

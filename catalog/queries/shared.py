@@ -7,10 +7,10 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Select, Subquery, exists, func, null, or_, select
 
 from catalog import views
+from catalog.core.text import first_few, printable
+from catalog.core.tokenizer import MAIN_ROLES, STANDARD_ROLES
 from catalog.db.counts import count_answer, count_rows
 from catalog.db.tables import model, model_declared_id, model_file, role_entry
-from catalog.domain.text import first_few, printable
-from catalog.domain.tokenizer import MAIN_ROLES, STANDARD_ROLES
 from catalog.errors import UsageError
 from catalog.queries.common import among
 from catalog.records import Group, Meaning, Member, Shared, UnknownGroup

@@ -8,13 +8,13 @@ from itertools import groupby
 from msgspec.structs import asdict
 from sqlalchemy import Connection
 
+from catalog.core.columns import columns_of
+from catalog.core.model import SEVERITIES
+from catalog.core.text import visible
+from catalog.core.tokenizer import MAIN_ROLES, Tokenizer
+from catalog.core.vocabulary import Vocabulary
 from catalog.db.findings import base_findings
 from catalog.db.load import load_version, tokens_of
-from catalog.domain.columns import columns_of
-from catalog.domain.model import SEVERITIES
-from catalog.domain.text import visible
-from catalog.domain.tokenizer import MAIN_ROLES, Tokenizer
-from catalog.domain.vocabulary import Vocabulary
 from catalog.queries.versions import find_version
 from catalog.records import (
     ChatTemplate,

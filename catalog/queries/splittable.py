@@ -7,20 +7,20 @@ from typing import Any, get_args
 from msgspec.structs import replace
 from sqlalchemy import select, true
 
-from catalog.arguments import one_of
+from catalog.core.arguments import one_of
+from catalog.core.candidate import Candidate, Refusal
+from catalog.core.decoding import DecodeCache
+from catalog.core.text import printable, storable
 from catalog.db.engine import Database
 from catalog.db.tables import model, model_file, token_set, vocabulary
-from catalog.domain.candidate import Candidate, Refusal
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.text import printable, storable
 from catalog.errors import CatalogError, UsageError
+from catalog.formats.decode_cache import RecentDecodes
+from catalog.loaders.engines.model import Splittable, splittable
 from catalog.queries.common import among
 from catalog.queries.current_files import PLACE, find_again
 from catalog.queries.targets import Target, model_at, models_at, stored_name, stored_names
-from catalog.reading.cache import RecentDecodes
 from catalog.records import EngineChoice
 from catalog.sources import is_remote
-from catalog.splitting.model import Splittable, splittable
 
 _LONGEST_TIMEOUT = 86_400
 
@@ -94,7 +94,8 @@ def _as_it_is_now(
             base_size=row.size,
             spelling=row.spelling,
         )
-    from catalog.reading import NotAModel, read_model
+    from catalog.checks.read_model import read_model
+    from catalog.formats.model_files import NotAModel
 
     try:
         now = splittable(row.name, found, read_model(found, cache))

@@ -8,11 +8,11 @@ from typing import Any
 from sqlalchemy import Connection, Executable, TextClause, bindparam
 from sqlalchemy.exc import SQLAlchemyError
 
+from catalog.core.text import printable
 from catalog.db.engine import driver_of, error_code
 from catalog.db.parameters import bind_plain_numbers, with_plain_values
 from catalog.db.reading_only import only_reads
 from catalog.db.views import VIEWS
-from catalog.domain.text import printable
 from catalog.errors import QueryError, UsageError
 from catalog.queries.deadline import Deadline
 from catalog.queries.list_parameters import Parameters, with_lists_spread

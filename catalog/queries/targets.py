@@ -10,11 +10,11 @@ from typing import NamedTuple, TypeVar
 
 from sqlalchemy import Connection
 
+from catalog.core.candidate import Candidate, Refusal, Scope
+from catalog.core.decoding import DecodeCache
+from catalog.core.model import Model, NamedModel
+from catalog.core.text import first_few, printable, storable
 from catalog.db.engine import Database
-from catalog.domain.candidate import Candidate, Refusal, Scope
-from catalog.domain.decoding import DecodeCache
-from catalog.domain.model import Model, NamedModel
-from catalog.domain.text import first_few, printable, storable
 from catalog.errors import NoCatalogError, SourceError, StorageError
 from catalog.queries.names import is_name, names_meant
 from catalog.queries.tokenizer_objects import SavedObject, name_of, with_shared_settings
@@ -130,7 +130,7 @@ def _is_at(found: Candidate | Refusal, paths: Sequence[str]) -> bool:
 def _read(
     found: Iterable[Candidate | Refusal], paths: Sequence[str]
 ) -> Iterator[ModelAt | Refusal]:
-    from catalog.reading import RecentDecodes
+    from catalog.formats.decode_cache import RecentDecodes
     from catalog.sources import is_remote, longer_names
 
     cache = RecentDecodes()
@@ -154,7 +154,8 @@ def _read(
 
 def _read_one(candidate: Candidate, cache: DecodeCache, was_named: bool) -> Model | Refusal | None:
     """None for files that prove to be no model, unless the user named them."""
-    from catalog.reading import NotAModel, NotRead, read_model
+    from catalog.checks.read_model import read_model
+    from catalog.formats.model_files import NotAModel, NotRead
 
     try:
         return read_model(candidate, cache)

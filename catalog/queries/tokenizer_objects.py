@@ -11,9 +11,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from catalog.argument_types import TokenizerObject
-from catalog.domain.model import Defect, Model, NamedModel
-from catalog.domain.text import printable, storable
+from catalog.core.argument_types import TokenizerObject
+from catalog.core.model import Defect, Model, NamedModel
+from catalog.core.text import printable, storable
 from catalog.errors import SourceError
 
 

@@ -21,7 +21,7 @@ def list_tokens(
     if special:
         query = query.where(token.special)
     if unused:
-        from catalog.checks.unused import TokenJobs
+        from catalog.loaders.reserved import TokenJobs
 
         idle = TokenJobs.of(load_version(connection, version)).unused_tokens()
         query = query.where(among(token.id, [token_id for _, token_id in idle]))

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
+from catalog.core.candidate import SHORT_COMMIT
+from catalog.core.model import NamedModel
+from catalog.core.text import counted, printable, storable
 from catalog.db.history import moment, versions_ended
 from catalog.db.load import load_version, version_named
 from catalog.db.tables import event, past_version
 from catalog.db.versions import Version, kept_version
-from catalog.domain.candidate import SHORT_COMMIT
-from catalog.domain.model import NamedModel
-from catalog.domain.text import counted, printable, storable
 from catalog.errors import UnknownModelError
 from catalog.queries.log import logged_name
 from catalog.queries.names import AT_COMMIT, VERSION, at_commit, full_name, is_name, removed_model

@@ -2,8 +2,8 @@
 
 import os
 
-from catalog.domain.candidate import SourceFile
-from catalog.domain.file_kinds import kind_of, makes_a_model
+from catalog.core.candidate import SourceFile
+from catalog.core.file_kinds import kind_of, makes_a_model
 from catalog.sources.address import DEFAULT_BRANCH, REPOSITORY_ID
 from catalog.sources.file_names import is_litter
 from catalog.sources.folders import examine

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Container
 
-from catalog.domain.candidate import Candidate
+from catalog.core.candidate import Candidate
 from catalog.sources.file_names import meaning_of
 from catalog.sources.folders import lineage, path_below
 from catalog.sources.skipping import Exclusions, is_environment, is_skipped

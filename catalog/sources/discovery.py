@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from catalog.domain.candidate import Candidate, Refusal, Scope
+from catalog.core.candidate import Candidate, Refusal, Scope
 from catalog.sources.remote import by_kind, is_remote
 from catalog.sources.skipping import Exclusions
 from catalog.sources.walk import OnLink, Walk

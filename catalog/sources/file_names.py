@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from catalog.domain.file_kinds import USUAL_NAMES, kind_of, makes_a_model
+from catalog.core.file_kinds import USUAL_NAMES, kind_of, makes_a_model
 
 # What browsers, file managers, wget and Notepad add to a name.
 _COPY_MARKS = re.compile(r"^copy of |( ?\(\d+\)| - copy| copy| \(copy\)| \d)+(?=\.|$)")

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from xxhash import xxh3_128_digest
 
-from catalog.domain.candidate import Refusal, SourceFile
-from catalog.domain.file_kinds import TEMPLATE_FOLDER, USUAL_NAMES
+from catalog.core.candidate import Refusal, SourceFile
+from catalog.core.file_kinds import TEMPLATE_FOLDER, USUAL_NAMES
 from catalog.sources.grouping import FileGroup, GroupedFile, group_files
 from catalog.sources.real_paths import is_link_entry
 

@@ -3,7 +3,7 @@
 import os
 import stat
 
-from catalog.domain.candidate import Candidate
+from catalog.core.candidate import Candidate
 from catalog.sources.file_names import is_litter, meaning_of, split_prefix
 from catalog.sources.folders import groups_by_file, lineage
 from catalog.sources.hub_cache import BELOW_REF, place_of_ref

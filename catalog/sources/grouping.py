@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from typing import Literal, NamedTuple
 
-from catalog.domain.file_kinds import PARAMS, TEMPLATE_FOLDER, USUAL_NAMES, makes_a_model
+from catalog.core.file_kinds import PARAMS, TEMPLATE_FOLDER, USUAL_NAMES, makes_a_model
 from catalog.sources.file_names import NameMeaning, meaning_of, split_prefix
 from catalog.sources.siblings import FilesIn, sibling_files
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.pool import ThreadPool
 
-from catalog.domain.candidate import Candidate, Refusal, SourceFile
+from catalog.core.candidate import Candidate, Refusal, SourceFile
 from catalog.errors import SourceError
 from catalog.sources.address import REPOSITORY_ID, SCHEME, Address, FileAddress, readings_of
 from catalog.sources.credentials import without_secrets

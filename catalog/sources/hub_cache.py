@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from catalog.domain.candidate import Candidate, Refusal
-from catalog.domain.file_kinds import USUAL_NAMES
+from catalog.core.candidate import Candidate, Refusal
+from catalog.core.file_kinds import USUAL_NAMES
 from catalog.sources.address import DEFAULT_BRANCH
 from catalog.sources.folders import examine, inside, is_within, join, lineage, path_below, refusal
 from catalog.sources.grouping import FileGroup, group_repository

@@ -16,7 +16,7 @@ import msgspec
 from huggingface_hub import constants, get_session
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
-from catalog.domain.limits import MEGABYTE
+from catalog.core.limits import MEGABYTE
 from catalog.errors import SourceError
 from catalog.sources.address import FileAddress
 from catalog.sources.credentials import split_login, without_secrets

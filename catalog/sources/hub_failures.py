@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from catalog.domain.text import printable
+from catalog.core.text import printable
 from catalog.errors import SourceError
 from catalog.sources.credentials import without_secrets
 

@@ -4,8 +4,8 @@ import itertools
 import os
 from collections.abc import Iterator
 
-from catalog.domain.candidate import SHORT_COMMIT, Candidate
-from catalog.domain.text import storable
+from catalog.core.candidate import SHORT_COMMIT, Candidate
+from catalog.core.text import storable
 from catalog.sources.folders import join
 from catalog.sources.grouping import FileGroup
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
-from catalog.domain.candidate import Candidate, Refusal
-from catalog.domain.tensors import may_be_token_table
+from catalog.core.candidate import Candidate, Refusal
+from catalog.core.tensors import may_be_token_table
 from catalog.sources.file_names import is_litter
 from catalog.sources.folders import examine, is_within, refusal
 from catalog.sources.grouping import GroupedFile, group_repository, path_from

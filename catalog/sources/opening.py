@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import BinaryIO
 
-from catalog.domain.candidate import SourceFile
-from catalog.domain.limits import MEGABYTE
-from catalog.domain.text import printable, storable
+from catalog.core.candidate import SourceFile
+from catalog.core.limits import MEGABYTE
+from catalog.core.text import printable, storable
 from catalog.sources.remote import is_remote
 from catalog.sources.remote_file import FirstBlock, open_remote_file
 

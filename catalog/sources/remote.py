@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from typing import Protocol, cast
 
-from catalog.domain.candidate import Candidate, Refusal, Scope, SourceFile
+from catalog.core.candidate import Candidate, Refusal, Scope, SourceFile
 from catalog.sources.address import HUB_START
 from catalog.sources.skipping import Exclusions
 

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, BinaryIO
 
-from catalog.domain.candidate import SourceFile
-from catalog.domain.limits import SNIFF_BYTES
+from catalog.core.candidate import SourceFile
+from catalog.core.limits import SNIFF_BYTES
 from catalog.sources.remote import remote_kind
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 
-from catalog.domain.file_kinds import WEIGHT_KINDS, kind_of
+from catalog.core.file_kinds import WEIGHT_KINDS, kind_of
 
 _COMPONENT = re.compile(r"(\w+_)?tokenizer(_\w+)?")
 _PIPELINE_INDEXES = ("model_index.json", "modular_model_index.json")

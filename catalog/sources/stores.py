@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from catalog.domain.candidate import Candidate, Refusal
+from catalog.core.candidate import Candidate, Refusal
 from catalog.sources import hub_cache, ollama
 from catalog.sources.folders import lineage
 from catalog.sources.real_paths import real_path

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
-from catalog.domain.candidate import Candidate, Refusal, Scope
+from catalog.core.candidate import Candidate, Refusal, Scope
 from catalog.sources import coverage, stores
 from catalog.sources.file_names import meaning_of
 from catalog.sources.folders import (

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import catalog.checks.rules
-from catalog.checks import all_rules
-from catalog.domain.model import SEVERITIES
+from catalog.checks.registry import all_rules
+from catalog.core.model import SEVERITIES
 from tests.checks.folders import (
     CONFIG,
     GENERATION,

@@ -10,10 +10,10 @@ from typer.testing import CliRunner
 
 import catalog.checks.base_rules
 from catalog import Catalog
-from catalog.checks import all_base_rules
-from catalog.cli.app import app
+from catalog.checks.registry import all_base_rules
 from catalog.errors import SourceError
 from catalog.queries import fine_tunes
+from catalog.ui.cli.app import app
 from tests.checks.folders import (
     ABSENT,
     BASE,

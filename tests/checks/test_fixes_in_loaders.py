@@ -8,7 +8,7 @@ from functools import cached_property
 import pytest
 
 from catalog import Catalog
-from catalog.checks import all_base_rules, all_rules
+from catalog.checks.registry import all_base_rules, all_rules
 from tests.checks.broken import CASES
 from tests.checks.folders import TOKENIZER, write_folder
 from tests.mutation.judges import V4, V4_PYTHON, Judges

@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from tests.builders import lfs_pointer, write_files, write_model
-from tests.gguf.files import SOUND, write
+from tests.loaders.llama_cpp.files import SOUND, write
 
 EMBEDDING = "model.embed_tokens.weight"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from catalog.domain.limits import CHAT_TEMPLATE_BYTES
+from catalog.core.limits import CHAT_TEMPLATE_BYTES
 from tests.checks.clauses import assert_severity, clauses
 from tests.checks.folders import (
     ABSENT,

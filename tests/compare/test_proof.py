@@ -2,7 +2,7 @@
 
 import pytest
 
-from catalog.domain.spelling import spell_bytes
+from catalog.core.spelling import spell_bytes
 from tests.builders import ROLES, WORDS, added_token, tokenizer_json, write_files
 
 GENERIC = {"tokenizer_class": "PreTrainedTokenizerFast", **ROLES}

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from catalog import Catalog
-from catalog.reading import files
+from catalog.formats import model_files as files
 from tests.builders import ROLES, rows, write_files, write_model
 from tests.faults.inspection import contents, names
 

@@ -78,7 +78,7 @@ def test_a_cluster_reads_a_bucket(run, db, bucket):
 
 def test_workers_of_another_release_are_refused(run, db, tree, cluster, tmp_path):
     shutil.copytree(ROOT / "catalog", tmp_path / "newer/catalog")
-    with open(tmp_path / "newer/catalog/checks/stops.py", "a") as module:
+    with open(tmp_path / "newer/catalog/checks/analysis/stops.py", "a") as module:
         module.write("# A change.\n")
     address = cluster.scheduler_address
     ended = run("ingest", tree.folder, "--dask", address, package=tmp_path / "newer")

@@ -6,7 +6,7 @@ import struct
 
 import pytest
 
-from catalog.domain import limits
+from catalog.core import limits
 from tests.builders import ROLES, added_token, rows, tokenizer_json, write_files, write_model
 from tests.faults.injected import limit_memory_and_time
 from tests.faults.inspection import contents, query

@@ -13,13 +13,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from catalog.cli import app, failures, shell
-from catalog.cli.commands import ask
-from catalog.domain.candidate import SourceFile
-from catalog.mending import patch
+from catalog.checks.fix import patch
+from catalog.core.candidate import SourceFile
 from catalog.sources import is_remote, opening, real_paths, skipping
 from catalog.sources.bases import holds_a_model
 from catalog.sources.gone import is_deserted
+from catalog.ui.cli import app, failures, shell
+from catalog.ui.cli.commands import ask
 from tests.builders import WORDS, write_model
 
 APPLE_DOUBLE = b"\0\5\x16\7\0\2\0\0Mac OS X\xff\xfe"

@@ -6,7 +6,7 @@ import random
 import sys
 import time
 
-from catalog.formats import NotATokenizerFile
+from catalog.formats.recognise import NotATokenizerFile
 from tests.formats.samples import FILES, JSON_FILES, read
 
 FRAGMENTS = [

@@ -5,8 +5,8 @@ import io
 import json
 import struct
 
-from catalog.domain.candidate import SourceFile
-from catalog.formats import read_file
+from catalog.core.candidate import SourceFile
+from catalog.formats.read import read_file
 from tests.builders import added_token, safetensors, tokenizer_json
 
 

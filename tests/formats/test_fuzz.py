@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from catalog.domain.spelling import spell_bytes
+from catalog.core.spelling import spell_bytes
 from tests.builders import tokenizer_json
 from tests.formats.fuzz import check, fuzz
 from tests.formats.samples import FILES, document, gguf, sentencepiece, tiktoken

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from catalog.domain.documents import WrittenToken
+from catalog.core.documents import WrittenToken
 from tests.builders import tokenizer_json
 from tests.formats.samples import FILES, CountingCache, document, tekken
 

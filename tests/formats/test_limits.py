@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pytest
 
-from catalog.domain import limits
+from catalog.core import limits
 from tests.formats.samples import PIECES, as_bytes, document, gguf, problem, sentencepiece, tekken
 
 ROOT = Path(__file__).parents[2]
 HUGE = 100 * 10**9
 READ_UNDER_CAP = """
 import os, resource, sys
-from catalog.domain.candidate import SourceFile
+from catalog.core.candidate import SourceFile
 from catalog.formats import read_file
 
 class NoCache:

@@ -6,9 +6,10 @@ import pickle
 
 import pytest
 
-from catalog.domain import limits
-from catalog.domain.candidate import SourceFile
-from catalog.formats import NotATokenizerFile, read_file
+from catalog.core import limits
+from catalog.core.candidate import SourceFile
+from catalog.formats.read import read_file
+from catalog.formats.recognise import NotATokenizerFile
 from tests.builders import lfs_pointer, tokenizer_json
 from tests.formats.samples import FILES, CountingCache, as_bytes, read, tekken
 

@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from catalog.domain.spelling import spell_bytes
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.spelling import spell_bytes
+from catalog.core.vocabulary import Vocabulary
 from tests.builders import rows, tokenizer_json, write_files
 from tests.formats.samples import document, tiktoken
 

@@ -6,8 +6,8 @@ import io
 
 import pytest
 
-from catalog.domain.candidate import SourceFile
-from catalog.formats import read_file, unreadable_file
+from catalog.core.candidate import SourceFile
+from catalog.formats.read import read_file, unreadable_file
 from tests.builders import lfs_pointer
 from tests.formats.samples import (
     BINARY_FILES,

@@ -5,9 +5,9 @@ import struct
 
 import pytest
 
-from catalog.domain import limits
-from catalog.domain.candidate import SourceFile
-from catalog.formats import read_file
+from catalog.core import limits
+from catalog.core.candidate import SourceFile
+from catalog.formats.read import read_file
 from tests.builders import safetensors
 from tests.formats.samples import GGUF_VALUES, CountingCache, document, gguf, problem
 

@@ -51,7 +51,7 @@ def test_a_release_that_reads_differently_reads_everything_once(run, db, models,
     shutil.copytree(ROOT / "catalog", release / "catalog")
     assert files_opened(run, models, package=release)[0] == set()
 
-    with (release / "catalog/reading/settings.py").open("a") as source:
+    with (release / "catalog/formats/settings.py").open("a") as source:
         source.write("\n\ndef _json_text(value):\n    return '\"read better\"'\n")
     assert files_opened(run, models, package=release)[0] == {"m/tokenizer_config.json", "data.json"}
     assert rows(Catalog(db), "select value from settings") == [('"read better"',)]

@@ -282,8 +282,8 @@ def test_a_long_wait_is_told_of_and_an_interrupt_cancels(catalog, models, monkey
     def interrupt(message, *_):
         raise KeyboardInterrupt(message)
 
-    monkeypatch.setattr("catalog.workers.tasks._QUIET_SECONDS", 0)
-    monkeypatch.setattr("catalog.workers.tasks._log.warning", interrupt)
+    monkeypatch.setattr("catalog.core.workers.tasks._QUIET_SECONDS", 0)
+    monkeypatch.setattr("catalog.core.workers.tasks._log.warning", interrupt)
     with pytest.raises(KeyboardInterrupt, match="Still waiting"):
         catalog.ingest(write_fine_tunes(models, 3), executor=(executor := Idle()))
     assert [future.cancelled() for future in executor.futures] == [True] * 3

@@ -5,8 +5,8 @@ import json
 from functools import cache
 
 from tests.builders import added_token
+from tests.loaders.files import CONFIG, lines, numbered
 from tests.mutation import vocabularies
-from tests.resolve.files import CONFIG, lines, numbered
 
 SAVED = "tokenizer.json"
 _END = "<|endoftext|>"

@@ -6,11 +6,11 @@ import random
 import pytest
 
 from tests.builders import lfs_pointer, write_files
+from tests.loaders.files import CONFIG
 from tests.mutation.edits import edits_of
 from tests.mutation.folders import SAVED, sound_folders
 from tests.mutation.mutants import mutants_of
 from tests.mutation.vocabularies import TEXTS
-from tests.resolve.files import CONFIG
 
 STEPS, MERGES, UNK = "invalid-tokenizer-json", "merge-token-missing", "unk-token-missing"
 SETTING, CLASS, FILES = "invalid-setting", "class-cannot-load", "vocabulary-missing"
@@ -149,8 +149,8 @@ def test_custom_code_is_said_to_be_unchecked(catalog, tmp_path):
 def test_the_table_that_stands_in_for_tokenizers_0_agrees_with_it():
     import tokenizers
 
-    from catalog.checks.loading.library import _objection
-    from catalog.checks.loading.steps import misfit_in
+    from catalog.loaders.obstacles.library import _objection
+    from catalog.loaders.obstacles.step_shapes import misfit_in
 
     rng, differing, refused = random.Random(0), [], 0
     assert tokenizers.__version__.startswith("0.")

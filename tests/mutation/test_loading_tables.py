@@ -5,8 +5,9 @@ import random
 
 import pytest
 
-from catalog.checks.loading import classes, model_configs, whisper
-from catalog.resolve import KNOWN_CLASS_NAMES, class_named
+from catalog.loaders.classes import KNOWN_CLASS_NAMES, class_named, whisper
+from catalog.loaders.classes import requirements as classes
+from catalog.loaders.obstacles import model_configs
 from tests.mutation.config_types import types_of
 
 transformers = pytest.importorskip("transformers", minversion="5")

@@ -6,7 +6,7 @@ from dataclasses import astuple
 import pytest
 
 from catalog import Catalog, QueryError
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.vocabulary import Vocabulary
 from tests.builders import WORDS, rows, tokenizer_json, write_files, write_model
 
 

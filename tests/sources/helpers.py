@@ -1,7 +1,7 @@
 import json
 import os
 
-from catalog.domain.candidate import Candidate, Refusal
+from catalog.core.candidate import Candidate, Refusal
 from catalog.sources import discover
 from catalog.sources.skipping import Exclusions
 

@@ -11,7 +11,7 @@ import fsspec
 import pytest
 
 from catalog import Catalog
-from catalog.domain.candidate import Candidate, Refusal, Scope
+from catalog.core.candidate import Candidate, Refusal, Scope
 from catalog.errors import SourceError
 from catalog.sources import discover
 from tests.builders import rows, safetensors, tokenizer_json, write_files, write_model

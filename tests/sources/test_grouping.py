@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from catalog.domain.file_kinds import USUAL_NAMES
+from catalog.core.file_kinds import USUAL_NAMES
 from catalog.sources.grouping import group_files
 from tests.sources.helpers import candidates, names, only, touch, usual_names
 

@@ -8,7 +8,7 @@ import pytest
 from catalog.errors import SourceError
 from tests.builders import rows, safetensors, write_files
 from tests.formats.samples import GGUF_VALUES, as_bytes, gguf
-from tests.resolve.files import saved
+from tests.loaders.files import saved
 from tests.sources.helpers import cache_snapshot, only
 
 TOKENIZER = saved(["a", "b", "c"])["tokenizer.json"]

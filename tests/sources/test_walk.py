@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from catalog.domain.candidate import Refusal, Scope
+from catalog.core.candidate import Refusal, Scope
 from catalog.sources import discover
 from tests.sources.helpers import candidates, forbid_listing, names, only, refusals, touch
 

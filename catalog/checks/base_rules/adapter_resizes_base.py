@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import RuleDefinition
-from catalog.domain.model import Defect
+from catalog.core.model import Defect
 
 
 def check(pair: FineTune) -> Iterator[Defect]:

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.wording import agree, evidence, shown, shown_tokens
-from catalog.domain.model import Defect
-from catalog.domain.text import counted
+from catalog.core.model import Defect
+from catalog.core.text import counted
+from catalog.core.wording import agree, evidence, shown, shown_tokens
 
 
 def check(pair: FineTune) -> Iterator[Defect]:

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.wording import evidence, shown
-from catalog.domain.model import Defect, Severity
-from catalog.domain.text import counted, first_few
+from catalog.core.model import Defect, Severity
+from catalog.core.text import counted, first_few
+from catalog.core.wording import evidence, shown
 
 
 def check(pair: FineTune) -> Iterator[Defect]:

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.wording import joined, shown
-from catalog.domain.model import Defect
+from catalog.core.model import Defect
+from catalog.core.wording import joined, shown
 
 
 def check(pair: FineTune) -> Iterator[Defect]:

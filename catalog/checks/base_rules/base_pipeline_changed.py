@@ -3,10 +3,10 @@ from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune, PipelineChange
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.wording import as_json, evidence, joined, shown
-from catalog.domain.model import Defect, Severity
-from catalog.domain.text import first_few
-from catalog.domain.tokenizer import ADDED, LOADERS, TRANSFORMERS_4, WRAPPING
+from catalog.core.model import Defect, Severity
+from catalog.core.text import first_few
+from catalog.core.tokenizer import ADDED, LOADERS, TRANSFORMERS_4, WRAPPING
+from catalog.core.wording import as_json, evidence, joined, shown
 
 # Each caller chooses these, or saved-padding-truncation reports them.
 _IS_PER_CALL = re.compile(r"padding|truncation").match

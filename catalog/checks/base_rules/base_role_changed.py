@@ -3,9 +3,9 @@ from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.wording import evidence, shown
-from catalog.domain.model import Defect
-from catalog.domain.tokenizer import Role
+from catalog.core.model import Defect
+from catalog.core.tokenizer import Role
+from catalog.core.wording import evidence, shown
 
 
 def check(pair: FineTune) -> Iterator[Defect]:

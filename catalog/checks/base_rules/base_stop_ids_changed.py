@@ -1,18 +1,14 @@
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    path_of,
-)
+from catalog.checks.advice.edits import path_of
+from catalog.checks.advice.fixes import in_words
 from catalog.checks.fine_tune import FineTune, StopIds
-from catalog.checks.fixes import in_words
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.templates import outline
-from catalog.checks.wording import evidence, shown_ids
-from catalog.domain.edits import (
-    SetValue,
-)
-from catalog.domain.model import Defect
-from catalog.domain.text import first_few
+from catalog.core.edits import SetValue
+from catalog.core.model import Defect
+from catalog.core.text import first_few
+from catalog.core.wording import evidence, shown_ids
+from catalog.loaders.templates import outline
 
 
 def check(pair: FineTune) -> Iterator[Defect]:

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.wording import agree, shown_tokens
-from catalog.domain.model import Defect
+from catalog.core.model import Defect
+from catalog.core.wording import agree, shown_tokens
 
 
 def check(pair: FineTune) -> Iterator[Defect]:

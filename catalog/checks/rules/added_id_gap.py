@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, shown
-from catalog.domain.model import Defect
-from catalog.domain.text import counted
+from catalog.core.model import Defect
+from catalog.core.text import counted
+from catalog.core.wording import evidence, shown
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,16 +1,13 @@
 from collections.abc import Iterator
 
-from catalog.checks.added import Claim, is_stringified
-from catalog.checks.fixes import advice, fix_by, safe_if
+from catalog.checks.advice.fixes import advice, fix_by, safe_if
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, evidence, shown_tokens
-from catalog.domain.documents import WrittenToken
-from catalog.domain.edits import (
-    Edit,
-    SetValue,
-)
-from catalog.domain.model import Defect
+from catalog.core.documents import WrittenToken
+from catalog.core.edits import Edit, SetValue
+from catalog.core.model import Defect
+from catalog.core.wording import agree, evidence, shown_tokens
+from catalog.loaders.added_tokens import Claim, is_stringified
+from catalog.loaders.facts import Subject
 
 _DECODER = "added_tokens_decoder"
 

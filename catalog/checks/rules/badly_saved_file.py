@@ -2,20 +2,19 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from catalog.checks.fixes import fix_by, safe_if
-from catalog.checks.loading.classes import files_of
-from catalog.checks.loading.loaders import Loaders, Versions, named, severity_for
+from catalog.checks.advice.fixes import fix_by, safe_if
+from catalog.checks.advice.obstacles import Loaders, named, severity_for
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, joined
-from catalog.domain.documents import File
-from catalog.domain.edits import (
-    SaveCleanly,
-)
-from catalog.domain.file_kinds import VOCABULARY_KINDS, FileKind
-from catalog.domain.model import Defect
-from catalog.domain.tokenizer import Tokenizer
-from catalog.resolve import resolve
+from catalog.core.documents import File
+from catalog.core.edits import SaveCleanly
+from catalog.core.file_kinds import VOCABULARY_KINDS, FileKind
+from catalog.core.model import Defect
+from catalog.core.tokenizer import Tokenizer
+from catalog.core.wording import evidence, joined
+from catalog.loaders.classes.requirements import files_of
+from catalog.loaders.facts import Subject
+from catalog.loaders.resolve import resolve
+from catalog.loaders.versions import Versions
 from catalog.sources.file_names import meaning_of
 
 _WIDE = ("UTF-16", "UTF-32")

@@ -1,20 +1,19 @@
 from collections.abc import Iterator
 
-from catalog.checks.class_fit import family_clash, lacks_scores
-from catalog.checks.editing import (
-    set_token,
-)
-from catalog.checks.fixes import Fix, advice, fix_by
-from catalog.checks.generic_class import use_fitting_class, use_generic_class
-from catalog.checks.loading import classes
-from catalog.checks.loading.loaders import BOTH, V4, V5, Loaders, Obstacle
+from catalog.checks.advice.edits import set_token
+from catalog.checks.advice.fixes import Fix, advice, fix_by
+from catalog.checks.advice.generic_class import use_fitting_class, use_generic_class
+from catalog.checks.advice.obstacles import Loaders, Obstacle
+from catalog.checks.analysis.class_fit import family_clash, lacks_scores
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import shown
-from catalog.domain.documents import VocabTxt
-from catalog.domain.model import Defect
-from catalog.domain.tokenizer import STANDARD_ROLES
-from catalog.resolve.values import as_mapping
+from catalog.core.documents import VocabTxt
+from catalog.core.json_values import as_mapping
+from catalog.core.model import Defect
+from catalog.core.tokenizer import STANDARD_ROLES
+from catalog.core.wording import shown
+from catalog.loaders.classes import requirements as classes
+from catalog.loaders.facts import Subject
+from catalog.loaders.versions import BOTH, V4, V5
 
 _KEY = "tokenizer_class"
 

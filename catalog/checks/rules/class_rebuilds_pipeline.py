@@ -1,14 +1,14 @@
 import re
 from collections.abc import Iterator
 
-from catalog.checks.class_fit import family_clash, naming_of_class
-from catalog.checks.generic_class import use_generic_class
+from catalog.checks.advice.generic_class import use_generic_class
+from catalog.checks.analysis.class_fit import family_clash, naming_of_class
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, joined, shown
-from catalog.domain.model import Defect
-from catalog.domain.tokenizer import TOKENIZERS, TRANSFORMERS_4, TRANSFORMERS_5
-from catalog.resolve import Pipeline, Step
+from catalog.core.model import Defect
+from catalog.core.tokenizer import TOKENIZERS, TRANSFORMERS_4, TRANSFORMERS_5
+from catalog.core.wording import evidence, joined, shown
+from catalog.loaders.facts import Subject
+from catalog.loaders.pipeline import Pipeline, Step
 
 _SLIGHT = (
     *("WhitespaceSplit", "Strip", "Prepend", "Metaspace", "NFC"),

@@ -1,17 +1,13 @@
 from collections.abc import Iterator
 
-from catalog.checks import model_types
-from catalog.checks.editing import (
-    path_of,
-)
-from catalog.checks.fixes import advice, fix_by
+from catalog.checks.advice.edits import path_of
+from catalog.checks.advice.fixes import advice, fix_by
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, shown_tokens
-from catalog.domain.edits import (
-    SetValue,
-)
-from catalog.domain.model import Defect
+from catalog.core.edits import SetValue
+from catalog.core.model import Defect
+from catalog.core.wording import agree, shown_tokens
+from catalog.loaders.configs import model_types
+from catalog.loaders.facts import Subject
 
 _LEGACY_EOS_ID = 2
 

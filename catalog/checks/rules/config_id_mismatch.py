@@ -1,25 +1,20 @@
 from collections.abc import Iterator
 
-from catalog.checks.added import is_control
-from catalog.checks.class_fit import class_of_the_type
-from catalog.checks.editing import (
-    moves_positions,
-    set_ids,
-)
-from catalog.checks.fixes import Fix, fix_by, safe_if
-from catalog.checks.generic_class import name_class
-from catalog.checks.padding import instead_of_eos
-from catalog.checks.rows import trained_token
+from catalog.checks.advice.edits import moves_positions, set_ids
+from catalog.checks.advice.fixes import Fix, fix_by, safe_if
+from catalog.checks.advice.generic_class import name_class
+from catalog.checks.advice.padding import instead_of_eos
+from catalog.checks.analysis.class_fit import class_of_the_type
+from catalog.checks.analysis.rows import trained_token
+from catalog.checks.analysis.stops import disagrees, is_wrong_stop, unheeded_turn_ends
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.stated import ConfigIds
-from catalog.checks.stops import disagrees, is_wrong_stop, unheeded_turn_ends
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, evidence, joined, shown_ids
-from catalog.domain.edits import (
-    Edit,
-)
-from catalog.domain.model import Defect, Severity
-from catalog.resolve import TokenizerClass
+from catalog.core.edits import Edit
+from catalog.core.model import Defect, Severity
+from catalog.core.wording import agree, evidence, joined, shown_ids
+from catalog.loaders.added_tokens import is_control
+from catalog.loaders.classes import TokenizerClass
+from catalog.loaders.configs.ids import ConfigIds
+from catalog.loaders.facts import Subject
 
 _HARM = {
     "eos": "Generation stops on the wrong token, or not at all.",

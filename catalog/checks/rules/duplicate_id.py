@@ -2,12 +2,12 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from catalog.checks.added import Claim
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, shown
-from catalog.domain.model import Defect
-from catalog.domain.text import counted
+from catalog.core.model import Defect
+from catalog.core.text import counted
+from catalog.core.wording import evidence, shown
+from catalog.loaders.added_tokens import Claim
+from catalog.loaders.facts import Subject
 
 # Keeps the search quick when thousands of tokens have one id. Few files list tokens, so among this
 # many distinct claims two are of one file, and clash.

@@ -1,20 +1,16 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from catalog.checks.added import token_lists
-from catalog.checks.editing import (
-    set_token,
-)
-from catalog.checks.fixes import Fix, advice, fix_by, in_words, safe_if
+from catalog.checks.advice.edits import set_token
+from catalog.checks.advice.fixes import Fix, advice, fix_by, in_words, safe_if
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, evidence, joined, shown
-from catalog.domain.documents import RoleDocument
-from catalog.domain.edits import (
-    Edit,
-)
-from catalog.domain.model import Defect
-from catalog.domain.text import first_few
+from catalog.core.documents import RoleDocument
+from catalog.core.edits import Edit
+from catalog.core.model import Defect
+from catalog.core.text import first_few
+from catalog.core.wording import agree, evidence, joined, shown
+from catalog.loaders.added_tokens import token_lists
+from catalog.loaders.facts import Subject
 
 _USUAL_TOKENS = {"bos": "<s>", "eos": "</s>", "unk": "<unk>", "pad": "<pad>"}
 

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence
-from catalog.domain.gguf import TOKENS
-from catalog.domain.model import Defect
-from catalog.domain.text import counted, first_few
+from catalog.core.gguf import TOKENS
+from catalog.core.model import Defect
+from catalog.core.text import counted, first_few
+from catalog.core.wording import evidence
+from catalog.loaders.facts import Subject
 
 _BYTES = 256
 

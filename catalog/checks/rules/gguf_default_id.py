@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from catalog.checks.gguf_commands import copy_with
+from catalog.checks.advice.gguf_commands import copy_with
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import shown
-from catalog.domain.model import Defect
-from catalog.resolve.gguf import KEY_BY_ROLE
+from catalog.core.model import Defect
+from catalog.core.wording import shown
+from catalog.loaders.facts import Subject
+from catalog.loaders.llama_cpp import KEY_BY_ROLE
 
 _EFFECTS = {"eos": "Generation stops at that token", "bos": "Every text starts with that token"}
 

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, evidence, shown_tokens
-from catalog.domain.gguf import TOKEN_TYPES
-from catalog.domain.model import Defect
-from catalog.resolve.gguf import LoadedGguf
+from catalog.core.gguf import TOKEN_TYPES
+from catalog.core.model import Defect
+from catalog.core.wording import agree, evidence, shown_tokens
+from catalog.loaders.facts import Subject
+from catalog.loaders.llama_cpp import LoadedGguf
 
 
 def check(model: Subject) -> Iterator[Defect]:

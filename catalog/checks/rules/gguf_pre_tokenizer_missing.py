@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from catalog.checks.gguf_commands import copy_with
+from catalog.checks.advice.gguf_commands import copy_with
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.domain.gguf import PREFIX
-from catalog.domain.model import Defect
+from catalog.core.gguf import PREFIX
+from catalog.core.model import Defect
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import as_json
-from catalog.domain.gguf import PREFIX
-from catalog.domain.model import Defect
-from catalog.resolve.gguf import kinds
+from catalog.core.gguf import PREFIX
+from catalog.core.model import Defect
+from catalog.core.wording import as_json
+from catalog.loaders.facts import Subject
+from catalog.loaders.llama_cpp import kinds
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from catalog.checks.gguf_commands import copy_with
+from catalog.checks.advice.gguf_commands import copy_with
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import shown
-from catalog.domain.model import Defect
-from catalog.domain.text import counted
-from catalog.resolve.gguf.refusals import OUT_OF_RANGE, refusals, refusals_without_vocabulary
+from catalog.core.model import Defect
+from catalog.core.text import counted
+from catalog.core.wording import shown
+from catalog.loaders.facts import Subject
+from catalog.loaders.llama_cpp.refusals import OUT_OF_RANGE, refusals, refusals_without_vocabulary
 
 _MOST_REPORTED = 10
 

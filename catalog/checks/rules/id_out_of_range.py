@@ -1,15 +1,12 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    set_ids,
-    set_role,
-)
-from catalog.checks.fixes import Fix, advice, fix_by, in_words
-from catalog.checks.gguf_commands import copy_with
-from catalog.checks.named import misnumbered
-from catalog.checks.padding import instead_of_eos
-from catalog.checks.rows import (
+from catalog.checks.advice.edits import set_ids, set_role
+from catalog.checks.advice.fixes import Fix, advice, fix_by, in_words
+from catalog.checks.advice.gguf_commands import copy_with
+from catalog.checks.advice.padding import instead_of_eos
+from catalog.checks.analysis.named_tokens import misnumbered
+from catalog.checks.analysis.rows import (
     MOST_NAMED,
     is_too_short,
     size_clash,
@@ -17,16 +14,14 @@ from catalog.checks.rows import (
     tokens_without_rows,
     trained_token,
 )
+from catalog.checks.analysis.stops import is_wrong_stop
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.stated import ConfigIds
-from catalog.checks.stops import is_wrong_stop
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, evidence, joined, shown, shown_tokens
-from catalog.domain.edits import (
-    Edit,
-)
-from catalog.domain.model import Defect
-from catalog.domain.text import counted, first_few
+from catalog.core.edits import Edit
+from catalog.core.model import Defect
+from catalog.core.text import counted, first_few
+from catalog.core.wording import agree, evidence, joined, shown, shown_tokens
+from catalog.loaders.configs.ids import ConfigIds
+from catalog.loaders.facts import Subject
 
 _GGUF_NO_TOKEN = 2**32 - 1
 _MOST_EDITS = 4

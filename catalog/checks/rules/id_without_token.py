@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from catalog.checks.named import misnumbered
+from catalog.checks.analysis.named_tokens import misnumbered
+from catalog.checks.analysis.stops import disagrees
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.stated import ConfigIds
-from catalog.checks.stops import disagrees
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, joined, shown
-from catalog.domain.model import Defect
-from catalog.domain.text import first_few
+from catalog.core.model import Defect
+from catalog.core.text import first_few
+from catalog.core.wording import evidence, joined, shown
+from catalog.loaders.configs.ids import ConfigIds
+from catalog.loaders.facts import Subject
 
 # A transducer's blank is no token, and a model may pad with a spare row of its own.
 _NEED_NO_TOKEN = ("blank", "pad")

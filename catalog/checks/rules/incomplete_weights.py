@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, evidence
-from catalog.domain.documents import Weights
-from catalog.domain.model import Defect
-from catalog.domain.text import counted
+from catalog.core.documents import Weights
+from catalog.core.model import Defect
+from catalog.core.text import counted
+from catalog.core.wording import agree, evidence
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

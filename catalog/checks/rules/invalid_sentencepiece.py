@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
-from catalog.checks.loading.classes import files_of
-from catalog.checks.loading.loaders import V4, Loaders, Obstacle
+from catalog.checks.advice.obstacles import Loaders, Obstacle
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.domain.documents import SentencePiece
-from catalog.domain.model import Defect
+from catalog.core.documents import SentencePiece
+from catalog.core.model import Defect
+from catalog.loaders.classes.requirements import files_of
+from catalog.loaders.facts import Subject
+from catalog.loaders.versions import V4
 
 
 def check(model: Subject) -> Iterator[Defect]:

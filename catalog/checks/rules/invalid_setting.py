@@ -1,20 +1,20 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from catalog.checks.fixes import advice, fix_by
-from catalog.checks.loading import classes, model_configs, settings
-from catalog.checks.loading.loaders import BOTH, V4, V5, Loaders, Obstacle, Versions
-from catalog.checks.loading.settings import Demand
+from catalog.checks.advice.fixes import advice, fix_by
+from catalog.checks.advice.obstacles import Loaders, Obstacle
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import as_json
-from catalog.domain.edits import (
-    RemoveValue,
-    SetValue,
-)
-from catalog.domain.model import Defect
-from catalog.resolve.classes.model_types import DISTRUSTED_TYPES
-from catalog.resolve.values import as_list, as_text
+from catalog.core.edits import RemoveValue, SetValue
+from catalog.core.json_values import as_list, as_text
+from catalog.core.model import Defect
+from catalog.core.wording import as_json
+from catalog.loaders.classes import requirements as classes
+from catalog.loaders.classes.model_types import DISTRUSTED_TYPES
+from catalog.loaders.facts import Subject
+from catalog.loaders.obstacles import model_configs
+from catalog.loaders.obstacles import setting_shapes as settings
+from catalog.loaders.obstacles.setting_shapes import Demand
+from catalog.loaders.versions import BOTH, V4, V5, Versions
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,16 +1,12 @@
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    set_setting,
-)
-from catalog.checks.fixes import fix_by, safe_if
+from catalog.checks.advice.edits import set_setting
+from catalog.checks.advice.fixes import fix_by, safe_if
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import as_json
-from catalog.domain.edits import (
-    RemoveValue,
-)
-from catalog.domain.model import Defect
+from catalog.core.edits import RemoveValue
+from catalog.core.model import Defect
+from catalog.core.wording import as_json
+from catalog.loaders.facts import Subject
 
 _SIDES = ("left", "right")
 

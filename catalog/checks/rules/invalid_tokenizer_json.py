@@ -1,24 +1,21 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from catalog.checks.editing import (
-    path_of,
-)
-from catalog.checks.fixes import Fix, fix_by
-from catalog.checks.loading.library import inserts_at_start, objection_to
-from catalog.checks.loading.loaders import NEITHER, V4, V5, Loaders, Obstacle, Versions
+from catalog.checks.advice.edits import path_of
+from catalog.checks.advice.fixes import Fix, fix_by
+from catalog.checks.advice.obstacles import Loaders, Obstacle
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import as_json, joined, shown
-from catalog.domain.documents import TokenizerJson
-from catalog.domain.edits import (
-    SetValue,
-)
-from catalog.domain.model import Defect
-from catalog.domain.tokenizer import FLAGS
-from catalog.resolve.classes.builds import build_of
-from catalog.resolve.pipeline import Pipeline
-from catalog.resolve.values import as_list, as_mapping
+from catalog.core.documents import TokenizerJson
+from catalog.core.edits import SetValue
+from catalog.core.json_values import as_list, as_mapping
+from catalog.core.model import Defect
+from catalog.core.tokenizer import FLAGS
+from catalog.core.wording import as_json, joined, shown
+from catalog.loaders.classes.builds import build_of
+from catalog.loaders.facts import Subject
+from catalog.loaders.obstacles.library import inserts_at_start, objection_to
+from catalog.loaders.pipeline import Pipeline
+from catalog.loaders.versions import NEITHER, V4, V5, Versions
 
 _SAVE_AGAIN = "save the tokenizer again with tokenizers 0.x"
 _KEEP_OFFSETS = ("Replace", "Prepend", "Strip")

@@ -1,11 +1,12 @@
 from collections.abc import Iterator
 
-from catalog.checks.loading.loaders import V5, Loaders
+from catalog.checks.advice.obstacles import Loaders
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, evidence, joined
-from catalog.domain.file_kinds import WEIGHT_KINDS
-from catalog.domain.model import Defect
+from catalog.core.file_kinds import WEIGHT_KINDS
+from catalog.core.model import Defect
+from catalog.core.wording import agree, evidence, joined
+from catalog.loaders.facts import Subject
+from catalog.loaders.versions import V5
 
 
 def check(model: Subject) -> Iterator[Defect]:

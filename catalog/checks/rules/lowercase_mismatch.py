@@ -1,25 +1,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from catalog.checks import model_types
-from catalog.checks.added import is_control
-from catalog.checks.editing import (
-    saved_steps,
-    set_setting,
-)
-from catalog.checks.fixes import advice, fix_by
-from catalog.checks.remembered import once_per_vocabulary
+from catalog.checks.advice.edits import saved_steps, set_setting
+from catalog.checks.advice.fixes import advice, fix_by
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import shown_tokens
-from catalog.domain.edits import (
-    Edit,
-    RemoveValue,
-    SetValue,
-)
-from catalog.domain.model import Defect
-from catalog.domain.text import counted
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.edits import Edit, RemoveValue, SetValue
+from catalog.core.model import Defect
+from catalog.core.text import counted
+from catalog.core.vocabulary import Vocabulary
+from catalog.core.vocabulary_cache import once_per_vocabulary
+from catalog.core.wording import shown_tokens
+from catalog.loaders.added_tokens import is_control
+from catalog.loaders.configs import model_types
+from catalog.loaders.facts import Subject
 
 _KEY = "do_lower_case"
 # Uncased vocabularies have far fewer stray capitals than this, and cased ones far more words.

@@ -1,13 +1,11 @@
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    set_max_length,
-)
-from catalog.checks.fixes import fix_by
+from catalog.checks.advice.edits import set_max_length
+from catalog.checks.advice.fixes import fix_by
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence
-from catalog.domain.model import Defect
+from catalog.core.model import Defect
+from catalog.core.wording import evidence
+from catalog.loaders.facts import Subject
 
 _HARM = {
     "learned": "Input that is truncated to it is still too long, and crashes the model.",

@@ -1,13 +1,11 @@
 from collections.abc import Iterator
 
-from catalog.checks.architecture import positive_int
-from catalog.checks.editing import (
-    set_max_length,
-)
-from catalog.checks.fixes import advice, fix_by
+from catalog.checks.advice.edits import set_max_length
+from catalog.checks.advice.fixes import advice, fix_by
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.domain.model import Defect
+from catalog.core.model import Defect
+from catalog.loaders.configs.architecture import positive_int
+from catalog.loaders.facts import Subject
 
 _KEY = "model_max_length"
 

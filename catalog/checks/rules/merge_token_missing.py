@@ -1,16 +1,17 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from catalog.checks.loading.loaders import V4, V5, Loaders, Obstacle, Versions
-from catalog.checks.remembered import once_per_vocabulary
+from catalog.checks.advice.obstacles import Loaders, Obstacle
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, shown, shown_tokens
-from catalog.domain.documents import MergesTxt, VocabJson
-from catalog.domain.model import Defect
-from catalog.domain.spelling import spell_bytes
-from catalog.domain.vocabulary import TOKEN_END, Merges, Vocabulary, are_pairs
-from catalog.resolve.values import as_text
+from catalog.core.documents import MergesTxt, VocabJson
+from catalog.core.json_values import as_text
+from catalog.core.model import Defect
+from catalog.core.spelling import spell_bytes
+from catalog.core.vocabulary import TOKEN_END, Merges, Vocabulary, are_pairs
+from catalog.core.vocabulary_cache import once_per_vocabulary
+from catalog.core.wording import agree, shown, shown_tokens
+from catalog.loaders.facts import Subject
+from catalog.loaders.versions import V4, V5, Versions
 
 # Small enough that the tokens of a block stay in the processor's cache.
 _BLOCK_BYTES = 32_000

@@ -1,19 +1,20 @@
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    path_of,
+from catalog.checks.advice.edits import path_of
+from catalog.checks.advice.fixes import Fix, advice, fix_by
+from catalog.checks.analysis.named_tokens import (
+    PLACEHOLDER_ROLES,
+    Misnumbered,
+    is_media,
+    misnumbered,
 )
-from catalog.checks.fixes import Fix, advice, fix_by
-from catalog.checks.named import PLACEHOLDER_ROLES, Misnumbered, is_media, misnumbered
-from catalog.checks.rows import swaps_out_placeholders
+from catalog.checks.analysis.rows import swaps_out_placeholders
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, joined, shown, shown_ids
-from catalog.domain.edits import (
-    SetValue,
-)
-from catalog.domain.model import Defect, Severity
-from catalog.domain.text import first_few
+from catalog.core.edits import SetValue
+from catalog.core.model import Defect, Severity
+from catalog.core.text import first_few
+from catalog.core.wording import evidence, joined, shown, shown_ids
+from catalog.loaders.facts import Subject
 
 _PROMPT_ROLES = ("no_timestamps", "prev_sot", "decoder_start")
 _MOST_EDITS = 4

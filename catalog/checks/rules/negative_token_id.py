@@ -1,18 +1,13 @@
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    moves_positions,
-    path_of,
-)
-from catalog.checks.fixes import Fix, fix_by, pad_has_another_job, safe_if
+from catalog.checks.advice.edits import moves_positions, path_of
+from catalog.checks.advice.fixes import Fix, fix_by, pad_has_another_job, safe_if
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.stated import ConfigIds
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, joined, shown, shown_ids
-from catalog.domain.edits import (
-    SetValue,
-)
-from catalog.domain.model import Defect
+from catalog.core.edits import SetValue
+from catalog.core.model import Defect
+from catalog.core.wording import evidence, joined, shown, shown_ids
+from catalog.loaders.configs.ids import ConfigIds
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

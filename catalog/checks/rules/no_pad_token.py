@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from catalog.checks.fixes import advice
-from catalog.checks.padding import pad_with_a_spare_token
+from catalog.checks.advice.fixes import advice
+from catalog.checks.advice.padding import pad_with_a_spare_token
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.domain.model import Defect
+from catalog.core.model import Defect
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
 
-from catalog.checks.loading import classes
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, joined, quoted_message
-from catalog.domain.model import Defect, Severity
-from catalog.resolve import TokenizerClass
-from catalog.resolve.classes.tokenizer_class import LONGEST_SERIES, Series
-from catalog.resolve.values import as_integer
+from catalog.core.json_values import as_integer
+from catalog.core.model import Defect, Severity
+from catalog.core.wording import agree, joined, quoted_message
+from catalog.loaders.classes import TokenizerClass
+from catalog.loaders.classes import requirements as classes
+from catalog.loaders.classes.tokenizer_class import LONGEST_SERIES, Series
+from catalog.loaders.facts import Subject
 
 _UNCHECKED = "so it was not checked that the folder loads"
 

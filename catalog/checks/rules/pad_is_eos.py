@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from catalog.checks.fixes import advice
-from catalog.checks.padding import pad_with_a_spare_token, pads_with_eos
+from catalog.checks.advice.fixes import advice
+from catalog.checks.advice.padding import pad_with_a_spare_token, pads_with_eos
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import shown
-from catalog.domain.model import Defect
+from catalog.core.model import Defect
+from catalog.core.wording import shown
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,21 +1,15 @@
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    saved_steps,
-)
-from catalog.checks.fixes import advice, fix_by
+from catalog.checks.advice.edits import saved_steps
+from catalog.checks.advice.fixes import advice, fix_by
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, joined, shown
-from catalog.domain.edits import (
-    Edit,
-    KeyPath,
-    SetValue,
-)
-from catalog.domain.model import Defect
-from catalog.domain.text import first_few
-from catalog.resolve import Inserted
-from catalog.resolve.values import as_list, as_mapping
+from catalog.core.edits import Edit, KeyPath, SetValue
+from catalog.core.json_values import as_list, as_mapping
+from catalog.core.model import Defect
+from catalog.core.text import first_few
+from catalog.core.wording import evidence, joined, shown
+from catalog.loaders.facts import Subject
+from catalog.loaders.pipeline import Inserted
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,18 +1,14 @@
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    set_token,
-)
-from catalog.checks.fixes import fix_by, safe_if
+from catalog.checks.advice.edits import set_token
+from catalog.checks.advice.fixes import fix_by, safe_if
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, shown
-from catalog.domain.documents import SpecialTokensMap, TokenizerConfig
-from catalog.domain.edits import (
-    Edit,
-)
-from catalog.domain.model import Defect
-from catalog.domain.text import first_few
+from catalog.core.documents import SpecialTokensMap, TokenizerConfig
+from catalog.core.edits import Edit
+from catalog.core.model import Defect
+from catalog.core.text import first_few
+from catalog.core.wording import evidence, shown
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,17 +1,20 @@
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    set_token,
+from catalog.checks.advice.edits import set_token
+from catalog.checks.advice.fixes import advice, fix_by
+from catalog.checks.advice.nearest import nearest_token
+from catalog.checks.analysis.named_tokens import (
+    NamedToken,
+    has_whole_vocabulary,
+    missing_roles,
+    unknown_tokens,
 )
-from catalog.checks.fixes import advice, fix_by
-from catalog.checks.named import NamedToken, has_whole_vocabulary, missing_roles, unknown_tokens
-from catalog.checks.nearest import nearest_token
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, evidence, joined, shown, shown_tokens
-from catalog.domain.documents import RoleDocument
-from catalog.domain.model import Defect
-from catalog.domain.tokenizer import STANDARD_ROLES, Role
+from catalog.core.documents import RoleDocument
+from catalog.core.model import Defect
+from catalog.core.tokenizer import STANDARD_ROLES, Role
+from catalog.core.wording import agree, evidence, joined, shown, shown_tokens
+from catalog.loaders.facts import Subject
 
 # Past this many, the tokens were lost together, and the search for each one's nearest is slow.
 _MOST_ALONE = 3

@@ -1,19 +1,13 @@
 from collections.abc import Iterator
 
-from catalog.checks.architecture import positive_int
-from catalog.checks.editing import (
-    set_setting,
-    values_of,
-)
-from catalog.checks.fixes import Fix, fix_by
+from catalog.checks.advice.edits import set_setting, values_of
+from catalog.checks.advice.fixes import Fix, fix_by
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, joined
-from catalog.domain.edits import (
-    Edit,
-    SetValue,
-)
-from catalog.domain.model import Defect
+from catalog.core.edits import Edit, SetValue
+from catalog.core.model import Defect
+from catalog.core.wording import evidence, joined
+from catalog.loaders.configs.architecture import positive_int
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,21 +1,14 @@
 from collections.abc import Iterator, Sequence
 
-from catalog.checks.editing import (
-    set_setting,
-    values_of,
-)
-from catalog.checks.fixes import Fix, fix_by, in_words
+from catalog.checks.advice.edits import set_setting, values_of
+from catalog.checks.advice.fixes import Fix, fix_by, in_words
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import as_json, shown
-from catalog.domain.edits import (
-    Edit,
-    Fixable,
-    SetValue,
-)
-from catalog.domain.model import Defect
-from catalog.domain.tokenizer import TRANSFORMERS_4, TRANSFORMERS_5
-from catalog.resolve import Pipeline
+from catalog.core.edits import Edit, Fixable, SetValue
+from catalog.core.model import Defect
+from catalog.core.tokenizer import TRANSFORMERS_4, TRANSFORMERS_5
+from catalog.core.wording import as_json, shown
+from catalog.loaders.facts import Subject
+from catalog.loaders.pipeline import Pipeline
 
 _STEP_KEYS = {
     "do_lower_case": "lowercase",

@@ -1,16 +1,13 @@
 from collections.abc import Iterator
 
-from catalog.checks.fixes import advice, fix_by
+from catalog.checks.advice.fixes import advice, fix_by
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, evidence, shown_tokens
-from catalog.domain.documents import RoleDocument
-from catalog.domain.edits import (
-    Edit,
-    SetValue,
-)
-from catalog.domain.model import Defect
-from catalog.domain.spelling import SPACE_MARK
+from catalog.core.documents import RoleDocument
+from catalog.core.edits import Edit, SetValue
+from catalog.core.model import Defect
+from catalog.core.spelling import SPACE_MARK
+from catalog.core.wording import agree, evidence, shown_tokens
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,15 +1,13 @@
 import re
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    set_ids,
-)
-from catalog.checks.fixes import fix_by, safe_if
+from catalog.checks.advice.edits import set_ids
+from catalog.checks.advice.fixes import fix_by, safe_if
+from catalog.checks.analysis.stops import unheeded_turn_ends
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.stops import unheeded_turn_ends
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, shown, shown_ids
-from catalog.domain.model import Defect
+from catalog.core.model import Defect
+from catalog.core.wording import evidence, shown, shown_ids
+from catalog.loaders.facts import Subject
 
 _BASE_IN_NAME = re.compile(r"[-_](base|pt)/?$", re.IGNORECASE)
 # The eos tokens that models come with. Any other was made for the fine-tune.

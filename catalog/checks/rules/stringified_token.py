@@ -1,12 +1,12 @@
 from collections.abc import Iterator
 
-from catalog.checks.added import is_stringified, token_lists
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, evidence, joined, shown, shown_tokens
-from catalog.domain.documents import RoleDocument
-from catalog.domain.model import Defect
-from catalog.domain.text import counted, natural_key
+from catalog.core.documents import RoleDocument
+from catalog.core.model import Defect
+from catalog.core.text import counted, natural_key
+from catalog.core.wording import agree, evidence, joined, shown, shown_tokens
+from catalog.loaders.added_tokens import is_stringified, token_lists
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, joined
-from catalog.domain.documents import ChatTemplates, ProcessorConfig, TokenizerConfig
-from catalog.domain.model import Defect
+from catalog.core.documents import ChatTemplates, ProcessorConfig, TokenizerConfig
+from catalog.core.model import Defect
+from catalog.core.wording import evidence, joined
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,12 +1,12 @@
 import re
 from collections.abc import Iterator
 
-from catalog.checks.nearest import nearest_token
+from catalog.checks.advice.nearest import nearest_token
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import agree, evidence, shown, shown_tokens
-from catalog.domain.model import Defect
-from catalog.domain.tokenizer import Template
+from catalog.core.model import Defect
+from catalog.core.tokenizer import Template
+from catalog.core.wording import agree, evidence, shown, shown_tokens
+from catalog.loaders.facts import Subject
 
 # A percent sign or a brace makes it a format string, not a marker.
 _CONTROL = re.compile(

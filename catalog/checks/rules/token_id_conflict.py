@@ -2,19 +2,17 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import starmap
 
-from catalog.checks.added import Claim, is_control
-from catalog.checks.fixes import advice, fix_by
-from catalog.checks.remembered import once_per_vocabulary
+from catalog.checks.advice.fixes import advice, fix_by
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, joined, shown
-from catalog.domain.documents import SentencePiece, VocabJson, VocabTxt
-from catalog.domain.edits import (
-    SetValue,
-)
-from catalog.domain.model import Defect
-from catalog.domain.text import counted
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.documents import SentencePiece, VocabJson, VocabTxt
+from catalog.core.edits import SetValue
+from catalog.core.model import Defect
+from catalog.core.text import counted
+from catalog.core.vocabulary import Vocabulary
+from catalog.core.vocabulary_cache import once_per_vocabulary
+from catalog.core.wording import evidence, joined, shown
+from catalog.loaders.added_tokens import Claim, is_control
+from catalog.loaders.facts import Subject
 
 _Moved = tuple[str, int, int, int]
 """The first token that two vocabularies number differently, its ids, and how many there are."""

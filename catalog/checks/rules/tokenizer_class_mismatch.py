@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 
-from catalog.checks.class_fit import family_clash, lacks_scores, naming_of_class
-from catalog.checks.generic_class import use_fitting_class
+from catalog.checks.advice.generic_class import use_fitting_class
+from catalog.checks.analysis.class_fit import family_clash, lacks_scores, naming_of_class
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import shown
-from catalog.domain.model import Defect
+from catalog.core.model import Defect
+from catalog.core.wording import shown
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

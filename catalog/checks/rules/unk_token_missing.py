@@ -1,16 +1,14 @@
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    set_token,
-)
-from catalog.checks.fixes import Fix, fix_by
-from catalog.checks.loading.classes import SEEK_UNK_IN_VOCAB_JSON, builds_word_pieces
-from catalog.checks.loading.loaders import Loaders, Obstacle
+from catalog.checks.advice.edits import set_token
+from catalog.checks.advice.fixes import Fix, fix_by
+from catalog.checks.advice.obstacles import Loaders, Obstacle
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import shown
-from catalog.domain.model import Defect
-from catalog.domain.vocabulary import Vocabulary
+from catalog.core.model import Defect
+from catalog.core.vocabulary import Vocabulary
+from catalog.core.wording import shown
+from catalog.loaders.classes.requirements import SEEK_UNK_IN_VOCAB_JSON, builds_word_pieces
+from catalog.loaders.facts import Subject
 
 _UNKNOWN_TEXT = "encode a text that the vocabulary does not cover"
 _USUAL = ("[UNK]", "<unk>")

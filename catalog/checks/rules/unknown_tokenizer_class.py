@@ -1,16 +1,14 @@
 from collections.abc import Iterator
 from functools import cache
 
-from catalog.checks.fixes import advice, fix_by, safe_if
-from catalog.checks.loading.loaders import Loaders
+from catalog.checks.advice.fixes import advice, fix_by, safe_if
+from catalog.checks.advice.obstacles import Loaders
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import joined, shown
-from catalog.domain.edits import (
-    SetValue,
-)
-from catalog.domain.model import Defect
-from catalog.resolve import KNOWN_CLASS_NAMES
+from catalog.core.edits import SetValue
+from catalog.core.model import Defect
+from catalog.core.wording import joined, shown
+from catalog.loaders.classes import KNOWN_CLASS_NAMES
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
-from catalog.checks.loading.loaders import Loaders
+from catalog.checks.advice.obstacles import Loaders
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.domain.model import Defect
+from catalog.core.model import Defect
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

@@ -1,24 +1,17 @@
 from collections.abc import Iterator
 
-from catalog.checks import model_types
-from catalog.checks.editing import (
-    set_setting,
-)
-from catalog.checks.fixes import fix_by, safe_if
-from catalog.checks.loading.loaders import Loaders
-from catalog.checks.loading.shapes import ABSENT
+from catalog.checks.advice.edits import set_setting
+from catalog.checks.advice.fixes import fix_by, safe_if
+from catalog.checks.advice.obstacles import Loaders
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import as_json, evidence, joined
-from catalog.domain.documents import RoleDocument, SpecialTokensMap
-from catalog.domain.edits import (
-    Edit,
-    RemoveValue,
-    RenameKey,
-    SetValue,
-)
-from catalog.domain.model import Defect
-from catalog.resolve.values import as_list, as_mapping
+from catalog.core.documents import RoleDocument, SpecialTokensMap
+from catalog.core.edits import Edit, RemoveValue, RenameKey, SetValue
+from catalog.core.json_values import as_list, as_mapping
+from catalog.core.model import Defect
+from catalog.core.wording import as_json, evidence, joined
+from catalog.loaders.configs import model_types
+from catalog.loaders.facts import Subject
+from catalog.loaders.obstacles.shapes import ABSENT
 
 _EXTRA = "extra_special_tokens"
 _ADDITIONAL = "additional_special_tokens"

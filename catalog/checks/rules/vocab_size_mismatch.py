@@ -1,17 +1,13 @@
 from collections.abc import Iterator
 
-from catalog.checks.editing import (
-    path_of,
-)
-from catalog.checks.fixes import Fix, advice, fix_by, safe_if
-from catalog.checks.rows import SizeClash, is_too_short, size_clash
+from catalog.checks.advice.edits import path_of
+from catalog.checks.advice.fixes import Fix, advice, fix_by, safe_if
+from catalog.checks.analysis.rows import SizeClash, is_too_short, size_clash
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import evidence, shown
-from catalog.domain.edits import (
-    SetValue,
-)
-from catalog.domain.model import Defect
+from catalog.core.edits import SetValue
+from catalog.core.model import Defect
+from catalog.core.wording import evidence, shown
+from catalog.loaders.facts import Subject
 
 
 def check(model: Subject) -> Iterator[Defect]:

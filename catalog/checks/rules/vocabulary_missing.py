@@ -1,14 +1,15 @@
 from collections.abc import Iterator, Sequence
 
-from catalog.checks.loading import classes
-from catalog.checks.loading.loaders import NEITHER, V4, V5, Loaders, Obstacle, Versions
+from catalog.checks.advice.obstacles import Loaders, Obstacle
 from catalog.checks.rule import RuleDefinition
-from catalog.checks.subject import Subject
-from catalog.checks.wording import joined, shown
-from catalog.domain.documents import Tiktoken
-from catalog.domain.file_kinds import VOCABULARY_KINDS
-from catalog.domain.model import Defect
-from catalog.resolve import TokenizerClass
+from catalog.core.documents import Tiktoken
+from catalog.core.file_kinds import VOCABULARY_KINDS
+from catalog.core.model import Defect
+from catalog.core.wording import joined, shown
+from catalog.loaders.classes import TokenizerClass
+from catalog.loaders.classes import requirements as classes
+from catalog.loaders.facts import Subject
+from catalog.loaders.versions import NEITHER, V4, V5, Versions
 
 _WHOLE = "tokenizer.json"
 _MERGES = "merges.txt"

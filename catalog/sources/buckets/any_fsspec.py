@@ -7,7 +7,7 @@ from typing import Any
 import fsspec
 from fsspec.asyn import AsyncFileSystem
 
-from catalog.domain.candidate import SourceFile
+from catalog.core.candidate import SourceFile
 from catalog.errors import SourceError
 from catalog.sources.buckets import failures
 from catalog.sources.buckets.entry import Entry

@@ -14,7 +14,7 @@ from botocore.parsers import ResponseParserError
 from fsspec.asyn import sync
 from s3fs import S3FileSystem
 
-from catalog.domain.candidate import SourceFile
+from catalog.core.candidate import SourceFile
 from catalog.errors import SourceError
 from catalog.sources.buckets import failures
 from catalog.sources.buckets.entry import Entry

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from types import ModuleType
 
-from catalog.domain.candidate import SourceFile
-from catalog.domain.text import storable
+from catalog.core.candidate import SourceFile
+from catalog.core.extras import require_extra
+from catalog.core.text import storable
 from catalog.errors import SourceError, UsageError
-from catalog.extras import require_extra
 from catalog.sources.buckets.endpoints import endpoint_digest
 from catalog.sources.buckets.entry import Entry
 from catalog.sources.buckets.failures import CHANGED

@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from catalog.domain.candidate import Candidate, Refusal, Scope, SourceFile
-from catalog.domain.file_kinds import TEMPLATE_FOLDER
+from catalog.core.candidate import Candidate, Refusal, Scope, SourceFile
+from catalog.core.file_kinds import TEMPLATE_FOLDER
 from catalog.errors import SourceError
 from catalog.sources.buckets.listing import Listing
 from catalog.sources.buckets.storage import endpoint

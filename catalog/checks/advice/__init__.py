@@ -1,0 +1,1 @@
+"""Builds the fixes that rules attach to their findings. Nothing here writes a file."""

@@ -1,0 +1,60 @@
+"""Keeps the advice for one model consistent, so that all of it can be followed together."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from msgspec.structs import replace
+
+from catalog.checks.advice.fixes import advice
+from catalog.core.edits import Edit, KeyPath, SaveCleanly, SetValue
+from catalog.core.model import Defect
+from catalog.loaders.facts import Subject
+
+
+def without_clashes(model: Subject, defects: Sequence[Defect]) -> Iterator[Defect]:
+    """Of two fixes that cannot both be made as they are, one is told to wait for the other.
+
+    They clash if they give one key different values, or if one writes the id of a role that the
+    other gives to a new token. The role is settled first, unless changing it is only a suggestion.
+    """
+    planned: dict[tuple[str, KeyPath], tuple[Edit, Defect]] = {}
+    for defect in defects:
+        edits = {(e.file, e.path): e for e in defect.edits if not isinstance(e, SaveCleanly)}
+        taken = (planned[p][1] for p, e in edits.items() if planned.get(p, (e,))[0] != e)
+        others = (other for other in defects if edits and _goes_first(model, other, defect))
+        if first := next(chain(taken, others), None):
+            yield replace(defect, **advice(f"fix {first.rule} first, and check again"))
+        else:
+            planned |= {place: (edit, defect) for place, edit in edits.items()}
+            yield defect
+
+
+def _goes_first(model: Subject, other: Defect, defect: Defect) -> bool:
+    def outdates(changer: Defect, follower: Defect) -> bool:
+        followed = {*_numbered_roles(model, follower)} - {*_new_roles(model, follower)}
+        return not followed.isdisjoint(_new_roles(model, changer))
+
+    if other is defect or not other.edits:
+        return False
+    if other.severity != "info" and outdates(other, defect):
+        return True
+    return defect.severity == "info" and outdates(defect, other)
+
+
+def _new_roles(model: Subject, defect: Defect) -> Iterator[str]:
+    """The roles that a fix gives to another token than the one that is loaded now."""
+    for edit in defect.edits:
+        if isinstance(edit, SetValue):
+            role = str(edit.path[0]).removesuffix("_token")
+            if role in model.roles and edit.value != model.role_token(role):
+                yield role
+
+
+def _numbered_roles(model: Subject, defect: Defect) -> Iterator[str]:
+    """The roles whose present id a fix writes into a config."""
+    for edit in defect.edits:
+        if isinstance(edit, SetValue):
+            role = str(edit.path[-1]).removesuffix("_token_id")
+            ids = edit.value if isinstance(edit.value, list) else [edit.value]
+            if (own_id := model.role_id(role)) is not None and own_id in ids:
+                yield role

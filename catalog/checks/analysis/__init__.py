@@ -1,0 +1,1 @@
+"""Finds the faults that more than one rule needs to know of."""

@@ -1,0 +1,45 @@
+"""Whether a folder's class suits its tokenizer.json."""
+
+from catalog.loaders.classes import TokenizerClass, class_named
+from catalog.loaders.facts import Subject
+
+
+def naming_of_class(model: Subject) -> tuple[str, str | None]:
+    """The file that names the class, or should, and the name."""
+    return next(iter(model.choice.declared), (model.settings_file, model.tokenizer.loaded_class))
+
+
+def family_clash(model: Subject) -> tuple[str, str] | None:
+    """What the class builds and what tokenizer.json holds, if they are of different families."""
+    return _clash(class_named(naming_of_class(model)[1]), model)
+
+
+def lacks_scores(model: Subject) -> bool:
+    """Whether transformers 5 builds a Unigram model from a tokenizer.json that has none."""
+    class_, saved = model.choice.current, model.folder.tokenizer_json
+    wants_scores = class_ and class_.backend == "rust" and class_.algorithm == "Unigram"
+    return bool(wants_scores and saved and saved.document.scores is None)
+
+
+def class_of_the_type(model: Subject) -> TokenizerClass | None:
+    """The model type's own class, where another is named although this one suits the files."""
+    implied = model.choice.implied
+    if implied is None or implied is model.choice.named or implied.backend != "rust":
+        return None
+    has_roles = all(
+        model.id_of(token) is not None and token not in model.appended
+        for token in implied.former_roles.values()
+    )
+    return implied if has_roles and not _clash(implied, model) else None
+
+
+def _clash(known: TokenizerClass | None, model: Subject) -> tuple[str, str] | None:
+    held = model.tokenizer
+    # The generic classes load the file whole, and the Python ones do not read it.
+    if not known or known.backend != "rust" or not model.folder.tokenizer_json:
+        return None
+    if known.algorithm and held.algorithm and known.algorithm != held.algorithm:
+        return known.algorithm, held.algorithm
+    if known.spelling not in (None, held.spelling) and held.spelling != "plain":
+        return f"{known.spelling} {known.algorithm}", f"{held.spelling} {held.algorithm}"
+    return None

@@ -1,0 +1,115 @@
+"""Whether generation stops where the tokenizer and the chat template say that it should."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from catalog.core.tokenizer import Template
+from catalog.loaders.added_tokens import is_control
+from catalog.loaders.configs import model_types
+from catalog.loaders.configs.ids import ConfigIds
+from catalog.loaders.facts import Subject
+from catalog.loaders.templates import Outline, marks_part_of_a_turn
+
+_SAYS_END = re.compile(r"end|eo[dmst]|stop|return|^</s>$|^<turn\|>$", re.IGNORECASE).search
+
+
+class TurnEnd(NamedTuple):
+    template: Template
+    token: str
+    id: int
+
+
+def disagrees(model: Subject, claim: ConfigIds) -> bool:
+    """Whether a config's bos, eos or pad is not the tokenizer's, nor the end of a turn."""
+    own_id = model.role_id(claim.role)
+    if own_id is None or model.is_idle(claim.role) or max(claim.ids) < 0:
+        return False
+    if model.architecture and model.architecture.is_among(model_types.IGNORE_CONFIG_IDS):
+        return False
+    meant = {own_id, *model.turn_end_ids} if claim.role == "eos" else {own_id}
+    return not any(model.is_meant(token_id, claim.ids) for token_id in meant)
+
+
+def is_wrong_stop(model: Subject, claim: ConfigIds) -> bool:
+    """Whether it repeats stop ids that are wrong in themselves, and do not just lack one more."""
+    stop = model.stop_ids
+    if stop is None or claim.ids != stop.ids or claim.role not in ("bos", "eos"):
+        return False
+    if model.never_generates or model.custom_code or not disagrees(model, stop):
+        return False
+    tokens = filter(None, map(model.token_at, stop.ids))
+    return not any(map(_says_end, tokens))
+
+
+def _says_end(token: str) -> bool:
+    return bool(is_control(token) and _SAYS_END(token) and not marks_part_of_a_turn(token))
+
+
+def keeps_sound_answers(model: Subject, stop_ids: list[int]) -> bool:
+    """Whether these ids, as the model's stop ids, would end a sound answer just where it ends."""
+    old = model.stop_ids.ids if model.stop_ids else []
+    return all(_is_sure_stop(model, i) for i in stop_ids if i not in old) and all(
+        _is_no_stop(model, i) for i in old if i not in stop_ids
+    )
+
+
+def _is_sure_stop(model: Subject, token_id: int) -> bool:
+    token = model.token_at(token_id) or ""
+    is_marker = is_control(token) or token in model.special_tokens
+    return _says_end(token) or (bool(is_marker) and token_id == model.role_id("eos"))
+
+
+def _is_no_stop(model: Subject, token_id: int) -> bool:
+    """Whether an id is no token, a piece of a word, or the start, pad or unk token."""
+    if not 0 <= token_id < (model.tokenizer.embedding_rows or 2**63):
+        return True
+    if (token := model.token_at(token_id)) is None or _says_end(token):
+        return False
+    if token in map(model.role_token, ("bos", "pad", "unk")):
+        return True
+    # A line break, a sign or an added token may have been chosen on purpose.
+    word = token.lstrip("Ġ▁#")
+    return word.isascii() and word.isalnum() and token not in model.listed_ids
+
+
+def unheeded_turn_ends(model: Subject) -> Iterator[TurnEnd]:
+    """Each token that ends a turn and should be added to the stop ids."""
+    if not model.tokenizer.templates or (stop := model.stop_ids) is None:
+        return
+    # Putting the tokenizer's eos in place of a wrong id mends this too.
+    told = {model.role_id("eos")} if is_wrong_stop(model, stop) else set()
+    for template, outline in model.templates:
+        turn_end = _unheeded_turn_end(model, outline, stop.ids)
+        if turn_end and turn_end[1] not in told:
+            told.add(turn_end[1])
+            yield TurnEnd(template, *turn_end)
+
+
+def _unheeded_turn_end(
+    model: Subject, outline: Outline, stop_ids: list[int]
+) -> tuple[str, int] | None:
+    """The token that ends a turn, unless generation stops there or is sure to stop just after."""
+    tokens = []
+    for ending in model.turn_ends(outline, plain=True):
+        ending = [
+            (token, token_id)
+            for token, token_id in ending
+            if token_id in stop_ids or not _closes_reasoning(model, token, outline)
+        ]
+        stops = [model.is_meant(token_id, stop_ids) for _, token_id in ending]
+        if stops and stops[0]:
+            return None
+        if not any(stops):
+            tokens += ending
+
+    def doubt(pair: tuple[str, int]) -> tuple[bool, bool]:
+        return pair[0] not in model.special_tokens, not _is_sure_stop(model, pair[1])
+
+    return min(tokens, key=doubt, default=None)
+
+
+def _closes_reasoning(model: Subject, token: str, outline: Outline) -> bool:
+    """Such a token comes last only if the answer is empty, so must not stop generation."""
+    has_channels = "<|channel|>" in outline.markers or "<|return|>" in model.listed_ids
+    return token == "<|end|>" and has_channels

@@ -1,0 +1,125 @@
+"""A model's files as they would be after some edits. Nothing here writes."""
+
+import hashlib
+import io
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from catalog.checks.fix.clean_text import saved_cleanly
+from catalog.checks.fix.json_edits import KeyEdit, edited
+from catalog.checks.fix.refusal import CannotMend
+from catalog.core.candidate import Candidate, SourceFile
+from catalog.core.decoding import DecodeCache
+from catalog.core.edits import Edit, SaveCleanly
+from catalog.core.file_kinds import USUAL_NAMES
+from catalog.core.text import storable
+from catalog.formats.read import read_file
+from catalog.sources import FileChanged, open_file
+
+_EMPTY_OBJECT = b"{}\n"
+
+
+class FileChange(NamedTuple):
+    path: str
+    new_path: str
+    before: bytes | None
+    """None if there is no such file yet."""
+    after: bytes
+
+
+class Draft(msgspec.Struct, frozen=True):
+    candidate: Candidate
+    """A file that is renamed has its new name here, and its old location."""
+    digests: Mapping[str, str | None]
+    """By name, the SHA-256 of each file when the model was read."""
+    contents: Mapping[str, bytes] = {}
+    """By location, what is to be read in place of what is on disk."""
+    originals: Mapping[str, bytes | None] = {}
+
+    def with_edits(self, edits: Iterable[Edit], cache: DecodeCache) -> "Draft":
+        by_file = defaultdict(list)
+        for edit in edits:
+            by_file[edit.file].append(edit)
+        draft = self
+        for name, its_edits in by_file.items():
+            try:
+                draft = draft._with_file_edited(name, its_edits, cache)
+            except CannotMend as refusal:
+                raise CannotMend(f"{name}: {refusal}") from None
+        return draft
+
+    def changes(self) -> Iterator[FileChange]:
+        for file in self.candidate.files:
+            if file.location in self.originals:
+                before, after = self.originals[file.location], self.contents[file.location]
+                new_path = _beside(file.location, file.name)
+                if before != after or new_path != file.location:
+                    yield FileChange(file.location, new_path, before, after)
+
+    def _with_file_edited(self, name: str, edits: list[Edit], cache: DecodeCache) -> "Draft":
+        files = list(self.candidate.files)
+        file = next((file for file in files if storable(file.name) == name), None)
+        if file is None:
+            files.append(file := self._new_file(name))
+            before, data = None, _EMPTY_OBJECT
+        else:
+            before = data = self._content(file)
+        key_edits: list[KeyEdit] = []
+        for edit in edits:
+            if isinstance(edit, SaveCleanly):
+                read = read_file(replace(file, size=len(data)), io.BytesIO(data), cache)
+                data = saved_cleanly(read, data)
+                if (new_name := _beside(name, edit.name)) != name:
+                    files = [replace(f, name=new_name) if f is file else f for f in files]
+            else:
+                key_edits.append(edit)
+        if key_edits:
+            data = edited(_as_text(data), key_edits).encode()
+        return replace(
+            self,
+            candidate=replace(self.candidate, files=tuple(files)),
+            contents={**self.contents, file.location: data},
+            originals={file.location: before, **self.originals},
+        )
+
+    def _new_file(self, name: str) -> SourceFile:
+        if self.candidate.layout != "folder" or name not in USUAL_NAMES:
+            raise CannotMend("the model has no such file")
+        return SourceFile(name, name, os.path.join(self.candidate.path, name), 0)
+
+    def _content(self, file: SourceFile) -> bytes:
+        if is_weights(file.usual_name or ""):
+            raise CannotMend("weights are never changed")
+        if file.location in self.contents:
+            return self.contents[file.location]
+        try:
+            with open_file(file) as stream:
+                data = stream.read()
+            if hashlib.sha256(data).hexdigest() == self.digests.get(storable(file.name)):
+                return data
+        except OSError as error:
+            raise CannotMend(error.strerror) from None
+        except FileChanged:
+            pass
+        raise CannotMend("it changed since it was read")
+
+
+def is_weights(usual_name: str) -> bool:
+    return usual_name.endswith((".gguf", ".safetensors"))
+
+
+def _beside(path: str, name: str) -> str:
+    """A file never leaves its folder, whatever it is to be called."""
+    return path.removesuffix(os.path.basename(path)) + os.path.basename(name)
+
+
+def _as_text(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        raise CannotMend("it is not UTF-8, and must be saved cleanly first") from None

@@ -1,0 +1,131 @@
+"""The findings that a team has accepted.
+
+One is known by its model's path, its rule, file, key, value and evidence, and never by its words or
+its line.
+"""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from catalog.checks.project.checkout import CheckedModel, checkout_of
+from catalog.core.model import SEVERITIES, Severity
+from catalog.core.text import printable, storable
+from catalog.errors import UsageError
+from catalog.records import Finding
+from catalog.sources.real_paths import real_path
+
+
+class Accepted(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    model: str
+    rule: str
+    severity: Severity
+    file: str | None
+    key: str | None
+    value: Any = None
+    evidence: str | None = None
+    """Without it, the entry accepts whichever tokens and ids are at fault there."""
+
+
+class _Document(msgspec.Struct, forbid_unknown_fields=True):
+    accepted: list[Accepted]
+
+
+class Baseline:
+    def __init__(self, file: str | os.PathLike[str], *, must_exist: bool = True) -> None:
+        self._shown = printable(storable(os.fspath(file)))
+        if "\0" in os.fspath(file):
+            raise UsageError(f"{self._shown}: a path cannot hold a NUL character.")
+        self._file = Path(real_path(os.fspath(file)))
+        self._checkout = checkout_of(self._file.parent)
+        self._by_model: dict[str, list[Accepted]] = defaultdict(list)
+        for entry in self._read(must_exist):
+            self._by_model[entry.model].append(entry)
+
+    def not_accepted(self, origin: CheckedModel, found: Sequence[Finding]) -> list[Finding]:
+        """Of one model's findings. Where a place has more than were accepted, any may be new."""
+        of_model = self._by_model.get(self._key(origin), [])
+        accepted = [e for e in of_model if e.value == origin.values.get((e.file, e.key))]
+
+        def is_new(one: Finding) -> bool:
+            evidence = origin.evidence.get(one)
+            alike = (each for each in found if origin.evidence.get(each) == evidence)
+            entries = (entry for entry in accepted if entry.evidence in (None, evidence))
+            return _as_grave(one, alike) > _as_grave(one, entries)
+
+        return list(filter(is_new, found))
+
+    def accept(
+        self,
+        checked: Iterable[tuple[CheckedModel, Sequence[Finding]]],
+        was_looked_for: Callable[[Accepted], bool],
+    ) -> None:
+        """Write these findings down. What was accepted of other models and rules stays."""
+        # A model that was given both by name and by path counts once.
+        now = {self._key(origin): (origin, found) for origin, found in checked}
+        entries = [
+            _entry(model, origin, f) for model, (origin, found) in now.items() for f in found
+        ]
+        for model, old in self._by_model.items():
+            if model in now:
+                entries += (entry for entry in old if not was_looked_for(entry))
+            elif not self._is_gone(model):
+                entries += old
+        lines = ",".join(sorted(f"\n    {json.dumps(msgspec.to_builtins(e))}" for e in entries))
+        self._write(f'{{\n  "accepted": [{lines}\n  ]\n}}\n')
+
+    def _key(self, origin: CheckedModel) -> str:
+        # A model outside the checkout does not move with it.
+        if self._checkout and not Path(origin.path).is_relative_to(self._checkout):
+            return storable(origin.path)
+        return origin.path_from(self._file.parent)
+
+    def _is_gone(self, model: str) -> bool:
+        # An address, an object's name or an escaped path cannot be looked for.
+        is_plain_path = not any(mark in model for mark in ("://", "<", "\\x"))
+        return is_plain_path and not os.path.lexists(self._file.parent / model)
+
+    def _read(self, must_exist: bool) -> list[Accepted]:
+        if os.path.exists(self._file) and not os.path.isfile(self._file):
+            raise UsageError(f"{self._shown}: a baseline must be a regular file.")
+        try:
+            data = self._file.read_bytes()
+            return msgspec.convert(json.loads(data), _Document).accepted if data else []
+        except FileNotFoundError:
+            if not must_exist:
+                return []
+            cause = "there is no such baseline. --write-baseline makes one"
+        except OSError as error:
+            cause = str(error.strerror)
+        except (ValueError, msgspec.ValidationError, RecursionError) as error:
+            cause = f"it is not a baseline ({error}). Mend it, or remove it and write a new one"
+        raise UsageError(printable(f"{self._shown}: {cause}."))
+
+    def _write(self, text: str) -> None:
+        draft = self._file.with_name(f".{self._file.name}.{os.getpid()}")
+        try:
+            draft.write_bytes(text.encode())
+            draft.replace(self._file)
+        except OSError as error:
+            raise UsageError(f"{self._shown}: it cannot be written: {error.strerror}.") from None
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _entry(model: str, origin: CheckedModel, found: Finding) -> Accepted:
+    value, evidence = origin.values.get((found.file, found.key)), origin.evidence.get(found)
+    return Accepted(model, found.rule, found.severity, found.file, found.key, value, evidence)
+
+
+def _as_grave(one: Finding, others: Iterable[Finding | Accepted]) -> int:
+    """How many of the others have its rule and place, and are no milder."""
+    grave = SEVERITIES[: SEVERITIES.index(one.severity) + 1]
+    place = one.rule, one.file, one.key
+    return sum((o.rule, o.file, o.key) == place and o.severity in grave for o in others)

@@ -1,0 +1,70 @@
+"""The file and line that a finding is about, as the files are now."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from catalog.checks.project.checkout import checkout_of
+from catalog.formats.json_places import line_of
+from catalog.records import Finding
+from catalog.sources.opening import read_small_file
+from catalog.sources.real_paths import real_path
+
+# Where a finding about a whole model, or about a file that it lacks, is shown.
+_STAND_INS = ("tokenizer_config.json", "config.json", "tokenizer.json")
+_LINE_IN_MESSAGE = re.compile(r"\bline (\d{1,9})\b")
+_LINES_KEPT = 1024
+
+
+class FileLine(NamedTuple):
+    file: Path
+    """From the top of the repository, or without one from the working folder; else absolute."""
+    line: int
+    """1 where no line is to blame."""
+
+
+class Places:
+    def __init__(self) -> None:
+        here = Path(real_path(os.curdir))
+        self._top = checkout_of(here) or here
+        self._line_of_key = lru_cache(_LINES_KEPT)(_line_of_key)
+
+    def of(self, finding: Finding, model_path: str) -> FileLine | None:
+        """None for a model that is not on disk."""
+        if not (os.path.isabs(model_path) and os.path.lexists(model_path)):
+            return None
+        file, line = Path(model_path), None
+        folder = file if os.path.isdir(file) else file.parent
+        named = Path(os.path.normpath(folder / (finding.file or "")))
+        if finding.file and os.path.lexists(named):
+            file = named
+            if finding.key is None:
+                said = _LINE_IN_MESSAGE.search(finding.message)
+                line = int(said[1]) if said else None
+            elif file.suffix.lower() == ".json":
+                line = self._line_of_key(file, finding.key)
+        elif folder == file:
+            file = next(filter(os.path.isfile, _stand_ins(folder)), folder)
+        is_inside = file.is_relative_to(self._top)
+        return FileLine(file.relative_to(self._top) if is_inside else file, line or 1)
+
+
+def _stand_ins(folder: Path) -> Iterator[Path]:
+    yield from (folder / name for name in _STAND_INS)
+    with suppress(OSError):
+        yield from sorted(folder.glob("[!.]*"))
+
+
+def _line_of_key(file: Path, key: str) -> int | None:
+    try:
+        data = read_small_file(str(file))
+    except OSError:
+        return None
+    parts = (part for part in re.split(r"[].[]", key) if part)
+    nested = tuple(int(part) if f"[{part}]" in key and part.isdecimal() else part for part in parts)
+    # The key may be a token, and a token may hold a dot.
+    return line_of(data, (key,)) or (line_of(data, nested) if nested != (key,) else None)

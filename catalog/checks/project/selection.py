@@ -1,0 +1,72 @@
+"""Which findings count: the options, the settings and the baseline, taken together."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from catalog.checks.project.baseline import Accepted, Baseline
+from catalog.checks.project.checkout import CheckedModel
+from catalog.checks.project.settings import ProjectSettings
+from catalog.core.model import NOT_CHECKED
+from catalog.records import Finding
+
+
+class Selection:
+    """As in ruff, `select` replaces the settings' choice of rules, and `ignore` narrows it."""
+
+    def __init__(
+        self,
+        settings: ProjectSettings,
+        select: list[str],
+        ignore: list[str],
+        baseline: Baseline | None,
+    ) -> None:
+        self._settings = settings
+        self.select = select or settings.select
+        self._ignore = ignore if select else ignore + settings.ignore
+        self._baseline = baseline
+
+    def looks_for(self, found: Finding | Accepted) -> bool:
+        # A model that was not checked is reported whatever is selected, unless that is ignored.
+        is_gap = (found.rule, found.severity) == (NOT_CHECKED, "error")
+        is_selected = is_gap or not self.select or _is_in(found, self.select)
+        return is_selected and not _is_in(found, self._ignore)
+
+    def chosen(self, origin: CheckedModel, found: Iterable[Finding]) -> list[Finding]:
+        """Those of one model's findings that are not ignored."""
+        ignored = self.ignored_for(origin)
+        return [each for each in found if self.looks_for(each) and not _is_in(each, ignored)]
+
+    def ignored_for(self, origin: CheckedModel) -> list[str]:
+        """The rules and severities that are ignored for one model."""
+        by_glob = self._settings.per_model_ignores.items()
+        own = (word for glob, words in by_glob if self._matches(glob, origin) for word in words)
+        return [*self._ignore, *own]
+
+    def not_accepted(self, origin: CheckedModel, chosen: list[Finding]) -> list[Finding]:
+        return self._baseline.not_accepted(origin, chosen) if self._baseline and chosen else chosen
+
+    def reports(self, origin: CheckedModel, found: list[Finding], one: Finding) -> bool:
+        """For one of those found, or one that shows only once others are mended."""
+        chosen = self.chosen(origin, found if one in found else [one])
+        return one in self.not_accepted(origin, chosen)
+
+    def _matches(self, glob: str, origin: CheckedModel) -> bool:
+        """A model on disk is named by an end of its path, which end depending on the target."""
+        glob = glob.replace(os.sep, "/")
+        path = origin.path_from(self._settings.folder)
+        paths = [path, posixpath.splitext(path)[0]] if os.path.isfile(origin.path) else [path]
+        if glob.startswith(("./", "../")):
+            return any(fnmatchcase(each, posixpath.normpath(glob)) for each in paths)
+        names = [*paths, origin.name] if origin.is_stored else paths
+        if os.path.isabs(glob):
+            names = [origin.path.replace(os.sep, "/")]
+        glob = glob.rstrip("/")
+        return any(fnmatchcase(name, glob) for name in names) or any(
+            fnmatchcase(each, f"*/{glob}") for each in paths
+        )
+
+
+def _is_in(found: Finding | Accepted, words: list[str]) -> bool:
+    return found.rule in words or found.severity in words

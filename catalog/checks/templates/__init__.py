@@ -1,5 +1,0 @@
-"""What a chat template can write, read from its syntax tree. No template is ever rendered."""
-
-from catalog.checks.templates.outline import Outline, marks_part_of_a_turn, outline
-
-__all__ = ["Outline", "marks_part_of_a_turn", "outline"]

@@ -1,0 +1,86 @@
+"""Encodes the same texts in two models, with each loader that takes both."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from catalog.core.text import printable, visible
+from catalog.errors import UsageError
+from catalog.loaders.engines.backends import ENGINES
+from catalog.loaders.engines.model import Splittable
+from catalog.loaders.engines.plan import engines_for
+from catalog.loaders.engines.splitter import Outcome, Splitter
+from catalog.records import EngineName, Witness
+
+_LONGEST_QUOTE = 30
+
+
+class Trial(NamedTuple):
+    """What a pair of engines made of some texts."""
+
+    engines: Sequence[str] = ()
+    """With their versions. There are none if a model gave no answer at all."""
+    same: frozenset[str] = frozenset()
+    witnesses: Sequence[Witness] = ()
+    """In the order of the texts."""
+    problems: Sequence[tuple[str, str]] = ()
+    """Each with a key that is the same for the same cause."""
+
+
+class EnginePair(NamedTuple):
+    splitter: Splitter
+    a: Splittable
+    b: Splittable
+    for_a: EngineName
+    for_b: EngineName
+
+    def why_missing(self) -> str | None:
+        return ENGINES[self.for_a].why_missing() or ENGINES[self.for_b].why_missing()
+
+    def trial(self, texts: Sequence[str], special: bool) -> Trial:
+        if missing := self.why_missing():
+            return Trial(problems=[(missing, missing)])
+        a, b = self._outcomes(texts, special)
+        problems = [*_problems("A", a, texts), *_problems("B", b, texts)]
+        if a.answer.problem or b.answer.problem:
+            return Trial(problems=problems)
+        same, witnesses = set(), []
+        for text, in_a, in_b in zip(texts, a.answer.splits, b.answer.splits, strict=True):
+            if in_a.ids is None or in_b.ids is None:
+                continue
+            if in_a.ids == in_b.ids:
+                same.add(text)
+            else:
+                tokens = in_a.tokens or (), in_b.tokens or ()
+                witnesses.append(
+                    Witness(text, in_a.ids, in_b.ids, *tokens, a.engine, b.engine, special)
+                )
+        engines = [f"{each.engine} {each.answer.version or ''}".strip() for each in (a, b)]
+        return Trial(engines, frozenset(same), witnesses, problems)
+
+    def _outcomes(self, texts: Sequence[str], special: bool) -> list[Outcome]:
+        if self.for_a == self.for_b:
+            return self.splitter.split([self.a, self.b], texts, self.for_a, special)
+        sides = ((self.a, self.for_a), (self.b, self.for_b))
+        return [self.splitter.split([model], texts, by, special)[0] for model, by in sides]
+
+
+def engine_pairs(splitter: Splitter, a: Splittable, b: Splittable) -> list[EnginePair]:
+    """No loader takes both a GGUF file and a folder, so there each is held against the other's."""
+    choices = product(engines_for(a, "all"), engines_for(b, "all"))
+    pairs = [EnginePair(splitter, a, b, *by) for by in choices if len(set(by) - {"llama.cpp"}) < 2]
+    if all(missing := [pair.why_missing() for pair in pairs]):
+        raise UsageError(missing[0])
+    return pairs
+
+
+def _problems(side: str, outcome: Outcome, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
+    if outcome.model.changed and outcome.model.candidate:
+        yield side, f"{side}: its files have changed since the ingest, and were tried as they are"
+    if problem := outcome.answer.problem:
+        yield (f"{side}: {problem}",) * 2
+    for text, split in zip(texts, outcome.answer.splits, strict=False):
+        if split.problem:
+            example = visible(text[:_LONGEST_QUOTE]) + "…" * (len(text) > _LONGEST_QUOTE)
+            yield side + outcome.engine, printable(f"{side}: for {example}, {split.problem}")
+            return

@@ -1,0 +1,1 @@
+"""The values that pass between the rooms, and the plumbing that several of them use."""

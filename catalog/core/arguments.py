@@ -1,0 +1,36 @@
+"""Checks what callers pass, so that a mistake gets a message and not a wrong answer."""
+
+from collections.abc import Collection, Iterable
+from typing import TypeVar
+
+from catalog.core.limits import SQLITE_INTEGERS
+from catalog.core.text import first_few, printable
+from catalog.errors import UsageError
+
+T = TypeVar("T", bound=str)
+
+
+def one_of(what: str, value: T, choices: Collection[str]) -> T:
+    if value not in choices:
+        offered = first_few(list(choices), most=len(choices))
+        raise UsageError(printable(f"There is no {what} '{value}'. Choose from {offered}."))
+    return value
+
+
+def check_numbers(least: int = SQLITE_INTEGERS.start, **numbers: int | None) -> None:
+    for name, number in numbers.items():
+        if number is not None and not least <= number < SQLITE_INTEGERS.stop:
+            raise UsageError(f"{name} cannot be {number}.")
+
+
+def check_text(*texts: str | None) -> None:
+    for text in filter(None, texts):
+        try:
+            text.encode()
+        except UnicodeEncodeError:
+            raise UsageError(f"'{printable(text)}' is not valid UTF-8 text.") from None
+
+
+def one_or_many(values: str | Iterable[str]) -> list[str]:
+    """One string is one value, not its letters."""
+    return [values] if isinstance(values, str) else list(values)

@@ -1,0 +1,202 @@
+"""What each kind of file says, taken alone and as written."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, TypeVar
+
+import msgspec
+
+from catalog.core.file_kinds import FileKind
+from catalog.core.vocabulary import Merges, Vocabulary
+
+Algorithm = Literal["BPE", "Unigram", "WordPiece", "WordLevel"]
+
+
+class WrittenToken(msgspec.Struct, frozen=True, gc=False):
+    """A token as a file has it. What the file leaves out is None."""
+
+    content: str
+    id: int | None = None
+    special: bool | None = None
+    lstrip: bool | None = None
+    rstrip: bool | None = None
+    normalized: bool | None = None
+    single_word: bool | None = None
+
+
+class Document(msgspec.Struct, frozen=True, kw_only=True):
+    values: Mapping[str, Any] = {}
+    """Every top-level key as plain JSON data, but for the lists of tokens and merges."""
+    repairs: tuple[str, ...] = ()
+    """What had to be mended to read the file, such as "byte order mark"."""
+
+
+class RoleDocument(Document, frozen=True, kw_only=True):
+    roles: Mapping[str, WrittenToken | None] = {}
+    """Each `*_token` key in file order, by role (`pad`, `image`). None is a written null."""
+    named_extras: Mapping[str, WrittenToken] = {}
+    """By role, from `extra_special_tokens` as an object and `model_specific_special_tokens`."""
+    additional: tuple[WrittenToken, ...] | None = None
+    """`additional_special_tokens`; None if absent or null."""
+    extra_list: tuple[WrittenToken, ...] | None = None
+    """`extra_special_tokens`, where that is a list."""
+
+
+class TokenizerConfig(RoleDocument, frozen=True, kw_only=True):
+    added_tokens: tuple[WrittenToken, ...] | None = None
+    """`added_tokens_decoder` in file order; None if the key is absent."""
+    templates: Mapping[str, str] = {}
+    """Chat templates by name. A lone one is named `default`."""
+
+
+class SpecialTokensMap(RoleDocument, frozen=True, kw_only=True):
+    pass
+
+
+class AddedTokens(Document, frozen=True, kw_only=True):
+    tokens: tuple[WrittenToken, ...]
+
+
+class TokenizerJson(Document, frozen=True, kw_only=True):
+    """`values` holds `normalizer`, `padding` and so on, and `model` less its vocab and merges."""
+
+    algorithm: Algorithm
+    vocabulary: Vocabulary
+    merges: Merges | None
+    added_tokens: tuple[WrittenToken, ...]
+    has_null_flags: bool = False
+    """An added token has null for a flag, which is not the same to a loader as leaving it out."""
+    scores: str | None = None
+    """A digest of a Unigram vocabulary's scores, by value and not by how they are written."""
+    roles: Mapping[str, str] = {}
+    """Version 2.0's `role_to_token`, by role."""
+
+
+class VocabJson(Document, frozen=True, kw_only=True):
+    vocabulary: Vocabulary | None
+    """None when the file is nested by language."""
+    by_language: Mapping[str, Vocabulary] = {}
+
+
+class VocabTxt(Document, frozen=True, kw_only=True):
+    lines: Vocabulary
+    """Each line less its line end, numbered from 0. Classes differ in what else they trim."""
+
+
+class TokenList(Document, frozen=True, kw_only=True):
+    vocabulary: Vocabulary
+    length: int
+    """With any token that is repeated. CTranslate2's model has a row for each."""
+
+
+class MergesTxt(Document, frozen=True, kw_only=True):
+    merges: Merges
+    unframed: tuple[bool, bool] = (False, False)
+    """Whether the header is missing, and the last line end. Version 4 of transformers then takes
+    the first merge for the one, and the last merge for what follows the other."""
+
+
+class SentencePiece(Document, frozen=True, kw_only=True):
+    algorithm: Algorithm
+    pieces: Vocabulary
+    control_ids: tuple[int, ...]
+    user_defined_ids: tuple[int, ...]
+    role_ids: Mapping[str, int]
+    """The trainer's unk, bos, eos and pad ids, less those that are turned off."""
+    flaw: str | None = None
+    """What the sentencepiece library would refuse the model for."""
+    recipe: Mapping[str, Any] = {}
+    """All but the pieces' text that decides how SentencePiece encodes, long parts as digests."""
+
+
+class Tiktoken(Document, frozen=True, kw_only=True):
+    vocabulary: Vocabulary
+    """Spelt in the byte-level alphabet."""
+
+
+class Tekken(Document, frozen=True, kw_only=True):
+    vocabulary: Vocabulary
+    """The final ids, special slots included, spelt in the byte-level alphabet."""
+    special_tokens: tuple[WrittenToken, ...]
+
+
+class ModelConfig(Document, frozen=True, kw_only=True):
+    pass
+
+
+class GenerationConfig(Document, frozen=True, kw_only=True):
+    pass
+
+
+class AdapterConfig(Document, frozen=True, kw_only=True):
+    pass
+
+
+class ProcessorConfig(Document, frozen=True, kw_only=True):
+    """`values` leaves out the lists of numbers, such as Whisper's mel filters."""
+
+
+class ChatTemplates(Document, frozen=True, kw_only=True):
+    templates: Mapping[str, str]
+
+
+class Weights(Document, frozen=True, kw_only=True):
+    """A weight file's header."""
+
+    shapes: Mapping[str, tuple[int, ...]] = {}
+    """Rows first, for the tensors that may be the token embedding or the output layer."""
+    end: int = 0
+    """The size that the file must have to hold all the tensors that the header lists."""
+
+
+class WeightIndex(Document, frozen=True, kw_only=True):
+    shards: tuple[str, ...]
+    """The files that hold the tensors which may be the token embedding or the output layer."""
+
+
+ProblemKind = Literal["lfs-pointer", "unreadable"]
+
+
+class FileProblem(Exception):
+    """Why a file cannot be read. The message gives the cause and the place, not the file's name."""
+
+    def __init__(self, message: str, kind: ProblemKind = "unreadable") -> None:
+        super().__init__(message)
+        self.kind = kind
+
+
+class File(msgspec.Struct, frozen=True):
+    """One file of a model. It has a document or a problem, never both."""
+
+    name: str
+    usual_name: str
+    """For a loose file, the usual name of its kind."""
+    kind: FileKind
+    size: int
+    sha256: str | None = None
+    document: Document | None = None
+    problem: str | None = None
+    problem_kind: ProblemKind | None = None
+
+
+D = TypeVar("D", bound=Document)
+
+
+class ModelFiles(msgspec.Struct, frozen=True):
+    """All the files of one model."""
+
+    files: tuple[File, ...]
+    loose: bool = False
+    """The files were not found as a model's folder, so others may exist elsewhere."""
+    not_downloaded: frozenset[str] = frozenset()
+    hub_id: str | None = None
+    in_ollama: bool = False
+    """The files are the layers of a safetensors model in Ollama's store."""
+
+    def each(self, kind: type[D]) -> Iterator[tuple[File, D]]:
+        """The readable files of one kind."""
+        for file in self.files:
+            if isinstance(file.document, kind):
+                yield file, file.document
+
+    def first(self, kind: type[D]) -> tuple[File, D] | None:
+        return next(self.each(kind), None)

@@ -1,0 +1,40 @@
+"""What the header of a GGUF file says."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from catalog.core.documents import Weights
+from catalog.core.vocabulary import Merges, Vocabulary
+
+PREFIX = "tokenizer.ggml."
+TOKENS, TOKEN_TYPES, MERGES, SCORES, CHARSMAP = (
+    PREFIX + name for name in ("tokens", "token_type", "merges", "scores", "precompiled_charsmap")
+)
+
+
+class Gguf(Weights, frozen=True, kw_only=True):
+    """`values` holds every key but the arrays of tokens, token types, scores and merges."""
+
+    byte_order: Literal["little", "big"] = "little"
+    value_types: Mapping[str, str] = {}
+    """Of every key, as in "u32" and "array of string"."""
+    array_lengths: Mapping[str, int] = {}
+    array_digests: Mapping[str, str] = {}
+    """Of the arrays that are too long for `values` to hold."""
+    repeated_keys: tuple[str, ...] = ()
+
+    vocabulary: Vocabulary | None = None
+    repeated_tokens: tuple[tuple[int, int], ...] = ()
+    """Pairs of ids with the same bytes up to the first NUL, where C ends them. None is empty."""
+    merges: Merges | None = None
+    scores: bytes = b""
+    """A little-endian 32-bit float for each token."""
+    charsmap: bytes | None = None
+    control_ids: tuple[int, ...] = ()
+    user_defined_ids: tuple[int, ...] = ()
+    unused_ids: tuple[int, ...] = ()
+    unknown_ids: tuple[int, ...] = ()
+    byte_ids: tuple[int, ...] = ()
+    undefined_ids: tuple[int, ...] = ()
+    """Those whose type is none of the six."""
+    templates: Mapping[str, str] = {}

@@ -1,0 +1,74 @@
+"""A model as it is stored: what its files say, how each was read, and what is wrong with it."""
+
+from typing import Any, Literal
+
+import msgspec
+
+from catalog.core.edits import Edit, Fixable
+from catalog.core.tokenizer import Tokenizer
+
+Severity = Literal["error", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+Gap = Literal["files", "loading", "templates", "rows", "base", "base_ids"]
+"""What a rule may be unable to look at: any file that loading needs, how the folder loads, what
+the chat templates write, the embedding's size, the model's base, or the ids of both models."""
+# The rules that report a file which cannot be read. They stay current when a model is stale.
+FILE_RULES = ("unreadable-file", "lfs-pointer")
+NOT_CHECKED = "not-checked"
+
+
+class Defect(msgspec.Struct, frozen=True, gc=False, kw_only=True):
+    """What a rule finds. Callers get it with its model's name, as a Finding."""
+
+    rule: str = ""
+    """Filled in for the rule that yields it."""
+    severity: Severity = "error"
+    """Made no graver than its rule's."""
+    file: str | None
+    key: str | None
+    message: str
+    """The values that clash, and what will go wrong."""
+    fix: str
+    fixable: Fixable | None = None
+    evidence: str | None = None
+    """A digest of the tokens and ids at fault, where the value under the key does not show them.
+    By it a baseline tells the fault that it accepted from another at the same place."""
+    hides: Gap | None = None
+    """What other rules cannot look at for the same cause."""
+    edits: tuple[Edit, ...] = ()
+    """What `fix` says, as data. They are not stored, since a fix reads the files anew."""
+
+    def stored(self) -> dict[str, Any]:
+        """Its columns in the catalog."""
+        return {name: getattr(self, name) for name in STORED_FIELDS}
+
+    def reported(self) -> dict[str, Any]:
+        """Its columns of `findings`, which are also the fields of a Finding."""
+        return {k: v for k, v in self.stored().items() if k not in ("evidence", "hides")}
+
+
+STORED_FIELDS = tuple(name for name in Defect.__struct_fields__ if name != "edits")
+
+
+class FileFacts(msgspec.Struct, frozen=True, gc=False):
+    name: str
+    kind: str
+    size: int
+    sha256: str | None
+    repairs: str | None
+    problem: str | None
+    spare: bool
+    settings: tuple[tuple[str, str], ...]
+    """Each key with its value as JSON text."""
+
+
+class Model(msgspec.Struct, frozen=True):
+    tokenizer: Tokenizer
+    files: tuple[FileFacts, ...]
+    defects: tuple[Defect, ...]
+
+
+class NamedModel(msgspec.Struct, frozen=True):
+    name: str
+    model: Model
+    stale: bool = False

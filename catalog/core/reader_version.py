@@ -1,0 +1,38 @@
+"""Tells one way of reading files from another, so that an upgrade reads them again.
+
+Each version is a digest of code. Unlike a number, nobody can forget to raise it.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import xxhash
+
+_CODE_THAT_DECODES = ("core/*.py", "formats/**/*.*")
+_CODE_THAT_JUDGES = (
+    *("sources/**/*.*", "loaders/**/*.*", "checks/**/*.*"),
+    *("compare/*.py", "db/packing.py"),
+)
+# They are asked whether a pipeline loads and whether a template parses.
+_LIBRARIES_THAT_JUDGE = ("tokenizers", "jinja2")
+
+
+@cache
+def decoder_version() -> bytes:
+    """8 bytes for the way from a file's bytes to its vocabulary. Keys of decodes start with it."""
+    return xxhash.xxh3_64_digest(_code(_CODE_THAT_DECODES))
+
+
+@cache
+def reader_version() -> bytes:
+    """8 bytes for the whole way from a model's files to its rows."""
+    from importlib import metadata
+
+    libraries = " ".join(map(metadata.version, _LIBRARIES_THAT_JUDGE)).encode()
+    return xxhash.xxh3_64_digest(decoder_version() + libraries + _code(_CODE_THAT_JUDGES))
+
+
+def _code(patterns: tuple[str, ...]) -> bytes:
+    root = Path(__file__).parent.parent
+    files = sorted(path for pattern in patterns for path in root.glob(pattern))
+    return b"".join(path.read_bytes() for path in files if path.suffix in (".py", ".json"))

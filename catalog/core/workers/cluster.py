@@ -1,0 +1,132 @@
+"""Connects to a Dask cluster, and notices when waiting for it is of no use."""
+
+import logging
+import sys
+import threading
+import time
+from asyncio import CancelledError
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing.pool import ThreadPool
+from typing import Any, Self
+
+from catalog.core.text import printable
+from catalog.errors import CatalogError, UsageError
+
+KEPT = "What is stored so far is kept, and the next ingest goes on from there."
+
+_log = logging.getLogger(__name__)
+_ASK_EVERY_SECONDS = 1.0
+_CLOSE_SECONDS = 5.0
+# Time enough for a nanny to replace a worker, which is not worth a warning.
+_QUIETLY_EMPTY_SECONDS = 5.0
+_EMPTY_TIMEOUT = "distributed.scheduler.no-workers-timeout"
+_EMPTY_SECONDS_BY_DEFAULT = 60.0
+_CONNECT_TIMEOUT = "distributed.comm.timeouts.connect"
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Executor]:
+    """Leaving drops the tasks that remain, and leaves the cluster running."""
+    from distributed import Client
+
+    limit = _seconds(_CONNECT_TIMEOUT)
+    try:
+        # Dask's own timeout misses a server that accepts and says nothing. This thread is a daemon.
+        with ThreadPool(1) as thread:
+            options = {"name": "tokcat", "set_as_default": False}
+            client = thread.apply_async(Client, [address], options).get(limit)
+    except ValueError as error:
+        cause = f"'{address}' is no address of a Dask scheduler, like tcp://host:8786: {error}"
+        raise UsageError(printable(cause)) from error
+    except Exception as error:
+        why = f": {error}" if str(error) else f" within {limit:g} s"
+        cause = f"No Dask scheduler answers at {address}{why}. Check the address, and that it runs."
+        raise CatalogError(printable(cause)) from error
+    with _quieted(client):
+        try:
+            yield client.get_executor(pure=False)
+        finally:
+            with suppress(OSError, CancelledError):
+                client.close(timeout=_CLOSE_SECONDS)
+
+
+@contextmanager
+def _quieted(client: Any) -> Iterator[None]:
+    """Its thread logs a traceback for each transfer that is cut short. We say why, once."""
+
+    async def this_thread() -> int:
+        return threading.get_ident()
+
+    def is_anothers(record: logging.LogRecord) -> bool:
+        return record.thread != its_thread
+
+    its_thread: int = client.sync(this_thread)
+    with ExitStack() as filters:
+        # The filter of a logger does not apply to those below it.
+        for log in map(logging.getLogger, list(logging.root.manager.loggerDict)):
+            log.addFilter(is_anothers)
+            filters.callback(log.removeFilter, is_anothers)
+        yield
+
+
+class Cluster:
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._address = client.scheduler.address if client.scheduler else "its address"
+        self._threads = 0
+        self._asked_at = -_ASK_EVERY_SECONDS
+        self._empty_since: float | None = None
+        self._warned = False
+
+    @classmethod
+    def behind(cls, executor: Executor) -> Self | None:
+        """The cluster of what `Client.get_executor` gave. None for any other executor."""
+        client = getattr(executor, "_client", None)
+        distributed = sys.modules.get("distributed")
+        return cls(client) if distributed and isinstance(client, distributed.Client) else None
+
+    @staticmethod
+    def is_lost_worker(error: Exception) -> bool:
+        from distributed import KilledWorker
+
+        return isinstance(error, KilledWorker)
+
+    def threads(self) -> int:
+        """How many its workers have. Raises CatalogError if the scheduler is gone."""
+        if self._client.status != "running":
+            raise self._gone()
+        if time.monotonic() - self._asked_at >= _ASK_EVERY_SECONDS:
+            try:
+                by_worker = self._client.nthreads(callback_timeout=_seconds(_CONNECT_TIMEOUT))
+            except Exception as error:
+                raise self._gone() from error
+            self._threads, self._asked_at = sum(by_worker.values()), time.monotonic()
+            self._empty_since = None if self._threads else self._empty_since or self._asked_at
+        return self._threads
+
+    def check(self) -> None:
+        """Raises CatalogError if the scheduler is gone, or has been too long without workers."""
+        self.threads()
+        if self._empty_since is None:
+            return
+        waited = self._asked_at - self._empty_since
+        limit = _seconds(_EMPTY_TIMEOUT) or _EMPTY_SECONDS_BY_DEFAULT
+        empty = f"The Dask cluster at {self._address} has no workers"
+        if waited > limit:
+            raise CatalogError(f"{empty}, and none came in {limit:g} s. {KEPT}")
+        if waited > min(_QUIETLY_EMPTY_SECONDS, limit / 2) and not self._warned:
+            self._warned = True
+            _log.warning("%s. Waiting up to %g s for one.", empty, limit)
+
+    def _gone(self) -> CatalogError:
+        return CatalogError(f"The Dask scheduler at {self._address} no longer answers. {KEPT}")
+
+
+def _seconds(setting: str) -> float | None:
+    from dask.config import get
+    from dask.utils import parse_timedelta
+
+    seconds: float | None = parse_timedelta(get(setting, None))
+    return seconds

@@ -1,0 +1,85 @@
+"""Our tasks on another's executor: waits for them, but not in silence, and never shuts it down."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from contextlib import contextmanager
+from typing import Any
+
+from catalog.core.text import printable
+from catalog.core.workers.cluster import KEPT, Cluster
+from catalog.core.workers.cores import usable_cores
+from catalog.errors import CatalogError
+
+_log = logging.getLogger(__name__)
+_LOOK_UP_SECONDS = 0.25
+_QUIET_SECONDS = 60.0
+
+
+class WorkerLost(Exception):
+    """The task's worker died, as often as the executor would try. It can still run others."""
+
+
+class Tasks:
+    def __init__(self, executor: Executor, jobs: int | None) -> None:
+        self._executor = executor
+        self._cluster = Cluster.behind(executor)
+        # An Executor has no public way to tell its size. The standard ones keep it here.
+        self._jobs: int | None = jobs or getattr(executor, "_max_workers", None)
+        self._futures: dict[int, Future[Any]] = {}
+
+    def count(self) -> int:
+        """How many can run at once just now."""
+        return self._jobs or (self._cluster.threads() if self._cluster else usable_cores())
+
+    def submit(self, number: int, function: Callable[[bytes], object], argument: bytes) -> None:
+        with self._explaining():
+            self._futures[number] = self._executor.submit(function, argument)
+
+    def has(self, number: int) -> bool:
+        return number in self._futures
+
+    def result(self, number: int) -> Any:
+        """Raises WorkerLost, BrokenExecutor, the task's ImportError, or else CatalogError."""
+        self._wait(self._futures[number])
+        with self._explaining():
+            return self._futures[number].result()
+
+    def forget(self, number: int) -> None:
+        self._futures.pop(number).cancel()
+
+    def wait_for_all(self) -> None:
+        for future in self._futures.values():
+            self._wait(future)
+
+    def cancel(self) -> None:
+        while self._futures:
+            self._futures.popitem()[1].cancel()
+
+    def _wait(self, future: Future[Any]) -> None:
+        since, patience = time.monotonic(), _QUIET_SECONDS
+        # `wait` alone misses a future that was cancelled and that no worker will ever take up.
+        while not future.done() and not wait([future], _LOOK_UP_SECONDS).done:
+            if self._cluster:
+                self._cluster.check()
+            if time.monotonic() - since > patience:
+                _log.warning("No worker has answered for a batch in %d s. Still waiting.", patience)
+                patience *= 2
+        if future.cancelled():
+            if self._cluster:
+                self._cluster.check()
+            raise CatalogError(f"The executor cancelled the reading. {KEPT}")
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (BrokenExecutor, ImportError):
+            raise
+        except Exception as error:
+            if self._cluster:
+                if self._cluster.is_lost_worker(error):
+                    raise WorkerLost from error
+                self._cluster.check()
+            raise CatalogError(printable(f"The executor failed: {error!r:.300}. {KEPT}")) from error

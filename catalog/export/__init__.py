@@ -1,5 +1,0 @@
-"""The public views as files, for tools that do not read SQLite."""
-
-from catalog.export.folder import export
-
-__all__ = ["export"]

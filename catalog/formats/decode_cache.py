@@ -1,0 +1,59 @@
+"""Remembers decoded vocabularies, so that a thousand fine-tunes of one base decode it once."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+
+import xxhash
+
+from catalog.core.decoding import Decoded, RawBytes
+from catalog.core.reader_version import decoder_version
+
+_BYTES_KEPT = 150_000_000
+_ENTRIES_KEPT = 300
+
+
+def _memory_of(decoded: Decoded) -> int:
+    vocabulary = decoded.vocabulary.memory() if decoded.vocabulary else 0
+    return (
+        vocabulary + len(decoded.merges.compressed if decoded.merges else b"") + len(decoded.notes)
+    )
+
+
+class RecentDecodes:
+    """A DecodeCache in memory, in front of whatever `find_stored` can find."""
+
+    def __init__(self, find_stored: Callable[[bytes], Decoded | None] | None = None) -> None:
+        self._find_stored = find_stored
+        self._recent: OrderedDict[bytes, Decoded] = OrderedDict()
+        self._used: dict[bytes, Decoded] = {}
+        # Held while decoding too, so that threads that meet one vocabulary decode it once.
+        self._lock = threading.RLock()
+
+    def fetch(self, label: str, raw: Sequence[RawBytes], decode: Callable[[], Decoded]) -> Decoded:
+        digest = xxhash.xxh3_128(label.encode())
+        for part in raw:
+            digest.update(b"%d:" % len(part))
+            digest.update(memoryview(part))
+        key = decoder_version() + digest.digest()
+        with self._lock:
+            if (decoded := self._recent.get(key)) is None:
+                decoded = (self._find_stored(key) if self._find_stored else None) or decode()
+                self._recent[key] = decoded
+                self._forget_oldest()
+            self._recent.move_to_end(key)
+            self._used[key] = decoded
+        return decoded
+
+    def take_used(self) -> dict[bytes, Decoded]:
+        """What was fetched since the last call, by key."""
+        with self._lock:
+            used, self._used = self._used, {}
+            self._forget_oldest()
+        return used
+
+    def _forget_oldest(self) -> None:
+        """They are weighed anew each time, because a vocabulary grows when it is unpacked."""
+        held = sum(map(_memory_of, self._recent.values()))
+        while len(self._recent) > (1 if held > _BYTES_KEPT else _ENTRIES_KEPT):
+            held -= _memory_of(self._recent.popitem(last=False)[1])

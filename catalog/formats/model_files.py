@@ -1,0 +1,149 @@
+"""Opens a candidate's files and hands them to the parsers."""
+
+import errno
+import io
+import os
+from collections.abc import Iterator, Mapping
+from itertools import filterfalse
+
+from msgspec.structs import replace
+
+from catalog.core.candidate import Candidate, SourceFile
+from catalog.core.decoding import DecodeCache
+from catalog.core.documents import File, ModelFiles, WeightIndex, Weights
+from catalog.core.file_kinds import MODEL_KINDS, kind_of
+from catalog.core.text import storable
+from catalog.formats.read import read_file, unreadable_file
+from catalog.formats.recognise import NotATokenizerFile
+from catalog.formats.unrecognised import why_stranger
+from catalog.sources import FileChanged, is_remote, open_file
+from catalog.sources.remote_file import FirstBlock, ask_ahead
+
+_ATTEMPTS = 3
+# These describe the file or its path. Any other error, such as a lack of memory or of file handles
+# or a network file system that does not answer, belongs to this run and must not be stored.
+_ERRORS_OF_THE_FILE = {
+    *(None, errno.EACCES, errno.EPERM, errno.EINVAL, errno.EISDIR),
+    *(errno.ENOENT, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG),
+}
+
+
+class NotAModel(Exception):
+    """The candidate's files turned out to be something else. The message says why."""
+
+
+class NotRead(NotAModel):
+    """The files could not be read this time, so nothing is known of them. A later try may work."""
+
+
+def read_files(candidate: Candidate, cache: DecodeCache, edited: Mapping[str, bytes]) -> ModelFiles:
+    files: list[File] = []
+    refusal = NotAModel("it has no tokenizer file")
+    certain: list[File] = []
+    asked = _ask_ahead(candidate) if is_remote(candidate.path) else {}
+    for source in _worth_opening(candidate, files, cache):
+        try:
+            file = _read(source, cache, edited.get(source.location), asked.pop(source.name, None))
+        except NotATokenizerFile as error:
+            # A file that could not be opened may still be a model's, so that doubt stands.
+            if not isinstance(refusal, NotRead):
+                refusal = NotAModel(str(error))
+            continue
+        except OSError as error:
+            cause = error.strerror or str(error)
+            if error.errno not in _ERRORS_OF_THE_FILE:
+                raise NotRead(f"{storable(source.name)}: {cause}") from error
+            file = unreadable_file(_shown(source), cause)
+            # Without its content, only a usual name that is still there shows what a file is.
+            if source.usual_name is None or not os.path.lexists(source.location):
+                files.append(file)
+                refusal = NotRead(cause)
+                continue
+        files.append(file)
+        certain.append(file)
+    strangers = {file.name: why for file in files if (why := why_stranger(file, files))}
+    if not any(file.kind in MODEL_KINDS and file.name not in strangers for file in certain):
+        causes = (strangers[file.name] for file in certain if file.kind in MODEL_KINDS)
+        raise next(map(NotAModel, causes), refusal)
+    return _together(candidate, [file for file in files if file.name not in strangers])
+
+
+def unreadable_files(candidate: Candidate, cause: str) -> ModelFiles:
+    return _together(candidate, [unreadable_file(_shown(file), cause) for file in candidate.files])
+
+
+def _together(candidate: Candidate, files: list[File]) -> ModelFiles:
+    return ModelFiles(
+        tuple(files),
+        loose=candidate.layout == "loose",
+        not_downloaded=candidate.not_downloaded,
+        hub_id=candidate.hub_id,
+        in_ollama=candidate.in_ollama,
+    )
+
+
+def _ask_ahead(candidate: Candidate) -> dict[str, FirstBlock]:
+    """All at once, but for the shards, of which an index will rule out most."""
+    has_index = any(kind_of(f.usual_name or "") == "safetensors_index" for f in candidate.files)
+    return {
+        file.name: ask_ahead(file)
+        for file in candidate.files
+        if file.size and not (has_index and _is_safetensors(file))
+    }
+
+
+def _is_safetensors(source: SourceFile) -> bool:
+    return source.usual_name is not None and source.usual_name.endswith(".safetensors")
+
+
+def _worth_opening(
+    candidate: Candidate, read: list[File], cache: DecodeCache
+) -> Iterator[SourceFile]:
+    """Weights come last, because an index among the files `read` by then rules out most shards."""
+    yield from filterfalse(_is_safetensors, candidate.files)
+    indexes = [file.document for file in read if isinstance(file.document, WeightIndex)]
+    with_embedding = {shard for index in indexes for shard in index.shards}
+    for source in filter(_is_safetensors, candidate.files):
+        name = source.name.rpartition("/")[2]
+        is_ruled_out = indexes and "-of-" in name and name not in with_embedding
+        if not is_ruled_out or (not is_remote(candidate.path) and _is_damaged(source, cache)):
+            yield source
+
+
+def _is_damaged(shard: SourceFile, cache: DecodeCache) -> bool:
+    """A shard that holds no embedding matters only if it is cut off or cannot be read."""
+    try:
+        file = _read(shard, cache, None, None)
+    except OSError:
+        return True
+    if isinstance(file.document, Weights):
+        return file.size < file.document.end
+    return file.problem_kind != "lfs-pointer"
+
+
+def _shown(source: SourceFile) -> SourceFile:
+    """The file under a name that can be stored and printed."""
+    usual_name = source.usual_name and storable(source.usual_name)
+    return replace(source, name=storable(source.name), usual_name=usual_name)
+
+
+def _read(
+    source: SourceFile, cache: DecodeCache, edited: bytes | None, first_block: FirstBlock | None
+) -> File:
+    """Raises OSError if the file cannot be read to its end in one state."""
+    for _ in range(_ATTEMPTS):
+        failure: Exception = OSError("it kept changing while it was read: ingest again later")
+        try:
+            with open_file(source, first_block) if edited is None else io.BytesIO(edited) as stream:
+                # It may have changed since it was listed.
+                size = stream.seek(0, io.SEEK_END)
+                stream.seek(0)
+                try:
+                    return read_file(replace(_shown(source), size=size), stream, cache)
+                except NotATokenizerFile as error:
+                    # A log that never stops growing is no tokenizer file, and no problem either.
+                    failure = error
+                    raise
+        except FileChanged:
+            continue
+    raise failure

@@ -1,0 +1,41 @@
+"""Keeps the keys of each file as JSON text."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from catalog.core.documents import AddedTokens, File
+from catalog.core.tokenizer import Tokenizer
+
+_encode = msgspec.json.Encoder().encode
+
+
+def settings_of(file: File, tokenizer: Tokenizer) -> tuple[tuple[str, str], ...]:
+    if file.document is None:
+        return ()
+    values: Mapping[str, Any] = file.document.values
+    if isinstance(file.document, AddedTokens):
+        # Entries that loading ignores or overrules would otherwise be stored nowhere.
+        loaded = tokenizer.listed_ids()
+        values = {t.content: t.id for t in file.document.tokens if loaded.get(t.content) != t.id}
+    return tuple((key, _json_text(value)) for key, value in values.items())
+
+
+def _json_text(value: object) -> str:
+    text = _encode(value)
+    if value is not None and b"null" in text:
+        text = _encode(_spell_non_finite(value))
+    return text.decode()
+
+
+def _spell_non_finite(value: object) -> object:
+    """JSON has no Infinity or NaN. SQLite reads 9e999 as infinity; NaN stays as a word."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return "NaN" if math.isnan(value) else msgspec.Raw(b"9e999" if value > 0 else b"-9e999")
+    if isinstance(value, dict):
+        return {key: _spell_non_finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_spell_non_finite(item) for item in value]
+    return value

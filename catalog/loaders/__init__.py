@@ -1,0 +1,1 @@
+"""Works out what transformers, tokenizers and llama.cpp make of a model's files."""

@@ -1,0 +1,113 @@
+"""Which class `AutoTokenizer` would load a folder with."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+import msgspec
+
+from catalog.core.json_values import as_list, as_mapping, as_text
+from catalog.loaders.classes import GENERIC, TokenizerClass, class_named
+from catalog.loaders.classes.model_types import (
+    CLASS_BY_TYPE,
+    DISTRUSTED_TYPES,
+    FORMER_CLASS_BY_TYPE,
+    GENERIC_REPOSITORIES,
+)
+from catalog.loaders.folder import Folder
+
+
+class Choice(msgspec.Struct, frozen=True):
+    name: str | None
+    """As a file declares it, or else as the model type implies."""
+    declared: tuple[tuple[str, str], ...]
+    """Each file that has a `tokenizer_class`, with the name. Loading takes the first."""
+    implied: TokenizerClass | None
+    """What the model type would load with, if no file named a class."""
+    current: TokenizerClass | None
+    """What transformers 5 loads. None for custom code, and when nothing tells."""
+    former: TokenizerClass | None
+    """What transformers 4 loads, if it can. It knows the roles and files that 5 has dropped."""
+    own_code: bool
+    """tokenizer_config.json points to a class in the model's own code."""
+    custom: bool
+    """The folder was made for code of its own, even if a built-in class can stand in."""
+
+    @property
+    def named(self) -> TokenizerClass | None:
+        """The class that the folder was made for, whatever loading puts in its place."""
+        return class_named(self.name)
+
+    @property
+    def classes(self) -> tuple[TokenizerClass, ...]:
+        return tuple(class_ for class_ in (self.current, self.former) if class_)
+
+    @property
+    def is_python_backed(self) -> bool:
+        return self.current is not None and self.current.backend == "python"
+
+    @property
+    def pads_from_tokenizer_json(self) -> bool:
+        class_ = self.current or GENERIC
+        return class_.pads_from_tokenizer_json and not self.is_python_backed
+
+
+def _names_own_class(settings: Mapping[str, Any]) -> bool:
+    auto_map = settings.get("auto_map")
+    return bool(as_list(auto_map) or as_mapping(auto_map).get("AutoTokenizer"))
+
+
+def choose_class(folder: Folder) -> Choice:
+    declarations = tuple(
+        (found.name, name)
+        for found in (folder.config, folder.config_beside)
+        if found and (name := as_text(found.document.values.get("tokenizer_class")))
+    )
+    declared = declarations[0][1] if declarations else None
+    model_type = _model_type(folder.config_beside.document.values) if folder.config_beside else ""
+    name = declared or FORMER_CLASS_BY_TYPE.get(model_type)
+    own_code = _names_own_class(folder.settings)
+    if own_code:
+        current = _stand_in(declared, model_type)
+    elif declared:
+        current = _overruled(folder, declared, model_type) or class_named(declared) or GENERIC
+    else:
+        current = class_named(CLASS_BY_TYPE.get(model_type)) or (GENERIC if name else None)
+    # Version 4 fails on the list that version 5 saves, so has no say in such a folder.
+    saved_by_5 = folder.config is not None and folder.config.document.extra_list is not None
+    former = None if saved_by_5 or name == GENERIC.name else class_named(name)
+    return Choice(
+        name=name,
+        declared=declarations,
+        implied=class_named(FORMER_CLASS_BY_TYPE.get(model_type)),
+        current=current,
+        former=former,
+        own_code=own_code,
+        custom=own_code and class_named(declared) is None,
+    )
+
+
+def _model_type(settings: Mapping[str, Any]) -> str:
+    if settings.get("model_type") == "encoder-decoder":
+        settings = as_mapping(settings.get("encoder"))
+    return as_text(settings.get("model_type")) or ""
+
+
+def _stand_in(declared: str | None, model_type: str) -> TokenizerClass | None:
+    """The built-in class that loads a folder when its own code may not run."""
+    implied = class_named(CLASS_BY_TYPE.get(model_type))
+    return class_named(declared) or (GENERIC if implied and declared else implied)
+
+
+def _overruled(folder: Folder, declared: str, model_type: str) -> TokenizerClass | None:
+    """The class that version 5 puts in place of the declared one."""
+    hub_id = (folder.files.hub_id or "").lower()
+    if hub_id and any(fnmatchcase(hub_id, pattern) for pattern in GENERIC_REPOSITORIES):
+        return GENERIC
+    implied = class_named(CLASS_BY_TYPE.get(model_type))
+    if implied is GENERIC or model_type in DISTRUSTED_TYPES:
+        return implied
+    class_, saved = class_named(declared), folder.pipeline
+    if class_ and class_.yields_to_byte_level and saved and saved.is_byte_level:
+        return GENERIC
+    return None

@@ -1,0 +1,98 @@
+"""What only some tokenizer classes ask for, found by loading each in both versions."""
+
+from collections.abc import Callable
+
+from catalog.loaders.classes import TokenizerClass
+from catalog.loaders.classes.builds import build_of
+
+ClassTest = Callable[[TokenizerClass], bool]
+
+
+def among(stems: str) -> ClassTest:
+    names = {f"{stem}Tokenizer" for stem in stems.split()}
+    return lambda class_: class_.name in names
+
+
+def builds_word_pieces(class_: TokenizerClass) -> bool:
+    return class_.backend == "rust" and class_.algorithm == "WordPiece"
+
+
+def lays_out_roles_in_4(class_: TokenizerClass) -> bool:
+    return build_of(class_).lays_out_roles_in_4
+
+
+def takes_vocab_file(class_: TokenizerClass) -> bool:
+    is_named_otherwise = class_.backend == "generic" or class_.name == "MarianTokenizer"
+    return class_.own_file is not None and not is_named_otherwise
+
+
+def merges_file(class_: TokenizerClass) -> str | None:
+    if class_.reads == "counted vocab.txt":
+        return "bpe.codes"
+    return "merges.txt" if class_.reads == "vocab.json" and class_.algorithm == "BPE" else None
+
+
+def files_of(class_: TokenizerClass) -> list[str]:
+    """Those that it needs in place of a tokenizer.json, and that the catalog would find."""
+    own = (class_.own_file, merges_file(class_), *_SPLITTERS.get(class_.name, ()))
+    return [name for name in own if name]
+
+
+_SPLITTERS = {
+    "MarianTokenizer": ("source.spm", "target.spm"),
+    "M2M100Tokenizer": ("sentencepiece.bpe.model",),
+    "Speech2TextTokenizer": ("sentencepiece.bpe.model",),
+}
+_ROBERTA = "Bart LED Longformer Mvp Roberta"
+_BERT = """Bert ConvBert DPRContextEncoder DPRQuestionEncoder DPRReader DistilBert Electra Funnel
+    LayoutLM Lxmert MPNet MobileBert Splinter SqueezeBert"""
+
+ONLY_IN_5 = among("Ergo Esmc Lasr ParakeetCTC Phi3 Qwen3_5 Siglip2 Tipsv2 VideoPrism")
+DROPPED_IN_5 = among(
+    """ErnieM GPTSanJapanese Jukebox MT5 Realm RetriBert Speech2Text2 Tapex TransfoXL Wav2Vec2
+    XLMProphetNet"""
+)
+"""Where a config names one of these, version 5 tries the generic class."""
+ONLY_FAST_IN_4 = among("Cohere GPTNeoX Nougat")
+# Version 4 takes `add_prefix_space` as a reason to convert their SentencePiece model afresh.
+NEED_A_PREFIX_FLAG = among(
+    f"{_ROBERTA} Blenderbot CodeGen Cohere Deberta GPT2 GPTNeoX Luke MarkupLM Whisper"
+)
+PASS_ON_A_PREFIX_FLAG = among("Qwen2 Qwen3_5")
+NEED_AN_OFFSETS_FLAG = among(f"{_ROBERTA} GPTNeoX")
+NEED_OTHER_PACKAGES = among(
+    """BioGpt Cpm CpmAnt FastSpeech2Conformer Flaubert FSMT Herbert Pop2Piano RoFormer Tapas Tapex
+    TransfoXL Vits XLM"""
+)
+NEED_MORE_THAN_TEXT = among("LayoutLMv2 LayoutLMv3 LayoutXLM MarkupLM Udop")
+
+_WRAP_IN_PYTHON = "BertJapanese Bertweet Canine Perceiver Phobert"
+_WRAP_IN_5 = f"{_ROBERTA} Albert BigBird Deberta Funnel Herbert Luke MLuke MarkupLM XLNet"
+_END_IN_BOTH = """ByT5 M2M100 MBart MBart50 Marian MyT5 Nllb PLBart Perceiver SeamlessM4T Siglip
+    Speech2Text SpeechT5"""
+_LOOK_UP_UNK = """BertJapanese Bertweet ByT5 CTRL Clvp Esm M2M100 Marian Mgpstr MyT5 PLBart Pegasus
+    Phobert SeamlessM4T Siglip Speech2Text Wav2Vec2CTC Wav2Vec2PhonemeCTC"""
+NEED_THE_ROLE = {
+    ("bos", 4): among("Perceiver"),
+    ("bos", 5): among("CLIP Camembert Nougat Perceiver XGLM XLMRoberta"),
+    ("cls", 4): among(f"{_WRAP_IN_PYTHON} Esm"),
+    ("cls", 5): among(f"{_WRAP_IN_PYTHON} {_WRAP_IN_5} Esm Esmc"),
+    ("sep", 4): among(_WRAP_IN_PYTHON),
+    ("sep", 5): among(f"{_WRAP_IN_PYTHON} {_WRAP_IN_5}"),
+    ("eos", 4): among(f"{_END_IN_BOTH} Pegasus"),
+    ("eos", 5): among(f"{_END_IN_BOTH} CLIP Camembert Esmc Lasr Nougat T5 Whisper XGLM XLMRoberta"),
+    ("mask", 5): among("Perceiver"),
+    ("pad", 4): among("ByT5 Dia Marian MyT5 Pegasus Perceiver SeamlessM4T"),
+    ("pad", 5): among("ByT5 Dia MyT5 Nougat Perceiver"),
+    ("unk", 4): among(_LOOK_UP_UNK),
+    ("unk", 5): among(
+        f"""{_LOOK_UP_UNK} {_BERT} BigBird BlenderbotSmall Esmc Herbert Nllb OpenAIGPT Reformer"""
+    ),
+}
+"""By role and version: the classes that fail if it is null."""
+SEEK_UNK_IN_VOCAB_JSON = among(
+    """BioGpt BlenderbotSmall CTRL Flaubert M2M100 Mgpstr Speech2Text Wav2Vec2CTC
+    Wav2Vec2PhonemeCTC XLM"""
+)
+CHECK_WHAT_THEY_ADD = among("CodeLlama Cohere Gemma Llama")
+"""In version 4, these fail if the bos or eos that they are to add is null."""

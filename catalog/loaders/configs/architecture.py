@@ -1,0 +1,99 @@
+"""What a model's config.json says about the network that the ids go into."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from catalog.loaders.configs import model_types
+from catalog.loaders.configs.ids import text_sections
+from catalog.loaders.configs.model_config import text_config
+
+_POSITION_KEYS = ("max_position_embeddings", "n_positions")
+_ROTARY_KEYS = ("rope_theta", "rope_parameters", "rope_scaling", "rotary_dim", "rotary_pct")
+_GENERATING_HEADS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
+_ENCODING_HEADS = ("ForMaskedLM", "ForCTC", "EncoderModel", "BertModel", "RobertaModel")
+
+PositionKind = Literal["learned", "rotary", "relative"]
+
+
+class PositionLimit(NamedTuple):
+    key: str
+    written: int
+    usable: int
+
+
+def positive_int(value: object) -> int | None:
+    return value if type(value) is int and value > 0 else None
+
+
+class Architecture:
+    def __init__(self, file: str, values: Mapping[str, Any]) -> None:
+        self.file = file
+        self.values = values
+        self.text = text_config(values)
+        """The part of the config that describes the text model."""
+        names = (self.text.get("model_type"), values.get("model_type"))
+        self.types = {name for name in names if isinstance(name, str)}
+
+    def key_of(self, name: str) -> str:
+        """Where a setting of the text model is, as in `text_config.vocab_size`."""
+        sections = text_sections(self.values)
+        return next((prefix for prefix, part in sections if part is self.text), "") + name
+
+    def is_among(self, types: frozenset[str]) -> bool:
+        return not types.isdisjoint(self.types)
+
+    def has_head(self, *endings: str) -> bool:
+        heads = self.values.get("architectures")
+        return isinstance(heads, list) and any(str(head).endswith(endings) for head in heads)
+
+    @property
+    def never_generates(self) -> bool:
+        if self.text.get("is_decoder") is True or self.has_head(*_GENERATING_HEADS):
+            return False
+        return self.is_among(model_types.ENCODER_ONLY) or self.has_head(*_ENCODING_HEADS)
+
+    @property
+    def position_kind(self) -> PositionKind | None:
+        """ALiBi counts as relative, since neither sets a limit. None for an unfamiliar model."""
+        stated = str(self.text.get("position_embedding_type"))
+        if stated.startswith(("relative", "alibi")) or self.text.get("alibi") is True:
+            return "relative"
+        # DeBERTa can have a table of positions as well as relative attention.
+        has_table = self.text.get("position_biased_input", not self.text.get("relative_attention"))
+        if has_table is False or self.is_among(model_types.RELATIVE):
+            return "relative"
+        if stated in ("rotary", "rope") or any(self.text.get(key) for key in _ROTARY_KEYS):
+            return "rotary"
+        if self.is_among(model_types.ROTARY):
+            return "rotary"
+        if stated == "absolute" or self.is_among(model_types.LEARNED):
+            return "learned"
+        return None
+
+    @property
+    def position_limit(self) -> PositionLimit | None:
+        for key in _POSITION_KEYS:
+            if written := positive_int(self.text.get(key)):
+                return PositionLimit(key, written, self._usable(written))
+        return None
+
+    def _usable(self, positions: int) -> int:
+        if self.position_kind == "rotary":
+            return max(positions, self._scaled(positions))
+        if self.is_among(model_types.POSITIONS_AFTER_PAD):
+            pad_id = self.text.get("pad_token_id")
+            return positions - (pad_id if type(pad_id) is int and pad_id >= 0 else 1) - 1
+        return positions
+
+    def _scaled(self, positions: int) -> int:
+        scaling = self.text.get("rope_scaling") or self.text.get("rope_parameters")
+        if isinstance(scaling, dict):
+            # Gemma 3 has one set of parameters for each kind of layer.
+            scaling = scaling.get("full_attention", scaling)
+        if not isinstance(scaling, dict):
+            return positions
+        factor = scaling.get("factor")
+        trained = positive_int(scaling.get("original_max_position_embeddings")) or positions
+        if not isinstance(factor, int | float) or not 0 < factor < 1e9 or trained > 1e12:
+            return positions
+        return int(trained * factor)

@@ -1,0 +1,111 @@
+"""Every token id that a config states. The form of a key tells, so an unfamiliar one counts too."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from catalog.core.documents import (
+    GenerationConfig,
+    ModelConfig,
+    ModelFiles,
+    ProcessorConfig,
+    TokenizerConfig,
+)
+from catalog.loaders.configs.model_config import text_config
+
+_ROLE_KEY = re.compile(
+    r"""(.+)_tokens?_(?:ids?|index|idx|indices)
+    | ((?:.+_)?(?:bos|eos|eod|eot|pad|unk|sep|cls|mask))_(?:ids?|index|idx)
+    | ((?:im|img|image|video|audio|vision|text)_(?:start|end|patch|newline))_id""",
+    re.VERBOSE,
+).fullmatch
+_LIST_KEY = re.compile(r".*suppress_tokens|.+_words_ids|forced_decoder_ids|sequence_bias").fullmatch
+_TABLE_KEYS = ("task_to_id", "lang_to_id", "lang_code_to_id", "text_decoder_lang_to_code_id")
+# These number audio codes, labels and the like, in tables of their own.
+_NOT_TEXT = re.compile(
+    r"(^|_)(codec|codebook|stream|t2u|unit|vocoder|talker|tag|subs|seg|label2id|id2label)(_|$)"
+).search
+
+Section = tuple[str, Mapping[str, Any]]
+"""A part of a config, with the prefix that leads to its keys."""
+
+
+class ConfigIds(NamedTuple):
+    """What one key of a config holds."""
+
+    file: str
+    key: str
+    role: str
+    """The key less its `_token_id` or the like. A list or a table goes by its whole name."""
+    ids: list[int]
+    entry: str | None = None
+    """The name that a table such as `task_to_id` gives the id to."""
+
+    @property
+    def only_forbids(self) -> bool:
+        return self.role.endswith("suppress_tokens") or self.role == "bad_words_ids"
+
+
+def stated_ids(files: ModelFiles) -> Iterator[ConfigIds]:
+    for file in files.files:
+        document = file.document
+        if isinstance(document, ModelConfig | GenerationConfig | ProcessorConfig | TokenizerConfig):
+            yield from ids_in(file.name, document.values)
+
+
+def ids_in(file: str, values: Mapping[str, Any]) -> Iterator[ConfigIds]:
+    for prefix, section in text_sections(values):
+        for key, value in section.items():
+            if isinstance(value, int | list | dict) and not _NOT_TEXT(key):
+                yield from _claims(file, prefix, key, value)
+
+
+def text_sections(values: Mapping[str, Any]) -> Iterator[Section]:
+    """The config and its parts at any depth, less those that have a vocabulary of their own."""
+    text = text_config(values)
+    sections: list[Section] = [("", values)]
+    for prefix, section in sections:
+        yield prefix, section
+        for key, part in section.items():
+            if isinstance(part, dict) and not _NOT_TEXT(key) and _shares_tokens(part, text):
+                sections.append((f"{prefix}{key}.", part))
+
+
+def _shares_tokens(part: Mapping[str, Any], text: Mapping[str, Any]) -> bool:
+    inner = text_config(part)
+    if inner is text:
+        return True
+    if "vocab_size" in inner:
+        return bool(inner["vocab_size"] == text.get("vocab_size"))
+    # A model of another type that states no size has its default one.
+    return "model_type" not in inner
+
+
+def _claims(file: str, prefix: str, key: str, value: object) -> Iterator[ConfigIds]:
+    if key in _TABLE_KEYS and isinstance(value, dict):
+        for entry, number in value.items():
+            if type(number) is int:
+                yield ConfigIds(file, prefix + key, key, [number], entry)
+        return
+    if match := _ROLE_KEY(key):
+        role = next(filter(None, match.groups()))
+    elif _LIST_KEY(key):
+        role = key
+    else:
+        return
+    if key == "forced_decoder_ids" and isinstance(value, list):
+        # Each entry is a position and an id.
+        value = [pair[1:] for pair in value if isinstance(pair, list)]
+    elif key == "sequence_bias" and isinstance(value, list):
+        # Each entry is a list of ids and a bias.
+        value = [pair[:1] for pair in value if isinstance(pair, list)]
+    if ids := _integers(value):
+        yield ConfigIds(file, prefix + key, role, ids)
+
+
+def _integers(value: object) -> list[int]:
+    items = [value]
+    for item in items:
+        if isinstance(item, list):
+            items += item
+    return [item for item in items if type(item) is int]

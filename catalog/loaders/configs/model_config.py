@@ -1,0 +1,123 @@
+"""What config.json and its neighbours claim about the tokenizer."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from catalog.core.documents import AdapterConfig, GenerationConfig, ModelConfig, ModelFiles
+from catalog.core.json_values import as_integer, as_mapping, as_text
+from catalog.core.tokenizer import DeclaredId
+
+# Where a composite model keeps the config of the part that reads or writes text.
+_TEXT_KEYS = (
+    "text_config",
+    "llm_config",
+    "language_config",
+    "thinker_config",
+    "decoder",
+    "generator",
+    "text_encoder",
+)
+_ID_SUFFIXES = ("_token_id", "_token_index")
+# In these, `vocab_size` counts audio codes, pixels or the target's tokens. Some have no other key.
+_SIZE_KEY_BY_TYPE = {
+    "csm": "text_vocab_size",
+    "fsmt": "src_vocab_size",
+    **dict.fromkeys(("csm_depth_decoder_model", "dia_decoder", "clvp_decoder", "imagegpt"), ""),
+    **dict.fromkeys(("musicgen_decoder", "musicgen_melody_decoder", "moshi_depth"), ""),
+}
+_SPARE_ROWS_BY_TYPE = {"mllama": 8, "mllama_text_model": 8, "moshi": 1}
+_OUTPUT_SIZE_KEYS = ("draft_vocab_size", "output_vocab_size", "decoder_vocab_size")
+_TEXT_ENCODER = re.compile(r"\.\./\w*text_encoder\w*/")
+
+
+def _text_configs(values: Mapping[str, Any]) -> list[tuple[str, Mapping[str, Any]]]:
+    """The config, then each nested text config, with the prefix that leads to its keys."""
+    levels = [("", values)]
+    while True:
+        prefix, config = levels[-1]
+        keys = [key for key in _TEXT_KEYS if as_mapping(config.get(key))]
+        if not keys:
+            return levels
+        # Beside a text encoder, a decoder writes something else, such as MusicGen's audio codes.
+        key = "text_encoder" if keys[0] == "decoder" and "text_encoder" in keys else keys[0]
+        levels.append((f"{prefix}{key}.", config[key]))
+
+
+def text_config(values: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The nested config of a composite model's text part, or else the config itself."""
+    return _text_configs(values)[-1][1]
+
+
+def config_vocab_size(values: Mapping[str, Any]) -> int | None:
+    for _, config in reversed(_text_configs(values)):
+        if size := _count(config, _size_key(config)):
+            return size
+    return None
+
+
+def _size_key(config: Mapping[str, Any]) -> str:
+    return _SIZE_KEY_BY_TYPE.get(str(config.get("model_type")), "vocab_size")
+
+
+def _count(config: Mapping[str, Any], key: str) -> int:
+    return max(as_integer(config.get(key)) or 0, 0)
+
+
+def rows_past_vocab_size(values: Mapping[str, Any]) -> int:
+    """The rows that an architecture puts in its token table beyond its config's `vocab_size`."""
+    text = text_config(values)
+    types = {str(values.get("model_type")), str(text.get("model_type"))}
+    if "kyutai_speech_to_text" in types:
+        return _count(text, "num_codebooks") * _count(text, "codebook_vocab_size") + 1
+    if "cpmant" in types:
+        return _count(text, "prompt_types") * _count(text, "prompt_length")
+    fixed = (rows for model_type, rows in _SPARE_ROWS_BY_TYPE.items() if model_type in types)
+    return next(fixed, 0) or _count(text, "additional_vocab_size")
+
+
+def has_other_outputs(values: Mapping[str, Any]) -> bool:
+    """Whether the output layer has rows for something else than the tokenizer's tokens."""
+    configs = (values, text_config(values))
+    return _size_key(values) != "vocab_size" or any(
+        _count(config, key) not in (0, _count(config, "vocab_size"))
+        for config in configs
+        for key in _OUTPUT_SIZE_KEYS
+    )
+
+
+def declared_ids(files: ModelFiles) -> tuple[DeclaredId, ...]:
+    """Each claim once. A nested config counts for the roles that the outer one leaves unset."""
+    claims: dict[tuple[str, str, int], DeclaredId] = {}
+    for file, document in (*files.each(ModelConfig), *files.each(GenerationConfig)):
+        outer_roles = _idle_roles(file.name, document.values)
+        for prefix, config in _text_configs(document.values):
+            found = [
+                claim
+                for claim in _claims(file.name, prefix, config)
+                if claim.role not in outer_roles
+            ]
+            for claim in found:
+                claims.setdefault((claim.file, claim.role, claim.id), claim)
+                outer_roles.add(claim.role)
+    return tuple(claims.values())
+
+
+def _idle_roles(file: str, values: Mapping[str, Any]) -> set[str]:
+    """A diffusers pipeline generates no text. Only CLIP reads such an id, to find where to pool."""
+    if _TEXT_ENCODER.match(file) and "clip" not in str(values.get("model_type")):
+        return {"bos", "eos", "decoder_start"}
+    return set()
+
+
+def _claims(file: str, prefix: str, config: Mapping[str, Any]) -> Iterator[DeclaredId]:
+    for key, value in config.items():
+        if key.endswith(_ID_SUFFIXES) and (role := key.rpartition("_token_")[0]):
+            for item in value if isinstance(value, list) else [value]:
+                if (number := as_integer(item)) is not None:
+                    yield DeclaredId(file, role, number, prefix + key)
+
+
+def adapter_base(files: ModelFiles) -> str | None:
+    adapter = files.first(AdapterConfig)
+    return as_text(adapter[1].values.get("base_model_name_or_path")) if adapter else None

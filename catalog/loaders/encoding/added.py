@@ -1,0 +1,96 @@
+"""Where a loader may see an added token otherwise than the catalog lists it."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+from catalog.core.tokenizer import MATCHING_FLAGS, STANDARD_ROLES, ListedToken, Tokenizer
+from catalog.loaders.classes import TokenizerClass
+from catalog.loaders.folder import Folder
+from catalog.loaders.numbering.declared import decoder_tokens, listed_token, saved_tokens
+from catalog.loaders.roles.written import is_plain, written_roles
+
+_NOT_ADDED = "not added"
+# In version 4 these give their roles' tokens no flag that changes where one is matched.
+_MATCH_ROLES_PLAINLY = {
+    f"{stem}Tokenizer"
+    for stem in ("CodeGen", "CodeLlama", "Gemma", "GPT2", "Llama", "Qwen2", "T5", "Whisper")
+}
+
+
+class Departures:
+    """Each method maps a token to how it departs. As a rule none does."""
+
+    def __init__(self, folder: Folder, tokenizer: Tokenizer) -> None:
+        self._folder = folder
+        self._listed = {token.token: token for token in tokenizer.listed if token.added}
+        self._roles = tokenizer.roles
+        self._saved = saved_tokens(folder)
+
+    def in_tokenizers(self) -> dict[str, Any]:
+        """The library reads tokenizer.json alone, and numbers new tokens in the order there."""
+        present = {token.token for token in self._saved}
+        missing = dict.fromkeys(self._listed.keys() - present, _NOT_ADDED)
+        reordered = {b.token: f"after {a.id}" for a, b in pairwise(self._saved) if b.id < a.id}
+        return missing | reordered | self._unlike(self._saved)
+
+    def in_5(self, *, rebuilds: bool) -> dict[str, Any]:
+        """A class that rebuilds loses the tokens which `added_tokens_decoder` lacks."""
+        if self._folder.legacy or not rebuilds:
+            return {}
+        declared = {token.token for token in decoder_tokens(self._folder)}
+        return {token.token: _NOT_ADDED for token in self._saved if token.token not in declared}
+
+    def in_4(self, class_: TokenizerClass | None) -> dict[str, Any]:
+        """It keeps written flags that version 5 resets, and knows fewer ways to name a role."""
+        declared = decoder_tokens(self._folder)
+        numbered = {token.token for token in (*declared, *self._saved)}
+        found = self._unlike(declared or self._saved)
+        if not self._folder.legacy:
+            found |= dict.fromkeys(self._listed.keys() - numbered, "not declared")
+        named_roles = written_roles(self._folder)
+        if class_ and not numbered and _sets_flags_in_4(class_):
+            # No file gives the flags, so the tokens of the class's roles get flags of its own.
+            own = (r.token for r in self._roles if r.role in class_.roles)
+            found |= dict.fromkeys(self._listed.keys() & own, "with the flags of the class")
+        if class_ and class_.backend == "python":
+            # The class gives its default token flags of its own.
+            defaults = (text for role, text in class_.roles.items() if role not in named_roles)
+            found |= dict.fromkeys(numbered.intersection(defaults), "a default of the class")
+        elif class_ and "mask" not in named_roles and not _is_bert(class_):
+            # Most classes make their default mask take the space before it.
+            mask = self._listed.get(class_.roles.get("mask", ""))
+            if mask and (not mask.lstrip or mask.rstrip or mask.single_word):
+                found[mask.token] = "a default of the class"
+        for role, named in named_roles.items():
+            token = named.token
+            if token is None or (listed := self._listed.get(token.content)) is None:
+                continue
+            if not is_plain(token):
+                found |= self._unlike([listed_token(token, listed.id, named.source)])
+            elif role not in STANDARD_ROLES and token.content not in numbered:
+                found[token.content] = f"only as {role}_token"
+        return found
+
+    def _unlike(self, written: Iterable[ListedToken]) -> dict[str, Any]:
+        found = {}
+        for token in written:
+            listed = self._listed.get(token.token)
+            if listed is None or _matching(token) != _matching(listed):
+                found[token.token] = dict(
+                    zip(("id", *MATCHING_FLAGS), _matching(token), strict=True)
+                )
+        return found
+
+
+def _is_bert(class_: TokenizerClass) -> bool:
+    return class_.algorithm == "WordPiece" and not class_.role_flags
+
+
+def _sets_flags_in_4(class_: TokenizerClass) -> bool:
+    is_plain_class = _is_bert(class_) or class_.name in _MATCH_ROLES_PLAINLY
+    return class_.backend == "rust" and not is_plain_class
+
+
+def _matching(token: ListedToken) -> tuple[Any, ...]:
+    return token.id, token.lstrip, token.rstrip, token.normalized, token.single_word

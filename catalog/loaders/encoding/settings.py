@@ -1,0 +1,52 @@
+"""The keys of tokenizer_config.json that may change the ids of a text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from catalog.loaders.classes.builds import BUILD_BY_CLASS
+from catalog.loaders.folder import Folder
+
+_HARMLESS = frozenset(
+    """
+    tokenizer_class auto_map backend processor_class use_fast fast trust_remote_code verbose
+    name_or_path _name_or_path is_local local_files_only transformers_version init_inputs
+    tokenizer_file special_tokens_map_file full_tokenizer_file
+    fast_tokenizer_files vocab_size torch_dtype
+    additional_special_tokens extra_special_tokens model_specific_special_tokens
+    chat_template use_default_system_prompt response_schema response_template
+    clean_up_tokenization_spaces spaces_between_special_tokens errors decode_with_prefix_space
+    model_max_length max_len max_length stride truncation_side truncation_strategy
+    padding_side pad_to_multiple_of pad_token_type_id
+    model_input_names return_attention_mask return_token_type_ids trim_offsets
+    """.split()  # noqa: SIM905
+)
+"""They choose the class, the files or the tokens, each of which is compared as it comes out; or
+they touch only decoding, chat formatting, offsets, or padding and truncation that is asked for."""
+_USUAL: Mapping[str, Any] = {
+    "do_basic_tokenize": True,
+    "extra_ids": 100,
+    "from_slow": False,
+    "never_split": None,
+    "sp_model_kwargs": {},
+    "split_special_tokens": False,
+}
+WRAPPING_KEYS = ("add_bos_token", "add_eos_token")
+_STEERING = {key for build in BUILD_BY_CLASS.values() for key in build.defaults}
+
+
+def loose_settings(folder: Folder, *, all_placed: bool) -> dict[str, Any]:
+    """Those that may do something which no step shows.
+
+    `all_placed` says that we know the class's steps, and so what it does with the usual keys.
+    """
+    roles = folder.config.document.roles if folder.config else {}
+    return {
+        key: value
+        for key, value in folder.settings.items()
+        if key not in _HARMLESS
+        # Version 5 takes a text under either key for a token.
+        if key not in WRAPPING_KEYS or isinstance(value, str | dict)
+        if not (key.endswith("_token") and key.removesuffix("_token") in roles)
+        if not (key in _USUAL and value == _USUAL[key])
+        if not (all_placed and key in _STEERING)
+    }

@@ -1,0 +1,200 @@
+"""Writes down each loader's recipe."""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import xxhash
+
+from catalog.core.documents import MergesTxt, SentencePiece, Tekken, VocabJson, VocabTxt
+from catalog.core.json_values import as_mapping
+from catalog.core.tokenizer import (
+    ADDED,
+    BUILT_FROM,
+    TOKENIZERS,
+    TRANSFORMERS_4,
+    UNSEEN,
+    WRAPPING,
+    Recipe,
+    Tokenizer,
+)
+from catalog.core.vocabulary import Vocabulary
+from catalog.loaders.classes import GENERIC
+from catalog.loaders.classes.builds import READS_OTHER_FILES, build_of
+from catalog.loaders.classes.choice import Choice
+from catalog.loaders.encoding.added import Departures
+from catalog.loaders.encoding.steps import Loading, converting_key
+from catalog.loaders.folder import Folder
+from catalog.loaders.pipeline import Pipeline, Stage, truncation_of
+
+_LONGEST_TEXT = 1_000
+# The repairs that the loaders make too.
+_READ_ALIKE = ("CRLF", "duplicate key", "the blank last line")
+_CONFIG_KINDS = ("tokenizer_config", "special_tokens_map", "added_tokens", "tokenizer_json")
+_SPLITTING_KINDS = ("sentencepiece", "merges")
+# The keys of tokenizer.json that its pipeline, tokens and roles stand for.
+_ACCOUNTED_FOR = (*Pipeline._fields, "piece_normalizer", "version", "role_to_token")
+# These stand for text only by being added tokens, or in what is put round it.
+_IDLE_ROLES = ("bos", "eos", "pad", "mask", "additional")
+
+
+def recipes_of(
+    folder: Folder, choice: Choice, tokenizer: Tokenizer, loadings: Mapping[str, Loading]
+) -> dict[str, Recipe]:
+    departures = Departures(folder, tokenizer)
+    recipes: dict[str, Recipe] = {}
+    for loader, loading in loadings.items():
+        recipe = dict(_steps(folder, loading))
+        if loader == TOKENIZERS:
+            recipe |= dict(_saved_settings(folder))
+            recipe[ADDED] = departures.in_tokenizers()
+        else:
+            recipe |= dict(_by_class(folder, tokenizer, loading))
+            recipe[UNSEEN] = _why_unseen(folder, choice, tokenizer, loading)
+            rebuilds = loading.class_ is not None and loading.class_.backend != "generic"
+            is_4 = loader == TRANSFORMERS_4
+            recipe[ADDED] = (
+                departures.in_4(loading.class_) if is_4 else departures.in_5(rebuilds=rebuilds)
+            )
+        rules = folder.find(MergesTxt) if _cuts_merges_in_python(loader, loading, folder) else None
+        if rules and any(rules.document.unframed):
+            recipe["loses the first, last merge"] = rules.document.unframed
+        if recipe.get("model.dropout"):
+            recipe[UNSEEN] = "BPE dropout splits each text at random"
+        recipes[loader] = {k: v for k, v in recipe.items() if v or k not in (ADDED, UNSEEN)}
+    return recipes | dict(_of_single_files(folder, tokenizer))
+
+
+def _cuts_merges_in_python(loader: str, loading: Loading, folder: Folder) -> bool:
+    class_ = loading.class_
+    if class_ and loader == TRANSFORMERS_4 and class_.backend == "rust":
+        return not folder.tokenizer_json or converting_key(folder.settings, class_) is not None
+    return class_ is not None and class_.backend == "python"
+
+
+def _steps(folder: Folder, loading: Loading) -> Iterator[tuple[str, Any]]:
+    class_name = loading.class_ and loading.class_.name
+    yield WRAPPING, loading.wrapping or f"as {class_name} decides"
+    if pipeline := loading.pipeline:
+        yield from ((f"model.{key}", value) for key, value in pipeline.model.items())
+        yield "normalizer", _shortened(pipeline.normalizer)
+        yield "pre_tokenizer", list(pipeline.pre_tokenizer)
+        texts = [
+            [piece for piece in layout if "id" not in piece]
+            for layout in pipeline.layouts("single")
+        ]
+        if any([text.get("seq") for text in layout] != ["A"] for layout in texts):
+            yield "post_processor", texts
+        saved = folder.tokenizer_json.document if folder.tokenizer_json else None
+        if saved and saved.scores:
+            yield "scores", saved.scores
+        if saved and saved.algorithm == "BPE" and saved.merges is None:
+            yield "merges", "none are saved"
+
+
+def _shortened(stage: Stage) -> list[dict[str, Any]]:
+    """A table of characters takes 300 kB, so its digest stands for it."""
+    return [
+        {
+            key: xxhash.xxh3_128_hexdigest(value.encode())
+            if isinstance(value, str) and len(value) > _LONGEST_TEXT
+            else value
+            for key, value in step.items()
+        }
+        for step in stage
+    ]
+
+
+def _saved_settings(folder: Folder) -> Iterator[tuple[str, Any]]:
+    assert folder.tokenizer_json
+    values = folder.tokenizer_json.document.values
+    for key, value in {**values, "truncation": truncation_of(values)}.items():
+        entries = as_mapping(value)
+        pads_no_text = entries.get("strategy") == "BatchLongest" and not entries.get(
+            "pad_to_multiple_of"
+        )
+        if key not in _ACCOUNTED_FOR and value is not None and not pads_no_text:
+            yield key, value
+
+
+def _by_class(folder: Folder, tokenizer: Tokenizer, loading: Loading) -> Iterator[tuple[str, Any]]:
+    for key, value in loading.settings.items():
+        yield f"tokenizer_config.{key}", "null" if value is None else value
+    if loading.is_exact:
+        return
+    yield "class", loading.class_ and loading.class_.name
+    idle = ("additional",) if _lays_out_roles(loading) else _IDLE_ROLES
+    yield from ((f"{r.role}_token", r.token) for r in tokenizer.roles if r.role not in idle)
+    yield BUILT_FROM, "tokenizer_json" if loading.pipeline else _base_kind(folder, tokenizer)
+    if not loading.pipeline:
+        for number, (_, model) in enumerate(folder.files.each(SentencePiece)):
+            yield from (
+                (f"{key} {number + 1}" if number else key, v) for key, v in model.recipe.items()
+            )
+        if tekken := folder.find(Tekken):
+            yield "tekken.json", tekken.document.values
+
+
+def _lays_out_roles(loading: Loading) -> bool:
+    """Whether the class may build the first rows of its vocabulary from the roles' tokens."""
+    if loading.class_ is None or loading.pipeline:
+        return False
+    build = build_of(loading.class_)
+    return loading.class_.shifts_ids or build.lays_out_roles_in_4
+
+
+def _base_kind(folder: Folder, tokenizer: Tokenizer) -> str:
+    kinds = (file.kind for file in folder.files.files if file.name == tokenizer.vocabulary_source)
+    return next(kinds, "no file")
+
+
+def _why_unseen(
+    folder: Folder, choice: Choice, tokenizer: Tokenizer, loading: Loading
+) -> str | None:
+    class_ = loading.class_ or GENERIC
+    if choice.own_code:
+        return "the tokenizer is custom code"
+    if class_.name in READS_OTHER_FILES:
+        return f"{class_.name} also goes by a dictionary that is not read"
+    if cause := folder.why_roles_are_hidden() or folder.why_broken("config.json"):
+        return cause
+    for file in () if folder.files.loose else folder.files.files:
+        is_loaded = file.kind in _CONFIG_KINDS or file.name == tokenizer.vocabulary_source
+        if is_loaded and posixpath.basename(file.name) != file.usual_name:
+            return f"{file.name} is not named {file.usual_name}, so loaders may ignore it"
+    if folder.tokenizer_json and class_.backend != "python":
+        return None
+    broken = (file.usual_name for file in folder.files.files if file.kind in _SPLITTING_KINDS)
+    if cause := folder.why_broken(*broken) or folder.why_unread("tokenizer.json"):
+        return cause
+    for file in folder.files.files:
+        repairs = file.document.repairs if file.document else ()
+        misread = [repair for repair in repairs if not repair.startswith(_READ_ALIKE)]
+        if misread and (file.kind == "merges" or file.name == tokenizer.vocabulary_source):
+            return f"{file.name} needed repair ({misread[0]}), so loaders may misread it"
+    kind = _base_kind(folder, tokenizer)
+    lacks_merges = kind == "vocab_json" and class_.algorithm == "BPE" and not tokenizer.merges
+    lacks_class = class_.backend == "generic" and kind not in ("sentencepiece", "tekken")
+    return "no file says how text is split" if lacks_merges or lacks_class else None
+
+
+def _of_single_files(folder: Folder, tokenizer: Tokenizer) -> Iterator[tuple[str, Recipe]]:
+    """What the classes convert, and other programs read, even beside a tokenizer.json."""
+
+    def unless_loaded(vocabulary: Vocabulary | None) -> str | None:
+        loaded = tokenizer.vocabulary
+        if vocabulary is None or (loaded and loaded.starts_with(vocabulary)):
+            return None
+        return vocabulary.fingerprint
+
+    for file in folder.files.files:
+        match file.document:
+            case SentencePiece(pieces=pieces, recipe=recipe):
+                yield file.usual_name, {**recipe, "pieces": pieces.fingerprint}
+            case VocabJson(vocabulary=tokens) | VocabTxt(lines=tokens):
+                yield file.usual_name, {"tokens": unless_loaded(tokens)}
+            case MergesTxt(merges=merges):
+                yield (
+                    file.usual_name,
+                    {"merges": None if merges == tokenizer.merges else merges.fingerprint},
+                )

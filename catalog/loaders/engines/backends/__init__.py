@@ -1,0 +1,25 @@
+"""A module for each engine. Only its `load` and `version` import the engine, and in a worker."""
+
+from collections.abc import Mapping
+from typing import Protocol
+
+from catalog.loaders.engines.backends import auto_tokenizer, llama_cpp, tokenizer_json
+from catalog.loaders.engines.backends.loaded import Loaded
+from catalog.loaders.engines.messages import Load
+from catalog.records import EngineName
+
+
+class Engine(Protocol):
+    def why_missing(self) -> str | None:
+        """How to install it, unless it is installed."""
+
+    def version(self) -> str | None: ...
+
+    def load(self, what: Load) -> Loaded: ...
+
+
+ENGINES: Mapping[EngineName, Engine] = {
+    "transformers": auto_tokenizer,
+    "tokenizers": tokenizer_json,
+    "llama.cpp": llama_cpp,
+}

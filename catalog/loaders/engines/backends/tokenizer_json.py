@@ -1,0 +1,56 @@
+"""The `tokenizers` library, on tokenizer.json as it was saved."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from catalog.loaders.engines.backends.loaded import Loaded
+from catalog.loaders.engines.messages import Load
+from catalog.loaders.engines.pieces import bytes_of
+
+
+def why_missing() -> str | None:
+    return None
+
+
+def version() -> str | None:
+    import tokenizers
+
+    return str(tokenizers.__version__)
+
+
+def load(what: Load) -> Loaded:
+    from tokenizers import Tokenizer
+
+    saved: Any = Tokenizer.from_file(what.path)
+    # In version 1, what encodes is made from what was loaded.
+    if hasattr(saved, "compile"):
+        saved.truncation = saved.padding = None
+        tokenizer = saved.compile()
+    else:
+        saved.no_truncation()
+        saved.no_padding()
+        tokenizer = saved
+
+    def token(id_: int) -> str:
+        return tokenizer.id_to_token(id_) or ""
+
+    return Loaded(
+        lambda texts, special: [
+            encoding.ids for encoding in tokenizer.encode_batch(texts, add_special_tokens=special)
+        ],
+        token,
+        lambda id_: bytes_of(token(id_), what.spelling),
+        unknown_ids(saved, tokenizer.token_to_id),
+    )
+
+
+def unknown_ids(saved: Any, id_of: Callable[[str], int | None]) -> frozenset[int]:
+    """What a tokenizer's model gives for text that it has no token for."""
+    if hasattr(saved.model, "unk_token"):
+        model = {"unk_token": saved.model.unk_token}
+    else:
+        # Some kinds of model tell only when they are saved.
+        model = json.loads(saved.to_str())["model"]
+    id_ = id_of(model["unk_token"]) if model.get("unk_token") else model.get("unk_id")
+    return frozenset([id_] if isinstance(id_, int) else [])

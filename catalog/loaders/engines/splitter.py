@@ -1,0 +1,250 @@
+"""Runs each distinct tokenizer once, in a worker, and gives its answer to all its models."""
+
+import os
+import pickle
+import shutil
+import tempfile
+import threading
+import time
+import weakref
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from catalog.core.text import printable
+from catalog.core.workers.cores import usable_cores
+from catalog.core.workers.pool import Pool, Worker
+from catalog.errors import CatalogError, UsageError
+from catalog.loaders.engines.backends import ENGINES
+from catalog.loaders.engines.messages import (
+    Answer,
+    CannotSplit,
+    CountPassages,
+    Load,
+    ReadModelConfig,
+    Request,
+    Split,
+    SplitTexts,
+    Task,
+)
+from catalog.loaders.engines.model import Splittable
+from catalog.loaders.engines.passages import TextFile, blocks
+from catalog.loaders.engines.plan import Opening, Planner, engines_for
+from catalog.records import EngineChoice, EngineName
+from catalog.sources import FileChanged, open_file
+
+_MOST_JOBS = 8
+_SECONDS = 60.0
+
+_Ask = Callable[[SplitTexts | CountPassages], Answer]
+_Work = Callable[[_Ask], Answer]
+
+
+class Outcome(NamedTuple):
+    """What one engine made of one model."""
+
+    model: Splittable
+    engine: EngineName
+    answer: Answer
+
+    def split(self, index: int) -> Split:
+        """Of the text at this place, or else the model's problem."""
+        problem = self.answer.problem
+        return Split(problem=problem) if problem else self.answer.splits[index]
+
+
+class _Job(NamedTuple):
+    place: int
+    model: Splittable
+    engine: EngineName
+    opening: Opening
+
+
+class Splitter:
+    """Threads may share one. Its workers keep their tokenizers until it is closed.
+
+    `engine` is an engine's name, `all` for each that can read the model, or None for its usual one.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._started: tuple[Pool, str] | None = None
+        self._resources = ExitStack()
+        weakref.finalize(self, self._resources.close)
+
+    def close(self) -> None:
+        with self._lock:
+            self._started = None
+            self._resources.close()
+
+    def split(
+        self,
+        models: Sequence[Splittable],
+        texts: Sequence[str],
+        engine: EngineChoice | None = None,
+        special: bool = True,
+        timeout: float | None = None,
+    ) -> list[Outcome]:
+        """In the order of the models. A text that crashes an engine costs that model all texts."""
+        outcomes, groups = _plan(models, engine)
+        return self._run(outcomes, groups, lambda ask: ask(SplitTexts(texts, special)), timeout)
+
+    def count(
+        self,
+        models: Sequence[Splittable],
+        files: Sequence[TextFile],
+        size: int,
+        engine: EngineChoice | None,
+        timeout: float | None,
+        progress: Callable[[int, int | None], None],
+    ) -> list[Outcome]:
+        outcomes, groups = _plan(models, engine)
+        done, total, telling = 0, size * len(groups), threading.Lock()
+
+        def advance(more: int) -> None:
+            nonlocal done
+            with telling:
+                done = min(done + more, total)
+                progress(done, total)
+
+        def work(ask: _Ask) -> Answer:
+            whole, left = Answer(), size
+            for block in blocks(files):
+                answer = ask(CountPassages(block.passages))
+                if answer.problem:
+                    advance(left)
+                    return answer
+                whole = replace(answer, tally=whole.tally.plus(answer.tally))
+                left -= block.size
+                advance(block.size)
+            return whole
+
+        advance(0)
+        return self._run(outcomes, groups, work, timeout)
+
+    def _run(
+        self, outcomes: list[Outcome], groups: list[list[_Job]], work: _Work, timeout: float | None
+    ) -> list[Outcome]:
+        with self._running() as (pool, scratch):
+            talk = partial(_answer_group, work, timeout or _SECONDS, scratch)
+            futures = [pool.submit(partial(talk, jobs)) for jobs in groups]
+            for jobs, future in zip(groups, futures, strict=True):
+                for job, answer in zip(jobs, future.result(), strict=True):
+                    outcomes[job.place] = Outcome(job.model, job.engine, answer)
+        return outcomes
+
+    @contextmanager
+    def _running(self) -> Iterator[tuple[Pool, str]]:
+        with self._lock:
+            if self._started is None:
+                scratch = _scratch_folder()
+                self._resources.callback(shutil.rmtree, scratch, ignore_errors=True)
+                jobs = min(usable_cores(), _MOST_JOBS)
+                pool = Pool("catalog.loaders.engines.worker", jobs=jobs, quiet=True)
+                self._resources.callback(pool.stop)
+                self._started = pool, scratch
+            started = self._started
+        try:
+            yield started
+        except BaseException:
+            # After Ctrl-C, the work that is under way must not go on.
+            self.close()
+            raise
+
+
+def _scratch_folder() -> str:
+    try:
+        return tempfile.mkdtemp(prefix="tokcat-")
+    except OSError as error:
+        cause = f"A temporary folder cannot be made: {error.strerror}. Name another in TMPDIR."
+        raise CatalogError(printable(cause)) from error
+
+
+def _plan(
+    models: Sequence[Splittable], asked: EngineChoice | None
+) -> tuple[list[Outcome], list[list[_Job]]]:
+    """The problems that are known already, and the other models by tokenizer."""
+    pairs = [(model, engine) for model in models for engine in engines_for(model, asked)]
+    missing = {engine: ENGINES[engine].why_missing() for engine in sorted({e for _, e in pairs})}
+    if missing and all(missing.values()):
+        raise UsageError("\n".join(filter(None, missing.values())))
+    planner = Planner()
+    outcomes: list[Outcome] = []
+    groups: defaultdict[str, list[_Job]] = defaultdict(list)
+    for place, (model, engine) in enumerate(pairs):
+        problem = missing[engine]
+        try:
+            opening = planner.opening(model, engine)
+            if not problem:
+                groups[opening.key].append(_Job(place, model, engine, opening))
+        except CannotSplit as error:
+            problem = str(error)
+        outcomes.append(Outcome(model, engine, Answer(problem=problem)))
+    return outcomes, list(groups.values())
+
+
+def _answer_group(
+    work: _Work, seconds: float, scratch: str, jobs: Sequence[_Job], worker: Worker
+) -> list[Answer]:
+    """Each model gets the answer that it would get alone."""
+    by_config: dict[str, Answer] = {}
+    by_key: dict[str, Answer] = {}
+
+    def answer_to(job: _Job) -> Answer:
+        config = job.opening.model_config
+        if config not in by_config:
+            try:
+                load = _load(job, scratch)
+            except CannotSplit as error:
+                return Answer(problem=str(error))
+            if config and _ask(worker, load, seconds, ReadModelConfig()).problem:
+                # Only loading this very folder tells whether its config.json is in the way.
+                load = replace(load, key=load.key + config)
+            if load.key not in by_key:
+                by_key[load.key] = work(partial(_ask, worker, load, seconds))
+            by_config[config] = by_key[load.key]
+        return by_config[config]
+
+    return [answer_to(job) for job in jobs]
+
+
+def _ask(worker: Worker, load: Load, seconds: float, task: Task) -> Answer:
+    start = time.monotonic()
+    if answer := worker.ask(pickle.dumps(Request(load, task, seconds))):
+        return pickle.loads(answer)  # type: ignore[no-any-return]
+    if time.monotonic() - start >= seconds:
+        return Answer(problem=f"{load.engine} gave no answer in {seconds:g} seconds")
+    return Answer(problem=f"{load.engine} crashed, or ran out of memory")
+
+
+def _load(job: _Job, scratch: str) -> Load:
+    """Files that are not in a folder under their usual names are copied into one."""
+    opening, folder, path = job.opening, scratch, job.opening.path
+    if opening.copies:
+        folder = os.path.join(scratch, f"{opening.key[:32]}-{opening.model_config[:32]}")
+        if not os.path.isdir(folder):
+            _copy(opening, folder)
+        if job.engine == "tokenizers":
+            path = os.path.join(path, "tokenizer.json")
+    return Load(job.engine, opening.key, folder, path, job.model.base_size, job.model.spelling)
+
+
+def _copy(opening: Opening, folder: str) -> None:
+    """Whole or not at all, as another thread may want the same folder."""
+    draft = tempfile.mkdtemp(dir=os.path.dirname(folder))
+    os.makedirs(os.path.join(draft, opening.path))
+    for file in opening.copies:
+        target = os.path.join(draft, opening.path, file.usual_name or file.name)
+        try:
+            with open_file(file) as source, open(target, "wb") as copy:
+                shutil.copyfileobj(source, copy, 2**24)
+        except (OSError, FileChanged, CatalogError) as error:
+            raise CannotSplit(f"{file.usual_name} cannot be read: {error}") from error
+    try:
+        os.rename(draft, folder)
+    except OSError:
+        shutil.rmtree(draft)

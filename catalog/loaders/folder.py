@@ -1,0 +1,101 @@
+"""A model's files by the part that each plays, and why a part is not there."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from catalog.core.candidate import ELSEWHERE
+from catalog.core.documents import (
+    AddedTokens,
+    Document,
+    File,
+    ModelConfig,
+    ModelFiles,
+    RoleDocument,
+    SpecialTokensMap,
+    TokenizerConfig,
+    TokenizerJson,
+)
+from catalog.core.json_values import as_list, as_text
+from catalog.loaders.pipeline import Pipeline
+from catalog.loaders.programs import OLLAMA, made_for
+
+D = TypeVar("D", bound=Document, covariant=True)
+# A file for a later version than transformers 5 is not loaded yet.
+_VERSIONED = re.compile(r"tokenizer\.[0-5](\.\d+)*\.json")
+
+
+class Found(NamedTuple, Generic[D]):
+    name: str
+    document: D
+
+
+def how_broken(file: File) -> str:
+    return "a Git LFS pointer" if file.problem_kind == "lfs-pointer" else "unreadable"
+
+
+class Folder:
+    def __init__(self, files: ModelFiles) -> None:
+        self.files = files
+        self.made_for = made_for(files)
+        """The program whose own layout this is. None for a folder that transformers is to load."""
+        self.config = self.find(TokenizerConfig)
+        self.model_config = self.find(ModelConfig)
+        """It may be in another folder, or be a params.json."""
+        beside = self.find(ModelConfig, "config.json")
+        self.config_beside = None if beside and beside.name.startswith(ELSEWHERE) else beside
+        """The config.json that AutoTokenizer opens: only one in the tokenizer's own folder."""
+        self.settings: Mapping[str, Any] = self.config.document.values if self.config else {}
+        self.tokenizer_json_names = self._tokenizer_json_names()
+        """Those that some loader reads, with AutoTokenizer's first."""
+        readable = (self.find(TokenizerJson, name) for name in self.tokenizer_json_names)
+        self.tokenizer_json = next(filter(None, readable), None)
+        self.is_native = self.made_for not in (None, OLLAMA) and not (
+            self.config or self.tokenizer_json
+        )
+        """Only that program's own files tell of the tokenizer: none of transformers' is missed."""
+        saved = self.tokenizer_json.document if self.tokenizer_json else None
+        self.pipeline = Pipeline.of(saved.values, saved.algorithm) if saved else None
+        self.model_settings: Mapping[str, Any] = (
+            self.model_config.document.values if self.model_config else {}
+        )
+        # With `added_tokens_decoder`, even an empty one, loading opens neither older file.
+        self.legacy = self.config is None or self.config.document.added_tokens is None
+        self.special_tokens_map = self.find(SpecialTokensMap) if self.legacy else None
+        self.added_tokens = self.find(AddedTokens) if self.legacy else None
+
+    def find(self, kind: type[D], usual_name: str | None = None) -> Found[D] | None:
+        for file in self.files.files:
+            if isinstance(file.document, kind) and usual_name in (None, file.usual_name):
+                return Found(file.name, file.document)
+        return None
+
+    def _tokenizer_json_names(self) -> list[str]:
+        """One for a version of transformers replaces the usual one only if the config lists it."""
+        listed = filter(None, map(as_text, as_list(self.settings.get("fast_tokenizer_files"))))
+        present = {file.usual_name for file in self.files.files}.intersection(listed)
+        return [*sorted(filter(_VERSIONED.fullmatch, present), reverse=True), "tokenizer.json"]
+
+    def role_files(self) -> list[Found[RoleDocument]]:
+        """The files that name roles. A later one overrides an earlier one."""
+        return [found for found in (self.config, self.special_tokens_map) if found]
+
+    def why_roles_are_hidden(self) -> str | None:
+        """Why a file that we cannot see may name any role."""
+        if self.config is None and (cause := self.why_unread("tokenizer_config.json")):
+            return cause
+        return self.why_unread("special_tokens_map.json") if self.legacy else None
+
+    def why_unread(self, *usual_names: str) -> str | None:
+        """Why the first of these files that the model has, or may have, tells us nothing."""
+        if self.is_native:
+            return self.why_broken(*usual_names)
+        absent = (f"{n} is not downloaded" for n in usual_names if n in self.files.not_downloaded)
+        return self.why_broken(*usual_names) or next(absent, None)
+
+    def why_broken(self, *usual_names: str) -> str | None:
+        for file in self.files.files:
+            is_own = not file.name.startswith(ELSEWHERE)
+            if file.document is None and file.usual_name in usual_names and is_own:
+                return f"{file.usual_name} is {how_broken(file)}"
+        return None

@@ -1,0 +1,185 @@
+"""What llama.cpp ends up with when it loads a GGUF file's vocabulary."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from catalog.core.documents import ModelFiles
+from catalog.core.gguf import PREFIX, Gguf
+from catalog.core.json_values import as_bool, as_integer, as_text
+from catalog.core.spelling import UTF8_BYTES
+from catalog.core.vocabulary import Vocabulary
+from catalog.loaders.llama_cpp import kinds, special
+
+ID_SUFFIX = "_token_id"
+ROLE_BY_KEY = {
+    f"{PREFIX}{name}{ID_SUFFIX}": role
+    for name, role in {
+        **{role: role for role in ("bos", "eos", "mask", *special.ROLE_TEXTS)},
+        "unknown": "unk",
+        "padding": "pad",
+        "seperator": "sep",
+        "prefix": "fim_pre",
+        "suffix": "fim_suf",
+        "middle": "fim_mid",
+    }.items()
+}
+"""Of two keys for one role, the later wins."""
+KEY_BY_ROLE = {role: key for key, role in reversed(ROLE_BY_KEY.items())}
+AS_PHI_3 = "after special tokens, as Phi-3 does"
+# Trying every cut of a token takes time by the square of its length.
+_LONGEST_CUT = 64
+
+
+class LoadedGguf:
+    def __init__(self, file: str, gguf: Gguf, vocabulary: Vocabulary) -> None:
+        self.file = file
+        self.gguf = gguf
+        self.vocabulary = vocabulary
+        self.ids = vocabulary.id_by_token
+        self.kind_name = as_text(self.setting("model"))
+        self.kind = kinds.KINDS.get(self.kind_name or "", kinds.Kind())
+        self.written_pre = as_text(self.setting("pre")) or ""
+
+    def setting(self, name: str) -> Any:
+        return self.gguf.values.get(PREFIX + name)
+
+    def flag(self, name: str, *, default: bool) -> bool:
+        written = as_bool(self.setting(name))
+        return default if written is None else written
+
+    @property
+    def pre(self) -> str | None:
+        """The pre-tokenizer by its first name, for the kinds that have one."""
+        if self.kind.engine != "BPE":
+            return None
+        name = "gemma4" if self.kind_name == "gemma4" else self.written_pre or "default"
+        return kinds.PRE_TOKENIZERS.get(name, name)
+
+    @cached_property
+    def written_ids(self) -> Mapping[str, int]:
+        """An id that the vocabulary does not reach is passed over."""
+        numbers = ((r, as_integer(self.gguf.values.get(key))) for key, r in ROLE_BY_KEY.items())
+        return {role: n for role, n in numbers if n is not None and 0 <= n < self.vocabulary.end}
+
+    @cached_property
+    def default_ids(self) -> Mapping[str, int]:
+        """The defaults that the file leaves standing, even those past the vocabulary's end."""
+        replaced = {*self.written_ids, "bos" if self.pre in kinds.NO_DEFAULT_BOS else None}
+        return {role: n for role, n in self.kind.default_ids.items() if role not in replaced}
+
+    @cached_property
+    def candidates(self) -> Mapping[str, list[str]]:
+        """For each role that is found by text, the tokens that fit. Of several, llama.cpp takes
+        the first in a hash table, so that the choice depends on how it was compiled."""
+        return {
+            role: fitting
+            for role, texts in special.ROLE_TEXTS.items()
+            if role not in self.written_ids and (fitting := [t for t in texts if t in self.ids])
+        }
+
+    @cached_property
+    def role_ids(self) -> Mapping[str, int]:
+        found = {r: self.ids[texts[0]] for r, texts in self.candidates.items() if len(texts) == 1}
+        defaults = {role: n for role, n in self.default_ids.items() if n < self.vocabulary.end}
+        return {**defaults, **self.written_ids, **found}
+
+    @cached_property
+    def adds(self) -> tuple[str, ...] | None:
+        """The roles that are put round a text. `add_sep_token` is only for pairs of texts."""
+        match self.kind.engine:
+            case None:
+                return None
+            case "WPM":
+                return ("bos", "sep")
+            case "RWKV":
+                return ()
+        by_default = ("bos",) if self.pre in kinds.ADD_BOS else self.kind.adds
+        return tuple(
+            role
+            for role in ("bos", "eos")
+            if self.flag(f"add_{role}_token", default=role in by_default)
+            or (role, self.pre) == ("bos", "gemma4")
+        )
+
+    @cached_property
+    def written_specials(self) -> Mapping[int, bool]:
+        """As `specials`, but by the file's token types alone."""
+        controls = (*self.gguf.control_ids, *self.gguf.unknown_ids)
+        return dict.fromkeys(self.gguf.user_defined_ids, False) | dict.fromkeys(controls, True)
+
+    @cached_property
+    def specials(self) -> Mapping[int, bool]:
+        """The tokens that are cut out of a text first. True for a control token, which is cut
+        out only when the caller asks for special tokens to be parsed."""
+        ids = self.ids
+        texts = (*special.STOP_TEXTS, *(special.FLINT_STOP_TEXTS if self.pre == "flint" else ()))
+        stops = {text for text in texts if text in ids}
+        found = {fitting[0] for fitting in self.candidates.values() if len(fitting) == 1}
+        specials = {**self.written_specials, **{ids[text]: True for text in stops | found}}
+        specials |= {ids[text]: False for text in special.USER_DEFINED_TEXTS if text in ids}
+        # Where answers come in channels, `<|end|>` ends one message and not the turn.
+        if "<|end|>" in stops and stops & {"<|call|>", "<|calls|>"}:
+            specials[ids["<|end|>"]] = not stops & {"<|return|>", "<|flush|>"}
+        if "</s>" in stops and ("<|tool_response>" in stops or self.frees_end_tag_of_late):
+            del specials[ids["</s>"]]
+        return specials
+
+    @property
+    def frees_end_tag_of_late(self) -> bool:
+        """Whether recent builds take `</s>` for a plain token, and older ones do not."""
+        stop_ids = [self.role_ids.get(role) for role in special.STOP_ROLES]
+        return self.ids.get("<|plamo:eos|>", -1) in stop_ids or '<rfl:parameter name="' in self.ids
+
+    @cached_property
+    def strips(self) -> str | None:
+        """Which spaces beside special tokens are dropped. The file has no key for it."""
+        name = (as_text(self.gguf.values.get("general.name")) or "").lower()
+        architecture = as_text(self.gguf.values.get("general.architecture")) or ""
+        if _holds(self.written_pre, "jina-v2-de", "jina-v2-es", "jina-v2-code", "mmbert") or _holds(
+            architecture, "nomic-bert-moe", "jina-bert-v3"
+        ):
+            mask = "<mask>"
+        elif _holds(name, "phi-3", "phi3"):
+            return AS_PHI_3
+        elif "modern-bert" in name:
+            mask = "[MASK]"
+        else:
+            return None
+        return f"before {mask}" if self.ids.get(mask) in self.specials else None
+
+    def may_be_joined(self, token: str) -> bool:
+        """False if no two pieces make this token, so that BPE never arrives at it."""
+        cuts = ((token[:at], token[at:]) for at in range(1, len(token)))
+        return len(token) > _LONGEST_CUT or any(
+            all(len(half) == 1 or half in self.ids for half in cut) for cut in cuts
+        )
+
+    @cached_property
+    def missing_bytes(self) -> list[int]:
+        """The bytes of UTF-8 that have no token, where the kind has nothing to fall back on."""
+        ids = self.ids
+        if self.kind.engine == "SPM":
+            found = {b for b in range(256) if f"<0x{b:02X}>" in ids or _alone(b) in ids}
+            return [b for b in UTF8_BYTES if b not in found and b != ord(" ")]
+        if self.kind.engine == "RWKV":
+            # The converter writes a token as Python prints bytes.
+            spellings = {b: (repr(bytes([b]))[2:-1], f"\\x{b:02x}", _alone(b)) for b in UTF8_BYTES}
+            return [b for b, texts in spellings.items() if ids.keys().isdisjoint(texts)]
+        return []
+
+
+def load(files: ModelFiles) -> LoadedGguf | None:
+    """None without a vocabulary. Only the first part of a split file holds one."""
+    holders = (
+        LoadedGguf(f.name, gguf, gguf.vocabulary) for f, gguf in files.each(Gguf) if gguf.vocabulary
+    )
+    return next(holders, None)
+
+
+def _alone(byte: int) -> str:
+    return bytes([byte]).decode(errors="backslashreplace")
+
+
+def _holds(text: str, *parts: str) -> bool:
+    return any(part in text for part in parts)

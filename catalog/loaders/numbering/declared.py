@@ -1,0 +1,81 @@
+"""The added tokens that a folder's files declare, with the ids and flags written there."""
+
+from collections.abc import Iterable
+
+from catalog.core.documents import WrittenToken
+from catalog.core.tokenizer import STANDARD_ROLES, ListedToken
+from catalog.loaders.folder import Folder
+from catalog.loaders.roles.naming import Names
+from catalog.loaders.roles.written import is_plain
+
+
+def listed_token(token: WrittenToken, token_id: int, source: str) -> ListedToken:
+    """An added token, with the flags that loading gives where the file has none."""
+    special = bool(token.special)
+    return ListedToken(
+        token_id,
+        token.content,
+        added=True,
+        special=special,
+        lstrip=bool(token.lstrip),
+        rstrip=bool(token.rstrip),
+        normalized=not special if token.normalized is None else token.normalized,
+        single_word=bool(token.single_word),
+        source=source,
+    )
+
+
+def _listed(tokens: Iterable[WrittenToken], source: str) -> list[ListedToken]:
+    return [listed_token(t, t.id, source) for t in tokens if t.content and t.id is not None]
+
+
+def saved_tokens(folder: Folder) -> list[ListedToken]:
+    """Those of tokenizer.json, in its order."""
+    saved = folder.tokenizer_json
+    return _listed(saved.document.added_tokens, saved.name) if saved else []
+
+
+def decoder_tokens(folder: Folder) -> list[ListedToken]:
+    """Those of `added_tokens_decoder`, in its order."""
+    config = folder.config
+    return _listed(config.document.added_tokens or (), config.name) if config else []
+
+
+def flagless_tokens(folder: Folder) -> list[ListedToken]:
+    """Those of added_tokens.json, which has no flags."""
+    if folder.added_tokens is None:
+        return []
+    name, document = folder.added_tokens
+    return [
+        ListedToken(token.id, token.content, True, None, None, None, None, None, name)
+        for token in document.tokens
+        if token.content and token.id is not None
+    ]
+
+
+def declared_tokens(folder: Folder, names: Names, saved: list[ListedToken]) -> list[ListedToken]:
+    """What loading takes as declared, with one token to an id."""
+    if not folder.legacy:
+        return decoder_tokens(folder)
+    special = _special_from_the_start(folder, names)
+    by_id = {}
+    for old in flagless_tokens(folder):
+        flagged = WrittenToken(old.token, special=old.token in special)
+        by_id[old.id] = listed_token(flagged, old.id, old.source)
+    by_id.update((token.id, token) for token in saved)
+    return list(by_id.values())
+
+
+def _special_from_the_start(folder: Folder, names: Names) -> set[str]:
+    """The texts known to be special by the time added_tokens.json is opened.
+
+    Class defaults, a model's own roles and the config's token objects are looked at only later.
+    """
+    config_name = folder.config and folder.config.name
+    return {
+        token.content
+        for role, token, named in names.tokens()
+        if role in (*STANDARD_ROLES, "additional")
+        and not named.by_default
+        and (is_plain(token) or named.source != config_name)
+    }

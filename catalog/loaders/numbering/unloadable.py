@@ -1,0 +1,21 @@
+"""When nothing loads a folder, nothing moves an id, appends a token or sets a flag."""
+
+from catalog.core.tokenizer import ListedToken
+from catalog.loaders.base import Base
+from catalog.loaders.folder import Folder
+from catalog.loaders.numbering.declared import decoder_tokens, flagless_tokens, saved_tokens
+from catalog.loaders.numbering.numbering import Numbering
+from catalog.loaders.roles.naming import Names
+
+
+def number_as_written(folder: Folder, base: Base | None, names: Names) -> Numbering:
+    written = (*flagless_tokens(folder), *saved_tokens(folder), *decoder_tokens(folder))
+    listed = {token.token: token for token in written}
+    if base is None:
+        return Numbering(None, listed)
+    for text in names.texts():
+        if text not in listed and (number := base.id_of(text)) is not None:
+            listed[text] = ListedToken(
+                number, text, False, True, None, None, None, None, base.source
+            )
+    return Numbering(base, listed)

@@ -1,0 +1,216 @@
+"""The form that tokenizers 0.x wants each part of a tokenizer.json in. A test holds it to that.
+
+The library has the last word, but it seldom says which key it dislikes, and its 1.x takes other
+files than the 0.x that transformers uses.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from catalog.core.wording import shown
+from catalog.loaders.obstacles.shapes import (
+    FLAG,
+    TEXT,
+    Misfit,
+    Shape,
+    among_values,
+    having,
+    list_of,
+    map_of,
+    nullable,
+    optional,
+    such_that,
+)
+
+_ID = such_that("an id", lambda value: type(value) is int and 0 <= value < 2**32)
+_COUNT = such_that("a count", lambda value: type(value) is int and 0 <= value < 2**64)
+_CHARACTER = such_that("one character", lambda value: type(value) is str and len(value) == 1)
+_SHARE = such_that("a number from 0 to 1", lambda v: type(v) in (int, float) and 0 <= v <= 1)
+_SIDE = among_values("Left", "Right")
+_BEHAVIOR = among_values(
+    "Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"
+)
+_NOTHING = having()
+
+
+def _is_pattern(value: object) -> bool:
+    from tokenizers import Regex
+
+    try:
+        return isinstance(value, str) and Regex(value) is not None
+    except MemoryError:
+        raise
+    except Exception:  # The library raises no narrower type.
+        return False
+
+
+def _is_character_map(value: Any) -> bool:
+    from base64 import b64decode
+
+    from tokenizers.normalizers import Precompiled
+
+    try:
+        return isinstance(value, str) and Precompiled(b64decode(value, validate=True)) is not None
+    except MemoryError:
+        raise
+    except Exception:
+        return False
+
+
+def _just_one(**shapes: Shape) -> Shape:
+    """An object with a single key, which says what its value is."""
+
+    def check(value: object, key: str) -> Misfit | None:
+        if isinstance(value, dict) and len(value) == 1 and (name := next(iter(value))) in shapes:
+            return shapes[name](value[name], f"{key}.{name}")
+        return Misfit(key, value, f"an object with only {' or '.join(shapes)}")
+
+    return check
+
+
+def _step(kinds: Mapping[str, Shape], known_by_keys: str = "") -> Shape:
+    """Old files have no `type`, so the library knows some kinds of step by their keys."""
+
+    def check(value: Any, key: str) -> Misfit | None:
+        kind = value.get("type") if isinstance(value, dict) else None
+        if isinstance(kind, str) and kind in kinds:
+            return kinds[kind](value, key)
+        if any(kinds[name](value, key) is None for name in known_by_keys.split()):
+            return None
+        return having(type=such_that("a type that the library knows", lambda _: False))(value, key)
+
+    return check
+
+
+def _token_and_id(value: Any) -> bool:
+    is_pair = type(value) is list and len(value) == 2
+    return is_pair and type(value[0]) is str and _ID(value[1], "") is None
+
+
+CHARACTER_MAP = such_that("a compiled character map", _is_character_map)
+_PATTERN = _just_one(String=TEXT, Regex=such_that("a valid regular expression", _is_pattern))
+_REPLACE = having(pattern=_PATTERN, content=TEXT)
+_BYTE_LEVEL = having(add_prefix_space=FLAG, trim_offsets=FLAG, use_regex=optional(FLAG))
+_METASPACE = having(
+    replacement=_CHARACTER,
+    add_prefix_space=nullable(FLAG),
+    prepend_scheme=optional(among_values("first", "never", "always")),
+    split=nullable(FLAG),
+)
+_MARK = such_that("a token and its id", _token_and_id)
+_TEMPLATE = list_of(
+    _just_one(
+        Sequence=having(id=among_values("A", "B"), type_id=_ID),
+        SpecialToken=having(id=TEXT, type_id=_ID),
+    )
+)
+
+_NORMALIZER: Shape = _step(
+    dict.fromkeys(["NFC", "NFD", "NFKC", "NFKD", "Nmt", "Lowercase"], _NOTHING)
+    | dict.fromkeys(["StripAccents", "ByteLevel"], _NOTHING)
+    | {
+        "BertNormalizer": having(
+            clean_text=FLAG, handle_chinese_chars=FLAG, strip_accents=nullable(FLAG), lowercase=FLAG
+        ),
+        "Strip": having(strip_left=FLAG, strip_right=FLAG),
+        "Precompiled": having(precompiled_charsmap=CHARACTER_MAP),
+        "Replace": _REPLACE,
+        "Prepend": having(prepend=TEXT),
+        "Sequence": having(normalizers=list_of(lambda step, key: _NORMALIZER(step, key))),
+    },
+    known_by_keys="BertNormalizer Strip Replace Prepend Sequence",
+)
+_PRE_TOKENIZER: Shape = _step(
+    dict.fromkeys(["BertPreTokenizer", "Whitespace", "WhitespaceSplit", "UnicodeScripts"], _NOTHING)
+    | {
+        "ByteLevel": _BYTE_LEVEL,
+        "CharDelimiterSplit": having(delimiter=_CHARACTER),
+        "Metaspace": _METASPACE,
+        "Split": having(pattern=_PATTERN, behavior=_BEHAVIOR, invert=FLAG),
+        "Punctuation": having(behavior=optional(_BEHAVIOR)),
+        "Digits": having(individual_digits=FLAG),
+        "FixedLength": having(length=optional(_COUNT)),
+        "Sequence": having(pretokenizers=list_of(lambda step, key: _PRE_TOKENIZER(step, key))),
+    }
+)
+_POST_PROCESSOR: Shape = _step(
+    {
+        "ByteLevel": _BYTE_LEVEL,
+        # Without its flags, the library takes RoBERTa's for BERT's.
+        **dict.fromkeys(["BertProcessing", "RobertaProcessing"], having(sep=_MARK, cls=_MARK)),
+        "TemplateProcessing": having(
+            single=_TEMPLATE,
+            pair=_TEMPLATE,
+            special_tokens=map_of(having(id=TEXT, ids=list_of(_ID), tokens=list_of(TEXT))),
+        ),
+        "Sequence": having(processors=list_of(lambda step, key: _POST_PROCESSOR(step, key))),
+    },
+    known_by_keys="BertProcessing TemplateProcessing",
+)
+_DECODER: Shape = _step(
+    {
+        "BPEDecoder": having(suffix=TEXT),
+        "ByteLevel": _BYTE_LEVEL,
+        "WordPiece": having(prefix=TEXT, cleanup=FLAG),
+        "Metaspace": _METASPACE,
+        "CTC": having(pad_token=TEXT, word_delimiter_token=TEXT, cleanup=FLAG),
+        "Replace": _REPLACE,
+        "Strip": having(content=_CHARACTER, start=_COUNT, stop=_COUNT),
+        "Sequence": having(decoders=list_of(lambda step, key: _DECODER(step, key))),
+        **dict.fromkeys(["Fuse", "ByteFallback"], _NOTHING),
+    },
+    known_by_keys="BPEDecoder WordPiece CTC Replace Strip",
+)
+_MODELS = {
+    "BPE": having(
+        dropout=nullable(_SHARE),
+        unk_token=nullable(TEXT),
+        continuing_subword_prefix=nullable(TEXT),
+        end_of_word_suffix=nullable(TEXT),
+        fuse_unk=nullable(FLAG),
+        byte_fallback=nullable(FLAG),
+        ignore_merges=nullable(FLAG),
+    ),
+    "WordPiece": having(
+        unk_token=TEXT, continuing_subword_prefix=TEXT, max_input_chars_per_word=_COUNT
+    ),
+    "WordLevel": having(unk_token=TEXT),
+    "Unigram": having(unk_id=nullable(_COUNT), byte_fallback=optional(FLAG)),
+}
+_PARTS = having(
+    version=optional(among_values("1.0")),
+    truncation=nullable(
+        having(
+            direction=optional(_SIDE),
+            max_length=_COUNT,
+            strategy=among_values("LongestFirst", "OnlyFirst", "OnlySecond"),
+            stride=_COUNT,
+        )
+    ),
+    padding=nullable(
+        having(
+            strategy=lambda v, key: (
+                None if v == "BatchLongest" else _just_one(Fixed=_COUNT)(v, key)
+            ),
+            direction=_SIDE,
+            pad_to_multiple_of=nullable(_COUNT),
+            pad_id=_ID,
+            pad_type_id=_ID,
+            pad_token=TEXT,
+        )
+    ),
+    normalizer=nullable(_NORMALIZER),
+    pre_tokenizer=nullable(_PRE_TOKENIZER),
+    post_processor=nullable(_POST_PROCESSOR),
+    decoder=nullable(_DECODER),
+    model=having(type=optional(TEXT)),
+)
+_KEYS = "version truncation padding normalizer pre_tokenizer post_processor decoder model"
+
+
+def misfit_in(saved: Mapping[str, Any], algorithm: str) -> Misfit | None:
+    """The first value of a tokenizer.json that is not in its form, the long lists aside."""
+    if misfit := _PARTS(saved, "") or _MODELS[algorithm](saved["model"], "model"):
+        return misfit
+    unknown = next((key for key in saved if key not in [*_KEYS.split(), "added_tokens"]), None)
+    return None if unknown is None else Misfit(shown(unknown), saved[unknown], None)

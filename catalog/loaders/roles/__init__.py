@@ -1,0 +1,1 @@
+"""Works out which token has each role, such as pad or eos."""

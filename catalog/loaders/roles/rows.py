@@ -1,0 +1,55 @@
+"""The rows of `roles`: each role's token, its id, and where both came from."""
+
+from catalog.core.tokenizer import MAIN_ROLES, Role
+from catalog.loaders.base import loaded_class
+from catalog.loaders.classes.choice import Choice
+from catalog.loaders.folder import Folder
+from catalog.loaders.numbering import Numbering
+from catalog.loaders.roles.naming import Names
+from catalog.loaders.unknowns import why_unnamed
+
+NO_TOKEN = "it has no such token"
+
+
+def role_rows(
+    folder: Folder, choice: Choice, names: Names, numbering: Numbering, incomplete: str | None
+) -> tuple[Role, ...]:
+    def with_token(role: str, text: str, source: str) -> Role:
+        if numbered := numbering.id_and_source(text):
+            return Role(role, text, numbered[0], "known", source, numbered[1])
+        if text:
+            cause = f"no file gives the token's id: {incomplete}"
+            return Role(role, text, None, "unknown", source, cause)
+        if (number := _id_of_empty(names, numbering)) is not None:
+            return Role(role, text, number, "known", source, "an empty token reads as unk")
+        return Role(role, text, None, "unknown", source, "the token is empty")
+
+    def without_token(role: str) -> Role:
+        if role in names.roles:
+            return Role(role, None, None, "none", names.roles[role].source, NO_TOKEN)
+        if cause := why_unnamed(role, folder, choice, numbering.base, names):
+            return Role(role, None, None, "unknown", None, cause)
+        class_ = loaded_class(choice, numbering.base)
+        return Role(role, None, None, "none", class_.source if class_ else None, NO_TOKEN)
+
+    rows = []
+    for role in dict.fromkeys((*MAIN_ROLES, *names.roles)):
+        if (named := names.roles.get(role)) and named.token:
+            rows.append(with_token(role, named.token.content, named.source))
+        elif role in MAIN_ROLES:
+            rows.append(without_token(role))
+    rows += [
+        with_token("additional", n.token.content, n.source) for n in names.additional if n.token
+    ]
+    return tuple(rows)
+
+
+def _id_of_empty(names: Names, numbering: Numbering) -> int | None:
+    """Loading never adds an empty token, and looks it up like any text that it does not know."""
+    base, unk = numbering.base, names.roles.get("unk")
+    if base is None or base.loader is None:
+        return None
+    if (number := base.id_of("")) is not None:
+        return number
+    listed = numbering.listed.get(unk.token.content) if unk and unk.token else None
+    return listed.id if listed else None

@@ -1,5 +1,0 @@
-"""Applies the edits that findings carry: in memory first, and then to the files or as a patch."""
-
-from catalog.mending.mender import Mender
-
-__all__ = ["Mender"]

@@ -1,6 +1,0 @@
-"""The tokenizer in a GGUF file, as llama.cpp's `src/llama-vocab.cpp` reads it."""
-
-from catalog.resolve.gguf.loading import KEY_BY_ROLE, LoadedGguf, load
-from catalog.resolve.gguf.tokenizer import resolve_gguf
-
-__all__ = ["KEY_BY_ROLE", "LoadedGguf", "load", "resolve_gguf"]

@@ -1,9 +1,0 @@
-"""What each loader goes by, besides tokens and merges, when it turns a text into ids.
-
-Equal recipes are taken as proof, so a recipe holds whatever is not known to be harmless.
-"""
-
-from catalog.resolve.recipes.loaders import Loading, converting_key, loadings_of
-from catalog.resolve.recipes.writing import recipes_of
-
-__all__ = ["Loading", "converting_key", "loadings_of", "recipes_of"]

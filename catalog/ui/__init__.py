@@ -1,0 +1,1 @@
+"""Shows the answers of `Catalog` as commands, text and web pages."""

@@ -1,0 +1,125 @@
+"""Puts the commands together."""
+
+import gc
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from catalog.ui.cli.commands import (
+    ask,
+    check,
+    compare,
+    export,
+    history,
+    ingest,
+    manage,
+    serve,
+    split,
+    sql,
+)
+from catalog.ui.cli.failures import NOT_DONE, reporting_failures
+from catalog.ui.cli.names import telling_names
+from catalog.ui.cli.options import Db
+from catalog.ui.cli.output import warn
+
+# Plain help starts faster than Rich's, and leaves a token such as [bold] as it is.
+app = typer.Typer(
+    name="tokcat",
+    rich_markup_mode=None,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+for command in (
+    ingest.ingest,
+    ask.models,
+    ask.show,
+    ask.tokens,
+    ask.search,
+    ask.shared,
+    compare.conflicts,
+    compare.diff,
+    compare.compat,
+    compare.families,
+    history.log,
+    split.encode,
+    split.count,
+    check.check,
+    check.rules,
+    sql.sql,
+    sql.schema,
+    manage.stats,
+    manage.remove,
+    history.trim,
+    export.export,
+    serve.serve,
+):
+    app.command()(reporting_failures(telling_names(command)))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"tokcat {version('tokenizer-catalog')}")
+        raise typer.Exit
+
+
+@app.callback()
+def tokcat(
+    context: typer.Context,
+    db: Db = None,
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Ingest the tokenizer files of many models into SQLite, and ask questions across them.
+
+    \b
+    Examples:
+      tokcat ingest models/
+      tokcat shared pad
+      tokcat check ./my-fine-tune
+
+    Exit status: 0 done; 1 done, with bad news; 2 not done.
+    """
+    if db and context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"db": db}}
+
+
+def _open_closed_streams() -> None:
+    """Or the catalog's file could be given the number of one, and be printed into."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            stream = open(os.devnull, mode, encoding="utf-8", errors="replace")  # noqa: SIM115
+            os.set_inheritable(stream.fileno(), True)
+            setattr(sys, name, stream)
+
+
+def run() -> None:
+    _open_closed_streams()
+    # A command makes many objects and few cycles, so looking for cycles often is wasted time.
+    gc.set_threshold(200_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        # On Windows, Typer would take every argument for a path, and expand `*` and `%NAME%` in it.
+        app(prog_name="tokcat", windows_expand_args=False)
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        # Python's own status for this is 1, which a script would take for an answer.
+        warn(
+            f"Error: {error!a:.300}. This is a bug. PYTHONDEVMODE=1 shows where; please report it."
+        )
+        sys.exit(NOT_DONE)
+    finally:
+        # Spares the interpreter a last search of everything that is about to go anyway.
+        gc.freeze()

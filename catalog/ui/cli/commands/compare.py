@@ -1,0 +1,185 @@
+"""The commands that set models side by side: conflicts, diff, compat and families."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+import catalog
+from catalog.ui.cli.failures import BAD_NEWS
+from catalog.ui.cli.options import Db, Format, Limit, Models, Raw, model_argument
+from catalog.ui.cli.output import Output
+
+if TYPE_CHECKING:
+    from catalog.records import Diff
+
+_ROWS_IN_A_DIFF_SECTION = 3
+_NAMES_OF_A_CONFLICT = 3
+_NAMES_OF_A_FAMILY = 12
+# Runs of conflicts fold into one row, so a table takes in more of them than it has rows.
+_CONFLICTS_IN_A_ROW = 10
+_NAME_OR_PATH = "A model's name, or a path."
+
+_Probe = Annotated[
+    bool, typer.Option("--probe", help="Look for a text that the two split differently.")
+]
+_Text = Annotated[
+    Path | None,
+    typer.Option("--text", metavar="FILE", help="Look for such a text among this file's lines."),
+]
+
+
+def conflicts(
+    by: Annotated[
+        Literal["token", "id"], typer.Option(help="What has several meanings.")
+    ] = "token",
+    model: Models = None,
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
+) -> None:
+    """List added tokens that have different ids in different models.
+
+    A table folds runs such as <extra_id_0>…<extra_id_99>, unless --limit is 0.
+
+    \b
+    Examples:
+      tokcat conflicts
+      tokcat conflicts --by id --model 'acme/*'
+    """
+    from catalog.records import Conflict
+    from catalog.ui.text import conflicts as render
+
+    output = Output(format, limit, raw)
+    rows = output.limit()
+    most = rows and min(rows * _CONFLICTS_IN_A_ROW, sys.maxsize)
+    names_each = output.names_each(_NAMES_OF_A_CONFLICT)
+    found = catalog.Catalog(db).conflicts(by=by, model=model, limit=most, names_each=names_each)
+    output.records(Conflict, found, lambda: render.conflicts(found, by, rows))
+
+
+def diff(
+    a: Annotated[str, model_argument("A", _NAME_OR_PATH)],
+    b: Annotated[str, model_argument("B", _NAME_OR_PATH)],
+    probe: _Probe = False,
+    text: _Text = None,
+    exit_code: Annotated[
+        bool, typer.Option("--exit-code", help="Exit with status 1 unless they are identical.")
+    ] = False,
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
+) -> None:
+    """Show what differs between two models. Two paths need no catalog.
+
+    A table shows the first few rows of each section; --limit changes how many.
+
+    \b
+    Examples:
+      tokcat diff heron-base heron-chat
+      tokcat diff ./examples/acme/heron-base ./examples/acme/heron-chat --limit 0
+      tokcat diff heron-base heron-chat --probe
+    """
+    from catalog.ui.text import comparison
+
+    output = Output(format, limit, raw)
+    most = output.limit(in_a_table=_ROWS_IN_A_DIFF_SECTION)
+    found = catalog.Catalog(db).diff(a, b, limit=most, probe=probe, text=text)
+    columns = ("section", "key", "a", "b")
+    output.one(found, columns, _diff_rows(found), lambda: comparison.diff(found, most))
+    if exit_code and found.verdict != "identical":
+        raise typer.Exit(BAD_NEWS)
+
+
+def _diff_rows(found: "Diff") -> Iterator[tuple[object, ...]]:
+    for run in found.runs:
+        for offset, token in enumerate(run.tokens):
+            ids = (None if first is None else first + offset for first in (run.a_id, run.b_id))
+            yield run.change, token, *ids
+    yield from ((change.section, change.key, change.a, change.b) for change in found.changes)
+    yield from (("chat_templates", each.name, None, each.diff) for each in found.templates)
+    if witness := found.witness:
+        yield "witness", witness.text, list(witness.a), list(witness.b)
+
+
+def compat(
+    a: Annotated[str, model_argument("A", _NAME_OR_PATH)],
+    b: Annotated[
+        str | None, model_argument("B", "Another. Without it, list those that fit.")
+    ] = None,
+    use: Annotated[
+        Literal["data", "merge", "distill", "llama.cpp", "vllm", "transformers"],
+        typer.Option("--for", help="The use whose verdict sets the exit status."),
+    ] = "data",
+    probe: _Probe = False,
+    text: _Text = None,
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
+) -> None:
+    """Say whether two models can be used together, and for what.
+
+    The uses are: giving B the data that A has tokenized; merging weights or moving an adapter;
+    distilling logits; and drafting in llama.cpp, vLLM or transformers. The exit status is 1 for
+    no and for unknown.
+
+    \b
+    Examples:
+      tokcat compat heron-base heron-chat
+      tokcat compat heron-base heron-mini --for vllm
+      tokcat compat heron-base --for distill
+    """
+    from dataclasses import astuple, fields
+
+    from catalog.records import Fit, Verdict
+    from catalog.ui.text import comparison, lists
+
+    output = Output(format, limit, raw)
+    opened = catalog.Catalog(db)
+    if b is None:
+        fits = opened.compat(a, use=use, limit=output.limit(), probe=probe, text=text)
+        output.records(Fit, fits, lambda: lists.fits(fits, use))
+        if not fits and fits.unknown >= max(opened.models(limit=0).total - 1, 1):
+            raise typer.Exit(BAD_NEWS)  # Every other model's answer is unknown.
+        return
+    found = opened.compat(a, b, use=use, probe=probe, text=text)
+    columns = [field.name for field in fields(Verdict)]
+    output.one(found, columns, map(astuple, found.verdicts), lambda: comparison.compat(found))
+    if not found:
+        raise typer.Exit(BAD_NEWS)
+
+
+def families(
+    model: Annotated[
+        str | None, model_argument("MODEL", "Only the tree that holds this model.")
+    ] = None,
+    only: Models = None,
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
+) -> None:
+    """Show the tree of vocabularies, and the models that have each.
+
+    A vocabulary stands below the one that it extends. Added tokens are not compared.
+
+    \b
+    Examples:
+      tokcat families
+      tokcat families heron-chat --limit 0
+      tokcat families --model 'acme/*'
+    """
+    from catalog.records import Family
+    from catalog.ui.text import families as render
+
+    output = Output(format, limit, raw)
+    names_each = output.names_each(_NAMES_OF_A_FAMILY)
+    found = catalog.Catalog(db).families(
+        model, only=only, limit=output.limit(), names_each=names_each
+    )
+    output.records(Family, found, lambda: render.families(found))

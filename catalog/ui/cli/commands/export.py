@@ -1,0 +1,34 @@
+"""`tokcat export`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+import catalog
+from catalog.ui.cli.options import Db, Raw
+from catalog.ui.cli.output import print_lines
+
+
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="It is made if it is missing.")],
+    format: Annotated[
+        Literal["parquet", "csv", "jsonl"],
+        typer.Option("--format", "-f", help="The format of the files."),
+    ] = "parquet",
+    db: Db = None,
+    raw: Raw = False,
+) -> None:
+    """Write the SQL views to a folder, a file each, for pandas, DuckDB or Spark.
+
+    `tokens` goes out as `added_tokens` and `vocabularies`. Parquet needs the `parquet` extra.
+
+    \b
+    Examples:
+      tokcat export out/
+      tokcat export out/ --format csv
+    """
+    from catalog.ui.text.table import name_cell, table
+
+    files = catalog.Catalog(db).export(folder, format=format, raw=raw)
+    print_lines(table(("file", "rows"), ((name_cell(file.path), file.rows) for file in files)))

@@ -1,0 +1,112 @@
+"""`tokcat encode` and `tokcat count`."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+import typer
+
+import catalog
+from catalog.ui.cli.failures import BAD_NEWS
+from catalog.ui.cli.options import Db, Format, Limit, Raw, complete_model
+from catalog.ui.cli.output import Output
+from catalog.ui.cli.progress import progress_bar
+from catalog.ui.cli.shell import expanded
+
+_NAMES_EACH = 5
+
+_Targets = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="TARGET",
+        help="A glob, a name or a path; may be repeated. Else the whole catalog.",
+        autocompletion=complete_model,
+    ),
+]
+_Engine = Annotated[
+    Literal["transformers", "tokenizers", "llama.cpp", "all"] | None,
+    typer.Option(help="Else transformers for a folder, and llama.cpp for a GGUF file."),
+]
+_Timeout = Annotated[
+    float | None,
+    typer.Option(metavar="SECONDS", help="Give up on a model whose engine is silent this long."),
+]
+
+
+def encode(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The text, or - for stdin.")],
+    model: _Targets = None,
+    engine: _Engine = None,
+    no_special: Annotated[
+        bool, typer.Option("--no-special", help="Add no special tokens, such as bos.")
+    ] = False,
+    timeout: _Timeout = None,
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
+) -> None:
+    """Show the ids and tokens that each model gives a text.
+
+    Models that agree are shown together; --limit 0 names them all. It needs the `text` extra, or
+    llama.cpp for a GGUF file. The exit status is 1 if no model gives an answer.
+
+    \b
+    Examples:
+      tokcat encode 'Hello  world' --model 'acme/*'
+      tokcat encode 'Hello  world' --model ./examples/acme/heron-chat --engine all
+    """
+    from catalog.loaders.engines.passages import whole_text
+    from catalog.records import Encoding
+    from catalog.ui.text import splits
+
+    output = Output(format, limit, raw)
+    with catalog.Catalog(db) as opened:
+        found = opened.encode(
+            whole_text(text) if text == "-" else text,
+            model=model or (),
+            engine=engine,
+            special=not no_special,
+            timeout=timeout,
+        )
+    output.records(Encoding, found, lambda: splits.encodings(found, output.limit(_NAMES_EACH)))
+    _require_an_answer(each.problem for each in found)
+
+
+def count(
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="Text files; - for stdin.")],
+    model: _Targets = None,
+    engine: _Engine = None,
+    timeout: _Timeout = None,
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
+) -> None:
+    """Count what the text in some files costs in each model, cheapest first.
+
+    No special tokens are added. Models that drop text, or turn it into unknown tokens, come last.
+    It needs the `text` extra, or llama.cpp for a GGUF file. The exit status is 1 if no model
+    gives an answer.
+
+    \b
+    Examples:
+      tokcat count examples/README.md --model 'acme/*'
+    """
+    from catalog.records import Count
+    from catalog.ui.text import splits
+
+    output = Output(format, limit, raw)
+    with catalog.Catalog(db) as opened, progress_bar("Counting bytes") as progress:
+        found = opened.count(
+            *expanded(files), model=model or (), engine=engine, timeout=timeout, progress=progress
+        )
+    names_each = output.names_each(_NAMES_EACH)
+    output.records(Count, found, lambda: splits.counts(found, output.limit(), names_each))
+    _require_an_answer(each.problem for each in found)
+
+
+def _require_an_answer(problems: Iterable[str | None]) -> None:
+    if set(map(bool, problems)) == {True}:
+        raise typer.Exit(BAD_NEWS)

@@ -1,0 +1,111 @@
+"""Findings, and the rules that make them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from catalog.core.model import SEVERITIES
+from catalog.core.text import counted, printable
+from catalog.records import Finding, Rule
+from catalog.results import AfterFix, Findings
+from catalog.ui.text.table import more_rows, name_cell, names_cell, table
+from catalog.ui.text.wrap import Heading, prose
+
+_MANY_MODELS = 4
+_NAMES_OF_A_FINDING = 2
+_MARKS = {"safe": " [safe]", "unsafe": " [unsafe]", None: ""}
+
+
+def finding_lines(finding: Finding, with_model: bool, indent: str = "") -> Iterator[str]:
+    model = [name_cell(finding.model)] if with_model else []
+    place = ": ".join(filter(None, [*model, finding.file, finding.key]))
+    yield Heading(printable(f"{indent}{finding.severity} {finding.rule}  {place}".rstrip()))
+    yield from prose(finding.message, f"{indent}  ")
+    yield from prose(finding.fix, f"{indent}  Fix{_MARKS[finding.fixable]}: ", f"{indent}       ")
+
+
+def findings(found: Findings, limit: int | None) -> Iterator[str]:
+    """Without a limit nothing is folded."""
+    if not found:
+        was_mended = isinstance(found, AfterFix) and found.mends
+        yield f"Nothing {'is left' if was_mended else 'found'}{in_checked(found)}."
+        return
+    shown = _folded(found)[:limit] if limit else [[finding] for finding in found]
+    for alike in shown:
+        yield from _shared_lines(alike) if alike[1:] else finding_lines(alike[0], with_model=True)
+    yield from more_rows(sum(map(len, shown)), len(found))
+    counts = Counter(finding.severity for finding in found)
+    kinds = ", ".join(counted(counts[s], s, s if s == "info" else None) for s in SEVERITIES)
+    models, checked = len({finding.model for finding in found}), found.checked
+    where = counted(models, "model") + ("" if checked == models else f"; {checked:,} checked")
+    yield ""
+    yield f"{kinds} in {where}{_as_of(found)}. `tokcat rules RULE` explains a rule."
+    yield from _fixable_lines(found)
+
+
+def in_checked(found: Findings) -> str:
+    """The end of a sentence about all the models that were checked."""
+    return f" in {counted(found.checked, 'model')}{_as_of(found)}"
+
+
+def _as_of(found: Findings) -> str:
+    """The files of a remote model are not looked at, and may have changed."""
+    return f" ({found.stored:,} as of the last ingest)" if found.stored else ""
+
+
+def _fixable_lines(found: Sequence[Finding]) -> Iterator[str]:
+    counts = Counter(finding.fixable for finding in found)
+    if isinstance(found, AfterFix):
+        counts.subtract(held.finding.fixable for mend in found.mends for held in mend.held_back)
+    safe, unsafe = counts["safe"], counts["unsafe"]
+    if safe > 0:
+        more = f", and {unsafe:,} more with `--unsafe-fixes`" if unsafe > 0 else ""
+        yield f"`tokcat check PATH --fix` can mend {safe:,}{more}."
+    elif unsafe > 0:
+        yield f"`tokcat check PATH --fix --unsafe-fixes` can mend {unsafe:,}."
+
+
+def _folded(found: Sequence[Finding]) -> list[list[Finding]]:
+    """Within each severity, what many models share comes first, and then the rest one by one."""
+    by_words = defaultdict(list)
+    for finding in found:
+        by_words[finding.severity, finding.rule, finding.message].append(finding)
+    many = {
+        words: alike
+        for words, alike in by_words.items()
+        if len({finding.model for finding in alike}) >= _MANY_MODELS
+    }
+    rest = ([f] for f in found if (f.severity, f.rule, f.message) not in many)
+    return sorted(
+        [*many.values(), *rest],
+        key=lambda alike: (SEVERITIES.index(alike[0].severity), -len(alike)),
+    )
+
+
+def _shared_lines(alike: list[Finding]) -> Iterator[str]:
+    first = alike[0]
+    names = list(dict.fromkeys(finding.model for finding in alike))
+    one_place = len({(finding.file, finding.key) for finding in alike}) == 1
+    parts = [counted(len(names), "model"), *([first.file, first.key] if one_place else [])]
+    yield Heading(printable(f"{first.severity} {first.rule}  {': '.join(filter(None, parts))}"))
+    yield from prose(first.message, "  ")
+    one_fix = len({(finding.fix, finding.fixable) for finding in alike}) == 1
+    label = f"  Fix{'' if one_fix else ', for the first'}{_MARKS[first.fixable]}: "
+    yield from prose(first.fix, label, " " * 7)
+    listed = names_cell(names[:_NAMES_OF_A_FINDING], len(names))
+    yield from prose(f"{listed}. `-n 0` lists each.", "  In:  ")
+
+
+def rules(found: Sequence[Rule]) -> Iterator[str]:
+    return table(("rule", "severity", "summary"), ((r.name, r.severity, r.summary) for r in found))
+
+
+def rule(found: Rule) -> Iterator[str]:
+    yield Heading(f"{found.name} ({found.severity})")
+    for label, text in (
+        ("", found.summary),
+        ("When: ", found.explanation),
+        ("What goes wrong: ", found.consequence),
+        (f"Fix{_MARKS[found.fixable]}: ", found.fix),
+    ):
+        yield ""
+        yield from prose(" ".join(text.split()), label, "")

@@ -1,0 +1,142 @@
+"""The answers that are one table each."""
+
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import asdict
+from itertools import groupby, islice
+from operator import attrgetter
+
+from catalog.core.text import counted, first_few, visible
+from catalog.core.tokenizer import FLAGS
+from catalog.records import Column, Event, Fit, Model, Stats, Token
+from catalog.results import Listing, Row, Stream
+from catalog.ui.text.table import UNKNOWN, Cell, known, more_rows, name_cell, table, text_cell
+from catalog.ui.text.wrap import Heading, prose
+
+# Counting the rest of a query's rows means making them, so it stops here.
+_MOST_ROWS_COUNTED = 500_000
+
+
+def models(found: Listing[Model]) -> Iterator[str]:
+    rows = (
+        (
+            name_cell(model.name, model.stale),
+            known(model.tokenizer_class),
+            known(model.vocab_size),
+            _role_cell(model.pad_token, model.pad_id, model.pad_status),
+            _role_cell(model.eos_token, model.eos_id, model.eos_status),
+        )
+        for model in found
+    )
+    yield from table(("model", "class", "tokens", "pad", "eos"), rows)
+    yield from more_rows(len(found), found.total) if found else ["No model matches."]
+    if found.unknown:
+        yield f"Unknown for {counted(found.unknown, 'other model')}, whose files do not say."
+
+
+def _role_cell(token: str | None, token_id: int | None, status: str) -> str:
+    if token is None:
+        return status
+    return f"{visible(token)} {'(id unknown)' if token_id is None else token_id}"
+
+
+def flags_cell(token: Token) -> str:
+    """The flags that are set, by name."""
+    flags = {flag: getattr(token, flag) for flag in FLAGS}
+    words = ["added"] * token.added + [flag for flag, is_set in flags.items() if is_set]
+    if token.added and None in flags.values():
+        words.append(f"(flags {UNKNOWN})")
+    return " ".join(words)
+
+
+def _origin_cell(token: Token) -> str:
+    moved = "" if token.written_id is None else f" (written as {token.written_id})"
+    return text_cell(token.source) + moved
+
+
+def tokens(
+    found: Stream[Token], limit: int | None, stale: Container[str], with_model: bool
+) -> Iterator[str]:
+    skip = 0 if with_model else 1
+    shown = list(islice(found, limit))
+    rows = [
+        (
+            name_cell(t.model, t.model in stale),
+            t.id,
+            visible(t.token),
+            flags_cell(t),
+            _origin_cell(t),
+        )
+        for t in shown
+    ]
+    header = ("model", "id", "token", "flags", "source")
+    yield from table(header[skip:], (row[skip:] for row in rows))
+    yield from more_rows(len(rows), found.total or 0) if rows else ["No token matches."]
+    yield from stale_note([t.model for t in shown if t.model in stale])
+    if found.unknown:
+        whose = counted(found.unknown, "model") if with_model else "this model"
+        yield f"There may be more: not every token of {whose} is known. `tokcat show` says why."
+
+
+def stale_note(names: Iterable[str]) -> Iterator[str]:
+    if listed := first_few([name_cell(name) for name in dict.fromkeys(names)]):
+        yield f"Stale: {listed}. A file has become unreadable, so these are the last good tokens."
+
+
+def fits(found: Listing[Fit], use: str) -> Iterator[str]:
+    rows = ((name_cell(fit.model), fit.reason) for fit in found)
+    yield from table(("model (B)", f"why it fits for {use}"), rows)
+    yield from more_rows(len(found), found.total) if found else [f"None is known to fit for {use}."]
+    if found.unknown:
+        yield f"Unknown for {counted(found.unknown, 'model')}; `tokcat compat A B` says why."
+
+
+def log(found: Listing[Event]) -> Iterator[str]:
+    rows = (
+        (
+            event.time[:16].replace("T", " ") if event.time else UNKNOWN,
+            name_cell(event.model),
+            event.change,
+            text_cell(event.summary),
+            "@" + event.previous.rpartition("@")[2] if event.previous else "",
+        )
+        for event in found
+    )
+    yield from table(("time (UTC)", "model", "change", "summary", "was"), rows)
+    yield from more_rows(len(found), found.total) if found else ["Nothing is in the log."]
+    if found.unknown:
+        yield f"When {counted(found.unknown, 'other model')} came is unknown: no history was kept."
+
+
+def sql(found: Stream[Row], limit: int | None) -> Iterator[str]:
+    rows = [[_sql_cell(value) for value in row] for row in islice(found, limit)]
+    yield from table(found.columns, rows) if rows else ["No rows."]
+    rest = sum(1 for _ in islice(found, _MOST_ROWS_COUNTED))
+    for line in more_rows(0, rest):
+        yield line.replace("and", "and at least", 1) if rest == _MOST_ROWS_COUNTED else line
+
+
+def _sql_cell(value: Cell | bytes | None) -> Cell:
+    if value is None:
+        return "NULL"
+    if isinstance(value, bytes):
+        return f"x'{value.hex()}'"
+    if isinstance(value, str):
+        return '"NULL"' if value == "NULL" else text_cell(value)
+    return value
+
+
+def schema(columns: Sequence[Column]) -> Iterator[str]:
+    width = max(len(column.column) for column in columns)
+    for index, (view, of_view) in enumerate(groupby(columns, attrgetter("view", "one_row_per"))):
+        yield from [""] * bool(index)
+        yield Heading("{}: one row per {}".format(*view))
+        for column in of_view:
+            yield from prose(column.meaning, f"  {column.column:{width}}  ")
+
+
+def stats(found: Stats) -> Iterator[str]:
+    rows = [
+        (key.replace("_", " "), f"{value:,}" if isinstance(value, int) else name_cell(value))
+        for key, value in asdict(found).items()
+    ]
+    return table(None, rows)

@@ -1,0 +1,63 @@
+"""Sets Datasette up for one catalog."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from datasette.app import Datasette
+from datasette.plugins import pm
+
+from catalog.api import Catalog
+from catalog.ui.web.database import Snapshots
+from catalog.ui.web.guard import App, guarded
+from catalog.ui.web.html import STATIC, TEMPLATES
+from catalog.ui.web.links import DATABASE
+from catalog.ui.web.plugin import Plugin
+
+_SETTINGS = {
+    "sql_time_limit_ms": 5000,
+    "facet_time_limit_ms": 500,
+    # Three queries for each column, on every page.
+    "suggest_facets": False,
+    # A cell that was cut short would lead nowhere.
+    "truncate_cells_html": 0,
+    # Our own CSV is whole without it.
+    "allow_csv_stream": False,
+    "allow_download": False,
+    "default_cache_ttl": 0,
+}
+_FACETS = {"models": ["tokenizer_class"], "findings": ["severity", "rule"]}
+# Sorting one of these means making all its rows, and there can be billions.
+_UNSORTABLE = ("tokens", "added_tokens", "vocabularies")
+
+
+@contextmanager
+def application(catalog: Catalog, local_name: str | None) -> Iterator[App]:
+    """With `local_name`, it only answers requests addressed to that name or to loopback."""
+    datasette = Datasette(
+        settings=_SETTINGS,
+        metadata={"databases": {DATABASE: {"tables": _view_settings(catalog)}}},
+        template_dir=str(TEMPLATES),
+        static_mounts=[("-/catalog", str(STATIC))],
+    )
+    datasette.remove_database("_memory")
+    datasette.add_database(Snapshots(datasette, catalog.path), name=DATABASE)
+    # Not an entry point, which would add our pages to every Datasette in the environment.
+    plugin = Plugin(catalog)
+    pm.register(plugin)
+    try:
+        yield guarded(datasette.app(), local_name)
+    finally:
+        pm.unregister(plugin)
+
+
+def _view_settings(catalog: Catalog) -> dict[str, dict[str, Any]]:
+    views: dict[str, dict[str, Any]] = {}
+    for column in catalog.schema():
+        new = {"description": f"One row per {column.one_row_per}.", "columns": {}}
+        views.setdefault(column.view, new)["columns"][column.column] = column.meaning
+    for view, facets in _FACETS.items():
+        views[view]["facets"] = facets
+    for view in _UNSORTABLE:
+        views[view]["sortable_columns"] = []
+    return views

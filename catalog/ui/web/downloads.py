@@ -1,0 +1,79 @@
+"""A view or a query as CSV: the whole of it or an error, where Datasette gives its first page."""
+
+import asyncio
+import io
+import re
+from typing import Any
+
+from datasette import NotFound, Response
+
+from catalog.api import Catalog
+from catalog.core.serialize.csv_text import write_csv
+from catalog.errors import QueryError, StorageError, UsageError
+from catalog.ui.web.html import address_of
+from catalog.ui.web.links import CONSOLE, DATABASE, whole_number
+
+# Datasette's own CSV has no guard against formulas, and it takes other spellings of a view's
+# address. So every path that ends in .csv is answered here.
+ROUTE = r"(?s).*\.csv$"
+_PATH = re.compile(rf"{CONSOLE}(/(?P<view>\w+))?\.csv")
+
+_SECONDS = 30
+_MOST_BYTES = 100_000_000
+_ONE_PAGE = re.compile(r" limit \d+(?= offset -?\d+$|$)")
+
+
+class _Limited(io.BytesIO):
+    def write(self, data: Any) -> int:
+        if self.tell() + len(data) > _MOST_BYTES:
+            raise QueryError(
+                f"This CSV would be over {_MOST_BYTES // 10**6} MB. Filter it, or use `tokcat"
+                " export` or `tokcat sql --format csv`, which have no limit."
+            )
+        return super().write(data)
+
+
+async def whole_csv(catalog: Catalog, datasette: Any, request: Any) -> Any:
+    if not (path := _PATH.fullmatch(request.path)):
+        raise NotFound(request.path)
+    view, args = path["view"], request.args
+    if not (view or args.get("sql")):
+        raise UsageError(f"Give a query as ?sql=, or name a view, as in {CONSOLE}/models.csv.")
+    sql, parameters = await _query_of(datasette, request)
+    if view:
+        size = (args.getlist("_size") or ["max"])[-1]
+        sql = _ONE_PAGE.sub(f" limit {-1 if size == 'max' else whole_number('_size', size)}", sql)
+    asked_seconds = whole_number("_timelimit", args.get("_timelimit") or "0") / 1000
+    seconds = asked_seconds if 0 < asked_seconds < _SECONDS else _SECONDS
+    is_raw = args.get("_raw") == "on"
+    body = await asyncio.to_thread(_csv, catalog, sql, parameters, seconds, is_raw)
+    if args.get("_header") == "off":
+        body = body.partition(b"\r\n")[2]
+    if not args.get("_dl"):
+        return Response(body, content_type="text/plain; charset=utf-8")
+    saved = {"content-disposition": f'attachment; filename="{view or DATABASE}.csv"'}
+    return Response(body, headers=saved, content_type="text/csv; charset=utf-8")
+
+
+async def _query_of(datasette: Any, request: Any) -> tuple[str, dict[str, Any]]:
+    """The SQL that Datasette makes of the filters, as its JSON tells."""
+    asked = address_of(request).pairs
+    kept = [(key, value) for key, value in asked if key not in ("_shape", "_size", "_stream")]
+    answer = await datasette.client.get(
+        f"{request.path.removesuffix('.csv')}.json",
+        params=[*kept, ("_size", "1"), ("_nofacet", "1"), ("_nocount", "1")],
+        follow_redirects=True,
+    )
+    told = answer.json()
+    if answer.status_code != 200:
+        raise {404: NotFound, 503: StorageError}.get(answer.status_code, QueryError)(told["error"])
+    return told["query"]["sql"], told["query"]["params"]
+
+
+def _csv(
+    catalog: Catalog, sql: str, parameters: dict[str, Any], seconds: float, raw: bool
+) -> bytes:
+    out = _Limited()
+    with catalog.sql(sql, parameters, timeout=seconds) as rows:
+        write_csv(out, rows.columns, rows, raw=raw)
+    return out.getvalue()

@@ -1,0 +1,74 @@
+"""Turns a page into HTML. Text is worded as on the command line, and always escaped."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl
+
+from datasette import Response
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from catalog.core import text
+from catalog.core.serialize.json_text import json_text
+from catalog.core.tokenizer import MAIN_ROLES, STANDARD_ROLES
+from catalog.ui.text import comparison, lists, table
+from catalog.ui.web import links, paging
+from catalog.ui.web.guard import OWN_POLICY, OWN_POLICY_WITH_SCRIPT
+
+TEMPLATES = Path(__file__).parent / "templates"
+STATIC = Path(__file__).parent / "static"
+
+
+def _prose(words: str) -> Markup:
+    """A sentence can quote a token, whose spaces a browser would run together."""
+    return Markup('<span class="prose">{}</span>').format(text.printable(words))
+
+
+_JINJA = Environment(
+    loader=FileSystemLoader(TEMPLATES / "own"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_JINJA.filters.update(
+    number="{:,}".format,
+    counted=text.counted,
+    printable=text.printable,
+    prose=_prose,
+    json=json_text,
+    text=table.text_cell,
+    token=table.token_cell,
+    known=table.known,
+    flags=lists.flags_cell,
+    run_cells=comparison.run_cells,
+    change_cells=comparison.change_cells,
+)
+_JINJA.globals.update(
+    link=links.link,
+    model_link=links.model_link,
+    rule_link=links.rule_link,
+    view_link=links.view_link,
+    main_roles=MAIN_ROLES,
+    standard_roles=tuple(dict.fromkeys(MAIN_ROLES + STANDARD_ROLES)),
+    rows=paging.ROWS,
+)
+
+
+@dataclass(frozen=True)
+class Page:
+    template: str
+    values: dict[str, Any]
+    status: int = 200
+    has_script: bool = False
+
+
+def address_of(request: Any) -> links.PageAddress:
+    return links.PageAddress(request.path, parse_qsl(request.query_string, keep_blank_values=True))
+
+
+def respond(page: Page, address: links.PageAddress) -> Any:
+    html = _JINJA.get_template(f"{page.template}.html").render(page.values, here=address)
+    policy = OWN_POLICY_WITH_SCRIPT if page.has_script else OWN_POLICY
+    return Response.html(html, page.status, {"content-security-policy": policy})

@@ -1,0 +1,46 @@
+"""What each page asks the catalog. Long lists come a page at a time, so large ones stay quick."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+
+from catalog.api import Catalog
+from catalog.errors import QueryError, UnknownModelError, UsageError
+from catalog.ui.web.html import Page
+from catalog.ui.web.links import PageAddress, Query
+from catalog.ui.web.names import WhichModelError, all_names
+from catalog.ui.web.pages import comparison, families, home, model, rules, search, shared, split
+
+ROUTES: dict[str, Callable[[Catalog, Query], Page]] = {
+    "/": home.home,
+    "/search": search.search,
+    "/models": search.models,
+    "/model": model.model,
+    "/tokens": model.tokens,
+    "/shared": shared.shared,
+    "/families": families.families,
+    "/family": families.family,
+    "/compare": comparison.compare,
+    "/diff": comparison.diff,
+    "/split": split.split,
+    "/rules": rules.rules,
+    "/rule": rules.rule,
+}
+
+
+def make(catalog: Catalog, address: PageAddress) -> Page:
+    """After a mistake, the page says what it was above a form that holds what was typed."""
+    try:
+        return ROUTES[address.path](catalog, address.query)
+    except (UnknownModelError, UsageError, QueryError) as mistake:
+        is_unknown = isinstance(mistake, UnknownModelError)
+        page = error(HTTPStatus.NOT_FOUND if is_unknown else HTTPStatus.BAD_REQUEST, str(mistake))
+        if isinstance(mistake, WhichModelError):
+            page.values.update(title="Which model?", which=mistake)
+        if address.path == "/compare":
+            page.values.update(offered=all_names(catalog))
+        return page
+
+
+def error(status: int, message: str) -> Page:
+    title = HTTPStatus(status).phrase
+    return Page("error", {"title": title, "message": message, "which": None, "offered": ()}, status)

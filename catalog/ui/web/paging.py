@@ -1,0 +1,74 @@
+"""Cuts a long list into pages."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Generic, TypeVar
+
+from sqlalchemy import Select, func, select
+
+from catalog.api import Catalog
+from catalog.core.arguments import check_numbers
+from catalog.results import Row
+from catalog.ui.web.links import Query, whole_number
+
+T = TypeVar("T")
+
+ROWS = 100
+SHORT_LIST = 20
+
+
+@dataclass(frozen=True)
+class Slice(Generic[T]):
+    """One page of a list."""
+
+    rows: list[T]
+    number: int
+    total: int
+
+    @property
+    def skipped(self) -> int:
+        return (self.number - 1) * ROWS
+
+    @property
+    def has_next(self) -> bool:
+        return self.number * ROWS < self.total
+
+
+def _asked(query: Query) -> int:
+    number = whole_number("A page", query.get("page") or "1")
+    check_numbers(least=1, page=number)
+    return number
+
+
+def _number(query: Query, total: int) -> int:
+    """A list may have shrunk since the link was made, so a page past its end is its last."""
+    return min(_asked(query), max(total - 1, 0) // ROWS + 1)
+
+
+def rows_needed(query: Query) -> int:
+    """The limit that reaches to the end of the page."""
+    return _asked(query) * ROWS
+
+
+def page_of_first(query: Query, first: Iterable[T], total: int) -> Slice[T]:
+    """`first` need go no further than the page does."""
+    number = _number(query, total)
+    return Slice(list(islice(first, (number - 1) * ROWS, number * ROWS)), number, total)
+
+
+def page_of_all(query: Query, everything: Collection[T]) -> Slice[T]:
+    return page_of_first(query, everything, len(everything))
+
+
+def page_of_answer(query: Query, catalog: Catalog, statement: Select[Any]) -> Slice[Row]:
+    total = count(catalog, statement)
+    number = _number(query, total)
+    return Slice(
+        list(catalog.sql(statement.offset((number - 1) * ROWS).limit(ROWS))), number, total
+    )
+
+
+def count(catalog: Catalog, statement: Select[Any]) -> int:
+    [(total,)] = catalog.sql(select(func.count()).select_from(statement.order_by(None).subquery()))
+    return int(total)

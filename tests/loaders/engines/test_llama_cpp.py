@@ -1,0 +1,51 @@
+import json
+
+import pytest
+
+from catalog import UsageError
+from catalog.loaders.engines.backends import llama_cpp
+from tests.builders import write_files
+from tests.loaders.llama_cpp import referee
+from tests.loaders.llama_cpp.files import sound_files, write
+
+TEXT = "ab  abc\\n12\n</s> a"
+
+
+@referee.needs_llama_cpp
+@pytest.mark.parametrize("kind", ["llama", "gpt2", "gemma4"])
+def test_ids_are_those_of_its_program(engines, tmp_path, kind):
+    write(path := tmp_path / "m.gguf", sound_files()[kind])
+    for special, options in ((True, ()), (False, ("--no-bos",))):
+        (found,) = engines.encode(TEXT, model=path, special=special)
+        assert list(found.ids) == referee.encode(path, TEXT, *options).ids
+        assert found.engine == "llama.cpp"
+
+
+@referee.needs_llama_cpp
+def test_a_blob_of_ollamas_is_counted(tokcat, tmp_path):
+    blob = write_files(tmp_path / "store/blobs", {}) / f"sha256-{'0' * 64}"
+    write(blob, sound_files()["gpt2"])
+    layer = {"mediaType": "application/vnd.ollama.image.model", "digest": blob.name}
+    manifest = "manifests/registry.ollama.ai/library/tiny/latest"
+    tokcat("ingest", write_files(tmp_path / "store", {manifest: {"layers": [layer]}}))
+
+    (row,) = json.loads(tokcat("count", "-", "--format", "json", input=TEXT).stdout)
+
+    expected = len(referee.encode(blob, TEXT, "--no-bos").ids)
+    assert (row["model"], row["tokens"], row["lost_share"]) == ("tiny:latest", expected, 0)
+
+
+@referee.needs_llama_cpp
+def test_a_file_that_it_refuses_gets_its_reason(tokcat, tmp_path):
+    write(path := tmp_path / "m.gguf", sound_files()["gpt2"])
+    path.write_bytes(path.read_bytes().replace(b"llama-bpe", b"llama-xyz"))
+    result = tokcat("encode", "ab", "--model", path)
+    assert result.exit_code == 1
+    assert "unknown pre-tokenizer type: 'llama-xyz'" in result.stdout
+
+
+def test_without_it_the_error_says_how_to_install_it(engines, tmp_path, monkeypatch):
+    monkeypatch.setattr(llama_cpp, "_library_path", lambda: None)
+    write(path := tmp_path / "m.gguf", sound_files()["gpt2"])
+    with pytest.raises(UsageError, match="pip install llama-cpp-python"):
+        engines.encode("ab", model=path)
