@@ -11,7 +11,7 @@ from catalog.compare.changes import (
     unknown_roles,
 )
 from catalog.compare.ids import IdComparison, compare_ids
-from catalog.compare.recipes import Difference, RecipeComparison, compare_recipes
+from catalog.compare.specs import Difference, RecipeComparison, compare_recipes
 from catalog.compare.token_runs import TokenChanges, token_changes
 from catalog.compare.tokens_by_id import TokensById
 from catalog.core.columns import recipes_text

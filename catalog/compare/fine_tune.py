@@ -8,7 +8,7 @@ from catalog.checks.fine_tune import FineTune, IdChanges, PipelineChange, Side
 from catalog.checks.registry import run_base_checks
 from catalog.compare.changes import changes, knows_its_templates
 from catalog.compare.ids import IdComparison, compare_ids
-from catalog.compare.recipes import RecipeComparison, compare_recipes
+from catalog.compare.specs import RecipeComparison, compare_recipes
 from catalog.compare.token_runs import token_changes
 from catalog.compare.tokens_by_id import TokensById
 from catalog.core.columns import recipes_text

@@ -15,7 +15,7 @@ from catalog.compare.network_fit import (
     against_drafting,
     against_merging,
 )
-from catalog.compare.recipes import compare_recipes
+from catalog.compare.specs import compare_recipes
 from catalog.compare.tools import TOOLS
 from catalog.compare.traits import Traits, differ
 from catalog.core.text import counted, first_few, printable, visible

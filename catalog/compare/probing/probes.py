@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from catalog.compare.probing.usual import RARE, USUAL, changeable_characters
-from catalog.compare.recipes import compare_recipes
+from catalog.compare.specs import compare_recipes
 from catalog.compare.token_runs import TokenChanges
 from catalog.core.columns import recipes_text
 from catalog.core.spelling import decode
