@@ -51,7 +51,7 @@ class Side:
         self._model = model
         self.tokenizer = model.tokenizer
         self.files = model.files
-        self.defects = model.defects
+        self.diagnostics = model.diagnostics
         self.roles: Mapping[str, Role] = {
             role.role: role for role in self.tokenizer.roles if role.role != "additional"
         }
@@ -64,7 +64,7 @@ class Side:
 
     def reports(self, *rules_or_keys: str) -> bool:
         """Whether it has an error or warning of its own, from such a rule or at such a key."""
-        grave = (defect for defect in self.defects if defect.severity != "info")
+        grave = (diagnostic for diagnostic in self.diagnostics if diagnostic.severity != "info")
         return any(d.rule in rules_or_keys or d.key in rules_or_keys for d in grave)
 
     @cached_property

@@ -1,5 +1,8 @@
-"""What a rule is."""
+"""Declares a rule: a function named `check`, and the docstring of its module."""
 
+import ast
+import inspect
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -7,31 +10,49 @@ from typing import Generic, TypeVar
 from msgspec.structs import replace
 
 from catalog.core.edits import Fixable
-from catalog.core.model import SEVERITIES, Defect, Gap, Severity
+from catalog.core.model import SEVERITIES, Diagnostic, Gap, Severity
+from catalog.records import Rule
 
 Checked = TypeVar("Checked")
-"""What a rule reads: a Subject, or a FineTune."""
+"""What a rule reads: a ModelFacts, or a FineTune."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, slots=True)
 class RuleDefinition(Generic[Checked]):
+    check: Callable[[Checked], Iterable[Diagnostic]]
     name: str
     severity: Severity
-    """The usual one, which is also the worst."""
-    summary: str
-    explanation: str
-    """What fires the rule, what does not, and when the severity is lower."""
-    consequence: str
-    fix: str
-    fixable: Fixable | None = None
-    """The best that a finding can be. None if the fix is always advice."""
-    needs: tuple[Gap, ...] = ("files",)
-    """What it cannot run without. If it is selected and one of these is hidden, a check fails."""
-    check: Callable[[Checked], Iterable[Defect]]
+    fixable: Fixable | None
+    needs: tuple[Gap, ...]
 
-    def defects(self, model: Checked) -> Iterator[Defect]:
+    def page(self) -> Rule:
+        """Return the rule's entry in the manual, from the four paragraphs of its docstring."""
+        # `python -OO` drops docstrings, so this one is read from the source.
+        source = inspect.getsource(sys.modules[self.check.__module__])
+        paragraphs = (ast.get_docstring(ast.parse(source)) or "").split("\n\n")
+        summary, explanation, consequence, fix = (" ".join(p.split()) for p in paragraphs)
+        consequence, fix = consequence.removeprefix("Why it matters: "), fix.removeprefix("Fix: ")
+        return Rule(self.name, self.severity, summary, explanation, consequence, fix, self.fixable)
+
+    def diagnostics(self, model: Checked) -> Iterator[Diagnostic]:
         for found in self.check(model):
             milder = max(found.severity, self.severity, key=SEVERITIES.index)
-            # What is only worth knowing may be deliberate, so takes judgement to change.
+            # What is only worth knowing may be deliberate, so changing it takes judgement.
             fixable = "unsafe" if found.fixable and milder == "info" else found.fixable
             yield replace(found, rule=self.name, severity=milder, fixable=fixable)
+
+
+def rule(
+    severity: Severity, *, fixable: Fixable | None = None, needs: tuple[Gap, ...] = ("files",)
+) -> Callable[[Callable[[Checked], Iterable[Diagnostic]]], RuleDefinition[Checked]]:
+    """Declare the rule that is named after the function's module.
+
+    `severity` is the gravest that its findings have, and `fixable` the best that their fixes are.
+    `needs` is what it cannot run without. If the rule is selected and cannot run, a check fails.
+    """
+
+    def define(check: Callable[[Checked], Iterable[Diagnostic]]) -> RuleDefinition[Checked]:
+        name = check.__module__.rpartition(".")[2].replace("_", "-")
+        return RuleDefinition(check, name, severity, fixable, needs)
+
+    return define

@@ -11,10 +11,10 @@ from catalog.compare.changes import (
     unknown_roles,
 )
 from catalog.compare.ids import IdComparison, compare_ids
-from catalog.compare.specs import Difference, RecipeComparison, compare_recipes
+from catalog.compare.specs import Difference, SpecComparison, compare_specs
 from catalog.compare.token_runs import TokenChanges, token_changes
 from catalog.compare.tokens_by_id import TokensById
-from catalog.core.columns import recipes_text
+from catalog.core.columns import specs_text
 from catalog.core.file_kinds import FileKind, usual_name_of
 from catalog.core.model import NamedModel
 from catalog.core.text import counted
@@ -34,19 +34,19 @@ def diff(a: NamedModel, b: NamedModel, limit: int | None) -> Diff:
     first, second = a.model.tokenizer, b.model.tokenizer
     tokens = token_changes(first, second)
     ids = compare_ids(TokensById.of(first), TokensById.of(second))
-    recipes = compare_recipes(recipes_text(first), recipes_text(second))
-    recipes = recipes.without_tokens(ids.own_added)
+    specs = compare_specs(specs_text(first), specs_text(second))
+    specs = specs.without_tokens(ids.own_added)
     told = list(changes(a.model, b.model, ids.reflagged))
-    others = tuple(sorted([*told, *_recipe_changes(recipes, told)], key=_place))
-    gaps = [f"{SPLITTING}: {gap}" for gap in recipes.gaps]
-    gaps += (f"one loader's ids, because {cause}" for cause in recipes.one_sided)
+    others = tuple(sorted([*told, *_spec_changes(specs, told)], key=_place))
+    gaps = [f"{SPLITTING}: {gap}" for gap in specs.gaps]
+    gaps += (f"one loader's ids, because {cause}" for cause in specs.one_sided)
     both_know = knows_its_templates(a.model) and knows_its_templates(b.model)
     templates = tuple(template_diffs(first, second)) if both_know else ()
     sections = [*dict.fromkeys(change.section.replace("_", " ") for change in others)]
     sections += ["chat templates"] if templates else []
     complete = first.vocab_size is not None and second.vocab_size is not None
     verdict, summary = _verdict(
-        tokens, complete, sections, recipes, _same_but_unproved(first, second, ids)
+        tokens, complete, sections, specs, _same_but_unproved(first, second, ids)
     )
     if a.stale or b.stale:
         lost = f"a file of {'A' if a.stale else 'B'} has become unreadable"
@@ -70,7 +70,7 @@ def _verdict(
     tokens: TokenChanges,
     complete: bool,
     sections: list[str],
-    recipes: RecipeComparison,
+    specs: SpecComparison,
     doubt: str | None,
 ) -> tuple[DiffVerdict, str]:
     if tokens.renumbered:
@@ -85,9 +85,9 @@ def _verdict(
         return "extended", f"Same ids where both have a token; {' and '.join(extra)}."
     if sections:
         return "same-ids", f"Same tokens and ids. They differ in {', '.join(sections)}."
-    if doubt := doubt or (recipes.gaps and "how they split text could not be compared") or None:
+    if doubt := doubt or (specs.gaps and "how they split text could not be compared") or None:
         return "same-ids", f"Same tokens and ids, but {doubt}."
-    loaders = ", ".join(loader for loader in recipes.loaders if loader in LOADERS)
+    loaders = ", ".join(loader for loader in specs.loaders if loader in LOADERS)
     return "identical", f"Identical in all that both have: no text gets other ids in {loaders}."
 
 
@@ -104,18 +104,18 @@ def _place(change: Change) -> int:
     return get_args(Section).index(change.section)
 
 
-def _recipe_changes(recipes: RecipeComparison, told: list[Change]) -> Iterator[Change]:
+def _spec_changes(specs: SpecComparison, told: list[Change]) -> Iterator[Change]:
     """What the loaders do differently, but for what a saved stage or a setting already shows."""
     shown = {change.key for change in told if change.section in ("pipeline", "settings")}
     if not shown.isdisjoint(("post_processor", "adds_bos", "adds_eos")):
         shown.add(WRAPPING)
     by_key: dict[str, list[Difference]] = {}
-    for each in recipes.differences:
+    for each in specs.differences:
         if shown.isdisjoint((each.key, f"tokenizer.{each.key.partition('.')[0]}")):
             by_key.setdefault(each.key, []).append(each)
     for key, (first, *more) in by_key.items():
         alike = [each.loader for each in (first, *more) if each[2:] == first[2:]]
-        where = "" if len(alike) == len(recipes.loaders) else f" in {', '.join(alike)}"
+        where = "" if len(alike) == len(specs.loaders) else f" in {', '.join(alike)}"
         yield Change("pipeline", key + where, first.a, first.b)
 
 

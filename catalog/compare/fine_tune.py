@@ -8,16 +8,16 @@ from catalog.checks.fine_tune import FineTune, IdChanges, PipelineChange, Side
 from catalog.checks.registry import run_base_checks
 from catalog.compare.changes import changes, knows_its_templates
 from catalog.compare.ids import IdComparison, compare_ids
-from catalog.compare.specs import RecipeComparison, compare_recipes
+from catalog.compare.specs import SpecComparison, compare_specs
 from catalog.compare.token_runs import token_changes
 from catalog.compare.tokens_by_id import TokensById
-from catalog.core.columns import recipes_text
-from catalog.core.model import Defect, Model, NamedModel
+from catalog.core.columns import specs_text
+from catalog.core.model import Diagnostic, Model, NamedModel
 from catalog.core.tokenizer import Tokenizer
 from catalog.loaders.configs.adapter import Adapter
 
 
-def without_base(recorded: str, why: str) -> tuple[Defect, ...]:
+def without_base(recorded: str, why: str) -> tuple[Diagnostic, ...]:
     """The finding for an adapter whose base could not be had."""
     empty = Side(Model(Tokenizer(), (), ()))
     return run_base_checks(
@@ -25,22 +25,24 @@ def without_base(recorded: str, why: str) -> tuple[Defect, ...]:
     )
 
 
-def against_base(base: NamedModel, model: Model, has_closed_weights: bool) -> tuple[Defect, ...]:
+def against_base(
+    base: NamedModel, model: Model, has_closed_weights: bool
+) -> tuple[Diagnostic, ...]:
     vocabulary = base.model.tokenizer.vocabulary
     if model.tokenizer.vocabulary == vocabulary:
         # The base's copy is unpacked already.
         model = replace(model, tokenizer=replace(model.tokenizer, vocabulary=vocabulary))
     tokens = TokensById.of(base.model.tokenizer), TokensById.of(model.tokenizer)
     ids = compare_ids(*tokens)
-    texts = recipes_text(base.model.tokenizer), recipes_text(model.tokenizer)
-    recipes = compare_recipes(*texts)
+    texts = specs_text(base.model.tokenizer), specs_text(model.tokenizer)
+    specs = compare_specs(*texts)
     pair = FineTune(
         tuned=Side(model),
         base=Side(base.model),
         base_name=base.name,
         changes=_id_changes(base.model.tokenizer, model.tokenizer, *tokens, ids),
-        pipeline_changes=tuple(_pipeline_changes(base.model, model, ids, recipes)),
-        is_pipeline_compared=not recipes.gaps,
+        pipeline_changes=tuple(_pipeline_changes(base.model, model, ids, specs)),
+        is_pipeline_compared=not specs.gaps,
         are_templates_known=knows_its_templates(base.model) and knows_its_templates(model),
         adapter=Adapter.of(model),
         has_closed_weights=has_closed_weights,
@@ -67,7 +69,7 @@ def _id_changes(
 
 
 def _pipeline_changes(
-    base: Model, tuned: Model, ids: IdComparison, recipes: RecipeComparison
+    base: Model, tuned: Model, ids: IdComparison, specs: SpecComparison
 ) -> Iterator[PipelineChange]:
     # Without a vocabulary, a folder's steps are only those that its class would make up.
     if not (base.tokenizer.vocabulary and tuned.tokenizer.vocabulary):
@@ -78,7 +80,7 @@ def _pipeline_changes(
         for model in (base, tuned)
     )
     by_role = {token for _, token in before ^ after if token}
-    for loader, key, old, new in recipes.without_tokens(by_role | ids.own_added).differences:
+    for loader, key, old, new in specs.without_tokens(by_role | ids.own_added).differences:
         yield PipelineChange("step", key, old, new, loader)
     for change in changes(base, tuned, ids.reflagged):
         is_flag = change.section == "flags" and change.key not in by_role

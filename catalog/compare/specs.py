@@ -13,7 +13,7 @@ from catalog.core.tokenizer import (
     TRANSFORMERS_4,
     UNSEEN,
     WRAPPING,
-    Recipe,
+    EncodingSpec,
 )
 
 
@@ -24,7 +24,7 @@ class Difference(NamedTuple):
     b: Any
 
 
-class RecipeComparison(NamedTuple):
+class SpecComparison(NamedTuple):
     """Only where both lists are empty is it proved that the two split every text alike."""
 
     differences: tuple[Difference, ...] = ()
@@ -35,7 +35,7 @@ class RecipeComparison(NamedTuple):
     one_sided: tuple[str, ...] = ()
     """A clause for each loader that takes only one of them."""
 
-    def without_tokens(self, tokens: Set[str]) -> "RecipeComparison":
+    def without_tokens(self, tokens: Set[str]) -> "SpecComparison":
         """Less what is said of some added tokens."""
         kept = []
         for each in self.differences:
@@ -46,7 +46,7 @@ class RecipeComparison(NamedTuple):
                 kept.append(each)
         return self._replace(differences=tuple(kept))
 
-    def without_ends(self, a: tuple[Any, Any], b: tuple[Any, Any]) -> "RecipeComparison":
+    def without_ends(self, a: tuple[Any, Any], b: tuple[Any, Any]) -> "SpecComparison":
         """Less the differences that lie only in each model's bos and eos id round a text."""
         kept = (
             each
@@ -63,16 +63,16 @@ def _inside(wrapping: Any, ends: tuple[Any, Any]) -> Any:
 
 
 @lru_cache(maxsize=256)
-def decoded(recipes: str) -> Mapping[str, Recipe]:
-    return msgspec.json.decode(recipes, type=dict[str, dict[str, Any]])
+def decoded(specs: str) -> Mapping[str, EncodingSpec]:
+    return msgspec.json.decode(specs, type=dict[str, dict[str, Any]])
 
 
 @lru_cache(maxsize=1024)
-def compare_recipes(a: str | None, b: str | None) -> RecipeComparison:
-    """Each argument is a model's recipes as they are stored."""
+def compare_specs(a: str | None, b: str | None) -> SpecComparison:
+    """Each argument is a model's specs as they are stored."""
     if a is None or b is None:
         old = "A was" if b else "B was" if a else "both were"
-        return RecipeComparison(gaps=(f"{old} stored by an earlier release: ingest again",))
+        return SpecComparison(gaps=(f"{old} stored by an earlier release: ingest again",))
     in_a, in_b = decoded(a), decoded(b)
     loaders = tuple(loader for loader in in_a if loader in in_b)
     differences: list[Difference] = []
@@ -92,10 +92,10 @@ def compare_recipes(a: str | None, b: str | None) -> RecipeComparison:
         )
         if loaders and (loader in in_a) != (loader in in_b)
     )
-    return RecipeComparison(tuple(differences), tuple(dict.fromkeys(gaps)), loaders, one_sided)
+    return SpecComparison(tuple(differences), tuple(dict.fromkeys(gaps)), loaders, one_sided)
 
 
-def _differences(loader: str, a: Recipe, b: Recipe) -> Iterator[Difference]:
+def _differences(loader: str, a: EncodingSpec, b: EncodingSpec) -> Iterator[Difference]:
     for key in {**a, **b}:
         if key != UNSEEN and a.get(key) != b.get(key):
             absent: Any = {} if key == ADDED else None

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, Self
 
 from catalog.compare.network import Network, network_of
-from catalog.core.columns import columns_of, recipes_text
+from catalog.core.columns import columns_of, specs_text
 from catalog.core.model import NamedModel
 
 
@@ -11,7 +11,7 @@ class Traits(NamedTuple):
     """After the first three, each is a column of the model table."""
 
     spelling: str
-    recipes: str | None
+    specs: str | None
     network: Network
     algorithm: str | None
     merges: str | None
@@ -33,7 +33,7 @@ class Traits(NamedTuple):
         tokenizer = named.model.tokenizer
         columns = columns_of(tokenizer) | {"stale": named.stale}
         stored: list[Any] = [columns[name] for name in TRAIT_COLUMNS]
-        return cls(tokenizer.spelling, recipes_text(tokenizer), network_of(named.model), *stored)
+        return cls(tokenizer.spelling, specs_text(tokenizer), network_of(named.model), *stored)
 
 
 TRAIT_COLUMNS = Traits._fields[3:]

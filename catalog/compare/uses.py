@@ -15,7 +15,7 @@ from catalog.compare.network_fit import (
     against_drafting,
     against_merging,
 )
-from catalog.compare.specs import compare_recipes
+from catalog.compare.specs import compare_specs
 from catalog.compare.tools import TOOLS
 from catalog.compare.traits import Traits, differ
 from catalog.core.text import counted, first_few, printable, visible
@@ -92,7 +92,7 @@ def _data(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
         return "no", f"{agreement}, but the merges differ, so words are split differently"
     if doubt := _doubt_about_splitting(ids, a, b):
         return "unknown", f"{agreement}, but {doubt}"
-    one_sided = compare_recipes(a.recipes, b.recipes).one_sided
+    one_sided = compare_specs(a.specs, b.specs).one_sided
     remarks = [agreement, *one_sided]
     if differ(a.eos_id, b.eos_id):
         remarks.append(f"mind that eos is {a.eos_id} in A and {b.eos_id} in B")
@@ -101,16 +101,16 @@ def _data(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
 
 def _doubt_about_splitting(ids: IdComparison, a: Traits, b: Traits) -> str | None:
     """Why it is not proved that both split every text alike."""
-    recipes = compare_recipes(a.recipes, b.recipes).without_tokens(ids.own_added)
-    recipes = recipes.without_ends((a.bos_id, a.eos_id), (b.bos_id, b.eos_id))
-    if differences := recipes.differences:
+    specs = compare_specs(a.specs, b.specs).without_tokens(ids.own_added)
+    specs = specs.without_ends((a.bos_id, a.eos_id), (b.bos_id, b.eos_id))
+    if differences := specs.differences:
         keys = first_few([printable(key) for key in dict.fromkeys(d.key for d in differences)])
         loaders = first_few([*dict.fromkeys(d.loader for d in differences)])
         return f"they differ in {keys} (for {loaders}), so may split text differently"
-    if recipes.gaps:
-        return f"how they split text was not compared: {recipes.gaps[0]}"
+    if specs.gaps:
+        return f"how they split text was not compared: {specs.gaps[0]}"
     # Whether a token is special matters only where special tokens are not looked for.
-    heeds_special = a.is_gguf or "split_special_tokens" in (a.recipes or "")
+    heeds_special = a.is_gguf or "split_special_tokens" in (a.specs or "")
     for token, in_a, in_b in ids.reflagged:
         if in_a is None or in_b is None:
             side = "A" if in_a else "B"

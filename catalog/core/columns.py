@@ -29,10 +29,10 @@ PLAIN_FIELDS = (
 )
 
 
-def recipes_text(tokenizer: Tokenizer) -> str | None:
-    if tokenizer.recipes is None:
+def specs_text(tokenizer: Tokenizer) -> str | None:
+    if tokenizer.specs is None:
         return None
-    return msgspec.json.encode(tokenizer.recipes, order="sorted").decode()
+    return msgspec.json.encode(tokenizer.specs, order="sorted").decode()
 
 
 def columns_of(tokenizer: Tokenizer) -> dict[str, Any]:

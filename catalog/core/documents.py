@@ -104,7 +104,7 @@ class SentencePiece(Document, frozen=True, kw_only=True):
     """The trainer's unk, bos, eos and pad ids, less those that are turned off."""
     flaw: str | None = None
     """What the sentencepiece library would refuse the model for."""
-    recipe: Mapping[str, Any] = {}
+    spec: Mapping[str, Any] = {}
     """All but the pieces' text that decides how SentencePiece encodes, long parts as digests."""
 
 

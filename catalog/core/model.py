@@ -17,7 +17,7 @@ FILE_RULES = ("unreadable-file", "lfs-pointer")
 NOT_CHECKED = "not-checked"
 
 
-class Defect(msgspec.Struct, frozen=True, gc=False, kw_only=True):
+class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     """What a rule finds. Callers get it with its model's name, as a Finding."""
 
     rule: str = ""
@@ -47,7 +47,7 @@ class Defect(msgspec.Struct, frozen=True, gc=False, kw_only=True):
         return {k: v for k, v in self.stored().items() if k not in ("evidence", "hides")}
 
 
-STORED_FIELDS = tuple(name for name in Defect.__struct_fields__ if name != "edits")
+STORED_FIELDS = tuple(name for name in Diagnostic.__struct_fields__ if name != "edits")
 
 
 class FileFacts(msgspec.Struct, frozen=True, gc=False):
@@ -65,7 +65,7 @@ class FileFacts(msgspec.Struct, frozen=True, gc=False):
 class Model(msgspec.Struct, frozen=True):
     tokenizer: Tokenizer
     files: tuple[FileFacts, ...]
-    defects: tuple[Defect, ...]
+    diagnostics: tuple[Diagnostic, ...]
 
 
 class NamedModel(msgspec.Struct, frozen=True):

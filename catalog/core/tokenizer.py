@@ -16,16 +16,16 @@ MATCHING_FLAGS = FLAGS[1:]
 """Those that decide where in a text an added token is found."""
 
 
-Recipe = Mapping[str, Any]
+EncodingSpec = Mapping[str, Any]
 """Each thing by which one loader turns text into ids, as JSON data in a canonical form."""
 WRAPPING = "wrapping"
-"""The key of a recipe for the ids that are put before a text, and those put after it."""
+"""The key of a spec for the ids that are put before a text, and those put after it."""
 UNSEEN = "unseen"
-"""The key of a recipe for why its other keys do not tell everything."""
+"""The key of a spec for why its other keys do not tell everything."""
 ADDED = "added tokens"
-"""The key of a recipe for the tokens that the loader may see otherwise than they are listed."""
+"""The key of a spec for the tokens that the loader may see otherwise than they are listed."""
 BUILT_FROM = "built from"
-"""The key of a recipe that lacks the steps, for the kind of file from which a class makes them."""
+"""The key of a spec that lacks the steps, for the kind of file from which a class makes them."""
 TRANSFORMERS_4, TRANSFORMERS_5, TOKENIZERS = "transformers 4", "transformers 5", "tokenizers"
 LLAMA_CPP = "llama.cpp"
 LOADERS = (TRANSFORMERS_4, TRANSFORMERS_5, TOKENIZERS, LLAMA_CPP)
@@ -109,7 +109,7 @@ class Tokenizer(msgspec.Struct, frozen=True, kw_only=True):
     algorithm: Algorithm | None = None
     spelling: Spelling = "plain"
     merges: Merges | None = None
-    recipes: Mapping[str, Recipe] | None = None
+    specs: Mapping[str, EncodingSpec] | None = None
     """By loader, all but the tokens and merges that decides which ids a text gets. None for a
     model that was stored before these were kept."""
     lowercases: bool | None = None

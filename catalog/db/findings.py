@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
-from catalog.core.model import STORED_FIELDS, Defect
+from catalog.core.model import STORED_FIELDS, Diagnostic
 from catalog.db.bulk import Bulk
 from catalog.db.tables import base_comparison, model, model_finding
 
@@ -23,15 +23,19 @@ _REPLACE = base_comparison.insert().prefix_with("or replace")
 
 
 def add_findings(
-    bulk: Bulk, model_id: int, defects: Iterable[Defect], first: int = 0, against_base: bool = False
+    bulk: Bulk,
+    model_id: int,
+    diagnostics: Iterable[Diagnostic],
+    first: int = 0,
+    against_base: bool = False,
 ) -> None:
-    for position, defect in enumerate(defects, first):
-        bulk.add(model_finding, model_id, position, *defect.stored().values(), against_base)
+    for position, diagnostic in enumerate(diagnostics, first):
+        bulk.add(model_finding, model_id, position, *diagnostic.stored().values(), against_base)
 
 
-def base_findings(connection: Connection, name: str) -> list[Defect]:
+def base_findings(connection: Connection, name: str) -> list[Diagnostic]:
     query = FINDINGS.join(model).where(model.c.name == name, _AGAINST_BASE)
-    return [Defect(**row._asdict()) for row in connection.execute(query)]
+    return [Diagnostic(**row._asdict()) for row in connection.execute(query)]
 
 
 class Comparison(NamedTuple):
@@ -44,12 +48,12 @@ class Comparison(NamedTuple):
 
 
 def store_base_findings(
-    connection: Connection, comparison: Comparison, defects: Sequence[Defect]
+    connection: Connection, comparison: Comparison, diagnostics: Sequence[Diagnostic]
 ) -> None:
     model_id = comparison.model_id
     connection.execute(_DROP_AGAINST_BASE, {"id": model_id})
     last = connection.scalar(_LAST_POSITION, {"id": model_id}) or 0
-    add_findings(Bulk(connection), model_id, defects, last + 1, against_base=True)
+    add_findings(Bulk(connection), model_id, diagnostics, last + 1, against_base=True)
     connection.execute(_REPLACE, comparison._asdict())
 
 

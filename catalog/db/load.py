@@ -61,7 +61,7 @@ def load_version(connection: Connection, version: Version) -> Model:
         **columns,
         merges=load_merges(connection, version.merges),
         spelling=connection.execute(spelling).scalar_one(),
-        recipes=msgspec.json.decode(version.recipes) if version.recipes else None,
+        specs=msgspec.json.decode(version.specs) if version.specs else None,
         listed=tuple(ListedToken(**token._asdict()) for token in listed),
         roles=load_roles(connection, version.role_set_id),
         declared_ids=tuple(version.declared_ids),
@@ -71,7 +71,7 @@ def load_version(connection: Connection, version: Version) -> Model:
         replace(file, settings=_settings(connection, settings) if settings else ())
         for file, settings in version.files
     )
-    return Model(tokenizer, files, tuple(version.defects))
+    return Model(tokenizer, files, tuple(version.diagnostics))
 
 
 def _settings(connection: Connection, set_id: int) -> tuple[tuple[str, str], ...]:

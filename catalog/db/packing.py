@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from catalog.core.columns import columns_of, recipes_text
-from catalog.core.model import Defect, FileFacts, Model
+from catalog.core.columns import columns_of, specs_text
+from catalog.core.model import Diagnostic, FileFacts, Model
 from catalog.core.tokenizer import DeclaredId, Template, Tokenizer
 from catalog.core.vocabulary import Merges, Vocabulary
 
@@ -52,10 +52,10 @@ class PackedModel(msgspec.Struct, frozen=True, gc=False):
     roles: Packed
     files: Sequence[tuple[FileFacts, Packed | None]]
     """Each file, with its settings moved out into a set."""
-    recipes: str | None
+    specs: str | None
     declared_ids: Sequence[DeclaredId]
     templates: Sequence[Template]
-    defects: Sequence[Defect]
+    diagnostics: Sequence[Diagnostic]
 
 
 def pack(model: Model) -> PackedModel:
@@ -70,8 +70,10 @@ def pack(model: Model) -> PackedModel:
         )
         for file in model.files
     ]
-    defects = [msgspec.structs.replace(defect, edits=()) for defect in model.defects]
-    rest = (recipes_text(tokenizer), tokenizer.declared_ids, tokenizer.templates, defects)
+    diagnostics = [
+        msgspec.structs.replace(diagnostic, edits=()) for diagnostic in model.diagnostics
+    ]
+    rest = (specs_text(tokenizer), tokenizer.declared_ids, tokenizer.templates, diagnostics)
     file_digests = [(file, settings and settings.digest) for file, settings in files]
     digest = digest_of(_encode((columns, tokens.digest, roles.digest, file_digests, rest)))
     return PackedModel(

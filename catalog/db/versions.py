@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from sqlalchemy import Connection, Row, Select, Table, bindparam, select
 
 from catalog.core.columns import PLAIN_FIELDS
-from catalog.core.model import Defect, FileFacts
+from catalog.core.model import Diagnostic, FileFacts
 from catalog.core.reader_version import reader_version
 from catalog.core.tokenizer import DeclaredId, Template
 from catalog.db import tables
@@ -29,12 +29,12 @@ class Version(msgspec.Struct, frozen=True, kw_only=True):
     merges: str | None
     columns: dict[str, Any]
     """The plain fields that are known, and the vocabulary's fingerprint."""
-    recipes: str | None
+    specs: str | None
     files: list[tuple[FileFacts, int | None]]
     """Each with the id of its set of settings."""
     declared_ids: list[DeclaredId]
     templates: list[Template]
-    defects: list[Defect]
+    diagnostics: list[Diagnostic]
     reader: bytes | None = None
     """The end of its signature, which tells one release's way of reading from another's."""
 
@@ -45,7 +45,7 @@ def _of_model(table: Table) -> Select[Any]:
 
 
 _MODEL = (
-    select(model, long_text.c.text.label("recipes"))
+    select(model, long_text.c.text.label("specs"))
     .outerjoin(long_text, long_text.c.id == model.c.recipes_id)
     .where(model.c.id == bindparam("id"))
 )
@@ -68,7 +68,7 @@ def current_version(connection: Connection, model_id: int) -> Version:
 
     [row] = rows(_MODEL)
     return Version(
-        **{name: row[name] for name in (*_PAST_COLUMNS, "stale", "recipes")},
+        **{name: row[name] for name in (*_PAST_COLUMNS, "stale", "specs")},
         columns={key: row[key] for key in (*PLAIN_FIELDS, "vocabulary") if row[key] is not None},
         files=[
             (msgspec.convert({**file, "settings": ()}, FileFacts), file["setting_set_id"])
@@ -76,7 +76,7 @@ def current_version(connection: Connection, model_id: int) -> Version:
         ],
         declared_ids=msgspec.convert(rows(_DECLARED_IDS), list[DeclaredId]),
         templates=msgspec.convert(rows(_TEMPLATES), list[Template]),
-        defects=[Defect(**finding) for finding in rows(_FINDINGS)],
+        diagnostics=[Diagnostic(**finding) for finding in rows(_FINDINGS)],
         reader=row["signature"] and row["signature"][-len(reader_version()) :],
     )
 
@@ -93,9 +93,9 @@ def keep_version(bulk: Bulk, event_id: int, version: Version) -> None:
     parts = [
         ("outline", _json(outline), None),
         ("numbers", _json(numbers), None),
-        ("recipes", version.recipes or "", None),
+        ("recipes", version.specs or "", None),
         *(("template", template.text, None) for template in version.templates),
-        *(("finding", _json(defect.reported()), None) for defect in version.defects),
+        *(("finding", _json(diagnostic.reported()), None) for diagnostic in version.diagnostics),
         *(("file", _json(_said_of(file)), set_id) for file, set_id in version.files),
     ]
     shared = SharedSets(bulk)
@@ -121,14 +121,14 @@ def kept_version(connection: Connection, event_id: int) -> Version | None:
         # The facts of a stale model were true of it once, which is all that is asked of the past.
         stale=False,
         columns=outline["columns"] | decode(parts["numbers"][0].text),
-        recipes=parts["recipes"][0].text or None,
+        specs=parts["recipes"][0].text or None,
         files=[
             (FileFacts(**_PLAIN_FILE | decode(part.text)), part.setting_set_id)
             for part in parts["file"]
         ],
         declared_ids=msgspec.convert(outline["declared_ids"], list[DeclaredId]),
         templates=[Template(name, part.text, source) for (name, source), part in named],
-        defects=[Defect(**decode(part.text)) for part in parts["finding"]],
+        diagnostics=[Diagnostic(**decode(part.text)) for part in parts["finding"]],
     )
 
 

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 from catalog.core.candidate import Candidate
 from catalog.core.decoding import Decoded
 from catalog.core.file_kinds import WEIGHT_KINDS
-from catalog.core.model import FILE_RULES, Defect, FileFacts
+from catalog.core.model import FILE_RULES, Diagnostic, FileFacts
 from catalog.core.text import storable
 from catalog.db import tables
 from catalog.db.bulk import Bulk
@@ -111,7 +111,7 @@ class Writer:
         if lost := _lost_files(before, now):
             row["stale"] = True
             self._note_broken_files(stored.id, before, now, lost)
-            self._replace_file_findings(stored.id, packed.defects)
+            self._replace_file_findings(stored.id, packed.diagnostics)
         elif stored.digest == packed.digest:
             row["revision"] = candidate.revision
         else:
@@ -150,7 +150,7 @@ class Writer:
             "stale": False,
             "token_set_id": shared.token_set(packed.tokens, packed.vocabulary),
             "role_set_id": shared.role_set(packed.roles),
-            "recipes_id": packed.recipes and shared.long_text(packed.recipes),
+            "recipes_id": packed.specs and shared.long_text(packed.specs),
         }
 
     def _add_own_rows(self, model_id: int, packed: PackedModel) -> None:
@@ -164,7 +164,7 @@ class Writer:
         for template in packed.templates:
             text_id = shared.long_text(template.text)
             bulk.add(tables.model_template, model_id, template.name, template.source, text_id)
-        add_findings(bulk, model_id, packed.defects)
+        add_findings(bulk, model_id, packed.diagnostics)
 
     def _note_broken_files(
         self, model_id: int, before: Sequence[StoredFile], now: Sequence[FileFacts], lost: set[str]
@@ -184,12 +184,12 @@ class Writer:
         if deleted := were_broken - {file.name for file in now}:
             run(delete(model_file).where(of_model, name.in_(deleted)))
 
-    def _replace_file_findings(self, model_id: int, defects: Sequence[Defect]) -> None:
+    def _replace_file_findings(self, model_id: int, diagnostics: Sequence[Diagnostic]) -> None:
         run = self._connection.execute
         of_model = model_finding.c.model_id == model_id
         run(delete(model_finding).where(of_model, model_finding.c.rule.in_(FILE_RULES)))
         first = run(select(func.min(model_finding.c.position)).where(of_model)).scalar() or 0
-        about_files = [defect for defect in defects if defect.rule in FILE_RULES]
+        about_files = [diagnostic for diagnostic in diagnostics if diagnostic.rule in FILE_RULES]
         add_findings(self._bulk, model_id, about_files, first - len(about_files))
 
 

@@ -40,7 +40,7 @@ _VALUES = {
     ),
 }
 # Settings that do not bear on encoding.
-_NOT_IN_RECIPE = ("unused_", "split_digits")
+_NOT_IN_SPEC = ("unused_", "split_digits")
 _ALGORITHMS: Mapping[int, Algorithm] = {1: "Unigram", 2: "BPE", 3: "WordLevel", 4: "WordLevel"}
 
 
@@ -67,7 +67,7 @@ def read_sentencepiece(data: bytes, cache: DecodeCache) -> SentencePiece:
         user_defined_ids=tuple(found.facts["user_defined"]),
         role_ids={role: n for role, n in role_ids.items() if 0 <= n < found.vocabulary.end},
         flaw=found.facts["flaw"],
-        recipe=found.facts["recipe"],
+        spec=found.facts["spec"],
     )
 
 
@@ -93,14 +93,14 @@ def _decode(data: bytes, repairs: Repairs) -> Parsed:
             spec: {name: _setting(model, spec, name) for name in names}
             for spec, names in _VALUES.items()
         },
-        "recipe": {
+        "spec": {
             "scores": scores_digest(scores),
             "piece types": xxh3_64_hexdigest(types.tobytes()),
             **{
                 f"{spec}.{name}": _setting(model, spec, name)
                 for spec in _VALUES
                 for name in _field_names(getattr(model, spec))
-                if not name.startswith(_NOT_IN_RECIPE)
+                if not name.startswith(_NOT_IN_SPEC)
             },
             **_take_unknown_fields(model),
         },

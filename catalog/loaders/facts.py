@@ -18,7 +18,7 @@ from catalog.loaders.reserved import TokenJobs
 from catalog.loaders.templates import Outline, outline
 
 
-class Subject:
+class ModelFacts:
     def __init__(self, account: Account) -> None:
         self.tokenizer = tokenizer = account.tokenizer
         self.folder = folder = account.folder

@@ -44,8 +44,8 @@ class TokenJobs:
                 self._give(role.role, role.id)
         for declared in tokenizer.declared_ids:
             self._give(declared.role, declared.id)
-        for recipe in (tokenizer.recipes or {}).values():
-            match recipe.get(WRAPPING):
+        for spec in (tokenizer.specs or {}).values():
+            match spec.get(WRAPPING):
                 case [[*before], [*after]]:
                     self._give(WRAPPING, *before, *after)
         for kind, values in files:

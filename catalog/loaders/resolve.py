@@ -18,7 +18,7 @@ from catalog.loaders.configs.model_config import (
     declared_ids,
     text_config,
 )
-from catalog.loaders.encoding import loadings_of, recipes_of
+from catalog.loaders.encoding import loadings_of, specs_of
 from catalog.loaders.folder import Folder
 from catalog.loaders.llama_cpp import load, resolve_gguf
 from catalog.loaders.numbering import Numbering, number_tokens
@@ -83,7 +83,7 @@ def resolve(files: ModelFiles) -> Account:
     )
     loadings = loadings_of(folder, choice, tokenizer)
     return Account(
-        tokenizer=replace(tokenizer, recipes=recipes_of(folder, choice, tokenizer, loadings)),
+        tokenizer=replace(tokenizer, specs=specs_of(folder, choice, tokenizer, loadings)),
         loadings=loadings,
         folder=folder,
         choice=choice,

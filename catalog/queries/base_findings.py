@@ -35,8 +35,8 @@ def update_base_findings(connection: Connection) -> None:
             outdated.append((tuned, found))
             comparisons[tuned.id] = Comparison(tuned.id, base_id, _path_here(tuned), digest)
     load = fine_tunes.base_loader(partial(_load, connection))
-    for tuned, defects in fine_tunes.compare_stored(connection, outdated, load):
-        store_base_findings(connection, comparisons[tuned.id], defects)
+    for tuned, diagnostics in fine_tunes.compare_stored(connection, outdated, load):
+        store_base_findings(connection, comparisons[tuned.id], diagnostics)
 
 
 def _path_here(tuned: "StoredFineTune") -> bytes | None:

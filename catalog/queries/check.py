@@ -3,16 +3,14 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import fields
-from operator import attrgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from catalog.checks.project.baseline import Baseline
 from catalog.checks.project.checkout import CheckedModel
 from catalog.checks.project.selection import Selection
 from catalog.checks.project.settings import ProjectSettings
 from catalog.core.arguments import one_of
-from catalog.core.model import SEVERITIES, Defect
+from catalog.core.model import SEVERITIES, Diagnostic
 from catalog.core.text import storable
 from catalog.db.engine import Database
 from catalog.errors import CatalogError, SourceError, UsageError
@@ -117,9 +115,9 @@ def _chosen(
         yield each.origin, selection.chosen(each.origin, each.findings)
 
 
-def _gaps(checked: Checked, run_has_base: bool) -> list[Defect]:
+def _gaps(checked: Checked, run_has_base: bool) -> list[Diagnostic]:
     """What keeps some rules from running on a model. An unreadable file explains the rest."""
-    gaps = [defect for defect in checked.defects if defect.hides]
+    gaps = [diagnostic for diagnostic in checked.diagnostics if diagnostic.hides]
     if unreadable := [gap for gap in gaps if gap.hides == "files"]:
         return unreadable
     if not checked.has_rows:
@@ -130,7 +128,7 @@ def _gaps(checked: Checked, run_has_base: bool) -> list[Defect]:
     return gaps
 
 
-def _is_silent(selection: Selection, origin: CheckedModel, cause: Defect) -> bool:
+def _is_silent(selection: Selection, origin: CheckedModel, cause: Diagnostic) -> bool:
     """Whether a gap would go unnoticed: it is not reported as an error, ignored or accepted."""
     finding = Finding(model=origin.name, **cause.reported())
     if cause.rule and finding.severity == "error" and selection.looks_for(finding):
@@ -141,7 +139,9 @@ def _is_silent(selection: Selection, origin: CheckedModel, cause: Defect) -> boo
 
 def _require_known(words: list[str], settings: ProjectSettings) -> None:
     if words or settings.file:
-        known = [*(rule.name for rule in rules(None)), *SEVERITIES]
+        from catalog.checks.registry import rules_by_name
+
+        known = [*rules_by_name(), *SEVERITIES]
         settings.require_known(known)
         for word in words:
             one_of("rule or severity", word, known)
@@ -159,12 +159,8 @@ def _base_check(database: Database, base: Target | None, settings: ProjectSettin
 
 
 def rules(name: str | None) -> Listing[Rule]:
-    from catalog.checks.registry import all_base_rules, all_rules
-    from catalog.checks.rule import RuleDefinition
+    from catalog.checks.registry import rules_by_name
 
-    defined: list[RuleDefinition[Any]] = [*all_rules(), *all_base_rules()]
-    by_name = {
-        rule.name: Rule(**{field.name: getattr(rule, field.name) for field in fields(Rule)})
-        for rule in sorted(defined, key=attrgetter("name"))
-    }
-    return Listing(by_name.values() if name is None else [by_name[one_of("rule", name, by_name)]])
+    known = rules_by_name()
+    chosen = known if name is None else [one_of("rule", name, known)]
+    return Listing([known[each].page() for each in chosen])

@@ -10,7 +10,7 @@ from catalog.checks.project.checkout import CheckedModel
 from catalog.checks.project.selection import Selection
 from catalog.checks.project.values import Values, values_in
 from catalog.core.candidate import Candidate, Refusal
-from catalog.core.model import Defect, Model
+from catalog.core.model import Diagnostic, Model
 from catalog.core.text import counted, storable
 from catalog.db.engine import Database
 from catalog.errors import SourceError
@@ -18,7 +18,7 @@ from catalog.queries.current_files import StoredModel, has_rows, stored_models
 from catalog.queries.findings import own_findings, stored_values
 from catalog.queries.gaps import unreachable, unsearched
 from catalog.queries.targets import model_at, models_at
-from catalog.queries.tokenizer_objects import SavedObject, defects_of_object
+from catalog.queries.tokenizer_objects import SavedObject, diagnostics_of_object
 from catalog.records import Finding
 from catalog.sources import is_remote
 
@@ -34,7 +34,7 @@ class Checked(NamedTuple):
     """One model with all of its findings, before any are selected or accepted."""
 
     origin: CheckedModel
-    defects: Sequence[Defect]
+    diagnostics: Sequence[Diagnostic]
     findings: list[Finding]
     has_rows: bool = False
     """Whether its ids could be compared with the size of its embedding."""
@@ -42,25 +42,35 @@ class Checked(NamedTuple):
     is_from_catalog: bool = False
     """Its files were not looked at, so its findings are those of its last ingest."""
 
-    def with_finding(self, defect: Defect) -> "Checked":
-        finding = Finding(model=self.origin.name, **defect.reported())
-        evidence = {**self.origin.evidence, finding: defect.evidence}
+    def with_finding(self, diagnostic: Diagnostic) -> "Checked":
+        finding = Finding(model=self.origin.name, **diagnostic.reported())
+        evidence = {**self.origin.evidence, finding: diagnostic.evidence}
         origin = self.origin._replace(evidence=evidence)
         return self._replace(origin=origin, findings=[*self.findings, finding])
 
 
 def _checked(
-    name: str, path: str, defects: Sequence[Defect], values: Values, *, is_stored: bool = False
+    name: str,
+    path: str,
+    diagnostics: Sequence[Diagnostic],
+    values: Values,
+    *,
+    is_stored: bool = False,
 ) -> Checked:
-    findings = [Finding(model=name, **defect.reported()) for defect in defects]
-    evidence = {finding: d.evidence for finding, d in zip(findings, defects, strict=True)}
-    return Checked(CheckedModel(name, path, values, evidence, is_stored), defects, findings)
+    findings = [Finding(model=name, **diagnostic.reported()) for diagnostic in diagnostics]
+    evidence = {finding: d.evidence for finding, d in zip(findings, diagnostics, strict=True)}
+    return Checked(CheckedModel(name, path, values, evidence, is_stored), diagnostics, findings)
 
 
 def _of_model(
-    name: str, path: str, model: Model, defects: Sequence[Defect], *, is_stored: bool = False
+    name: str,
+    path: str,
+    model: Model,
+    diagnostics: Sequence[Diagnostic],
+    *,
+    is_stored: bool = False,
 ) -> Checked:
-    checked = _checked(name, path, defects, values_in(model, defects), is_stored=is_stored)
+    checked = _checked(name, path, diagnostics, values_in(model, diagnostics), is_stored=is_stored)
     return checked._replace(has_rows=has_rows(model.tokenizer))
 
 
@@ -74,12 +84,12 @@ def of_stored(
         changed = sum(bool(each.to_read) for each in models)
         kept = [each.name for each in models if not each.to_read] if changed else names
         found = defaultdict(list, own_findings(connection, kept))
-        for name, defects in against_base.of_stored(connection, kept):
-            found[name] += defects
+        for name, diagnostics in against_base.of_stored(connection, kept):
+            found[name] += diagnostics
         values = {
-            name: stored_values(connection, name, defects)
-            for name, defects in (found.items() if with_values else ())
-            if defects
+            name: stored_values(connection, name, diagnostics)
+            for name, diagnostics in (found.items() if with_values else ())
+            if diagnostics
         }
     cache = RecentDecodes()
     for each in models:
@@ -94,10 +104,10 @@ def of_stored(
         )
 
 
-def _as_stored(stored: StoredModel, defects: Sequence[Defect], values: Values) -> Checked:
+def _as_stored(stored: StoredModel, diagnostics: Sequence[Diagnostic], values: Values) -> Checked:
     if stored.problem:
-        defects = [unreachable(stored.problem), *defects]
-    return _checked(stored.name, stored.path, defects, values, is_stored=True)._replace(
+        diagnostics = [unreachable(stored.problem), *diagnostics]
+    return _checked(stored.name, stored.path, diagnostics, values, is_stored=True)._replace(
         has_rows=stored.has_rows,
         was_checked=not stored.problem,
         is_from_catalog=bool(stored.problem) or is_remote(stored.path),
@@ -115,15 +125,15 @@ def _read_again(
     except (NotAModel, SourceError) as error:
         return _as_stored(stored._replace(problem=storable(str(error))), (), {})
     cache.take_used()
-    defects = model.defects + against_base.of_path(model, candidate.path)
-    return _of_model(stored.name, stored.path, model, defects, is_stored=True)
+    diagnostics = model.diagnostics + against_base.of_path(model, candidate.path)
+    return _of_model(stored.name, stored.path, model, diagnostics, is_stored=True)
 
 
 def of_paths(
     paths: Sequence[str], against_base: "BaseCheck", selection: Selection, mender: "Mender | None"
 ) -> Iterator[Checked]:
-    def defects_at(path: str, model: Model) -> tuple[Defect, ...]:
-        return model.defects + against_base.of_path(model, path)
+    def diagnostics_at(path: str, model: Model) -> tuple[Diagnostic, ...]:
+        return model.diagnostics + against_base.of_path(model, path)
 
     # A mistaken path must stop a fix before any file is written.
     for path in paths if mender else ():
@@ -133,7 +143,7 @@ def of_paths(
             gap = _checked(storable(read.path), read.path, [unsearched(read)], {})
             yield gap._replace(was_checked=False)
             continue
-        judge = partial(defects_at, read.path)
+        judge = partial(diagnostics_at, read.path)
         checked = _of_model(read.name, read.path, read.model, judge(read.model))
         if mender:
             is_wanted = _reporter(selection, checked)
@@ -151,5 +161,5 @@ def _reporter(selection: Selection, checked: Checked) -> Callable[[Finding], boo
 
 def of_object(saved: SavedObject, against_base: "BaseCheck") -> Checked:
     model = model_at(saved.folder).model
-    defects = list(defects_of_object(model, against_base.of_path(model, saved.folder)))
-    return _of_model(saved.name, saved.name, model, defects)
+    diagnostics = list(diagnostics_of_object(model, against_base.of_path(model, saved.folder)))
+    return _of_model(saved.name, saved.name, model, diagnostics)

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from catalog.compare.fine_tune import against_base, without_base
 from catalog.core.file_kinds import WEIGHT_KINDS
-from catalog.core.model import Defect, Model, NamedModel
+from catalog.core.model import Diagnostic, Model, NamedModel
 from catalog.core.text import printable
 from catalog.db.engine import Database
 from catalog.db.load import load_version, version_named
@@ -35,7 +35,7 @@ class BaseCheck:
         self._load = base_loader(lambda found: base_model(database, found).model)
         self.has_met_a_base = base is not None
 
-    def of_path(self, model: Model, path: str) -> tuple[Defect, ...]:
+    def of_path(self, model: Model, path: str) -> tuple[Diagnostic, ...]:
         adapter, recorded = Adapter.of(model), model.tokenizer.base_model
         base: NamedModel | str | None = self._given
         if base is None:
@@ -49,7 +49,7 @@ class BaseCheck:
 
     def of_stored(
         self, connection: Connection, names: Collection[str] | None
-    ) -> Iterator[tuple[str, tuple[Defect, ...]]]:
+    ) -> Iterator[tuple[str, tuple[Diagnostic, ...]]]:
         if given := self._given:
             every = stored_fine_tunes(connection, names, adapters_only=False)
             pairs = [(tuned._replace(recorded_base=None), None) for tuned in every]
@@ -58,7 +58,7 @@ class BaseCheck:
             adapters = list(adapters_with_bases(connection, names))
             self.has_met_a_base |= bool(adapters)
             compared = compare_stored(connection, adapters, self._load)
-        return ((tuned.name, defects) for tuned, defects in compared)
+        return ((tuned.name, diagnostics) for tuned, diagnostics in compared)
 
 
 def _readable(base: NamedModel) -> NamedModel:
@@ -98,7 +98,7 @@ def adapters_with_bases(
 
 def compare_stored(
     connection: Connection, pairs: Iterable[tuple[StoredFineTune, Found | None]], load: LoadBase
-) -> Iterator[tuple[StoredFineTune, tuple[Defect, ...]]]:
+) -> Iterator[tuple[StoredFineTune, tuple[Diagnostic, ...]]]:
     """Each base is loaded once, and of the fine-tunes that are alike only the first."""
     by_base: dict[tuple[Found | None, str], dict[tuple[Hashable, bool], list[StoredFineTune]]]
     by_base = defaultdict(lambda: defaultdict(list))
@@ -110,12 +110,12 @@ def compare_stored(
 
     for (found, recorded), groups in by_base.items():
         base = load(found, recorded)
-        defects = without_base(recorded, base) if isinstance(base, str) else ()
+        diagnostics = without_base(recorded, base) if isinstance(base, str) else ()
         for (_, closed), alike in groups.items():
             if not isinstance(base, str):
                 first = load_version(connection, version_named(connection, alike[0].name))
-                defects = against_base(base, first, closed)
-            yield from ((tuned, defects) for tuned in alike)
+                diagnostics = against_base(base, first, closed)
+            yield from ((tuned, diagnostics) for tuned in alike)
 
 
 def has_closed_weights(path: str) -> bool:

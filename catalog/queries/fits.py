@@ -60,7 +60,7 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
     )
     entries = _entries(connection, {i for lists in lists_by_set.values() for i in lists})
 
-    recipes_at = cache(partial(load_long_text, connection))
+    specs_at = cache(partial(load_long_text, connection))
 
     @cache
     def of_list(base: ComparableBase, list_id: int) -> tuple[dict[int, str], dict[int, Flags]]:
@@ -89,7 +89,7 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
         recipes_id: int | None,
         *columns: Any,
     ) -> Verdict | None:
-        traits = Traits(spelling, recipes_at(recipes_id), network, *columns)
+        traits = Traits(spelling, specs_at(recipes_id), network, *columns)
         base = related.get((fingerprint, traits.is_gguf, traits.algorithm))
         return base and judge(use, ids_against(base, set_id), own_traits, traits)
 

@@ -3,17 +3,17 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from catalog.core.candidate import Refusal
-from catalog.core.model import NOT_CHECKED, SEVERITIES, Defect, Gap
+from catalog.core.model import NOT_CHECKED, SEVERITIES, Diagnostic, Gap
 from catalog.core.text import first_few, printable, storable
 
 
-def _not_checked(kind: str, message: str, fix: str, file: str | None = None) -> Defect:
+def _not_checked(kind: str, message: str, fix: str, file: str | None = None) -> Diagnostic:
     """`kind` keeps a baseline that accepts one such gap from accepting another."""
     text = printable(message)
-    return Defect(rule=NOT_CHECKED, file=file, key=None, message=text, fix=fix, evidence=kind)
+    return Diagnostic(rule=NOT_CHECKED, file=file, key=None, message=text, fix=fix, evidence=kind)
 
 
-def unsearched(refusal: Refusal) -> Defect:
+def unsearched(refusal: Refusal) -> Diagnostic:
     """For a folder, a file or a link within a target."""
     message = f"It was not checked: {storable(refusal.cause).rstrip('.')}."
     return _not_checked(
@@ -21,7 +21,7 @@ def unsearched(refusal: Refusal) -> Defect:
     )
 
 
-def unreachable(cause: str) -> Defect:
+def unreachable(cause: str) -> Diagnostic:
     """For a stored model whose files have to be looked at, and cannot be."""
     message = f"It could not be checked as it is now: {cause.rstrip('.')}."
     return _not_checked(
@@ -35,18 +35,17 @@ class SelectedRules:
     def __init__(self, select: Sequence[str]) -> None:
         self._needs: dict[str, tuple[Gap, ...]] = {}
         if select:
-            from catalog.checks.registry import all_base_rules, all_rules
+            from catalog.checks.registry import rules_by_name
 
-            needs = {rule.name: rule.needs for rule in all_rules()}
-            needs |= {rule.name: rule.needs for rule in all_base_rules()}
-            self._needs = {name: needs[name] for name in select if name in needs}
+            known = rules_by_name()
+            self._needs = {name: known[name].needs for name in select if name in known}
         if "error" not in select and not set(select).isdisjoint(SEVERITIES):
             self._needs["the selected rules"] = ("files",)
 
     def __bool__(self) -> bool:
         return bool(self._needs)
 
-    def hindered(self, causes: Iterable[Defect], ignored: Collection[str]) -> Defect | None:
+    def hindered(self, causes: Iterable[Diagnostic], ignored: Collection[str]) -> Diagnostic | None:
         """The finding for the first of these causes that hides what a selected rule needs."""
         for cause in causes:
             rules = [name for name, needs in self._needs.items() if cause.hides in needs]
@@ -56,14 +55,14 @@ class SelectedRules:
         return None
 
 
-NO_ROWS = Defect(
+NO_ROWS = Diagnostic(
     file=None,
     key=None,
     message="No config.json or weight file says how many rows its embedding has.",
     fix="check it together with its config.json",
     hides="rows",
 )
-NO_BASE = Defect(
+NO_BASE = Diagnostic(
     file=None,
     key=None,
     message="No base is given, and it is not an adapter that records one.",

@@ -36,8 +36,8 @@ def show(connection: Connection, text: str) -> ModelDetails:
     stored = load_version(connection, version)
     tokenizer, base = stored.tokenizer, stored.tokenizer.vocabulary
     row = {**columns_of(tokenizer), **asdict(version), "name": name}
-    defects = [*stored.defects, *base_findings(connection, name)]
-    defects.sort(key=lambda defect: SEVERITIES.index(defect.severity))
+    diagnostics = [*stored.diagnostics, *base_findings(connection, name)]
+    diagnostics.sort(key=lambda diagnostic: SEVERITIES.index(diagnostic.severity))
     return ModelDetails(
         **{field.name: row[field.name] for field in fields(Model)},
         base_size=base.size if base else None,
@@ -57,7 +57,7 @@ def show(connection: Connection, text: str) -> ModelDetails:
             File(**{field.name: getattr(f, field.name) for field in fields(File)})
             for f in stored.files
         ),
-        findings=tuple(Finding(model=name, **defect.reported()) for defect in defects),
+        findings=tuple(Finding(model=name, **diagnostic.reported()) for diagnostic in diagnostics),
         notes=tuple(_unused_role_tokens(connection, version.token_set_id, tokenizer)),
     )
 

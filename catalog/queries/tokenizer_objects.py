@@ -12,7 +12,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from catalog.core.argument_types import TokenizerObject
-from catalog.core.model import Defect, Model, NamedModel
+from catalog.core.model import Diagnostic, Model, NamedModel
 from catalog.core.text import printable, storable
 from catalog.errors import SourceError
 
@@ -75,14 +75,18 @@ def _name(tokenizer: TokenizerObject) -> str:
     return printable(storable(f"<{type(tokenizer).__name__} {source}".rstrip() + ">"))
 
 
-def defects_of_object(model: Model, against_base: tuple[Defect, ...]) -> list[Defect]:
+def diagnostics_of_object(model: Model, against_base: tuple[Diagnostic, ...]) -> list[Diagnostic]:
     """Without the findings that only saving made, and with nothing to fix, as it has no files."""
     of_saving = ["v5-only-config"]
     if model.tokenizer.vocab_size is not None:
         # The vocabulary is there, if not in the files that another version would look for.
         of_saving.append("vocabulary-missing")
-    kept = (defect for defect in model.defects + against_base if defect.rule not in of_saving)
-    return [replace(defect, fixable=None, edits=()) for defect in kept]
+    kept = (
+        diagnostic
+        for diagnostic in model.diagnostics + against_base
+        if diagnostic.rule not in of_saving
+    )
+    return [replace(diagnostic, fixable=None, edits=()) for diagnostic in kept]
 
 
 def with_shared_settings(a: NamedModel, b: NamedModel) -> tuple[NamedModel, NamedModel]:

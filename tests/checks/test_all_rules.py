@@ -1,6 +1,9 @@
 """What holds for the rules as a whole."""
 
 import copy
+import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,8 +11,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import catalog.checks.rules
+from catalog import Catalog
 from catalog.checks.registry import all_rules
 from catalog.core.model import SEVERITIES
+from catalog.loaders.llama_cpp.kinds import OLDEST_BUILD
 from tests.checks.folders import (
     CONFIG,
     GENERATION,
@@ -29,8 +34,20 @@ def test_every_rule_is_found_and_explained():
     for rule in rules:
         assert rule.check.__module__.endswith(rule.name.replace("-", "_"))
         assert rule.severity in SEVERITIES
-        for prose in (rule.summary, rule.explanation, rule.consequence, rule.fix):
+        [page] = Catalog().rules(rule.name)
+        for prose in (page.summary, page.explanation, page.consequence, page.fix):
             assert prose.endswith(".") and "\n" not in prose
+
+
+def test_rules_are_explained_where_python_drops_docstrings(tokcat):
+    command = [sys.executable, "-OO", "-m", "catalog", "rules", "--format", "json"]
+    printed = subprocess.run(command, capture_output=True, check=True).stdout
+    assert json.loads(printed) == json.loads(tokcat("rules", "--format", "json").stdout)
+    assert "The pad token and the eos token are the same." in printed.decode()
+
+
+def test_the_rule_about_recent_names_gives_the_build_that_it_goes_by():
+    assert OLDEST_BUILD in Catalog().rules("gguf-unknown-tokenizer")[0].explanation
 
 
 @pytest.mark.parametrize("files", [decoder_model(), chat_model(), bert_model()])

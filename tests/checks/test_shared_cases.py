@@ -4,7 +4,7 @@ from catalog import Catalog
 from tests.checks.scorers import run_scorer
 
 
-def defects(path):
+def diagnostics(path):
     # Many of these tiny folders really do lack some steps that their class would build.
     return Catalog().check(path, ignore="class-rebuilds-pipeline")
 
@@ -17,7 +17,7 @@ def test_the_scorer_passes(shared, tmp_path):
 def test_each_case_fires_its_own_rule_and_no_other(shared):
     cases = sorted(shared.glob("cases/*"))
     fired = {
-        case.name: [{found.rule for found in defects(case / side)} for side in ("bad", "good")]
+        case.name: [{found.rule for found in diagnostics(case / side)} for side in ("bad", "good")]
         for case in cases
     }
     assert cases
@@ -25,10 +25,10 @@ def test_each_case_fires_its_own_rule_and_no_other(shared):
 
 
 def test_the_printed_dicts_of_a_sample_are_one_finding(shared):
-    [found] = defects(next(shared.glob("samples/000_*")))
+    [found] = diagnostics(next(shared.glob("samples/000_*")))
     assert found.rule == "stringified-token" and found.message.startswith("63 tokens")
 
 
 def test_the_misspelt_pad_token_of_a_sample_gets_its_right_name(shared):
-    [found] = defects(next(shared.glob("samples/002_*")))
+    [found] = diagnostics(next(shared.glob("samples/002_*")))
     assert "<|PAD_0|>" in found.message and '"<|PAD_000|>"' in found.fix

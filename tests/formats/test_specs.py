@@ -11,12 +11,12 @@ TEXTS = ["the  quick föx ", " ｆox 123a<tag>", "☃\tdog"]
 UNKNOWN_FIELD = b"\xc0\x0c\x01"
 
 
-def recipe(model):
-    return document("tokenizer.model", model.SerializeToString()).recipe
+def spec(model):
+    return document("tokenizer.model", model.SerializeToString()).spec
 
 
 def changed_keys(before, after):
-    before, after = recipe(before), recipe(after)
+    before, after = spec(before), spec(after)
     return {key for key in before | after if before.get(key) != after.get(key)}
 
 
@@ -57,7 +57,7 @@ def change(spec, field):
 
 
 @pytest.mark.parametrize("spec", ["trainer_spec", "normalizer_spec"])
-def test_a_setting_is_in_the_recipe_or_changes_no_id(trained, spec):
+def test_a_setting_is_in_the_spec_or_changes_no_id(trained, spec):
     for field in getattr(trained, spec).DESCRIPTOR.fields:
         edited = copy_of(trained)
         change(getattr(edited, spec), field)
@@ -67,7 +67,7 @@ def test_a_setting_is_in_the_recipe_or_changes_no_id(trained, spec):
             assert ids(edited) == ids(trained), field.name
 
 
-def test_defaults_written_out_and_training_settings_change_no_recipe(trained):
+def test_defaults_written_out_and_training_settings_change_no_spec(trained):
     edited = copy_of(trained)
     for message in (edited.trainer_spec, edited.normalizer_spec, *edited.pieces):
         for field in message.DESCRIPTOR.fields:
@@ -75,7 +75,7 @@ def test_defaults_written_out_and_training_settings_change_no_recipe(trained):
                 setattr(message, field.name, value)
     edited.trainer_spec.input.append("corpus.txt")
     edited.trainer_spec.split_digits = True
-    assert recipe(edited) == recipe(trained)
+    assert spec(edited) == spec(trained)
 
 
 @pytest.mark.parametrize(

@@ -7,52 +7,52 @@ from msgspec.structs import replace
 
 from catalog.checks.advice.fixes import advice
 from catalog.core.edits import Edit, KeyPath, SaveCleanly, SetValue
-from catalog.core.model import Defect
-from catalog.loaders.facts import Subject
+from catalog.core.model import Diagnostic
+from catalog.loaders.facts import ModelFacts
 
 
-def without_clashes(model: Subject, defects: Sequence[Defect]) -> Iterator[Defect]:
+def without_clashes(model: ModelFacts, diagnostics: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
     """Of two fixes that cannot both be made as they are, one is told to wait for the other.
 
     They clash if they give one key different values, or if one writes the id of a role that the
     other gives to a new token. The role is settled first, unless changing it is only a suggestion.
     """
-    planned: dict[tuple[str, KeyPath], tuple[Edit, Defect]] = {}
-    for defect in defects:
-        edits = {(e.file, e.path): e for e in defect.edits if not isinstance(e, SaveCleanly)}
+    planned: dict[tuple[str, KeyPath], tuple[Edit, Diagnostic]] = {}
+    for diagnostic in diagnostics:
+        edits = {(e.file, e.path): e for e in diagnostic.edits if not isinstance(e, SaveCleanly)}
         taken = (planned[p][1] for p, e in edits.items() if planned.get(p, (e,))[0] != e)
-        others = (other for other in defects if edits and _goes_first(model, other, defect))
+        others = (other for other in diagnostics if edits and _goes_first(model, other, diagnostic))
         if first := next(chain(taken, others), None):
-            yield replace(defect, **advice(f"fix {first.rule} first, and check again"))
+            yield replace(diagnostic, **advice(f"fix {first.rule} first, and check again"))
         else:
-            planned |= {place: (edit, defect) for place, edit in edits.items()}
-            yield defect
+            planned |= {place: (edit, diagnostic) for place, edit in edits.items()}
+            yield diagnostic
 
 
-def _goes_first(model: Subject, other: Defect, defect: Defect) -> bool:
-    def outdates(changer: Defect, follower: Defect) -> bool:
+def _goes_first(model: ModelFacts, other: Diagnostic, diagnostic: Diagnostic) -> bool:
+    def outdates(changer: Diagnostic, follower: Diagnostic) -> bool:
         followed = {*_numbered_roles(model, follower)} - {*_new_roles(model, follower)}
         return not followed.isdisjoint(_new_roles(model, changer))
 
-    if other is defect or not other.edits:
+    if other is diagnostic or not other.edits:
         return False
-    if other.severity != "info" and outdates(other, defect):
+    if other.severity != "info" and outdates(other, diagnostic):
         return True
-    return defect.severity == "info" and outdates(defect, other)
+    return diagnostic.severity == "info" and outdates(diagnostic, other)
 
 
-def _new_roles(model: Subject, defect: Defect) -> Iterator[str]:
+def _new_roles(model: ModelFacts, diagnostic: Diagnostic) -> Iterator[str]:
     """The roles that a fix gives to another token than the one that is loaded now."""
-    for edit in defect.edits:
+    for edit in diagnostic.edits:
         if isinstance(edit, SetValue):
             role = str(edit.path[0]).removesuffix("_token")
             if role in model.roles and edit.value != model.role_token(role):
                 yield role
 
 
-def _numbered_roles(model: Subject, defect: Defect) -> Iterator[str]:
+def _numbered_roles(model: ModelFacts, diagnostic: Diagnostic) -> Iterator[str]:
     """The roles whose present id a fix writes into a config."""
-    for edit in defect.edits:
+    for edit in diagnostic.edits:
         if isinstance(edit, SetValue):
             role = str(edit.path[-1]).removesuffix("_token_id")
             ids = edit.value if isinstance(edit.value, list) else [edit.value]

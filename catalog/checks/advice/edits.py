@@ -7,7 +7,7 @@ from catalog.core.edits import Edit, KeyPath, SetValue
 from catalog.core.json_values import as_list
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.ids import ConfigIds
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
 def path_of(key: str) -> KeyPath:
@@ -15,11 +15,11 @@ def path_of(key: str) -> KeyPath:
     return tuple(key.split("."))
 
 
-def set_setting(model: Subject, key: str, value: object) -> Edit:
+def set_setting(model: ModelFacts, key: str, value: object) -> Edit:
     return SetValue(model.settings_file, (key,), value)
 
 
-def set_ids(model: Subject, claim: ConfigIds, value: int | list[int] | None) -> list[Edit]:
+def set_ids(model: ModelFacts, claim: ConfigIds, value: int | list[int] | None) -> list[Edit]:
     """Also where a nested config repeats the ids."""
     if model.gguf:
         return [SetValue(claim.file, (claim.key,), value)]
@@ -31,13 +31,13 @@ def set_ids(model: Subject, claim: ConfigIds, value: int | list[int] | None) -> 
     return [SetValue(claim.file, path_of(k), value) for k in dict.fromkeys([claim.key, *repeats])]
 
 
-def set_role(model: Subject, role: str, token: str) -> list[Edit]:
+def set_role(model: ModelFacts, role: str, token: str) -> list[Edit]:
     if model.gguf:
         return [set_setting(model, model.role_key(role), model.id_of(token))]
     return set_token(model, model.role_key(role), token, model.role_files(role))
 
 
-def set_token(model: Subject, key: str, token: str, files: Iterable[str]) -> list[Edit]:
+def set_token(model: ModelFacts, key: str, token: str, files: Iterable[str]) -> list[Edit]:
     """A token that is written as an object stays one, with its flags."""
     return [
         SetValue(file, path, token)
@@ -46,7 +46,7 @@ def set_token(model: Subject, key: str, token: str, files: Iterable[str]) -> lis
     ]
 
 
-def values_of(model: Subject, name: str) -> Mapping[str, Any]:
+def values_of(model: ModelFacts, name: str) -> Mapping[str, Any]:
     documents = (file.document for file in model.files.files if file.name == name)
     return document.values if (document := next(documents, None)) else {}
 
@@ -67,7 +67,7 @@ def _value_at(value: Any, path: KeyPath) -> object:
     return value
 
 
-def saved_steps(model: Subject, key: str) -> Iterator[tuple[KeyPath, Mapping[str, Any]]]:
+def saved_steps(model: ModelFacts, key: str) -> Iterator[tuple[KeyPath, Mapping[str, Any]]]:
     """Each step of a part of tokenizer.json as it is written, inside a Sequence or not."""
     saved = model.folder.tokenizer_json
     places: list[tuple[KeyPath, object]] = [((key,), saved and saved.document.values.get(key))]
@@ -78,13 +78,13 @@ def saved_steps(model: Subject, key: str) -> Iterator[tuple[KeyPath, Mapping[str
                 places += (((*path, name, i), s) for i, s in enumerate(as_list(step.get(name))))
 
 
-def moves_positions(model: Subject, role: str) -> bool:
+def moves_positions(model: ModelFacts, role: str) -> bool:
     """Whether another id in the config would give a trained model other position embeddings."""
     network = model.architecture
     return role == "pad" and bool(network and network.is_among(model_types.POSITIONS_AFTER_PAD))
 
 
-def set_max_length(model: Subject, key: str, usable: int) -> Edit:
+def set_max_length(model: ModelFacts, key: str, usable: int) -> Edit:
     """It leaves room for the tokenizer's pad id too, if config-id-mismatch asks for that one."""
     stated = model.architecture.text.get("pad_token_id") if model.architecture else None
     if moves_positions(model, "pad") and type(stated) is int and stated >= 0:

@@ -7,7 +7,7 @@ from catalog.checks.advice.gguf_commands import command_for
 from catalog.checks.analysis.stops import keeps_sound_answers
 from catalog.core.edits import Edit, Fixable, KeyPath, RemoveValue, RenameKey, SetValue
 from catalog.core.wording import as_json, joined, shown, shown_tokens
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _MOST_CHANGES_SHOWN = 8
 _SENTENCES = {
@@ -20,7 +20,7 @@ _SENTENCES = {
 
 
 class Fix(TypedDict):
-    """The fields of a Defect that say what to do."""
+    """The fields of a Diagnostic that say what to do."""
 
     fix: str
     fixable: Fixable | None
@@ -32,7 +32,7 @@ def advice(text: str) -> Fix:
 
 
 def fix_by(
-    model: Subject,
+    model: ModelFacts,
     edits: Sequence[Edit],
     fixable: Fixable | None,
     *,
@@ -55,7 +55,7 @@ def fix_by(
     return Fix(fix=text, fixable=fixable, edits=tuple(edits))
 
 
-def _takes_judgement(model: Subject, edit: Edit) -> bool:
+def _takes_judgement(model: ModelFacts, edit: Edit) -> bool:
     """No rule's safe fix may move the end of a sound answer, or pad with a token that has a job."""
     if not isinstance(edit, SetValue):
         return False
@@ -69,7 +69,7 @@ def _takes_judgement(model: Subject, edit: Edit) -> bool:
     return bool(is_stop) and not model.never_generates and not keeps_sound_answers(model, ids)
 
 
-def pad_has_another_job(model: Subject, token_id: int) -> bool:
+def pad_has_another_job(model: ModelFacts, token_id: int) -> bool:
     """A model's pad row gets no gradient, so the token would stop being learnt."""
     token = model.token_at(token_id)
     if token is None:
@@ -82,7 +82,7 @@ def safe_if(is_certain: object) -> Fixable:
     return "safe" if is_certain else "unsafe"
 
 
-def _can_edit(model: Subject, name: str) -> bool:
+def _can_edit(model: ModelFacts, name: str) -> bool:
     files = model.files
     if files.in_ollama or name in files.not_downloaded:
         return False

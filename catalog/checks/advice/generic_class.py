@@ -7,14 +7,14 @@ from catalog.checks.advice.fixes import Fix, advice, fix_by
 from catalog.checks.analysis.class_fit import class_of_the_type, naming_of_class
 from catalog.core.edits import Edit, Fixable, SetValue
 from catalog.loaders.configs.architecture import positive_int
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _GENERIC = "PreTrainedTokenizerFast"
 # Pipelines and processors call methods that only these classes have.
 _WITH_OWN_METHODS = ("Whisper", "MBart", "Nllb", "Seamless", "Layout", "Markup", "Udop", "Nougat")
 
 
-def use_generic_class(model: Subject, fixable: Fixable | None = "unsafe") -> Fix:
+def use_generic_class(model: ModelFacts, fixable: Fixable | None = "unsafe") -> Fix:
     named = model.choice.named
     if model.class_ is not named and model.class_ and model.class_.backend == "rust":
         return advice(f"load it with {_GENERIC}, since its model_type overrules the class")
@@ -24,18 +24,18 @@ def use_generic_class(model: Subject, fixable: Fixable | None = "unsafe") -> Fix
     return fix_by(model, edits, fixable)
 
 
-def use_fitting_class(model: Subject) -> Fix:
+def use_fitting_class(model: ModelFacts) -> Fix:
     """The model type's own class if it suits, since the generic one lacks its default roles."""
     own = class_of_the_type(model)
     return fix_by(model, name_class(model, own.name), "unsafe") if own else use_generic_class(model)
 
 
-def name_class(model: Subject, name: str) -> list[Edit]:
+def name_class(model: ModelFacts, name: str) -> list[Edit]:
     files = [file for file, _ in model.choice.declared] or [naming_of_class(model)[0]]
     return [SetValue(file, ("tokenizer_class",), name) for file in files]
 
 
-def _defaults(model: Subject) -> Iterator[Edit]:
+def _defaults(model: ModelFacts) -> Iterator[Edit]:
     for role in model.roles.values():
         is_default = (role.source or "").startswith("class ")
         if is_default and role.token and role.token not in model.unnumbered:

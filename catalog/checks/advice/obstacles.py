@@ -6,12 +6,12 @@ from typing import NamedTuple
 from catalog.checks.advice.fixes import Fix, advice
 from catalog.core.documents import File
 from catalog.core.file_kinds import VOCABULARY_KINDS
-from catalog.core.model import Defect, Severity
+from catalog.core.model import Diagnostic, Severity
 from catalog.loaders.classes import GENERIC, TokenizerClass
 from catalog.loaders.classes.requirements import DROPPED_IN_5
 from catalog.loaders.configs import model_types
 from catalog.loaders.encoding import converting_key
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.versions import BOTH, NEITHER, V4, V5, Versions
 
 # Without a tokenizer.json, version 5 converts one of these in place of the class's own file.
@@ -40,7 +40,7 @@ class Obstacle(NamedTuple):
 
 
 class Loaders:
-    def __init__(self, model: Subject) -> None:
+    def __init__(self, model: ModelFacts) -> None:
         self.model = model
         self._has_tokenizer_json = any(
             file.kind == "tokenizer_json" and model.uses[file.name] != "ignored"
@@ -131,7 +131,7 @@ class Loaders:
             return f" Since {self.converting_key} is set, transformers 4 needs {file.name}."
         return f" Loading needs {file.name} in {named(versions)}." if versions else ""
 
-    def defects(self, obstacles: Iterable[Obstacle]) -> Iterator[Defect]:
+    def diagnostics(self, obstacles: Iterable[Obstacle]) -> Iterator[Diagnostic]:
         network = self.model.architecture
         needs_5 = network is not None and network.is_among(model_types.NEED_VERSION_5)
         for versions, file, key, cause, fix, prevents in obstacles:
@@ -139,7 +139,7 @@ class Loaders:
                 continue
             message = f"{cause}, so {named(versions)} cannot {prevents}."
             is_moot = versions == V4 and needs_5
-            yield Defect(
+            yield Diagnostic(
                 file=file,
                 key=key,
                 message=f"{message} The model needs version 5 anyway." if is_moot else message,

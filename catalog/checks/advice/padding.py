@@ -7,12 +7,12 @@ from catalog.checks.advice.fixes import Fix, fix_by
 from catalog.core.edits import Edit, SetValue
 from catalog.loaders.added_tokens import is_control
 from catalog.loaders.configs.ids import ConfigIds
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _USUAL_SPELLINGS = ("<pad>", "[PAD]", "<|pad|>", "<|padding|>", "<|finetune_right_pad_id|>")
 
 
-def pad_with_a_spare_token(model: Subject, before: str = "", after: str = "") -> Fix | None:
+def pad_with_a_spare_token(model: ModelFacts, before: str = "", after: str = "") -> Fix | None:
     """None if no token suits: one that has a row, and whose masking hides nothing to be learnt."""
     if (spare := next(_spare_tokens(model), None)) is None:
         return None
@@ -22,7 +22,7 @@ def pad_with_a_spare_token(model: Subject, before: str = "", after: str = "") ->
     return fix_by(model, edits, "unsafe" if is_harmless else None, before=before, after=after)
 
 
-def pads_with_eos(model: Subject) -> bool:
+def pads_with_eos(model: ModelFacts) -> bool:
     """Whether a model that generates has one token for pad and eos."""
     pad, eos = model.roles.get("pad"), model.roles.get("eos")
     if not (pad and pad.token and eos and eos.token) or model.never_generates:
@@ -30,7 +30,7 @@ def pads_with_eos(model: Subject) -> bool:
     return pad.token == eos.token or (pad.id is not None and pad.id == eos.id)
 
 
-def instead_of_eos(model: Subject, claims: Iterable[ConfigIds]) -> Fix | None:
+def instead_of_eos(model: ModelFacts, claims: Iterable[ConfigIds]) -> Fix | None:
     """The fix for wrong pad ids, where writing the tokenizer's would go against pad-is-eos."""
     if model.is_gguf or any(claim.role != "pad" for claim in claims) or not pads_with_eos(model):
         return None
@@ -39,7 +39,7 @@ def instead_of_eos(model: Subject, claims: Iterable[ConfigIds]) -> Fix | None:
     return None if is_meant else pad_with_a_spare_token(model)
 
 
-def _spare_tokens(model: Subject) -> Iterator[tuple[str, int]]:
+def _spare_tokens(model: ModelFacts) -> Iterator[tuple[str, int]]:
     """The best first: one that is meant for padding, then a reserved one, and last unk."""
     stated = (model.token_at(claim.ids[0]) for claim in model.config_ids if claim.role == "pad")
     yield from _if_spare(model, *(token for token in stated if token and is_control(token)))
@@ -48,14 +48,14 @@ def _spare_tokens(model: Subject) -> Iterator[tuple[str, int]]:
     yield from _if_spare(model, model.role_token("unk"))
 
 
-def _if_spare(model: Subject, *tokens: str | None) -> Iterator[tuple[str, int]]:
+def _if_spare(model: ModelFacts, *tokens: str | None) -> Iterator[tuple[str, int]]:
     for token in filter(None, tokens):
         token_id = model.id_of(token)
         if token_id is not None and model.jobs.is_free(token, token_id, "pad", "unk"):
             yield token, token_id
 
 
-def _config_edits(model: Subject, token_id: int) -> list[Edit]:
+def _config_edits(model: ModelFacts, token_id: int) -> list[Edit]:
     claims = (c for c in (*model.config_ids, *model.stated_ids) if c.key.endswith("pad_token_id"))
     # A negative id is negative-token-id's to fix.
     wrong = (c for c in claims if c.role == "pad" and c.ids != [token_id] and min(c.ids) >= 0)
@@ -63,7 +63,7 @@ def _config_edits(model: Subject, token_id: int) -> list[Edit]:
     return [SetValue(file, path_of(key), token_id) for file, key in dict.fromkeys(places)]
 
 
-def _saved_edits(model: Subject, token: str, token_id: int) -> Iterator[Edit]:
+def _saved_edits(model: ModelFacts, token: str, token_id: int) -> Iterator[Edit]:
     if saved := model.folder.tokenizer_json:
         match saved.document.values.get("padding"):
             case {"strategy": "BatchLongest"}:

@@ -1,27 +1,27 @@
 """Whether a folder's class suits its tokenizer.json."""
 
 from catalog.loaders.classes import TokenizerClass, class_named
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def naming_of_class(model: Subject) -> tuple[str, str | None]:
+def naming_of_class(model: ModelFacts) -> tuple[str, str | None]:
     """The file that names the class, or should, and the name."""
     return next(iter(model.choice.declared), (model.settings_file, model.tokenizer.loaded_class))
 
 
-def family_clash(model: Subject) -> tuple[str, str] | None:
+def family_clash(model: ModelFacts) -> tuple[str, str] | None:
     """What the class builds and what tokenizer.json holds, if they are of different families."""
     return _clash(class_named(naming_of_class(model)[1]), model)
 
 
-def lacks_scores(model: Subject) -> bool:
+def lacks_scores(model: ModelFacts) -> bool:
     """Whether transformers 5 builds a Unigram model from a tokenizer.json that has none."""
     class_, saved = model.choice.current, model.folder.tokenizer_json
     wants_scores = class_ and class_.backend == "rust" and class_.algorithm == "Unigram"
     return bool(wants_scores and saved and saved.document.scores is None)
 
 
-def class_of_the_type(model: Subject) -> TokenizerClass | None:
+def class_of_the_type(model: ModelFacts) -> TokenizerClass | None:
     """The model type's own class, where another is named although this one suits the files."""
     implied = model.choice.implied
     if implied is None or implied is model.choice.named or implied.backend != "rust":
@@ -33,7 +33,7 @@ def class_of_the_type(model: Subject) -> TokenizerClass | None:
     return implied if has_roles and not _clash(implied, model) else None
 
 
-def _clash(known: TokenizerClass | None, model: Subject) -> tuple[str, str] | None:
+def _clash(known: TokenizerClass | None, model: ModelFacts) -> tuple[str, str] | None:
     held = model.tokenizer
     # The generic classes load the file whole, and the Python ones do not read it.
     if not known or known.backend != "rust" or not model.folder.tokenizer_json:

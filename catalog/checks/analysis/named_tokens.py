@@ -10,7 +10,7 @@ from catalog.core.tokenizer import STANDARD_ROLES, Role
 from catalog.loaders.added_tokens import is_control, is_stringified
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.ids import ConfigIds, text_sections
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 is_media = re.compile(r"image|img|video|audio|vision|^<im_|^[be]o[ia]$", re.IGNORECASE).search
 # Marks that are cut out of a text before it is encoded, and credentials that were saved by mistake.
@@ -40,14 +40,14 @@ class Misnumbered(NamedTuple):
     """The tokenizer's. None if it lacks the token."""
 
 
-def missing_roles(model: Subject) -> list[Role]:
+def missing_roles(model: ModelFacts) -> list[Role]:
     """The roles that a file gives to a token which no file numbers."""
     # A config may count on the very id that loading gives.
     expected = {c.ids[0] for c in model.stated_ids if len(c.ids) == 1 and is_media(c.role)}
     return [role for role in model.tokenizer.roles if _is_missing(model, role, expected)]
 
 
-def _is_missing(model: Subject, role: Role, expected: set[int]) -> bool:
+def _is_missing(model: ModelFacts, role: Role, expected: set[int]) -> bool:
     if not role.token or role.token in model.written.contents:
         return False
     lists_added = bool(model.folder.config and model.folder.config.document.added_tokens)
@@ -67,7 +67,7 @@ def _is_missing(model: Subject, role: Role, expected: set[int]) -> bool:
     return any(file.name == role.source for file in model.files.files)
 
 
-def has_whole_vocabulary(model: Subject) -> bool:
+def has_whole_vocabulary(model: ModelFacts) -> bool:
     """Whether the files list every token, although no class would load them as they are."""
     files = model.files
     if files.loose or files.not_downloaded or any(file.problem for file in files.files):
@@ -75,7 +75,7 @@ def has_whole_vocabulary(model: Subject) -> bool:
     return model.written.base_kind in _COMPLETE_KINDS and not model.written.base_is_stray
 
 
-def unknown_tokens(model: Subject) -> list[NamedToken]:
+def unknown_tokens(model: ModelFacts) -> list[NamedToken]:
     """The tokens that will be looked up, and are not there."""
     network = model.architecture
     if model.tokenizer.vocab_size is None or model.custom_code:
@@ -85,7 +85,7 @@ def unknown_tokens(model: Subject) -> list[NamedToken]:
     return [named for named in _looked_up_tokens(model) if model.id_of(named.token) is None]
 
 
-def _looked_up_tokens(model: Subject) -> list[NamedToken]:
+def _looked_up_tokens(model: ModelFacts) -> list[NamedToken]:
     """The tokens that are named outside the tokenizer's roles, so that loading never adds them."""
     named = [token for token in _named_tokens(model) if not never_reaches_the_model(token.role)]
     taken = {role.role for role in model.tokenizer.roles if role.token}
@@ -94,7 +94,7 @@ def _looked_up_tokens(model: Subject) -> list[NamedToken]:
     return [token for token in named if token.role not in taken]
 
 
-def _named_tokens(model: Subject) -> Iterator[NamedToken]:
+def _named_tokens(model: ModelFacts) -> Iterator[NamedToken]:
     optional = model.class_.optional_roles if model.class_ else frozenset()
     for file, roles in model.files.each(RoleDocument):
         for role in sorted(optional) if model.uses[file.name] == "loaded" else ():
@@ -119,7 +119,7 @@ def _named_tokens(model: Subject) -> Iterator[NamedToken]:
                     yield NamedToken(role, text, file.name, prefix + key)
 
 
-def misnumbered(model: Subject) -> list[Misnumbered]:
+def misnumbered(model: ModelFacts) -> list[Misnumbered]:
     """The stated ids that are not those of their tokens. A model's bos, eos and pad aside."""
     claims = [claim for claim in model.stated_ids if _is_comparable(model, claim)]
     if not claims or model.custom_code:
@@ -137,13 +137,13 @@ def misnumbered(model: Subject) -> list[Misnumbered]:
     return found
 
 
-def _is_comparable(model: Subject, claim: ConfigIds) -> bool:
+def _is_comparable(model: ModelFacts, claim: ConfigIds) -> bool:
     if claim.role in ("bos", "eos", "pad") and claim.file != model.settings_file:
         return False
     return max(claim.ids) >= 0
 
 
-def _tokens_by_role(model: Subject) -> dict[str, str]:
+def _tokens_by_role(model: ModelFacts) -> dict[str, str]:
     """A processor takes the tokenizer's token, or else its config's, or else its class's."""
     tokens = dict(_SELF_NAMED)
     network = model.architecture
@@ -158,7 +158,7 @@ def _tokens_by_role(model: Subject) -> dict[str, str]:
     return tokens
 
 
-def _token_of_entry(model: Subject, entry: str) -> str | None:
+def _token_of_entry(model: ModelFacts, entry: str) -> str | None:
     spellings = (form.format(entry) for form in _ENTRY_FORMS)
     # A bare name, such as "transcribe", may be an ordinary word of the vocabulary too.
     marked = (token for token in spellings if token != entry or not entry.isalpha())

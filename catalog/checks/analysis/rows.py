@@ -11,7 +11,7 @@ from catalog.core.gguf import Gguf
 from catalog.loaders.added_tokens import is_control, is_stringified
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.architecture import Architecture
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 # A wrong row count can leave a whole vocabulary without rows. Past this many, it is only counted.
 MOST_NAMED = 1_000
@@ -30,7 +30,7 @@ class SizeClash(NamedTuple):
     table: str = "embedding"
 
 
-def size_clash(model: Subject) -> SizeClash | None:
+def size_clash(model: ModelFacts) -> SizeClash | None:
     if model.gguf:
         return _clash_in_gguf(model)
     network, size = model.architecture, model.tokenizer.config_vocab_size
@@ -45,7 +45,7 @@ def size_clash(model: Subject) -> SizeClash | None:
     return None
 
 
-def _clash_in_gguf(model: Subject) -> SizeClash | None:
+def _clash_in_gguf(model: ModelFacts) -> SizeClash | None:
     base, source = model.tokenizer.vocabulary, model.tokenizer.vocabulary_source
     for file, part in model.files.each(Gguf):
         shape = part.shapes.get("token_embd.weight")
@@ -54,7 +54,7 @@ def _clash_in_gguf(model: Subject) -> SizeClash | None:
     return None
 
 
-def _tables(model: Subject, network: Architecture) -> Iterator[tuple[str, str, int]]:
+def _tables(model: ModelFacts, network: Architecture) -> Iterator[tuple[str, str, int]]:
     rows, source = model.tokenizer.embedding_rows, model.tokenizer.embedding_rows_source
     if rows and source and source != network.file:
         yield "embedding", source, rows
@@ -82,7 +82,7 @@ def _explains(network: Architecture, rows: int) -> bool:
     return False
 
 
-def tokens_without_rows(model: Subject, rows: int) -> dict[str, int]:
+def tokens_without_rows(model: ModelFacts, rows: int) -> dict[str, int]:
     """Each token that needs a row and has none, under the id that is loaded or else is written.
 
     Empty if there are none but those that are a finding already, such as a misspelt role.
@@ -106,7 +106,7 @@ def tokens_without_rows(model: Subject, rows: int) -> dict[str, int]:
     return {} if told.issuperset(tokens) else tokens
 
 
-def _less_those_never_looked_up(model: Subject, tokens: dict[str, int]) -> dict[str, int]:
+def _less_those_never_looked_up(model: ModelFacts, tokens: dict[str, int]) -> dict[str, int]:
     idle = {
         role.token
         for role in model.tokenizer.roles
@@ -123,25 +123,25 @@ def _less_those_never_looked_up(model: Subject, tokens: dict[str, int]) -> dict[
     }
 
 
-def swaps_out_placeholders(model: Subject) -> bool:
+def swaps_out_placeholders(model: ModelFacts) -> bool:
     network = model.architecture
     return network is not None and network.is_among(model_types.SWAP_OUT_PLACEHOLDERS)
 
 
-def swapped_ids(model: Subject) -> set[int]:
+def swapped_ids(model: ModelFacts) -> set[int]:
     """The ids that the model replaces before it looks anything up."""
     claims = model.stated_ids if swaps_out_placeholders(model) else ()
     return {token_id for claim in claims if is_media(claim.role) for token_id in claim.ids}
 
 
-def is_too_short(model: Subject, clash: SizeClash) -> bool:
+def is_too_short(model: ModelFacts, clash: SizeClash) -> bool:
     """Whether the tokens, too, ask for more rows than the weights have. That is one cause."""
     if model.gguf or clash.size < clash.rows or clash.rows != model.tokenizer.embedding_rows:
         return False
     return bool(tokens_without_rows(model, clash.rows))
 
 
-def trained_token(model: Subject, role: str) -> str | None:
+def trained_token(model: ModelFacts, role: str) -> str | None:
     """The token that the configs have for a role, if it has a row and the tokenizer's has none."""
     rows, own_id = model.tokenizer.embedding_rows, model.role_id(role)
     if not rows or own_id is None or own_id < rows or model.custom_code:

@@ -8,7 +8,7 @@ from catalog.core.tokenizer import Template
 from catalog.loaders.added_tokens import is_control
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.ids import ConfigIds
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.templates import Outline, marks_part_of_a_turn
 
 _SAYS_END = re.compile(r"end|eo[dmst]|stop|return|^</s>$|^<turn\|>$", re.IGNORECASE).search
@@ -20,7 +20,7 @@ class TurnEnd(NamedTuple):
     id: int
 
 
-def disagrees(model: Subject, claim: ConfigIds) -> bool:
+def disagrees(model: ModelFacts, claim: ConfigIds) -> bool:
     """Whether a config's bos, eos or pad is not the tokenizer's, nor the end of a turn."""
     own_id = model.role_id(claim.role)
     if own_id is None or model.is_idle(claim.role) or max(claim.ids) < 0:
@@ -31,7 +31,7 @@ def disagrees(model: Subject, claim: ConfigIds) -> bool:
     return not any(model.is_meant(token_id, claim.ids) for token_id in meant)
 
 
-def is_wrong_stop(model: Subject, claim: ConfigIds) -> bool:
+def is_wrong_stop(model: ModelFacts, claim: ConfigIds) -> bool:
     """Whether it repeats stop ids that are wrong in themselves, and do not just lack one more."""
     stop = model.stop_ids
     if stop is None or claim.ids != stop.ids or claim.role not in ("bos", "eos"):
@@ -46,7 +46,7 @@ def _says_end(token: str) -> bool:
     return bool(is_control(token) and _SAYS_END(token) and not marks_part_of_a_turn(token))
 
 
-def keeps_sound_answers(model: Subject, stop_ids: list[int]) -> bool:
+def keeps_sound_answers(model: ModelFacts, stop_ids: list[int]) -> bool:
     """Whether these ids, as the model's stop ids, would end a sound answer just where it ends."""
     old = model.stop_ids.ids if model.stop_ids else []
     return all(_is_sure_stop(model, i) for i in stop_ids if i not in old) and all(
@@ -54,13 +54,13 @@ def keeps_sound_answers(model: Subject, stop_ids: list[int]) -> bool:
     )
 
 
-def _is_sure_stop(model: Subject, token_id: int) -> bool:
+def _is_sure_stop(model: ModelFacts, token_id: int) -> bool:
     token = model.token_at(token_id) or ""
     is_marker = is_control(token) or token in model.special_tokens
     return _says_end(token) or (bool(is_marker) and token_id == model.role_id("eos"))
 
 
-def _is_no_stop(model: Subject, token_id: int) -> bool:
+def _is_no_stop(model: ModelFacts, token_id: int) -> bool:
     """Whether an id is no token, a piece of a word, or the start, pad or unk token."""
     if not 0 <= token_id < (model.tokenizer.embedding_rows or 2**63):
         return True
@@ -73,7 +73,7 @@ def _is_no_stop(model: Subject, token_id: int) -> bool:
     return word.isascii() and word.isalnum() and token not in model.listed_ids
 
 
-def unheeded_turn_ends(model: Subject) -> Iterator[TurnEnd]:
+def unheeded_turn_ends(model: ModelFacts) -> Iterator[TurnEnd]:
     """Each token that ends a turn and should be added to the stop ids."""
     if not model.tokenizer.templates or (stop := model.stop_ids) is None:
         return
@@ -87,7 +87,7 @@ def unheeded_turn_ends(model: Subject) -> Iterator[TurnEnd]:
 
 
 def _unheeded_turn_end(
-    model: Subject, outline: Outline, stop_ids: list[int]
+    model: ModelFacts, outline: Outline, stop_ids: list[int]
 ) -> tuple[str, int] | None:
     """The token that ends a turn, unless generation stops there or is sure to stop just after."""
     tokens = []
@@ -109,7 +109,7 @@ def _unheeded_turn_end(
     return min(tokens, key=doubt, default=None)
 
 
-def _closes_reasoning(model: Subject, token: str, outline: Outline) -> bool:
+def _closes_reasoning(model: ModelFacts, token: str, outline: Outline) -> bool:
     """Such a token comes last only if the answer is empty, so must not stop generation."""
     has_channels = "<|channel|>" in outline.markers or "<|return|>" in model.listed_ids
     return token == "<|end|>" and has_channels

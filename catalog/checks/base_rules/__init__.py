@@ -1,1 +1,1 @@
-"""The rules that hold a fine-tune against its base. Each module has one, named `RULE`."""
+"""The rules that compare a fine-tune with its base. Each module is one rule."""

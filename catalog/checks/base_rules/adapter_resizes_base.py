@@ -1,18 +1,31 @@
+"""An adapter loads only on a base whose embedding was resized first.
+
+Fires when an adapter saves an embedding with other rows than its base has, or trains rows past the
+base's last. It is a warning if the saved embedding is smaller than the base's, or has other rows
+than the adapter has tokens, because `AutoPeftModel` cannot load it then either. Otherwise it is
+info.
+
+Why it matters: `PeftModel.from_pretrained` fails with a size mismatch.
+
+Fix: Call `resize_token_embeddings` on the base before loading the adapter.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 
 
-def check(pair: FineTune) -> Iterator[Defect]:
+@rule("warning", needs=("files", "base"))
+def check(pair: FineTune) -> Iterator[Diagnostic]:
     tokenizer, rows = pair.tuned.tokenizer, pair.base.tokenizer.embedding_rows
     if not (pair.adapter and rows):
         return
     if (saved := pair.saved_rows) and saved != rows:
         # AutoPeftModel grows the base to the tokenizer's length, and never shrinks it.
         is_automatic = saved > rows and tokenizer.vocab_size in (None, saved)
-        yield Defect(
+        yield Diagnostic(
             file=tokenizer.embedding_rows_source,
             key=None,
             message=(
@@ -23,7 +36,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
             severity="info" if is_automatic else "warning",
         )
     elif not saved and pair.past_base and not pair.rowless:
-        yield Defect(
+        yield Diagnostic(
             file=pair.tuned.file_of("adapter_config"),
             key=pair.adapter.embedding_key,
             message=(
@@ -37,20 +50,3 @@ def check(pair: FineTune) -> Iterator[Defect]:
             ),
             severity="info",
         )
-
-
-RULE = RuleDefinition(
-    name="adapter-resizes-base",
-    severity="warning",
-    summary="An adapter loads only on a base whose embedding was resized first.",
-    explanation=(
-        "Fires when an adapter saves an embedding with other rows than its base has, or trains "
-        "rows past the base's last. It is a warning if the saved embedding is smaller than the "
-        "base's, or has other rows than the adapter has tokens, because `AutoPeftModel` cannot "
-        "load it then either. Otherwise it is info."
-    ),
-    consequence="`PeftModel.from_pretrained` fails with a size mismatch.",
-    fix="Call `resize_token_embeddings` on the base before loading the adapter.",
-    needs=("files", "base"),
-    check=check,
-)

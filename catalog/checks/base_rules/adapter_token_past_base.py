@@ -1,13 +1,29 @@
+"""An adapter has a token that neither it nor its base has an embedding row for.
+
+Holds the ids of an adapter's tokens against the rows of its base. The adapter brings the rows if
+its safetensors header has an embedding, if `modules_to_save` or `target_modules` names the input
+embedding, or if `trainable_token_indices` lists them. It is an error if the token has a role or is
+written by the chat template, and otherwise a warning. It is also a warning if the weights cannot be
+looked into, as with adapter_model.bin, because PEFT saves a resized embedding unasked. A token that
+lies past the rows in the base itself is left alone, unless the adapter gives it a role.
+
+Why it matters: The first input that holds the token raises an index error; for a pad token, that is
+the first padded batch. `AutoPeftModel` resizes the base, and so uses an untrained row.
+
+Fix: Use tokens that the base has, or resize it and train the embedding with the adapter.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.text import counted
 from catalog.core.wording import agree, evidence, shown, shown_tokens
 
 
-def check(pair: FineTune) -> Iterator[Defect]:
+@rule("error", needs=("files", "base"))
+def check(pair: FineTune) -> Iterator[Diagnostic]:
     if not (tokens := pair.rowless):
         return
     low, high = min(tokens), max(tokens)
@@ -28,7 +44,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
             "embedding, input"
         )
     uses = list(_uses(pair))
-    yield Defect(
+    yield Diagnostic(
         file=pair.tuned.file_of("adapter_config"),
         key="modules_to_save",
         message=(
@@ -64,26 +80,3 @@ def _fix(pair: FineTune, them: str, uses: list[str]) -> str:
         return f"{resize} after loading it, or pad with a spare token that the base has"
     train = f'{resize} and train again, with the embedding and output layer in "modules_to_save"'
     return train if uses else f"drop {them} from the tokenizer, or {train}"
-
-
-RULE = RuleDefinition(
-    name="adapter-token-past-base",
-    severity="error",
-    summary="An adapter has a token that neither it nor its base has an embedding row for.",
-    explanation=(
-        "Holds the ids of an adapter's tokens against the rows of its base. The adapter brings "
-        "the rows if its safetensors header has an embedding, if `modules_to_save` or "
-        "`target_modules` names the input embedding, or if `trainable_token_indices` lists them. "
-        "It is an error if the token has a role or is written by the chat template, and "
-        "otherwise a warning. It is also a warning if the weights cannot be looked into, as with "
-        "adapter_model.bin, because PEFT saves a resized embedding unasked. A token that lies "
-        "past the rows in the base itself is left alone, unless the adapter gives it a role."
-    ),
-    consequence=(
-        "The first input that holds the token raises an index error; for a pad token, that is "
-        "the first padded batch. `AutoPeftModel` resizes the base, and so uses an untrained row."
-    ),
-    fix="Use tokens that the base has, or resize it and train the embedding with the adapter.",
-    needs=("files", "base"),
-    check=check,
-)

@@ -1,13 +1,26 @@
+"""A fine-tune gives its base's tokens other ids, or their ids to other tokens.
+
+It is an error if a token of the base has another id, and a warning if one is gone or an ordinary
+token's id was given to a new one. Renaming a special token, or taking over a placeholder such as
+`<unused0>`, is usual and only info. T5's sentinels are trained, so are no placeholders. Tokens
+added after the base's last are left alone, as is a move that a finding of the model's own explains.
+
+Why it matters: Nothing fails, but the model reads and writes other tokens than are meant.
+
+Fix: Use the tokenizer that the model was trained with, and add new tokens only at the end.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect, Severity
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic, Severity
 from catalog.core.text import counted, first_few
 from catalog.core.wording import evidence, shown
 
 
-def check(pair: FineTune) -> Iterator[Defect]:
+@rule("error", needs=("files", "base", "base_ids"))
+def check(pair: FineTune) -> Iterator[Diagnostic]:
     tokenizer = pair.tuned.tokenizer
     told = set()
     if pair.tuned.reports("added-id-gap", "duplicate-id", "token-id-conflict"):
@@ -19,7 +32,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
     ]
     if moved:
         examples = [f"{shown(token)} from {old} to {new}" for old, new, token in moved[:3]]
-        yield _defect(
+        yield _diagnostic(
             pair,
             moved[0][1],
             f"{counted(len(moved), 'token')} of {pair.the_base} moved: "
@@ -32,7 +45,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
         yield _about_gone(pair)
 
 
-def _about_gone(pair: FineTune) -> Defect:
+def _about_gone(pair: FineTune) -> Diagnostic:
     special = {listed.token for listed in pair.base.tokenizer.listed if listed.special}
     grave = [
         (token_id, old, new)
@@ -44,7 +57,7 @@ def _about_gone(pair: FineTune) -> Defect:
         f"{shown(old)} at {token_id} is {'gone' if new is None else f'now {shown(new)}'}"
         for token_id, old, new in gone[:3]
     ]
-    return _defect(
+    return _diagnostic(
         pair,
         gone[0][0],
         f"It lacks {counted(len(gone), 'token')} of {pair.the_base}: "
@@ -54,14 +67,14 @@ def _about_gone(pair: FineTune) -> Defect:
     )
 
 
-def _defect(
+def _diagnostic(
     pair: FineTune, token_id: int, message: str, severity: Severity, changes: object
-) -> Defect:
+) -> Diagnostic:
     tokenizer = pair.tuned.tokenizer
     sources = [listed.source for listed in tokenizer.listed if listed.id == token_id]
     files = {file.name for file in pair.tuned.files}
     fix = f"{pair.unless_trained_so}restore the base's tokenizer, or name the right base"
-    return Defect(
+    return Diagnostic(
         file=next((f for f in (*sources, tokenizer.vocabulary_source) if f in files), None),
         key=None,
         message=message,
@@ -69,21 +82,3 @@ def _defect(
         evidence=evidence(changes),
         severity=severity,
     )
-
-
-RULE = RuleDefinition(
-    name="base-ids-moved",
-    severity="error",
-    summary="A fine-tune gives its base's tokens other ids, or their ids to other tokens.",
-    explanation=(
-        "It is an error if a token of the base has another id, and a warning if one is gone or "
-        "an ordinary token's id was given to a new one. Renaming a special token, or taking over "
-        "a placeholder such as `<unused0>`, is usual and only info. T5's sentinels are trained, so "
-        "are no placeholders. Tokens added after the "
-        "base's last are left alone, as is a move that a finding of the model's own explains."
-    ),
-    consequence="Nothing fails, but the model reads and writes other tokens than are meant.",
-    fix="Use the tokenizer that the model was trained with, and add new tokens only at the end.",
-    needs=("files", "base", "base_ids"),
-    check=check,
-)

@@ -1,14 +1,27 @@
+"""A model could not be held against its base, or only in part.
+
+Fires when the base that an adapter records is neither on disk nor in the catalog, or cannot be
+read; when either model has no known vocabulary; when the files cannot show that both split text
+alike, as for a GGUF file or custom code; and when the base has no config to tell its rows or stop
+ids. It names what was not checked.
+
+Why it matters: A fault that shows only beside the base goes unreported.
+
+Fix: Give the base with `--base`, or ingest it.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.wording import joined, shown
 
 
-def check(pair: FineTune) -> Iterator[Defect]:
+@rule("info", needs=())
+def check(pair: FineTune) -> Iterator[Diagnostic]:
     if pair.why_no_base:
-        yield Defect(
+        yield Diagnostic(
             file="adapter_config.json",
             key="base_model_name_or_path",
             message=(
@@ -20,7 +33,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
         )
     elif gaps := list(_gaps(pair)):
         has_ids = pair.base.tokenizer.vocabulary and pair.tuned.tokenizer.vocabulary
-        yield Defect(
+        yield Diagnostic(
             hides=None if has_ids else "base_ids",
             file=None,
             key=None,
@@ -51,20 +64,3 @@ def _gaps(pair: FineTune) -> Iterator[tuple[str, str]]:
         yield "tokens past its rows, because it does not say how many it has", with_config
     if not pair.base.stop_ids and not pair.base.file_of("model_config", "gguf"):
         yield "stop ids, because it states none", with_config
-
-
-RULE = RuleDefinition(
-    name="base-not-checked",
-    severity="info",
-    summary="A model could not be held against its base, or only in part.",
-    explanation=(
-        "Fires when the base that an adapter records is neither on disk nor in the catalog, or "
-        "cannot be read; when either model has no known vocabulary; when the files cannot show "
-        "that both split text alike, as for a GGUF file or custom code; and when the base has no "
-        "config to tell its rows or stop ids. It names what was not checked."
-    ),
-    consequence="A fault that shows only beside the base goes unreported.",
-    fix="Give the base with `--base`, or ingest it.",
-    needs=(),
-    check=check,
-)

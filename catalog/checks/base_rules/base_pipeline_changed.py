@@ -1,9 +1,22 @@
+"""A fine-tune splits or decodes text in another way than its base.
+
+Compares what each loader ends up with: the normalizer, pre-tokenizer, model options, merges, the
+tokens put round a text, and the decoder. A token that is no longer added or special counts too.
+What saving again or extending a vocabulary brings is only info: other flags, further merges,
+settings such as a language, and a change that only transformers 4 sees. Padding and truncation are
+left alone.
+
+Why it matters: Nothing fails, but the model is fed other ids than it was trained on.
+
+Fix: Restore the base's steps, unless the model was trained with the new ones.
+"""
+
 import re
 from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune, PipelineChange
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect, Severity
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic, Severity
 from catalog.core.text import first_few
 from catalog.core.tokenizer import ADDED, LOADERS, TRANSFORMERS_4, WRAPPING
 from catalog.core.wording import as_json, evidence, joined, shown
@@ -27,7 +40,8 @@ _BESIDE_THE_STEPS = {
 _NAMES = {WRAPPING: "the tokens put round a text", ADDED: "the flags of added tokens"}
 
 
-def check(pair: FineTune) -> Iterator[Defect]:
+@rule("warning", needs=("files", "base", "base_ids"))
+def check(pair: FineTune) -> Iterator[Diagnostic]:
     weighed = [(_weigh(pair, change), change) for change in pair.pipeline_changes]
     severity: Severity = "warning" if any(weight == "warning" for weight, _ in weighed) else "info"
     if not (changes := [change for weight, change in weighed if weight == severity]):
@@ -38,7 +52,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
     harm = f"The same text can get other ids{where} than the base was trained on."
     if all(change.key == "decoder" for change in changes):
         harm = "The same ids can be decoded to other text."
-    yield Defect(
+    yield Diagnostic(
         file=pair.tuned.file_of("gguf", "tokenizer_json", "tokenizer_config"),
         key=None,
         message=f"It differs from {pair.the_base} in {first_few(names, 4)}. {harm}",
@@ -83,21 +97,3 @@ def _name(change: PipelineChange) -> str:
     if change.kind == "flags":
         return f"the flags of {shown(change.key)} ({as_json(change.new)})"
     return (_BESIDE_THE_STEPS | _NAMES).get(change.key, f"the {shown(change.key)}")
-
-
-RULE = RuleDefinition(
-    name="base-pipeline-changed",
-    severity="warning",
-    summary="A fine-tune splits or decodes text in another way than its base.",
-    explanation=(
-        "Compares what each loader ends up with: the normalizer, pre-tokenizer, model options, "
-        "merges, the tokens put round a text, and the decoder. A token that is no longer added or "
-        "special counts too. What saving again or extending a vocabulary brings is only info: "
-        "other flags, further merges, settings such as a language, and a change that only "
-        "transformers 4 sees. Padding and truncation are left alone."
-    ),
-    consequence="Nothing fails, but the model is fed other ids than it was trained on.",
-    fix="Restore the base's steps, unless the model was trained with the new ones.",
-    needs=("files", "base", "base_ids"),
-    check=check,
-)

@@ -1,14 +1,27 @@
+"""A fine-tune gives a role to another token than its base does, or to none.
+
+Compares each role that the base has, from bos to `image_token`, and the other ids that both configs
+state, such as `decoder_start_token_id`. What chat fine-tunes do on purpose is only info: another
+pad token, an eos at which generation stops, and a bos or eos that the chat template writes. So are
+a forced id, and the roles of a GGUF file other than bos and eos, which converters often leave out.
+
+Why it matters: Texts are framed with tokens that the base never saw in that place.
+
+Fix: Restore the base's token, unless the model was trained with the new one.
+"""
+
 from collections import Counter
 from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.tokenizer import Role
 from catalog.core.wording import evidence, shown
 
 
-def check(pair: FineTune) -> Iterator[Defect]:
+@rule("warning", needs=("files", "base"))
+def check(pair: FineTune) -> Iterator[Diagnostic]:
     files = {file.name for file in pair.tuned.files}
     for name, new in pair.changed_roles.items():
         if name == "eos" and pair.unheeded_eos is not None:
@@ -20,7 +33,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
         else:
             fix = f"{pair.unless_trained_so}restore {shown(old.token or '')}"
         source = new.source if new.source in files else None
-        yield Defect(
+        yield Diagnostic(
             file=source or pair.tuned.file_of("tokenizer_config"),
             key=None if pair.tuned.file_of("gguf") else f"{name}_token",
             message=f"The {name} token is {_shown(new)}, but {_shown(old)} in {pair.the_base}.",
@@ -31,7 +44,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
     yield from _changed_ids(pair)
 
 
-def _changed_ids(pair: FineTune) -> Iterator[Defect]:
+def _changed_ids(pair: FineTune) -> Iterator[Diagnostic]:
     """The roles that only a config gives, such as the token that starts the decoder."""
     of_base = {(claim.file, claim.key): claim.id for claim in pair.base.tokenizer.declared_ids}
     counts = Counter((c.file, c.key) for c in pair.tuned.tokenizer.declared_ids)
@@ -42,7 +55,7 @@ def _changed_ids(pair: FineTune) -> Iterator[Defect]:
             continue
         seen.add(claim.role)
         if not pair.tuned.reports(claim.key):
-            yield Defect(
+            yield Diagnostic(
                 file=claim.file,
                 key=claim.key,
                 message=(
@@ -74,21 +87,3 @@ def _is_usual(pair: FineTune, role: Role) -> bool:
     if role.role == "eos" and stop and token_id in stop.ids:
         return True
     return role.role in ("bos", "eos") and pair.tuned.template_writes(role.token)
-
-
-RULE = RuleDefinition(
-    name="base-role-changed",
-    severity="warning",
-    summary="A fine-tune gives a role to another token than its base does, or to none.",
-    explanation=(
-        "Compares each role that the base has, from bos to `image_token`, and the other ids that "
-        "both configs state, such as `decoder_start_token_id`. What chat fine-tunes do on purpose "
-        "is only info: another pad token, an eos at which generation stops, and a bos or eos that "
-        "the chat template writes. So are a forced id, and the roles of a GGUF file other than "
-        "bos and eos, which converters often leave out."
-    ),
-    consequence="Texts are framed with tokens that the base never saw in that place.",
-    fix="Restore the base's token, unless the model was trained with the new one.",
-    needs=("files", "base"),
-    check=check,
-)

@@ -1,22 +1,36 @@
+"""A fine-tune stops at other ids than its base, or an adapter needs it to.
+
+Compares `eos_token_id`: that of generation_config.json, or else of config.json. A lost id is a
+warning, unless there is a chat template and it never writes that token; that, and a gained id, are
+info. An adapter that states none runs with its base's, so it is a warning if those lack its new
+eos, or the token that ends a turn in its new template. Ids that only follow a new eos token are
+left to `base-role-changed`.
+
+Why it matters: The model finishes its answer and carries on.
+
+Fix: List every id that can end an answer in `eos_token_id`.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import path_of
 from catalog.checks.advice.fixes import in_words
 from catalog.checks.fine_tune import FineTune, StopIds
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, shown_ids
 from catalog.loaders.templates import outline
 
 
-def check(pair: FineTune) -> Iterator[Defect]:
+@rule("warning", needs=("files", "base"))
+def check(pair: FineTune) -> Iterator[Diagnostic]:
     own, of_base = pair.tuned.stop_ids, pair.base.stop_ids
     if inherited := pair.inherited_stop_ids:
         yield from _not_heeded(pair, inherited)
     elif of_base and (file := _config_without_stop_ids(pair, of_base)):
-        yield Defect(
+        yield Diagnostic(
             file=file,
             key=of_base.key,
             message=(
@@ -39,7 +53,7 @@ def _config_without_stop_ids(pair: FineTune, of_base: StopIds) -> str | None:
     return file if is_lost else None
 
 
-def _changed(pair: FineTune, own: StopIds, of_base: StopIds) -> Iterator[Defect]:
+def _changed(pair: FineTune, own: StopIds, of_base: StopIds) -> Iterator[Diagnostic]:
     told: set[int | None] = {*pair.changed_ids, *pair.rowless}
     told |= {new for old, new, _ in pair.changes.moved if old in of_base.ids}
     if eos := pair.changed_roles.get("eos"):
@@ -51,7 +65,7 @@ def _changed(pair: FineTune, own: StopIds, of_base: StopIds) -> Iterator[Defect]
     if lost:
         message += f" Generation no longer stops at {first_few([*map(pair.base.shown_id, lost)])}."
     needed = [i for i in lost if _may_be_written(pair, i)]
-    yield Defect(
+    yield Diagnostic(
         file=own.file,
         key=own.key,
         message=message,
@@ -71,7 +85,7 @@ def _may_be_written(pair: FineTune, token_id: int) -> bool:
     return not pair.tuned.tokenizer.templates or token is None or pair.tuned.template_writes(token)
 
 
-def _not_heeded(pair: FineTune, stop: StopIds) -> Iterator[Defect]:
+def _not_heeded(pair: FineTune, stop: StopIds) -> Iterator[Diagnostic]:
     tuned = pair.tuned
     if (token_id := pair.unheeded_eos) is not None:
         file, key = tuned.file_of("tokenizer_config"), "eos_token"
@@ -81,7 +95,7 @@ def _not_heeded(pair: FineTune, stop: StopIds) -> Iterator[Defect]:
         what = "The adapter's chat template ends an assistant's turn with"
     else:
         return
-    yield Defect(
+    yield Diagnostic(
         file=file,
         key=key,
         message=(
@@ -107,21 +121,3 @@ def _unheeded_turn_end(pair: FineTune, stop: StopIds) -> int | None:
     ]
     moved = {new_id for _, new_id, _ in pair.changes.moved}
     return ids[0] if ids and {*stop.ids, *pair.rowless, *moved}.isdisjoint(ids) else None
-
-
-RULE = RuleDefinition(
-    name="base-stop-ids-changed",
-    severity="warning",
-    summary="A fine-tune stops at other ids than its base, or an adapter needs it to.",
-    explanation=(
-        "Compares `eos_token_id`: that of generation_config.json, or else of config.json. A lost "
-        "id is a warning, unless there is a chat template and it never writes that token; that, "
-        "and a gained id, are info. An adapter that states none runs with its base's, so it is a "
-        "warning if those lack its new eos, or the token that ends a turn in its new template. "
-        "Ids that only follow a new eos token are left to `base-role-changed`."
-    ),
-    consequence="The model finishes its answer and carries on.",
-    fix="List every id that can end an answer in `eos_token_id`.",
-    needs=("files", "base"),
-    check=check,
-)

@@ -1,19 +1,30 @@
+"""A fine-tune has lost a chat template of its base, or has another.
+
+Compares the text of each chat template of the base, named ones too. A lost template is a warning. A
+changed one is often meant, and only info. A template that only the fine-tune has is left alone.
+
+Why it matters: `apply_chat_template` raises an error, and servers guess at the format.
+
+Fix: Copy the base's template, unless the model was trained without it.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.wording import evidence, shown
 
 
-def check(pair: FineTune) -> Iterator[Defect]:
+@rule("warning", needs=("files", "base"))
+def check(pair: FineTune) -> Iterator[Diagnostic]:
     if not pair.are_templates_known:
         return
     own = {template.name: template for template in pair.tuned.tokenizer.templates}
     for old in pair.base.tokenizer.templates:
         which = "chat template" + ("" if old.name == "default" else f" {shown(old.name)}")
         if (new := own.get(old.name)) is None:
-            yield Defect(
+            yield Diagnostic(
                 file=pair.tuned.file_of("gguf", "tokenizer_config"),
                 key=None,
                 message=(
@@ -24,7 +35,7 @@ def check(pair: FineTune) -> Iterator[Defect]:
                 evidence=evidence(old.name),
             )
         elif new.text.replace("\r\n", "\n") != old.text.replace("\r\n", "\n"):
-            yield Defect(
+            yield Diagnostic(
                 file=new.source,
                 key=None,
                 message=f"The {which} differs from that of {pair.the_base}.",
@@ -32,19 +43,3 @@ def check(pair: FineTune) -> Iterator[Defect]:
                 severity="info",
                 evidence=evidence(new.text),
             )
-
-
-RULE = RuleDefinition(
-    name="base-template-changed",
-    severity="warning",
-    summary="A fine-tune has lost a chat template of its base, or has another.",
-    explanation=(
-        "Compares the text of each chat template of the base, named ones too. A lost template is "
-        "a warning. A changed one is often meant, and only info. A template that only the "
-        "fine-tune has is left alone."
-    ),
-    consequence="`apply_chat_template` raises an error, and servers guess at the format.",
-    fix="Copy the base's template, unless the model was trained without it.",
-    needs=("files", "base"),
-    check=check,
-)

@@ -1,17 +1,28 @@
+"""A tokenizer has tokens past its base's embedding, and comes with no model of its own.
+
+Fires for a tokenizer object, or a folder with neither config.json nor weights, that has new tokens
+beyond the base's last row. Whether the model was resized cannot be seen, so it is only information.
+
+Why it matters: Unless the embedding was resized, such a token raises an index error.
+
+Fix: Call `resize_token_embeddings` on the model.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.fine_tune import FineTune
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.wording import agree, shown_tokens
 
 
-def check(pair: FineTune) -> Iterator[Defect]:
+@rule("info", needs=("files", "base"))
+def check(pair: FineTune) -> Iterator[Diagnostic]:
     tuned = pair.tuned.tokenizer
     if pair.adapter or tuned.is_gguf or tuned.embedding_rows or not (tokens := pair.past_base):
         return
     rows, needed = pair.base.tokenizer.embedding_rows, max(tokens) + 1
-    yield Defect(
+    yield Diagnostic(
         file=pair.tuned.file_of("tokenizer_json", "tokenizer_config"),
         key=None,
         message=(
@@ -21,19 +32,3 @@ def check(pair: FineTune) -> Iterator[Defect]:
         ),
         fix=f"unless that is done, call resize_token_embeddings({needed}) on the model",
     )
-
-
-RULE = RuleDefinition(
-    name="token-past-base",
-    severity="info",
-    summary="A tokenizer has tokens past its base's embedding, and comes with no model of its own.",
-    explanation=(
-        "Fires for a tokenizer object, or a folder with neither config.json nor weights, that has "
-        "new tokens beyond the base's last row. Whether the model was resized cannot be seen, so "
-        "it is only information."
-    ),
-    consequence="Unless the embedding was resized, such a token raises an index error.",
-    fix="Call `resize_token_embeddings` on the model.",
-    needs=("files", "base"),
-    check=check,
-)

@@ -20,14 +20,14 @@ from catalog.checks.fix.refusal import CannotMend
 from catalog.checks.fix.trials import State, Trials, gone, refuse_harm
 from catalog.checks.read_model import read_model
 from catalog.core.candidate import ELSEWHERE, Candidate
-from catalog.core.model import Defect, Model
+from catalog.core.model import Diagnostic, Model
 from catalog.core.text import storable
 from catalog.formats.decode_cache import RecentDecodes
 from catalog.formats.model_files import NotAModel
 from catalog.records import Finding, HeldBack, Mend, Problem
 from catalog.sources import discover
 
-Judge = Callable[[Model], tuple[Defect, ...]]
+Judge = Callable[[Model], tuple[Diagnostic, ...]]
 
 
 class Mender:
@@ -61,23 +61,23 @@ class Mender:
         model: Model,
         judge: Judge,
         is_chosen: Callable[[Finding], bool],
-    ) -> tuple[Defect, ...]:
+    ) -> tuple[Diagnostic, ...]:
         """Gives what is left."""
 
-        def is_wanted(defect: Defect) -> bool:
-            is_allowed = bool(defect.edits) and defect.fixable in self._allowed
-            return is_allowed and is_chosen(defect_as_finding(defect))
+        def is_wanted(diagnostic: Diagnostic) -> bool:
+            is_allowed = bool(diagnostic.edits) and diagnostic.fixable in self._allowed
+            return is_allowed and is_chosen(as_finding(diagnostic))
 
-        def defect_as_finding(defect: Defect) -> Finding:
-            return Finding(model=name, **defect.reported())
+        def as_finding(diagnostic: Diagnostic) -> Finding:
+            return Finding(model=name, **diagnostic.reported())
 
         if finished := self._finished.pop(candidate.identity, None):
             self.mends.append(Mend(name, (), (), storable(finished), ()))
         state = start = self._start(candidate, model, judge)
         # The rules give no edits for Ollama's layers, and the user is still owed the reason.
-        is_owed = candidate.in_ollama and any(map(is_chosen, map(defect_as_finding, start.defects)))
-        if not (is_owed or any(map(is_wanted, start.defects))):
-            return start.defects
+        is_owed = candidate.in_ollama and any(map(is_chosen, map(as_finding, start.diagnostics)))
+        if not (is_owed or any(map(is_wanted, start.diagnostics))):
+            return start.diagnostics
         try:
             folder = self._folder_of(candidate)
             self._note_siblings_readers(candidate)
@@ -86,13 +86,13 @@ class Mender:
             refuse_links(changes, folder)
             if ignored := self._ignored(changes):
                 why = f"Git ignores {storable(os.path.relpath(ignored, folder))}"
-                refused = [(defect, why) for defect in filter(is_wanted, start.defects)]
+                refused = [(diagnostic, why) for diagnostic in filter(is_wanted, start.diagnostics)]
                 state, changes = start, []
             originals = self._keep(folder, changes)
         except (CannotMend, OSError) as error:
             self._note_problem(candidate, error)
-            return start.defects
-        mended = map(defect_as_finding, gone(start.defects, state.defects))
+            return start.diagnostics
+        mended = map(as_finding, gone(start.diagnostics, state.diagnostics))
         self.mends.append(
             Mend(
                 model=name,
@@ -100,11 +100,11 @@ class Mender:
                 files=tuple(storable(os.path.relpath(c.new_path, folder)) for c in changes),
                 originals=originals and storable(originals),
                 held_back=tuple(
-                    HeldBack(defect_as_finding(defect), why) for defect, why in refused
+                    HeldBack(as_finding(diagnostic), why) for diagnostic, why in refused
                 ),
             )
         )
-        return state.defects
+        return state.diagnostics
 
     def _folder_of(self, candidate: Candidate) -> str:
         folder = folder_of(candidate)
@@ -123,13 +123,15 @@ class Mender:
             model = read_model(candidate, self._cache, contents)
         return State(Draft(candidate, digests, contents), judge(model))
 
-    def _check(self, judge: Judge, draft: Draft) -> tuple[Defect, ...]:
+    def _check(self, judge: Judge, draft: Draft) -> tuple[Diagnostic, ...]:
         self._cache.take_used()
         earlier = {path: change.after for path, change in self._unwritten.items()}
         for other in self._others_reading(draft):
             with suppress(NotAModel):
-                before = read_model(other, self._cache, _as_seen_by(other, earlier)).defects
-                after = read_model(other, self._cache, _as_seen_by(other, draft.contents)).defects
+                before = read_model(other, self._cache, _as_seen_by(other, earlier)).diagnostics
+                after = read_model(
+                    other, self._cache, _as_seen_by(other, draft.contents)
+                ).diagnostics
                 refuse_harm(before, after, f" to {storable(other.path)}")
         try:
             return judge(read_model(draft.candidate, self._cache, draft.contents))

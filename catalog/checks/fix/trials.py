@@ -9,7 +9,7 @@ from catalog.checks.fix.draft import Draft
 from catalog.checks.fix.refusal import CannotMend
 from catalog.core.decoding import DecodeCache
 from catalog.core.edits import Edit, RenameKey, SaveCleanly
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.sources.file_names import meaning_of
 
 # One fix can uncover the next, but so many in a row mean that two rules undo each other.
@@ -27,14 +27,14 @@ class _Identity(NamedTuple):
 
 class State(NamedTuple):
     draft: Draft
-    defects: tuple[Defect, ...]
+    diagnostics: tuple[Diagnostic, ...]
 
 
 class Trials:
     def __init__(
         self,
-        check: Callable[[Draft], tuple[Defect, ...]],
-        is_wanted: Callable[[Defect], bool],
+        check: Callable[[Draft], tuple[Diagnostic, ...]],
+        is_wanted: Callable[[Diagnostic], bool],
         cache: DecodeCache,
     ) -> None:
         """`check` raises CannotMend for a draft that must not be kept."""
@@ -42,18 +42,18 @@ class Trials:
         self._is_wanted = is_wanted
         self._cache = cache
 
-    def best(self, state: State) -> tuple[State, list[tuple[Defect, str]]]:
+    def best(self, state: State) -> tuple[State, list[tuple[Diagnostic, str]]]:
         """Where the edits that pass lead, and why each of the others did not pass."""
-        refused: list[tuple[Defect, str]] = []
+        refused: list[tuple[Diagnostic, str]] = []
         for _ in range(_MOST_ROUNDS):
-            wanted = list(filter(self._is_wanted, state.defects))
+            wanted = list(filter(self._is_wanted, state.diagnostics))
             if len(wanted) > 1:
                 with suppress(CannotMend):
                     state = self._attempt(state, wanted)
                     continue
             start, refused = state, []
             for identity in dict.fromkeys(map(_identity, wanted)):
-                alike = [d for d in state.defects if _identity(d) == identity]
+                alike = [d for d in state.diagnostics if _identity(d) == identity]
                 if alike := list(filter(self._is_wanted, alike)):
                     try:
                         state = self._attempt(state, alike)
@@ -63,63 +63,65 @@ class Trials:
                 break
         return state, refused
 
-    def _attempt(self, start: State, defects: Sequence[Defect]) -> State:
+    def _attempt(self, start: State, diagnostics: Sequence[Diagnostic]) -> State:
         """Mend these, and whatever that uncovers."""
-        others = set(map(_identity, start.defects)) - set(map(_identity, defects))
-        draft, found = start.draft, start.defects
+        others = set(map(_identity, start.diagnostics)) - set(map(_identity, diagnostics))
+        draft, found = start.draft, start.diagnostics
         for _ in range(_MOST_ROUNDS):
-            following = draft.with_edits(_compatible_edits(defects), self._cache)
+            following = draft.with_edits(_compatible_edits(diagnostics), self._cache)
             if following == draft:
                 break
             draft, found = following, self._check(following)
-            defects = [d for d in found if self._is_wanted(d) and _identity(d) not in others]
+            diagnostics = [d for d in found if self._is_wanted(d) and _identity(d) not in others]
         else:
             raise CannotMend("its edits and another finding's undo each other")
-        refuse_harm(start.defects, found)
-        if not any(_beyond(start.defects, found)):
+        refuse_harm(start.diagnostics, found)
+        if not any(_beyond(start.diagnostics, found)):
             raise CannotMend("its edits would not end it")
         return State(draft, found)
 
 
-def gone(before: Iterable[Defect], after: Iterable[Defect]) -> Iterator[Defect]:
+def gone(before: Iterable[Diagnostic], after: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
     """The findings that are no longer there. One that has only become milder still is."""
-    return _beyond(before, after, lambda defect: _identity(defect)._replace(severity=""))
+    return _beyond(before, after, lambda diagnostic: _identity(diagnostic)._replace(severity=""))
 
 
-def refuse_harm(before: Iterable[Defect], after: Iterable[Defect], where: str = "") -> None:
+def refuse_harm(before: Iterable[Diagnostic], after: Iterable[Diagnostic], where: str = "") -> None:
     for new in _beyond(after, before):
         if new.severity != "info":
             raise CannotMend(f"its edits would bring a new {new.severity}{where}, {new.rule}")
 
 
-def _identity(defect: Defect) -> _Identity:
+def _identity(diagnostic: Diagnostic) -> _Identity:
     """What stays of a finding when its values change, or its file gets the usual name."""
-    file = defect.file and (meaning_of(defect.file).usual_name or defect.file)
-    return _Identity(defect.rule, defect.severity, file, _RENAMED.get(defect.key, defect.key))
+    file = diagnostic.file and (meaning_of(diagnostic.file).usual_name or diagnostic.file)
+    return _Identity(
+        diagnostic.rule, diagnostic.severity, file, _RENAMED.get(diagnostic.key, diagnostic.key)
+    )
 
 
 def _beyond(
-    defects: Iterable[Defect],
-    others: Iterable[Defect],
-    identity: Callable[[Defect], _Identity] = _identity,
-) -> Iterator[Defect]:
+    diagnostics: Iterable[Diagnostic],
+    others: Iterable[Diagnostic],
+    identity: Callable[[Diagnostic], _Identity] = _identity,
+) -> Iterator[Diagnostic]:
     unmatched = Counter(map(identity, others))
-    for defect in defects:
-        unmatched[identity(defect)] -= 1
-        if unmatched[identity(defect)] < 0:
-            yield defect
+    for diagnostic in diagnostics:
+        unmatched[identity(diagnostic)] -= 1
+        if unmatched[identity(diagnostic)] < 0:
+            yield diagnostic
 
 
-def _compatible_edits(defects: Iterable[Defect]) -> list[Edit]:
+def _compatible_edits(diagnostics: Iterable[Diagnostic]) -> list[Edit]:
     """Where two findings would edit one value, the second waits for the check after the first."""
     edits: list[Edit] = []
     taken: set[tuple[str | int, ...]] = set()
     above_taken: set[tuple[str | int, ...]] = set()
-    for defect in sorted(defects, key=lambda d: not isinstance(d.edits[0], SaveCleanly)):
-        places = {place for edit in defect.edits for place in _places(edit)}
+    for diagnostic in sorted(diagnostics, key=lambda d: not isinstance(d.edits[0], SaveCleanly)):
+        places = {place for edit in diagnostic.edits for place in _places(edit)}
         above = {place[:length] for place in places for length in range(1, len(place) + 1)}
         if taken.isdisjoint(above) and above_taken.isdisjoint(places):
-            edits += defect.edits
+            edits += diagnostic.edits
             taken |= places
             above_taken |= above
     return edits

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 
-from catalog.core.model import Defect, Model
+from catalog.core.model import Diagnostic, Model
 from catalog.core.text import counted
 
 Values = Mapping[tuple[str | None, str | None], object]
@@ -14,13 +14,13 @@ _LISTS_OF_TOKENS = ("added_tokens", "added_tokens_decoder", "model.vocab", "toke
 _LONGEST = 80
 
 
-def values_in(model: Model, found: Iterable[Defect]) -> Values:
+def values_in(model: Model, found: Iterable[Diagnostic]) -> Values:
     settings = {(file.name, key): text for file in model.files for key, text in file.settings}
     return short_values(found, settings, model.tokenizer.vocab_size)
 
 
 def short_values(
-    found: Iterable[Defect], settings: Mapping[tuple[str, str], str], vocab_size: int | None
+    found: Iterable[Diagnostic], settings: Mapping[tuple[str, str], str], vocab_size: int | None
 ) -> Values:
     """`settings` has the JSON text of each file's top-level keys."""
     values: dict[tuple[str | None, str | None], object] = {}

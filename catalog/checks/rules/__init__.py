@@ -1,1 +1,1 @@
-"""One module a rule. Each defines `RULE`, and is found by being here."""
+"""The rules about one model. Each module is one rule, and is found by being here."""

@@ -1,13 +1,28 @@
+"""The ids of the added tokens do not follow on from the base vocabulary.
+
+Pools the added tokens of every file, and fires when an id between the end of the base vocabulary
+and the last added token belongs to nothing. It is a warning if AutoTokenizer keeps the written ids
+all the same, as its pure-Python classes do. Added tokens within the base range, entries out of
+order, spare rows after the last token and tokenizers with custom code are fine. A vocabulary file
+that the class never reads is not counted.
+
+Why it matters: Loading numbers the added tokens one after another, so those past the gap get the
+embedding rows of other tokens. Old versions of transformers refuse the folder.
+
+Fix: Fill the gap with placeholder tokens, or restore the vocabulary that the ids were for.
+"""
+
 from collections.abc import Iterator
 
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.text import counted
 from catalog.core.wording import evidence, shown
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     base = model.written.base
     may_hide_tokens = model.tokenizer.vocab_size is None and not model.has_unfilled_gaps
     if base is None or may_hide_tokens or model.written.base_is_stray:
@@ -39,7 +54,7 @@ def check(model: Subject) -> Iterator[Defect]:
         )
     else:
         harm = f"Loaders that close the gap move {shown(first.token)} away from id {first.id}."
-    yield Defect(
+    yield Diagnostic(
         file=first.file,
         key=first.key,
         message=f"The base vocabulary ends at id {end - 1}, and no added token has {gap}. {harm}",
@@ -49,31 +64,10 @@ def check(model: Subject) -> Iterator[Defect]:
     )
 
 
-def _made_by_the_class(model: Subject) -> set[int]:
+def _made_by_the_class(model: ModelFacts) -> set[int]:
     """The ids of tokens that no file lists, such as language codes."""
     return {
         listed.id
         for listed in model.tokenizer.listed
         if listed.token not in model.written.contents and listed.token not in model.appended
     }
-
-
-RULE = RuleDefinition(
-    name="added-id-gap",
-    severity="error",
-    summary="The ids of the added tokens do not follow on from the base vocabulary.",
-    explanation=(
-        "Pools the added tokens of every file, and fires when an id between the end of the base "
-        "vocabulary and the last added token belongs to nothing. It is a warning if AutoTokenizer "
-        "keeps the written ids all the same, as its pure-Python classes do. Added tokens within "
-        "the base range, entries out of order, spare rows after the last token and tokenizers "
-        "with custom code are fine. A vocabulary file that the class never reads is not counted."
-    ),
-    consequence=(
-        "Loading numbers the added tokens one after another, so those past the gap get the "
-        "embedding rows of other tokens. Old versions of transformers refuse the folder."
-    ),
-    fix="Fill the gap with placeholder tokens, or restore the vocabulary that the ids were for.",
-    needs=("files", "loading"),
-    check=check,
-)

@@ -1,18 +1,34 @@
+"""An added token is missing from a file that some loader relies on.
+
+Fires for an added token that tokenizer.json lacks, since the tokenizers library reads nothing else.
+Beside an `added_tokens_decoder` it also fires for a token that only added_tokens.json has, which
+transformers then never opens, and for one that only tokenizer.json has, which the named classes of
+transformers 5 lose. Tokens of the base vocabulary, an added_tokens.json that merely lacks a token,
+and tokenizers with custom code are left alone.
+
+Why it matters: The token is one id in one program, and several ordinary pieces in another.
+
+Fix: List the token in every file, with the same id. That is safe for a token of
+`added_tokens_decoder`, which AutoTokenizer has already. It is only advice if the token has no
+embedding row, or would not get its id at the end of tokenizer.json's list.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.fixes import advice, fix_by, safe_if
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import WrittenToken
 from catalog.core.edits import Edit, SetValue
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import agree, evidence, shown_tokens
 from catalog.loaders.added_tokens import Claim, is_stringified
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _DECODER = "added_tokens_decoder"
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", fixable="safe", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if len(model.written.lists) < 2 or model.custom_code or not model.is_folder:
         return
     saved, config = model.folder.tokenizer_json, model.folder.config
@@ -35,7 +51,7 @@ def check(model: Subject) -> Iterator[Defect]:
         yield _finding(model, lacking, [saved.name], saved.name, harm)
 
 
-def _lacking_in(model: Subject, file: str) -> list[Claim]:
+def _lacking_in(model: ModelFacts, file: str) -> list[Claim]:
     """The new tokens that only other files list, less those that other rules report."""
     written, rows = model.written, model.tokenizer.embedding_rows or 2**63
     own = [token for added in written.lists if added.file == file for token in added.tokens]
@@ -57,8 +73,8 @@ def _lacking_in(model: Subject, file: str) -> list[Claim]:
 
 
 def _finding(
-    model: Subject, claims: list[Claim], files: list[str], place: str, harm: str
-) -> Defect:
+    model: ModelFacts, claims: list[Claim], files: list[str], place: str, harm: str
+) -> Diagnostic:
     first, rows = claims[0], model.tokenizer.embedding_rows
     ids = {claim.token: claim.id for claim in sorted(claims, key=lambda claim: claim.id)}
     tokens = list(dict.fromkeys(claim.token for claim in claims))
@@ -78,7 +94,7 @@ def _finding(
         # AutoTokenizer already goes by this list, flags and all.
         is_loaded = all(claim.section == _DECODER for claim in claims)
         fix = fix_by(model, edits, safe_if(is_loaded), tokens=tokens)
-    return Defect(
+    return Diagnostic(
         file=first.file,
         key=first.key,
         message=(
@@ -90,11 +106,11 @@ def _finding(
     )
 
 
-def _listed_in(model: Subject, file: str) -> tuple[WrittenToken, ...]:
+def _listed_in(model: ModelFacts, file: str) -> tuple[WrittenToken, ...]:
     return next((added.tokens for added in model.written.lists if added.file == file), ())
 
 
-def _follow_on(model: Subject, file: str, ids: dict[str, int]) -> bool:
+def _follow_on(model: ModelFacts, file: str, ids: dict[str, int]) -> bool:
     """Whether the tokens would keep their ids. The library numbers them as they come."""
     own = {token.id for token in _listed_in(model, file) if token.id is not None}
     start = model.written.base.end if model.written.base else 0
@@ -103,7 +119,7 @@ def _follow_on(model: Subject, file: str, ids: dict[str, int]) -> bool:
     return not is_saved or new == list(range(start, start + len(new)))
 
 
-def _additions(model: Subject, file: str, ids: dict[str, int]) -> Iterator[Edit]:
+def _additions(model: ModelFacts, file: str, ids: dict[str, int]) -> Iterator[Edit]:
     lists = sorted(model.written.lists, key=lambda added: added.key == _DECODER)
     written = {token.content: token for added in lists if added.key for token in added.tokens}
     special = {role.token for role in model.tokenizer.roles}
@@ -121,27 +137,3 @@ def _additions(model: Subject, file: str, ids: dict[str, int]) -> Iterator[Edit]
             yield SetValue(file, (_DECODER, str(token_id)), entry)
         else:
             yield SetValue(file, ("added_tokens", index), {"id": token_id, **entry})
-
-
-RULE = RuleDefinition(
-    name="added-token-unsynced",
-    severity="warning",
-    summary="An added token is missing from a file that some loader relies on.",
-    explanation=(
-        "Fires for an added token that tokenizer.json lacks, since the tokenizers library reads "
-        "nothing else. Beside an `added_tokens_decoder` it also fires for a token that only "
-        "added_tokens.json has, which transformers then never opens, and for one that only "
-        "tokenizer.json has, which the named classes of transformers 5 lose. Tokens of the base "
-        "vocabulary, an added_tokens.json that merely lacks a token, and tokenizers with custom "
-        "code are left alone."
-    ),
-    consequence="The token is one id in one program, and several ordinary pieces in another.",
-    fix=(
-        "List the token in every file, with the same id. That is safe for a token of "
-        "`added_tokens_decoder`, which AutoTokenizer has already. It is only advice if the token "
-        "has no embedding row, or would not get its id at the end of tokenizer.json's list."
-    ),
-    fixable="safe",
-    needs=("files", "loading"),
-    check=check,
-)

@@ -1,18 +1,34 @@
+"""The catalog can read a file, but transformers fails on it, misreads it or ignores it.
+
+Fires once for each file of a model folder that loading needs, and that has a misspelt name, such as
+`tokenizer_config (1).json`, or needed a repair that transformers does not make, as for a trailing
+comma, a comment, a byte order mark, UTF-16 or a Markdown fence. CRLF line ends, NaN and duplicate
+keys are not reported. Nor are loose files, or files that AutoTokenizer does without, such as a
+vocab.json beside a tokenizer.json. It is an error if transformers 5 fails, or gets other tokens or
+roles, and otherwise a warning.
+
+Why it matters: Loading stops with a parse error, or goes on with other tokens and settings than the
+catalog shows.
+
+Fix: Save the bare content as UTF-8 without a byte order mark, under the usual name. That is unsafe
+for a misspelt name and for a file that is not JSON, since loading ignored or misread it until now.
+"""
+
 from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
 from catalog.checks.advice.fixes import fix_by, safe_if
 from catalog.checks.advice.obstacles import Loaders, named, severity_for
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import File
 from catalog.core.edits import SaveCleanly
 from catalog.core.file_kinds import VOCABULARY_KINDS, FileKind
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.tokenizer import Tokenizer
 from catalog.core.wording import evidence, joined
 from catalog.loaders.classes.requirements import files_of
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.resolve import resolve
 from catalog.loaders.versions import Versions
 from catalog.sources.file_names import meaning_of
@@ -54,7 +70,8 @@ _FORGIVEN: Mapping[FileKind, tuple[str, ...]] = {
 _FILES_OF_LINES = ("vocab_txt", "merges")
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="safe", needs=())
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if not model.is_folder:
         return
     for file in model.files.files:
@@ -68,14 +85,14 @@ def check(model: Subject) -> Iterator[Defect]:
                 yield _fault(model, file, misspelt, repairs, readers)
 
 
-def _is_misspelt(model: Subject, file: File) -> bool:
+def _is_misspelt(model: ModelFacts, file: File) -> bool:
     if file.name == file.usual_name:
         return False
     is_sought = model.class_ is not None and file.usual_name in files_of(model.class_)
     return is_sought or meaning_of(file.name).misspelt
 
 
-def _fatal_repairs(model: Subject, file: File) -> list[str]:
+def _fatal_repairs(model: ModelFacts, file: File) -> list[str]:
     repairs = file.document.repairs if file.document else ()
     if file.kind == "merges" and model.choice.is_python_backed:
         # Classes written in Python split each line for themselves, and more leniently.
@@ -89,7 +106,7 @@ def _fatal_repairs(model: Subject, file: File) -> list[str]:
     ]
 
 
-def _is_needed(model: Subject, file: File) -> bool:
+def _is_needed(model: ModelFacts, file: File) -> bool:
     if model.uses[file.name] != "loaded":
         return False
     if file.kind == "merges":
@@ -104,7 +121,7 @@ def _breaks_loading(file: File, repairs: list[str]) -> bool:
     return bool(repairs)
 
 
-def _is_missed(model: Subject, file: File) -> bool:
+def _is_missed(model: ModelFacts, file: File) -> bool:
     """Whether the folder gives another tokenizer, or none, when this file is ignored."""
 
     def outline(tokenizer: Tokenizer) -> tuple[object, ...]:
@@ -121,8 +138,8 @@ def _is_missed(model: Subject, file: File) -> bool:
 
 
 def _fault(
-    model: Subject, file: File, misspelt: bool, repairs: list[str], readers: Versions
-) -> Defect:
+    model: ModelFacts, file: File, misspelt: bool, repairs: list[str], readers: Versions
+) -> Diagnostic:
     sentences, fixes = [], [_FIX_BY_REPAIR[repair] for repair in repairs]
     if misspelt:
         where = " where case matters" if file.name.lower() == file.usual_name else ""
@@ -138,7 +155,7 @@ def _fault(
     fix = fix_by(model, [edit], fixable, after=f": {joined(fixes)}" if fixes else "")
     is_broken = _breaks_loading(file, repairs) or (misspelt and _is_missed(model, file))
     severity = severity_for(readers) if is_broken else "warning"
-    return Defect(
+    return Diagnostic(
         file=file.name,
         key=None,
         message=" ".join(sentences),
@@ -146,30 +163,3 @@ def _fault(
         evidence=evidence(misspelt, repairs),
         **fix,
     )
-
-
-RULE = RuleDefinition(
-    name="badly-saved-file",
-    severity="error",
-    summary="The catalog can read a file, but transformers fails on it, misreads it or ignores it.",
-    explanation=(
-        "Fires once for each file of a model folder that loading needs, and that has a misspelt "
-        "name, such as `tokenizer_config (1).json`, or needed a repair that transformers does not "
-        "make, as for a trailing comma, a comment, a byte order mark, UTF-16 or a Markdown fence. "
-        "CRLF line ends, NaN and duplicate keys are not reported. Nor are loose files, or files "
-        "that AutoTokenizer does without, such as a vocab.json beside a tokenizer.json. It is an "
-        "error if transformers 5 fails, or gets other tokens or roles, and otherwise a warning."
-    ),
-    consequence=(
-        "Loading stops with a parse error, or goes on with other tokens and settings than the "
-        "catalog shows."
-    ),
-    fix=(
-        "Save the bare content as UTF-8 without a byte order mark, under the usual name. That is "
-        "unsafe for a misspelt name and for a file that is not JSON, since loading ignored or "
-        "misread it until now."
-    ),
-    fixable="safe",
-    needs=(),
-    check=check,
-)

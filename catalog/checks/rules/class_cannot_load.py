@@ -1,3 +1,14 @@
+"""The class that transformers chooses cannot work with these files.
+
+Fires when nothing tells version 4 of transformers which class to use, or the class is new in
+version 5; when tokenizer.json has another kind of model or step than the class can take; and when a
+role that the class needs is null. It is a warning where only version 4 fails.
+
+Why it matters: Loading, or the first call, raises an error.
+
+Fix: Name the class that the files were saved by, or `PreTrainedTokenizerFast`.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_token
@@ -5,20 +16,21 @@ from catalog.checks.advice.fixes import Fix, advice, fix_by
 from catalog.checks.advice.generic_class import use_fitting_class, use_generic_class
 from catalog.checks.advice.obstacles import Loaders, Obstacle
 from catalog.checks.analysis.class_fit import family_clash, lacks_scores
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import VocabTxt
 from catalog.core.json_values import as_mapping
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.tokenizer import STANDARD_ROLES
 from catalog.core.wording import shown
 from catalog.loaders.classes import requirements as classes
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.versions import BOTH, V4, V5
 
 _KEY = "tokenizer_class"
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="unsafe", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     loaders = Loaders(model)
     # Without a vocabulary no class would load, as another rule says.
     if loaders.classes and model.tokenizer.vocabulary_source:
@@ -29,16 +41,16 @@ def check(model: Subject) -> Iterator[Defect]:
             _roles_outside_base,
             _lines_without_counts,
         ):
-            yield from loaders.defects(find(model, loaders))
+            yield from loaders.diagnostics(find(model, loaders))
 
 
-def _use_generic(model: Subject) -> str | Fix:
+def _use_generic(model: ModelFacts) -> str | Fix:
     if model.folder.tokenizer_json:
         return use_fitting_class(model) if family_clash(model) else use_generic_class(model)
     return f'set "{_KEY}" to the class that the files were saved by, in {model.settings_file}'
 
 
-def _class_unknown_to_4(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _class_unknown_to_4(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     file, name = model.settings_file, model.choice.name
     # Version 5 tries the generic class, which reads only some kinds of vocabulary.
     if model.settings.get(_KEY) == "":
@@ -56,7 +68,7 @@ def _class_unknown_to_4(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
         yield Obstacle(V4, file, _KEY, f"{name} is new in version 5", _use_generic(model))
 
 
-def _other_pipeline(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _other_pipeline(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     if model.folder.tokenizer_json is None:
         return
     (file, saved), versions = model.folder.tokenizer_json, loaders.of_tokenizer_json
@@ -74,7 +86,7 @@ def _other_pipeline(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
         yield Obstacle(V4 & versions, file, "pre_tokenizer", cause, _use_generic(model))
 
 
-def _null_roles(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _null_roles(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     for role in STANDARD_ROLES:
         written = [
             (name, d.roles[role]) for name, d in model.folder.role_files() if role in d.roles
@@ -100,7 +112,7 @@ def _null_roles(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
             yield Obstacle(versions, file, key, cause, fix, "load the folder and encode any text")
 
 
-def _roles_outside_base(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _roles_outside_base(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     """Marian's class looks in vocab.json alone."""
     base, marian = model.written.base, loaders.where(classes.among("Marian"))
     for role, versions in (("unk", marian), ("pad", marian & V4)):
@@ -111,7 +123,7 @@ def _roles_outside_base(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
             yield Obstacle(versions, file, f"{role}_token", cause, fix)
 
 
-def _lines_without_counts(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _lines_without_counts(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     versions = loaders.where(lambda class_: class_.reads == "counted vocab.txt")
     if versions and (found := model.folder.find(VocabTxt)):
         for line, number in found.document.lines.items():
@@ -121,21 +133,3 @@ def _lines_without_counts(model: Subject, loaders: Loaders) -> Iterator[Obstacle
                     versions, found.name, None, cause, f"correct that line of {found.name}"
                 )
                 return
-
-
-RULE = RuleDefinition(
-    name="class-cannot-load",
-    severity="error",
-    summary="The class that transformers chooses cannot work with these files.",
-    explanation=(
-        "Fires when nothing tells version 4 of transformers which class to use, or the class is "
-        "new in version 5; when tokenizer.json has another kind of model or step than the class "
-        "can take; and when a role that the class needs is null. It is a warning where only "
-        "version 4 fails."
-    ),
-    consequence="Loading, or the first call, raises an error.",
-    fix="Name the class that the files were saved by, or `PreTrainedTokenizerFast`.",
-    fixable="unsafe",
-    needs=("files", "loading"),
-    check=check,
-)

@@ -1,13 +1,30 @@
+"""In transformers 5 the class builds other steps than tokenizer.json saves.
+
+In version 5 a named class keeps only the vocabulary and merges of tokenizer.json. Fires when the
+steps that it builds are not the saved ones, as with a GPT-2 class over a Split or Digits step. It
+is only information if just odd spacing or a rare character is split otherwise, as in older Llama
+and T5 folders. The steps are known for the classes of BERT, GPT-2, RoBERTa, GPT-NeoX, Qwen, CLIP,
+Whisper, Llama, Gemma, T5 and XLM-R, and their copies. Model types that are loaded with the generic
+class are fine.
+
+Why it matters: Version 5 gives a text other ids than version 4, llama.cpp and the tokenizers
+library do.
+
+Fix: Set `tokenizer_class` to `PreTrainedTokenizerFast`, which loads tokenizer.json as it is, and
+write down the class's defaults. It is only advice where the finding is information, and for a class
+whose own methods are needed, such as Whisper's.
+"""
+
 import re
 from collections.abc import Iterator
 
 from catalog.checks.advice.generic_class import use_generic_class
 from catalog.checks.analysis.class_fit import family_clash, naming_of_class
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.tokenizer import TOKENIZERS, TRANSFORMERS_4, TRANSFORMERS_5
 from catalog.core.wording import evidence, joined, shown
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.pipeline import Pipeline, Step
 
 _SLIGHT = (
@@ -19,7 +36,8 @@ _CLIP_MARKERS = r"<\|startoftext\|>|<\|endoftext\|>|"
 _SPACING = re.compile(r"(?:[ ▁+]|\\s|\{2,})+")
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", fixable="unsafe", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     file = model.folder.tokenizer_json
     if file is None or not model.is_folder or model.custom_code or family_clash(model):
         return
@@ -40,7 +58,7 @@ def check(model: Subject) -> Iterator[Defect]:
     ]
     is_slight = all(map(_is_slight, lost + gained)) and _prepends(old) == _prepends(new)
     which = "Odd spacing, or a rare character," if is_slight else "Ordinary text"
-    yield Defect(
+    yield Diagnostic(
         file=naming_of_class(model)[0],
         key="tokenizer_class",
         message=(
@@ -83,29 +101,3 @@ def _prepends(steps: list[Step]) -> bool:
         step.get("type") == "Prepend" or step.get("prepend_scheme") in ("always", "first")
         for step in steps
     )
-
-
-RULE = RuleDefinition(
-    name="class-rebuilds-pipeline",
-    severity="warning",
-    summary="In transformers 5 the class builds other steps than tokenizer.json saves.",
-    explanation=(
-        "In version 5 a named class keeps only the vocabulary and merges of tokenizer.json. Fires "
-        "when the steps that it builds are not the saved ones, as with a GPT-2 class over a Split "
-        "or Digits step. It is only information if just odd spacing or a rare character is split "
-        "otherwise, as in older Llama and T5 folders. The steps are known for the classes of BERT, "
-        "GPT-2, RoBERTa, GPT-NeoX, Qwen, CLIP, Whisper, Llama, Gemma, T5 and XLM-R, and their "
-        "copies. Model types that are loaded with the generic class are fine."
-    ),
-    consequence=(
-        "Version 5 gives a text other ids than version 4, llama.cpp and the tokenizers library do."
-    ),
-    fix=(
-        "Set `tokenizer_class` to `PreTrainedTokenizerFast`, which loads tokenizer.json as it is, "
-        "and write down the class's defaults. It is only advice where the finding is information, "
-        "and for a class whose own methods are needed, such as Whisper's."
-    ),
-    fixable="unsafe",
-    needs=("files", "loading"),
-    check=check,
-)

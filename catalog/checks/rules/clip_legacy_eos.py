@@ -1,18 +1,31 @@
+"""A CLIP text model with the old eos id 2 has tokens above its real eos.
+
+With `eos_token_id` 2, CLIP and its kin take a text's pooled vector at its highest id, which is
+right only while eos is the last token. Fires when a token lies above eos, as after textual
+inversion. In a diffusers pipeline the config is that of the text encoder beside the tokenizer's
+folder.
+
+Why it matters: The pooled vector of a text that holds such a token ignores all that follows it.
+
+Fix: Set `eos_token_id` to the tokenizer's own.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import path_of
 from catalog.checks.advice.fixes import advice, fix_by
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import agree, shown_tokens
 from catalog.loaders.configs import model_types
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _LEGACY_EOS_ID = 2
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", fixable="safe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     network, eos_id = model.architecture, model.role_id("eos")
     if network is None or not network.is_among(model_types.POOL_AT_HIGHEST_ID):
         return
@@ -29,7 +42,7 @@ def check(model: Subject) -> Iterator[Defect]:
         fix = advice("give eos another id than 2 before training, or pool at its position yourself")
     else:
         fix = fix_by(model, [SetValue(network.file, path_of(key), eos_id)], "safe")
-    yield Defect(
+    yield Diagnostic(
         file=network.file,
         key=key,
         message=(
@@ -39,20 +52,3 @@ def check(model: Subject) -> Iterator[Defect]:
         ),
         **fix,
     )
-
-
-RULE = RuleDefinition(
-    name="clip-legacy-eos",
-    severity="warning",
-    summary="A CLIP text model with the old eos id 2 has tokens above its real eos.",
-    explanation=(
-        "With `eos_token_id` 2, CLIP and its kin take a text's pooled vector at its highest id, "
-        "which is right only while eos is the last token. Fires when a token lies above eos, as "
-        "after textual inversion. In a diffusers pipeline the config is that of the text encoder "
-        "beside the tokenizer's folder."
-    ),
-    consequence="The pooled vector of a text that holds such a token ignores all that follows it.",
-    fix="Set `eos_token_id` to the tokenizer's own.",
-    fixable="safe",
-    check=check,
-)

@@ -1,3 +1,24 @@
+"""A model config gives eos, bos or pad another id than the tokenizer does.
+
+Compares the tokenizer's eos, bos and pad ids with those in config.json and generation_config.json.
+A wrong bos or pad is a warning. A wrong eos is an error, or a warning if custom code or an
+unreadable generation_config.json could explain it. It is only information when
+generation_config.json corrects the eos of config.json, when the config's eos is a well-known turn
+end such as `<|im_end|>` and the chat template is missing, and for the eos and bos of a model that
+does not generate. It does not fire when either side is unset, when a list includes the tokenizer's
+id, when the config's eos is the token with which the chat template ends a turn, or for ids that the
+model never uses, as in CLIP and CTC speech models. Where `role-conflict`, `id-out-of-range` or
+`stop-token-missing` finds the cause, only that rule reports it.
+
+Why it matters: Generation stops on the wrong token or runs to its length limit, or a real token is
+treated as padding.
+
+Fix: Write the tokenizer's ids into both configs. That is safe if the other config agrees with the
+tokenizer, or if the id is that of a plain word or of another role; but never if a stop id may have
+been meant, or if the pad token has another job. It is only advice if the id has no embedding row,
+with custom code or no vocabulary, and for the pad id of a model that counts positions from it.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import moves_positions, set_ids
@@ -7,14 +28,14 @@ from catalog.checks.advice.padding import instead_of_eos
 from catalog.checks.analysis.class_fit import class_of_the_type
 from catalog.checks.analysis.rows import trained_token
 from catalog.checks.analysis.stops import disagrees, is_wrong_stop, unheeded_turn_ends
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import Edit
-from catalog.core.model import Defect, Severity
+from catalog.core.model import Diagnostic, Severity
 from catalog.core.wording import agree, evidence, joined, shown_ids
 from catalog.loaders.added_tokens import is_control
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.configs.ids import ConfigIds
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _HARM = {
     "eos": "Generation stops on the wrong token, or not at all.",
@@ -24,7 +45,8 @@ _HARM = {
 _USUAL_TURN_ENDS = ("<|im_end|>", "<|eot_id|>", "<|end|>", "<end_of_turn>")
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="safe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     # GPT-2's default configs, for one, give bos and eos the same wrong id: that is one cause.
     alike: dict[tuple[int, object], list[list[ConfigIds]]] = {}
     for role in _HARM:
@@ -39,7 +61,7 @@ def check(model: Subject) -> Iterator[Defect]:
         yield _finding(model, own_id, by_role)
 
 
-def _has_other_cause(model: Subject, claim: ConfigIds) -> bool:
+def _has_other_cause(model: ModelFacts, claim: ConfigIds) -> bool:
     """Whether role-conflict, id-out-of-range or stop-token-missing reports it instead."""
     outvoted = model.outvoted_token(claim.role)
     if (outvoted and model.id_of(outvoted) in claim.ids) or trained_token(model, claim.role):
@@ -52,11 +74,11 @@ def _has_other_cause(model: Subject, claim: ConfigIds) -> bool:
     return claim.role == "eos" and any(end.id == own_id for end in unheeded_turn_ends(model))
 
 
-def _stops_like_a_chat_model(model: Subject, claim: ConfigIds) -> bool:
+def _stops_like_a_chat_model(model: ModelFacts, claim: ConfigIds) -> bool:
     return not model.templates and model.token_at(claim.ids[0]) in _USUAL_TURN_ENDS
 
 
-def _weigh(model: Subject, role: str, wrong: list[ConfigIds]) -> tuple[Severity, str]:
+def _weigh(model: ModelFacts, role: str, wrong: list[ConfigIds]) -> tuple[Severity, str]:
     if role != "pad" and model.never_generates:
         return "info", "This model does not generate, so only tools that read the id are misled."
     if role != "eos":
@@ -72,7 +94,7 @@ def _weigh(model: Subject, role: str, wrong: list[ConfigIds]) -> tuple[Severity,
     return "error", _HARM[role]
 
 
-def _finding(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Defect:
+def _finding(model: ModelFacts, own_id: int, by_role: list[list[ConfigIds]]) -> Diagnostic:
     wrong, roles = by_role[0], [claims[0].role for claims in by_role]
     severity, harm = _weigh(model, roles[0], wrong)
     files_by_value: dict[str, list[str]] = {}
@@ -81,7 +103,7 @@ def _finding(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Def
         files_by_value.setdefault(value, []).append(claim.file)
     values = joined(f"{value} in {joined(files)}" for value, files in files_by_value.items())
     verb = agree(len(roles), "is", "are")
-    return Defect(
+    return Diagnostic(
         file=wrong[0].file,
         key=wrong[0].key,
         message=(
@@ -94,7 +116,7 @@ def _finding(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Def
     )
 
 
-def _fix(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Fix:
+def _fix(model: ModelFacts, own_id: int, by_role: list[list[ConfigIds]]) -> Fix:
     claims = [claim for wrong in by_role for claim in wrong]
     first, rows = claims[0], model.tokenizer.embedding_rows
     if (own := class_of_the_type(model)) and _is_default_of(own, model, first):
@@ -118,14 +140,14 @@ def _fix(model: Subject, own_id: int, by_role: list[list[ConfigIds]]) -> Fix:
     return fix_by(model, edits, safe_if(is_certain))
 
 
-def _edits(model: Subject, own_id: int, wrong: list[ConfigIds]) -> Iterator[Edit]:
+def _edits(model: ModelFacts, own_id: int, wrong: list[ConfigIds]) -> Iterator[Edit]:
     for claim in wrong:
         is_stop = claim.role == "eos" and _stops_like_a_chat_model(model, claim)
         adds = len(claim.ids) > 1 or is_stop
         yield from set_ids(model, claim, [*claim.ids, own_id] if adds else own_id)
 
 
-def _is_plainly_wrong(model: Subject, own_id: int, claim: ConfigIds) -> bool:
+def _is_plainly_wrong(model: ModelFacts, own_id: int, claim: ConfigIds) -> bool:
     """Whether the config is outvoted, or its token cannot have been meant for the role."""
     if any(other.role == claim.role and own_id in other.ids for other in model.config_ids):
         return True
@@ -136,39 +158,7 @@ def _is_plainly_wrong(model: Subject, own_id: int, claim: ConfigIds) -> bool:
     return token is not None and (has_other_role or not is_control(token))
 
 
-def _is_default_of(class_: TokenizerClass, model: Subject, claim: ConfigIds) -> bool:
+def _is_default_of(class_: TokenizerClass, model: ModelFacts, claim: ConfigIds) -> bool:
     """Whether only the class gives the role its token, and this class would give the config's."""
     is_unnamed = (model.roles[claim.role].source or "").startswith("class ")
     return is_unnamed and model.id_of(class_.roles.get(claim.role, "")) in claim.ids
-
-
-RULE = RuleDefinition(
-    name="config-id-mismatch",
-    severity="error",
-    summary="A model config gives eos, bos or pad another id than the tokenizer does.",
-    explanation=(
-        "Compares the tokenizer's eos, bos and pad ids with those in config.json and "
-        "generation_config.json. A wrong bos or pad is a warning. A wrong eos is an error, or a "
-        "warning if custom code or an unreadable generation_config.json could explain it. It is "
-        "only information when generation_config.json corrects the eos of config.json, when the "
-        "config's eos is a well-known turn end such as `<|im_end|>` and the chat template is "
-        "missing, and for the eos and bos of a model that does not generate. It does not fire "
-        "when either side is unset, when a list includes the tokenizer's id, when the config's "
-        "eos is the token with which the chat template ends a turn, or for ids that the model "
-        "never uses, as in CLIP and CTC speech models. Where `role-conflict`, `id-out-of-range` "
-        "or `stop-token-missing` finds the cause, only that rule reports it."
-    ),
-    consequence=(
-        "Generation stops on the wrong token or runs to its length limit, or a real token is "
-        "treated as padding."
-    ),
-    fix=(
-        "Write the tokenizer's ids into both configs. That is safe if the other config agrees "
-        "with the tokenizer, or if the id is that of a plain word or of another role; but never "
-        "if a stop id may have been meant, or if the pad token has another job. It is only "
-        "advice if the id has no embedding row, with custom code or no vocabulary, and for the "
-        "pad id of a model that counts positions from it."
-    ),
-    fixable="safe",
-    check=check,
-)

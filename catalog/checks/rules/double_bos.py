@@ -1,19 +1,34 @@
+"""Both the chat template and the encoder put a bos token in front.
+
+Fires when the chat template begins with the bos token, as a variable or spelt out, and encoding
+adds one too, through the post-processor or `add_bos_token`. The official Llama, Gemma and Mistral
+folders are like this, so it is only information. A bos token in a comment, or only between turns,
+does not count.
+
+Why it matters: Code that renders the template to a string and then encodes it feeds the model two
+bos tokens. `apply_chat_template` with `tokenize=True` gives one.
+
+Fix: Pass `add_special_tokens=False` when encoding a rendered chat. Do not take the token out of the
+template, which other callers rely on.
+"""
+
 from collections.abc import Iterator
 
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.wording import shown
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("info", needs=("files", "templates"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     bos = model.role_token("bos")
     # Version 4 of transformers obeys add_bos_token even where version 5 does not.
     if not bos or not (model.tokenizer.adds_bos or model.settings.get("add_bos_token") is True):
         return
     for template, outline in model.templates:
         if outline.starts_with_bos(bos):
-            yield Defect(
+            yield Diagnostic(
                 file=template.source,
                 key=model.template_key(template),
                 message=(
@@ -23,26 +38,3 @@ def check(model: Subject) -> Iterator[Defect]:
                 fix="encode rendered chats with add_special_tokens=False; keep the template as is",
             )
             return
-
-
-RULE = RuleDefinition(
-    name="double-bos",
-    severity="info",
-    summary="Both the chat template and the encoder put a bos token in front.",
-    explanation=(
-        "Fires when the chat template begins with the bos token, as a variable or spelt out, and "
-        "encoding adds one too, through the post-processor or `add_bos_token`. The official "
-        "Llama, Gemma and Mistral folders are like this, so it is only information. A bos token "
-        "in a comment, or only between turns, does not count."
-    ),
-    consequence=(
-        "Code that renders the template to a string and then encodes it feeds the model two bos "
-        "tokens. `apply_chat_template` with `tokenize=True` gives one."
-    ),
-    fix=(
-        "Pass `add_special_tokens=False` when encoding a rendered chat. Do not take the token out "
-        "of the template, which other callers rely on."
-    ),
-    needs=("files", "templates"),
-    check=check,
-)

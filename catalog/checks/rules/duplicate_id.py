@@ -1,20 +1,35 @@
+"""One id belongs to two different tokens.
+
+Pools the base vocabulary and the added tokens of every file, and fires when an id has two strings.
+The usual cause is a reserved token that was renamed in one file only. It is a warning if the second
+string is only in a file that loading ignores, or if the tokenizer is custom code, which may number
+tokens its own way. Several roles may share a token, an added token may restate an entry of the base
+vocabulary, and tokens that merely decode to the same text are different tokens.
+
+Why it matters: The two tokens share an embedding row, or loading moves the added one to a new id
+that the model was not trained on.
+
+Fix: Give each token its own id, and make the same change in every file.
+"""
+
 from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.text import counted
 from catalog.core.wording import evidence, shown
 from catalog.loaders.added_tokens import Claim
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 # Keeps the search quick when thousands of tokens have one id. Few files list tokens, so among this
 # many distinct claims two are of one file, and clash.
 _MOST_OWNERS = 8
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     in_base = _ids_to_check_in_base(model)
     owners: dict[int, list[Claim]] = {i: [] for i in sorted(in_base | _repeated_ids(model))}
     if not owners:
@@ -31,19 +46,19 @@ def check(model: Subject) -> Iterator[Defect]:
         yield _finding(model, *min(clashes, key=lambda clash: clash[1].spare), clashes)
 
 
-def _ids_to_check_in_base(model: Subject) -> set[int]:
+def _ids_to_check_in_base(model: ModelFacts) -> set[int]:
     base = model.written.base
     return {*(base.repeated_ids if base else ()), *(i for _, i in model.written.against_base)}
 
 
-def _repeated_ids(model: Subject) -> set[int]:
+def _repeated_ids(model: ModelFacts) -> set[int]:
     ids = [token_id for _, token_id in model.written.pairs]
     if len(set(ids)) == len(ids):
         return set()
     return {token_id for token_id, count in Counter(ids).items() if count > 1}
 
 
-def _clash(model: Subject, claims: list[Claim]) -> tuple[Claim, Claim] | None:
+def _clash(model: ModelFacts, claims: list[Claim]) -> tuple[Claim, Claim] | None:
     for first, second in combinations(islice(dict.fromkeys(claims), _MOST_OWNERS), 2):
         # A token that two files number differently is token-id-conflict's to report.
         has_other_cause = not model.written.disputed.isdisjoint((first.token, second.token))
@@ -53,8 +68,8 @@ def _clash(model: Subject, claims: list[Claim]) -> tuple[Claim, Claim] | None:
 
 
 def _finding(
-    model: Subject, first: Claim, second: Claim, clashes: list[tuple[Claim, Claim]]
-) -> Defect:
+    model: ModelFacts, first: Claim, second: Claim, clashes: list[tuple[Claim, Claim]]
+) -> Diagnostic:
     count = len(clashes)
     more = f", one of {counted(count, 'id')} with two owners" if count > 1 else ""
     first_place = "" if first.file == second.file else f" in {first.file}"
@@ -69,7 +84,7 @@ def _finding(
         harm = "Unless the tokenizer's own code keeps them apart, they share an embedding row."
     else:
         harm = "They share an embedding row, or loading renumbers one without a word."
-    return Defect(
+    return Diagnostic(
         file=second.file,
         key=second.key,
         message=(
@@ -80,24 +95,3 @@ def _finding(
         evidence=evidence([(a.id, a.token, b.token) for a, b in clashes]),
         severity="warning" if second.spare or model.custom_code else "error",
     )
-
-
-RULE = RuleDefinition(
-    name="duplicate-id",
-    severity="error",
-    summary="One id belongs to two different tokens.",
-    explanation=(
-        "Pools the base vocabulary and the added tokens of every file, and fires when an id has "
-        "two strings. The usual cause is a reserved token that was renamed in one file only. It "
-        "is a warning if the second string is only in a file that loading ignores, or if the "
-        "tokenizer is custom code, which may number tokens its own way. Several roles may share a "
-        "token, an added token may restate an entry of the base vocabulary, and tokens that "
-        "merely decode to the same text are different tokens."
-    ),
-    consequence=(
-        "The two tokens share an embedding row, or loading moves the added one to a new id that "
-        "the model was not trained on."
-    ),
-    fix="Give each token its own id, and make the same change in every file.",
-    check=check,
-)

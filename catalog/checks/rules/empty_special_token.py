@@ -1,16 +1,30 @@
+"""A role or an added token is the empty string.
+
+Fires when a role or an added token has the content `""`, as in many early conversions of Llama. It
+is a warning if another file overrides the empty value. A null role is fine, and so are tokens made
+of spaces or line breaks, and an empty unk where the vocabulary itself has an empty entry, as
+Whisper's does.
+
+Why it matters: Depending on the version, loading recurses until it fails, or the role quietly takes
+the id of the unknown token.
+
+Fix: Put the text back. For Llama it is `<s>`, `</s>` and `<unk>`. That is safe if AutoTokenizer
+takes the same token from another file already.
+"""
+
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from catalog.checks.advice.edits import set_token
 from catalog.checks.advice.fixes import Fix, advice, fix_by, in_words, safe_if
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import RoleDocument
 from catalog.core.edits import Edit
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import agree, evidence, joined, shown
 from catalog.loaders.added_tokens import token_lists
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _USUAL_TOKENS = {"bos": "<s>", "eos": "</s>", "unk": "<unk>", "pad": "<pad>"}
 
@@ -23,7 +37,8 @@ class _Blank(NamedTuple):
     role: str | None = None
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="safe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     blanks = [*_empty_roles(model), *_empty_added_tokens(model)]
     if blanks and model.id_of("") is not None:
         # Whisper's vocabulary really has an empty entry, which serves as its unk.
@@ -37,7 +52,7 @@ def check(model: Subject) -> Iterator[Defect]:
         harm = "Another file overrides this for AutoTokenizer, but not for every loader."
     else:
         harm = "Loading recurses without end, drops the token, or puts unk in its place."
-    yield Defect(
+    yield Diagnostic(
         file=first.file,
         key=first.key,
         message=(
@@ -50,7 +65,7 @@ def check(model: Subject) -> Iterator[Defect]:
     )
 
 
-def _empty_roles(model: Subject) -> Iterator[_Blank]:
+def _empty_roles(model: ModelFacts) -> Iterator[_Blank]:
     for file, document in model.files.each(RoleDocument):
         for name, token in (*document.roles.items(), *document.named_extras.items()):
             if token and not token.content:
@@ -63,7 +78,7 @@ def _empty_roles(model: Subject) -> Iterator[_Blank]:
                 yield _Blank(file.name, key, f"An entry of {key}", ignored)
 
 
-def _empty_added_tokens(model: Subject) -> Iterator[_Blank]:
+def _empty_added_tokens(model: ModelFacts) -> Iterator[_Blank]:
     if "" not in model.written.contents:
         return
     for file, key, tokens, ignored in model.written.lists:
@@ -72,7 +87,7 @@ def _empty_added_tokens(model: Subject) -> Iterator[_Blank]:
                 yield _Blank(file, key, f"Added token {token.id}", ignored)
 
 
-def _fix(model: Subject, blanks: list[_Blank]) -> Fix:
+def _fix(model: ModelFacts, blanks: list[_Blank]) -> Fix:
     edits: list[Edit] = []
     by_hand = []
     is_certain = True
@@ -91,7 +106,7 @@ def _fix(model: Subject, blanks: list[_Blank]) -> Fix:
     return fix_by(model, edits, safe_if(is_certain))
 
 
-def _own_token(model: Subject, role: str) -> str | None:
+def _own_token(model: ModelFacts, role: str) -> str | None:
     """What another file, the class or a config gives the role, or else its usual token."""
     class_ = model.choice.named
     defaults = class_.roles if class_ else {}
@@ -104,26 +119,3 @@ def _own_token(model: Subject, role: str) -> str | None:
         if token and (model.tokenizer.vocabulary is None or model.id_of(token) is not None):
             return token
     return None
-
-
-RULE = RuleDefinition(
-    name="empty-special-token",
-    severity="error",
-    summary="A role or an added token is the empty string.",
-    explanation=(
-        'Fires when a role or an added token has the content `""`, as in many early conversions '
-        "of Llama. It is a warning if another file overrides the empty value. A null role is "
-        "fine, and so are tokens made of spaces or line breaks, and an empty unk where the "
-        "vocabulary itself has an empty entry, as Whisper's does."
-    ),
-    consequence=(
-        "Depending on the version, loading recurses until it fails, or the role quietly takes the "
-        "id of the unknown token."
-    ),
-    fix=(
-        "Put the text back. For Llama it is `<s>`, `</s>` and `<unk>`. That is safe if "
-        "AutoTokenizer takes the same token from another file already."
-    ),
-    fixable="safe",
-    check=check,
-)

@@ -1,16 +1,29 @@
+"""A GGUF vocabulary lacks byte tokens that llama.cpp counts on.
+
+llama.cpp never falls back on the unk token of a SentencePiece vocabulary: it looks up a token such
+as `<0xE2>` for each byte of an unknown character. An RWKV vocabulary needs every byte too. Bytes
+that UTF-8 never holds do not count. It is only information for a vocabulary of fewer than 256
+tokens that has a line break, since that can only be meant for a small alphabet.
+
+Why it matters: One rare character in a prompt, such as an emoji, ends the program.
+
+Fix: Convert from a tokenizer that has byte fallback, or filter the prompts.
+"""
+
 from collections.abc import Iterator
 
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.gguf import TOKENS
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.text import counted, first_few
 from catalog.core.wording import evidence
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _BYTES = 256
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if not (loading := model.in_llama_cpp) or not (missing := loading.missing_bytes):
         return
     if loading.kind.engine == "SPM":
@@ -20,7 +33,7 @@ def check(model: Subject) -> Iterator[Defect]:
     names = first_few([f"0x{byte:02X}" for byte in missing[:3]], total=len(missing))
     count = counted(len(missing), "byte")
     is_small_alphabet = loading.vocabulary.size < _BYTES and ord("\n") not in missing
-    yield Defect(
+    yield Diagnostic(
         file=loading.file,
         key=TOKENS,
         message=f"The vocabulary has no token for {count} ({names}), so {effect}.",
@@ -31,20 +44,3 @@ def check(model: Subject) -> Iterator[Defect]:
         evidence=evidence(list(missing)),
         severity="info" if is_small_alphabet else "error",
     )
-
-
-RULE = RuleDefinition(
-    name="gguf-bytes-missing",
-    severity="error",
-    summary="A GGUF vocabulary lacks byte tokens that llama.cpp counts on.",
-    explanation=(
-        "llama.cpp never falls back on the unk token of a SentencePiece vocabulary: it looks up a "
-        "token such as `<0xE2>` for each byte of an unknown character. An RWKV vocabulary needs "
-        "every byte too. Bytes that UTF-8 never holds do not count. It is only information for a "
-        "vocabulary of fewer than 256 tokens that has a line break, since that can only be meant "
-        "for a small alphabet."
-    ),
-    consequence="One rare character in a prompt, such as an emoji, ends the program.",
-    fix="Convert from a tokenizer that has byte fallback, or filter the prompts.",
-    check=check,
-)

@@ -1,14 +1,28 @@
+"""A GGUF file types a marker of its chat template as an ordinary token.
+
+Fires when the chat template writes a token of the vocabulary whose type is not CONTROL,
+USER_DEFINED or UNKNOWN. It does not fire for the tokens that llama.cpp makes control tokens by
+their text, such as `<|im_end|>`, nor for ordinary ones that merging arrives at. Only SentencePiece
+and BPE vocabularies are checked.
+
+Why it matters: Every prompt reaches the model with the marker in pieces, unlike those it was
+trained on.
+
+Fix: Give the marker the type CONTROL, or convert again from a folder that has it as added.
+"""
+
 from collections.abc import Iterator
 
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.gguf import TOKEN_TYPES
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import agree, evidence, shown_tokens
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.llama_cpp import LoadedGguf
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", needs=("files", "templates"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     loading = model.in_llama_cpp
     # The other kinds look for whole tokens in a text, whatever their type.
     if loading is None or loading.kind.engine not in ("SPM", "BPE"):
@@ -21,7 +35,7 @@ def check(model: Subject) -> Iterator[Defect]:
     if not (markers := _out_of_reach(loading, plain)):
         return
     names, them = shown_tokens(markers), agree(len(markers), "it", "them")
-    yield Defect(
+    yield Diagnostic(
         file=loading.file,
         key=TOKEN_TYPES,
         message=(
@@ -33,7 +47,7 @@ def check(model: Subject) -> Iterator[Defect]:
     )
 
 
-def _markers(model: Subject) -> Iterator[str]:
+def _markers(model: ModelFacts) -> Iterator[str]:
     bos = model.role_token("bos")
     for _, outline in model.templates:
         yield from outline.markers
@@ -51,22 +65,3 @@ def _out_of_reach(loading: LoadedGguf, tokens: list[str]) -> list[str]:
     if joinable and loading.kind.engine == "BPE" and (merges := loading.gguf.merges):
         joinable &= {rule.replace(" ", "", 1) for rule in merges.rules()}
     return [token for token in tokens if token not in joinable]
-
-
-RULE = RuleDefinition(
-    name="gguf-marker-not-special",
-    severity="error",
-    summary="A GGUF file types a marker of its chat template as an ordinary token.",
-    explanation=(
-        "Fires when the chat template writes a token of the vocabulary whose type is not CONTROL, "
-        "USER_DEFINED or UNKNOWN. It does not fire for the tokens that llama.cpp makes control "
-        "tokens by their text, such as `<|im_end|>`, nor for ordinary ones that merging arrives "
-        "at. Only SentencePiece and BPE vocabularies are checked."
-    ),
-    consequence=(
-        "Every prompt reaches the model with the marker in pieces, unlike those it was trained on."
-    ),
-    fix="Give the marker the type CONTROL, or convert again from a folder that has it as added.",
-    needs=("files", "templates"),
-    check=check,
-)

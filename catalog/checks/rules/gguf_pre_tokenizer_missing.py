@@ -1,16 +1,29 @@
+"""A GGUF file with a BPE vocabulary does not name its pre-tokenizer.
+
+Fires when `tokenizer.ggml.pre` is absent or empty in a kind of vocabulary that obeys it.
+SentencePiece, WordPiece and `gemma4` vocabularies do not. It does not fire when the file itself
+says `default`.
+
+Why it matters: Numbers, punctuation and spaces are cut at other places than in training, and
+answers get worse with no error.
+
+Fix: Convert the model again, or write the name of its pre-tokenizer into the file.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.gguf_commands import copy_with
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.gguf import PREFIX
-from catalog.core.model import Defect
-from catalog.loaders.facts import Subject
+from catalog.core.model import Diagnostic
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     loading = model.in_llama_cpp
     if loading and loading.pre == "default" and loading.setting("pre") in (None, ""):
-        yield Defect(
+        yield Diagnostic(
             file=loading.file,
             key=f"{PREFIX}pre",
             message=(
@@ -22,21 +35,3 @@ def check(model: Subject) -> Iterator[Defect]:
                 f"or, if you know that name, {copy_with(loading.file, f'{PREFIX}pre', 'NAME')}"
             ),
         )
-
-
-RULE = RuleDefinition(
-    name="gguf-pre-tokenizer-missing",
-    severity="warning",
-    summary="A GGUF file with a BPE vocabulary does not name its pre-tokenizer.",
-    explanation=(
-        "Fires when `tokenizer.ggml.pre` is absent or empty in a kind of vocabulary that obeys "
-        "it. SentencePiece, WordPiece and `gemma4` vocabularies do not. It does not fire when the "
-        "file itself says `default`."
-    ),
-    consequence=(
-        "Numbers, punctuation and spaces are cut at other places than in training, and answers "
-        "get worse with no error."
-    ),
-    fix="Convert the model again, or write the name of its pre-tokenizer into the file.",
-    check=check,
-)

@@ -1,14 +1,26 @@
+"""A GGUF file names a kind of vocabulary or a pre-tokenizer that llama.cpp lacks.
+
+Fires when `tokenizer.ggml.model`, or the `tokenizer.ggml.pre` of a BPE vocabulary, is not among
+llama.cpp's names. It is only information for a name that builds after b9222 are known to have. New
+names come every month, so ignore the rule for a file that your build loads.
+
+Why it matters: llama.cpp stops with "unknown tokenizer" or "unknown pre-tokenizer type".
+
+Fix: Use a newer llama.cpp, or convert the model again.
+"""
+
 from collections.abc import Iterator
 
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.gguf import PREFIX
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import as_json
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.llama_cpp import kinds
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if not (loading := model.in_llama_cpp) or (kind := loading.kind_name) is None:
         return
     obeys_pre = loading.kind.engine == "BPE" and kind != "gemma4" and loading.written_pre
@@ -22,8 +34,8 @@ def check(model: Subject) -> Iterator[Defect]:
         yield _recent(loading.file, "pre", loading.written_pre)
 
 
-def _unknown(file: str, key: str, name: str) -> Defect:
-    return Defect(
+def _unknown(file: str, key: str, name: str) -> Diagnostic:
+    return Diagnostic(
         file=file,
         key=PREFIX + key,
         message=(
@@ -34,27 +46,11 @@ def _unknown(file: str, key: str, name: str) -> Defect:
     )
 
 
-def _recent(file: str, key: str, name: str) -> Defect:
-    return Defect(
+def _recent(file: str, key: str, name: str) -> Diagnostic:
+    return Diagnostic(
         file=file,
         key=PREFIX + key,
         message=f"{PREFIX}{key} is {as_json(name)}, which llama.cpp {kinds.OLDEST_BUILD} refuses.",
         fix="use a later build of llama.cpp",
         severity="info",
     )
-
-
-RULE = RuleDefinition(
-    name="gguf-unknown-tokenizer",
-    severity="error",
-    summary="A GGUF file names a kind of vocabulary or a pre-tokenizer that llama.cpp lacks.",
-    explanation=(
-        "Fires when `tokenizer.ggml.model`, or the `tokenizer.ggml.pre` of a BPE vocabulary, is "
-        "not among llama.cpp's names. It is only information for a name that builds after "
-        f"{kinds.OLDEST_BUILD} are known to have. New names come every month, so ignore the rule "
-        "for a file that your build loads."
-    ),
-    consequence='llama.cpp stops with "unknown tokenizer" or "unknown pre-tokenizer type".',
-    fix="Use a newer llama.cpp, or convert the model again.",
-    check=check,
-)

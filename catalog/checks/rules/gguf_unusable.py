@@ -1,17 +1,32 @@
+"""llama.cpp cannot load a GGUF file's vocabulary, or cannot encode with it.
+
+Fires for a key that is missing, repeated or of the wrong type; fewer scores or token types than
+tokens; the same bytes at two ids; a BPE vocabulary with no merges; a bos or eos that is to be added
+and has no id; a default id past the end of the vocabulary; a type BYTE that llama.cpp cannot read;
+a character map that is cut short; and a name that says Phi-3 on a vocabulary without Phi-3's
+tokens. Tokens that only decode alike are no repeats, nor are empty ones. The architecture's own
+keys and the tensors are not checked.
+
+Why it matters: llama.cpp, and every program that is built on it, stops with an error or aborts.
+
+Fix: Convert the model again with a current converter, or mend the key that is named.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.gguf_commands import copy_with
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.text import counted
 from catalog.core.wording import shown
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.llama_cpp.refusals import OUT_OF_RANGE, refusals, refusals_without_vocabulary
 
 _MOST_REPORTED = 10
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if model.gguf is None:
         return
     if loading := model.in_llama_cpp:
@@ -27,28 +42,9 @@ def check(model: Subject) -> Iterator[Defect]:
         # llama.cpp's own tools cannot read a file that repeats a key.
         has_tool = refusal.key.endswith("_token_id") and not model.gguf[1].repeated_keys
         command = has_tool and copy_with(file, refusal.key, "ID")
-        yield Defect(
+        yield Diagnostic(
             file=file,
             key=shown(refusal.key),
             message=f"{shown(refusal.key)} {cause}, so {refusal.effect}.{more}",
             fix=f"{refusal.fix}: {command}" if command else refusal.fix,
         )
-
-
-RULE = RuleDefinition(
-    name="gguf-unusable",
-    severity="error",
-    summary="llama.cpp cannot load a GGUF file's vocabulary, or cannot encode with it.",
-    explanation=(
-        "Fires for a key that is missing, repeated or of the wrong type; fewer scores or token "
-        "types than tokens; the same bytes at two ids; a BPE vocabulary with no merges; a bos or "
-        "eos that is to be added and has no id; a default id past the end of the vocabulary; a "
-        "type BYTE that llama.cpp cannot read; a character map that is cut short; and a name "
-        "that says Phi-3 on a vocabulary without Phi-3's tokens. Tokens that only decode alike "
-        "are no repeats, nor are empty ones. The architecture's own keys and the tensors are not "
-        "checked."
-    ),
-    consequence="llama.cpp, and every program that is built on it, stops with an error or aborts.",
-    fix="Convert the model again with a current converter, or mend the key that is named.",
-    check=check,
-)

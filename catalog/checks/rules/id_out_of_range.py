@@ -1,3 +1,23 @@
+"""A token or a config has an id that the embedding has no row for.
+
+Compares the id of every token, those that loading appends included, and every id in the configs
+with the number of embedding rows: that of the weight file's header, or else `vocab_size`. The ids
+are those of any key such as `*_token_id` or `*_token_index`, at any depth, and of lists and tables
+such as `suppress_tokens`, `bad_words_ids`, `forced_decoder_ids` and `lang_to_id`. Parts with a
+vocabulary of their own, such as an audio codec, are left out. It is an error if the id belongs to a
+role, is written by the chat template or is used by a config, and a warning otherwise. Spare rows
+are normal. So are image and audio placeholders past the end in models that replace them before the
+lookup, such as Gemma 3, and the unused bos and eos of a CTC speech model. A folder with no row
+count is not checked.
+
+Why it matters: The first input that holds the id raises an index error, or a device-side assertion
+on a GPU.
+
+Fix: A config's id becomes the tokenizer's for that role. A token without a row is only advice: give
+its role back to the token that the model's config has for it, resize the embedding, or remove the
+token if no role, template or config uses it.
+"""
+
 from bisect import bisect_left
 from collections.abc import Iterator
 
@@ -15,19 +35,20 @@ from catalog.checks.analysis.rows import (
     trained_token,
 )
 from catalog.checks.analysis.stops import is_wrong_stop
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import Edit
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.text import counted, first_few
 from catalog.core.wording import agree, evidence, joined, shown, shown_tokens
 from catalog.loaders.configs.ids import ConfigIds
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _GGUF_NO_TOKEN = 2**32 - 1
 _MOST_EDITS = 4
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="safe", needs=("files", "rows"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     base = model.tokenizer.vocabulary
     rows = model.tokenizer.embedding_rows
     if base and model.gguf and (not rows or size_clash(model)):
@@ -45,7 +66,7 @@ def check(model: Subject) -> Iterator[Defect]:
         yield _about_configs(model, rows, stray)
 
 
-def _claims(model: Subject) -> list[ConfigIds]:
+def _claims(model: ModelFacts) -> list[ConfigIds]:
     if not model.gguf:
         return model.stated_ids
     file, document = model.gguf
@@ -57,7 +78,7 @@ def _claims(model: Subject) -> list[ConfigIds]:
 
 
 def _stray(
-    model: Subject, rows: int, tokens: dict[str, int], claims: list[ConfigIds]
+    model: ModelFacts, rows: int, tokens: dict[str, int], claims: list[ConfigIds]
 ) -> list[ConfigIds]:
     """The claims past the rows that no other finding accounts for."""
     if not claims:
@@ -74,7 +95,7 @@ def _stray(
     ]
 
 
-def _used_base_tokens(model: Subject, rows: int, claims: list[ConfigIds]) -> dict[str, int]:
+def _used_base_tokens(model: ModelFacts, rows: int, claims: list[ConfigIds]) -> dict[str, int]:
     """The tokens without a row that a config or a template uses, wherever they lie."""
     base = model.tokenizer.vocabulary
     if base is None or base.end <= rows:
@@ -85,14 +106,14 @@ def _used_base_tokens(model: Subject, rows: int, claims: list[ConfigIds]) -> dic
     return {token: i for i in ids if i >= rows for token in base.tokens_at(i)}
 
 
-def _count_unnamed(model: Subject, rows: int, tokens: dict[str, int]) -> int:
+def _count_unnamed(model: ModelFacts, rows: int, tokens: dict[str, int]) -> int:
     base = model.tokenizer.vocabulary
     if base is None or (past := base.size - bisect_left(base.ids, rows)) <= MOST_NAMED:
         return 0
     return past - sum(i is not None and i >= rows for i in map(base.id_of, tokens))
 
 
-def _use(model: Subject, tokens: dict[str, int], claims: list[ConfigIds]) -> str | None:
+def _use(model: ModelFacts, tokens: dict[str, int], claims: list[ConfigIds]) -> str | None:
     """Why one of the tokens is sure to reach the model."""
     for role in model.roles.values():
         if role.token and role.token in tokens:
@@ -109,8 +130,8 @@ def _use(model: Subject, tokens: dict[str, int], claims: list[ConfigIds]) -> str
 
 
 def _about_tokens(
-    model: Subject, rows: int, tokens: dict[str, int], claims: list[ConfigIds]
-) -> Defect:
+    model: ModelFacts, rows: int, tokens: dict[str, int], claims: list[ConfigIds]
+) -> Diagnostic:
     ordered = sorted(tokens, key=tokens.__getitem__)
     low, high = tokens[ordered[0]], tokens[ordered[-1]]
     if len(tokens) == 1:
@@ -136,7 +157,7 @@ def _about_tokens(
         fix = resize if use else f"{resize}, or drop {them} from the tokenizer"
     claim = next((c for c in model.written.claims() if c.token == ordered[0]), None)
     claim = claim or model.written.base_claim(ordered[0], low)
-    return Defect(
+    return Diagnostic(
         file=claim.file or model.settings_file,
         key=claim.key,
         message=f"{which}, but {_embedding(model, rows)}. {harm}",
@@ -148,7 +169,7 @@ def _about_tokens(
     )
 
 
-def _resize(model: Subject, needed: int) -> str:
+def _resize(model: ModelFacts, needed: int) -> str:
     # Filling a gap, as added-id-gap advises, puts each token back at its written id.
     listed = (t for t in model.tokenizer.listed if t.token not in model.written.disputed)
     written = 1 + max((token.written_id or 0 for token in listed), default=0)
@@ -156,19 +177,19 @@ def _resize(model: Subject, needed: int) -> str:
     return resize + f" ({needed} rows are too few for the ids as written)" * (written > needed)
 
 
-def _restoring_edits(model: Subject) -> list[Edit]:
+def _restoring_edits(model: ModelFacts) -> list[Edit]:
     """They give each role back to the token that the model knows. A new row would be untrained."""
     trained = ((role, trained_token(model, role)) for role in model.roles)
     return [edit for role, token in trained if token for edit in set_role(model, role, token)]
 
 
-def _about_configs(model: Subject, rows: int, claims: list[ConfigIds]) -> Defect:
+def _about_configs(model: ModelFacts, rows: int, claims: list[ConfigIds]) -> Diagnostic:
     claims.sort(key=lambda claim: _is_skipped(model, claim))
     values = (
         f"{shown(c.key)} {'is' if len(c.ids) == 1 and not c.entry else 'has'} {max(c.ids)}"
         for c in claims
     )
-    return Defect(
+    return Diagnostic(
         file=claims[0].file,
         key=claims[0].key,
         message=(
@@ -181,13 +202,13 @@ def _about_configs(model: Subject, rows: int, claims: list[ConfigIds]) -> Defect
     )
 
 
-def _is_skipped(model: Subject, claim: ConfigIds) -> bool:
+def _is_skipped(model: ModelFacts, claim: ConfigIds) -> bool:
     """Whether transformers passes over such an id, although other programs may not."""
     in_settings = not model.gguf and claim.file == model.settings_file
     return in_settings or claim.role.endswith("suppress_tokens")
 
 
-def _fix_for_configs(model: Subject, rows: int, claims: list[ConfigIds]) -> Fix:
+def _fix_for_configs(model: ModelFacts, rows: int, claims: list[ConfigIds]) -> Fix:
     if with_spare_token := instead_of_eos(model, claims):
         return with_spare_token
     edits: list[Edit] = []
@@ -203,37 +224,6 @@ def _fix_for_configs(model: Subject, rows: int, claims: list[ConfigIds]) -> Fix:
     return fix_by(model, edits, "safe")
 
 
-def _embedding(model: Subject, rows: int) -> str:
+def _embedding(model: ModelFacts, rows: int) -> str:
     source = model.tokenizer.embedding_rows_source
     return f"the embedding has {rows} rows" + (f" ({source})" if source else "")
-
-
-RULE = RuleDefinition(
-    name="id-out-of-range",
-    severity="error",
-    summary="A token or a config has an id that the embedding has no row for.",
-    explanation=(
-        "Compares the id of every token, those that loading appends included, and every id in "
-        "the configs with the number of embedding rows: that of the weight file's header, or else "
-        "`vocab_size`. The ids are those of any key such as `*_token_id` or `*_token_index`, at "
-        "any depth, and of lists and tables such as `suppress_tokens`, `bad_words_ids`, "
-        "`forced_decoder_ids` and `lang_to_id`. Parts with a vocabulary of their own, such as an "
-        "audio codec, are left out. It is an error if the id belongs to a role, is written by the "
-        "chat template or is used by a config, and a warning otherwise. Spare rows are "
-        "normal. So are image and audio placeholders past the end in models that replace them "
-        "before the lookup, such as Gemma 3, and the unused bos and eos of a CTC speech model. "
-        "A folder with no row count is not checked."
-    ),
-    consequence=(
-        "The first input that holds the id raises an index error, or a device-side assertion on "
-        "a GPU."
-    ),
-    fix=(
-        "A config's id becomes the tokenizer's for that role. A token without a row is only "
-        "advice: give its role back to the token that the model's config has for it, resize the "
-        "embedding, or remove the token if no role, template or config uses it."
-    ),
-    fixable="safe",
-    needs=("files", "rows"),
-    check=check,
-)

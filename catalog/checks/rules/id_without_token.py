@@ -1,19 +1,33 @@
+"""A config has an id that belongs to no token.
+
+Fires when an id in a config, such as a further stop id, `decoder_start_token_id` or an entry of
+`forced_decoder_ids`, falls on a spare embedding row, or past the last token where the rows are not
+known. The usual cause is a tokenizer that lost its added tokens. It needs the whole vocabulary. Ids
+that are only forbidden, as in `suppress_tokens`, a pad id, a transducer's blank and tokenizers with
+custom code are left alone.
+
+Why it matters: The model waits for a token that no text gives, or writes one that has no text.
+
+Fix: Restore the tokenizer that has the token, or correct the id.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.analysis.named_tokens import misnumbered
 from catalog.checks.analysis.stops import disagrees
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, joined, shown
 from catalog.loaders.configs.ids import ConfigIds
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 # A transducer's blank is no token, and a model may pad with a spare row of its own.
 _NEED_NO_TOKEN = ("blank", "pad")
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if model.tokenizer.vocab_size is None or model.tokenizer.vocabulary is None:
         return
     stray = [(claim, ids[0]) for claim in model.stated_ids if (ids := _stray_ids(model, claim))]
@@ -25,7 +39,7 @@ def check(model: Subject) -> Iterator[Defect]:
     if not (stray := [(claim, token_id) for claim, token_id in stray if token_id not in told]):
         return
     values = list(dict.fromkeys(f"{shown(claim.key)} has {token_id}" for claim, token_id in stray))
-    yield Defect(
+    yield Diagnostic(
         file=stray[0][0].file,
         key=stray[0][0].key,
         message=(
@@ -40,7 +54,7 @@ def check(model: Subject) -> Iterator[Defect]:
     )
 
 
-def _stray_ids(model: Subject, claim: ConfigIds) -> list[int]:
+def _stray_ids(model: ModelFacts, claim: ConfigIds) -> list[int]:
     if claim.only_forbids or claim.role in _NEED_NO_TOKEN:
         return []
     if claim.role in ("bos", "eos") and (model.never_generates or claim not in model.config_ids):
@@ -49,26 +63,8 @@ def _stray_ids(model: Subject, claim: ConfigIds) -> list[int]:
     return [i for i in claim.ids if 0 <= i < rows and model.token_at(i) is None]
 
 
-def _is_told(model: Subject, claim: ConfigIds) -> bool:
+def _is_told(model: ModelFacts, claim: ConfigIds) -> bool:
     """Whether another rule has a better account: the role's token is another, or is missing."""
     return disagrees(model, claim) or (
         model.role_token(claim.role) is not None and model.role_id(claim.role) is None
     )
-
-
-RULE = RuleDefinition(
-    name="id-without-token",
-    severity="warning",
-    summary="A config has an id that belongs to no token.",
-    explanation=(
-        "Fires when an id in a config, such as a further stop id, `decoder_start_token_id` or an "
-        "entry of `forced_decoder_ids`, falls on a spare embedding row, or past the last token "
-        "where the rows are not known. The usual cause is a tokenizer that lost its added tokens. "
-        "It needs the whole vocabulary. Ids that are only forbidden, as in `suppress_tokens`, a "
-        "pad id, a transducer's blank and tokenizers with custom code are left alone."
-    ),
-    consequence="The model waits for a token that no text gives, or writes one that has no text.",
-    fix="Restore the tokenizer that has the token, or correct the id.",
-    needs=("files", "loading"),
-    check=check,
-)

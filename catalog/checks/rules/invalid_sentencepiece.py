@@ -1,20 +1,33 @@
+"""The sentencepiece library refuses a model that loading needs.
+
+Fires for an empty or repeated piece, no unknown piece or several, byte pieces that do not fit
+`byte_fallback`, and damaged normalization rules. Scripts that extend a vocabulary leave such files.
+A model beside a tokenizer.json that is loaded in its place is left out. It is a warning where only
+version 4 of transformers fails.
+
+Why it matters: Loading fails, in version 4 with a message about tiktoken.
+
+Fix: Fetch the model again, or correct the script that edited it.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.obstacles import Loaders, Obstacle
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import SentencePiece
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.loaders.classes.requirements import files_of
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.versions import V4
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     loaders = Loaders(model)
-    yield from loaders.defects(_obstacles(model, loaders))
+    yield from loaders.diagnostics(_obstacles(model, loaders))
 
 
-def _obstacles(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _obstacles(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     in_python = loaders.where(lambda class_: class_.backend == "python")
     for file, pieces in model.files.each(SentencePiece):
         versions = frozenset(
@@ -32,20 +45,3 @@ def _obstacles(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
         elif pieces.algorithm == "WordLevel":
             cause = "The model is neither Unigram nor BPE, and cannot be converted"
             yield Obstacle(versions & V4 - in_python, file.name, None, cause, fix)
-
-
-RULE = RuleDefinition(
-    name="invalid-sentencepiece",
-    severity="error",
-    summary="The sentencepiece library refuses a model that loading needs.",
-    explanation=(
-        "Fires for an empty or repeated piece, no unknown piece or several, byte pieces that do "
-        "not fit `byte_fallback`, and damaged normalization rules. Scripts that extend a "
-        "vocabulary leave such files. A model beside a tokenizer.json that is loaded in its place "
-        "is left out. It is a warning where only version 4 of transformers fails."
-    ),
-    consequence="Loading fails, in version 4 with a message about tiktoken.",
-    fix="Fetch the model again, or correct the script that edited it.",
-    needs=("files", "loading"),
-    check=check,
-)

@@ -1,33 +1,48 @@
+"""A key of a config has a value that transformers refuses.
+
+Holds each key that loading uses against the type that it wants, in tokenizer_config.json,
+special_tokens_map.json and config.json, which AutoTokenizer also opens. Some keys matter only to
+some classes, as a null `add_prefix_space` does to GPT-2's. It also fires for a key such as
+`tokenizer_file`, which takes the place of a file of the folder. The keys of an architecture are
+looked at if it is a text model that version 5 has. It is a warning where only version 4 fails.
+
+Why it matters: Loading, or the first call, raises an error that seldom names the key.
+
+Fix: Give the key a value of the right type, or remove it. The edits remove a null or a key that
+must not be there, and correct `extra_ids`.
+"""
+
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from catalog.checks.advice.fixes import advice, fix_by
 from catalog.checks.advice.obstacles import Loaders, Obstacle
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import RemoveValue, SetValue
 from catalog.core.json_values import as_list, as_text
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import as_json
 from catalog.loaders.classes import requirements as classes
 from catalog.loaders.classes.model_types import DISTRUSTED_TYPES
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.obstacles import model_configs
 from catalog.loaders.obstacles import setting_shapes as settings
 from catalog.loaders.obstacles.setting_shapes import Demand
 from catalog.loaders.versions import BOTH, V4, V5, Versions
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="unsafe", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     loaders = Loaders(model)
     obstacles: dict[tuple[str | None, str | None], Obstacle] = {}
     for found in _obstacles(model, loaders):
         if found.versions:
             first = obstacles.get(place := (found.file, found.key), found)
             obstacles[place] = first._replace(versions=first.versions | found.versions)
-    yield from loaders.defects(obstacles.values())
+    yield from loaders.diagnostics(obstacles.values())
 
 
-def _obstacles(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _obstacles(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     folder, file = model.folder, model.settings_file
     # It decides whether there is custom code, so is looked at even then.
     if model.is_folder and (misfit := settings.AUTO_MAP(model.settings, "")):
@@ -58,7 +73,7 @@ def _obstacles(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
     yield from _in_model_config(model, loaders)
 
 
-def _in_model_config(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _in_model_config(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     if (config := model.folder.config_beside) is None:
         return
     values, readers = dict(config.document.values), loaders.of_model_config
@@ -139,26 +154,3 @@ def _sentinels(loaders: Loaders, file: str, values: Mapping[str, Any]) -> Iterat
         versions = V4 & loaders.where(classes.among("T5 MT5"))
         fix = fix_by(loaders.model, [SetValue(file, ("extra_ids",), listed)], "unsafe")
         yield Obstacle(versions, file, "extra_ids", cause, fix)
-
-
-RULE = RuleDefinition(
-    name="invalid-setting",
-    severity="error",
-    summary="A key of a config has a value that transformers refuses.",
-    explanation=(
-        "Holds each key that loading uses against the type that it wants, in "
-        "tokenizer_config.json, special_tokens_map.json and config.json, which AutoTokenizer also "
-        "opens. Some keys matter only to some classes, as a null `add_prefix_space` does to "
-        "GPT-2's. It also fires for a key such as `tokenizer_file`, which takes the place of a "
-        "file of the folder. The keys of an architecture are looked at if it is a text model that "
-        "version 5 has. It is a warning where only version 4 fails."
-    ),
-    consequence="Loading, or the first call, raises an error that seldom names the key.",
-    fix=(
-        "Give the key a value of the right type, or remove it. The edits remove a null or a key "
-        "that must not be there, and correct `extra_ids`."
-    ),
-    fixable="unsafe",
-    needs=("files", "loading"),
-    check=check,
-)

@@ -1,18 +1,33 @@
+"""The tokenizers library refuses tokenizer.json, or cannot apply it.
+
+Has the tokenizers library load the saved pipeline with an empty vocabulary, and names the key that
+it refuses: an unknown step, a missing or mistyped setting, a bad regular expression, or version
+2.0. Where the installed library is 1.x, which transformers does not use, a table of what 0.x takes
+stands in. It also fires for an added token without its flags, a post-processor that adds a token
+which it does not list, a `Replace` whose pattern matches the empty start of a text, and a stride
+above the truncation's length. It is a warning where only version 4 of transformers fails.
+
+Why it matters: Loading stops with an error that seldom names the key, or encoding panics.
+
+Fix: Correct the key, or save the tokenizer again with the library. Only missing flags and the
+stride have edits.
+"""
+
 from collections.abc import Iterator
 from itertools import chain
 
 from catalog.checks.advice.edits import path_of
 from catalog.checks.advice.fixes import Fix, fix_by
 from catalog.checks.advice.obstacles import Loaders, Obstacle
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import TokenizerJson
 from catalog.core.edits import SetValue
 from catalog.core.json_values import as_list, as_mapping
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.tokenizer import FLAGS
 from catalog.core.wording import as_json, joined, shown
 from catalog.loaders.classes.builds import build_of
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.obstacles.library import inserts_at_start, objection_to
 from catalog.loaders.pipeline import Pipeline
 from catalog.loaders.versions import NEITHER, V4, V5, Versions
@@ -21,7 +36,8 @@ _SAVE_AGAIN = "save the tokenizer again with tokenizers 0.x"
 _KEEP_OFFSETS = ("Replace", "Prepend", "Strip")
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="unsafe", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     loaders, pipeline = Loaders(model), model.folder.pipeline
     if model.folder.tokenizer_json is None or pipeline is None or not loaders.of_tokenizer_json:
         return
@@ -35,11 +51,11 @@ def check(model: Subject) -> Iterator[Defect]:
     ):
         if obstacle.versions - stopped:
             stopped |= obstacle.versions
-            yield from loaders.defects([obstacle])
+            yield from loaders.diagnostics([obstacle])
 
 
 def _obstacles(
-    model: Subject, loaders: Loaders, file: str, saved: TokenizerJson
+    model: ModelFacts, loaders: Loaders, file: str, saved: TokenizerJson
 ) -> Iterator[Obstacle]:
     versions = loaders.of_tokenizer_json
     if (version := saved.values.get("version")) == "2.0":
@@ -72,7 +88,9 @@ def _of_whole_file(loaders: Loaders, saved: TokenizerJson) -> Versions:
     return loaders.of_saved_model if is_emptied else loaders.of_tokenizer_json
 
 
-def _lists(model: Subject, loaders: Loaders, file: str, saved: TokenizerJson) -> Iterator[Obstacle]:
+def _lists(
+    model: ModelFacts, loaders: Loaders, file: str, saved: TokenizerJson
+) -> Iterator[Obstacle]:
     versions = _of_whole_file(loaders, saved)
     for token in saved.added_tokens:
         if None in (token.special, token.lstrip, token.rstrip, token.normalized, token.single_word):
@@ -92,7 +110,7 @@ def _lists(model: Subject, loaders: Loaders, file: str, saved: TokenizerJson) ->
         yield Obstacle(versions, file, "model.vocab", cause, f"correct model.type in {file}")
 
 
-def _give_flags(model: Subject, file: str, saved: TokenizerJson) -> Fix:
+def _give_flags(model: ModelFacts, file: str, saved: TokenizerJson) -> Fix:
     """Each gets what `added_tokens_decoder` says of the token, or else the library's default."""
     config = model.folder.config
     declared = {t.content: t for t in (config.document.added_tokens if config else None) or ()}
@@ -129,7 +147,7 @@ def _templates(versions: Versions, file: str, saved: TokenizerJson) -> Iterator[
 
 
 def _stride(
-    model: Subject, loaders: Loaders, file: str, saved: TokenizerJson, pipeline: Pipeline
+    model: ModelFacts, loaders: Loaders, file: str, saved: TokenizerJson, pipeline: Pipeline
 ) -> Iterator[Obstacle]:
     """The library loads any, but transformers sets the truncation again, and then it looks."""
     truncation = as_mapping(saved.values.get("truncation"))
@@ -152,27 +170,3 @@ def _insertions(loaders: Loaders, file: str, pipeline: Pipeline) -> Iterator[Obs
             fix = f"make that pattern need a character, or use a Prepend step, in {file}"
             yield Obstacle(loaders.of_saved_model, file, "normalizer", cause, fix, "encode a text")
         is_rewritten |= step.get("type") not in _KEEP_OFFSETS
-
-
-RULE = RuleDefinition(
-    name="invalid-tokenizer-json",
-    severity="error",
-    summary="The tokenizers library refuses tokenizer.json, or cannot apply it.",
-    explanation=(
-        "Has the tokenizers library load the saved pipeline with an empty vocabulary, and names "
-        "the key that it refuses: an unknown step, a missing or mistyped setting, a bad regular "
-        "expression, or version 2.0. Where the installed library is 1.x, which transformers does "
-        "not use, a table of what 0.x takes stands in. It also fires for an added token without "
-        "its flags, a post-processor that adds a token which it does not list, a `Replace` whose "
-        "pattern matches the empty start of a text, and a stride above the truncation's length. "
-        "It is a warning where only version 4 of transformers fails."
-    ),
-    consequence="Loading stops with an error that seldom names the key, or encoding panics.",
-    fix=(
-        "Correct the key, or save the tokenizer again with the library. Only missing flags and "
-        "the stride have edits."
-    ),
-    fixable="unsafe",
-    needs=("files", "loading"),
-    check=check,
-)

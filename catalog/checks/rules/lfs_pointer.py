@@ -1,15 +1,28 @@
+"""A tokenizer or config file is a Git LFS pointer.
+
+A clone made without Git LFS has a three-line pointer in place of each large file. One finding names
+all of a model's pointers. It is a warning if loading does without them, as it does without a
+tokenizer.model beside a good tokenizer.json. Pointers for safetensors files are not reported, but a
+GGUF file holds the tokenizer too.
+
+Why it matters: Loading fails with a JSON or protobuf error that does not mention Git LFS.
+
+Fix: Install Git LFS and run `git lfs pull`.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.obstacles import Loaders
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.file_kinds import WEIGHT_KINDS
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import agree, evidence, joined
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.versions import V5
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", needs=())
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     files = [
         file
         for file in model.files.files
@@ -32,7 +45,7 @@ def check(model: Subject) -> Iterator[Defect]:
     else:
         harm = "Loading fails with a parse error."
     which = agree(count, "is a Git LFS pointer", "are Git LFS pointers")
-    yield Defect(
+    yield Diagnostic(
         file=pointers[0],
         key=None,
         message=f"{joined(pointers)} {which}, not the real content. {harm}",
@@ -41,20 +54,3 @@ def check(model: Subject) -> Iterator[Defect]:
         severity="warning" if all_spare else "error",
         hides=None if all_spare else "files",
     )
-
-
-RULE = RuleDefinition(
-    name="lfs-pointer",
-    severity="error",
-    summary="A tokenizer or config file is a Git LFS pointer.",
-    explanation=(
-        "A clone made without Git LFS has a three-line pointer in place of each large file. One "
-        "finding names all of a model's pointers. It is a warning if loading does without them, "
-        "as it does without a tokenizer.model beside a good tokenizer.json. Pointers for "
-        "safetensors files are not reported, but a GGUF file holds the tokenizer too."
-    ),
-    consequence="Loading fails with a JSON or protobuf error that does not mention Git LFS.",
-    fix="Install Git LFS and run `git lfs pull`.",
-    needs=(),
-    check=check,
-)

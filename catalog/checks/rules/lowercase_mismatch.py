@@ -1,18 +1,32 @@
+"""Text is lowercased for a cased vocabulary, or is not for an uncased one.
+
+Fires when `do_lower_case`, the class's default for it or the saved normalizer lowercases text, and
+at least 2% of the vocabulary has capitals. Special tokens and single characters do not count, and
+models that borrow a cased vocabulary on purpose, such as SigLIP 2 and TAPEX, are left alone. It
+also fires when `do_lower_case` is off over a full-sized WordPiece vocabulary that has no Latin
+capital.
+
+Why it matters: The model gets other tokens than it was trained on: names lose their capitals, or
+become the unk token.
+
+Fix: Set `do_lower_case` as it was in training.
+"""
+
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from catalog.checks.advice.edits import saved_steps, set_setting
 from catalog.checks.advice.fixes import advice, fix_by
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import Edit, RemoveValue, SetValue
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.text import counted
 from catalog.core.vocabulary import Vocabulary
 from catalog.core.vocabulary_cache import once_per_vocabulary
 from catalog.core.wording import shown_tokens
 from catalog.loaders.added_tokens import is_control
 from catalog.loaders.configs import model_types
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _KEY = "do_lower_case"
 # Uncased vocabularies have far fewer stray capitals than this, and cased ones far more words.
@@ -30,7 +44,8 @@ class _Casing(NamedTuple):
     has_no_capitals: bool
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", fixable="unsafe", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     base, class_ = model.tokenizer.vocabulary, model.class_
     if base is None or model.gguf or model.custom_code or _borrows(model):
         return
@@ -42,7 +57,7 @@ def check(model: Subject) -> Iterator[Defect]:
             yield _cased_tokens_unused(model, casing, has_setting=has_setting)
     elif has_setting and _needs_lowercasing(model, base):
         edits = [set_setting(model, _KEY, True), *_saved_edits(model, lowercase=True)]
-        yield Defect(
+        yield Diagnostic(
             file=model.settings_file,
             key=_KEY,
             message=(
@@ -53,12 +68,12 @@ def check(model: Subject) -> Iterator[Defect]:
         )
 
 
-def _needs_lowercasing(model: Subject, base: Vocabulary) -> bool:
+def _needs_lowercasing(model: ModelFacts, base: Vocabulary) -> bool:
     keeps_case = model.tokenizer.algorithm == "WordPiece" and model.tokenizer.lowercases is False
     return keeps_case and _casing(base, False).has_no_capitals
 
 
-def _borrows(model: Subject) -> bool:
+def _borrows(model: ModelFacts) -> bool:
     if model.architecture and model.architecture.is_among(model_types.LOWERCASE_ON_PURPOSE):
         return True
     return (model.choice.name or "").startswith(_BORROWING_CLASSES)
@@ -78,7 +93,7 @@ def _casing(vocabulary: Vocabulary, is_byte_level: bool) -> _Casing:
     return _Casing(len(words), words[:3], is_uncased)
 
 
-def _cased_tokens_unused(model: Subject, casing: _Casing, *, has_setting: bool) -> Defect:
+def _cased_tokens_unused(model: ModelFacts, casing: _Casing, *, has_setting: bool) -> Diagnostic:
     saved, pipeline = model.folder.tokenizer_json, model.folder.pipeline
     file, key = model.settings_file, _KEY
     edits: list[Edit] = []
@@ -91,7 +106,7 @@ def _cased_tokens_unused(model: Subject, casing: _Casing, *, has_setting: bool) 
         if not has_setting:
             file, key, cause = saved.name, "normalizer", "The normalizer lowercases"
     unless = "unless the model was trained on lowercased text, "
-    return Defect(
+    return Diagnostic(
         file=file,
         key=key,
         message=(
@@ -106,7 +121,7 @@ def _cased_tokens_unused(model: Subject, casing: _Casing, *, has_setting: bool) 
     )
 
 
-def _saved_edits(model: Subject, *, lowercase: bool) -> Iterator[Edit]:
+def _saved_edits(model: ModelFacts, *, lowercase: bool) -> Iterator[Edit]:
     if not (saved := model.folder.tokenizer_json):
         return
     # From the end, so that taking a step out moves none that is still to be edited.
@@ -115,25 +130,3 @@ def _saved_edits(model: Subject, *, lowercase: bool) -> Iterator[Edit]:
             yield SetValue(saved.name, (*path, "lowercase"), lowercase)
         elif step.get("type") == "Lowercase" and not lowercase:
             yield RemoveValue(saved.name, path) if path[1:] else SetValue(saved.name, path, None)
-
-
-RULE = RuleDefinition(
-    name="lowercase-mismatch",
-    severity="warning",
-    summary="Text is lowercased for a cased vocabulary, or is not for an uncased one.",
-    explanation=(
-        "Fires when `do_lower_case`, the class's default for it or the saved normalizer lowercases "
-        "text, and at least 2% of the vocabulary has capitals. Special tokens and single "
-        "characters do not count, and models that borrow a cased vocabulary on purpose, such as "
-        "SigLIP 2 and TAPEX, are left alone. It also fires when `do_lower_case` is off over a "
-        "full-sized WordPiece vocabulary that has no Latin capital."
-    ),
-    consequence=(
-        "The model gets other tokens than it was trained on: names lose their capitals, or become "
-        "the unk token."
-    ),
-    fix="Set `do_lower_case` as it was in training.",
-    fixable="unsafe",
-    needs=("files", "loading"),
-    check=check,
-)

@@ -1,11 +1,24 @@
+"""`model_max_length` is more than the model has positions for.
+
+Compares `model_max_length` with `max_position_embeddings` or `n_positions`. The RoBERTa family
+counts positions from the pad id plus one, so 514 there means 512. It is an error for a model with a
+table of positions, and information for one with rotary positions, unless rope scaling covers the
+length. It does not fire for the "no limit" value, for ALiBi or relative positions, or when the
+config does not show which kind the model has.
+
+Why it matters: Truncation leaves input longer than the model can take, and the lookup fails.
+
+Fix: Set `model_max_length` to the number of usable positions.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_max_length
 from catalog.checks.advice.fixes import fix_by
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.wording import evidence
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _HARM = {
     "learned": "Input that is truncated to it is still too long, and crashes the model.",
@@ -13,7 +26,8 @@ _HARM = {
 }
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="safe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     length, network = model.tokenizer.model_max_length, model.architecture
     if length is None or network is None:
         return
@@ -23,7 +37,7 @@ def check(model: Subject) -> Iterator[Defect]:
     key = "model_max_length"
     if key not in model.settings and "max_len" in model.settings:
         key = "max_len"
-    yield Defect(
+    yield Diagnostic(
         file=model.settings_file,
         key=key,
         message=(
@@ -34,21 +48,3 @@ def check(model: Subject) -> Iterator[Defect]:
         severity="info" if kind == "rotary" else "error",
         **fix_by(model, [set_max_length(model, key, limit.usable)], "safe"),
     )
-
-
-RULE = RuleDefinition(
-    name="max-length-exceeds-positions",
-    severity="error",
-    summary="`model_max_length` is more than the model has positions for.",
-    explanation=(
-        "Compares `model_max_length` with `max_position_embeddings` or `n_positions`. The RoBERTa "
-        "family counts positions from the pad id plus one, so 514 there means 512. It is an error "
-        "for a model with a table of positions, and information for one with rotary positions, "
-        'unless rope scaling covers the length. It does not fire for the "no limit" value, for '
-        "ALiBi or relative positions, or when the config does not show which kind the model has."
-    ),
-    consequence="Truncation leaves input longer than the model can take, and the lookup fails.",
-    fix="Set `model_max_length` to the number of usable positions.",
-    fixable="safe",
-    check=check,
-)

@@ -1,16 +1,29 @@
+"""The tokenizer has no length limit, although the model has one.
+
+Fires when `model_max_length` is absent, or is the huge number that stands for no limit, and
+config.json describes a model with a table of positions, such as BERT, RoBERTa or GPT-2. It does not
+fire for rotary, ALiBi or relative positions, when the older `max_len` sets the limit, without a
+config.json, or without a tokenizer.
+
+Why it matters: `truncation=True` has no effect, and the first long input crashes the model.
+
+Fix: Set `model_max_length` to the number of usable positions.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_max_length
 from catalog.checks.advice.fixes import advice, fix_by
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.loaders.configs.architecture import positive_int
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _KEY = "model_max_length"
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", fixable="safe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     network = model.architecture
     if model.tokenizer.model_max_length is not None or network is None:
         return
@@ -29,7 +42,7 @@ def check(model: Subject) -> Iterator[Defect]:
     else:
         positions = "a fixed number of positions"
         fix = advice(f'set "{_KEY}" to that number in {file}')
-    yield Defect(
+    yield Diagnostic(
         file=file,
         key=_KEY,
         message=(
@@ -38,20 +51,3 @@ def check(model: Subject) -> Iterator[Defect]:
         ),
         **fix,
     )
-
-
-RULE = RuleDefinition(
-    name="max-length-unset",
-    severity="warning",
-    summary="The tokenizer has no length limit, although the model has one.",
-    explanation=(
-        "Fires when `model_max_length` is absent, or is the huge number that stands for no "
-        "limit, and config.json describes a model with a table of positions, such as BERT, "
-        "RoBERTa or GPT-2. It does not fire for rotary, ALiBi or relative positions, when the "
-        "older `max_len` sets the limit, without a config.json, or without a tokenizer."
-    ),
-    consequence="`truncation=True` has no effect, and the first long input crashes the model.",
-    fix="Set `model_max_length` to the number of usable positions.",
-    fixable="safe",
-    check=check,
-)

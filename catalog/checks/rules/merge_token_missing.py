@@ -1,16 +1,28 @@
+"""A merge joins or makes a token that is not in the vocabulary.
+
+Holds both parts of each merge, and their result, against the base vocabulary that they are loaded
+with. An added token does not count. A subword prefix is taken off the second part. Classes written
+in Python, which do not look, are left out. It is a warning where only version 4 of transformers
+fails.
+
+Why it matters: The tokenizer does not load. Pruning a vocabulary is the usual cause.
+
+Fix: Put the tokens back, or remove the merges that use or make them.
+"""
+
 from collections.abc import Iterator
 from itertools import chain
 
 from catalog.checks.advice.obstacles import Loaders, Obstacle
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import MergesTxt, VocabJson
 from catalog.core.json_values import as_text
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.spelling import spell_bytes
 from catalog.core.vocabulary import TOKEN_END, Merges, Vocabulary, are_pairs
 from catalog.core.vocabulary_cache import once_per_vocabulary
 from catalog.core.wording import agree, shown, shown_tokens
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.versions import V4, V5, Versions
 
 # Small enough that the tokens of a block stay in the processor's cache.
@@ -18,13 +30,14 @@ _BLOCK_BYTES = 32_000
 _SPELT_SPACE = spell_bytes(b" ")
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     loaders = Loaders(model)
-    yield from loaders.defects(_in_tokenizer_json(model, loaders))
-    yield from loaders.defects(_in_own_files(model, loaders))
+    yield from loaders.diagnostics(_in_tokenizer_json(model, loaders))
+    yield from loaders.diagnostics(_in_own_files(model, loaders))
 
 
-def _in_tokenizer_json(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _in_tokenizer_json(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     if model.folder.tokenizer_json is None:
         return
     file, saved = model.folder.tokenizer_json
@@ -39,7 +52,7 @@ def _in_tokenizer_json(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
         yield from _obstacles(versions, file, "model.merges", saved.vocabulary, saved.merges, cut)
 
 
-def _in_own_files(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _in_own_files(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     words, rules = model.folder.find(VocabJson, "vocab.json"), model.folder.find(MergesTxt)
     if words and rules and words.document.vocabulary is not None:
         # A class written in Python looks a token up only when it meets it.
@@ -87,15 +100,15 @@ def _faults(words: Vocabulary, merges: Merges, cut: int) -> tuple[str | None, li
         return None, [], 0
     has = words.id_by_token.__contains__
     needed: list[str] = []
-    for rule in merges.rules():
-        left, space, right = rule.partition(" ")
+    for merge in merges.rules():
+        left, space, right = merge.partition(" ")
         # The library cuts as many bytes as the prefix has, whatever they are.
         result = left + (right.encode()[cut:].decode(errors="replace") if cut else right)
         if not (space and has(left) and has(right) and has(result)):
-            if rule.startswith("#version"):
+            if merge.startswith("#version"):
                 continue
             if not space or " " in right:
-                return rule, [], 0
+                return merge, [], 0
             needed += (left, right, result)
     # A rule spells a space inside a token in another way than the vocabulary does.
     spaced = {t.replace(" ", _SPELT_SPACE) for t in words.tokens if " " in t} if needed else set()
@@ -124,20 +137,3 @@ def _blocks(text: bytes) -> Iterator[bytes]:
         end = text.find(TOKEN_END, min(start + _BLOCK_BYTES, len(text) - 1))
         yield text[start:end]
         start = end + 1
-
-
-RULE = RuleDefinition(
-    name="merge-token-missing",
-    severity="error",
-    summary="A merge joins or makes a token that is not in the vocabulary.",
-    explanation=(
-        "Holds both parts of each merge, and their result, against the base vocabulary that they "
-        "are loaded with. An added token does not count. A subword prefix is taken off the second "
-        "part. Classes written in Python, which do not look, are left out. It is a warning where "
-        "only version 4 of transformers fails."
-    ),
-    consequence="The tokenizer does not load. Pruning a vocabulary is the usual cause.",
-    fix="Put the tokens back, or remove the merges that use or make them.",
-    needs=("files", "loading"),
-    check=check,
-)

@@ -1,3 +1,19 @@
+"""A config gives an image, task or other special token another id than the tokenizer.
+
+Compares each id in the configs, nested or not, with that of the token of the same name:
+`image_token_index` with the `image_token` of the tokenizer, the processor or the processor's class,
+`mask_token_id` with `mask_token`, and so on. The entries of `task_to_id` and `lang_to_id`, and
+Whisper's `no_timestamps_token_id`, name their tokens themselves. It is an error for those and for
+image, video and audio tokens, and a warning for the rest. Negative sentinels and tokenizers with
+custom code are left alone. A model's bos, eos and pad are `config-id-mismatch`'s.
+
+Why it matters: The model finds no place for an image in its prompt, or translates when it is asked
+to transcribe.
+
+Fix: Write the tokenizer's id of a placeholder into the config. For other tokens it is only advice:
+first make sure that the tokenizer is the one that the model was trained with.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import path_of
@@ -9,25 +25,26 @@ from catalog.checks.analysis.named_tokens import (
     misnumbered,
 )
 from catalog.checks.analysis.rows import swaps_out_placeholders
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
-from catalog.core.model import Defect, Severity
+from catalog.core.model import Diagnostic, Severity
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, joined, shown, shown_ids
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _PROMPT_ROLES = ("no_timestamps", "prev_sot", "decoder_start")
 _MOST_EDITS = 4
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="safe", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     # Ids that are wrong together have one cause: the tokenizer and the config are of two models.
     if not (wrong := misnumbered(model)):
         return
     wrong.sort(key=lambda found: (_weigh(model, found)[0] != "error", _is_language(found)))
     severity, harm = _weigh(model, wrong[0])
     clashes = [_clash(model, found) for found in wrong[:3]]
-    yield Defect(
+    yield Diagnostic(
         file=wrong[0].claim.file,
         key=wrong[0].claim.key,
         message=f"{first_few(clashes, total=len(wrong))}. {harm}",
@@ -45,7 +62,7 @@ def _is_prompt(found: Misnumbered) -> bool:
     return found.claim.entry is not None or found.claim.role in _PROMPT_ROLES
 
 
-def _weigh(model: Subject, found: Misnumbered) -> tuple[Severity, str]:
+def _weigh(model: ModelFacts, found: Misnumbered) -> tuple[Severity, str]:
     if _is_prompt(found):
         return "error", "The model is prompted with another task or language than was asked for."
     if found.claim.file == model.settings_file:
@@ -55,7 +72,7 @@ def _weigh(model: Subject, found: Misnumbered) -> tuple[Severity, str]:
     return "warning", "The model takes another token for it."
 
 
-def _clash(model: Subject, found: Misnumbered) -> str:
+def _clash(model: ModelFacts, found: Misnumbered) -> str:
     claim = found.claim
     key = shown(f"{claim.key}.{claim.entry}" if claim.entry else claim.key)
     stated = model.shown_id(claim.ids[0]) if len(claim.ids) == 1 else shown_ids(claim.ids)
@@ -63,7 +80,7 @@ def _clash(model: Subject, found: Misnumbered) -> str:
     return f"{key} is {stated} but {shown(found.token)} {own}"
 
 
-def _fix(model: Subject, wrong: list[Misnumbered]) -> Fix:
+def _fix(model: ModelFacts, wrong: list[Misnumbered]) -> Fix:
     # The model was trained on its config's ids, so it is the tokenizer that is in doubt. Only a
     # placeholder, whose row is never used, can take any id.
     restore = "restore the tokenizer that the model was trained with"
@@ -78,30 +95,3 @@ def _fix(model: Subject, wrong: list[Misnumbered]) -> Fix:
     if rows and (highest := max((found.id or 0 for found in in_model), default=0)) >= rows:
         return fix_by(model, edits, None, before=f"give id {highest} an embedding row, and ")
     return fix_by(model, edits, "safe")
-
-
-RULE = RuleDefinition(
-    name="named-id-mismatch",
-    severity="error",
-    summary="A config gives an image, task or other special token another id than the tokenizer.",
-    explanation=(
-        "Compares each id in the configs, nested or not, with that of the token of the same name: "
-        "`image_token_index` with the `image_token` of the tokenizer, the processor or the "
-        "processor's class, `mask_token_id` with `mask_token`, and so on. The entries of "
-        "`task_to_id` and `lang_to_id`, and Whisper's `no_timestamps_token_id`, name their tokens "
-        "themselves. It is an error for those and for image, video and audio tokens, and a warning "
-        "for the rest. Negative sentinels and tokenizers with custom code are left alone. A "
-        "model's bos, eos and pad are `config-id-mismatch`'s."
-    ),
-    consequence=(
-        "The model finds no place for an image in its prompt, or translates when it is asked to "
-        "transcribe."
-    ),
-    fix=(
-        "Write the tokenizer's id of a placeholder into the config. For other tokens it is only "
-        "advice: first make sure that the tokenizer is the one that the model was trained with."
-    ),
-    fixable="safe",
-    needs=("files", "loading"),
-    check=check,
-)

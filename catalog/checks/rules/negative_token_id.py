@@ -1,22 +1,37 @@
+"""A model config gives a role a negative id.
+
+Fires when the bos, eos, pad, decoder-start or a forced id in config.json or generation_config.json
+is below 0, most often a pad id of -1 that was meant as none. Other negative numbers are left alone:
+`ignore_index`, the sentinels that stand for images, and the -1 with which a SentencePiece file
+turns a role off.
+
+Why it matters: Generation pads finished sequences with an id that has no row, and transformers may
+refuse to save the generation config.
+
+Fix: Use the tokenizer's id, or null. That is unsafe if it leaves no eos or decoder-start id, and
+with custom code.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import moves_positions, path_of
 from catalog.checks.advice.fixes import Fix, fix_by, pad_has_another_job, safe_if
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import evidence, joined, shown, shown_ids
 from catalog.loaders.configs.ids import ConfigIds
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", fixable="safe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     negative = [c for c in model.stated_ids if min(c.ids) < 0 and _is_for_the_model(model, c)]
     for role in ("bos", "eos", "pad", "decoder_start", "forced_bos", "forced_eos"):
         if not (claims := [claim for claim in negative if claim.role == role]):
             continue
         first, files = claims[0], [claim.file for claim in claims]
-        yield Defect(
+        yield Diagnostic(
             file=first.file,
             key=first.key,
             message=(
@@ -28,7 +43,7 @@ def check(model: Subject) -> Iterator[Defect]:
         )
 
 
-def _fix(model: Subject, role: str, claims: list[ConfigIds]) -> Fix:
+def _fix(model: ModelFacts, role: str, claims: list[ConfigIds]) -> Fix:
     own_id = model.role_id(role)
     if own_id is not None and own_id >= (model.tokenizer.embedding_rows or 2**63):
         own_id = None
@@ -47,29 +62,6 @@ def _fix(model: Subject, role: str, claims: list[ConfigIds]) -> Fix:
     return fix_by(model, edits, safe_if(not is_lost and not model.custom_code))
 
 
-def _is_for_the_model(model: Subject, claim: ConfigIds) -> bool:
+def _is_for_the_model(model: ModelFacts, claim: ConfigIds) -> bool:
     """A `pad_id` of -1, or one in the tokenizer's config, is SentencePiece's word for none."""
     return claim.key.endswith("_token_id") and claim.file != model.settings_file
-
-
-RULE = RuleDefinition(
-    name="negative-token-id",
-    severity="warning",
-    summary="A model config gives a role a negative id.",
-    explanation=(
-        "Fires when the bos, eos, pad, decoder-start or a forced id in config.json or "
-        "generation_config.json is below 0, most often a pad id of -1 that was meant as none. "
-        "Other negative numbers are left alone: `ignore_index`, the sentinels that stand for "
-        "images, and the -1 with which a SentencePiece file turns a role off."
-    ),
-    consequence=(
-        "Generation pads finished sequences with an id that has no row, and transformers may "
-        "refuse to save the generation config."
-    ),
-    fix=(
-        "Use the tokenizer's id, or null. That is unsafe if it leaves no eos or decoder-start id, "
-        "and with custom code."
-    ),
-    fixable="safe",
-    check=check,
-)

@@ -1,13 +1,27 @@
+"""The tokenizer has no pad token.
+
+Fires when no tokenizer file names a pad token and the class has no default one, as with GPT-2 and
+Llama. A `pad_token_id` in config.json does not count, because the tokenizer never reads it. It does
+not fire when the class supplies the token (BERT, RoBERTa, T5), when the files leave it unknown
+whether there is one, or for a GGUF file, since llama.cpp does not pad.
+
+Why it matters: Encoding a batch with `padding=True` raises an error.
+
+Fix: Pad with a spare token, not with eos: the one that the configs have, one that `tokens --unused`
+lists, or else unk. A new one would need a new embedding row.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.fixes import advice
 from catalog.checks.advice.padding import pad_with_a_spare_token
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
-from catalog.loaders.facts import Subject
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("info", fixable="unsafe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     pad = model.roles.get("pad")
     if pad is None or pad.status != "none" or model.folder.is_native or model.is_gguf:
         return
@@ -15,30 +29,9 @@ def check(model: Subject) -> Iterator[Defect]:
     fix = pad_with_a_spare_token(model) or advice(
         f'add a token for padding, give it an embedding row, and name it as "{key}" in {file}'
     )
-    yield Defect(
+    yield Diagnostic(
         file=file,
         key=key,
         message="The tokenizer has no pad token, so asking it to pad a batch raises an error.",
         **fix,
     )
-
-
-RULE = RuleDefinition(
-    name="no-pad-token",
-    severity="info",
-    summary="The tokenizer has no pad token.",
-    explanation=(
-        "Fires when no tokenizer file names a pad token and the class has no default one, as "
-        "with GPT-2 and Llama. A `pad_token_id` in config.json does not count, because the "
-        "tokenizer never reads it. It does not fire when the class supplies the token (BERT, "
-        "RoBERTa, T5), when the files leave it unknown whether there is one, or for a GGUF file, "
-        "since llama.cpp does not pad."
-    ),
-    consequence="Encoding a batch with `padding=True` raises an error.",
-    fix=(
-        "Pad with a spare token, not with eos: the one that the configs have, one that `tokens "
-        "--unused` lists, or else unk. A new one would need a new embedding row."
-    ),
-    fixable="unsafe",
-    check=check,
-)

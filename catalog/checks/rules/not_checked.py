@@ -1,22 +1,38 @@
+"""A model could not be checked, or only in part.
+
+It is an error where a stored model has to be read again and cannot be, where a link leads nowhere,
+where a rule that was selected could not run, and where a setting such as `extra_ids` asks for over
+100,000 tokens. It is only information where the files are not meant to show that the folder loads:
+for custom code, for a config or vocabulary that is not downloaded or is left to an adapter's base,
+and for the few classes that need other files, other packages or more than a text. So it is for a
+gap of over 100,000 ids after a tiktoken vocabulary, and for a chat template that is too intricate
+to follow, or that Jinja cannot parse in a GGUF or loose file.
+
+Why it matters: The folder may fail to load, or a chat go wrong, although nothing is reported.
+
+Fix: Make the files readable, or load the model once to be sure.
+"""
+
 from collections.abc import Iterator
 
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.json_values import as_integer
-from catalog.core.model import Defect, Severity
+from catalog.core.model import Diagnostic, Severity
 from catalog.core.wording import agree, joined, quoted_message
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.classes import requirements as classes
 from catalog.loaders.classes.tokenizer_class import LONGEST_SERIES, Series
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _UNCHECKED = "so it was not checked that the folder loads"
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", needs=())
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if model.is_folder:
         yield from _about_loading(model)
     if model.has_unfilled_gaps:
-        yield Defect(
+        yield Diagnostic(
             file=model.settings_file,
             key=None,
             message=(
@@ -29,7 +45,7 @@ def check(model: Subject) -> Iterator[Defect]:
     yield from _about_templates(model)
 
 
-def _about_templates(model: Subject) -> Iterator[Defect]:
+def _about_templates(model: ModelFacts) -> Iterator[Diagnostic]:
     for template, outline in model.templates:
         if outline.is_too_intricate:
             cause = "The chat template has too many paths or levels to follow"
@@ -48,7 +64,7 @@ def _about_templates(model: Subject) -> Iterator[Defect]:
             ]
         else:
             continue
-        yield Defect(
+        yield Diagnostic(
             file=template.source,
             key=model.template_key(template),
             message=f"{cause}, so {joined(rules)} could not check it.",
@@ -58,7 +74,7 @@ def _about_templates(model: Subject) -> Iterator[Defect]:
         )
 
 
-def _about_loading(model: Subject) -> Iterator[Defect]:
+def _about_loading(model: ModelFacts) -> Iterator[Diagnostic]:
     class_, file = model.choice.current, model.settings_file
     if model.custom_code:
         message = f"auto_map names code of the model's own, which is never run, {_UNCHECKED}."
@@ -85,11 +101,15 @@ def _about_loading(model: Subject) -> Iterator[Defect]:
         yield _gap(file, "tokenizer_class", message, fix)
 
 
-def _gap(file: str, key: str | None, message: str, fix: str, severity: Severity = "info") -> Defect:
-    return Defect(file=file, key=key, message=message, fix=fix, severity=severity, hides="loading")
+def _gap(
+    file: str, key: str | None, message: str, fix: str, severity: Severity = "info"
+) -> Diagnostic:
+    return Diagnostic(
+        file=file, key=key, message=message, fix=fix, severity=severity, hides="loading"
+    )
 
 
-def _too_long_series(model: Subject, class_: TokenizerClass) -> Series | None:
+def _too_long_series(model: ModelFacts, class_: TokenizerClass) -> Series | None:
     for part in (*class_.layout.head, *class_.layout.tail, *class_.additional):
         count = as_integer(model.settings.get(part.key)) if isinstance(part, Series) else None
         if isinstance(part, Series) and count and count > LONGEST_SERIES:
@@ -97,7 +117,7 @@ def _too_long_series(model: Subject, class_: TokenizerClass) -> Series | None:
     return None
 
 
-def _why_out_of_reach(model: Subject, class_: TokenizerClass) -> str | None:
+def _why_out_of_reach(model: ModelFacts, class_: TokenizerClass) -> str | None:
     if class_.reads == "unread":
         return "has files that the catalog does not read"
     cuts_words = model.settings.get("word_tokenizer_type") in ("mecab", "sudachi", "jumanpp")
@@ -106,31 +126,10 @@ def _why_out_of_reach(model: Subject, class_: TokenizerClass) -> str | None:
     return "encodes more than a text" if classes.NEED_MORE_THAN_TEXT(class_) else None
 
 
-def _not_downloaded(model: Subject) -> list[str]:
+def _not_downloaded(model: ModelFacts) -> list[str]:
     """The files that loading would open, if they were here."""
     opened = {"tokenizer_config.json"}
     if model.tokenizer.vocabulary_source is None:
         opened |= {"tokenizer.json", "tokenizer.model"}
         opened |= {class_.own_file for class_ in model.choice.classes if class_.own_file}
     return sorted(opened & model.files.not_downloaded)
-
-
-RULE = RuleDefinition(
-    name="not-checked",
-    severity="error",
-    summary="A model could not be checked, or only in part.",
-    explanation=(
-        "It is an error where a stored model has to be read again and cannot be, where a link "
-        "leads nowhere, where a rule that was selected could not run, and where a setting such as "
-        "`extra_ids` asks for over 100,000 tokens. It is only information where the files are not "
-        "meant to show that the folder loads: for custom code, for a config or vocabulary that is "
-        "not downloaded or is left to an adapter's base, and for the few classes that need other "
-        "files, other packages or more than a text. So it is for a gap of over 100,000 ids after "
-        "a tiktoken vocabulary, and for a chat template that is too intricate to follow, or that "
-        "Jinja cannot parse in a GGUF or loose file."
-    ),
-    consequence="The folder may fail to load, or a chat go wrong, although nothing is reported.",
-    fix="Make the files readable, or load the model once to be sure.",
-    needs=(),
-    check=check,
-)

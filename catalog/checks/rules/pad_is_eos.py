@@ -1,14 +1,29 @@
+"""The pad token and the eos token are the same.
+
+Fires when the tokenizer's own pad and eos come to one id. Many models do this on purpose and it
+does no harm at inference, so it is only information. It does not fire when the pad token is merely
+one of several stop ids, when it equals unk, for a model that only encodes, or for a GGUF file,
+which is not trained.
+
+Why it matters: A data collator that hides padding from the loss by its id hides every eos as well,
+and the fine-tuned model never ends its answers.
+
+Fix: Pad with a spare token, such as `tokens --unused` lists, or build the loss mask from positions
+instead of ids.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.fixes import advice
 from catalog.checks.advice.padding import pad_with_a_spare_token, pads_with_eos
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.wording import shown
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("info", fixable="unsafe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if model.is_gguf or not pads_with_eos(model):
         return
     eos = model.roles["eos"]
@@ -18,7 +33,7 @@ def check(model: Subject) -> Iterator[Defect]:
     fix = pad_with_a_spare_token(model, before, after) or advice(
         f"{before}add a token for padding and give it an embedding row{after}"
     )
-    yield Defect(
+    yield Diagnostic(
         file=file,
         key=key,
         message=(
@@ -27,26 +42,3 @@ def check(model: Subject) -> Iterator[Defect]:
         ),
         **fix,
     )
-
-
-RULE = RuleDefinition(
-    name="pad-is-eos",
-    severity="info",
-    summary="The pad token and the eos token are the same.",
-    explanation=(
-        "Fires when the tokenizer's own pad and eos come to one id. Many models do this on "
-        "purpose and it does no harm at inference, so it is only information. It does not fire "
-        "when the pad token is merely one of several stop ids, when it equals unk, for a "
-        "model that only encodes, or for a GGUF file, which is not trained."
-    ),
-    consequence=(
-        "A data collator that hides padding from the loss by its id hides every eos as well, and "
-        "the fine-tuned model never ends its answers."
-    ),
-    fix=(
-        "Pad with a spare token, such as `tokens --unused` lists, or build the loss mask from "
-        "positions instead of ids."
-    ),
-    fixable="unsafe",
-    check=check,
-)

@@ -1,18 +1,30 @@
+"""The post-processor inserts a token under another id than the vocabulary gives it.
+
+The post-processor of tokenizer.json keeps its own copy of the id of each token that it puts round a
+text, such as bos. Fires when one of them, inside a Sequence or not, is not that token's id, or is
+no token's id. The usual cause is a tokenizer that was trained anew from another's pipeline.
+
+Why it matters: Every text starts or ends with the wrong token, or with an id that has no row.
+
+Fix: Write the vocabulary's ids into the post-processor. Every text then gets other ids.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import saved_steps
 from catalog.checks.advice.fixes import advice, fix_by
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import Edit, KeyPath, SetValue
 from catalog.core.json_values import as_list, as_mapping
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, joined, shown
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.pipeline import Inserted
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="unsafe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     saved, pipeline = model.folder.tokenizer_json, model.folder.pipeline
     if not (saved and pipeline) or model.uses[saved.name] != "loaded":
         return
@@ -35,7 +47,7 @@ def check(model: Subject) -> Iterator[Defect]:
             fix = advice(
                 f"in the post_processor of {saved.name}, {joined(how for _, how in faults[:3])}"
             )
-        yield Defect(
+        yield Diagnostic(
             file=saved.name,
             key="post_processor",
             message=(
@@ -49,7 +61,7 @@ def check(model: Subject) -> Iterator[Defect]:
         )
 
 
-def _edits(model: Subject, file: str, own_ids: dict[str, int | None]) -> Iterator[Edit]:
+def _edits(model: ModelFacts, file: str, own_ids: dict[str, int | None]) -> Iterator[Edit]:
     for path, step in saved_steps(model, "post_processor"):
         written: list[tuple[KeyPath, object]] = []
         for key in ("cls", "sep"):
@@ -66,7 +78,7 @@ def _edits(model: Subject, file: str, own_ids: dict[str, int | None]) -> Iterato
                 yield SetValue(file, (*path, *place), own_ids[token])
 
 
-def _fault(model: Subject, token: str | None, token_id: int) -> tuple[str, str] | None:
+def _fault(model: ModelFacts, token: str | None, token_id: int) -> tuple[str, str] | None:
     """What is wrong with one inserted token, and how to mend it."""
     owner = model.token_at(token_id)
     own_id = None if token is None or token in model.appended else model.id_of(token)
@@ -81,20 +93,3 @@ def _fault(model: Subject, token: str | None, token_id: int) -> tuple[str, str] 
     if owner is None:
         return f"inserts the id {token_id}, which no token has", f"replace the id {token_id}"
     return None
-
-
-RULE = RuleDefinition(
-    name="post-processor-id-mismatch",
-    severity="error",
-    summary="The post-processor inserts a token under another id than the vocabulary gives it.",
-    explanation=(
-        "The post-processor of tokenizer.json keeps its own copy of the id of each token that it "
-        "puts round a text, such as bos. Fires when one of them, inside a Sequence or not, is "
-        "not that token's id, or is no token's id. The usual cause is a tokenizer that was "
-        "trained anew from another's pipeline."
-    ),
-    consequence="Every text starts or ends with the wrong token, or with an id that has no row.",
-    fix="Write the vocabulary's ids into the post-processor. Every text then gets other ids.",
-    fixable="unsafe",
-    check=check,
-)

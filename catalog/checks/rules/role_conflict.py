@@ -1,17 +1,32 @@
+"""tokenizer_config.json and special_tokens_map.json give a role different tokens.
+
+Fires when both files name a token for a role and the texts differ. AutoTokenizer follows
+tokenizer_config.json if that has an `added_tokens_decoder`, and special_tokens_map.json otherwise.
+It does not matter whether a token is written as a string or as an object, which flags it has, or
+that one file leaves the role out.
+
+Why it matters: The model pads or stops with one token in one program and another in the next.
+
+Fix: Write the same token in both files: the one whose id the model's configs have. That is safe if
+it is the one that AutoTokenizer takes, and the configs have its id or the other token does not
+exist.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_token
 from catalog.checks.advice.fixes import fix_by, safe_if
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import SpecialTokensMap, TokenizerConfig
 from catalog.core.edits import Edit
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, shown
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", fixable="safe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     config, role_map = model.files.first(TokenizerConfig), model.files.first(SpecialTokensMap)
     if not (config and role_map):
         return
@@ -41,7 +56,7 @@ def check(model: Subject) -> Iterator[Defect]:
         else:
             edits += set_token(model, f"{role}_token", kept, [loser.name])
     is_certain = not is_overruled and all(_is_confirmed(model, *clash) for clash in clashes)
-    yield Defect(
+    yield Diagnostic(
         file=winner.name if is_overruled else loser.name,
         key=f"{clashes[0][0]}_token",
         message=f"{first_few(values)}. {harm}",
@@ -50,12 +65,12 @@ def check(model: Subject) -> Iterator[Defect]:
     )
 
 
-def _is_better(model: Subject, role: str, kept: str, lost: str) -> bool:
+def _is_better(model: ModelFacts, role: str, kept: str, lost: str) -> bool:
     """Whether the token that loading passes over is the one that the model knows."""
     return model.outvoted_token(role) == lost or (_exists(model, lost) and not _exists(model, kept))
 
 
-def _is_confirmed(model: Subject, role: str, kept: str, lost: str) -> bool:
+def _is_confirmed(model: ModelFacts, role: str, kept: str, lost: str) -> bool:
     """Whether the loaded token is the only one that exists, or the one that the configs have."""
     if not _exists(model, kept):
         return False
@@ -63,26 +78,5 @@ def _is_confirmed(model: Subject, role: str, kept: str, lost: str) -> bool:
     return not _exists(model, lost) or (model.id_of(kept) in ids and model.id_of(lost) not in ids)
 
 
-def _exists(model: Subject, token: str) -> bool:
+def _exists(model: ModelFacts, token: str) -> bool:
     return model.id_of(token) is not None and token not in model.unnumbered
-
-
-RULE = RuleDefinition(
-    name="role-conflict",
-    severity="warning",
-    summary="tokenizer_config.json and special_tokens_map.json give a role different tokens.",
-    explanation=(
-        "Fires when both files name a token for a role and the texts differ. AutoTokenizer "
-        "follows tokenizer_config.json if that has an `added_tokens_decoder`, and "
-        "special_tokens_map.json otherwise. It does not matter whether a token is written as a "
-        "string or as an object, which flags it has, or that one file leaves the role out."
-    ),
-    consequence="The model pads or stops with one token in one program and another in the next.",
-    fix=(
-        "Write the same token in both files: the one whose id the model's configs have. That is "
-        "safe if it is the one that AutoTokenizer takes, and the configs have its id or the other "
-        "token does not exist."
-    ),
-    fixable="safe",
-    check=check,
-)

@@ -1,3 +1,21 @@
+"""A role names a token that the vocabulary does not have.
+
+Fires when a file names a token for a job, and it is neither in the base vocabulary nor among the
+added tokens. The job may be a role such as eos, any other `*_token` of the tokenizer or the
+processor, a CTC word delimiter or a language code. It is a warning for a list of further special
+tokens, and for a token that is only looked up, unless a config has an id for it. It is a warning if
+a spare embedding row would take the token. It is also a warning if there is no base vocabulary to
+look in and a non-empty `added_tokens_decoder` lacks the token. A null role, a token that the
+tokenizer class supplies, the unused bos and eos of a CTC speech model, and a tokenizer with custom
+code are left alone.
+
+Why it matters: Loading succeeds and gives the token a new id, for which the model has no embedding
+row or an untrained one.
+
+Fix: Name a token that exists, or add this one and resize the embedding. The edit names the nearest
+token, if there is one.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_token
@@ -9,18 +27,19 @@ from catalog.checks.analysis.named_tokens import (
     missing_roles,
     unknown_tokens,
 )
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import RoleDocument
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.tokenizer import STANDARD_ROLES, Role
 from catalog.core.wording import agree, evidence, joined, shown, shown_tokens
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 # Past this many, the tokens were lost together, and the search for each one's nearest is slow.
 _MOST_ALONE = 3
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="unsafe", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     missing: dict[str, list[Role]] = {}
     for role in missing_roles(model):
         roles = missing.setdefault(role.token or "", [])
@@ -38,12 +57,12 @@ def check(model: Subject) -> Iterator[Defect]:
         yield _about_lookups(model, unknown)
 
 
-def _about_extras(model: Subject, extras: dict[str, Role]) -> Defect:
+def _about_extras(model: ModelFacts, extras: dict[str, Role]) -> Diagnostic:
     first, last = next(iter(extras.values())), next(reversed(extras.values()))
     file, them = first.source or "", agree(len(extras), "it", "them")
     rows = model.tokenizer.embedding_rows
     subject = agree(len(extras), "it", "the last")
-    return Defect(
+    return Diagnostic(
         file=file,
         key=_key_of(model, first),
         message=(
@@ -56,7 +75,7 @@ def _about_extras(model: Subject, extras: dict[str, Role]) -> Defect:
     )
 
 
-def _key_of(model: Subject, role: Role) -> str:
+def _key_of(model: ModelFacts, role: Role) -> str:
     if role.role != "additional":
         return model.role_key(role.role)
     config = model.folder.config
@@ -64,7 +83,7 @@ def _key_of(model: Subject, role: Role) -> str:
     return "extra_special_tokens" if is_extra else "additional_special_tokens"
 
 
-def _about_lookups(model: Subject, unknown: list[NamedToken]) -> Defect:
+def _about_lookups(model: ModelFacts, unknown: list[NamedToken]) -> Diagnostic:
     first = unknown[0]
     tokens = list(dict.fromkeys(named.token for named in unknown))
     keys = joined(shown(named.key) for named in unknown[:_MOST_ALONE])
@@ -81,7 +100,7 @@ def _about_lookups(model: Subject, unknown: list[NamedToken]) -> Defect:
         fix = advice(
             f"name an existing token in {joined(files)}, or restore the tokenizer that has it"
         )
-    return Defect(
+    return Diagnostic(
         file=first.file,
         key=first.key,
         message=(
@@ -94,7 +113,7 @@ def _about_lookups(model: Subject, unknown: list[NamedToken]) -> Defect:
     )
 
 
-def _finding(model: Subject, token: str, roles: list[Role]) -> Defect:
+def _finding(model: ModelFacts, token: str, roles: list[Role]) -> Diagnostic:
     keys = [model.role_key(role.role) for role in roles[: len(STANDARD_ROLES)]]
     named_by = joined(map(shown, keys))
     file, new_id = roles[0].source or "", roles[0].id
@@ -122,7 +141,7 @@ def _finding(model: Subject, token: str, roles: list[Role]) -> Defect:
         fix = advice(
             f"name an existing token in {file}, or add {shown(token)} and resize the embedding"
         )
-    return Defect(
+    return Diagnostic(
         file=file,
         key=keys[0],
         message=f"{named_by} {agree(len(keys), 'names', 'name')} {shown(token)}, {fault}",
@@ -132,7 +151,7 @@ def _finding(model: Subject, token: str, roles: list[Role]) -> Defect:
     )
 
 
-def _files_naming(model: Subject, role: Role) -> list[str]:
+def _files_naming(model: ModelFacts, role: Role) -> list[str]:
     documents = model.files.each(RoleDocument)
     written = ((file.name, document.roles.get(role.role)) for file, document in documents)
     return [role.source or "", *(name for name, t in written if t and t.content == role.token)]
@@ -143,32 +162,3 @@ def _fate(new_id: int | None, rows: int | None) -> str:
         return "under a new id, which the model was not trained on"
     row = "whose embedding row was never trained" if new_id < rows else "which has no embedding row"
     return f"as id {new_id}, {row}"
-
-
-RULE = RuleDefinition(
-    name="role-token-missing",
-    severity="error",
-    summary="A role names a token that the vocabulary does not have.",
-    explanation=(
-        "Fires when a file names a token for a job, and it is neither in the base vocabulary nor "
-        "among the added tokens. The job may be a role such as eos, any other `*_token` of the "
-        "tokenizer or the processor, a CTC word delimiter or a language code. It is a warning for "
-        "a list of further special tokens, and for a token that is only looked up, unless a config "
-        "has an id for it. It is a warning if a spare embedding row would take the token. It is "
-        "also a warning if there is no base vocabulary to look in and a non-empty "
-        "`added_tokens_decoder` lacks the token. A null role, a token that the tokenizer class "
-        "supplies, the unused bos and eos of a CTC speech model, and a tokenizer with custom code "
-        "are left alone."
-    ),
-    consequence=(
-        "Loading succeeds and gives the token a new id, for which the model has no embedding row "
-        "or an untrained one."
-    ),
-    fix=(
-        "Name a token that exists, or add this one and resize the embedding. The edit names the "
-        "nearest token, if there is one."
-    ),
-    fixable="unsafe",
-    needs=("files", "loading"),
-    check=check,
-)

@@ -1,16 +1,30 @@
+"""tokenizer.json has padding or truncation left switched on.
+
+Fires when tokenizer.json stores padding to a fixed length, or truncation at less than the model's
+limit: the smaller of `model_max_length` and its positions. Such settings are left over from the
+last call before the tokenizer was saved. Padding to the longest of a batch is fine unless its
+`pad_id` is not the pad token's, and so is truncation at the limit.
+
+Why it matters: transformers resets both on every call, so all looks well there. Programs that load
+the file with the tokenizers library pad or cut every input, and say nothing.
+
+Fix: Set `padding` and `truncation` to null.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_setting, values_of
 from catalog.checks.advice.fixes import Fix, fix_by
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import Edit, SetValue
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import evidence, joined
 from catalog.loaders.configs.architecture import positive_int
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", fixable="safe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if not model.folder.tokenizer_json:
         return
     file, document = model.folder.tokenizer_json
@@ -29,7 +43,7 @@ def check(model: Subject) -> Iterator[Defect]:
             if length < (limit := _limit(model)):
                 faults["truncation"] = f"truncation at {length} tokens (the model takes {limit})"
     if faults:
-        yield Defect(
+        yield Diagnostic(
             file=file,
             key=next(iter(faults)),
             message=(
@@ -41,7 +55,7 @@ def check(model: Subject) -> Iterator[Defect]:
         )
 
 
-def _fix(model: Subject, file: str, keys: list[str]) -> Fix:
+def _fix(model: ModelFacts, file: str, keys: list[str]) -> Fix:
     """transformers takes its default sides and pad token from these, so those are kept."""
     edits: list[Edit] = [SetValue(file, (key,), None) for key in keys]
     for key in keys:
@@ -54,36 +68,15 @@ def _fix(model: Subject, file: str, keys: list[str]) -> Fix:
     return fix_by(model, edits, "safe")
 
 
-def _pad_id(model: Subject, token: str) -> int | None:
+def _pad_id(model: ModelFacts, token: str) -> int | None:
     """That of the token which the padding names, or else of the tokenizer's own."""
     if token in model.unnumbered:
         return None
     return model.role_id("pad") if (named := model.id_of(token)) is None else named
 
 
-def _limit(model: Subject) -> int:
+def _limit(model: ModelFacts) -> int:
     """The longest input that the model takes, or 0 if nothing says."""
     positions = model.architecture.position_limit if model.architecture else None
     limits = (model.tokenizer.model_max_length, positions.usable if positions else None)
     return min((limit for limit in limits if limit), default=0)
-
-
-RULE = RuleDefinition(
-    name="saved-padding-truncation",
-    severity="warning",
-    summary="tokenizer.json has padding or truncation left switched on.",
-    explanation=(
-        "Fires when tokenizer.json stores padding to a fixed length, or truncation at less than "
-        "the model's limit: the smaller of `model_max_length` and its positions. Such settings "
-        "are left over from the last call before the tokenizer was saved. Padding to the longest "
-        "of a batch is fine unless its `pad_id` is not the pad token's, and so is truncation at "
-        "the limit."
-    ),
-    consequence=(
-        "transformers resets both on every call, so all looks well there. Programs that load the "
-        "file with the tokenizers library pad or cut every input, and say nothing."
-    ),
-    fix="Set `padding` and `truncation` to null.",
-    fixable="safe",
-    check=check,
-)

@@ -1,13 +1,26 @@
+"""tokenizer_config.json asks for something else than tokenizer.json does.
+
+Fires when `add_bos_token` or `add_eos_token` contradicts the post-processor, and when
+`add_prefix_space`, `do_lower_case`, `strip_accents` or `tokenize_chinese_chars`, set or by default,
+contradicts the saved step that the class writes it into. An absent `add_bos_token` contradicts
+nothing, and a false one that transformers ignores is only information.
+
+Why it matters: One text gets different ids in different loaders.
+
+Fix: Make both files say what the model was trained with. The edit takes the key's side where
+transformers 4 adds bos or eos by it, and otherwise that of tokenizer.json.
+"""
+
 from collections.abc import Iterator, Sequence
 
 from catalog.checks.advice.edits import set_setting, values_of
 from catalog.checks.advice.fixes import Fix, fix_by, in_words
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import Edit, Fixable, SetValue
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.tokenizer import TRANSFORMERS_4, TRANSFORMERS_5
 from catalog.core.wording import as_json, shown
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.pipeline import Pipeline
 
 _STEP_KEYS = {
@@ -17,14 +30,15 @@ _STEP_KEYS = {
 }
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", fixable="unsafe", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     saved, pipeline = model.folder.tokenizer_json, model.folder.pipeline
     if saved and pipeline and model.is_folder and not model.custom_code:
         yield from _wrapping(model, saved.name, pipeline)
         yield from _steps(model, saved.name, pipeline)
 
 
-def _wrapping(model: Subject, file: str, saved: Pipeline) -> Iterator[Defect]:
+def _wrapping(model: ModelFacts, file: str, saved: Pipeline) -> Iterator[Diagnostic]:
     in_4, in_5 = (model.loadings.get(loader) for loader in (TRANSFORMERS_4, TRANSFORMERS_5))
     for side, role in enumerate(("bos", "eos")):
         key, token, token_id = f"add_{role}_token", model.role_token(role), model.role_id(role)
@@ -43,7 +57,7 @@ def _wrapping(model: Subject, file: str, saved: Pipeline) -> Iterator[Defect]:
             harm = "Programs that read tokenizer.json alone give other ids than transformers."
         else:
             harm = "transformers ignores the key, and a converter to GGUF obeys it."
-        yield Defect(
+        yield Diagnostic(
             file=model.settings_file,
             key=key,
             message=(
@@ -56,7 +70,7 @@ def _wrapping(model: Subject, file: str, saved: Pipeline) -> Iterator[Defect]:
 
 
 def _wrapping_fix(
-    model: Subject, file: str, follow_file: Edit, side: int, token_id: int, wanted: bool
+    model: ModelFacts, file: str, follow_file: Edit, side: int, token_id: int, wanted: bool
 ) -> Fix:
     """Where version 4 obeys the key, training most likely did, so the file is what is stale."""
     in_4 = model.loadings.get(TRANSFORMERS_4)
@@ -72,7 +86,7 @@ def _wrapping_fix(
     return _follow(model, file, follow_file, "unsafe", "correct the post-processor")
 
 
-def _template(model: Subject, before: Sequence[int], after: Sequence[int]) -> dict[str, object]:
+def _template(model: ModelFacts, before: Sequence[int], after: Sequence[int]) -> dict[str, object]:
     """The post-processor that version 4 makes from the keys."""
     tokens = {token_id: model.token_at(token_id) for token_id in (*before, *after)}
 
@@ -91,12 +105,12 @@ def _template(model: Subject, before: Sequence[int], after: Sequence[int]) -> di
     }
 
 
-def _follow(model: Subject, file: str, edit: Edit, fixable: Fixable | None, other: str) -> Fix:
+def _follow(model: ModelFacts, file: str, edit: Edit, fixable: Fixable | None, other: str) -> Fix:
     before = f"if the model was trained as {file} has it, "
     return fix_by(model, [edit], fixable, before=before, after=f"; if not, {other}")
 
 
-def _steps(model: Subject, file: str, saved: Pipeline) -> Iterator[Defect]:
+def _steps(model: ModelFacts, file: str, saved: Pipeline) -> Iterator[Diagnostic]:
     """The settings that version 4 writes into the saved steps, as version 5 builds them in."""
     loading = model.loadings.get(TRANSFORMERS_4)
     if not (loading and loading.is_exact and loading.pipeline):
@@ -107,7 +121,7 @@ def _steps(model: Subject, file: str, saved: Pipeline) -> Iterator[Defect]:
     for key in differing[:1] if "do_lower_case" in differing else differing:
         state = f"is {as_json(model.settings[key])}" if key in model.settings else "is not set"
         edit = set_setting(model, key, before[key])
-        yield Defect(
+        yield Diagnostic(
             file=model.settings_file,
             key=key,
             message=(
@@ -124,25 +138,3 @@ def _settings_in(pipeline: Pipeline) -> dict[str, bool]:
         if step.get("type") == "BertNormalizer":
             found |= {key: bool(step.get(name)) for key, name in _STEP_KEYS.items()}
     return found
-
-
-RULE = RuleDefinition(
-    name="setting-contradicts-pipeline",
-    severity="warning",
-    summary="tokenizer_config.json asks for something else than tokenizer.json does.",
-    explanation=(
-        "Fires when `add_bos_token` or `add_eos_token` contradicts the post-processor, and when "
-        "`add_prefix_space`, `do_lower_case`, `strip_accents` or `tokenize_chinese_chars`, set "
-        "or by default, contradicts the saved step that the class writes it into. An absent "
-        "`add_bos_token` contradicts nothing, and a false one that transformers ignores is only "
-        "information."
-    ),
-    consequence="One text gets different ids in different loaders.",
-    fix=(
-        "Make both files say what the model was trained with. The edit takes the key's side where "
-        "transformers 4 adds bos or eos by it, and otherwise that of tokenizer.json."
-    ),
-    fixable="unsafe",
-    needs=("files", "loading"),
-    check=check,
-)

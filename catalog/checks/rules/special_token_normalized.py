@@ -1,16 +1,31 @@
+"""A special token goes through a normalizer that puts a space mark before it.
+
+Fires when a special token has `normalized: true` and the normalizer of tokenizer.json has a
+`Prepend` step, as Llama 2's does. The token is then looked for as `▁</s>`, and is found only after
+a space. The flag is harmless with no normalizer or any other one, as in GPT-2 and RoBERTa, and when
+a Metaspace pre-tokenizer adds the mark.
+
+Why it matters: In `answer</s>` the token becomes several pieces, so a model trained on such text
+never sees eos.
+
+Fix: Set `normalized` to false on the special tokens, in every file. Texts that hold one then get
+other ids.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.fixes import advice, fix_by
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import RoleDocument
 from catalog.core.edits import Edit, SetValue
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.spelling import SPACE_MARK
 from catalog.core.wording import agree, evidence, shown_tokens
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", fixable="unsafe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     saved, pipeline = model.folder.tokenizer_json, model.folder.pipeline
     if not (saved and pipeline):
         return
@@ -37,7 +52,7 @@ def check(model: Subject) -> Iterator[Defect]:
         fix = fix_by(model, edits, "unsafe", tokens=tokens)
     else:
         fix = advice(f'list {names} in {saved.name} with "normalized": false')
-    yield Defect(
+    yield Diagnostic(
         file=places[0][1],
         key=places[0][2],
         message=(
@@ -50,7 +65,7 @@ def check(model: Subject) -> Iterator[Defect]:
     )
 
 
-def _edits(model: Subject, tokens: set[str]) -> Iterator[Edit]:
+def _edits(model: ModelFacts, tokens: set[str]) -> Iterator[Edit]:
     """Each file keeps flags of its own, and which of them wins depends on the loader."""
     for file, key, listed, _ in model.written.lists:
         for index, token in enumerate(listed):
@@ -66,26 +81,3 @@ def _edits(model: Subject, tokens: set[str]) -> Iterator[Edit]:
                         if entry.get("normalized") is not False:
                             path = (key,) if position is None else (key, position)
                             yield SetValue(role_file.name, (*path, "normalized"), False)
-
-
-RULE = RuleDefinition(
-    name="special-token-normalized",
-    severity="warning",
-    summary="A special token goes through a normalizer that puts a space mark before it.",
-    explanation=(
-        "Fires when a special token has `normalized: true` and the normalizer of tokenizer.json "
-        "has a `Prepend` step, as Llama 2's does. The token is then looked for as `▁</s>`, and "
-        "is found only after a space. The flag is harmless with no normalizer or any other one, "
-        "as in GPT-2 and RoBERTa, and when a Metaspace pre-tokenizer adds the mark."
-    ),
-    consequence=(
-        "In `answer</s>` the token becomes several pieces, so a model trained on such text never "
-        "sees eos."
-    ),
-    fix=(
-        "Set `normalized` to false on the special tokens, in every file. Texts that hold one then "
-        "get other ids."
-    ),
-    fixable="unsafe",
-    check=check,
-)

@@ -1,13 +1,30 @@
+"""The token that ends an assistant's turn does not stop generation.
+
+Finds the token that the chat template writes after an assistant's text, and looks for its id in
+`eos_token_id`: that of generation_config.json, or else of config.json. It is a warning if the token
+is the tokenizer's eos, which many servers stop on anyway. It is also a warning for a base model:
+one whose name ends in `-base` or `-pt`, or a Qwen whose eos is `<|endoftext|>`. So it is when the
+tokenizer and the stop ids agree on an eos that no stock model has, since the template may then be
+left over. It does not fire when the turn ends in plain text, for a token of a tool call or of the
+model's reasoning (`<tool_call>`, `</think>`, or `<|end|>` in gpt-oss), or for GGUF files, which
+have no list of stop ids.
+
+Why it matters: The model finishes its answer, carries on, and makes up further turns.
+
+Fix: Add the token's id to `eos_token_id`, which may be a list. That is unsafe if the token is
+neither the eos nor named as an end, if the template may be left over, and with custom code.
+"""
+
 import re
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_ids
 from catalog.checks.advice.fixes import fix_by, safe_if
 from catalog.checks.analysis.stops import unheeded_turn_ends
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.wording import evidence, shown, shown_ids
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _BASE_IN_NAME = re.compile(r"[-_](base|pt)/?$", re.IGNORECASE)
 # The eos tokens that models come with. Any other was made for the fine-tune.
@@ -17,7 +34,8 @@ _STOCK_EOS = re.compile(
 )
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="safe", needs=("files", "templates"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if (stop := model.stop_ids) is None:
         return
     eos = model.role_token("eos")
@@ -41,7 +59,7 @@ def check(model: Subject) -> Iterator[Defect]:
             )
         else:
             fix = fix_by(model, edits, safe_if(not model.custom_code))
-        yield Defect(
+        yield Diagnostic(
             file=stop.file,
             key=stop.key,
             message=(
@@ -54,7 +72,7 @@ def check(model: Subject) -> Iterator[Defect]:
         )
 
 
-def _is_base_model(model: Subject) -> bool:
+def _is_base_model(model: ModelFacts) -> bool:
     """No file says so outright, so this goes by the name and by Qwen's habit."""
     if _BASE_IN_NAME.search(model.files.hub_id or ""):
         return True
@@ -64,30 +82,3 @@ def _is_base_model(model: Subject) -> bool:
         return True
     is_qwen = (model.tokenizer.model_type or "").startswith("qwen")
     return is_qwen and model.role_token("eos") == "<|endoftext|>"
-
-
-RULE = RuleDefinition(
-    name="stop-token-missing",
-    severity="error",
-    summary="The token that ends an assistant's turn does not stop generation.",
-    explanation=(
-        "Finds the token that the chat template writes after an assistant's text, and looks for "
-        "its id in `eos_token_id`: that of generation_config.json, or else of config.json. It is a "
-        "warning if the token is the tokenizer's eos, which many servers stop on anyway. It is "
-        "also a warning for a base model: one whose name ends in `-base` or `-pt`, or a Qwen whose "
-        "eos is `<|endoftext|>`. So it is when the tokenizer and the stop ids agree on an eos that "
-        "no stock model has, since the template may then be left over. It does not fire when the "
-        "turn ends in plain text, for a token of a tool call or of the model's reasoning "
-        "(`<tool_call>`, `</think>`, or `<|end|>` in gpt-oss), or for GGUF files, which have no "
-        "list of stop ids."
-    ),
-    consequence="The model finishes its answer, carries on, and makes up further turns.",
-    fix=(
-        "Add the token's id to `eos_token_id`, which may be a list. That is unsafe if the "
-        "token is neither the eos nor named as an end, if the template may be left over, and with "
-        "custom code."
-    ),
-    fixable="safe",
-    needs=("files", "templates"),
-    check=check,
-)

@@ -1,15 +1,29 @@
+"""A token is the printed form of a Python object.
+
+Fires when an added token or a role starts with `AddedToken(` or is a printed dict, such as
+`{'pad_token': '<pad>'}`: some code turned an object into text where it should have taken the token
+out of it. It is an error if such a token holds a role, and a warning otherwise. Entries of the base
+vocabulary, fragments of code and JSON objects are left alone.
+
+Why it matters: The token that was meant is missing. A junk token takes up its id, and may stand in
+for bos or eos.
+
+Fix: Delete the printed entries, and give the roles their real tokens.
+"""
+
 from collections.abc import Iterator
 
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import RoleDocument
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.text import counted, natural_key
 from catalog.core.wording import agree, evidence, joined, shown, shown_tokens
 from catalog.loaders.added_tokens import is_stringified, token_lists
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     places = list(_places(model))
     if not places:
         return
@@ -27,7 +41,7 @@ def check(model: Subject) -> Iterator[Defect]:
     else:
         harm = f"No real text matches {agree(len(tokens), 'it', 'them')}."
         fix = f"replace each with the token inside it, or delete it, in {files}"
-    yield Defect(
+    yield Diagnostic(
         file=places[0][1],
         key=places[0][2],
         message=f"{which}. {harm}",
@@ -37,7 +51,7 @@ def check(model: Subject) -> Iterator[Defect]:
     )
 
 
-def _places(model: Subject) -> Iterator[tuple[str, str, str | None]]:
+def _places(model: ModelFacts) -> Iterator[tuple[str, str, str | None]]:
     """Each printed object, with its file and key."""
     for file, document in model.files.each(RoleDocument):
         for role, token in (*document.roles.items(), *document.named_extras.items()):
@@ -52,23 +66,3 @@ def _places(model: Subject) -> Iterator[tuple[str, str, str | None]]:
         for claim in model.written.claims():
             if claim.token in printed and not (base and claim.token in base):
                 yield claim.token, claim.file, claim.key
-
-
-RULE = RuleDefinition(
-    name="stringified-token",
-    severity="error",
-    summary="A token is the printed form of a Python object.",
-    explanation=(
-        "Fires when an added token or a role starts with `AddedToken(` or is a printed dict, "
-        "such as `{'pad_token': '<pad>'}`: some code turned an object into text where it should "
-        "have taken the token out of it. It is an error if such a token holds a role, and a "
-        "warning otherwise. Entries of the base vocabulary, fragments of code and JSON objects "
-        "are left alone."
-    ),
-    consequence=(
-        "The token that was meant is missing. A junk token takes up its id, and may stand in for "
-        "bos or eos."
-    ),
-    fix="Delete the printed entries, and give the roles their real tokens.",
-    check=check,
-)

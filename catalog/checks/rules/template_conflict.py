@@ -1,19 +1,32 @@
+"""The default chat template differs between files.
+
+Compares the default chat templates of chat_template.jinja, chat_template.json,
+tokenizer_config.json and the processor's config. A tokenizer takes the Jinja file and else its own
+config, while a processor takes its own config, then chat_template.json, then the Jinja file. Line
+ends, trailing white space and named templates do not count.
+
+Why it matters: One program builds another prompt than the next, perhaps without the images.
+
+Fix: Keep the same template in every file.
+"""
+
 from collections.abc import Iterator
 
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import ChatTemplates, ProcessorConfig, TokenizerConfig
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import evidence, joined
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     loaded = next((t for t in model.tokenizer.templates if t.name == "default"), None)
     if loaded is None or model.gguf:
         return
     others = [file for file, text in _defaults(model) if _plain(text) != _plain(loaded.text)]
     if others:
-        yield Defect(
+        yield Diagnostic(
             file=others[0],
             key=None if others[0].lower().endswith(".jinja") else "chat_template",
             message=(
@@ -29,7 +42,7 @@ def check(model: Subject) -> Iterator[Defect]:
         )
 
 
-def _defaults(model: Subject) -> Iterator[tuple[str, str]]:
+def _defaults(model: ModelFacts) -> Iterator[tuple[str, str]]:
     for file in model.files.files:
         match file.document:
             case ChatTemplates(templates={"default": text}):
@@ -43,19 +56,3 @@ def _defaults(model: Subject) -> Iterator[tuple[str, str]]:
 def _plain(text: str) -> str:
     """Jinja reads every kind of line end as one."""
     return text.replace("\r\n", "\n").rstrip()
-
-
-RULE = RuleDefinition(
-    name="template-conflict",
-    severity="warning",
-    summary="The default chat template differs between files.",
-    explanation=(
-        "Compares the default chat templates of chat_template.jinja, chat_template.json, "
-        "tokenizer_config.json and the processor's config. A tokenizer takes the Jinja file and "
-        "else its own config, while a processor takes its own config, then chat_template.json, "
-        "then the Jinja file. Line ends, trailing white space and named templates do not count."
-    ),
-    consequence="One program builds another prompt than the next, perhaps without the images.",
-    fix="Keep the same template in every file.",
-    check=check,
-)

@@ -1,12 +1,25 @@
+"""A chat template is not valid Jinja.
+
+Parses each chat template of a model folder with the tags that transformers adds: `generation`,
+`break` and `continue`. Nesting that is too deep for Jinja's parser counts. Faults that show only on
+compiling or rendering, such as an unknown filter, are not found. Loose files are not checked, nor
+GGUF files, whose templates go to another engine: `not-checked` tells of those that Jinja refuses.
+
+Why it matters: The tokenizer loads, but formatting any chat with that template fails.
+
+Fix: Correct the template, or copy it again from its source.
+"""
+
 from collections.abc import Iterator
 
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.wording import quoted_message
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if not model.is_folder:
         return
     for template, outline in model.templates:
@@ -14,7 +27,7 @@ def check(model: Subject) -> Iterator[Defect]:
             continue
         line, cause = outline.syntax_error
         part = "" if line is None else f"line {line} of "
-        yield Defect(
+        yield Diagnostic(
             file=template.source,
             key=model.template_key(template),
             message=(
@@ -23,20 +36,3 @@ def check(model: Subject) -> Iterator[Defect]:
             ),
             fix=f"correct {part}the template in {template.source}",
         )
-
-
-RULE = RuleDefinition(
-    name="template-syntax-error",
-    severity="warning",
-    summary="A chat template is not valid Jinja.",
-    explanation=(
-        "Parses each chat template of a model folder with the tags that transformers adds: "
-        "`generation`, `break` and `continue`. Nesting that is too deep for Jinja's parser counts. "
-        "Faults that show only on compiling or rendering, "
-        "such as an unknown filter, are not found. Loose files are not checked, nor GGUF files, "
-        "whose templates go to another engine: `not-checked` tells of those that Jinja refuses."
-    ),
-    consequence="The tokenizer loads, but formatting any chat with that template fails.",
-    fix="Correct the template, or copy it again from its source.",
-    check=check,
-)

@@ -1,12 +1,26 @@
+"""The chat template writes a control marker that is not a token.
+
+Fires when a chat template writes a marker such as `<|im_end|>`, `<｜User｜>` or `<end_of_turn>`
+that the vocabulary lacks. Markers in comments, and those that the template only searches for or
+replaces, do not count; nor do `[INST]`, `<<SYS>>` and plain tags such as `<tools>`. Some models,
+Zephyr among them, were trained on split markers, so this is never an error. It needs the whole
+vocabulary.
+
+Why it matters: The marker reaches the model as several ordinary pieces, and generation cannot stop
+on it by id.
+
+Fix: Correct the marker's spelling, or add it as a token and train the model on it.
+"""
+
 import re
 from collections.abc import Iterator
 
 from catalog.checks.advice.nearest import nearest_token
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.tokenizer import Template
 from catalog.core.wording import agree, evidence, shown, shown_tokens
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 # A percent sign or a brace makes it a format string, not a marker.
 _CONTROL = re.compile(
@@ -15,7 +29,8 @@ _CONTROL = re.compile(
 )
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", needs=("files", "loading", "templates"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if model.tokenizer.vocab_size is None:
         return
     unknown: dict[str, Template] = {}
@@ -40,7 +55,7 @@ def check(model: Subject) -> Iterator[Defect]:
             f"unless the model was trained on the pieces, use its own markers in "
             f"{template.source}, or add {names} to the tokenizer and train"
         )
-    yield Defect(
+    yield Diagnostic(
         file=template.source,
         key=model.template_key(template),
         message=(
@@ -51,24 +66,3 @@ def check(model: Subject) -> Iterator[Defect]:
         evidence=evidence(markers),
         fix=fix,
     )
-
-
-RULE = RuleDefinition(
-    name="template-token-unknown",
-    severity="warning",
-    summary="The chat template writes a control marker that is not a token.",
-    explanation=(
-        "Fires when a chat template writes a marker such as `<|im_end|>`, `<｜User｜>` or "
-        "`<end_of_turn>` that the vocabulary lacks. Markers in comments, and those that the "
-        "template only searches for or replaces, do not count; nor do `[INST]`, `<<SYS>>` and "
-        "plain tags such as `<tools>`. Some models, Zephyr among them, were trained on split "
-        "markers, so this is never an error. It needs the whole vocabulary."
-    ),
-    consequence=(
-        "The marker reaches the model as several ordinary pieces, and generation cannot stop on "
-        "it by id."
-    ),
-    fix="Correct the marker's spelling, or add it as a token and train the model on it.",
-    needs=("files", "loading", "templates"),
-    check=check,
-)

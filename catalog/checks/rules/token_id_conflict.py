@@ -1,18 +1,33 @@
+"""Two files give one token different ids.
+
+Compares the base vocabulary, the added tokens of tokenizer.json, `added_tokens_decoder` and
+added_tokens.json. It is a warning if loading ignores the file that disagrees: added_tokens.json
+beside an `added_tokens_decoder`, or an older vocabulary file or a SentencePiece model beside
+tokenizer.json. It is also a warning with custom code, which may number tokens its own way. A token
+may be repeated with the same id, or be missing from a file. The fixed offset between
+SentencePiece's numbers and the ids of classes such as XLM-R, mBART and CamemBERT is no conflict.
+
+Why it matters: The same text is encoded differently by different libraries and versions.
+
+Fix: Load the tokenizer that the model was trained with, and save all its files again. Only
+added_tokens.json is edited, if it alone is wrong: it gets the ids of the other files.
+"""
+
 from collections import Counter
 from collections.abc import Iterator
 from itertools import starmap
 
 from catalog.checks.advice.fixes import advice, fix_by
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import SentencePiece, VocabJson, VocabTxt
 from catalog.core.edits import SetValue
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.text import counted
 from catalog.core.vocabulary import Vocabulary
 from catalog.core.vocabulary_cache import once_per_vocabulary
 from catalog.core.wording import evidence, joined, shown
 from catalog.loaders.added_tokens import Claim, is_control
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _Moved = tuple[str, int, int, int]
 """The first token that two vocabularies number differently, its ids, and how many there are."""
@@ -20,7 +35,8 @@ _Moved = tuple[str, int, int, int]
 _FAIRSEQ_OFFSETS = (1, 4, 103)
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="unsafe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     by_file: dict[str, list[tuple[Claim, Claim]]] = {}
     for trusted, other in _disagreements(model):
         by_file.setdefault(other.file, []).append((trusted, other))
@@ -31,7 +47,7 @@ def check(model: Subject) -> Iterator[Defect]:
     yield from _stale_vocabularies(model)
 
 
-def _disagreements(model: Subject) -> Iterator[tuple[Claim, Claim]]:
+def _disagreements(model: ModelFacts) -> Iterator[tuple[Claim, Claim]]:
     """Each claim that differs from the first made for its token, with that first one."""
     disputed = model.written.disputed
     if not disputed:
@@ -43,7 +59,7 @@ def _disagreements(model: Subject) -> Iterator[tuple[Claim, Claim]]:
             yield first[claim.token], claim
 
 
-def _stale_vocabularies(model: Subject) -> Iterator[Defect]:
+def _stale_vocabularies(model: ModelFacts) -> Iterator[Diagnostic]:
     """Vocabulary files that tokenizer.json has taken the place of, and no longer agrees with."""
     base = model.tokenizer.vocabulary
     if not base or not model.folder.tokenizer_json:
@@ -67,7 +83,7 @@ def _stale_vocabularies(model: Subject) -> Iterator[Defect]:
             )
 
 
-def _numbers_by_pieces(model: Subject, name: str) -> bool:
+def _numbers_by_pieces(model: ModelFacts, name: str) -> bool:
     """Marian and M2M100, for two, only cut text with SentencePiece, and number it themselves."""
     class_ = model.choice.named
     if class_ is None or class_.backend == "generic":
@@ -94,8 +110,8 @@ def _moved_tokens(base: Vocabulary, other: Vocabulary, may_shift: bool) -> _Move
 
 
 def _finding(
-    model: Subject, clashes: list[tuple[Claim, Claim]], count: int, files: list[str]
-) -> Defect:
+    model: ModelFacts, clashes: list[tuple[Claim, Claim]], count: int, files: list[str]
+) -> Diagnostic:
     """`files` have the same wrong ids. Correcting only one would make them disagree too."""
     trusted, other = clashes[0]
     more = f", and the ids of {counted(count - 1, 'more token')} differ" if count > 1 else ""
@@ -115,7 +131,7 @@ def _finding(
         fix = advice(
             f"save {joined(files)} again from the tokenizer that the model was trained with"
         )
-    return Defect(
+    return Diagnostic(
         file=other.file,
         key=other.key,
         message=(
@@ -126,26 +142,3 @@ def _finding(
         severity="warning" if other.spare or model.custom_code else "error",
         **fix,
     )
-
-
-RULE = RuleDefinition(
-    name="token-id-conflict",
-    severity="error",
-    summary="Two files give one token different ids.",
-    explanation=(
-        "Compares the base vocabulary, the added tokens of tokenizer.json, `added_tokens_decoder` "
-        "and added_tokens.json. It is a warning if loading ignores the file that disagrees: "
-        "added_tokens.json beside an `added_tokens_decoder`, or an older vocabulary file or a "
-        "SentencePiece model beside tokenizer.json. It is also a warning with custom code, which "
-        "may number tokens its own way. A token may be repeated with the same id, or be missing "
-        "from a file. The fixed offset between SentencePiece's numbers and the ids of classes such "
-        "as XLM-R, mBART and CamemBERT is no conflict."
-    ),
-    consequence="The same text is encoded differently by different libraries and versions.",
-    fix=(
-        "Load the tokenizer that the model was trained with, and save all its files again. Only "
-        "added_tokens.json is edited, if it alone is wrong: it gets the ids of the other files."
-    ),
-    fixable="unsafe",
-    check=check,
-)

@@ -1,26 +1,39 @@
+"""The token that stands for unknown text is not in the base vocabulary.
+
+Looks at the `unk_token` or `unk_id` of the model in tokenizer.json, and at the unk role of a class
+that builds a WordPiece model, or seeks it in vocab.json as Wav2Vec2's does. An added token does not
+count, since the model does not see it. It does not fire for a BPE model that spells any text in
+bytes. It is a warning where only version 4 of transformers fails.
+
+Why it matters: Most texts encode, and the first with an unknown word or character raises.
+
+Fix: Name an entry of the base vocabulary. The edit names `[UNK]` or `<unk>`, if it has one.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_token
 from catalog.checks.advice.fixes import Fix, fix_by
 from catalog.checks.advice.obstacles import Loaders, Obstacle
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
 from catalog.core.vocabulary import Vocabulary
 from catalog.core.wording import shown
 from catalog.loaders.classes.requirements import SEEK_UNK_IN_VOCAB_JSON, builds_word_pieces
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 _UNKNOWN_TEXT = "encode a text that the vocabulary does not cover"
 _USUAL = ("[UNK]", "<unk>")
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="unsafe", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     loaders = Loaders(model)
-    yield from loaders.defects(_of_saved_model(model, loaders))
-    yield from loaders.defects(_of_class(model, loaders))
+    yield from loaders.diagnostics(_of_saved_model(model, loaders))
+    yield from loaders.diagnostics(_of_class(model, loaders))
 
 
-def _of_saved_model(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _of_saved_model(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     pipeline = model.folder.pipeline
     if model.folder.tokenizer_json is None or pipeline is None:
         return
@@ -42,7 +55,7 @@ def _of_saved_model(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
             yield Obstacle(versions, file, key, cause, _fix(model, words, key, file), _UNKNOWN_TEXT)
 
 
-def _of_class(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _of_class(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     """A class that builds a WordPiece model gives it the role's token. Others look it up."""
     words, token = model.written.base, model.role_token("unk")
     if words is None or token is None or token in words:
@@ -57,27 +70,8 @@ def _of_class(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
     yield Obstacle(versions, file, key, cause, _fix(model, words, key, file), _UNKNOWN_TEXT)
 
 
-def _fix(model: Subject, words: Vocabulary, key: str, file: str) -> str | Fix:
+def _fix(model: ModelFacts, words: Vocabulary, key: str, file: str) -> str | Fix:
     if usual := next((token for token in _USUAL if token in words), None):
         files = model.role_files("unk") if key == "unk_token" else [file]
         return fix_by(model, set_token(model, key, usual, files), "unsafe")
     return f"put the token back in the base vocabulary, or name one of its entries in {file}"
-
-
-RULE = RuleDefinition(
-    name="unk-token-missing",
-    severity="error",
-    summary="The token that stands for unknown text is not in the base vocabulary.",
-    explanation=(
-        "Looks at the `unk_token` or `unk_id` of the model in tokenizer.json, and at the unk role "
-        "of a class that builds a WordPiece model, or seeks it in vocab.json as Wav2Vec2's does. "
-        "An added token does not count, since the model does not see it. It does not fire for a "
-        "BPE model that spells any text in bytes. It is a warning where only version 4 of "
-        "transformers fails."
-    ),
-    consequence="Most texts encode, and the first with an unknown word or character raises.",
-    fix="Name an entry of the base vocabulary. The edit names `[UNK]` or `<unk>`, if it has one.",
-    fixable="unsafe",
-    needs=("files", "loading"),
-    check=check,
-)

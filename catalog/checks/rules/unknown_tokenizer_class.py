@@ -1,17 +1,33 @@
+"""`tokenizer_class` names a class that transformers does not have.
+
+Looks at `tokenizer_class` in tokenizer_config.json and config.json. A known name with the wrong
+capitals, such as `LLaMATokenizer`, is an error, unless it stands only in a config.json that the
+other file overrides. Any other unfamiliar name is a warning if version 5 has a tokenizer.json or a
+tokenizer.model to fall back on, and an error if not. The generic classes, names ending in `Fast`,
+and custom code with an `auto_map` are fine.
+
+Why it matters: Version 4 of transformers refuses the folder. Version 5 falls back on a generic
+tokenizer if there is a tokenizer.json.
+
+Fix: Correct the name. That is unsafe if it is the one that AutoTokenizer takes, since version 5
+then builds the class's own steps.
+"""
+
 from collections.abc import Iterator
 from functools import cache
 
 from catalog.checks.advice.fixes import advice, fix_by, safe_if
 from catalog.checks.advice.obstacles import Loaders
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import joined, shown
 from catalog.loaders.classes import KNOWN_CLASS_NAMES
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="safe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     declared = model.choice.declared
     for name in dict.fromkeys(name for _, name in declared):
         known = _known_by_lower_case().get(name.lower())
@@ -35,7 +51,7 @@ def check(model: Subject) -> Iterator[Defect]:
             harm = "Version 4 refuses the folder, and version 5 loads it only from tokenizer.json."
         else:
             harm = f"AutoTokenizer follows {declared[0][0]}, but other loaders may not."
-        yield Defect(
+        yield Diagnostic(
             file=files[0],
             key="tokenizer_class",
             message=f"{shown(name)} {fault}. {harm}",
@@ -44,7 +60,7 @@ def check(model: Subject) -> Iterator[Defect]:
         )
 
 
-def _has_code(model: Subject) -> bool:
+def _has_code(model: ModelFacts) -> bool:
     auto_map = model.architecture.values.get("auto_map") if model.architecture else None
     return model.custom_code or (isinstance(auto_map, dict) and "AutoTokenizer" in auto_map)
 
@@ -53,28 +69,3 @@ def _has_code(model: Subject) -> bool:
 def _known_by_lower_case() -> dict[str, str]:
     names = [*KNOWN_CLASS_NAMES, *(f"{name}Fast" for name in KNOWN_CLASS_NAMES)]
     return {name.lower(): name for name in sorted(names)}
-
-
-RULE = RuleDefinition(
-    name="unknown-tokenizer-class",
-    severity="error",
-    summary="`tokenizer_class` names a class that transformers does not have.",
-    explanation=(
-        "Looks at `tokenizer_class` in tokenizer_config.json and config.json. A known name with "
-        "the wrong capitals, such as `LLaMATokenizer`, is an error, unless it stands only in a "
-        "config.json that the other file overrides. Any other unfamiliar name is a warning if "
-        "version 5 has a tokenizer.json or a tokenizer.model to fall back on, and an error if not. "
-        "The generic classes, names ending in `Fast`, and custom "
-        "code with an `auto_map` are fine."
-    ),
-    consequence=(
-        "Version 4 of transformers refuses the folder. Version 5 falls back on a generic "
-        "tokenizer if there is a tokenizer.json."
-    ),
-    fix=(
-        "Correct the name. That is unsafe if it is the one that AutoTokenizer takes, since "
-        "version 5 then builds the class's own steps."
-    ),
-    fixable="safe",
-    check=check,
-)

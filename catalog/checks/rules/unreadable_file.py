@@ -1,12 +1,27 @@
+"""A tokenizer or config file cannot be read.
+
+Names each file that yields nothing, with the cause and the place: no content, JSON that stops
+early, a value of an unexpected type, a size past the limits. It is a warning for a file that
+AutoTokenizer does without, such as the header of a safetensors file, or a vocab.json beside a
+tokenizer.json. A file that no loader reads is left out. A file that the catalog can repair is left
+to `badly-saved-file`.
+
+Why it matters: What the file says is unknown, or stale if it was read before, and the rules that
+need it stay silent.
+
+Fix: Fetch the file again, or save it again from its source.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.obstacles import Loaders
-from catalog.checks.rule import RuleDefinition
-from catalog.core.model import Defect
-from catalog.loaders.facts import Subject
+from catalog.checks.rule import rule
+from catalog.core.model import Diagnostic
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", needs=())
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     for file in model.files.files:
         if (
             file.problem is None
@@ -15,7 +30,7 @@ def check(model: Subject) -> Iterator[Defect]:
         ):
             continue
         loaders, cause = Loaders(model), file.problem.rstrip(".")
-        yield Defect(
+        yield Diagnostic(
             file=file.name,
             key=None,
             message=f"The file cannot be read: {cause}.{loaders.who_needs(file)}",
@@ -23,24 +38,3 @@ def check(model: Subject) -> Iterator[Defect]:
             severity="error" if loaders.is_needed(file) else "warning",
             hides="files" if loaders.is_needed(file) else None,
         )
-
-
-RULE = RuleDefinition(
-    name="unreadable-file",
-    severity="error",
-    summary="A tokenizer or config file cannot be read.",
-    explanation=(
-        "Names each file that yields nothing, with the cause and the place: no content, JSON that "
-        "stops early, a value of an unexpected type, a size past the limits. It is a warning for "
-        "a file that AutoTokenizer does without, such as the header of a safetensors file, or a "
-        "vocab.json beside a tokenizer.json. A file that no loader reads is left out. A file "
-        "that the catalog can repair is left to `badly-saved-file`."
-    ),
-    consequence=(
-        "What the file says is unknown, or stale if it was read before, and the rules that need "
-        "it stay silent."
-    ),
-    fix="Fetch the file again, or save it again from its source.",
-    needs=(),
-    check=check,
-)

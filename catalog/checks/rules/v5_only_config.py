@@ -1,23 +1,37 @@
+"""The tokenizer was saved in a form that transformers 4 cannot load.
+
+Fires when `tokenizer_class` is `TokenizersBackend`, or `extra_special_tokens` is null or a list,
+even an empty one. Version 5 of transformers saves these. It is only information if the architecture
+exists only in version 5. `extra_special_tokens` as an object in tokenizer_config.json works in both
+versions.
+
+Why it matters: Servers and converters that are built on transformers 4 fail to load the folder.
+
+Fix: Use `PreTrainedTokenizerFast` and `additional_special_tokens`, which both versions understand.
+Joining two lists of special tokens is unsafe.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_setting
 from catalog.checks.advice.fixes import fix_by, safe_if
 from catalog.checks.advice.obstacles import Loaders
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import RoleDocument, SpecialTokensMap
 from catalog.core.edits import Edit, RemoveValue, RenameKey, SetValue
 from catalog.core.json_values import as_list, as_mapping
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import as_json, evidence, joined
 from catalog.loaders.configs import model_types
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.obstacles.shapes import ABSENT
 
 _EXTRA = "extra_special_tokens"
 _ADDITIONAL = "additional_special_tokens"
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("warning", fixable="safe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     faults = []
     edits: list[Edit] = []
     is_certain = True
@@ -45,7 +59,7 @@ def check(model: Subject) -> Iterator[Defect]:
     needs_5 = model.architecture and model.architecture.is_among(model_types.NEED_VERSION_5)
     values = joined(f"{key} is {value}" for _, key, value in faults)
     harm = "The model needs it anyway." if needs_5 else "Version 4 cannot load the folder."
-    yield Defect(
+    yield Diagnostic(
         file=faults[0][0],
         key=faults[0][1],
         message=f"{values}, which only version 5 of transformers understands. {harm}",
@@ -61,23 +75,3 @@ def _as_additional(file: str, document: RoleDocument) -> list[Edit]:
     listed = as_list(document.values[_ADDITIONAL])
     both = [*listed, *(token for token in document.values[_EXTRA] if token not in listed)]
     return [RemoveValue(file, (_EXTRA,)), SetValue(file, (_ADDITIONAL,), both)]
-
-
-RULE = RuleDefinition(
-    name="v5-only-config",
-    severity="warning",
-    summary="The tokenizer was saved in a form that transformers 4 cannot load.",
-    explanation=(
-        "Fires when `tokenizer_class` is `TokenizersBackend`, or `extra_special_tokens` is null or "
-        "a list, even an empty one. Version 5 of transformers saves these. It is only information "
-        "if the architecture exists only in version 5. `extra_special_tokens` as an object in "
-        "tokenizer_config.json works in both versions."
-    ),
-    consequence="Servers and converters that are built on transformers 4 fail to load the folder.",
-    fix=(
-        "Use `PreTrainedTokenizerFast` and `additional_special_tokens`, which both versions "
-        "understand. Joining two lists of special tokens is unsafe."
-    ),
-    fixable="safe",
-    check=check,
-)

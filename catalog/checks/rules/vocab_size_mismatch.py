@@ -1,16 +1,32 @@
+"""The stated size of the vocabulary is not the number of rows in the weights.
+
+Compares `vocab_size` in config.json with the rows of the embedding and the output layer in the
+safetensors headers, and the number of tokens in a GGUF file with the rows of its embedding. It is a
+warning for a model with code of its own. Spare rows on which config and weights agree are normal.
+It does not fire when another size in the config, such as `padded_vocab_size`, gives the rows, for
+an adapter's weights, or for models that add rows to `vocab_size`, such as Llama 3.2 Vision. Where
+tokens lack rows as well, `id-out-of-range` reports both.
+
+Why it matters: Loading fails on the shape of the table.
+
+Fix: Set `vocab_size` to the number of rows. It is only advice for a model with code of its own.
+Convert a GGUF file again.
+"""
+
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import path_of
 from catalog.checks.advice.fixes import Fix, advice, fix_by, safe_if
 from catalog.checks.analysis.rows import SizeClash, is_too_short, size_clash
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import evidence, shown
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", fixable="safe")
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     clash = size_clash(model)
     if clash is None or is_too_short(model, clash):
         return
@@ -21,7 +37,7 @@ def check(model: Subject) -> Iterator[Defect]:
         stated, harm = f"{shown(clash.key)} is {clash.size}", "The model does not load."
     if has_own_code:
         harm = "Unless the model's own code allows for that, it does not load."
-    yield Defect(
+    yield Diagnostic(
         file=clash.file,
         key=clash.key,
         message=(
@@ -33,7 +49,7 @@ def check(model: Subject) -> Iterator[Defect]:
     )
 
 
-def _fix(model: Subject, clash: SizeClash, has_own_code: bool) -> Fix:
+def _fix(model: ModelFacts, clash: SizeClash, has_own_code: bool) -> Fix:
     if model.gguf:
         return advice(
             "convert the model again, from a folder whose tokens and vocab_size fit its weights"
@@ -44,26 +60,3 @@ def _fix(model: Subject, clash: SizeClash, has_own_code: bool) -> Fix:
     # transformers loads no other safetensors file, so another may be a different network's.
     is_loaded = clash.weights.rpartition("/")[2].startswith(("model.", "model-"))
     return fix_by(model, [edit], None if has_own_code else safe_if(is_loaded))
-
-
-RULE = RuleDefinition(
-    name="vocab-size-mismatch",
-    severity="error",
-    summary="The stated size of the vocabulary is not the number of rows in the weights.",
-    explanation=(
-        "Compares `vocab_size` in config.json with the rows of the embedding and the output layer "
-        "in the safetensors headers, and the number of tokens in a GGUF file with the rows of its "
-        "embedding. It is a warning for a model with code of its own. Spare rows on which config "
-        "and weights agree are normal. It does not fire when another size in the config, such as "
-        "`padded_vocab_size`, gives the rows, for an adapter's weights, or for models that add "
-        "rows to `vocab_size`, such as Llama 3.2 Vision. Where tokens lack rows as well, "
-        "`id-out-of-range` reports both."
-    ),
-    consequence="Loading fails on the shape of the table.",
-    fix=(
-        "Set `vocab_size` to the number of rows. It is only advice for a model with code of its "
-        "own. Convert a GGUF file again."
-    ),
-    fixable="safe",
-    check=check,
-)

@@ -1,14 +1,28 @@
+"""A model folder lacks the vocabulary or the merges that its class needs.
+
+Fires when the tokenizer's class is known and the folder has no vocabulary, or has a vocab.json
+without the merges.txt that the class reads. It is a warning where only version 4 of transformers
+lacks a file. It does not fire for loose files, custom code, an adapter, a class that needs no file,
+such as ByT5's, or a file that is only not downloaded. A vocabulary that is there but broken is left
+to `lfs-pointer` and `unreadable-file`.
+
+Why it matters: Version 4 of transformers cannot load the folder. Version 5 fails too, or silently
+builds a tokenizer that has only the special tokens.
+
+Fix: Copy the missing files from the base model, or save the tokenizer again.
+"""
+
 from collections.abc import Iterator, Sequence
 
 from catalog.checks.advice.obstacles import Loaders, Obstacle
-from catalog.checks.rule import RuleDefinition
+from catalog.checks.rule import rule
 from catalog.core.documents import Tiktoken
 from catalog.core.file_kinds import VOCABULARY_KINDS
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from catalog.core.wording import joined, shown
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.classes import requirements as classes
-from catalog.loaders.facts import Subject
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.versions import NEITHER, V4, V5, Versions
 
 _WHOLE = "tokenizer.json"
@@ -16,12 +30,13 @@ _MERGES = "merges.txt"
 _KINDS = frozenset({"tokenizer_json", "merges", *VOCABULARY_KINDS})
 
 
-def check(model: Subject) -> Iterator[Defect]:
+@rule("error", needs=("files", "loading"))
+def check(model: ModelFacts) -> Iterator[Diagnostic]:
     class_, loaders = model.class_, Loaders(model)
     if class_ is None and model.choice.name is None and model.tokenizer.vocabulary_source is None:
         class_ = loaders.classes.get(5)
     if class_ is None or not (missing := _missing(model, class_)):
-        yield from loaders.defects(_of_each_version(model, loaders))
+        yield from loaders.diagnostics(_of_each_version(model, loaders))
         return
     if _is_excused(model, missing):
         return
@@ -30,7 +45,7 @@ def check(model: Subject) -> Iterator[Defect]:
         lacks, fix = f"lacks {names}", f"add {names}"
     else:
         lacks, fix = f"has neither {_WHOLE} nor {names}", f"add {_WHOLE}, or else {names}"
-    yield Defect(
+    yield Diagnostic(
         file=missing[0],
         key=None,
         message=(
@@ -42,7 +57,7 @@ def check(model: Subject) -> Iterator[Defect]:
     )
 
 
-def _missing(model: Subject, class_: TokenizerClass) -> list[str]:
+def _missing(model: ModelFacts, class_: TokenizerClass) -> list[str]:
     """The class's own files that the folder lacks, if nothing in it takes their place."""
     needs_merges = class_.reads == "vocab.json" and class_.algorithm == "BPE"
     found = model.tokenizer.vocabulary_source is not None
@@ -55,7 +70,7 @@ def _missing(model: Subject, class_: TokenizerClass) -> list[str]:
     return [name for name in needed if name not in present]
 
 
-def _of_each_version(model: Subject, loaders: Loaders) -> Iterator[Obstacle]:
+def _of_each_version(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     """There is a vocabulary, but not in the files that some version's class reads."""
     present = {file.usual_name for file in model.files.files}
     lacking: dict[tuple[str, tuple[str, ...]], Versions] = {}
@@ -98,7 +113,7 @@ def _has_stand_in(loaders: Loaders, version: int) -> bool:
     )
 
 
-def _is_excused(model: Subject, missing: Sequence[str]) -> bool:
+def _is_excused(model: ModelFacts, missing: Sequence[str]) -> bool:
     if not model.is_folder or model.custom_code or model.is_adapter:
         return True
     # An unfamiliar class is unknown-tokenizer-class's to report.
@@ -109,25 +124,3 @@ def _is_excused(model: Subject, missing: Sequence[str]) -> bool:
     if model.cannot_see("tokenizer_config") or model.cannot_see("adapter_config"):
         return True
     return any(file.problem and file.kind in _KINDS for file in model.files.files)
-
-
-RULE = RuleDefinition(
-    name="vocabulary-missing",
-    severity="error",
-    summary="A model folder lacks the vocabulary or the merges that its class needs.",
-    explanation=(
-        "Fires when the tokenizer's class is known and the folder has no vocabulary, or has a "
-        "vocab.json without the merges.txt that the class reads. It is a warning where only "
-        "version 4 of transformers lacks a file. It does not fire for loose "
-        "files, custom code, an adapter, a class that needs no file, "
-        "such as ByT5's, or a file that is only not downloaded. A vocabulary that is there but "
-        "broken is left to `lfs-pointer` and `unreadable-file`."
-    ),
-    consequence=(
-        "Version 4 of transformers cannot load the folder. Version 5 fails too, or silently "
-        "builds a tokenizer that has only the special tokens."
-    ),
-    fix="Copy the missing files from the base model, or save the tokenizer again.",
-    needs=("files", "loading"),
-    check=check,
-)

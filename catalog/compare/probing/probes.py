@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from catalog.compare.probing.usual import RARE, USUAL, changeable_characters
-from catalog.compare.specs import compare_recipes
+from catalog.compare.specs import compare_specs
 from catalog.compare.token_runs import TokenChanges
-from catalog.core.columns import recipes_text
+from catalog.core.columns import specs_text
 from catalog.core.spelling import decode
 from catalog.core.tokenizer import Tokenizer
 
@@ -24,7 +24,7 @@ def probes(a: Tokenizer, b: Tokenizer, tokens: TokenChanges) -> Iterator[list[st
         _around_added_tokens(a, b),
         _from_changed_tokens(a, b, tokens),
         _from_merges(a, b),
-        _from_recipes(a, b),
+        _from_specs(a, b),
     )
     yield list(dict.fromkeys(chain(USUAL, drawn)))
     own = {token for *_, token in (*tokens.added, *tokens.removed)}
@@ -75,9 +75,9 @@ def _from_merges(a: Tokenizer, b: Tokenizer) -> Iterator[str]:
         yield from _in_words(decode(rule.replace(" ", "", 1), a.spelling))
 
 
-def _from_recipes(a: Tokenizer, b: Tokenizer) -> Iterator[str]:
+def _from_specs(a: Tokenizer, b: Tokenizer) -> Iterator[str]:
     """A text in a step may be a pattern or a token, and a number a limit on a word or a text."""
-    differences = compare_recipes(recipes_text(a), recipes_text(b)).differences
+    differences = compare_specs(specs_text(a), specs_text(b)).differences
     values = dict.fromkeys(_leaves([[each.a, each.b] for each in differences]))
     for value in islice(values, _MOST_OF_A_KIND):
         if isinstance(value, str):

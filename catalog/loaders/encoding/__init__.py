@@ -1,9 +1,9 @@
 """What each loader goes by, besides tokens and merges, when it turns a text into ids.
 
-Equal recipes are taken as proof, so a recipe holds whatever is not known to be harmless.
+Equal specs are taken as proof, so a spec holds whatever is not known to be harmless.
 """
 
-from catalog.loaders.encoding.spec import recipes_of
+from catalog.loaders.encoding.spec import specs_of
 from catalog.loaders.encoding.steps import Loading, converting_key, loadings_of
 
-__all__ = ["Loading", "converting_key", "loadings_of", "recipes_of"]
+__all__ = ["Loading", "converting_key", "loadings_of", "specs_of"]

@@ -1,4 +1,4 @@
-"""Writes down each loader's recipe."""
+"""Writes down each loader's spec."""
 
 import posixpath
 from collections.abc import Iterator, Mapping
@@ -15,7 +15,7 @@ from catalog.core.tokenizer import (
     TRANSFORMERS_4,
     UNSEEN,
     WRAPPING,
-    Recipe,
+    EncodingSpec,
     Tokenizer,
 )
 from catalog.core.vocabulary import Vocabulary
@@ -38,31 +38,31 @@ _ACCOUNTED_FOR = (*Pipeline._fields, "piece_normalizer", "version", "role_to_tok
 _IDLE_ROLES = ("bos", "eos", "pad", "mask", "additional")
 
 
-def recipes_of(
+def specs_of(
     folder: Folder, choice: Choice, tokenizer: Tokenizer, loadings: Mapping[str, Loading]
-) -> dict[str, Recipe]:
+) -> dict[str, EncodingSpec]:
     departures = Departures(folder, tokenizer)
-    recipes: dict[str, Recipe] = {}
+    specs: dict[str, EncodingSpec] = {}
     for loader, loading in loadings.items():
-        recipe = dict(_steps(folder, loading))
+        spec = dict(_steps(folder, loading))
         if loader == TOKENIZERS:
-            recipe |= dict(_saved_settings(folder))
-            recipe[ADDED] = departures.in_tokenizers()
+            spec |= dict(_saved_settings(folder))
+            spec[ADDED] = departures.in_tokenizers()
         else:
-            recipe |= dict(_by_class(folder, tokenizer, loading))
-            recipe[UNSEEN] = _why_unseen(folder, choice, tokenizer, loading)
+            spec |= dict(_by_class(folder, tokenizer, loading))
+            spec[UNSEEN] = _why_unseen(folder, choice, tokenizer, loading)
             rebuilds = loading.class_ is not None and loading.class_.backend != "generic"
             is_4 = loader == TRANSFORMERS_4
-            recipe[ADDED] = (
+            spec[ADDED] = (
                 departures.in_4(loading.class_) if is_4 else departures.in_5(rebuilds=rebuilds)
             )
         rules = folder.find(MergesTxt) if _cuts_merges_in_python(loader, loading, folder) else None
         if rules and any(rules.document.unframed):
-            recipe["loses the first, last merge"] = rules.document.unframed
-        if recipe.get("model.dropout"):
-            recipe[UNSEEN] = "BPE dropout splits each text at random"
-        recipes[loader] = {k: v for k, v in recipe.items() if v or k not in (ADDED, UNSEEN)}
-    return recipes | dict(_of_single_files(folder, tokenizer))
+            spec["loses the first, last merge"] = rules.document.unframed
+        if spec.get("model.dropout"):
+            spec[UNSEEN] = "BPE dropout splits each text at random"
+        specs[loader] = {k: v for k, v in spec.items() if v or k not in (ADDED, UNSEEN)}
+    return specs | dict(_of_single_files(folder, tokenizer))
 
 
 def _cuts_merges_in_python(loader: str, loading: Loading, folder: Folder) -> bool:
@@ -129,7 +129,7 @@ def _by_class(folder: Folder, tokenizer: Tokenizer, loading: Loading) -> Iterato
     if not loading.pipeline:
         for number, (_, model) in enumerate(folder.files.each(SentencePiece)):
             yield from (
-                (f"{key} {number + 1}" if number else key, v) for key, v in model.recipe.items()
+                (f"{key} {number + 1}" if number else key, v) for key, v in model.spec.items()
             )
         if tekken := folder.find(Tekken):
             yield "tekken.json", tekken.document.values
@@ -178,7 +178,7 @@ def _why_unseen(
     return "no file says how text is split" if lacks_merges or lacks_class else None
 
 
-def _of_single_files(folder: Folder, tokenizer: Tokenizer) -> Iterator[tuple[str, Recipe]]:
+def _of_single_files(folder: Folder, tokenizer: Tokenizer) -> Iterator[tuple[str, EncodingSpec]]:
     """What the classes convert, and other programs read, even beside a tokenizer.json."""
 
     def unless_loaded(vocabulary: Vocabulary | None) -> str | None:
@@ -189,8 +189,8 @@ def _of_single_files(folder: Folder, tokenizer: Tokenizer) -> Iterator[tuple[str
 
     for file in folder.files.files:
         match file.document:
-            case SentencePiece(pieces=pieces, recipe=recipe):
-                yield file.usual_name, {**recipe, "pieces": pieces.fingerprint}
+            case SentencePiece(pieces=pieces, spec=spec):
+                yield file.usual_name, {**spec, "pieces": pieces.fingerprint}
             case VocabJson(vocabulary=tokens) | VocabTxt(lines=tokens):
                 yield file.usual_name, {"tokens": unless_loaded(tokens)}
             case MergesTxt(merges=merges):

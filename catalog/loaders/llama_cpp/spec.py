@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from catalog.core.gguf import PREFIX
-from catalog.core.tokenizer import UNSEEN, WRAPPING, Recipe
+from catalog.core.tokenizer import UNSEEN, WRAPPING, EncodingSpec
 from catalog.loaders.llama_cpp import special
 from catalog.loaders.llama_cpp.loading import ROLE_BY_KEY, LoadedGguf
 from catalog.loaders.llama_cpp.refusals import refusals
 
 _SCORE_BYTES = 4
-# These change no id, or else do so only through another entry of the recipe.
+# These change no id, or else do so only through another entry of the spec.
 _ACCOUNTED_FOR = {
     *ROLE_BY_KEY,
     *(PREFIX + name for name in ("model", "pre", "precompiled_charsmap", "add_space_prefix")),
@@ -21,21 +21,21 @@ _ACCOUNTED_FOR = {
 }
 
 
-def recipe_of(loading: LoadedGguf) -> Recipe:
-    recipe: dict[str, Any] = {
+def spec_of(loading: LoadedGguf) -> EncodingSpec:
+    spec: dict[str, Any] = {
         "model": loading.kind_name,
         "pre": loading.pre,
         "strips spaces": loading.strips,
     }
-    recipe |= _of_engine(loading)
-    recipe |= _other_keys(loading)
-    recipe |= _types_that_builds_disagree_on(loading)
-    recipe["refused for"] = sorted({r.key for r in refusals(loading)}) or None
-    recipe["tokens that a NUL cuts short"] = _cut_short(loading)
-    recipe[WRAPPING] = _wrapping(loading)
+    spec |= _of_engine(loading)
+    spec |= _other_keys(loading)
+    spec |= _types_that_builds_disagree_on(loading)
+    spec["refused for"] = sorted({r.key for r in refusals(loading)}) or None
+    spec["tokens that a NUL cuts short"] = _cut_short(loading)
+    spec[WRAPPING] = _wrapping(loading)
     if loading.kind.engine is None:
-        recipe[UNSEEN] = "the kind of vocabulary is not known"
-    return {key: value for key, value in recipe.items() if value is not None}
+        spec[UNSEEN] = "the kind of vocabulary is not known"
+    return {key: value for key, value in spec.items() if value is not None}
 
 
 def _wrapping(loading: LoadedGguf) -> list[list[int | None]] | str:

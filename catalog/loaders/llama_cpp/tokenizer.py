@@ -12,7 +12,7 @@ from catalog.loaders.configs.embedding import embedding_rows
 from catalog.loaders.folder import how_broken
 from catalog.loaders.llama_cpp.kinds import PRE_SPELLINGS
 from catalog.loaders.llama_cpp.loading import ID_SUFFIX, ROLE_BY_KEY, LoadedGguf
-from catalog.loaders.llama_cpp.spec import recipe_of
+from catalog.loaders.llama_cpp.spec import spec_of
 from catalog.loaders.roles.rows import NO_TOKEN
 
 _DEFAULT = "llama.cpp's default"
@@ -39,7 +39,7 @@ def resolve_gguf(files: ModelFiles, loading: LoadedGguf | None) -> Tokenizer:
     if loading is None:
         cause = _why_no_vocabulary(files)
         roles = tuple(Role(role, None, None, "unknown", None, cause) for role in MAIN_ROLES)
-        return replace(model, why_incomplete=cause, roles=roles, recipes={})
+        return replace(model, why_incomplete=cause, roles=roles, specs={})
     return replace(
         model,
         vocabulary=loading.vocabulary,
@@ -49,7 +49,7 @@ def resolve_gguf(files: ModelFiles, loading: LoadedGguf | None) -> Tokenizer:
         roles=tuple(_roles(loading)),
         algorithm=loading.kind.algorithm,
         spelling=PRE_SPELLINGS.get(loading.pre or "", loading.kind.spelling),
-        recipes={LLAMA_CPP: recipe_of(loading)},
+        specs={LLAMA_CPP: spec_of(loading)},
         adds_bos=_adds(loading, "bos"),
         adds_eos=_adds(loading, "eos"),
     )

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from catalog.checks import read_model as reading
-from catalog.core.model import Defect
+from catalog.core.model import Diagnostic
 from tests.faults.fixtures import db, models, run
 from tests.sources.conftest import hub, loopback_only
 
@@ -17,7 +17,7 @@ def with_rule(monkeypatch):
     def install(rule):
         def run_checks(account):
             values = {f.name: f.document.values for f in account.folder.files.files if f.document}
-            plain = Defect(file=None, key=None, message="", fix="")
+            plain = Diagnostic(file=None, key=None, message="", fix="")
             return tuple(
                 replace(
                     plain,
