@@ -404,7 +404,7 @@ class Catalog:
         With `hook`, no file that Git ignores is changed.
         """
         from catalog.checks.project.settings import project_settings
-        from catalog.queries.check import check
+        from catalog.queries.check.run import check
         from catalog.queries.tokenizer_objects import objects_saved
 
         settings = project_settings(config)
@@ -426,7 +426,7 @@ class Catalog:
 
     def rules(self, name: str | None = None) -> Listing[records.Rule]:
         """The rules of `check`, or the one with this name. It needs no catalog."""
-        from catalog.queries.check import rules
+        from catalog.queries.check.run import rules
 
         return rules(name)
 

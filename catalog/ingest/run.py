@@ -17,7 +17,7 @@ from catalog.ingest.readers import Readers
 from catalog.ingest.report import make_report
 from catalog.ingest.settle import settle
 from catalog.ingest.tally import Tally
-from catalog.queries.base_findings import update_base_findings
+from catalog.queries.check.base_findings import update_base_findings
 from catalog.records import IngestReport, Problem
 from catalog.sources import discover
 from catalog.sources.skipping import Exclusions

@@ -14,7 +14,7 @@ from catalog.db.shared_sets import forget_spare_decodes, free_unused
 from catalog.db.tables import alias, event, model, past_version
 from catalog.db.write import Writer
 from catalog.errors import UnknownModelError
-from catalog.queries.base_findings import update_base_findings
+from catalog.queries.check.base_findings import update_base_findings
 from catalog.queries.log import of_models
 from catalog.queries.names import globbed, is_glob, is_name, no_such_model
 from catalog.results import Listing

@@ -12,7 +12,7 @@ import catalog.checks.base_rules
 from catalog import Catalog
 from catalog.checks.registry import all_base_rules
 from catalog.errors import SourceError
-from catalog.queries import fine_tunes
+from catalog.queries.check import fine_tunes
 from catalog.ui.cli.app import app
 from tests.checks.folders import (
     ABSENT,

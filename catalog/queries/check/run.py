@@ -14,9 +14,9 @@ from catalog.core.model import SEVERITIES, Diagnostic
 from catalog.core.text import storable
 from catalog.db.engine import Database
 from catalog.errors import CatalogError, SourceError, UsageError
-from catalog.queries.checked import Checked, of_object, of_paths, of_stored
+from catalog.queries.check.checked import Checked, of_object, of_paths, of_stored
+from catalog.queries.check.not_checked import NO_BASE, NO_ROWS, SelectedRules
 from catalog.queries.current_files import names_to_check
-from catalog.queries.gaps import NO_BASE, NO_ROWS, SelectedRules
 from catalog.queries.targets import Target, models_at, stored_names
 from catalog.queries.tokenizer_objects import SavedObject
 from catalog.records import Finding, Rule
@@ -24,7 +24,7 @@ from catalog.results import AfterFix, Findings, Listing
 from catalog.sources.real_paths import real_path
 
 if TYPE_CHECKING:
-    from catalog.queries.fine_tunes import BaseCheck
+    from catalog.queries.check.fine_tunes import BaseCheck
 
 
 def check(
@@ -60,7 +60,7 @@ def check(
     against_base = _base_check(database, base, settings)
     mender = None
     if fix or diff:
-        from catalog.queries.fixing import mender_of
+        from catalog.queries.check.fixing import mender_of
 
         if objects:
             raise UsageError(f"{objects[0].name} is an object, and a fix works on files. Save it.")
@@ -148,7 +148,7 @@ def _require_known(words: list[str], settings: ProjectSettings) -> None:
 
 
 def _base_check(database: Database, base: Target | None, settings: ProjectSettings) -> "BaseCheck":
-    from catalog.queries.fine_tunes import BaseCheck
+    from catalog.queries.check.fine_tunes import BaseCheck
 
     if base is not None or settings.base is None:
         return BaseCheck(database, base)

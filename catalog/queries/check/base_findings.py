@@ -15,14 +15,14 @@ from catalog.db.tables import base_comparison, model
 from catalog.queries.common import plain_rows
 
 if TYPE_CHECKING:
-    from catalog.queries.alike import StoredFineTune
+    from catalog.queries.check.alike import StoredFineTune
 
 
 def update_base_findings(connection: Connection) -> None:
     """Compare anew each adapter that has changed, or whose base has changed, come or gone."""
     if not connection.scalar(select(exists().where(model.c.base_model.is_not(None)))):
         return
-    from catalog.queries import fine_tunes
+    from catalog.queries.check import fine_tunes
 
     before = dict(plain_rows(connection, select(*base_comparison.c["model_id", "digest"])))
     state_of = cache(partial(_state_of, connection))
@@ -60,7 +60,7 @@ def _state_of(
 
 
 def _load(connection: Connection, base: str | os.PathLike[str]) -> Model:
-    from catalog.queries.bases import base_at
+    from catalog.queries.check.bases import base_at
 
     if isinstance(base, str):
         return load_version(connection, version_named(connection, base))

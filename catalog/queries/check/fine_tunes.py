@@ -15,8 +15,8 @@ from catalog.db.engine import Database
 from catalog.db.load import load_version, version_named
 from catalog.errors import SourceError
 from catalog.loaders.configs.adapter import Adapter
-from catalog.queries.alike import StoredFineTune, stored_fine_tunes
-from catalog.queries.bases import Found, RecordedBases, base_model, identities_in
+from catalog.queries.check.alike import StoredFineTune, stored_fine_tunes
+from catalog.queries.check.bases import Found, RecordedBases, base_model, identities_in
 from catalog.queries.names import names_by_identity
 from catalog.queries.targets import Target
 from catalog.sources import is_remote

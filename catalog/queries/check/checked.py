@@ -14,9 +14,9 @@ from catalog.core.model import Diagnostic, Model
 from catalog.core.text import counted, storable
 from catalog.db.engine import Database
 from catalog.errors import SourceError
+from catalog.queries.check.not_checked import unreachable, unsearched
+from catalog.queries.check.stored import own_findings, stored_values
 from catalog.queries.current_files import StoredModel, has_rows, stored_models
-from catalog.queries.findings import own_findings, stored_values
-from catalog.queries.gaps import unreachable, unsearched
 from catalog.queries.targets import model_at, models_at
 from catalog.queries.tokenizer_objects import SavedObject, diagnostics_of_object
 from catalog.records import Finding
@@ -25,7 +25,7 @@ from catalog.sources import is_remote
 if TYPE_CHECKING:
     from catalog.checks.fix import Mender
     from catalog.formats.decode_cache import RecentDecodes
-    from catalog.queries.fine_tunes import BaseCheck
+    from catalog.queries.check.fine_tunes import BaseCheck
 
 _log = logging.getLogger(__name__)
 

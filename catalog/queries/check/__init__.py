@@ -1,0 +1,1 @@
+"""Runs `check`: finds the models that are meant, gets their findings, and selects among them."""
