@@ -21,7 +21,7 @@ from catalog.core.arguments import check_numbers, check_text, one_of, one_or_man
 from catalog.db.engine import Database, transaction
 from catalog.db.location import catalog_path
 from catalog.errors import UsageError
-from catalog.queries.names import full_name, means_many, some_models
+from catalog.queries.targets.names import full_name, means_many, some_models
 from catalog.results import Findings, Listing, Row, Stream
 
 if TYPE_CHECKING:
@@ -167,9 +167,9 @@ class Catalog:
 
         `decoded` matches the text that a token stands for. `model` is a glob or a part of a name.
         """
-        from catalog.queries.matching import Wanted
-        from catalog.queries.role_search import search_role
-        from catalog.queries.search import search
+        from catalog.queries.search.by_role import search_role
+        from catalog.queries.search.by_token import search
+        from catalog.queries.search.matching import Wanted
         from catalog.queries.shared import checked_role
 
         if text is None and id is None and not (role or special or added):
@@ -321,8 +321,8 @@ class Catalog:
         """
         from catalog.compare.compat import compat
         from catalog.queries.fits import fits
-        from catalog.queries.targets import one_model
-        from catalog.queries.tokenizer_objects import objects_saved
+        from catalog.queries.targets.objects import objects_saved
+        from catalog.queries.targets.paths import one_model
 
         one_of("use", use, get_args(records.Use))
         check_numbers(least=0, limit=limit)
@@ -405,7 +405,7 @@ class Catalog:
         """
         from catalog.checks.project.settings import project_settings
         from catalog.queries.check.run import check
-        from catalog.queries.tokenizer_objects import objects_saved
+        from catalog.queries.targets.objects import objects_saved
 
         settings = project_settings(config)
         with objects_saved(base, *targets) as (saved_base, *saved):
@@ -476,7 +476,7 @@ class Catalog:
 
         Each is given by full name or glob, and may be one that was pruned.
         """
-        from catalog.queries.forgetting import remove
+        from catalog.queries.removal import remove
 
         with self._database.write(create=False) as connection, transaction(connection):
             return remove(connection, models)
@@ -488,7 +488,7 @@ class Catalog:
 
         The latest `keep` of each model stay, and so do those that were still current at `before`.
         """
-        from catalog.queries.forgetting import trim
+        from catalog.queries.removal import trim
 
         check_numbers(least=0, keep=keep)
         if keep is None and before is None:
@@ -515,8 +515,8 @@ class Catalog:
     def _compared(
         self, a: _Model, b: _Model, compare: Callable[..., _Answer], probe: bool, text: _Path | None
     ) -> _Answer:
-        from catalog.queries.targets import two_models
-        from catalog.queries.tokenizer_objects import objects_saved
+        from catalog.queries.targets.objects import objects_saved
+        from catalog.queries.targets.paths import two_models
 
         with objects_saved(a, b) as (first, second):
             models = two_models(self._database, first, second)

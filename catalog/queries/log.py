@@ -9,7 +9,7 @@ from catalog.core.text import storable
 from catalog.db.counts import count_rows
 from catalog.db.history import moment
 from catalog.db.tables import event
-from catalog.queries.names import globbed, is_glob, is_logged, name_meant
+from catalog.queries.targets.names import globbed, is_glob, is_logged, name_meant
 from catalog.records import Event
 from catalog.results import Listing
 

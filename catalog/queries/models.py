@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, func, or_, select
 from catalog.db.counts import count_rows
 from catalog.db.tables import model, token_entry, token_list, token_set_list
 from catalog.queries.common import count_incomplete
-from catalog.queries.names import name_filter
+from catalog.queries.targets.names import name_filter
 from catalog.records import Model
 from catalog.results import Listing
 

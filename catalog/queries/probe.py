@@ -14,7 +14,7 @@ from catalog.core.model import NamedModel
 from catalog.db.engine import Database
 from catalog.loaders.engines.splitter import Splitter
 from catalog.queries.splittable import one_to_split
-from catalog.queries.targets import Target
+from catalog.queries.targets.paths import Target
 from catalog.records import Compat, Diff
 
 Found = TypeVar("Found", Diff, Compat)

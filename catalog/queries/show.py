@@ -15,7 +15,7 @@ from catalog.core.tokenizer import MAIN_ROLES, Tokenizer
 from catalog.core.vocabulary import Vocabulary
 from catalog.db.findings import base_findings
 from catalog.db.load import load_version, tokens_of
-from catalog.queries.versions import find_version
+from catalog.queries.targets.versions import find_version
 from catalog.records import (
     ChatTemplate,
     DeclaredId,

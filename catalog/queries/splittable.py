@@ -17,8 +17,8 @@ from catalog.errors import CatalogError, UsageError
 from catalog.formats.decode_cache import RecentDecodes
 from catalog.loaders.engines.model import Splittable, splittable
 from catalog.queries.common import among
-from catalog.queries.current_files import PLACE, find_again
-from catalog.queries.targets import Target, model_at, models_at, stored_name, stored_names
+from catalog.queries.targets.current_files import PLACE, find_again
+from catalog.queries.targets.paths import Target, model_at, models_at, stored_name, stored_names
 from catalog.records import EngineChoice
 from catalog.sources import is_remote
 

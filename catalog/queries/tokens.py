@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from catalog.db.counts import count_answer
 from catalog.db.load import load_version, tokens_of
 from catalog.queries.common import TOKEN_COLUMNS, among
-from catalog.queries.versions import find_version
+from catalog.queries.targets.versions import find_version
 from catalog.records import Token
 from catalog.results import Stream
 

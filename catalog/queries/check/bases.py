@@ -12,10 +12,10 @@ from catalog.core.text import printable, storable
 from catalog.db.engine import Database
 from catalog.db.tables import alias
 from catalog.errors import NoCatalogError, SourceError, StorageError
-from catalog.queries.current_files import repointed_aliases, stored_models
-from catalog.queries.names import names_by_identity
-from catalog.queries.targets import Target, model_at, one_model, stored_name
-from catalog.queries.tokenizer_objects import name_of
+from catalog.queries.targets.current_files import repointed_aliases, stored_models
+from catalog.queries.targets.names import names_by_identity
+from catalog.queries.targets.objects import name_of
+from catalog.queries.targets.paths import Target, model_at, one_model, stored_name
 from catalog.sources import is_remote
 from catalog.sources.address import DEFAULT_BRANCH, HUB_START, repository_address
 from catalog.sources.bases import cached_snapshot, holds_a_model, untokenized_files

@@ -16,9 +16,9 @@ from catalog.db.engine import Database
 from catalog.errors import SourceError
 from catalog.queries.check.not_checked import unreachable, unsearched
 from catalog.queries.check.stored import own_findings, stored_values
-from catalog.queries.current_files import StoredModel, has_rows, stored_models
-from catalog.queries.targets import model_at, models_at
-from catalog.queries.tokenizer_objects import SavedObject, diagnostics_of_object
+from catalog.queries.targets.current_files import StoredModel, has_rows, stored_models
+from catalog.queries.targets.objects import SavedObject, diagnostics_of_object
+from catalog.queries.targets.paths import model_at, models_at
 from catalog.records import Finding
 from catalog.sources import is_remote
 

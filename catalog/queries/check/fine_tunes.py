@@ -17,8 +17,8 @@ from catalog.errors import SourceError
 from catalog.loaders.configs.adapter import Adapter
 from catalog.queries.check.alike import StoredFineTune, stored_fine_tunes
 from catalog.queries.check.bases import Found, RecordedBases, base_model, identities_in
-from catalog.queries.names import names_by_identity
-from catalog.queries.targets import Target
+from catalog.queries.targets.names import names_by_identity
+from catalog.queries.targets.paths import Target
 from catalog.sources import is_remote
 
 _BASES_KEPT = 16

@@ -16,9 +16,9 @@ from catalog.db.engine import Database
 from catalog.errors import CatalogError, SourceError, UsageError
 from catalog.queries.check.checked import Checked, of_object, of_paths, of_stored
 from catalog.queries.check.not_checked import NO_BASE, NO_ROWS, SelectedRules
-from catalog.queries.current_files import names_to_check
-from catalog.queries.targets import Target, models_at, stored_names
-from catalog.queries.tokenizer_objects import SavedObject
+from catalog.queries.targets.current_files import names_to_check
+from catalog.queries.targets.objects import SavedObject
+from catalog.queries.targets.paths import Target, models_at, stored_names
 from catalog.records import Finding, Rule
 from catalog.results import AfterFix, Findings, Listing
 from catalog.sources.real_paths import real_path

@@ -26,7 +26,7 @@ from catalog.db.tables import (
 )
 from catalog.queries.common import TOKEN_COLUMNS, among, count_incomplete, plain_rows
 from catalog.queries.deadline import Deadline
-from catalog.queries.matching import Matcher, Wanted, matchers_by_spelling
+from catalog.queries.search.matching import Matcher, Wanted, matchers_by_spelling
 from catalog.records import Token
 from catalog.results import Stream
 

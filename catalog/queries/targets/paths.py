@@ -16,9 +16,9 @@ from catalog.core.model import Model, NamedModel
 from catalog.core.text import first_few, printable, storable
 from catalog.db.engine import Database
 from catalog.errors import NoCatalogError, SourceError, StorageError
-from catalog.queries.names import is_name, names_meant
-from catalog.queries.tokenizer_objects import SavedObject, name_of, with_shared_settings
-from catalog.queries.versions import find_version, load_named
+from catalog.queries.targets.names import is_name, names_meant
+from catalog.queries.targets.objects import SavedObject, name_of, with_shared_settings
+from catalog.queries.targets.versions import find_version, load_named
 
 T = TypeVar("T")
 Target = str | os.PathLike[str]

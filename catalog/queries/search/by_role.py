@@ -25,7 +25,7 @@ from catalog.db.tables import (
 )
 from catalog.queries.common import IS_ADDED, TOKEN_COLUMNS, among, grouped, plain_rows
 from catalog.queries.deadline import Deadline
-from catalog.queries.matching import Wanted, matchers_by_spelling
+from catalog.queries.search.matching import Wanted, matchers_by_spelling
 from catalog.records import Token
 from catalog.results import Stream
 

@@ -16,7 +16,7 @@ from catalog.db.write import Writer
 from catalog.errors import UnknownModelError
 from catalog.queries.check.base_findings import update_base_findings
 from catalog.queries.log import of_models
-from catalog.queries.names import globbed, is_glob, is_name, no_such_model
+from catalog.queries.targets.names import globbed, is_glob, is_name, no_such_model
 from catalog.results import Listing
 
 _WHY = "removed on request"

@@ -13,7 +13,14 @@ from catalog.db.tables import event, past_version
 from catalog.db.versions import Version, kept_version
 from catalog.errors import UnknownModelError
 from catalog.queries.log import logged_name
-from catalog.queries.names import AT_COMMIT, VERSION, at_commit, full_name, is_name, removed_model
+from catalog.queries.targets.names import (
+    AT_COMMIT,
+    VERSION,
+    at_commit,
+    full_name,
+    is_name,
+    removed_model,
+)
 
 
 class NamedVersion(NamedTuple):

@@ -15,7 +15,7 @@ from catalog.db.names import ALIASES
 from catalog.db.tables import alias, model
 from catalog.errors import UnknownModelError
 from catalog.queries.common import among
-from catalog.queries.names import globbed, is_glob, names_meant
+from catalog.queries.targets.names import globbed, is_glob, names_meant
 from catalog.sources import discover, is_remote
 from catalog.sources.gone import leads_to
 from catalog.sources.hub_cache import BELOW_REF

@@ -1,0 +1,1 @@
+"""Finds the models that have a token."""
