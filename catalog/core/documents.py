@@ -1,11 +1,13 @@
 """What each kind of file says, taken alone and as written."""
 
 from collections.abc import Iterator, Mapping
+from enum import StrEnum
 from typing import Any, Literal, TypeVar
 
 import msgspec
 
 from catalog.core.file_kinds import FileKind
+from catalog.core.repairs import Repair
 from catalog.core.vocabulary import Merges, Vocabulary
 
 Algorithm = Literal["BPE", "Unigram", "WordPiece", "WordLevel"]
@@ -26,8 +28,8 @@ class WrittenToken(msgspec.Struct, frozen=True, gc=False):
 class Document(msgspec.Struct, frozen=True, kw_only=True):
     values: Mapping[str, Any] = {}
     """Every top-level key as plain JSON data, but for the lists of tokens and merges."""
-    repairs: tuple[str, ...] = ()
-    """What had to be mended to read the file, such as "byte order mark"."""
+    repairs: tuple[Repair, ...] = ()
+    """What had to be repaired to read the file."""
 
 
 class RoleDocument(Document, frozen=True, kw_only=True):
@@ -95,6 +97,17 @@ class MergesTxt(Document, frozen=True, kw_only=True):
     the first merge for the one, and the last merge for what follows the other."""
 
 
+class Flaw(StrEnum):
+    """A reason why the sentencepiece library refuses a model. The text follows "The model has"."""
+
+    EMPTY_PIECE = "an empty piece"
+    REPEATED_PIECE = "the same piece twice"
+    SEVERAL_UNKNOWN_PIECES = "more than one unknown piece"
+    NO_UNKNOWN_PIECE = "no unknown piece"
+    WRONG_BYTE_PIECES = "byte pieces that do not fit its byte_fallback"
+    DAMAGED_NORMALIZATION = "damaged normalization rules"
+
+
 class SentencePiece(Document, frozen=True, kw_only=True):
     algorithm: Algorithm
     pieces: Vocabulary
@@ -102,8 +115,7 @@ class SentencePiece(Document, frozen=True, kw_only=True):
     user_defined_ids: tuple[int, ...]
     role_ids: Mapping[str, int]
     """The trainer's unk, bos, eos and pad ids, less those that are turned off."""
-    flaw: str | None = None
-    """What the sentencepiece library would refuse the model for."""
+    flaw: Flaw | None = None
     spec: Mapping[str, Any] = {}
     """All but the pieces' text that decides how SentencePiece encodes, long parts as digests."""
 
@@ -159,9 +171,12 @@ ProblemKind = Literal["lfs-pointer", "unreadable"]
 class FileProblem(Exception):
     """Why a file cannot be read. The message gives the cause and the place, not the file's name."""
 
-    def __init__(self, message: str, kind: ProblemKind = "unreadable") -> None:
+    def __init__(
+        self, message: str, kind: ProblemKind = "unreadable", *, line: int | None = None
+    ) -> None:
         super().__init__(message)
         self.kind = kind
+        self.line = line
 
 
 class File(msgspec.Struct, frozen=True):
@@ -176,6 +191,8 @@ class File(msgspec.Struct, frozen=True):
     document: Document | None = None
     problem: str | None = None
     problem_kind: ProblemKind | None = None
+    problem_line: int | None = None
+    """The line, counted from 1, that the problem names."""
 
 
 D = TypeVar("D", bound=Document)

@@ -18,8 +18,8 @@ from catalog.core.documents import (
     TokenizerConfig,
     WrittenToken,
 )
+from catalog.core.repairs import Repair, Repairs
 from catalog.core.tokenizer import STANDARD_ROLES
-from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.json_strict import load_object, plain, read_json
 from catalog.formats.shapes import (
@@ -118,7 +118,7 @@ def _decoder_tokens(value: object, repairs: Repairs) -> tuple[WrittenToken, ...]
     entries = expect_object(value, _DECODER)
     check_tokens(len(entries))
     if any(type(entry) is not dict or None in entry.values() for entry in entries.values()):
-        repairs.append("added tokens without whole flags")
+        repairs.append(Repair.INCOMPLETE_FLAGS)
     # A config can list thousands, so the usual shape is converted in one call.
     try:
         tokens = msgspec.convert(entries, dict[int, WrittenToken], str_keys=True)

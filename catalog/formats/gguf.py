@@ -10,11 +10,11 @@ from catalog.core import limits
 from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem
 from catalog.core.gguf import CHARSMAP, MERGES, SCORES, TOKEN_TYPES, TOKENS, Gguf
+from catalog.core.repairs import Repairs
 from catalog.core.tensors import may_be_token_table
 from catalog.core.text import counted
 from catalog.core.vocabulary import Merges
 from catalog.formats import pieces
-from catalog.formats.encoding import Repairs
 from catalog.formats.gguf_header import FLOAT, INTEGER, STRING, Array, Header
 from catalog.formats.notes import Parsed, decode_once
 from catalog.formats.shapes import excerpt

@@ -7,10 +7,9 @@ import msgspec
 
 from catalog.core import limits
 from catalog.core.decoding import DecodeCache, RawBytes
+from catalog.core.repairs import Repair, Repairs
 from catalog.core.vocabulary import Vocabulary
-from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
-from catalog.formats.json_repair import DUPLICATE_KEY
 from catalog.formats.json_strict import load_as
 from catalog.formats.notes import Parsed, decode_once
 
@@ -30,5 +29,5 @@ def _decode(data: bytes, repairs: Repairs) -> Parsed:
     vocabulary = Vocabulary.from_mapping(ids)
     # Only a repeated key makes quotation marks vanish.
     if 2 * len(ids) + vocabulary.text.count(b'"') < data.count(b'"'):
-        repairs.append(DUPLICATE_KEY)
+        repairs.append(Repair.DUPLICATE_KEY)
     return Parsed(vocabulary)

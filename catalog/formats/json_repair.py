@@ -13,12 +13,12 @@ import msgspec
 
 from catalog.core import limits
 from catalog.core.documents import FileProblem
-from catalog.formats.encoding import Repairs, place, refuse_conflict_markers, unify_line_ends
+from catalog.core.repairs import Repair, Repairs
+from catalog.formats.encoding import problem_at, refuse_conflict_markers, unify_line_ends
 from catalog.formats.guards import check_count
 from catalog.formats.json_wrapping import blank, check_text_after, find_start, remove_table_pipes
 from catalog.formats.shapes import FLOAT_KEY
 
-DUPLICATE_KEY = "duplicate key"
 # A string that is never closed ends with its line, so that no text is scanned twice.
 STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'
 COMMENT = r"//.*|#.*|/\*(?s:.*?)(?:\*/|\Z)"
@@ -28,11 +28,11 @@ _NOISE = re.compile(
     r"|(?P<spaces>[\xa0\u2000-\u200b\u202f\u2060\u3000\ufeff\f]+)"
 )
 _TRAILING_COMMA = re.compile(rf"{STRING}|(?P<commas>,)(?=\s*+[]}}])")
-_REPAIR_NAMES = {
-    "comments": "comments",
-    "constants": "Python's True, False or None",
-    "spaces": "non-breaking spaces",
-    "commas": "trailing commas",
+_REPAIR_BY_GROUP = {
+    "comments": Repair.COMMENTS,
+    "constants": Repair.PYTHON_CONSTANTS,
+    "spaces": Repair.NON_BREAKING_SPACES,
+    "commas": Repair.TRAILING_COMMAS,
 }
 _CONSTANTS = {"True": "true", "False": "false", "None": "null"}
 _LONE_SURROGATE = re.compile(r"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.", re.IGNORECASE)
@@ -52,7 +52,7 @@ def mend(text: str, repairs: Repairs) -> bytes:
     text = unify_line_ends(text, repairs)
     check_count("lines", text.count("\n"), limits.JSON_ITEMS)
     if text.rstrip().endswith(("\0", "\x1a")):
-        repairs.append("trailing NUL or Ctrl-Z")
+        repairs.append(Repair.TRAILING_NUL)
         text = text.rstrip("\0\x1a \t\n")
     if not text.strip():
         raise FileProblem("the file is empty")
@@ -84,7 +84,7 @@ def _parse(text: str, start: int, repairs: Repairs) -> tuple[Any, int]:
     def to_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members = dict(pairs)
         if len(members) < len(pairs):
-            repairs.append(DUPLICATE_KEY)
+            repairs.append(Repair.DUPLICATE_KEY)
         return members
 
     def to_integer(digits: str) -> int:
@@ -112,7 +112,7 @@ def _overwrite(pattern: re.Pattern[str], text: str, repairs: Repairs) -> str:
     def replacement(match: re.Match[str]) -> str:
         if match.lastgroup is None:
             return match[0]
-        repairs.append(_REPAIR_NAMES[match.lastgroup])
+        repairs.append(_REPAIR_BY_GROUP[match.lastgroup])
         return _CONSTANTS.get(match[0]) or blank(match[0])
 
     return pattern.sub(replacement, text)
@@ -120,13 +120,12 @@ def _overwrite(pattern: re.Pattern[str], text: str, repairs: Repairs) -> str:
 
 def _problem_at_first(pattern: re.Pattern[str], text: str, cause: str) -> FileProblem:
     offset = next((match.start(1) for match in pattern.finditer(text) if match[1]), 0)
-    return FileProblem(f"{place(text, offset)}: {cause}")
+    return problem_at(text, offset, cause)
 
 
 def _syntax_problem(text: str, error: json.JSONDecodeError) -> FileProblem:
     if error.msg.startswith("Unterminated") or _UNFINISHED_WORD.match(text, error.pos):
-        where = place(text, len(text.rstrip()))
-        return FileProblem(f"{where}: the file is cut off before the JSON ends")
+        return problem_at(text, len(text.rstrip()), "the file is cut off before the JSON ends")
     found = text[error.pos]
     if found in "'‘’“”„":
         cause = f"{found} where JSON needs a straight double quote"
@@ -135,4 +134,4 @@ def _syntax_problem(text: str, error: json.JSONDecodeError) -> FileProblem:
     else:
         causes = (ours for theirs, ours in _CAUSES.items() if error.msg.startswith(theirs))
         cause = next(causes, error.msg)
-    return FileProblem(f"{place(text, error.pos)}: not valid JSON: {cause}")
+    return problem_at(text, error.pos, f"not valid JSON: {cause}")

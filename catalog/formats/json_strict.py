@@ -9,9 +9,10 @@ from msgspec.structs import replace
 from catalog.core import limits
 from catalog.core.decoding import RawBytes
 from catalog.core.documents import Document, FileProblem
-from catalog.formats.encoding import Repairs, decode_text, unify_line_ends
+from catalog.core.repairs import Repair, Repairs
+from catalog.formats.encoding import decode_text, unify_line_ends
 from catalog.formats.guards import check_count, too_deep
-from catalog.formats.json_repair import DUPLICATE_KEY, mend
+from catalog.formats.json_repair import mend
 from catalog.formats.shapes import describe, non_finite, wrong_shape
 
 D = TypeVar("D", bound=Document)
@@ -75,7 +76,7 @@ def load(raw: RawBytes, repairs: Repairs) -> Any:
     value = msgspec.json.decode(data)
     # Only a repeated key makes strings vanish. Counting them is far cheaper than a hook.
     if b"{" in data and msgspec.json.encode(value).count(b'"') < data.count(b'"'):
-        repairs.append(DUPLICATE_KEY)
+        repairs.append(Repair.DUPLICATE_KEY)
     return value
 
 
@@ -106,7 +107,7 @@ def members(raw: RawBytes, key: str | None, repairs: Repairs) -> dict[str, msgsp
         raise wrong_shape(key or "the file", "an object", load(raw, repairs)) from None
     found = {name.text: value for name, value in pairs.items()}
     if len(found) < len(pairs):
-        repairs.append(DUPLICATE_KEY)
+        repairs.append(Repair.DUPLICATE_KEY)
     return found
 
 
@@ -126,6 +127,6 @@ def _settle(container: Any, depth: int, repairs: Repairs) -> None:
     for key, item in container.items() if type(container) is dict else enumerate(container):
         if type(item) is dict and (number := non_finite(item)) is not None:
             container[key] = number
-            repairs.append("NaN or Infinity")
+            repairs.append(Repair.NON_FINITE_NUMBERS)
         elif type(item) is dict or type(item) is list:
             _settle(item, depth + 1, repairs)

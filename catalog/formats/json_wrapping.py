@@ -2,8 +2,8 @@
 
 import re
 
-from catalog.core.documents import FileProblem
-from catalog.formats.encoding import Repairs, place
+from catalog.core.repairs import Repair, Repairs
+from catalog.formats.encoding import problem_at
 
 # No line of JSON starts with a pipe, and no string spans lines, so these never match in one.
 _TABLE_ROW = re.compile(r"^[ \t]*+\|.*", re.MULTILINE)
@@ -24,7 +24,7 @@ def blank(text: str) -> str:
 def remove_table_pipes(text: str, repairs: Repairs) -> str:
     text, rows = _TABLE_ROW.subn(_cell_of_row, text)
     if rows:
-        repairs.append("table pipes")
+        repairs.append(Repair.TABLE_PIPES)
     return text
 
 
@@ -42,7 +42,7 @@ def find_start(text: str, repairs: Repairs) -> int:
     opening = _OPENING_LINE.search(text[first:])
     if opening is None or _JSON_LINE.search(above := text[first : first + opening.end()]):
         return first
-    _note_wrapping(above, "text above", repairs)
+    _note_wrapping(above, Repair.TEXT_ABOVE, repairs)
     return first + opening.end()
 
 
@@ -51,31 +51,31 @@ def check_text_after(text: str, end: int, repairs: Repairs) -> None:
     end = _skip_comments(text, end, repairs)
     after = text[end:]
     if after.rstrip() == ",":
-        repairs.append("trailing commas")
+        repairs.append(Repair.TRAILING_COMMAS)
     elif after.startswith(":"):
-        raise FileProblem(f"{place(text, end)}: the JSON's opening brace is missing")
+        raise problem_at(text, end, "the JSON's opening brace is missing")
     elif more := _JSON_LINE.search(after):
         is_document = more[0].lstrip().startswith(("{", "["))
         cause = "a second JSON document" if is_document else "more JSON after the closing brace"
         offset = end + more.end() - len(more[0].lstrip())
-        raise FileProblem(f"{place(text, offset)}: {cause}: keep one object in the file")
+        raise problem_at(text, offset, f"{cause}: keep one object in the file")
     else:
-        _note_wrapping(after, "text below", repairs)
+        _note_wrapping(after, Repair.TEXT_BELOW, repairs)
 
 
 def _skip_comments(text: str, start: int, repairs: Repairs) -> int:
     skipped = _LEADING_COMMENTS.match(text, start)
     assert skipped, "the pattern matches nothing at all, too"
     if skipped[0].strip():
-        repairs.append("comments")
+        repairs.append(Repair.COMMENTS)
     elif not skipped[0].isascii():
-        repairs.append("non-breaking spaces")
+        repairs.append(Repair.NON_BREAKING_SPACES)
     return skipped.end()
 
 
-def _note_wrapping(wrapping: str, repair: str, repairs: Repairs) -> None:
+def _note_wrapping(wrapping: str, repair: Repair, repairs: Repairs) -> None:
     rest, fences = _FENCE.subn("", wrapping)
     if fences:
-        repairs.append("Markdown fence")
+        repairs.append(Repair.MARKDOWN_FENCE)
     if rest.strip():
         repairs.append(repair)

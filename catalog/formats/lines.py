@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from catalog.formats.encoding import Repairs, decode_text, refuse_conflict_markers, unify_line_ends
+from catalog.core.repairs import Repair, Repairs
+from catalog.formats.encoding import decode_text, refuse_conflict_markers, unify_line_ends
 from catalog.formats.guards import check_tokens
 
 _PADDING = "\0\x1a"
@@ -35,7 +36,7 @@ def ended_lines(data: bytes, repairs: Repairs) -> tuple[int, str]:
     if "\n" not in text:
         text = unify_line_ends(text, repairs)
     elif "\r\n" in text:
-        repairs.append("CRLF line ends")
+        repairs.append(Repair.CRLF)
         text = text.replace("\r\n", "\n")
     refuse_conflict_markers(text)
     check_tokens(text.count("\n"), "lines")
@@ -48,14 +49,14 @@ def ended_lines(data: bytes, repairs: Repairs) -> tuple[int, str]:
 def unwrap(text: str, repairs: Repairs) -> tuple[str, int]:
     """The text less a title, a fence round all of it and padding, and how many lines went above."""
     if text.endswith(tuple(_PADDING)) and text.rstrip(_PADDING).endswith("\n"):
-        repairs.append("trailing NUL or Ctrl-Z")
+        repairs.append(Repair.TRAILING_NUL)
         text = text.rstrip(_PADDING)
     start, end = 0, len(text)
     if title := _TITLE.match(text):
-        repairs.append("text above")
+        repairs.append(Repair.TEXT_ABOVE)
         start = title.end()
     if (fence := _OPENING_FENCE.match(text, start)) and text.rstrip().endswith(_CLOSING_FENCE):
-        repairs.append("Markdown fence")
+        repairs.append(Repair.MARKDOWN_FENCE)
         start, end = fence.end(), text.rindex(_CLOSING_FENCE) + 1
     return text[start:end], text.count("\n", 0, start)
 
@@ -70,5 +71,5 @@ def _without_table_pipes(text: str, repairs: Repairs) -> str:
         cells.append(row[2:-2] + "\n")
     if not cells:
         return text
-    repairs.append("table pipes")
+    repairs.append(Repair.TABLE_PIPES)
     return "".join(cells)

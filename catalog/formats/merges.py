@@ -3,9 +3,10 @@
 from functools import partial
 
 from catalog.core.decoding import DecodeCache
-from catalog.core.documents import FileProblem, MergesTxt
+from catalog.core.documents import MergesTxt
+from catalog.core.repairs import Repair, Repairs
 from catalog.core.vocabulary import TOKEN_END, Merges, are_pairs
-from catalog.formats.encoding import Repairs
+from catalog.formats.encoding import problem_on_line
 from catalog.formats.lines import ended_lines
 from catalog.formats.notes import Parsed, decode_once
 from catalog.formats.shapes import excerpt
@@ -28,7 +29,7 @@ def _decode(data: bytes, repairs: Repairs) -> Parsed:
     top = enumerate(lines.split(TOKEN_END, _MOST_TITLE_LINES)[:-1], 1)
     header_line = next((number for number, line in top if line.startswith(_HEADER)), 0)
     if header_line > 1:
-        repairs.append("text above")
+        repairs.append(Repair.TEXT_ABOVE)
     rules = lines.split(TOKEN_END, header_line)[-1]
     if are_pairs(rules) and _ONLY_A_SPACE not in TOKEN_END + rules:
         merges = Merges.from_text(rules)
@@ -41,7 +42,7 @@ def _decode(data: bytes, repairs: Repairs) -> Parsed:
 
 def _tidied(lines: list[str], first_number: int, repairs: Repairs) -> Merges:
     if not all(line.strip(" \t") for line in lines):
-        repairs.append("blank lines")
+        repairs.append(Repair.BLANK_LINES)
     numbered = enumerate(lines, first_number)
     return Merges.from_rules(_rule(line, n, repairs) for n, line in numbered if line.strip(" \t"))
 
@@ -54,7 +55,7 @@ def _rule(line: str, number: int, repairs: Repairs) -> str:
             # fastBPE writes how often the pair was seen.
             return f"{left} {right}"
         case [left, right]:
-            repairs.append("stray spaces")
+            repairs.append(Repair.STRAY_SPACES)
             return f"{left} {right}"
         case _:
-            raise FileProblem(f"line {number}: expected two tokens, found {excerpt(line)}")
+            raise problem_on_line(number, f"expected two tokens, found {excerpt(line)}")

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from catalog.core.decoding import DecodeCache, Decoded, RawBytes
+from catalog.core.repairs import Repair, Repairs
 from catalog.core.vocabulary import Merges, Vocabulary
-from catalog.formats.encoding import Repairs
 
 
 class Parsed(NamedTuple):
@@ -34,5 +34,5 @@ def decode_once(
 
     decoded = cache.fetch(label, raw, decode_with_notes)
     made, facts = msgspec.json.decode(decoded.notes)
-    repairs += made
+    repairs += map(Repair, made)
     return Parsed(decoded.vocabulary, decoded.merges, facts)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from xxhash import xxh3_64_hexdigest
 
+from catalog.core.repairs import Repair, Repairs
 from catalog.core.vocabulary import Vocabulary
-from catalog.formats.encoding import Repairs
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
 # Moves a score that lies halfway between two 32-bit floats to one side, whatever its last digit.
@@ -17,7 +17,7 @@ def decode_pieces(pieces: Sequence[bytes], repairs: Repairs) -> list[str]:
     try:
         return list(map(bytes.decode, pieces))
     except UnicodeDecodeError:
-        repairs.append("bytes that are not UTF-8 written as \\xNN")
+        repairs.append(Repair.INVALID_UTF_8)
         return [piece.decode(errors="backslashreplace") for piece in pieces]
 
 

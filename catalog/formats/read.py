@@ -72,7 +72,9 @@ def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
             file = replace(file, kind=kind, usual_name=usual_name_of(kind))
         return replace(file, document=_parse(file, data, cache))
     except FileProblem as problem:
-        return replace(file, problem=str(problem), problem_kind=problem.kind)
+        return replace(
+            file, problem=str(problem), problem_kind=problem.kind, problem_line=problem.line
+        )
     except MemoryError:
         raise OSError(errno.ENOMEM, "not enough memory to read it") from None
 

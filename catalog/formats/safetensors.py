@@ -4,8 +4,8 @@ from functools import partial
 
 from catalog.core import limits
 from catalog.core.documents import FileProblem, WeightIndex, Weights
+from catalog.core.repairs import Repairs
 from catalog.core.tensors import may_be_token_table
-from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_bytes
 from catalog.formats.json_strict import load_object, plain, read_json
 from catalog.formats.shapes import expect_id, expect_list, expect_object, expect_text, member
@@ -30,7 +30,7 @@ def read_safetensors(window: Window) -> Weights:
     try:
         return read_json(header[_LENGTH_BYTES:], partial(_parse_header, end))
     except FileProblem as problem:
-        raise FileProblem(f"in the header, {problem}") from None
+        raise FileProblem(f"in the header, {problem}", line=problem.line) from None
 
 
 def _parse_header(data_start: int, data: bytes, repairs: Repairs) -> Weights:

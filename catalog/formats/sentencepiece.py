@@ -9,8 +9,8 @@ from typing import Any
 from xxhash import xxh3_64_hexdigest
 
 from catalog.core.decoding import DecodeCache
-from catalog.core.documents import Algorithm, FileProblem, SentencePiece
-from catalog.formats.encoding import Repairs
+from catalog.core.documents import Algorithm, FileProblem, Flaw, SentencePiece
+from catalog.core.repairs import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.notes import Parsed, decode_once
 from catalog.formats.pieces import (
@@ -66,7 +66,7 @@ def read_sentencepiece(data: bytes, cache: DecodeCache) -> SentencePiece:
         control_ids=tuple(found.facts["control"]),
         user_defined_ids=tuple(found.facts["user_defined"]),
         role_ids={role: n for role, n in role_ids.items() if 0 <= n < found.vocabulary.end},
-        flaw=found.facts["flaw"],
+        flaw=Flaw(flaw) if (flaw := found.facts["flaw"]) else None,
         spec=found.facts["spec"],
     )
 
@@ -110,23 +110,23 @@ def _decode(data: bytes, repairs: Repairs) -> Parsed:
 
 def _flaw(
     model: Any, texts: list[bytes], ids_by_type: defaultdict[int, list[int]], may_repeat: bool
-) -> str | None:
+) -> Flaw | None:
     rules = model.normalizer_spec.precompiled_charsmap
     if not all(texts):
-        return "an empty piece"
+        return Flaw.EMPTY_PIECE
     # Except in a BPE model, a control piece may have the text of an ordinary one.
     is_bpe = _ALGORITHMS.get(model.trainer_spec.model_type) == "BPE"
     reserved = () if is_bpe else {*ids_by_type[UNKNOWN], *ids_by_type[CONTROL], *ids_by_type[BYTE]}
     if may_repeat and len({(text, n in reserved) for n, text in enumerate(texts)}) < len(texts):
-        return "the same piece twice"
+        return Flaw.REPEATED_PIECE
     if (count := len(ids_by_type[UNKNOWN])) > 1 or not (count or model.trainer_spec.byte_fallback):
-        return "more than one unknown piece" if count else "no unknown piece"
+        return Flaw.SEVERAL_UNKNOWN_PIECES if count else Flaw.NO_UNKNOWN_PIECE
     byte_pieces = {texts[number] for number in ids_by_type[BYTE]}
     if byte_pieces != (_BYTE_PIECES if model.trainer_spec.byte_fallback else set()):
-        return "byte pieces that do not fit its byte_fallback"
+        return Flaw.WRONG_BYTE_PIECES
     # The rules open with the size of their first part.
     if rules and int.from_bytes(rules[:4], "little") + 4 > len(rules):
-        return "damaged normalization rules"
+        return Flaw.DAMAGED_NORMALIZATION
     return None
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from catalog.core import limits
 from catalog.core.documents import FileProblem, WrittenToken
+from catalog.core.repairs import Repair, Repairs
 from catalog.core.text import visible
 from catalog.core.tokenizer import FLAGS
 from catalog.core.vocabulary import Vocabulary
-from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 
 FLOAT_KEY = "__float__"
@@ -77,10 +77,10 @@ def expect_text(value: object, key: str) -> str:
 def whole_number(value: object, repairs: Repairs) -> object:
     """`"5"` and `5.0` as 5, and anything else as it is."""
     if isinstance(value, str) and (numeral := _NUMERAL.fullmatch(value)):
-        repairs.append("numbers as strings")
+        repairs.append(Repair.NUMBERS_AS_STRINGS)
         return int(numeral[1])
     if isinstance(value, float) and value.is_integer() and abs(value) <= limits.HIGHEST_ID:
-        repairs.append("whole numbers with a decimal point")
+        repairs.append(Repair.DECIMAL_POINTS)
         return int(value)
     return value
 
@@ -98,7 +98,7 @@ def expect_flag(value: object, key: str, repairs: Repairs) -> bool | None:
     flag = _FLAG_SPELLINGS.get(str(value).lower()) if isinstance(value, str | int) else None
     if flag is None:
         raise wrong_shape(key, "true or false", value)
-    repairs.append("flags as numbers or strings")
+    repairs.append(Repair.FLAGS_NOT_BOOLEAN)
     return flag
 
 

@@ -7,8 +7,8 @@ import msgspec
 
 from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem, Tekken, WrittenToken
+from catalog.core.repairs import Repairs
 from catalog.core.vocabulary import Vocabulary
-from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.json_strict import load, load_each, members, plain, read_json
 from catalog.formats.notes import Parsed, decode_once

@@ -4,7 +4,8 @@ from pathlib import PurePosixPath
 
 from catalog.core import limits
 from catalog.core.documents import ChatTemplates
-from catalog.formats.encoding import Repairs, decode_text, refuse_conflict_markers, unify_line_ends
+from catalog.core.repairs import Repairs
+from catalog.formats.encoding import decode_text, refuse_conflict_markers, unify_line_ends
 from catalog.formats.guards import check_bytes
 from catalog.formats.json_strict import load_object, plain, read_json
 from catalog.formats.lines import unwrap

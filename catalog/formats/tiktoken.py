@@ -7,9 +7,10 @@ from functools import partial
 from catalog.core import limits
 from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem, Tiktoken
+from catalog.core.repairs import Repairs
 from catalog.core.spelling import spell_bytes, spell_each
 from catalog.core.vocabulary import Vocabulary
-from catalog.formats.encoding import Repairs, peek_text
+from catalog.formats.encoding import peek_text, problem_on_line
 from catalog.formats.lines import ended_lines
 from catalog.formats.notes import Parsed, decode_once
 from catalog.formats.shapes import excerpt
@@ -76,7 +77,7 @@ def _check_line(number: int, line: str) -> None:
         token_id = int(rank)
     except ValueError:
         cause = f"expected a token in base64 and its rank, found {excerpt(line)}"
-        raise FileProblem(f"line {number}: {cause}") from None
+        raise problem_on_line(number, cause) from None
     if not 0 <= token_id <= limits.HIGHEST_ID:
         cause = f"expected a rank from 0 to {limits.HIGHEST_ID:,}, found {excerpt(rank)}"
-        raise FileProblem(f"line {number}: {cause}")
+        raise problem_on_line(number, cause)

@@ -4,8 +4,9 @@ from functools import partial
 
 from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem, TokenList
+from catalog.core.repairs import Repairs
 from catalog.core.vocabulary import Vocabulary
-from catalog.formats.encoding import Repairs, decode_text
+from catalog.formats.encoding import decode_text
 from catalog.formats.guards import check_tokens
 from catalog.formats.json_strict import load, load_as, read_json
 from catalog.formats.notes import Parsed, decode_once

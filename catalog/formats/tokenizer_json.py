@@ -9,8 +9,8 @@ import msgspec
 from catalog.core import limits
 from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem, TokenizerJson, WrittenToken
+from catalog.core.repairs import Repair, Repairs
 from catalog.formats.configs import ROLE_SUFFIX
-from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.json_strict import load_each, members, plain, read_json
 from catalog.formats.shapes import expect_id, expect_list, expect_object, expect_token, member
@@ -31,9 +31,9 @@ def _parse(cache: DecodeCache, data: bytes, repairs: Repairs) -> TokenizerJson:
     raws, model = _split_at_model(cache, data, repairs) or _split_anywhere(cache, data, repairs)
     values = load_each(raws, repairs)
     if values.get(_ADDED, ()) is None:
-        repairs.append("null for the added tokens")
+        repairs.append(Repair.NULL_ADDED_TOKENS)
     elif _ADDED not in values:
-        repairs.append("no list of added tokens")
+        repairs.append(Repair.NO_ADDED_TOKENS)
     listed = values.pop(_ADDED, None)
     entries = [] if listed is None else expect_list(listed, _ADDED)
     added_tokens = _added_tokens(entries, repairs)

@@ -9,9 +9,9 @@ from xxhash import xxh3_64_hexdigest
 
 from catalog.core.decoding import DecodeCache, RawBytes
 from catalog.core.documents import Algorithm
+from catalog.core.repairs import Repair, Repairs
 from catalog.core.spelling import spell_bytes
 from catalog.core.vocabulary import Merges, Vocabulary, are_pairs, pack_text
-from catalog.formats.encoding import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.id_map import read_id_map
 from catalog.formats.json_strict import load, load_as, load_each, members
@@ -56,7 +56,7 @@ def _decode(raw: RawBytes, cache: DecodeCache, repairs: Repairs) -> Parsed:
     settings = load_each(raws, repairs)
     pieces: Sequence[_ScoredPiece | _Piece] | None = load_as(raw_vocab, list[_ScoredPiece])
     if pieces is None and (pieces := load_as(raw_vocab, list[_Piece])) is not None:
-        repairs.append("pieces without one score")
+        repairs.append(Repair.BAD_SCORES)
     if pieces is None:
         vocabulary = read_id_map(raw_vocab, cache, repairs) or _numbered_tokens(raw_vocab, repairs)
     else:
@@ -116,7 +116,7 @@ def _merges(raw: msgspec.Raw, repairs: Repairs) -> Merges | None:
         if written is None:
             return None
         if written == {}:
-            repairs.append("an object for the merges")
+            repairs.append(Repair.MERGES_AS_OBJECT)
         entries = [] if written == {} else expect_list(written, "model.merges")
         rules = [_rule(entry, index) for index, entry in enumerate(entries)]
     check_tokens(len(rules), "merges")

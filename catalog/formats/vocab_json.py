@@ -4,8 +4,8 @@ from functools import partial
 
 from catalog.core.decoding import DecodeCache
 from catalog.core.documents import VocabJson
+from catalog.core.repairs import Repairs
 from catalog.core.vocabulary import Vocabulary
-from catalog.formats.encoding import Repairs
 from catalog.formats.id_map import read_id_map
 from catalog.formats.json_strict import load_object, read_json
 from catalog.formats.notes import Parsed, decode_once

@@ -4,8 +4,8 @@ from functools import partial
 
 from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem, VocabTxt
+from catalog.core.repairs import Repair, Repairs
 from catalog.core.vocabulary import Vocabulary
-from catalog.formats.encoding import Repairs
 from catalog.formats.lines import split_lines
 from catalog.formats.notes import Parsed, decode_once
 
@@ -23,5 +23,5 @@ def _decode(data: bytes, repairs: Repairs) -> Parsed:
         raise FileProblem("the file is empty")
     if not lines[-1].strip(" \t"):
         # An editor may have left it, but dropping it would give other ids than loading does.
-        repairs.append("the blank last line is kept, because loading gives it an id")
+        repairs.append(Repair.BLANK_LAST_LINE)
     return Parsed(Vocabulary.from_list(lines))

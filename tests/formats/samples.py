@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 import struct
 
 from catalog.core.candidate import SourceFile
@@ -46,6 +47,8 @@ def document(usual_name, content, cache=None):
 def problem(usual_name, content):
     file = read(usual_name, content)
     assert file.document is None
+    named = re.match(r"(?:in the header, )?line (\d+)", file.problem)
+    assert file.problem_line == (named and int(named[1]))
     return file.problem
 
 

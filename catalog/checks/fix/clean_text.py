@@ -6,6 +6,7 @@ from catalog.checks.fix.clean_values import value_edits
 from catalog.checks.fix.json_edits import edited
 from catalog.checks.fix.refusal import CannotMend
 from catalog.core.documents import File, FileProblem
+from catalog.core.repairs import Repair
 from catalog.formats.encoding import decode_text, unify_line_ends
 from catalog.formats.json_places import value_end
 from catalog.formats.json_repair import COMMENT, STRING, mend
@@ -24,7 +25,7 @@ _MERGES_HEADER = "#version"
 
 def saved_cleanly(file: File, data: bytes) -> bytes:
     repairs = file.document.repairs if file.document else ()
-    if not set(repairs) - {"CRLF line ends"}:
+    if not set(repairs) - {Repair.CRLF}:
         return data
     try:
         if file.usual_name.endswith(".json"):
@@ -37,7 +38,7 @@ def saved_cleanly(file: File, data: bytes) -> bytes:
             return data
     except FileProblem as problem:
         raise CannotMend(str(problem)) from None
-    return (text.replace("\n", "\r\n") if "CRLF line ends" in repairs else text).encode()
+    return (text.replace("\n", "\r\n") if Repair.CRLF in repairs else text).encode()
 
 
 def _clean_json(file: File, saved: str) -> str:
@@ -63,7 +64,7 @@ def _without_noise(match: re.Match[str]) -> str:
 def _clean_lines(file: File, data: bytes) -> str:
     lines = split_lines(data, []).lines
     if file.kind == "merges" and file.document:
-        lines = _clean_merges(lines, "text above" in file.document.repairs)
+        lines = _clean_merges(lines, Repair.TEXT_ABOVE in file.document.repairs)
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -25,6 +25,7 @@ from catalog.core.documents import File
 from catalog.core.edits import SaveCleanly
 from catalog.core.file_kinds import VOCABULARY_KINDS, FileKind
 from catalog.core.model import Diagnostic
+from catalog.core.repairs import Repair
 from catalog.core.tokenizer import Tokenizer
 from catalog.core.wording import evidence, joined
 from catalog.loaders.classes.requirements import files_of
@@ -33,39 +34,36 @@ from catalog.loaders.resolve import resolve
 from catalog.loaders.versions import Versions
 from catalog.sources.file_names import meaning_of
 
-_WIDE = ("UTF-16", "UTF-32")
+_WIDE = (Repair.UTF_16, Repair.UTF_32)
 _AS_UTF_8 = "save it as UTF-8 without a byte order mark"
-_NO_ADDED_TOKENS = "no list of added tokens"
-_NO_SCORE = "pieces without one score"
 # What to do about each repair that transformers does not make.
 _FIX_BY_REPAIR = {
-    "byte order mark": _AS_UTF_8,
+    Repair.BYTE_ORDER_MARK: _AS_UTF_8,
     **dict.fromkeys(_WIDE, _AS_UTF_8),
-    "Markdown fence": "delete the ``` lines and any text outside them",
-    "trailing NUL or Ctrl-Z": "delete the NUL or Ctrl-Z bytes at the end",
-    "table pipes": "delete the | at each end of each line",
-    "text above": "delete the text above the content",
-    "text below": "delete the text below the JSON",
-    "comments": "delete the comments",
-    "trailing commas": "delete each comma that no item follows",
-    "non-breaking spaces": "put plain spaces in place of the non-breaking ones",
-    "Python's True, False or None": "write true, false and null for True, False and None",
-    "numbers as strings": "take the quotes off the ids and sizes",
-    "whole numbers with a decimal point": "write the ids and sizes without a decimal point",
-    "flags as numbers or strings": "write each token's flags as true or false",
-    "added tokens without whole flags": "write each added token as an object with no null in it",
-    "null for the added tokens": 'write [] for the null "added_tokens"',
-    _NO_ADDED_TOKENS: 'add "added_tokens", even if it is []',
-    _NO_SCORE: "give each entry of model.vocab one number as its score",
-    "an object for the merges": "write [] for the {} of model.merges",
-    "blank lines": "delete the blank lines",
-    "CR line ends": "end each line with a line feed",
-    "stray spaces": "leave one space on each line, between the two tokens",
+    Repair.MARKDOWN_FENCE: "delete the ``` lines and any text outside them",
+    Repair.TRAILING_NUL: "delete the NUL or Ctrl-Z bytes at the end",
+    Repair.TABLE_PIPES: "delete the | at each end of each line",
+    Repair.TEXT_ABOVE: "delete the text above the content",
+    Repair.TEXT_BELOW: "delete the text below the JSON",
+    Repair.COMMENTS: "delete the comments",
+    Repair.TRAILING_COMMAS: "delete each comma that no item follows",
+    Repair.NON_BREAKING_SPACES: "put plain spaces in place of the non-breaking ones",
+    Repair.PYTHON_CONSTANTS: "write true, false and null for True, False and None",
+    Repair.NUMBERS_AS_STRINGS: "take the quotes off the ids and sizes",
+    Repair.DECIMAL_POINTS: "write the ids and sizes without a decimal point",
+    Repair.FLAGS_NOT_BOOLEAN: "write each token's flags as true or false",
+    Repair.INCOMPLETE_FLAGS: "write each added token as an object with no null in it",
+    Repair.NULL_ADDED_TOKENS: 'write [] for the null "added_tokens"',
+    Repair.NO_ADDED_TOKENS: 'add "added_tokens", even if it is []',
+    Repair.BAD_SCORES: "give each entry of model.vocab one number as its score",
+    Repair.MERGES_AS_OBJECT: "write [] for the {} of model.merges",
+    Repair.BLANK_LINES: "delete the blank lines",
+    Repair.CR: "end each line with a line feed",
+    Repair.STRAY_SPACES: "leave one space on each line, between the two tokens",
 }
-_NUMBERS = ("numbers as strings", "whole numbers with a decimal point")
-_FORGIVEN: Mapping[FileKind, tuple[str, ...]] = {
-    "added_tokens": _NUMBERS[1:],
-    "generation_config": _NUMBERS,
+_FORGIVEN: Mapping[FileKind, tuple[Repair, ...]] = {
+    "added_tokens": (Repair.DECIMAL_POINTS,),
+    "generation_config": (Repair.NUMBERS_AS_STRINGS, Repair.DECIMAL_POINTS),
 }
 _FILES_OF_LINES = ("vocab_txt", "merges")
 
@@ -92,7 +90,7 @@ def _is_misspelt(model: ModelFacts, file: File) -> bool:
     return is_sought or meaning_of(file.name).misspelt
 
 
-def _fatal_repairs(model: ModelFacts, file: File) -> list[str]:
+def _fatal_repairs(model: ModelFacts, file: File) -> list[Repair]:
     repairs = file.document.repairs if file.document else ()
     if file.kind == "merges" and model.choice.is_python_backed:
         # Classes written in Python split each line for themselves, and more leniently.
@@ -101,8 +99,8 @@ def _fatal_repairs(model: ModelFacts, file: File) -> list[str]:
         repair
         for repair in repairs
         if repair in _FIX_BY_REPAIR and repair not in _FORGIVEN.get(file.kind, ())
-        if repair != "CR line ends" or file.kind in _FILES_OF_LINES
-        if repair != _NO_ADDED_TOKENS or model.folder.legacy
+        if repair != Repair.CR or file.kind in _FILES_OF_LINES
+        if repair != Repair.NO_ADDED_TOKENS or model.folder.legacy
     ]
 
 
@@ -114,7 +112,7 @@ def _is_needed(model: ModelFacts, file: File) -> bool:
     return file.kind not in VOCABULARY_KINDS or not model.custom_code
 
 
-def _breaks_loading(file: File, repairs: list[str]) -> bool:
+def _breaks_loading(file: File, repairs: list[Repair]) -> bool:
     """Whether a loader that opens the file fails on it, or takes wrong tokens from it."""
     if file.kind == "chat_template" and file.usual_name.endswith(".jinja"):
         return any(repair in _WIDE for repair in repairs)
@@ -138,7 +136,7 @@ def _is_missed(model: ModelFacts, file: File) -> bool:
 
 
 def _fault(
-    model: ModelFacts, file: File, misspelt: bool, repairs: list[str], readers: Versions
+    model: ModelFacts, file: File, misspelt: bool, repairs: list[Repair], readers: Versions
 ) -> Diagnostic:
     sentences, fixes = [], [_FIX_BY_REPAIR[repair] for repair in repairs]
     if misspelt:
@@ -151,7 +149,7 @@ def _fault(
     edit = SaveCleanly(file.name, file.usual_name if misspelt else file.name)
     # A file that was ignored or misread until now may give a text other ids.
     is_read_anew = misspelt or not file.usual_name.endswith(".json")
-    fixable = None if _NO_SCORE in repairs else safe_if(not is_read_anew)
+    fixable = None if Repair.BAD_SCORES in repairs else safe_if(not is_read_anew)
     fix = fix_by(model, [edit], fixable, after=f": {joined(fixes)}" if fixes else "")
     is_broken = _breaks_loading(file, repairs) or (misspelt and _is_missed(model, file))
     severity = severity_for(readers) if is_broken else "warning"

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 
 from catalog.checks.advice.obstacles import Loaders, Obstacle
 from catalog.checks.rule import rule
-from catalog.core.documents import SentencePiece
+from catalog.core.documents import Flaw, SentencePiece
 from catalog.core.model import Diagnostic
 from catalog.loaders.classes.requirements import files_of
 from catalog.loaders.facts import ModelFacts
@@ -37,7 +37,8 @@ def _obstacles(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
         if pieces.flaw:
             # A Rust-backed class of version 5 takes the pieces without asking the library.
             normalizing = loaders.where(lambda class_: class_.algorithm == "Unigram")
-            stopped = versions & (V4 | in_python | (normalizing if "rules" in pieces.flaw else V4))
+            in_rust = normalizing if pieces.flaw is Flaw.DAMAGED_NORMALIZATION else V4
+            stopped = versions & (V4 | in_python | in_rust)
             yield Obstacle(stopped, file.name, None, f"The model has {pieces.flaw}", fix)
         elif pieces.algorithm == "Unigram" and "unk" not in pieces.role_ids:
             cause = "The model's unk_id is not the id of a piece"

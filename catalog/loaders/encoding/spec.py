@@ -8,6 +8,7 @@ import xxhash
 
 from catalog.core.documents import MergesTxt, SentencePiece, Tekken, VocabJson, VocabTxt
 from catalog.core.json_values import as_mapping
+from catalog.core.repairs import Repair
 from catalog.core.tokenizer import (
     ADDED,
     BUILT_FROM,
@@ -29,7 +30,7 @@ from catalog.loaders.pipeline import Pipeline, Stage, truncation_of
 
 _LONGEST_TEXT = 1_000
 # The repairs that the loaders make too.
-_READ_ALIKE = ("CRLF", "duplicate key", "the blank last line")
+_READ_ALIKE = (Repair.CRLF, Repair.DUPLICATE_KEY, Repair.BLANK_LAST_LINE)
 _CONFIG_KINDS = ("tokenizer_config", "special_tokens_map", "added_tokens", "tokenizer_json")
 _SPLITTING_KINDS = ("sentencepiece", "merges")
 # The keys of tokenizer.json that its pipeline, tokens and roles stand for.
@@ -169,7 +170,7 @@ def _why_unseen(
         return cause
     for file in folder.files.files:
         repairs = file.document.repairs if file.document else ()
-        misread = [repair for repair in repairs if not repair.startswith(_READ_ALIKE)]
+        misread = [repair for repair in repairs if repair not in _READ_ALIKE]
         if misread and (file.kind == "merges" or file.name == tokenizer.vocabulary_source):
             return f"{file.name} needed repair ({misread[0]}), so loaders may misread it"
     kind = _base_kind(folder, tokenizer)

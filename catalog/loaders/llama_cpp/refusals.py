@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from catalog.core.gguf import CHARSMAP, MERGES, PREFIX, SCORES, TOKEN_TYPES, TOKENS, Gguf
 from catalog.core.text import counted
+from catalog.core.wording import shown
 from catalog.loaders.llama_cpp.kinds import NO_VOCABULARY, OLDEST_BUILD
 from catalog.loaders.llama_cpp.loading import AS_PHI_3, KEY_BY_ROLE, ROLE_BY_KEY, LoadedGguf
 
@@ -32,16 +33,15 @@ _NEWER_REFUSE = f"builds of llama.cpp after {OLDEST_BUILD} refuse the file"
 _ABORTS = "llama.cpp aborts while loading"
 _CONVERT = "convert the model again"
 _NO_TOKEN = 2**32 - 1
-OUT_OF_RANGE = "is past the end of the vocabulary"
 
 
 class Objection(NamedTuple):
     key: str
     cause: str
-    """It goes on from the key, as in "is missing". `{}` stands for `token`."""
+    """The rest of a sentence whose subject is the key, such as "is missing"."""
     effect: str = _REFUSES
     fix: str = _CONVERT
-    token: str = ""
+    is_id_out_of_range: bool = False
 
 
 _NO_VOCABULARY = Objection(
@@ -103,11 +103,12 @@ def _of_arrays(loading: LoadedGguf) -> Iterator[Objection]:
         first, second = gguf.repeated_tokens[0]
         token = next(iter(loading.vocabulary.tokens_at(second)), None)
         others = len(gguf.repeated_tokens) - 1
-        cause = f"has {'one token' if token is None else '{}'} at both id {first} and id {second}"
+        repeated = "one token" if token is None else shown(token)
+        cause = f"has {repeated} at both id {first} and id {second}"
         cause += " (a NUL ends a token)" if token and "\0" in token else ""
         cause += f", and {counted(others, 'more repeat')}" if others else ""
         fix = "give the copy that the model does not use a text of its own, so that no id moves"
-        yield Objection(TOKENS, cause, _ABORTS, fix, token or "")
+        yield Objection(TOKENS, cause, _ABORTS, fix)
 
 
 def _of_merges(loading: LoadedGguf) -> Iterator[Objection]:
@@ -128,7 +129,9 @@ def _of_roles(loading: LoadedGguf) -> Iterator[Objection]:
         key = KEY_BY_ROLE[role]
         fix = f"set it to the id of the model's {role} token"
         if loading.gguf.values.get(key, _NO_TOKEN) != _NO_TOKEN:
-            yield Objection(key, OUT_OF_RANGE, fix=fix)
+            yield Objection(
+                key, "is past the end of the vocabulary", fix=fix, is_id_out_of_range=True
+            )
         elif role in loading.default_ids:
             cause = f"is not set, and its default of {loading.default_ids[role]} has no token"
             yield Objection(key, cause, f"llama.cpp {OLDEST_BUILD} fails to load the file", fix)
@@ -147,8 +150,8 @@ def _of_byte_types(loading: LoadedGguf) -> Iterator[Objection]:
     elif engine not in (None, "RWKV"):
         for token, i in typed.items():
             if i not in loading.specials and (engine == "WPM" or 0 < len(token.encode()) < 3):
-                cause = f"gives {{}} (id {i}) the type BYTE"
-                yield Objection(TOKEN_TYPES, cause, _ABORTS, "give it the type NORMAL", token)
+                cause = f"gives {shown(token)} (id {i}) the type BYTE"
+                yield Objection(TOKEN_TYPES, cause, _ABORTS, "give it the type NORMAL")
                 return
 
 
@@ -164,6 +167,6 @@ def _of_settings(loading: LoadedGguf) -> Iterator[Objection]:
     if loading.strips == AS_PHI_3:
         for token in ("</s>", "<unk>", "<s>", "<|endoftext|>"):
             if token not in loading.ids:
-                cause = "names Phi-3, but the vocabulary lacks Phi-3's {}"
-                yield Objection(_NAME, cause, fix="take phi-3 or phi3 out of the name", token=token)
+                cause = f"names Phi-3, but the vocabulary lacks Phi-3's {shown(token)}"
+                yield Objection(_NAME, cause, fix="take phi-3 or phi3 out of the name")
                 return
