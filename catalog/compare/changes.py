@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from catalog.compare.ids import Reflagged
-from catalog.compare.lines import unified_diff
+from catalog.compare.templates import unified_diff
 from catalog.core.model import Model
 from catalog.core.tokenizer import FLAGS, Tokenizer
 from catalog.loaders.pipeline import Pipeline, truncation_of

@@ -2,8 +2,8 @@
 
 from catalog.compare.ids import compare_ids
 from catalog.compare.tokens_by_id import TokensById
-from catalog.compare.traits import Traits
-from catalog.compare.uses import USES, judge
+from catalog.compare.uses.traits import Traits
+from catalog.compare.uses.verdicts import USES, judge
 from catalog.core.model import NamedModel
 from catalog.records import Compat, Use
 

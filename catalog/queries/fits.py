@@ -8,10 +8,10 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Text, case, func, null, select
 
 from catalog.compare.ids import IdComparison, compare_ids, may_agree
-from catalog.compare.network import KIND_KEYS, SIZE_KEYS, Network, describing_kind, network_in
 from catalog.compare.tokens_by_id import ComparableBase, Flags, Listed, TokensById, added_in
-from catalog.compare.traits import TRAIT_COLUMNS, Traits
-from catalog.compare.uses import judge
+from catalog.compare.uses.network import KIND_KEYS, SIZE_KEYS, Network, describing_kind, network_in
+from catalog.compare.uses.traits import TRAIT_COLUMNS, Traits
+from catalog.compare.uses.verdicts import judge
 from catalog.core.model import NamedModel
 from catalog.core.tokenizer import FLAGS
 from catalog.core.vocabulary import Vocabulary

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple, Self
 
-from catalog.compare.network import Network, network_of
+from catalog.compare.uses.network import Network, network_of
 from catalog.core.columns import columns_of, specs_text
 from catalog.core.model import NamedModel
 

@@ -5,8 +5,8 @@ Each function gives the verdict and the reason that stand in the way, or None if
 
 from collections.abc import Mapping
 
-from catalog.compare.network import LAYERS, WIDTH, Network
-from catalog.compare.traits import Traits, differ
+from catalog.compare.uses.network import LAYERS, WIDTH, Network
+from catalog.compare.uses.traits import Traits, differ
 from catalog.core.text import printable
 from catalog.records import Answer, Use
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from catalog.compare.ids import IdComparison
-from catalog.compare.traits import Traits, differ
+from catalog.compare.uses.traits import Traits, differ
 from catalog.records import Use
 
 # Whether the check passes, and why. None when the files do not tell.

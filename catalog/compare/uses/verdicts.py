@@ -9,15 +9,15 @@ from dataclasses import replace
 from typing import get_args
 
 from catalog.compare.ids import IdComparison, Ids
-from catalog.compare.network_fit import (
+from catalog.compare.specs import compare_specs
+from catalog.compare.uses.network_fit import (
     Judgement,
     against_distilling,
     against_drafting,
     against_merging,
 )
-from catalog.compare.specs import compare_specs
-from catalog.compare.tools import TOOLS
-from catalog.compare.traits import Traits, differ
+from catalog.compare.uses.tools import TOOLS
+from catalog.compare.uses.traits import Traits, differ
 from catalog.core.text import counted, first_few, printable, visible
 from catalog.records import Use, Verdict
 
