@@ -18,9 +18,9 @@ from sqlalchemy.exc import DBAPIError
 
 from catalog.db import revision
 from catalog.db.location import sqlite_uri
-from catalog.db.parameters import bind_plain_numbers
-from catalog.db.reading_only import authorize_for_sqlalchemy
 from catalog.db.revision import Format
+from catalog.db.user_sql.authorizer import authorize_for_sqlalchemy
+from catalog.db.user_sql.parameters import bind_plain_numbers
 from catalog.errors import NoCatalogError, StorageError
 
 # SQLite cannot be interrupted while it waits for a lock, so it waits briefly and is asked again.

@@ -75,9 +75,9 @@ class Readers:
         return read_here(batches, catalog)
 
     def _read_in_executor(self, batches: Iterable[Sequence[Candidate]], catalog: Path) -> "Results":
-        from catalog.core.workers.cluster import connected
-        from catalog.core.workers.tasks import Tasks
-        from catalog.ingest.executors import ExecutorWorkers
+        from catalog.ingest.executor.cluster import connected
+        from catalog.ingest.executor.futures import Tasks
+        from catalog.ingest.executor.workers import ExecutorWorkers
         from catalog.ingest.pool import OwnProcesses, read_in_workers
 
         given = self._executor

@@ -7,8 +7,8 @@ from sqlalchemy import Connection, select
 from catalog.db.counts import count_findings, count_rows
 from catalog.db.tables import model, model_file
 from catalog.db.views import VIEWS
+from catalog.ingest.outcomes import Tally
 from catalog.ingest.plan import Plan
-from catalog.ingest.tally import Tally
 from catalog.records import Event, IngestReport, Problem
 
 

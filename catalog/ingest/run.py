@@ -12,11 +12,11 @@ from catalog.core.text import printable
 from catalog.db.engine import Database, enforce_foreign_keys, transaction
 from catalog.db.statistics import restore_statistics
 from catalog.errors import SourceError
+from catalog.ingest.finish import settle
+from catalog.ingest.outcomes import Tally
 from catalog.ingest.plan import Plan
 from catalog.ingest.readers import Readers
 from catalog.ingest.report import make_report
-from catalog.ingest.settle import settle
-from catalog.ingest.tally import Tally
 from catalog.queries.check.base_findings import update_base_findings
 from catalog.records import IngestReport, Problem
 from catalog.sources import discover

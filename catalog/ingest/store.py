@@ -14,9 +14,9 @@ from catalog.db.engine import transaction
 from catalog.db.packing import PackedModel, pack
 from catalog.db.versions import current_version
 from catalog.db.write import Origin, Writer
+from catalog.ingest.log_entries import entry_for
+from catalog.ingest.outcomes import Outcome, Tally
 from catalog.ingest.plan import stored_signature
-from catalog.ingest.summary import entry_for
-from catalog.ingest.tally import Outcome, Tally
 from catalog.ingest.worker import BatchResult, Failed, NoModel, Result
 from catalog.records import Problem
 from catalog.sources import is_remote, longer_names

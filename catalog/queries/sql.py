@@ -10,8 +10,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from catalog.core.text import printable
 from catalog.db.engine import driver_of, error_code
-from catalog.db.parameters import bind_plain_numbers, with_plain_values
-from catalog.db.reading_only import only_reads
+from catalog.db.user_sql.authorizer import only_reads
+from catalog.db.user_sql.parameters import bind_plain_numbers, with_plain_values
 from catalog.db.views import VIEWS
 from catalog.errors import QueryError, UsageError
 from catalog.queries.deadline import Deadline

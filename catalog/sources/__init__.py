@@ -2,11 +2,11 @@
 
 from catalog.sources.discovery import discover
 from catalog.sources.gone import is_gone
-from catalog.sources.hub_cache import hf_cache_root
 from catalog.sources.naming import longer_names
-from catalog.sources.ollama import ollama_root
 from catalog.sources.opening import FileChanged, open_file
 from catalog.sources.remote import is_remote
+from catalog.sources.stores.hub_cache import hf_cache_root
+from catalog.sources.stores.ollama import ollama_root
 
 __all__ = [
     "FileChanged",

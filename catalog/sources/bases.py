@@ -4,11 +4,11 @@ import os
 
 from catalog.core.candidate import SourceFile
 from catalog.core.file_kinds import kind_of, makes_a_model
-from catalog.sources.address import DEFAULT_BRANCH, REPOSITORY_ID
 from catalog.sources.file_names import is_litter
 from catalog.sources.folders import examine
 from catalog.sources.grouping import GroupedFile
-from catalog.sources.hub_cache import commit_in, hf_cache_root
+from catalog.sources.hub.address import DEFAULT_BRANCH, REPOSITORY_ID
+from catalog.sources.stores.hub_cache import commit_in, hf_cache_root
 
 _TELLING_KINDS = ("model_config", "generation_config", "safetensors")
 

@@ -6,10 +6,10 @@ import stat
 from catalog.core.candidate import Candidate
 from catalog.sources.file_names import is_litter, meaning_of, split_prefix
 from catalog.sources.folders import groups_by_file, lineage
-from catalog.sources.hub_cache import BELOW_REF, place_of_ref
 from catalog.sources.real_paths import is_link, real_path
 from catalog.sources.remote import is_remote
-from catalog.sources.stores import models_behind
+from catalog.sources.stores.hub_cache import BELOW_REF, place_of_ref
+from catalog.sources.stores.lookup import models_behind
 
 
 def leads_to(way: str) -> str | None:

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from catalog.core.candidate import Candidate, Refusal, Scope, SourceFile
-from catalog.sources.address import HUB_START
+from catalog.sources.hub.address import HUB_START
 from catalog.sources.skipping import Exclusions
 
 
@@ -33,7 +33,7 @@ class ListedScope(Scope, frozen=True, kw_only=True):
 _BUCKETS = "catalog.sources.buckets"
 # How each module's addresses start. The first that fits is taken, and is searched first.
 _STARTS = {
-    "catalog.sources.hub": HUB_START,
+    "catalog.sources.hub.repositories": HUB_START,
     _BUCKETS: re.compile(r"[A-Za-z][\w+.:-]+://"),
 }
 

@@ -10,7 +10,7 @@ from functools import lru_cache, partial
 from msgspec.structs import replace
 
 from catalog.core.candidate import Candidate, Refusal, Scope
-from catalog.sources import coverage, stores
+from catalog.sources import coverage
 from catalog.sources.file_names import meaning_of
 from catalog.sources.folders import (
     examine,
@@ -35,6 +35,7 @@ from catalog.sources.grouping import (
 from catalog.sources.opening import explain
 from catalog.sources.real_paths import as_listed, is_link, real_path
 from catalog.sources.skipping import ENVIRONMENT_FILE, ENVIRONMENT_FOLDER, Exclusions, is_skipped
+from catalog.sources.stores import lookup
 
 Found = Iterator[Candidate | Refusal]
 # A folder's path, and the way to it from the source.
@@ -100,14 +101,14 @@ class Walk:
 
     def _tell_if_link(self, name: str, way: str) -> None:
         """The links in a cache are how it stores files, and not names that a user chose."""
-        if is_link(way) and not stores.store_holding(way):
+        if is_link(way) and not lookup.store_holding(way):
             self._on_link(name, way)
 
     def _search(self, root: str, below: str) -> Found:
         self._searched.add(root)
         self._claimed.add(root)
-        if store := stores.store_holding(root):
-            return self._from_store(stores.store_models(store, root), root, below)
+        if store := lookup.store_holding(root):
+            return self._from_store(lookup.store_models(store, root), root, below)
         return self._tree(root, below)
 
     def _tree(self, root: str, root_below: str) -> Found:
@@ -123,8 +124,8 @@ class Walk:
             if below and (ENVIRONMENT_FILE in files or ENVIRONMENT_FOLDER in folders):
                 continue
             if folders or links:
-                if stores.is_store(folder):
-                    yield from self._from_store(stores.store_models(folder, folder), folder, below)
+                if lookup.is_store(folder):
+                    yield from self._from_store(lookup.store_models(folder, folder), folder, below)
                     continue
                 pending += reversed(self._to_enter(folder, below, folders))
                 self._folder_links += self._to_enter(folder, below, links)
@@ -204,7 +205,7 @@ class Walk:
 
     def _single_file(self, file: str, candidate: Candidate, roots: set[str]) -> Found:
         """The model of a file that was named or linked to, unless a search of folders finds it."""
-        if in_store := stores.models_behind(file):
+        if in_store := lookup.models_behind(file):
             yield from self._unmet(in_store)
             return
         if os.path.exists(candidate.path):

@@ -15,7 +15,7 @@ from tests.db.stored_formats import STORED, answers, view_rows
 from tests.faults.fixtures import db, run
 from tests.faults.injected import kill_at_statement, log_statements
 from tests.faults.inspection import execute
-from tests.ingest.history.helpers import A, B, snapshot
+from tests.ingest.names.helpers import A, B, snapshot
 from tests.places import EXAMPLES
 
 __all__ = ["db", "run"]

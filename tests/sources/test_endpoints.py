@@ -9,7 +9,7 @@ import pytest
 from catalog import UnknownModelError
 from catalog.sources.remote import endpoint_of
 from tests.db.stored_formats import STORED
-from tests.ingest.history.helpers import changes, model, pads
+from tests.ingest.names.helpers import changes, model, pads
 from tests.sources.s3_server import Bucket, running_server
 
 pytestmark = pytest.mark.usefixtures("loopback_only")

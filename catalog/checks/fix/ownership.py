@@ -10,10 +10,11 @@ from collections.abc import Iterable, Sequence
 from catalog.checks.fix.draft import FileChange
 from catalog.checks.fix.refusal import CannotMend
 from catalog.core.candidate import Candidate
-from catalog.sources import hub_cache, is_remote
+from catalog.sources import is_remote
 from catalog.sources.folders import lineage
 from catalog.sources.real_paths import is_link, real_path
-from catalog.sources.stores import store_holding
+from catalog.sources.stores import hub_cache
+from catalog.sources.stores.lookup import store_holding
 
 _COPY = "Copy the folder with `cp -RL`, and mend the copy"
 

@@ -17,8 +17,8 @@ from catalog.queries.targets.names import names_by_identity
 from catalog.queries.targets.objects import name_of
 from catalog.queries.targets.paths import Target, model_at, one_model, stored_name
 from catalog.sources import is_remote
-from catalog.sources.address import DEFAULT_BRANCH, HUB_START, repository_address
 from catalog.sources.bases import cached_snapshot, holds_a_model, untokenized_files
+from catalog.sources.hub.address import DEFAULT_BRANCH, HUB_START, repository_address
 from catalog.sources.real_paths import real_path
 
 Found = str | Path

@@ -18,10 +18,10 @@ from catalog.queries.common import among
 from catalog.queries.targets.names import globbed, is_glob, names_meant
 from catalog.sources import discover, is_remote
 from catalog.sources.gone import leads_to
-from catalog.sources.hub_cache import BELOW_REF
 from catalog.sources.real_paths import is_link
 from catalog.sources.remote import endpoint_of
-from catalog.sources.stores import store_holding
+from catalog.sources.stores.hub_cache import BELOW_REF
+from catalog.sources.stores.lookup import store_holding
 
 PLACE = model.c["path", "identity", "endpoint"]
 _STATE = model.c["signature", "stale", "embedding_rows", "is_gguf"]

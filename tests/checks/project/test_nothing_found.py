@@ -8,7 +8,7 @@ import fsspec
 import pytest
 
 from catalog import SourceError, UnknownModelError, UsageError
-from catalog.sources import hub_cache
+from catalog.sources.stores import hub_cache
 from tests.builders import WORDS, lfs_pointer, write_files, write_model
 from tests.checks.folders import CUSTOM_CODE
 

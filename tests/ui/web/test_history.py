@@ -1,7 +1,7 @@
 from urllib.parse import quote
 
 from catalog import Catalog
-from tests.ingest.history.helpers import model
+from tests.ingest.names.helpers import model
 from tests.ui.web.conftest import serving
 
 

@@ -11,7 +11,7 @@ import pytest
 from catalog import UnknownModelError, UsageError
 from tests.builders import WORDS, rows, write_files
 from tests.faults.inspection import execute, row_counts
-from tests.ingest.history.helpers import changes, fresh, model
+from tests.ingest.names.helpers import changes, fresh, model
 
 
 @pytest.fixture

@@ -10,10 +10,11 @@ import pytest
 from catalog import Catalog
 from tests.faults.inspection import contents
 from tests.faults.processes import ROOT, finish, press_ctrl_c, wait_until
+from tests.faults.tree import tree
 from tests.places import EXAMPLES
 from tests.sources.s3_server import bucket, s3_server
 
-__all__ = ["bucket", "s3_server"]
+__all__ = ["bucket", "s3_server", "tree"]
 
 distributed = pytest.importorskip("distributed")
 dask = pytest.importorskip("dask")
@@ -143,7 +144,7 @@ def test_a_scheduler_that_closes_gets_a_message(run, tree):
 
 def test_a_scheduler_that_is_killed_gets_a_message(run, tree):
     script = (
-        "from tests.faults.test_cluster import local_cluster, wait_until\n"
+        "from tests.ingest.executor.test_cluster import local_cluster, wait_until\n"
         "with local_cluster(0) as cluster:\n"
         "    print(cluster.scheduler_address, flush=True)\n"
         "    wait_until(lambda: cluster.scheduler.tasks)\n"

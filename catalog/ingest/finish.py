@@ -10,14 +10,14 @@ from catalog.db.names import Name, find_name, set_names
 from catalog.db.shared_sets import forget_old_decodes, forget_spare_decodes, free_unused
 from catalog.db.tables import model, newcomer
 from catalog.db.write import Writer
-from catalog.ingest.following import DISPLACED, Follower
-from catalog.ingest.missing import Missing, Whereabouts
-from catalog.ingest.moves import Moves
+from catalog.ingest.names.links import DISPLACED, Follower
+from catalog.ingest.names.missing import Missing, Whereabouts
+from catalog.ingest.names.moves import Moves
+from catalog.ingest.names.prune import mistyped_exclusions, prune, reasons_not_to_prune
+from catalog.ingest.names.renaming import Renamer
+from catalog.ingest.names.restoring import Returns, forget_taken_names
+from catalog.ingest.outcomes import Tally
 from catalog.ingest.plan import Plan
-from catalog.ingest.prune import mistyped_exclusions, prune, reasons_not_to_prune
-from catalog.ingest.renaming import Renamer
-from catalog.ingest.returns import Returns, forget_taken_names
-from catalog.ingest.tally import Tally
 from catalog.records import Problem
 from catalog.sources.credentials import without_secrets
 from catalog.sources.skipping import Exclusions

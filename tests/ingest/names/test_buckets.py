@@ -1,6 +1,6 @@
 import pytest
 
-from tests.ingest.history.helpers import changes, model
+from tests.ingest.names.helpers import changes, model
 from tests.sources.s3_server import bucket, s3_server
 
 __all__ = ["bucket", "s3_server"]

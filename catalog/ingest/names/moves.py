@@ -18,10 +18,10 @@ from catalog.db.names import names_of
 from catalog.db.tables import alias, model, newcomer
 from catalog.db.versions import current_version
 from catalog.db.write import Writer
-from catalog.ingest.missing import Missing, Whereabouts, ids_under
+from catalog.ingest.log_entries import has_same_files
+from catalog.ingest.names.missing import Missing, Whereabouts, ids_under
+from catalog.ingest.names.renaming import Renamer
 from catalog.ingest.plan import Plan
-from catalog.ingest.renaming import Renamer
-from catalog.ingest.summary import has_same_files
 from catalog.sources import is_remote
 from catalog.sources.folders import separator_in
 from catalog.sources.gone import is_deserted

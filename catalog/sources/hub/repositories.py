@@ -7,12 +7,12 @@ from multiprocessing.pool import ThreadPool
 
 from catalog.core.candidate import Candidate, Refusal, SourceFile
 from catalog.errors import SourceError
-from catalog.sources.address import REPOSITORY_ID, SCHEME, Address, FileAddress, readings_of
 from catalog.sources.credentials import without_secrets
 from catalog.sources.folders import join, signature_of
 from catalog.sources.grouping import FileGroup, group_repository, path_from
-from catalog.sources.hub_client import Commit, download, find_commit, list_files
-from catalog.sources.hub_failures import NotFound
+from catalog.sources.hub.address import REPOSITORY_ID, SCHEME, Address, FileAddress, readings_of
+from catalog.sources.hub.client import Commit, download, find_commit, list_files
+from catalog.sources.hub.failures import NotFound
 from catalog.sources.naming import hub_name
 from catalog.sources.remote_file import is_weights
 from catalog.sources.skipping import Exclusions

@@ -11,7 +11,7 @@ import pytest
 from catalog import SourceError
 from tests.builders import WORDS, write_files
 from tests.faults.inspection import contents
-from tests.ingest.history.helpers import fresh, model, point, upload
+from tests.ingest.names.helpers import fresh, model, point, upload
 
 SEEDS = range(int(os.environ.get("TOKCAT_TEST_WALKS", "6")))
 STEPS = 25

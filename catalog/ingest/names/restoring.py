@@ -12,10 +12,10 @@ from catalog.db.names import Name, find_name, names_of, set_names
 from catalog.db.tables import model, newcomer, pruned_model
 from catalog.db.versions import Version, current_version, kept_version
 from catalog.db.write import Writer
-from catalog.ingest.missing import Whereabouts
-from catalog.ingest.moves import endings, paired
-from catalog.ingest.renaming import Renamer
-from catalog.ingest.summary import entry_for, has_same_files, moved_to
+from catalog.ingest.log_entries import entry_for, has_same_files, moved_to
+from catalog.ingest.names.missing import Whereabouts
+from catalog.ingest.names.moves import endings, paired
+from catalog.ingest.names.renaming import Renamer
 from catalog.sources import is_remote
 from catalog.sources.gone import has_left_disk, leads_to
 from catalog.sources.naming import describes

@@ -8,11 +8,19 @@ from pathlib import Path
 from uuid import uuid4
 
 from catalog.core.text import printable, storable
-from catalog.core.workers.tasks import Tasks, WorkerLost
 from catalog.errors import CatalogError
-from catalog.ingest.errand import Answer, Errand, Part, PartName, doubt_about, mark_of, release
+from catalog.ingest.executor.futures import Tasks, WorkerLost
+from catalog.ingest.executor.stored_parts import StoredParts
+from catalog.ingest.executor.task import (
+    Answer,
+    Errand,
+    Part,
+    PartName,
+    doubt_about,
+    mark_of,
+    release,
+)
 from catalog.ingest.pool import Batch, Collect, Workers, collected
-from catalog.ingest.stored_parts import StoredParts
 from catalog.ingest.worker import BatchResult
 
 _log = logging.getLogger(__name__)

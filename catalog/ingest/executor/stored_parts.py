@@ -8,7 +8,7 @@ from catalog.core.vocabulary import Vocabulary
 from catalog.db.engine import Database
 from catalog.db.load import load_merges, load_vocabulary
 from catalog.db.tables import merge_list, vocabulary
-from catalog.ingest.errand import Part, PartName
+from catalog.ingest.executor.task import Part, PartName
 
 
 class StoredParts:

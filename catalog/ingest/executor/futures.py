@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from typing import Any
 
 from catalog.core.text import printable
-from catalog.core.workers.cluster import KEPT, Cluster
 from catalog.core.workers.cores import usable_cores
 from catalog.errors import CatalogError
+from catalog.ingest.executor.cluster import KEPT, Cluster
 
 _log = logging.getLogger(__name__)
 _LOOK_UP_SECONDS = 0.25

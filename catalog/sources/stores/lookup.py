@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 
 from catalog.core.candidate import Candidate, Refusal
-from catalog.sources import hub_cache, ollama
 from catalog.sources.folders import lineage
 from catalog.sources.real_paths import real_path
+from catalog.sources.stores import hub_cache, ollama
 
 _MOST_LINKS = 40
 

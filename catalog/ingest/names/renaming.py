@@ -13,10 +13,10 @@ from catalog.db.names import Name, find_name, names_of, set_names
 from catalog.db.tables import newcomer
 from catalog.db.versions import current_version
 from catalog.db.write import Writer
-from catalog.ingest.missing import Whereabouts
+from catalog.ingest.log_entries import entry_for, moved_to
+from catalog.ingest.names.missing import Whereabouts
+from catalog.ingest.outcomes import Outcome, Tally
 from catalog.ingest.plan import Plan
-from catalog.ingest.summary import entry_for, moved_to
-from catalog.ingest.tally import Outcome, Tally
 from catalog.sources import longer_names
 from catalog.sources.gone import is_gone
 from catalog.sources.naming import describes

@@ -18,9 +18,9 @@ from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from catalog.core.limits import MEGABYTE
 from catalog.errors import SourceError
-from catalog.sources.address import FileAddress
 from catalog.sources.credentials import split_login, without_secrets
-from catalog.sources.hub_failures import Transient, refused, unreachable
+from catalog.sources.hub.address import FileAddress
+from catalog.sources.hub.failures import Transient, refused, unreachable
 
 _PAUSES_BEFORE_RETRY = (0.1, 0.4)
 _LISTING_BYTES = 64 * MEGABYTE

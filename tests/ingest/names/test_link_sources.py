@@ -3,7 +3,7 @@
 import pytest
 
 from tests.builders import write_model
-from tests.ingest.history.helpers import model, pads, point
+from tests.ingest.names.helpers import model, pads, point
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import msgspec
 
 from catalog.core.candidate import Candidate, Refusal
 from catalog.core.file_kinds import USUAL_NAMES
-from catalog.sources.address import DEFAULT_BRANCH
 from catalog.sources.folders import examine, inside, is_within, join, lineage, path_below, refusal
 from catalog.sources.grouping import FileGroup, group_repository
+from catalog.sources.hub.address import DEFAULT_BRANCH
 from catalog.sources.naming import hub_name
 from catalog.sources.opening import read_small_file
 from catalog.sources.real_paths import real_path

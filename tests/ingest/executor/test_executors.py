@@ -205,7 +205,7 @@ def test_a_worker_of_another_release_is_refused(catalog, db, models, monkeypatch
     @contextmanager
     def another_release():
         with monkeypatch.context() as patch:
-            patch.setattr("catalog.ingest.errand.release", lambda: "0123")
+            patch.setattr("catalog.ingest.executor.task.release", lambda: "0123")
             yield
 
     with pytest.raises(CatalogError, match=r"worker on .+ has another release of tokcat \(0123,"):
@@ -217,7 +217,7 @@ def test_a_worker_whose_release_knows_no_executors_is_refused(catalog, db, model
     @contextmanager
     def an_old_release():
         with monkeypatch.context() as patch:
-            patch.setitem(sys.modules, "catalog.ingest.errand", None)
+            patch.setitem(sys.modules, "catalog.ingest.executor.task", None)
             yield
 
     with pytest.raises(CatalogError, match="another release of tokcat, or none"):
@@ -282,8 +282,8 @@ def test_a_long_wait_is_told_of_and_an_interrupt_cancels(catalog, models, monkey
     def interrupt(message, *_):
         raise KeyboardInterrupt(message)
 
-    monkeypatch.setattr("catalog.core.workers.tasks._QUIET_SECONDS", 0)
-    monkeypatch.setattr("catalog.core.workers.tasks._log.warning", interrupt)
+    monkeypatch.setattr("catalog.ingest.executor.futures._QUIET_SECONDS", 0)
+    monkeypatch.setattr("catalog.ingest.executor.futures._log.warning", interrupt)
     with pytest.raises(KeyboardInterrupt, match="Still waiting"):
         catalog.ingest(write_fine_tunes(models, 3), executor=(executor := Idle()))
     assert [future.cancelled() for future in executor.futures] == [True] * 3

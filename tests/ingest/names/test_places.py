@@ -7,7 +7,7 @@ import pytest
 from catalog import UnknownModelError
 from tests.builders import ROLES, rows, write_files
 from tests.faults.inspection import execute
-from tests.ingest.history.helpers import A, B, C, changes, model, pads, point, snapshot
+from tests.ingest.names.helpers import A, B, C, changes, model, pads, point, snapshot
 from tests.loaders.llama_cpp.files import SOUND, write
 
 

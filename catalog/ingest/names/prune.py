@@ -7,9 +7,9 @@ from sqlalchemy import Connection, bindparam, delete
 from catalog.core.text import storable
 from catalog.db.tables import passed_over
 from catalog.db.write import Writer
-from catalog.ingest.missing import Missing
+from catalog.ingest.names.missing import Missing
+from catalog.ingest.outcomes import Tally
 from catalog.ingest.plan import Plan
-from catalog.ingest.tally import Tally
 from catalog.records import Problem
 from catalog.sources.credentials import without_secrets
 from catalog.sources.skipping import Exclusions

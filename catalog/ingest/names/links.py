@@ -12,9 +12,9 @@ from catalog.db.bulk import Bulk
 from catalog.db.names import ALIASES, Name, find_name, names_of
 from catalog.db.tables import alias, model, newcomer
 from catalog.db.write import Writer
-from catalog.ingest.missing import Missing, Whereabouts
+from catalog.ingest.names.missing import Missing, Whereabouts
+from catalog.ingest.names.renaming import Pass, Renamer
 from catalog.ingest.plan import Plan
-from catalog.ingest.renaming import Pass, Renamer
 from catalog.sources import is_remote
 from catalog.sources.gone import leads_nowhere, leads_to
 from catalog.sources.naming import describes

@@ -7,7 +7,7 @@ import pytest
 from catalog import UnknownModelError
 from tests.builders import rows, write_files
 from tests.faults.inspection import row_counts
-from tests.ingest.history.helpers import A, B, changes, fresh, model, pads, point, snapshot, upload
+from tests.ingest.names.helpers import A, B, changes, fresh, model, pads, point, snapshot, upload
 
 
 def past_pads(catalog, name):

@@ -1,0 +1,1 @@
+"""Reads models on a `concurrent.futures.Executor` or a Dask cluster that the user provides."""

@@ -1,0 +1,1 @@
+"""Keeps each name with the right model when links, branches and folders change, and prunes."""
