@@ -6,22 +6,18 @@ Wherever a field is None, the fact is unknown or there is no such thing; it is n
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from catalog.core.display import record_html, record_repr
+from catalog.core.display import Record as _Shown
+from catalog.core.tokenizer import DeclaredId as DeclaredId
+from catalog.core.tokenizer import Role as Role
+from catalog.core.tokenizer import Status as Status
 
 Use = Literal["data", "merge", "distill", "llama.cpp", "vllm", "transformers"]
 Answer = Literal["yes", "no", "unknown"]
 EngineName = Literal["transformers", "tokenizers", "llama.cpp"]
 EngineChoice = Literal[EngineName, "all"]
-Status = Literal["known", "none", "unknown"]
 DiffVerdict = Literal["identical", "same-ids", "extended", "different-ids", "unknown"]
 EventKind = Literal["added", "changed", "moved", "removed"]
 Section = Literal["roles", "flags", "merges", "pipeline", "sizes", "settings", "declared_ids"]
-
-
-class _Shown:
-    __slots__ = ()
-    __repr__ = record_repr
-    _repr_html_ = record_html
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -121,28 +117,6 @@ class Token(_Shown):
     single_word: bool | None
     source: str
     written_id: int | None
-
-
-@dataclass(frozen=True, slots=True, repr=False)
-class Role(_Shown):
-    """A model's row of the `roles` view."""
-
-    role: str
-    token: str | None
-    id: int | None
-    status: Status
-    source: str | None
-    id_source: str
-
-
-@dataclass(frozen=True, slots=True, repr=False)
-class DeclaredId(_Shown):
-    """A model's row of the `declared_ids` view."""
-
-    file: str
-    role: str
-    id: int
-    key: str
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -26,10 +26,30 @@ class _Brief(reprlib.Repr):
         return super().repr1(x, level)
 
 
-def record_repr(record: Any) -> str:
-    brief = _Brief()
-    values = (f"{name}={brief.repr(value)}" for name, value in named_values(record))
-    return f"{type(record).__name__}({', '.join(values)})"
+class Record:
+    """The base of the public dataclasses. It gives them a short repr and a table in a notebook."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        brief = _Brief()
+        values = (f"{name}={brief.repr(value)}" for name, value in _named_values(self))
+        return f"{type(self).__name__}({', '.join(values)})"
+
+    def _repr_html_(self) -> str:
+        """Return a table of the single values, followed by a table for each list of records."""
+        plain, lists = [], []
+        for name, value in _named_values(self):
+            if isinstance(value, tuple) and value and is_dataclass(value[0]):
+                lists.append(f"<p><b>{name}</b></p>{items_html(value, len(value))}")
+            else:
+                plain.append(f"<tr><th>{name}</th><td>{_cell(name, value)}</td></tr>")
+        return f"{_TABLE}{''.join(plain)}</table>{''.join(lists)}"
+
+
+def field_values(record: Any) -> list[Any]:
+    """Return a record's values in order. `dataclasses.astuple` is slow, because it copies them."""
+    return [getattr(record, name) for name in record.__slots__]
 
 
 def items_repr(items: Sequence[Any]) -> str:
@@ -43,7 +63,7 @@ def items_repr(items: Sequence[Any]) -> str:
     return f"({', '.join(shown + more)}{',' * (len(items) == 1)})"
 
 
-def named_values(item: Any) -> list[tuple[str, Any]]:
+def _named_values(item: Any) -> list[tuple[str, Any]]:
     if is_dataclass(item):
         return [(field.name, getattr(item, field.name)) for field in fields(item)]
     if isinstance(item, tuple):
@@ -53,7 +73,7 @@ def named_values(item: Any) -> list[tuple[str, Any]]:
 
 def items_html(items: Sequence[Any], total: int | None, unknown: int = 0) -> str:
     """The first items as a table. Give one more than is shown if `total` is not known."""
-    rows = [named_values(item) for item in items[:ROWS_SHOWN]]
+    rows = [_named_values(item) for item in items[:ROWS_SHOWN]]
     notes = [] if rows else ["No rows."]
     if total is None and len(items) > len(rows):
         notes.append("… and more.")
@@ -64,17 +84,6 @@ def items_html(items: Sequence[Any], total: int | None, unknown: int = 0) -> str
     body = "".join(_row("td", (_cell(*pair) for pair in row)) for row in rows)
     table = f"{_TABLE}{header}{body}</table>" if rows else ""
     return table + (f"<p>{' '.join(notes)}</p>" if notes else "")
-
-
-def record_html(record: Any) -> str:
-    """Its single values, and then a table for each list of records."""
-    plain, lists = [], []
-    for name, value in named_values(record):
-        if isinstance(value, tuple) and value and is_dataclass(value[0]):
-            lists.append(f"<p><b>{name}</b></p>{items_html(value, len(value))}")
-        else:
-            plain.append(f"<tr><th>{name}</th><td>{_cell(name, value)}</td></tr>")
-    return f"{_TABLE}{''.join(plain)}</table>{''.join(lists)}"
 
 
 def _row(tag: str, cells: Iterable[str]) -> str:
@@ -90,7 +99,7 @@ def _text(name: str, value: Any) -> str:
         firsts = [_text(name, item) for item in value[:3]]
         return ", ".join(firsts) + (f" and {len(value) - 3:,} more" if len(value) > 3 else "")
     if is_dataclass(value):
-        return _text(*named_values(value)[0])
+        return _text(*_named_values(value)[0])
     if not isinstance(value, str):
         return _Brief().repr(value)
     longest = _LONGEST_CELL * (4 if name in ("message", "reason", "fix", "summary") else 1)

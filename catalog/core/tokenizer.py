@@ -1,10 +1,12 @@
 """What a model's files say when taken together. Whatever they do not prove is None."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import msgspec
 
+from catalog.core.display import Record
 from catalog.core.documents import Algorithm
 from catalog.core.spelling import Spelling
 from catalog.core.vocabulary import Merges, Vocabulary
@@ -48,18 +50,27 @@ class ListedToken(msgspec.Struct, frozen=True, gc=False):
     """Set only where loading moves the token away from the id that is written."""
 
 
-class Role(msgspec.Struct, frozen=True, gc=False):
+Status = Literal["known", "none", "unknown"]
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Role(Record):
+    """A model's row of the `roles` view. It is public, as `catalog.records.Role`."""
+
     role: str
     token: str | None
     id: int | None
-    status: Literal["known", "none", "unknown"]
+    status: Status
     source: str | None
     """What named the token, or said that there is none: a file or a class."""
     id_source: str
     """What numbered it (a file, a class or "appended"), or why nothing did."""
 
 
-class DeclaredId(msgspec.Struct, frozen=True, gc=False):
+@dataclass(frozen=True, slots=True, repr=False)
+class DeclaredId(Record):
+    """A model's row of the `declared_ids` view. It is public, as `catalog.records.DeclaredId`."""
+
     file: str
     role: str
     """The key less its `_token_id` or `_token_index`: `eos`, `decoder_start`, `image`."""

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from catalog.core.columns import columns_of, specs_text
+from catalog.core.display import field_values
 from catalog.core.model import Diagnostic, FileFacts, Model
 from catalog.core.tokenizer import DeclaredId, Template, Tokenizer
 from catalog.core.vocabulary import Merges, Vocabulary
@@ -62,7 +63,7 @@ def pack(model: Model) -> PackedModel:
     tokenizer = model.tokenizer
     columns = columns_of(tokenizer)
     tokens = _pack_tokens(tokenizer)
-    roles = _pack([msgspec.structs.astuple(role) for role in tokenizer.roles])
+    roles = _pack([field_values(role) for role in tokenizer.roles])
     files = [
         (
             msgspec.structs.replace(file, settings=()),

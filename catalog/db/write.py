@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from msgspec.structs import astuple
 from sqlalchemy import Connection, Row, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 from xxhash import xxh3_64_intdigest
 
 from catalog.core.candidate import Candidate
 from catalog.core.decoding import Decoded
+from catalog.core.display import field_values
 from catalog.core.file_kinds import WEIGHT_KINDS
 from catalog.core.model import FILE_RULES, Diagnostic, FileFacts
 from catalog.core.text import storable
@@ -160,7 +160,7 @@ class Writer:
             set_id = settings and shared.setting_set(settings)
             bulk.add(model_file, model_id, *_file_row(file), relied_on, set_id)
         for position, declared in enumerate(packed.declared_ids):
-            bulk.add(tables.model_declared_id, model_id, position, *astuple(declared))
+            bulk.add(tables.model_declared_id, model_id, position, *field_values(declared))
         for template in packed.templates:
             text_id = shared.long_text(template.text)
             bulk.add(tables.model_template, model_id, template.name, template.source, text_id)

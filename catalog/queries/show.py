@@ -16,17 +16,7 @@ from catalog.core.vocabulary import Vocabulary
 from catalog.db.findings import base_findings
 from catalog.db.load import load_version, tokens_of
 from catalog.queries.targets.versions import find_version
-from catalog.records import (
-    ChatTemplate,
-    DeclaredId,
-    File,
-    Finding,
-    Model,
-    ModelDetails,
-    Role,
-    Setting,
-    Token,
-)
+from catalog.records import ChatTemplate, File, Finding, Model, ModelDetails, Setting, Token
 
 _BRACKETS = ("<{}>", "[{}]", "<|{}|>")
 
@@ -42,9 +32,9 @@ def show(connection: Connection, text: str) -> ModelDetails:
         **{field.name: row[field.name] for field in fields(Model)},
         base_size=base.size if base else None,
         id_ranges=_id_ranges(base) if base else (),
-        roles=tuple(Role(**asdict(role)) for role in tokenizer.roles),
+        roles=tokenizer.roles,
         added_tokens=tuple(Token(model=name, **asdict(token)) for token in tokenizer.listed),
-        declared_ids=tuple(DeclaredId(**asdict(claim)) for claim in tokenizer.declared_ids),
+        declared_ids=tokenizer.declared_ids,
         chat_templates=tuple(
             ChatTemplate(name=t.name, template=t.text, source=t.source) for t in tokenizer.templates
         ),
