@@ -6,10 +6,8 @@ Wherever a field is None, the fact is unknown or there is no such thing; it is n
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from catalog.core.display import Record as _Shown
-from catalog.core.tokenizer import DeclaredId as DeclaredId
-from catalog.core.tokenizer import Role as Role
-from catalog.core.tokenizer import Status as Status
+from catalog.core.record import Record as _Shown
+from catalog.core.tokenizer import DeclaredId, Role, Status
 
 Use = Literal["data", "merge", "distill", "llama.cpp", "vllm", "transformers"]
 Answer = Literal["yes", "no", "unknown"]

@@ -8,7 +8,7 @@ from itertools import islice
 from operator import itemgetter
 from typing import Any, Generic, Self, TypeVar
 
-from catalog.core.display import ROWS_SHOWN, items_html, items_repr
+from catalog.core.record import ROWS_SHOWN, items_html, items_repr
 from catalog.core.text import counted, first_few, printable
 from catalog.errors import UsageError
 from catalog.records import Finding, Mend, Problem

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import msgspec
 
-from catalog.core.display import Record
 from catalog.core.documents import Algorithm
+from catalog.core.record import Record
 from catalog.core.spelling import Spelling
 from catalog.core.vocabulary import Merges, Vocabulary
 

@@ -11,8 +11,8 @@ from typing import Any
 import msgspec
 
 from catalog.core.columns import columns_of, specs_text
-from catalog.core.display import field_values
 from catalog.core.model import Diagnostic, FileFacts, Model
+from catalog.core.record import field_values
 from catalog.core.tokenizer import DeclaredId, Template, Tokenizer
 from catalog.core.vocabulary import Merges, Vocabulary
 

@@ -10,9 +10,9 @@ from xxhash import xxh3_64_intdigest
 
 from catalog.core.candidate import Candidate
 from catalog.core.decoding import Decoded
-from catalog.core.display import field_values
 from catalog.core.file_kinds import WEIGHT_KINDS
 from catalog.core.model import FILE_RULES, Diagnostic, FileFacts
+from catalog.core.record import field_values
 from catalog.core.text import storable
 from catalog.db import tables
 from catalog.db.bulk import Bulk
