@@ -11,7 +11,7 @@ from catalog.core.documents import File, ModelFiles
 from catalog.core.model import FileFacts, Model
 from catalog.formats.model_files import read_files, unreadable_files
 from catalog.formats.settings import settings_of
-from catalog.loaders.account import Account
+from catalog.loaders.files import Account
 from catalog.loaders.resolve import resolve
 from catalog.sources import is_remote
 

@@ -12,8 +12,8 @@ from catalog.checks.advice.clashes import without_clashes
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import Checked, RuleDefinition
 from catalog.core.model import SEVERITIES, Diagnostic
-from catalog.loaders.account import Account
 from catalog.loaders.facts import ModelFacts
+from catalog.loaders.files import Account
 
 
 def all_rules() -> tuple[RuleDefinition[ModelFacts], ...]:

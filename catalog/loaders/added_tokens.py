@@ -16,7 +16,7 @@ from catalog.core.documents import (
     WrittenToken,
 )
 from catalog.core.wording import shown
-from catalog.loaders.account import Account
+from catalog.loaders.files import Account
 
 # Python prints a dict's keys in single quotes, which JSON never does. A bare name as the value
 # makes it a piece of code.

@@ -8,11 +8,11 @@ from catalog.core.file_kinds import FileKind
 from catalog.core.gguf import Gguf
 from catalog.core.tokenizer import STANDARD_ROLES, Role, Template
 from catalog.core.wording import shown
-from catalog.loaders.account import Account
 from catalog.loaders.added_tokens import WrittenTokens, is_stringified
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.architecture import Architecture
 from catalog.loaders.configs.ids import ConfigIds, stated_ids
+from catalog.loaders.files import Account
 from catalog.loaders.llama_cpp import KEY_BY_ROLE
 from catalog.loaders.reserved import TokenJobs
 from catalog.loaders.templates import Outline, outline

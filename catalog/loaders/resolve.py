@@ -8,7 +8,6 @@ from catalog.core.documents import ModelFiles
 from catalog.core.json_values import as_integer, as_text
 from catalog.core.tokenizer import Tokenizer
 from catalog.loaders import settings
-from catalog.loaders.account import Account, file_uses
 from catalog.loaders.base import find_base, loaded_class
 from catalog.loaders.classes.choice import choose_class
 from catalog.loaders.configs.embedding import embedding_rows
@@ -19,6 +18,7 @@ from catalog.loaders.configs.model_config import (
     text_config,
 )
 from catalog.loaders.encoding import loadings_of, specs_of
+from catalog.loaders.files import Account, file_uses
 from catalog.loaders.folder import Folder
 from catalog.loaders.llama_cpp import load, resolve_gguf
 from catalog.loaders.numbering import Numbering, number_tokens

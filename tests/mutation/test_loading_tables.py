@@ -5,8 +5,7 @@ import random
 
 import pytest
 
-from catalog.loaders.classes import KNOWN_CLASS_NAMES, class_named, whisper
-from catalog.loaders.classes import requirements as classes
+from catalog.loaders.classes import KNOWN_CLASS_NAMES, class_named, traits, whisper
 from catalog.loaders.obstacles import model_configs
 from tests.mutation.config_types import types_of
 
@@ -57,7 +56,7 @@ def test_the_classes_that_version_5_has_dropped():
         class_ for class_ in map(class_named, KNOWN_CLASS_NAMES) if class_.backend != "generic"
     ]
     dropped = {class_.name for class_ in named if tokenizer_class_from_name(class_.name) is None}
-    assert dropped == {class_.name for class_ in named if classes.DROPPED_IN_5(class_)}
+    assert dropped == {class_.name for class_ in named if traits.DROPPED_IN_5(class_)}
 
 
 def test_the_kinds_of_layer():

@@ -8,11 +8,11 @@ from catalog.core.documents import File
 from catalog.core.file_kinds import VOCABULARY_KINDS
 from catalog.core.model import Diagnostic, Severity
 from catalog.loaders.classes import GENERIC, TokenizerClass
-from catalog.loaders.classes.requirements import DROPPED_IN_5
+from catalog.loaders.classes.traits import DROPPED_IN_5
 from catalog.loaders.configs import model_types
 from catalog.loaders.encoding import converting_key
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.versions import BOTH, NEITHER, V4, V5, Versions
+from catalog.loaders.loader import BOTH, NEITHER, V4, V5, Versions
 
 # Without a tokenizer.json, version 5 converts one of these in place of the class's own file.
 _CONVERTED_BY_5 = ("tokenizer.model", "tiktoken.model", "tekken.json")

@@ -28,10 +28,10 @@ from catalog.core.model import Diagnostic
 from catalog.core.repairs import Repair
 from catalog.core.tokenizer import Tokenizer
 from catalog.core.wording import evidence, joined
-from catalog.loaders.classes.requirements import files_of
+from catalog.loaders.classes.traits import files_of
 from catalog.loaders.facts import ModelFacts
+from catalog.loaders.loader import Versions
 from catalog.loaders.resolve import resolve
-from catalog.loaders.versions import Versions
 from catalog.sources.file_names import meaning_of
 
 _WIDE = (Repair.UTF_16, Repair.UTF_32)

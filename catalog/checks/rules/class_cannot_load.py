@@ -22,9 +22,9 @@ from catalog.core.json_values import as_mapping
 from catalog.core.model import Diagnostic
 from catalog.core.tokenizer import STANDARD_ROLES
 from catalog.core.wording import shown
-from catalog.loaders.classes import requirements as classes
+from catalog.loaders.classes import traits
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.versions import BOTH, V4, V5
+from catalog.loaders.loader import BOTH, V4, V5
 
 _KEY = "tokenizer_class"
 
@@ -64,7 +64,7 @@ def _class_unknown_to_4(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacl
             model.class_ and model.folder.model_settings.get("model_type", "") is not None
         )
         yield Obstacle(V4 if tries_generic else BOTH, file, _KEY, cause, _use_generic(model))
-    elif classes.ONLY_IN_5(loaders.classes[4]):
+    elif traits.ONLY_IN_5(loaders.classes[4]):
         yield Obstacle(V4, file, _KEY, f"{name} is new in version 5", _use_generic(model))
 
 
@@ -78,7 +78,7 @@ def _other_pipeline(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
         cause = f"{current.name} wants a Unigram model, and {file} has {saved.algorithm}"
         yield Obstacle(V5 & versions, model.settings_file, _KEY, cause, _use_generic(model))
     pre_tokenizer = as_mapping(saved.values.get("pre_tokenizer")).get("type")
-    if classes.builds_word_pieces(former) and saved.values.get("normalizer") is None:
+    if traits.builds_word_pieces(former) and saved.values.get("normalizer") is None:
         cause = f"{former.name} wants a normalizer, and {file} has none"
         yield Obstacle(V4 & versions, file, "normalizer", cause, _use_generic(model))
     elif former.name == "CLIPTokenizer" and (saved.algorithm, pre_tokenizer) != ("BPE", "Sequence"):
@@ -93,14 +93,14 @@ def _null_roles(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
         ]
         if not written or written[-1][1] is not None:
             continue
-        needs = {v: classes.NEED_THE_ROLE.get((role, v)) for v in loaders.classes}
+        needs = {v: traits.NEED_THE_ROLE.get((role, v)) for v in loaders.classes}
         versions = frozenset(v for v, test in needs.items() if test and test(loaders.classes[v]))
         if model.settings.get(f"add_{role}_token", role == "bos"):
-            versions |= V4 & loaders.where(classes.CHECK_WHAT_THEY_ADD)
+            versions |= V4 & loaders.where(traits.CHECK_WHAT_THEY_ADD)
         if role in ("cls", "sep"):
-            versions |= V4 & loaders.of_own_files & loaders.where(classes.builds_word_pieces)
+            versions |= V4 & loaders.of_own_files & loaders.where(traits.builds_word_pieces)
         if role in ("bos", "eos", "pad"):
-            versions |= V4 & loaders.of_own_files & loaders.where(classes.lays_out_roles_in_4)
+            versions |= V4 & loaders.of_own_files & loaders.where(traits.lays_out_roles_in_4)
         if versions:
             class_, file, key = loaders.classes[max(versions)], written[-1][0], f"{role}_token"
             default = class_.roles.get(role)
@@ -114,7 +114,7 @@ def _null_roles(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
 
 def _roles_outside_base(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     """Marian's class looks in vocab.json alone."""
-    base, marian = model.written.base, loaders.where(classes.among("Marian"))
+    base, marian = model.written.base, loaders.where(traits.among("Marian"))
     for role, versions in (("unk", marian), ("pad", marian & V4)):
         token, file = model.role_token(role), model.role_file(role)
         if versions and base and token is not None and token not in base:

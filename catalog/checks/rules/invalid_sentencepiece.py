@@ -16,9 +16,9 @@ from catalog.checks.advice.obstacles import Loaders, Obstacle
 from catalog.checks.rule import rule
 from catalog.core.documents import Flaw, SentencePiece
 from catalog.core.model import Diagnostic
-from catalog.loaders.classes.requirements import files_of
+from catalog.loaders.classes.traits import files_of
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.versions import V4
+from catalog.loaders.loader import V4
 
 
 @rule("error", needs=("files", "loading"))

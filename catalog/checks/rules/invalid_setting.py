@@ -22,13 +22,13 @@ from catalog.core.edits import RemoveValue, SetValue
 from catalog.core.json_values import as_list, as_text
 from catalog.core.model import Diagnostic
 from catalog.core.wording import as_json
-from catalog.loaders.classes import requirements as classes
+from catalog.loaders.classes import traits
 from catalog.loaders.classes.model_types import DISTRUSTED_TYPES
 from catalog.loaders.facts import ModelFacts
+from catalog.loaders.loader import BOTH, V4, V5, Versions
 from catalog.loaders.obstacles import model_configs
 from catalog.loaders.obstacles import setting_shapes as settings
 from catalog.loaders.obstacles.setting_shapes import Demand
-from catalog.loaders.versions import BOTH, V4, V5, Versions
 
 
 @rule("error", fixable="unsafe", needs=("files", "loading"))
@@ -121,22 +121,22 @@ def _unwanted_keys(loaders: Loaders, file: str, values: Mapping[str, Any]) -> It
         yield unwanted(BOTH, key, "is the name of a method of the tokenizer")
     paths = {
         "tokenizer_file": loaders.of_tokenizer_json,
-        "vocab_file": loaders.of_own_files & loaders.where(classes.takes_vocab_file),
-        "merges_file": loaders.of_own_files & loaders.where(classes.merges_file),
-    } | dict.fromkeys(("vocab", "source_spm", "target_spm"), loaders.where(classes.among("Marian")))
+        "vocab_file": loaders.of_own_files & loaders.where(traits.takes_vocab_file),
+        "merges_file": loaders.of_own_files & loaders.where(traits.merges_file),
+    } | dict.fromkeys(("vocab", "source_spm", "target_spm"), loaders.where(traits.among("Marian")))
     for key in filter(values.__contains__, paths):
         why = (
             f"is {as_json(values[key])}, which is taken for the path in place of the folder's file"
         )
         yield unwanted(V4 & paths[key], key, why)
     if values.get("add_prefix_space") is True:
-        converts = V4 & loaders.of_own_files & loaders.where(classes.among("Qwen2"))
+        converts = V4 & loaders.of_own_files & loaders.where(traits.among("Qwen2"))
         yield unwanted(converts, "add_prefix_space", "is true, and there is no tokenizer.json")
     built = V5 & loaders.of_own_files & loaders.where(lambda class_: class_.backend == "rust")
     from_text = built & loaders.where(lambda class_: class_.reads != "sentencepiece")
     parts = {
         "vocab": from_text,
-        "merges": from_text & loaders.where(classes.merges_file),
+        "merges": from_text & loaders.where(traits.merges_file),
         "post_processor": built | (V5 & loaders.of_saved_model),
     }
     parts |= dict.fromkeys(("tokenizer_padding", "tokenizer_truncation"), parts["post_processor"])
@@ -151,6 +151,6 @@ def _sentinels(loaders: Loaders, file: str, values: Mapping[str, Any]) -> Iterat
     wanted = values.get("extra_ids", 100)
     if listed and isinstance(wanted, int) and wanted > 0 and wanted != listed:
         cause = f"extra_ids is {wanted}, but additional_special_tokens has {listed} sentinels"
-        versions = V4 & loaders.where(classes.among("T5 MT5"))
+        versions = V4 & loaders.where(traits.among("T5 MT5"))
         fix = fix_by(loaders.model, [SetValue(file, ("extra_ids",), listed)], "unsafe")
         yield Obstacle(versions, file, "extra_ids", cause, fix)

@@ -28,9 +28,9 @@ from catalog.core.tokenizer import FLAGS
 from catalog.core.wording import as_json, joined, shown
 from catalog.loaders.classes.builds import build_of
 from catalog.loaders.facts import ModelFacts
+from catalog.loaders.loader import NEITHER, V4, V5, Versions
 from catalog.loaders.obstacles.library import inserts_at_start, objection_to
 from catalog.loaders.pipeline import Pipeline
-from catalog.loaders.versions import NEITHER, V4, V5, Versions
 
 _SAVE_AGAIN = "save the tokenizer again with tokenizers 0.x"
 _KEEP_OFFSETS = ("Replace", "Prepend", "Strip")

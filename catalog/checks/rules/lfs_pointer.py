@@ -18,7 +18,7 @@ from catalog.core.file_kinds import WEIGHT_KINDS
 from catalog.core.model import Diagnostic
 from catalog.core.wording import agree, evidence, joined
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.versions import V5
+from catalog.loaders.loader import V5
 
 
 @rule("error", needs=())

@@ -23,7 +23,7 @@ from catalog.core.vocabulary import TOKEN_END, Merges, Vocabulary, are_pairs
 from catalog.core.vocabulary_cache import once_per_vocabulary
 from catalog.core.wording import agree, shown, shown_tokens
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.versions import V4, V5, Versions
+from catalog.loaders.loader import V4, V5, Versions
 
 # Small enough that the tokens of a block stay in the processor's cache.
 _BLOCK_BYTES = 32_000

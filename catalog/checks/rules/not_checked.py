@@ -19,8 +19,7 @@ from catalog.checks.rule import rule
 from catalog.core.json_values import as_integer
 from catalog.core.model import Diagnostic, Severity
 from catalog.core.wording import agree, joined, quoted_message
-from catalog.loaders.classes import TokenizerClass
-from catalog.loaders.classes import requirements as classes
+from catalog.loaders.classes import TokenizerClass, traits
 from catalog.loaders.classes.tokenizer_class import LONGEST_SERIES, Series
 from catalog.loaders.facts import ModelFacts
 
@@ -121,9 +120,9 @@ def _why_out_of_reach(model: ModelFacts, class_: TokenizerClass) -> str | None:
     if class_.reads == "unread":
         return "has files that the catalog does not read"
     cuts_words = model.settings.get("word_tokenizer_type") in ("mecab", "sudachi", "jumanpp")
-    if classes.NEED_OTHER_PACKAGES(class_) or cuts_words:
+    if traits.NEED_OTHER_PACKAGES(class_) or cuts_words:
         return "needs a package that transformers does not install"
-    return "encodes more than a text" if classes.NEED_MORE_THAN_TEXT(class_) else None
+    return "encodes more than a text" if traits.NEED_MORE_THAN_TEXT(class_) else None
 
 
 def _not_downloaded(model: ModelFacts) -> list[str]:

@@ -19,7 +19,7 @@ from catalog.checks.rule import rule
 from catalog.core.model import Diagnostic
 from catalog.core.vocabulary import Vocabulary
 from catalog.core.wording import shown
-from catalog.loaders.classes.requirements import SEEK_UNK_IN_VOCAB_JSON, builds_word_pieces
+from catalog.loaders.classes.traits import SEEK_UNK_IN_VOCAB_JSON, builds_word_pieces
 from catalog.loaders.facts import ModelFacts
 
 _UNKNOWN_TEXT = "encode a text that the vocabulary does not cover"

@@ -20,10 +20,9 @@ from catalog.core.documents import Tiktoken
 from catalog.core.file_kinds import VOCABULARY_KINDS
 from catalog.core.model import Diagnostic
 from catalog.core.wording import joined, shown
-from catalog.loaders.classes import TokenizerClass
-from catalog.loaders.classes import requirements as classes
+from catalog.loaders.classes import TokenizerClass, traits
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.versions import NEITHER, V4, V5, Versions
+from catalog.loaders.loader import NEITHER, V4, V5, Versions
 
 _WHOLE = "tokenizer.json"
 _MERGES = "merges.txt"
@@ -78,9 +77,7 @@ def _of_each_version(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     for version in loaders.of_own_files if model.choice.name else ():
         class_ = loaders.classes[version]
         needed = (
-            [_WHOLE]
-            if version == 4 and classes.ONLY_FAST_IN_4(class_)
-            else classes.files_of(class_)
+            [_WHOLE] if version == 4 and traits.ONLY_FAST_IN_4(class_) else traits.files_of(class_)
         )
         missing = tuple(name for name in needed if name not in present)
         if missing and not _has_stand_in(loaders, version) and not _is_excused(model, missing):

@@ -4,6 +4,6 @@ Equal specs are taken as proof, so a spec holds whatever is not known to be harm
 """
 
 from catalog.loaders.encoding.spec import specs_of
-from catalog.loaders.encoding.steps import Loading, converting_key, loadings_of
+from catalog.loaders.transformers import Loading, converting_key, loadings_of
 
 __all__ = ["Loading", "converting_key", "loadings_of", "specs_of"]

@@ -24,9 +24,9 @@ from catalog.loaders.classes import GENERIC
 from catalog.loaders.classes.builds import READS_OTHER_FILES, build_of
 from catalog.loaders.classes.choice import Choice
 from catalog.loaders.encoding.added import Departures
-from catalog.loaders.encoding.steps import Loading, converting_key
 from catalog.loaders.folder import Folder
 from catalog.loaders.pipeline import Pipeline, Stage, truncation_of
+from catalog.loaders.transformers import Loading, converting_key
 
 _LONGEST_TEXT = 1_000
 # The repairs that the loaders make too.

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from catalog.core.tokenizer import FLAGS, STANDARD_ROLES
-from catalog.loaders.classes import TokenizerClass, whisper
-from catalog.loaders.classes import requirements as classes
+from catalog.loaders.classes import TokenizerClass, traits, whisper
+from catalog.loaders.loader import BOTH, V4, V5, Versions
 from catalog.loaders.obstacles.shapes import (
     FLAG,
     OBJECT,
@@ -22,7 +22,6 @@ from catalog.loaders.obstacles.shapes import (
     such_that,
     unless_empty,
 )
-from catalog.loaders.versions import BOTH, V4, V5, Versions
 
 
 class Demand(NamedTuple):
@@ -74,14 +73,14 @@ SENTENCEPIECE_OPTIONS = Demand(
     ),
     of=lambda class_: class_.spelling == "sentencepiece",
 )
-NEVER_SPLIT = Demand("never_split", nullable(_ITERABLE), of=classes.builds_word_pieces)
+NEVER_SPLIT = Demand("never_split", nullable(_ITERABLE), of=traits.builds_word_pieces)
 _LANGUAGE = such_that(
     "the name or code of one of Whisper's languages",
     lambda value: type(value) is str and value.lower() in whisper.LANGUAGES,
 )
 WHISPER_PROMPT = (
-    Demand("task", nullable(among_values("transcribe", "translate")), of=classes.among("Whisper")),
-    Demand("language", nullable(_LANGUAGE), of=classes.among("Whisper")),
+    Demand("task", nullable(among_values("transcribe", "translate")), of=traits.among("Whisper")),
+    Demand("language", nullable(_LANGUAGE), of=traits.among("Whisper")),
 )
 FORMER_LENGTH = Demand("max_len", _LENGTH)
 TOKENIZER_CONFIG = (
@@ -105,13 +104,13 @@ TOKENIZER_CONFIG = (
     Demand("chat_control_tokens", nullable(of_type("a list", list)), V5),
     Demand("split_special_tokens", FLAG, of=_is_fast),
     Demand("tokenizer_object", _NULL, of=_is_fast),
-    Demand("add_prefix_space", FLAG, V5, classes.NEED_A_PREFIX_FLAG),
-    Demand("add_prefix_space", nullable(FLAG), V5, classes.PASS_ON_A_PREFIX_FLAG),
-    Demand("trim_offsets", FLAG, V5, classes.NEED_AN_OFFSETS_FLAG),
-    Demand("never_split", nullable(_ITERABLE), of=classes.among("BertJapanese RoCBert Tapas")),
-    Demand("extra_ids", _COUNT, of=classes.among("T5 MT5 ByT5 MyT5")),
-    Demand("do_lower_case tokenize_chinese_chars", FLAG, of=classes.builds_word_pieces),
-    Demand("strip_accents", nullable(FLAG), of=classes.builds_word_pieces),
+    Demand("add_prefix_space", FLAG, V5, traits.NEED_A_PREFIX_FLAG),
+    Demand("add_prefix_space", nullable(FLAG), V5, traits.PASS_ON_A_PREFIX_FLAG),
+    Demand("trim_offsets", FLAG, V5, traits.NEED_AN_OFFSETS_FLAG),
+    Demand("never_split", nullable(_ITERABLE), of=traits.among("BertJapanese RoCBert Tapas")),
+    Demand("extra_ids", _COUNT, of=traits.among("T5 MT5 ByT5 MyT5")),
+    Demand("do_lower_case tokenize_chinese_chars", FLAG, of=traits.builds_word_pieces),
+    Demand("strip_accents", nullable(FLAG), of=traits.builds_word_pieces),
 )
 SPECIAL_TOKENS_MAP = (
     Demand(_ROLE_KEYS, nullable(_UNMARKED_TOKEN)),
