@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from catalog.core.model import Model
+from catalog.core.model import Cause, Model
 from catalog.core.tokenizer import Role
 from catalog.core.wording import shown
 from catalog.loaders.configs.adapter import Adapter
@@ -62,10 +62,15 @@ class Side:
     def role_token(self, name: str) -> str | None:
         return role.token if (role := self.roles.get(name)) else None
 
-    def reports(self, *rules_or_keys: str) -> bool:
-        """Whether it has an error or warning of its own, from such a rule or at such a key."""
-        grave = (diagnostic for diagnostic in self.diagnostics if diagnostic.severity != "info")
-        return any(d.rule in rules_or_keys or d.key in rules_or_keys for d in grave)
+    @cached_property
+    def causes(self) -> frozenset[Cause]:
+        """What its own errors and warnings account for. Only their rules and keys are stored."""
+        grave = [found for found in self.diagnostics if found.severity != "info"]
+        return frozenset(
+            cause
+            for found in grave
+            for cause in (Cause("rule", found.rule), Cause("key", found.key))
+        )
 
     @cached_property
     def listed_tokens(self) -> Mapping[int, str]:
@@ -155,13 +160,14 @@ class FineTune:
 
         roles = self.tuned.roles.values()
         new_roles = {role.id for role in roles if role.token != self.base.role_token(role.role)}
-        told: set[int | None] = {new_id for _, new_id, _ in self.changes.moved}
-        told |= {i for i in tokens.keys() - new_roles if self.base.token_at(i) == tokens[i]}
-        if self.tuned.reports("role-token-missing"):
-            told |= {role.id for role in roles if role.id_source == "appended"}
-        if self.tuned.reports("id-out-of-range") and (own_rows := tokenizer.embedding_rows):
-            told |= {i for i in tokens if i >= own_rows}
-        return {i: tokens[i] for i in sorted(tokens) if i not in told}
+        not_new: set[int | None] = {new_id for _, new_id, _ in self.changes.moved}
+        not_new |= {i for i in tokens.keys() - new_roles if self.base.token_at(i) == tokens[i]}
+        if Cause("rule", "role-token-missing") in self.tuned.causes:
+            not_new |= {role.id for role in roles if role.id_source == "appended"}
+        own_rows = tokenizer.embedding_rows
+        if own_rows and Cause("rule", "id-out-of-range") in self.tuned.causes:
+            not_new |= {i for i in tokens if i >= own_rows}
+        return {i: tokens[i] for i in sorted(tokens) if i not in not_new}
 
     @cached_property
     def rowless(self) -> Mapping[int, str]:
@@ -195,5 +201,7 @@ class FineTune:
             and new.token != old.token
             and (new.id is None or new.id != old.id)
             and new.id not in self.rowless
-            and not self.tuned.reports(f"{name}_token", f"{name}_token_id")
+            and self.tuned.causes.isdisjoint(
+                Cause("key", f"{name}_token{end}") for end in ("", "_id")
+            )
         }

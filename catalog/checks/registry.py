@@ -2,16 +2,17 @@
 
 import importlib
 import pkgutil
-from collections.abc import Iterable
 from functools import cache
+from graphlib import TopologicalSorter
+from itertools import chain
 from types import ModuleType
 from typing import Any
 
 from catalog.checks import base_rules, rules
 from catalog.checks.advice.clashes import without_clashes
 from catalog.checks.fine_tune import FineTune
-from catalog.checks.rule import Checked, RuleDefinition
-from catalog.core.model import SEVERITIES, Diagnostic
+from catalog.checks.rule import RuleDefinition
+from catalog.core.model import SEVERITIES, Cause, Diagnostic
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.files import Account
 
@@ -35,11 +36,12 @@ def rules_by_name() -> dict[str, RuleDefinition[Any]]:
 def run_checks(account: Account) -> tuple[Diagnostic, ...]:
     """A model's diagnostics, worst first and then by rule."""
     model = ModelFacts(account)
-    return tuple(without_clashes(model, _run(all_rules(), model)))
+    return tuple(without_clashes(model, _run(rules, model)))
 
 
 def run_base_checks(pair: FineTune) -> tuple[Diagnostic, ...]:
-    return _run(all_base_rules(), pair)
+    """Return what is wrong beside the base, without what the fine-tune's own findings explain."""
+    return _run(base_rules, pair, pair.tuned.causes)
 
 
 @cache
@@ -49,6 +51,19 @@ def _rules_in(package: ModuleType) -> tuple[RuleDefinition[Any], ...]:
     return tuple(sorted(found, key=lambda rule: rule.name))
 
 
-def _run(chosen: Iterable[RuleDefinition[Checked]], checked: Checked) -> tuple[Diagnostic, ...]:
-    diagnostics = [diagnostic for rule in chosen for diagnostic in rule.diagnostics(checked)]
-    return tuple(sorted(diagnostics, key=lambda diagnostic: SEVERITIES.index(diagnostic.severity)))
+@cache
+def _causes_first(package: ModuleType) -> tuple[RuleDefinition[Any], ...]:
+    by_name = {rule.name: rule for rule in _rules_in(package)}
+    order = TopologicalSorter({name: rule.follows for name, rule in by_name.items()})
+    return tuple(by_name[name] for name in order.static_order())
+
+
+def _run(
+    package: ModuleType, checked: object, known: frozenset[Cause] = frozenset()
+) -> tuple[Diagnostic, ...]:
+    kept: dict[str, list[Diagnostic]] = {}
+    for rule in _causes_first(package):
+        earlier = (found.causes for name in rule.follows for found in kept[name])
+        kept[rule.name] = list(rule.diagnostics(checked, known.union(*earlier)))
+    every = chain.from_iterable(kept.values())
+    return tuple(sorted(every, key=lambda found: (SEVERITIES.index(found.severity), found.rule)))

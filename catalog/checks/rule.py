@@ -3,14 +3,15 @@
 import ast
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from msgspec.structs import replace
 
+from catalog.checks.causes import Report, unexplained
 from catalog.core.edits import Fixable
-from catalog.core.model import SEVERITIES, Diagnostic, Gap, Severity
+from catalog.core.model import SEVERITIES, Cause, Diagnostic, Gap, Severity
 from catalog.records import Rule
 
 Checked = TypeVar("Checked")
@@ -19,11 +20,12 @@ Checked = TypeVar("Checked")
 
 @dataclass(frozen=True, slots=True)
 class RuleDefinition(Generic[Checked]):
-    check: Callable[[Checked], Iterable[Diagnostic]]
+    check: Callable[[Checked], Iterable[Report]]
     name: str
     severity: Severity
     fixable: Fixable | None
     needs: tuple[Gap, ...]
+    follows: tuple[str, ...]
 
     def page(self) -> Rule:
         """Return the rule's entry in the manual, from the four paragraphs of its docstring."""
@@ -34,8 +36,8 @@ class RuleDefinition(Generic[Checked]):
         consequence, fix = consequence.removeprefix("Why it matters: "), fix.removeprefix("Fix: ")
         return Rule(self.name, self.severity, summary, explanation, consequence, fix, self.fixable)
 
-    def diagnostics(self, model: Checked) -> Iterator[Diagnostic]:
-        for found in self.check(model):
+    def diagnostics(self, checked: Checked, reported: Set[Cause]) -> Iterator[Diagnostic]:
+        for found in unexplained(self.check(checked), reported):
             milder = max(found.severity, self.severity, key=SEVERITIES.index)
             # What is only worth knowing may be deliberate, so changing it takes judgement.
             fixable = "unsafe" if found.fixable and milder == "info" else found.fixable
@@ -43,16 +45,21 @@ class RuleDefinition(Generic[Checked]):
 
 
 def rule(
-    severity: Severity, *, fixable: Fixable | None = None, needs: tuple[Gap, ...] = ("files",)
-) -> Callable[[Callable[[Checked], Iterable[Diagnostic]]], RuleDefinition[Checked]]:
+    severity: Severity,
+    *,
+    fixable: Fixable | None = None,
+    needs: tuple[Gap, ...] = ("files",),
+    follows: tuple[str, ...] = (),
+) -> Callable[[Callable[[Checked], Iterable[Report]]], RuleDefinition[Checked]]:
     """Declare the rule that is named after the function's module.
 
     `severity` is the gravest that its findings have, and `fixable` the best that their fixes are.
     `needs` is what it cannot run without. If the rule is selected and cannot run, a check fails.
+    `follows` names the rules whose findings can be the cause of the `Symptoms` that it yields.
     """
 
-    def define(check: Callable[[Checked], Iterable[Diagnostic]]) -> RuleDefinition[Checked]:
+    def define(check: Callable[[Checked], Iterable[Report]]) -> RuleDefinition[Checked]:
         name = check.__module__.rpartition(".")[2].replace("_", "-")
-        return RuleDefinition(check, name, severity, fixable, needs)
+        return RuleDefinition(check, name, severity, fixable, needs, follows)
 
     return define

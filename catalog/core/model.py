@@ -1,6 +1,7 @@
 """A model as it is stored: what its files say, how each was read, and what is wrong with it."""
 
-from typing import Any, Literal
+from collections.abc import Hashable
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -15,6 +16,13 @@ the chat templates write, the embedding's size, the model's base, or the ids of 
 # The rules that report a file which cannot be read. They stay current when a model is stale.
 FILE_RULES = ("unreadable-file", "lfs-pointer")
 NOT_CHECKED = "not-checked"
+
+
+class Cause(NamedTuple):
+    """One thing that is wrong with a model, such as a token, an id or a key of a config."""
+
+    kind: Literal["token", "id", "key", "role", "class", "rows", "other tokenizer", "rule"]
+    subject: Hashable = None
 
 
 class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
@@ -35,6 +43,8 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     By it a baseline tells the fault that it accepted from another at the same place."""
     hides: Gap | None = None
     """What other rules cannot look at for the same cause."""
+    causes: frozenset[Cause] = frozenset()
+    """What the finding accounts for, so that no rule reports a mere symptom of it. Not stored."""
     edits: tuple[Edit, ...] = ()
     """What `fix` says, as data. They are not stored, since a fix reads the files anew."""
 
@@ -47,7 +57,9 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
         return {k: v for k, v in self.stored().items() if k not in ("evidence", "hides")}
 
 
-STORED_FIELDS = tuple(name for name in Diagnostic.__struct_fields__ if name != "edits")
+STORED_FIELDS = tuple(
+    name for name in Diagnostic.__struct_fields__ if name not in ("causes", "edits")
+)
 
 
 class FileFacts(msgspec.Struct, frozen=True, gc=False):

@@ -5,10 +5,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from catalog.checks.analysis.named_tokens import is_media, missing_roles, never_reaches_the_model
+from catalog.checks.analysis.named_tokens import is_media, never_reaches_the_model
 from catalog.core.documents import Weights
 from catalog.core.gguf import Gguf
-from catalog.loaders.added_tokens import is_control, is_stringified
+from catalog.loaders.added_tokens import is_control
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.architecture import Architecture
 from catalog.loaders.facts import ModelFacts
@@ -83,10 +83,7 @@ def _explains(network: Architecture, rows: int) -> bool:
 
 
 def tokens_without_rows(model: ModelFacts, rows: int) -> dict[str, int]:
-    """Each token that needs a row and has none, under the id that is loaded or else is written.
-
-    Empty if there are none but those that are a finding already, such as a misspelt role.
-    """
+    """Return each token that needs a row and has none, with its loaded or else its written id."""
     tokens: dict[str, int] = {}
     if (base := model.tokenizer.vocabulary) and base.end > rows:
         first = bisect_left(base.ids, rows)
@@ -98,12 +95,7 @@ def tokens_without_rows(model: ModelFacts, rows: int) -> dict[str, int]:
             tokens[listed.token] = listed.id
         elif (listed.written_id or 0) >= rows and listed.token not in model.written.disputed:
             tokens[listed.token] = listed.written_id or 0
-    if not tokens:
-        return tokens
-    tokens = _less_those_never_looked_up(model, tokens)
-    told = {role.token for role in missing_roles(model)}
-    told.update(token for token in model.unnumbered if is_stringified(token))
-    return {} if told.issuperset(tokens) else tokens
+    return _less_those_never_looked_up(model, tokens) if tokens else {}
 
 
 def _less_those_never_looked_up(model: ModelFacts, tokens: dict[str, int]) -> dict[str, int]:
@@ -132,13 +124,6 @@ def swapped_ids(model: ModelFacts) -> set[int]:
     """The ids that the model replaces before it looks anything up."""
     claims = model.stated_ids if swaps_out_placeholders(model) else ()
     return {token_id for claim in claims if is_media(claim.role) for token_id in claim.ids}
-
-
-def is_too_short(model: ModelFacts, clash: SizeClash) -> bool:
-    """Whether the tokens, too, ask for more rows than the weights have. That is one cause."""
-    if model.gguf or clash.size < clash.rows or clash.rows != model.tokenizer.embedding_rows:
-        return False
-    return bool(tokens_without_rows(model, clash.rows))
 
 
 def trained_token(model: ModelFacts, role: str) -> str | None:

@@ -77,12 +77,12 @@ def unheeded_turn_ends(model: ModelFacts) -> Iterator[TurnEnd]:
     """Each token that ends a turn and should be added to the stop ids."""
     if not model.tokenizer.templates or (stop := model.stop_ids) is None:
         return
-    # Putting the tokenizer's eos in place of a wrong id mends this too.
-    told = {model.role_id("eos")} if is_wrong_stop(model, stop) else set()
+    # Putting the tokenizer's eos in place of a wrong id fixes this too.
+    covered = {model.role_id("eos")} if is_wrong_stop(model, stop) else set()
     for template, outline in model.templates:
         turn_end = _unheeded_turn_end(model, outline, stop.ids)
-        if turn_end and turn_end[1] not in told:
-            told.add(turn_end[1])
+        if turn_end and turn_end[1] not in covered:
+            covered.add(turn_end[1])
             yield TurnEnd(template, *turn_end)
 
 

@@ -11,38 +11,44 @@ Fix: Use the tokenizer that the model was trained with, and add new tokens only 
 """
 
 from collections.abc import Iterator
+from functools import partial
 
+from catalog.checks.causes import Report, Symptoms
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import rule
-from catalog.core.model import Diagnostic, Severity
+from catalog.core.model import Cause, Diagnostic, Severity
 from catalog.core.text import counted, first_few
 from catalog.core.wording import evidence, shown
 
+_RENUMBERING = [
+    Cause("rule", name) for name in ("added-id-gap", "duplicate-id", "token-id-conflict")
+]
+
 
 @rule("error", needs=("files", "base", "base_ids"))
-def check(pair: FineTune) -> Iterator[Diagnostic]:
-    tokenizer = pair.tuned.tokenizer
-    told = set()
-    if pair.tuned.reports("added-id-gap", "duplicate-id", "token-id-conflict"):
-        told = {(listed.written_id, listed.id) for listed in tokenizer.listed}
-    moved = [
-        (old, new, token)
-        for old, new, token in pair.changes.moved
-        if (old, new) not in told and not pair.base.is_placeholder(token, old)
-    ]
-    if moved:
-        examples = [f"{shown(token)} from {old} to {new}" for old, new, token in moved[:3]]
-        yield _diagnostic(
-            pair,
-            moved[0][1],
-            f"{counted(len(moved), 'token')} of {pair.the_base} moved: "
-            f"{first_few(examples, total=len(moved))}. Unless the embedding was rearranged to "
-            "match, text reaches rows that were trained for other tokens, or for none.",
-            "error",
-            moved,
-        )
-    elif pair.changes.gone:
+def check(pair: FineTune) -> Iterator[Report]:
+    by_loading = {(listed.written_id, listed.id) for listed in pair.tuned.tokenizer.listed}
+    moved = [move for move in pair.changes.moved if not pair.base.is_placeholder(move[2], move[0])]
+    yield Symptoms(
+        moved,
+        lambda move: _RENUMBERING if move[:2] in by_loading else (),
+        partial(_about_moved, pair),
+    )
+    if pair.changes.gone and all(move[:2] in by_loading for move in moved):
         yield _about_gone(pair)
+
+
+def _about_moved(pair: FineTune, moved: list[tuple[int, int, str]]) -> Iterator[Diagnostic]:
+    examples = [f"{shown(token)} from {old} to {new}" for old, new, token in moved[:3]]
+    yield _diagnostic(
+        pair,
+        moved[0][1],
+        f"{counted(len(moved), 'token')} of {pair.the_base} moved: "
+        f"{first_few(examples, total=len(moved))}. Unless the embedding was rearranged to "
+        "match, text reaches rows that were trained for other tokens, or for none.",
+        "error",
+        moved,
+    )
 
 
 def _about_gone(pair: FineTune) -> Diagnostic:

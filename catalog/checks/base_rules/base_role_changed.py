@@ -13,19 +13,18 @@ Fix: Restore the base's token, unless the model was trained with the new one.
 from collections import Counter
 from collections.abc import Iterator
 
+from catalog.checks.causes import Report, unless_reported
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import rule
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.tokenizer import Role
 from catalog.core.wording import evidence, shown
 
 
-@rule("warning", needs=("files", "base"))
-def check(pair: FineTune) -> Iterator[Diagnostic]:
+@rule("warning", needs=("files", "base"), follows=("base-stop-ids-changed",))
+def check(pair: FineTune) -> Iterator[Report]:
     files = {file.name for file in pair.tuned.files}
     for name, new in pair.changed_roles.items():
-        if name == "eos" and pair.unheeded_eos is not None:
-            continue
         old = pair.base.roles[name]
         if name == "pad" and new.token:
             # This is what pad-is-eos advises, and a pad token's row is never trained anyway.
@@ -33,7 +32,7 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
         else:
             fix = f"{pair.unless_trained_so}restore {shown(old.token or '')}"
         source = new.source if new.source in files else None
-        yield Diagnostic(
+        found = Diagnostic(
             file=source or pair.tuned.file_of("tokenizer_config"),
             key=None if pair.tuned.file_of("gguf") else f"{name}_token",
             message=f"The {name} token is {_shown(new)}, but {_shown(old)} in {pair.the_base}.",
@@ -41,10 +40,11 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
             severity="info" if _is_usual(pair, new) else "warning",
             evidence=evidence(old.token, new.token),
         )
+        yield unless_reported(found, Cause("role", name))
     yield from _changed_ids(pair)
 
 
-def _changed_ids(pair: FineTune) -> Iterator[Diagnostic]:
+def _changed_ids(pair: FineTune) -> Iterator[Report]:
     """The roles that only a config gives, such as the token that starts the decoder."""
     of_base = {(claim.file, claim.key): claim.id for claim in pair.base.tokenizer.declared_ids}
     counts = Counter((c.file, c.key) for c in pair.tuned.tokenizer.declared_ids)
@@ -54,18 +54,18 @@ def _changed_ids(pair: FineTune) -> Iterator[Diagnostic]:
         if old == claim.id or old in pair.changed_ids or claim.role in seen or counts[place] > 1:
             continue
         seen.add(claim.role)
-        if not pair.tuned.reports(claim.key):
-            yield Diagnostic(
-                file=claim.file,
-                key=claim.key,
-                message=(
-                    f"{shown(claim.key)} is {pair.tuned.shown_id(claim.id)}, but "
-                    f"{pair.base.shown_id(old)} in {pair.the_base}."
-                ),
-                fix=f"{pair.unless_trained_so}set it back to {old}",
-                # Translation models choose their target language this way.
-                severity="info" if claim.role.startswith("forced_") else "warning",
-            )
+        found = Diagnostic(
+            file=claim.file,
+            key=claim.key,
+            message=(
+                f"{shown(claim.key)} is {pair.tuned.shown_id(claim.id)}, but "
+                f"{pair.base.shown_id(old)} in {pair.the_base}."
+            ),
+            fix=f"{pair.unless_trained_so}set it back to {old}",
+            # Translation models choose their target language this way.
+            severity="info" if claim.role.startswith("forced_") else "warning",
+        )
+        yield unless_reported(found, Cause("key", claim.key))
 
 
 def _shown(role: Role) -> str:

@@ -15,17 +15,18 @@ from collections.abc import Iterator
 
 from catalog.checks.advice.edits import path_of
 from catalog.checks.advice.fixes import in_words
+from catalog.checks.causes import Report, unless_reported
 from catalog.checks.fine_tune import FineTune, StopIds
 from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, shown_ids
 from catalog.loaders.templates import outline
 
 
 @rule("warning", needs=("files", "base"))
-def check(pair: FineTune) -> Iterator[Diagnostic]:
+def check(pair: FineTune) -> Iterator[Report]:
     own, of_base = pair.tuned.stop_ids, pair.base.stop_ids
     if inherited := pair.inherited_stop_ids:
         yield from _not_heeded(pair, inherited)
@@ -39,8 +40,9 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
             ),
             fix=in_words([SetValue(file, ("eos_token_id",), (own or of_base).ids)]),
         )
-    elif own and of_base and not pair.tuned.reports("stop-token-missing", own.key):
-        yield from _changed(pair, own, of_base)
+    elif own and of_base:
+        for found in _changed(pair, own, of_base):
+            yield unless_reported(found, Cause("rule", "stop-token-missing"), Cause("key", own.key))
 
 
 def _config_without_stop_ids(pair: FineTune, of_base: StopIds) -> str | None:
@@ -54,12 +56,12 @@ def _config_without_stop_ids(pair: FineTune, of_base: StopIds) -> str | None:
 
 
 def _changed(pair: FineTune, own: StopIds, of_base: StopIds) -> Iterator[Diagnostic]:
-    told: set[int | None] = {*pair.changed_ids, *pair.rowless}
-    told |= {new for old, new, _ in pair.changes.moved if old in of_base.ids}
+    renumbered: set[int | None] = {*pair.changed_ids, *pair.rowless}
+    renumbered |= {new for old, new, _ in pair.changes.moved if old in of_base.ids}
     if eos := pair.changed_roles.get("eos"):
-        told |= {eos.id, pair.base.roles["eos"].id}
-    lost = [i for i in of_base.ids if i not in own.ids and i not in told]
-    if not lost and told.issuperset(set(own.ids) - set(of_base.ids)):
+        renumbered |= {eos.id, pair.base.roles["eos"].id}
+    lost = [i for i in of_base.ids if i not in own.ids and i not in renumbered]
+    if not lost and renumbered.issuperset(set(own.ids) - set(of_base.ids)):
         return
     message = f"{own.key} is {shown_ids(own.ids)}, but {shown_ids(of_base.ids)} in {pair.the_base}."
     if lost:
@@ -104,6 +106,7 @@ def _not_heeded(pair: FineTune, stop: StopIds) -> Iterator[Diagnostic]:
             "answer."
         ),
         fix=f"pass eos_token_id={shown_ids([*stop.ids, token_id])} when generating",
+        causes=frozenset({Cause("role", "eos")} if key == "eos_token" else ()),
     )
 
 

@@ -13,16 +13,19 @@ Fix: Fill the gap with placeholder tokens, or restore the vocabulary that the id
 """
 
 from collections.abc import Iterator
+from functools import partial
 
+from catalog.checks.causes import Report, Symptoms
 from catalog.checks.rule import rule
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import counted
 from catalog.core.wording import evidence, shown
+from catalog.loaders.added_tokens import Claim
 from catalog.loaders.facts import ModelFacts
 
 
-@rule("error", needs=("files", "loading"))
-def check(model: ModelFacts) -> Iterator[Diagnostic]:
+@rule("error", needs=("files", "loading"), follows=("token-id-conflict",))
+def check(model: ModelFacts) -> Iterator[Report]:
     base = model.written.base
     may_hide_tokens = model.tokenizer.vocab_size is None and not model.has_unfilled_gaps
     if base is None or may_hide_tokens or model.written.base_is_stray:
@@ -33,16 +36,16 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         return
     taken |= _made_by_the_class(model)
     gap_start = next(id_ for id_ in range(end, end + len(taken) + 1) if id_ not in taken)
-    # An id that another file disputes is token-id-conflict's to report.
-    beyond = [
-        claim
-        for claim in model.written.claims()
-        if claim.id > gap_start and claim.token not in model.written.disputed
-    ]
-    if not beyond:
-        return
+    gap_end = min((token_id for token_id in taken if token_id > gap_start), default=0) - 1
+    beyond = [claim for claim in model.written.claims() if claim.id > gap_start]
+    describe = partial(_finding, model, end, gap_start, gap_end)
+    yield Symptoms(beyond, lambda claim: [Cause("token", claim.token)], describe)
+
+
+def _finding(
+    model: ModelFacts, end: int, gap_start: int, gap_end: int, beyond: list[Claim]
+) -> Iterator[Diagnostic]:
     first = min(beyond, key=lambda claim: claim.id)
-    gap_end = min(token_id for token_id in taken if token_id > gap_start) - 1
     gap = f"id {gap_start}" if gap_end == gap_start else f"ids {gap_start} to {gap_end}"
     moved = [claim for claim in beyond if model.id_of(claim.token) not in (claim.id, None)]
     if moved:

@@ -16,10 +16,11 @@ embedding row, or would not get its id at the end of tokenizer.json's list.
 from collections.abc import Iterator
 
 from catalog.checks.advice.fixes import advice, fix_by, safe_if
+from catalog.checks.causes import Report, Symptoms
 from catalog.checks.rule import rule
 from catalog.core.documents import WrittenToken
 from catalog.core.edits import Edit, SetValue
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import agree, evidence, shown_tokens
 from catalog.loaders.added_tokens import Claim, is_stringified
 from catalog.loaders.facts import ModelFacts
@@ -27,32 +28,44 @@ from catalog.loaders.facts import ModelFacts
 _DECODER = "added_tokens_decoder"
 
 
-@rule("warning", fixable="safe", needs=("files", "loading"))
-def check(model: ModelFacts) -> Iterator[Diagnostic]:
+@rule("warning", fixable="safe", needs=("files", "loading"), follows=("token-id-conflict",))
+def check(model: ModelFacts) -> Iterator[Report]:
     if len(model.written.lists) < 2 or model.custom_code or not model.is_folder:
         return
     saved, config = model.folder.tokenizer_json, model.folder.config
-    told: set[str] = set()
+    dropped: list[Claim] = []
     if config and not model.folder.legacy and model.tokenizer.vocabulary:
         lacking = _lacking_in(model, config.name)
         in_saved = [claim for claim in lacking if saved and claim.file == saved.name]
         kept = {claim.token for claim in in_saved}
+        dropped = [c for c in lacking if c.token not in kept and model.id_of(c.token) is None]
         place = f"the added_tokens_decoder of {config.name}"
-        if dropped := [c for c in lacking if c.token not in kept and model.id_of(c.token) is None]:
-            told = {claim.token for claim in dropped}
-            harm = "transformers reads only that list, and splits"
-            files = [config.name, *([saved.name] if saved else [])]
-            yield _finding(model, dropped, files, place, harm)
-        if in_saved and model.class_ and model.class_.backend != "generic":
+        files = [config.name, *([saved.name] if saved else [])]
+        yield _lacking(
+            model, dropped, files, place, "transformers reads only that list, and splits"
+        )
+        if model.class_ and model.class_.backend != "generic":
             harm = f"In transformers 5, {model.class_.name} reads only that list, and splits"
-            yield _finding(model, in_saved, [config.name], place, harm)
-    if saved and (lacking := [c for c in _lacking_in(model, saved.name) if c.token not in told]):
+            yield _lacking(model, in_saved, [config.name], place, harm)
+    if saved:
+        in_neither = {claim.token for claim in dropped}
+        lacking = [c for c in _lacking_in(model, saved.name) if c.token not in in_neither]
         harm = "Programs that read that file alone split"
-        yield _finding(model, lacking, [saved.name], saved.name, harm)
+        yield _lacking(model, lacking, [saved.name], saved.name, harm)
+
+
+def _lacking(
+    model: ModelFacts, claims: list[Claim], files: list[str], place: str, harm: str
+) -> Report:
+    return Symptoms(
+        claims,
+        lambda claim: [Cause("token", claim.token)],
+        lambda left: [_finding(model, left, files, place, harm)],
+    )
 
 
 def _lacking_in(model: ModelFacts, file: str) -> list[Claim]:
-    """The new tokens that only other files list, less those that other rules report."""
+    """Return the new tokens that only other files list, and whose ids are free and sound."""
     written, rows = model.written, model.tokenizer.embedding_rows or 2**63
     own = [token for added in written.lists if added.file == file for token in added.tokens]
     if written.base is None or not (absent := written.contents - {token.content for token in own}):
@@ -63,7 +76,6 @@ def _lacking_in(model: ModelFacts, file: str) -> list[Claim]:
         for claim in written.claims()
         if claim.token in absent
         and claim.token not in written.base
-        and claim.token not in written.disputed
         and claim.id not in taken
         and not written.base.tokens_at(claim.id)
         and model.listed_ids.get(claim.token, claim.id) == claim.id

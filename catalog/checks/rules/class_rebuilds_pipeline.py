@@ -19,9 +19,10 @@ import re
 from collections.abc import Iterator
 
 from catalog.checks.advice.generic_class import use_generic_class
-from catalog.checks.analysis.class_fit import family_clash, naming_of_class
+from catalog.checks.analysis.class_fit import naming_of_class
+from catalog.checks.causes import Report, unless_reported
 from catalog.checks.rule import rule
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.tokenizer import TOKENIZERS, TRANSFORMERS_4, TRANSFORMERS_5
 from catalog.core.wording import evidence, joined, shown
 from catalog.loaders.facts import ModelFacts
@@ -36,10 +37,12 @@ _CLIP_MARKERS = r"<\|startoftext\|>|<\|endoftext\|>|"
 _SPACING = re.compile(r"(?:[ ▁+]|\\s|\{2,})+")
 
 
-@rule("warning", fixable="unsafe", needs=("files", "loading"))
-def check(model: ModelFacts) -> Iterator[Diagnostic]:
+@rule(
+    "warning", fixable="unsafe", needs=("files", "loading"), follows=("tokenizer-class-mismatch",)
+)
+def check(model: ModelFacts) -> Iterator[Report]:
     file = model.folder.tokenizer_json
-    if file is None or not model.is_folder or model.custom_code or family_clash(model):
+    if file is None or not model.is_folder or model.custom_code:
         return
     rebuilt = model.loadings[TRANSFORMERS_5]
     # Version 4 has the saved steps, with the settings that both versions obey.
@@ -58,7 +61,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     ]
     is_slight = all(map(_is_slight, lost + gained)) and _prepends(old) == _prepends(new)
     which = "Odd spacing, or a rare character," if is_slight else "Ordinary text"
-    yield Diagnostic(
+    found = Diagnostic(
         file=naming_of_class(model)[0],
         key="tokenizer_class",
         message=(
@@ -70,6 +73,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         severity="info" if is_slight else "warning",
         **use_generic_class(model, None if is_slight else "unsafe"),
     )
+    yield unless_reported(found, Cause("class"))
 
 
 def _parts(pipeline: Pipeline) -> list[Step]:

@@ -20,17 +20,18 @@ with custom code or no vocabulary, and for the pad id of a model that counts pos
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from catalog.checks.advice.edits import moves_positions, set_ids
 from catalog.checks.advice.fixes import Fix, fix_by, safe_if
 from catalog.checks.advice.generic_class import name_class
 from catalog.checks.advice.padding import instead_of_eos
 from catalog.checks.analysis.class_fit import class_of_the_type
-from catalog.checks.analysis.rows import trained_token
-from catalog.checks.analysis.stops import disagrees, is_wrong_stop, unheeded_turn_ends
+from catalog.checks.analysis.stops import disagrees, is_wrong_stop
+from catalog.checks.causes import Report, Symptoms, id_causes
 from catalog.checks.rule import rule
 from catalog.core.edits import Edit
-from catalog.core.model import Diagnostic, Severity
+from catalog.core.model import Cause, Diagnostic, Severity
 from catalog.core.wording import agree, evidence, joined, shown_ids
 from catalog.loaders.added_tokens import is_control
 from catalog.loaders.classes import TokenizerClass
@@ -45,33 +46,33 @@ _HARM = {
 _USUAL_TURN_ENDS = ("<|im_end|>", "<|eot_id|>", "<|end|>", "<end_of_turn>")
 
 
-@rule("error", fixable="safe")
-def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    # GPT-2's default configs, for one, give bos and eos the same wrong id: that is one cause.
+@rule("error", fixable="safe", follows=("id-out-of-range", "role-conflict", "stop-token-missing"))
+def check(model: ModelFacts) -> Iterator[Report]:
+    wrong = [claim for claim in model.config_ids if claim.role in _HARM and disagrees(model, claim)]
+    yield Symptoms(wrong, partial(_causes_of, model), partial(_findings, model))
+
+
+def _causes_of(model: ModelFacts, claim: ConfigIds) -> Iterator[Cause]:
+    # The config is right, and the tokenizer gives the role to the wrong token.
+    yield Cause("role", claim.role)
+    yield from (Cause("role", (claim.role, token_id)) for token_id in claim.ids)
+    if not is_wrong_stop(model, claim):
+        yield Cause("key", (claim.file, claim.key))
+        if min(claim.ids) >= (model.tokenizer.embedding_rows or 2**63):
+            yield from id_causes(claim.ids)
+
+
+def _findings(model: ModelFacts, claims: list[ConfigIds]) -> Iterator[Diagnostic]:
+    # GPT-2's default configs, for one, give bos and eos the same wrong id. That is one finding.
     alike: dict[tuple[int, object], list[list[ConfigIds]]] = {}
     for role in _HARM:
-        own_id = model.role_id(role)
-        claims = (claim for claim in model.config_ids if claim.role == role)
-        wrong = [c for c in claims if disagrees(model, c) and not _has_other_cause(model, c)]
+        own_id, wrong = model.role_id(role), [claim for claim in claims if claim.role == role]
         if wrong and own_id is not None:
-            cause = own_id, tuple((claim.file, *claim.ids) for claim in wrong)
+            values = own_id, tuple((claim.file, *claim.ids) for claim in wrong)
             wrong.sort(key=lambda claim: claim != model.stop_ids)
-            alike.setdefault(cause, []).append(wrong)
+            alike.setdefault(values, []).append(wrong)
     for (own_id, _), by_role in alike.items():
         yield _finding(model, own_id, by_role)
-
-
-def _has_other_cause(model: ModelFacts, claim: ConfigIds) -> bool:
-    """Whether role-conflict, id-out-of-range or stop-token-missing reports it instead."""
-    outvoted = model.outvoted_token(claim.role)
-    if (outvoted and model.id_of(outvoted) in claim.ids) or trained_token(model, claim.role):
-        return True
-    if is_wrong_stop(model, claim):
-        return False
-    if (rows := model.tokenizer.embedding_rows) and min(claim.ids) >= rows:
-        return True
-    own_id = model.role_id("eos")
-    return claim.role == "eos" and any(end.id == own_id for end in unheeded_turn_ends(model))
 
 
 def _stops_like_a_chat_model(model: ModelFacts, claim: ConfigIds) -> bool:
@@ -111,6 +112,7 @@ def _finding(model: ModelFacts, own_id: int, by_role: list[list[ConfigIds]]) -> 
             f"{joined(roles)} {verb} {model.shown_id(own_id)}. {harm}"
         ),
         evidence=evidence(own_id, [(c.file, c.key, c.ids) for claims in by_role for c in claims]),
+        causes=id_causes(i for claims in by_role for claim in claims for i in claim.ids),
         severity=severity,
         **_fix(model, own_id, by_role),
     )

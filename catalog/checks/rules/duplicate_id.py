@@ -14,10 +14,12 @@ Fix: Give each token its own id, and make the same change in every file.
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations, islice
+from functools import partial
+from itertools import combinations, groupby, islice
 
+from catalog.checks.causes import Report, Symptoms, token_causes
 from catalog.checks.rule import rule
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import counted
 from catalog.core.wording import evidence, shown
 from catalog.loaders.added_tokens import Claim
@@ -28,8 +30,8 @@ from catalog.loaders.facts import ModelFacts
 _MOST_OWNERS = 8
 
 
-@rule("error")
-def check(model: ModelFacts) -> Iterator[Diagnostic]:
+@rule("error", follows=("token-id-conflict",))
+def check(model: ModelFacts) -> Iterator[Report]:
     in_base = _ids_to_check_in_base(model)
     owners: dict[int, list[Claim]] = {i: [] for i in sorted(in_base | _repeated_ids(model))}
     if not owners:
@@ -41,9 +43,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     for claim in model.written.claims():
         if claim.id in owners:
             owners[claim.id].append(claim)
-    clashes = [clash for claims in owners.values() if (clash := _clash(model, claims))]
-    if clashes:
-        yield _finding(model, *min(clashes, key=lambda clash: clash[1].spare), clashes)
+    pairs = [pair for claims in owners.values() for pair in _clashes(claims)]
+    yield Symptoms(pairs, _causes_of, partial(_finding, model))
 
 
 def _ids_to_check_in_base(model: ModelFacts) -> set[int]:
@@ -58,18 +59,22 @@ def _repeated_ids(model: ModelFacts) -> set[int]:
     return {token_id for token_id, count in Counter(ids).items() if count > 1}
 
 
-def _clash(model: ModelFacts, claims: list[Claim]) -> tuple[Claim, Claim] | None:
+def _clashes(claims: list[Claim]) -> Iterator[tuple[Claim, Claim]]:
+    """Yield each two of the claims to one id that name different tokens, a spare file's last."""
     for first, second in combinations(islice(dict.fromkeys(claims), _MOST_OWNERS), 2):
-        # A token that two files number differently is token-id-conflict's to report.
-        has_other_cause = not model.written.disputed.isdisjoint((first.token, second.token))
-        if first.token != second.token and (first.file == second.file or not has_other_cause):
-            return (second, first) if first.spare and not second.spare else (first, second)
-    return None
+        if first.token != second.token:
+            yield (second, first) if first.spare and not second.spare else (first, second)
 
 
-def _finding(
-    model: ModelFacts, first: Claim, second: Claim, clashes: list[tuple[Claim, Claim]]
-) -> Diagnostic:
+def _causes_of(clash: tuple[Claim, Claim]) -> frozenset[Cause]:
+    """Two files clash over an id if they number one of the tokens differently."""
+    first, second = clash
+    return token_causes(() if first.file == second.file else (first.token, second.token))
+
+
+def _finding(model: ModelFacts, pairs: list[tuple[Claim, Claim]]) -> Iterator[Diagnostic]:
+    clashes = [next(same_id) for _, same_id in groupby(pairs, key=lambda pair: pair[0].id)]
+    first, second = min(clashes, key=lambda clash: clash[1].spare)
     count = len(clashes)
     more = f", one of {counted(count, 'id')} with two owners" if count > 1 else ""
     first_place = "" if first.file == second.file else f" in {first.file}"
@@ -84,7 +89,7 @@ def _finding(
         harm = "Unless the tokenizer's own code keeps them apart, they share an embedding row."
     else:
         harm = "They share an embedding row, or loading renumbers one without a word."
-    return Diagnostic(
+    yield Diagnostic(
         file=second.file,
         key=second.key,
         message=(

@@ -20,24 +20,25 @@ token if no role, template or config uses it.
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from catalog.checks.advice.edits import set_ids, set_role
 from catalog.checks.advice.fixes import Fix, advice, fix_by, in_words
 from catalog.checks.advice.gguf_commands import copy_with
 from catalog.checks.advice.padding import instead_of_eos
-from catalog.checks.analysis.named_tokens import misnumbered
 from catalog.checks.analysis.rows import (
     MOST_NAMED,
-    is_too_short,
     size_clash,
     swapped_ids,
     tokens_without_rows,
     trained_token,
 )
 from catalog.checks.analysis.stops import is_wrong_stop
+from catalog.checks.causes import Report, Symptoms, id_causes, token_causes
 from catalog.checks.rule import rule
 from catalog.core.edits import Edit
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import counted, first_few
 from catalog.core.wording import agree, evidence, joined, shown, shown_tokens
 from catalog.loaders.configs.ids import ConfigIds
@@ -47,8 +48,13 @@ _GGUF_NO_TOKEN = 2**32 - 1
 _MOST_EDITS = 4
 
 
-@rule("error", fixable="safe", needs=("files", "rows"))
-def check(model: ModelFacts) -> Iterator[Diagnostic]:
+@rule(
+    "error",
+    fixable="safe",
+    needs=("files", "rows"),
+    follows=("named-id-mismatch", "role-token-missing", "stringified-token"),
+)
+def check(model: ModelFacts) -> Iterator[Report]:
     base = model.tokenizer.vocabulary
     rows = model.tokenizer.embedding_rows
     if base and model.gguf and (not rows or size_clash(model)):
@@ -61,9 +67,17 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     uses = [claim for claim in claims if not claim.only_forbids]
     if tokens := tokens_without_rows(model, rows):
         tokens |= _used_base_tokens(model, rows, uses)
-        yield _about_tokens(model, rows, tokens, uses)
-    if stray := _stray(model, rows, tokens, claims):
-        yield _about_configs(model, rows, stray)
+        # If any token needs a row for a reason of its own, the finding names them all.
+        yield Symptoms(
+            list(tokens),
+            lambda token: token_causes({token} & model.unnumbered),
+            lambda _: [_about_tokens(model, rows, tokens, uses)],
+        )
+    yield Symptoms(
+        _stray(model, rows, tokens, claims),
+        lambda stray: [Cause("id", stray[1])],
+        lambda left: [_about_configs(model, rows, [c for c, _ in groupby(left, itemgetter(0))])],
+    )
 
 
 def _claims(model: ModelFacts) -> list[ConfigIds]:
@@ -79,20 +93,19 @@ def _claims(model: ModelFacts) -> list[ConfigIds]:
 
 def _stray(
     model: ModelFacts, rows: int, tokens: dict[str, int], claims: list[ConfigIds]
-) -> list[ConfigIds]:
-    """The claims past the rows that no other finding accounts for."""
+) -> list[tuple[ConfigIds, int]]:
+    """Return the ids past the rows that are neither a token's nor a stop id for another token."""
     if not claims:
         return []
-    told = {*tokens.values(), *map(model.id_of, [*tokens, *model.unnumbered])}
-    told.update(i for found in misnumbered(model) for i in found.claim.ids)
-    told.update(i for claim in claims if is_wrong_stop(model, claim) for i in claim.ids)
-    # The embedding is built around its pad id, so the model does not load with that one.
-    return [
-        claim
-        for claim in claims
-        if any(i >= rows and i not in told for i in claim.ids)
-        or (claim.role == "pad" and is_wrong_stop(model, claim._replace(role="eos")))
-    ]
+    meant = {*tokens.values(), *map(model.id_of, [*tokens, *model.unnumbered])}
+    meant.update(i for claim in claims if is_wrong_stop(model, claim) for i in claim.ids)
+
+    def is_padding_too(claim: ConfigIds) -> bool:
+        # The embedding is built around its pad id, so the model does not load with that one.
+        return claim.role == "pad" and is_wrong_stop(model, claim._replace(role="eos"))
+
+    past = ((claim, i) for claim in claims for i in claim.ids if i >= rows)
+    return [(claim, i) for claim, i in past if i not in meant or is_padding_too(claim)]
 
 
 def _used_base_tokens(model: ModelFacts, rows: int, claims: list[ConfigIds]) -> dict[str, int]:
@@ -144,7 +157,9 @@ def _about_tokens(
     them = agree(len(tokens), "it", "them")
     harm = f"Input that holds {them} fails with an index error{f', and {use}' if use else ''}."
     clash, needed = size_clash(model), high + 1
-    if clash and is_too_short(model, clash):
+    causes = {Cause("role", role) for role in model.roles if trained_token(model, role)}
+    if clash and not model.gguf and clash.size > clash.rows == rows:
+        causes.add(Cause("rows"))
         use = f"{shown(clash.key)} is {clash.size} in {clash.file}"
         harm, needed = f"{harm} The model does not even load, as {use}.", max(needed, clash.size)
     resize = _resize(model, needed)
@@ -165,6 +180,7 @@ def _about_tokens(
         evidence=evidence(
             tokens, rows, [name for name, r in model.roles.items() if r.token in tokens]
         ),
+        causes=id_causes(tokens.values()) | causes,
         severity="error" if use else "warning",
     )
 
@@ -197,6 +213,7 @@ def _about_configs(model: ModelFacts, rows: int, claims: list[ConfigIds]) -> Dia
             "can neither read nor produce such an id."
         ),
         evidence=evidence([(claim.file, claim.key, claim.ids) for claim in claims]),
+        causes=id_causes(i for claim in claims for i in claim.ids if i >= rows),
         severity="warning" if _is_skipped(model, claims[0]) else "error",
         **_fix_for_configs(model, rows, claims),
     )

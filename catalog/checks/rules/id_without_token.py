@@ -13,10 +13,9 @@ Fix: Restore the tokenizer that has the token, or correct the id.
 
 from collections.abc import Iterator
 
-from catalog.checks.analysis.named_tokens import misnumbered
-from catalog.checks.analysis.stops import disagrees
+from catalog.checks.causes import Report, Symptoms
 from catalog.checks.rule import rule
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, joined, shown
 from catalog.loaders.configs.ids import ConfigIds
@@ -26,18 +25,25 @@ from catalog.loaders.facts import ModelFacts
 _NEED_NO_TOKEN = ("blank", "pad")
 
 
-@rule("warning", needs=("files", "loading"))
-def check(model: ModelFacts) -> Iterator[Diagnostic]:
+@rule("warning", needs=("files", "loading"), follows=("config-id-mismatch", "named-id-mismatch"))
+def check(model: ModelFacts) -> Iterator[Report]:
     if model.tokenizer.vocab_size is None or model.tokenizer.vocabulary is None:
         return
     stray = [(claim, ids[0]) for claim in model.stated_ids if (ids := _stray_ids(model, claim))]
-    if not stray or model.custom_code or misnumbered(model):
+    if not stray or model.custom_code:
         return
-    told = {i for claim in model.config_ids if _is_told(model, claim) for i in claim.ids}
-    told.update(i for claim in model.stated_ids if claim.role == "blank" for i in claim.ids)
-    told.update(token_id for _, token_id in model.written.pairs)
-    if not (stray := [(claim, token_id) for claim, token_id in stray if token_id not in told]):
-        return
+    # These ids may well be right. A token is lost or misnumbered, or none is needed.
+    meant = {i for claim in model.config_ids if _has_lost_token(model, claim) for i in claim.ids}
+    meant.update(i for claim in model.stated_ids if claim.role == "blank" for i in claim.ids)
+    meant.update(token_id for _, token_id in model.written.pairs)
+    yield Symptoms(
+        [(claim, token_id) for claim, token_id in stray if token_id not in meant],
+        lambda fault: [Cause("id", fault[1]), Cause("other tokenizer")],
+        _finding,
+    )
+
+
+def _finding(stray: list[tuple[ConfigIds, int]]) -> Iterator[Diagnostic]:
     values = list(dict.fromkeys(f"{shown(claim.key)} has {token_id}" for claim, token_id in stray))
     yield Diagnostic(
         file=stray[0][0].file,
@@ -63,8 +69,5 @@ def _stray_ids(model: ModelFacts, claim: ConfigIds) -> list[int]:
     return [i for i in claim.ids if 0 <= i < rows and model.token_at(i) is None]
 
 
-def _is_told(model: ModelFacts, claim: ConfigIds) -> bool:
-    """Whether another rule has a better account: the role's token is another, or is missing."""
-    return disagrees(model, claim) or (
-        model.role_token(claim.role) is not None and model.role_id(claim.role) is None
-    )
+def _has_lost_token(model: ModelFacts, claim: ConfigIds) -> bool:
+    return model.role_token(claim.role) is not None and model.role_id(claim.role) is None

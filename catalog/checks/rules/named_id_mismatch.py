@@ -25,9 +25,10 @@ from catalog.checks.analysis.named_tokens import (
     misnumbered,
 )
 from catalog.checks.analysis.rows import swaps_out_placeholders
+from catalog.checks.causes import id_causes
 from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
-from catalog.core.model import Diagnostic, Severity
+from catalog.core.model import Cause, Diagnostic, Severity
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, joined, shown, shown_ids
 from catalog.loaders.facts import ModelFacts
@@ -49,6 +50,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         key=wrong[0].claim.key,
         message=f"{first_few(clashes, total=len(wrong))}. {harm}",
         evidence=evidence([(f.claim.key, f.claim.ids, f.id) for f in wrong]),
+        causes=id_causes(i for f in wrong for i in f.claim.ids) | {Cause("other tokenizer")},
         severity=severity,
         **_fix(model, wrong),
     )

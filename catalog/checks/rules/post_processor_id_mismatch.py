@@ -10,21 +10,31 @@ Fix: Write the vocabulary's ids into the post-processor. Every text then gets ot
 """
 
 from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
 from catalog.checks.advice.edits import saved_steps
 from catalog.checks.advice.fixes import advice, fix_by
+from catalog.checks.causes import Report, Symptoms
 from catalog.checks.rule import rule
 from catalog.core.edits import Edit, KeyPath, SetValue
 from catalog.core.json_values import as_list, as_mapping
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, joined, shown
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.pipeline import Inserted
 
 
-@rule("error", fixable="unsafe")
-def check(model: ModelFacts) -> Iterator[Diagnostic]:
+class _Fault(NamedTuple):
+    token: str | None
+    id: int
+    what: str
+    remedy: str
+
+
+@rule("error", fixable="unsafe", follows=("token-id-conflict",))
+def check(model: ModelFacts) -> Iterator[Report]:
     saved, pipeline = model.folder.tokenizer_json, model.folder.pipeline
     if not (saved and pipeline) or model.uses[saved.name] != "loaded":
         return
@@ -36,29 +46,29 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         if isinstance(piece, Inserted) and type(piece.id) is int
     )
     faults = [fault for token, i in inserted if (fault := _fault(model, token, i))]
-    if faults:
-        own_ids = {
-            token: model.id_of(token) for token, i in inserted if token and _fault(model, token, i)
-        }
-        edits = list(_edits(model, saved.name, own_ids))
-        if len(edits) >= len(faults):
-            fix = fix_by(model, edits, "unsafe")
-        else:
-            fix = advice(
-                f"in the post_processor of {saved.name}, {joined(how for _, how in faults[:3])}"
-            )
-        yield Diagnostic(
-            file=saved.name,
-            key="post_processor",
-            message=(
-                f"The post-processor {first_few([said for said, _ in faults])}. Loaders that keep "
-                "it put the wrong id into every text."
-            ),
-            evidence=evidence(
-                [(t, i, own_ids[t]) for t, i in inserted if t in own_ids], len(faults)
-            ),
-            **fix,
-        )
+    describe = partial(_finding, model, saved.name)
+    yield Symptoms(faults, lambda fault: [Cause("token", fault.token)], describe)
+
+
+def _finding(model: ModelFacts, file: str, faults: list[_Fault]) -> Iterator[Diagnostic]:
+    own_ids = {fault.token: model.id_of(fault.token) for fault in faults if fault.token}
+    edits = list(_edits(model, file, own_ids))
+    if len(edits) >= len(faults):
+        fix = fix_by(model, edits, "unsafe")
+    else:
+        fix = advice(f"in the post_processor of {file}, {joined(f.remedy for f in faults[:3])}")
+    yield Diagnostic(
+        file=file,
+        key="post_processor",
+        message=(
+            f"The post-processor {first_few([fault.what for fault in faults])}. Loaders that keep "
+            "it put the wrong id into every text."
+        ),
+        evidence=evidence(
+            [(f.token, f.id, own_ids[f.token]) for f in faults if f.token], len(faults)
+        ),
+        **fix,
+    )
 
 
 def _edits(model: ModelFacts, file: str, own_ids: dict[str, int | None]) -> Iterator[Edit]:
@@ -78,18 +88,18 @@ def _edits(model: ModelFacts, file: str, own_ids: dict[str, int | None]) -> Iter
                 yield SetValue(file, (*path, *place), own_ids[token])
 
 
-def _fault(model: ModelFacts, token: str | None, token_id: int) -> tuple[str, str] | None:
-    """What is wrong with one inserted token, and how to mend it."""
+def _fault(model: ModelFacts, token: str | None, token_id: int) -> _Fault | None:
     owner = model.token_at(token_id)
     own_id = None if token is None or token in model.appended else model.id_of(token)
-    if own_id == token_id or token in model.written.disputed:
+    if own_id == token_id:
         return None
     if token is not None and own_id is not None:
-        said = f"gives {shown(token)} the id {token_id}, but the vocabulary gives it {own_id}"
-        return said, f"give {shown(token)} the id {own_id}"
+        what = f"gives {shown(token)} the id {token_id}, but the vocabulary gives it {own_id}"
+        return _Fault(token, token_id, what, f"give {shown(token)} the id {own_id}")
     if token is not None and owner not in (None, token):
-        said = f"gives {shown(token)}, which is no token, the id {model.shown_id(token_id)}"
-        return said, f"name the token that id {token_id} is meant to be"
+        what = f"gives {shown(token)}, which is no token, the id {model.shown_id(token_id)}"
+        return _Fault(token, token_id, what, f"name the token that id {token_id} is meant to be")
     if owner is None:
-        return f"inserts the id {token_id}, which no token has", f"replace the id {token_id}"
+        what = f"inserts the id {token_id}, which no token has"
+        return _Fault(token, token_id, what, f"replace the id {token_id}")
     return None

@@ -19,7 +19,7 @@ from catalog.checks.advice.fixes import fix_by, safe_if
 from catalog.checks.rule import rule
 from catalog.core.documents import SpecialTokensMap, TokenizerConfig
 from catalog.core.edits import Edit
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, shown
 from catalog.loaders.facts import ModelFacts
@@ -45,7 +45,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         for role, kept, lost in clashes
     ]
     harm = f"AutoTokenizer follows {winner.name}; other loaders may not."
-    if any(model.outvoted_token(role) == lost for role, _, lost in clashes):
+    outvoted = [(role, lost) for role, _, lost in clashes if model.outvoted_token(role) == lost]
+    if outvoted:
         harm = f"AutoTokenizer follows {winner.name}, but the model's configs have the other's id."
     edits: list[Edit] = []
     # If the configs side with the other file on one role, it is that file which is right.
@@ -61,6 +62,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         key=f"{clashes[0][0]}_token",
         message=f"{first_few(values)}. {harm}",
         evidence=evidence(clashes),
+        causes=frozenset(Cause("role", (role, model.id_of(lost))) for role, lost in outvoted),
         **fix_by(model, edits, safe_if(is_certain)),
     )
 

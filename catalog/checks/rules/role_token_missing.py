@@ -27,6 +27,7 @@ from catalog.checks.analysis.named_tokens import (
     missing_roles,
     unknown_tokens,
 )
+from catalog.checks.causes import token_causes
 from catalog.checks.rule import rule
 from catalog.core.documents import RoleDocument
 from catalog.core.model import Diagnostic
@@ -71,6 +72,7 @@ def _about_extras(model: ModelFacts, extras: dict[str, Role]) -> Diagnostic:
         ),
         fix=f"take {them} out of {file}, or restore the tokenizer that has {them}",
         evidence=evidence(list(extras)),
+        causes=token_causes(extras),
         severity="warning",
     )
 
@@ -146,6 +148,7 @@ def _finding(model: ModelFacts, token: str, roles: list[Role]) -> Diagnostic:
         key=keys[0],
         message=f"{named_by} {agree(len(keys), 'names', 'name')} {shown(token)}, {fault}",
         evidence=evidence(token, keys),
+        causes=token_causes([token]),
         severity="warning" if has_row or not certain else "error",
         **fix,
     )

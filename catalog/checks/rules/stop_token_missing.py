@@ -22,7 +22,7 @@ from catalog.checks.advice.edits import set_ids
 from catalog.checks.advice.fixes import fix_by, safe_if
 from catalog.checks.analysis.stops import unheeded_turn_ends
 from catalog.checks.rule import rule
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import evidence, shown, shown_ids
 from catalog.loaders.facts import ModelFacts
 
@@ -67,9 +67,15 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 f"{shown(token)} (id {token_id}), but {stop.key} is {shown_ids(stop.ids)}. {harm}"
             ),
             evidence=evidence(token),
+            causes=_configs_without_eos(model) if token_id == model.role_id("eos") else frozenset(),
             severity="warning" if token == eos or has_own_eos or is_base else "error",
             **fix,
         )
+
+
+def _configs_without_eos(model: ModelFacts) -> frozenset[Cause]:
+    claims = (claim for claim in model.config_ids if claim.role == "eos")
+    return frozenset(Cause("key", (claim.file, claim.key)) for claim in claims)
 
 
 def _is_base_model(model: ModelFacts) -> bool:

@@ -13,6 +13,7 @@ Fix: Delete the printed entries, and give the roles their real tokens.
 
 from collections.abc import Iterator
 
+from catalog.checks.causes import token_causes
 from catalog.checks.rule import rule
 from catalog.core.documents import RoleDocument
 from catalog.core.model import Diagnostic
@@ -47,6 +48,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         message=f"{which}. {harm}",
         fix=fix,
         evidence=evidence(tokens, roles),
+        causes=token_causes(tokens),
         severity="error" if roles else "warning",
     )
 

@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from itertools import starmap
 
 from catalog.checks.advice.fixes import advice, fix_by
+from catalog.checks.causes import token_causes
 from catalog.checks.rule import rule
 from catalog.core.documents import SentencePiece, VocabJson, VocabTxt
 from catalog.core.edits import SetValue
@@ -139,6 +140,7 @@ def _finding(
             f"{trusted.file}{more}. {harm}"
         ),
         evidence=evidence([(a.token, a.id, b.id) for a, b in clashes], count),
+        causes=token_causes(a.token for a, _ in clashes if a.token in model.written.disputed),
         severity="warning" if other.spare or model.custom_code else "error",
         **fix,
     )

@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from catalog.checks.advice.generic_class import use_fitting_class
 from catalog.checks.analysis.class_fit import family_clash, lacks_scores, naming_of_class
 from catalog.checks.rule import rule
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import shown
 from catalog.loaders.facts import ModelFacts
 
@@ -42,6 +42,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         message=(
             f"{shown(name or '')} stands for {clash[0]}, but {saved.name} holds {clash[1]}. {harm}"
         ),
+        causes=frozenset({Cause("class")}),
         severity="error" if is_refused else "warning",
         **use_fitting_class(model),
     )

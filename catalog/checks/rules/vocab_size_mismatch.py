@@ -17,18 +17,19 @@ from collections.abc import Iterator
 
 from catalog.checks.advice.edits import path_of
 from catalog.checks.advice.fixes import Fix, advice, fix_by, safe_if
-from catalog.checks.analysis.rows import SizeClash, is_too_short, size_clash
+from catalog.checks.analysis.rows import SizeClash, size_clash
+from catalog.checks.causes import Report, unless_reported
 from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import evidence, shown
 from catalog.loaders.facts import ModelFacts
 
 
-@rule("error", fixable="safe")
-def check(model: ModelFacts) -> Iterator[Diagnostic]:
+@rule("error", fixable="safe", follows=("id-out-of-range",))
+def check(model: ModelFacts) -> Iterator[Report]:
     clash = size_clash(model)
-    if clash is None or is_too_short(model, clash):
+    if clash is None:
         return
     has_own_code = model.architecture is not None and "auto_map" in model.architecture.values
     if model.gguf:
@@ -37,7 +38,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         stated, harm = f"{shown(clash.key)} is {clash.size}", "The model does not load."
     if has_own_code:
         harm = "Unless the model's own code allows for that, it does not load."
-    yield Diagnostic(
+    found = Diagnostic(
         file=clash.file,
         key=clash.key,
         message=(
@@ -47,6 +48,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         severity="warning" if has_own_code else "error",
         **_fix(model, clash, has_own_code),
     )
+    yield unless_reported(found, Cause("rows"))
 
 
 def _fix(model: ModelFacts, clash: SizeClash, has_own_code: bool) -> Fix:
