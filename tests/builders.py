@@ -5,6 +5,16 @@ import struct
 
 WORDS = ["<unk>", "<s>", "</s>", "<pad>", "a", "b", "ab", "Ġhello", "hello"]
 ROLES = {"unk_token": "<unk>", "bos_token": "<s>", "eos_token": "</s>", "pad_token": "<pad>"}
+NORMAL, UNKNOWN, CONTROL, USER_DEFINED = 1, 2, 3, 4
+_PIECE_TYPES = {"<unk>": UNKNOWN, "<s>": CONTROL, "</s>": CONTROL, "<pad>": CONTROL}
+_TRAINER_FIELDS = {
+    "model_type": 3,
+    "byte_fallback": 35,
+    "unk_id": 40,
+    "bos_id": 41,
+    "eos_id": 42,
+    "pad_id": 43,
+}
 
 
 def write_files(folder, files):
@@ -71,6 +81,44 @@ def safetensors(shapes):
         }
     ).encode()
     return struct.pack("<Q", len(header)) + header
+
+
+def sentencepiece(
+    pieces=("<unk>", "<s>", "</s>", "a", "b", "▁"),
+    algorithm="Unigram",
+    normalizer=b"identity",
+    **trainer,
+):
+    """Return a SentencePiece model. A piece is its text, or a pair of its text and its type.
+
+    The tokens of ROLES get their usual types and roles. `trainer` overrides the trainer's settings.
+    """
+    typed = [p if isinstance(p, tuple) else (p, _PIECE_TYPES.get(p, NORMAL)) for p in pieces]
+    ids = {text: number for number, (text, _) in enumerate(typed)}
+    role_ids = {key.replace("token", "id"): ids.get(text, -1) for key, text in ROLES.items()}
+    settings = {"model_type": 1 if algorithm == "Unigram" else 2, **role_ids, **trainer}
+    score = b"\x15" + struct.pack("<f", -1.5)
+    fields = [
+        _field(1, _field(1, text) + score + (_field(3, kind) if kind != NORMAL else b""))
+        for text, kind in typed
+    ]
+    fields.append(_field(2, b"".join(_field(_TRAINER_FIELDS[k], v) for k, v in settings.items())))
+    if normalizer:
+        fields.append(_field(3, _field(1, normalizer)))
+    return b"".join(fields)
+
+
+def _field(number, value):
+    """Encode one field of a protobuf message."""
+    if isinstance(value, int):
+        return _varint(number << 3) + _varint(value)
+    data = value.encode() if isinstance(value, str) else value
+    return _varint(number << 3 | 2) + _varint(len(data)) + data
+
+
+def _varint(number):
+    number %= 2**64
+    return bytes([number]) if number < 128 else bytes([number % 128 + 128]) + _varint(number >> 7)
 
 
 def lfs_pointer(size=123_456):

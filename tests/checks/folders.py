@@ -124,17 +124,6 @@ def ctc_model(files=None):
     }
 
 
-def sentencepiece(pieces=("<unk>", "<s>", "</s>", "a", "b", "▁")):
-    def field(number, data):
-        return bytes([number << 3 | 2, len(data)]) + data
-
-    def piece(text):
-        kind = 2 if text == "<unk>" else 3 if text.startswith("<") else 1
-        return field(1, field(1, text.encode()) + b"\x15\0\0\0\0\x18" + bytes([kind]))
-
-    return b"".join(map(piece, pieces)) + field(2, b"\x18\x01")
-
-
 def safetensors(rows):
     tensor = {"dtype": "U8", "shape": [rows, 1], "data_offsets": [0, rows]}
     header = json.dumps({"model.embed_tokens.weight": tensor}).encode()

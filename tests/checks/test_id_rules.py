@@ -1,5 +1,6 @@
 """The rules about which id a token has."""
 
+from tests.builders import sentencepiece
 from tests.checks.clauses import assert_severity, clauses
 from tests.checks.folders import (
     ABSENT,
@@ -23,7 +24,6 @@ from tests.checks.folders import (
     gpt2_model,
     numbered,
     safetensors,
-    sentencepiece,
 )
 
 XLM_R = {

@@ -1,5 +1,6 @@
 """The rules about which token holds a role."""
 
+from tests.builders import sentencepiece
 from tests.checks.clauses import assert_severity, clauses
 from tests.checks.folders import (
     ABSENT,
@@ -20,7 +21,6 @@ from tests.checks.folders import (
     gpt2_model,
     numbered,
     role_object,
-    sentencepiece,
 )
 
 PRINTED = "AddedToken(content='<s>', lstrip=False)"

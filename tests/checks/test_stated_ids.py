@@ -5,6 +5,7 @@ import struct
 
 import pytest
 
+from tests.builders import sentencepiece
 from tests.checks.folders import (
     ABSENT,
     BASE,
@@ -23,7 +24,6 @@ from tests.checks.folders import (
     gpt2_model,
     numbered,
     safetensors,
-    sentencepiece,
 )
 from tests.formats.samples import gguf
 

@@ -3,6 +3,7 @@
 import pytest
 
 from catalog.core.limits import CHAT_TEMPLATE_BYTES
+from tests.builders import sentencepiece
 from tests.checks.clauses import assert_severity, clauses
 from tests.checks.folders import (
     ABSENT,
@@ -16,7 +17,6 @@ from tests.checks.folders import (
     decoder,
     gguf,
     gpt2_model,
-    sentencepiece,
     write_folder,
 )
 

@@ -8,7 +8,7 @@ import struct
 
 from catalog.core.candidate import SourceFile
 from catalog.formats.read import read_file
-from tests.builders import added_token, safetensors, tokenizer_json
+from tests.builders import USER_DEFINED, added_token, safetensors, sentencepiece, tokenizer_json
 
 
 class CountingCache:
@@ -52,28 +52,6 @@ def problem(usual_name, content):
     return file.problem
 
 
-def _varint(number):
-    number %= 2**64
-    return bytes([number]) if number < 128 else bytes([number % 128 + 128]) + _varint(number >> 7)
-
-
-def _field(number, value):
-    if isinstance(value, int):
-        return _varint(number << 3) + _varint(value)
-    return _varint(number << 3 | 2) + _varint(len(value)) + value
-
-
-def sentencepiece(pieces, trainer=()):
-    """`pieces` are (text, type) and `trainer` is (field number, value)."""
-    score = b"\x15" + struct.pack("<f", -1.5)
-    messages = [
-        _field(1, as_bytes(text)) + score + (_field(3, kind) if kind != 1 else b"")
-        for text, kind in pieces
-    ]
-    spec = b"".join(_field(number, value) for number, value in trainer)
-    return b"".join(_field(1, message) for message in messages) + _field(2, spec)
-
-
 def _gguf_value(value, order):
     """The type's number, and the bytes."""
     if isinstance(value, str | bytes):
@@ -114,7 +92,7 @@ def tekken(tokens, size, reserved, version="v7", **keys):
 # Each holds what some repair looks for, and must come through every repair unchanged.
 AWKWARD = ["<|a|>", "| b |", "// c", "/* d */", "# e", ",}", ",]", "```", "NaN", "True", "\xa0é"]
 AWKWARD += ['"', "\\", "\r\n", "\0", "\ufeff", "😀"]
-PIECES = [("<unk>", 2), ("<s>", 3), ("</s>", 3), ("<tag>", 4), ("▁a", 1), ("b", 1)]
+PIECES = ["<unk>", "<s>", "</s>", ("<tag>", USER_DEFINED), "▁a", "b"]
 GGUF_VALUES = {
     "general.architecture": "llama",
     "tokenizer.ggml.tokens": ["<s>", "<tag>", "a", "b", "ab", "[PAD5]"],
@@ -152,7 +130,7 @@ LINE_FILES = {
     "chat_template.jinja": "{% if a %}\n| é |\n{% endif %}\n",
 }
 BINARY_FILES = {
-    "tokenizer.model": sentencepiece(PIECES, [(3, 2), (43, -1)]),
+    "tokenizer.model": sentencepiece(PIECES, "BPE", normalizer=None),
     "model.safetensors": safetensors({"wte.weight": (10, 4)}),
     "model.gguf": gguf(GGUF_VALUES, {"token_embd.weight": (8, 4)}),
 }

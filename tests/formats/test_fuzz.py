@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog.core.spelling import spell_bytes
-from tests.builders import tokenizer_json
+from tests.builders import sentencepiece, tokenizer_json
 from tests.formats.fuzz import check, fuzz
-from tests.formats.samples import FILES, document, gguf, sentencepiece, tiktoken
+from tests.formats.samples import FILES, document, gguf, tiktoken
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None)
 
@@ -32,7 +32,7 @@ def test_any_tokens_are_the_same_vocabulary_in_every_format(tokens):
         document("vocab.json", {token: n for n, token in enumerate(tokens)}).vocabulary,
         document("tokenizer.json", tokenizer_json(tokens)).vocabulary,
         document("tokenizer.json", {"model": {"vocab": [[t, 0] for t in tokens]}}).vocabulary,
-        document("tokenizer.model", sentencepiece([(token, 1) for token in tokens])).pieces,
+        document("tokenizer.model", sentencepiece(tokens)).pieces,
         document("a.gguf", gguf({"tokenizer.ggml.tokens": tokens})).vocabulary,
     ]
     assert len(set(vocabularies)) == 1

@@ -9,14 +9,15 @@ from pathlib import Path
 import pytest
 
 from catalog.core import limits
-from tests.formats.samples import PIECES, as_bytes, document, gguf, problem, sentencepiece, tekken
+from tests.builders import sentencepiece
+from tests.formats.samples import PIECES, as_bytes, document, gguf, problem, tekken
 
 ROOT = Path(__file__).parents[2]
 HUGE = 100 * 10**9
 READ_UNDER_CAP = """
 import os, resource, sys
 from catalog.core.candidate import SourceFile
-from catalog.formats import read_file
+from catalog.formats.read import read_file
 
 class NoCache:
     def fetch(self, label, raw, decode):
@@ -71,7 +72,7 @@ CASES = {
     ),
     "pieces": (
         "tokenizer.model",
-        lambda: too_many(sentencepiece([("a", 1)])[:-2]) + sentencepiece(PIECES),
+        lambda: too_many(sentencepiece(["a"])[:10]) + sentencepiece(PIECES),
         0,
         "limit of 2,000,000 tokens",
     ),

@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from tests.formats.samples import PIECES, document, problem, sentencepiece
+from tests.builders import sentencepiece
+from tests.formats.samples import PIECES, document, problem
 
 TEXTS = ["the  quick föx ", " ｆox 123a<tag>", "☃\tdog"]
 UNKNOWN_FIELD = b"\xc0\x0c\x01"

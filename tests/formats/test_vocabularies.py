@@ -4,8 +4,8 @@ import io
 
 import pytest
 
-from tests.builders import tokenizer_json
-from tests.formats.samples import PIECES, document, gguf, read, sentencepiece, tiktoken
+from tests.builders import sentencepiece, tokenizer_json
+from tests.formats.samples import PIECES, document, gguf, read, tiktoken
 
 
 def test_every_line_of_a_vocab_txt_takes_an_id():
@@ -44,7 +44,7 @@ def test_tiktoken_is_told_by_content_and_spelt_in_the_byte_alphabet(name):
 
 @pytest.mark.parametrize("name", ["spiece.model", "m.model", "source.spm", "vocab.txt"])
 def test_sentencepiece_gives_pieces_types_and_role_ids(name):
-    model = document(name, sentencepiece(PIECES, [(3, 2), (41, -1), (43, 3), (35, 1)]))
+    model = document(name, sentencepiece(PIECES, "BPE", bos_id=-1, pad_id=3, byte_fallback=True))
     assert model.pieces.tokens == ["<unk>", "<s>", "</s>", "<tag>", "▁a", "b"]
     assert (model.algorithm, model.control_ids, model.user_defined_ids) == ("BPE", (1, 2), (3,))
     assert model.role_ids == {"unk": 0, "eos": 2, "pad": 3}

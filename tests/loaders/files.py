@@ -1,12 +1,8 @@
 """Tiny tokenizer files that both the catalog and transformers can read."""
 
 from tests.builders import added_token
-from tests.formats import samples
 
 CONFIG = "tokenizer_config.json"
-_NORMAL, _UNKNOWN, _CONTROL, _USER_DEFINED = 1, 2, 3, 4
-_MODEL_TYPE_FIELD, _FIRST_ROLE_FIELD = 3, 40
-_IDENTITY_NORMALIZER = b"\x1a\x0a\x0a\x08identity"
 
 
 def decoder(tokens):
@@ -47,17 +43,6 @@ def padding(token):
     """The `padding` of a tokenizer.json."""
     unused = {"strategy": "BatchLongest", "pad_to_multiple_of": None, "pad_type_id": 0}
     return unused | {"direction": "Left", "pad_id": 1, "pad_token": token}
-
-
-def sentencepiece(pieces, algorithm="Unigram", user_defined=()):
-    """A model in which `<unk>` is the unknown piece, and `<s>`, `</s>` and `<pad>` are control."""
-    kinds = dict.fromkeys(("<s>", "</s>", "<pad>"), _CONTROL) | {"<unk>": _UNKNOWN}
-    kinds |= dict.fromkeys(user_defined, _USER_DEFINED)
-    trainer = [(_MODEL_TYPE_FIELD, 1 if algorithm == "Unigram" else 2)]
-    for field, text in enumerate(("<unk>", "<s>", "</s>", "<pad>"), _FIRST_ROLE_FIELD):
-        trainer.append((field, pieces.index(text) if text in pieces else -1))
-    typed = [(text, kinds.get(text, _NORMAL)) for text in pieces]
-    return samples.sentencepiece(typed, trainer) + _IDENTITY_NORMALIZER
 
 
 def config(stem, **settings):

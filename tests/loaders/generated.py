@@ -8,7 +8,7 @@ import random
 
 from catalog.core.tokenizer import STANDARD_ROLES
 from catalog.loaders.classes import class_named
-from tests.builders import added_token
+from tests.builders import USER_DEFINED, added_token, sentencepiece
 from tests.formats.samples import tiktoken
 from tests.loaders import files
 from tests.loaders.files import CONFIG
@@ -17,7 +17,7 @@ from tests.loaders.referee import FLAGS
 WORDS = ["a", "b", "ab", "▁", "▁a", "c"]
 NEW_TOKENS = ["<|im_start|>", "<|im_end|>", "[NEW]", "<tool>", "word"]
 PIECES = ["<unk>", "<s>", "</s>", *WORDS, "<user>"]
-_SPLITTER = files.sentencepiece(PIECES)
+_SPLITTER = sentencepiece(PIECES)
 # What some classes refuse to load without.
 _NEEDED_FILES = {
     "Marian": {"source.spm": _SPLITTER, "target.spm": _SPLITTER},
@@ -71,7 +71,8 @@ def _own_files(record):
         case "counted vocab.txt":
             return {"vocab.txt": files.lines(f"{word} 9" for word in WORDS)}
         case "sentencepiece":
-            model = files.sentencepiece(_pieces(record), record.algorithm or "Unigram", ["<user>"])
+            typed = [(p, USER_DEFINED) if p == "<user>" else p for p in _pieces(record)]
+            model = sentencepiece(typed, record.algorithm or "Unigram")
             return {record.vocabulary_file: model}
     return {}
 
@@ -182,7 +183,7 @@ def converted_folder(seed):
     rng = random.Random(seed)
     config = {"tokenizer_class": "PreTrainedTokenizerFast"}
     if rng.random() < 0.5:
-        entries, model = PIECES, files.sentencepiece(PIECES, "BPE")
+        entries, model = PIECES, sentencepiece(PIECES, "BPE")
     else:
         ranked = [bytes([byte]) for byte in range(256)]
         entries, model = ranked, tiktoken(ranked)

@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.builders import sentencepiece
 from tests.formats.samples import tekken, tiktoken
-from tests.loaders.files import config, decoder, lines, numbered, saved, sentencepiece
+from tests.loaders.files import config, decoder, lines, numbered, saved
 
 PIECES = ["<unk>", "<s>", "</s>", "▁a", "b"]
 T5_PIECES = ["<pad>", "</s>", "<unk>", "▁a", "b"]

@@ -2,28 +2,28 @@
 
 import pytest
 
-from tests.builders import rows, safetensors
-from tests.formats.samples import PIECES, sentencepiece, tekken, tiktoken
+from tests.builders import rows, safetensors, sentencepiece
+from tests.formats.samples import PIECES, tekken, tiktoken
 from tests.loaders.files import saved
 
 PARAMS = {"params.json": {"dim": 8, "vocab_size": 32}}
 ROLES = {"bos_token": "<s>", "eos_token": "<end>", "unk_token": "<unk>"}
 TOKENS = ["<unk>", "<s>", "<end>", "a\r", "b"]
+PIECES_MODEL = sentencepiece(PIECES, "BPE")
 IDS = "vocab_size, unk_id, bos_id, eos_id"
-
-
-def pieces(*more, pad=-1):
-    return sentencepiece([*PIECES, *more], [(3, 2), (43, pad)])
 
 
 @pytest.mark.parametrize("name", ["tokenizer.model", "tokenizer.model.v3", "tokenizer.model.v7m1"])
 def test_sentencepiece_gives_its_own_roles(ingest, name):
-    model = ingest(PARAMS | {name: pieces()})
+    model = ingest(PARAMS | {name: PIECES_MODEL})
     assert model.model(f"{IDS}, pad_status, embedding_rows") == (6, 0, 1, 2, "none", 32)
 
 
 def test_the_latest_version_counts_and_may_have_a_pad(ingest):
-    files = {"tokenizer.model": pieces(), "tokenizer.model.v3": pieces(("<pad>", 3), pad=6)}
+    files = {
+        "tokenizer.model": PIECES_MODEL,
+        "tokenizer.model.v3": sentencepiece([*PIECES, "<pad>"], "BPE"),
+    }
     assert ingest(PARAMS | files).model("vocab_size, pad_id") == (7, 6)
 
 
@@ -60,7 +60,7 @@ def test_ctranslate2_lists(ingest, stem, ending, content):
 
 def test_the_source_list_numbers_the_tokens(ingest):
     files = {"source_vocabulary.json": ["b", "</s>", "b"], "target_vocabulary.json": TOKENS}
-    model = ingest(files | {"source.spm": pieces(), "model.bin": b""})
+    model = ingest(files | {"source.spm": PIECES_MODEL, "model.bin": b""})
     assert model.model("eos_id, bos_status, embedding_rows") == (1, "none", 3)
     assert model.token("b") == 0
 

@@ -1,8 +1,8 @@
 """What the files do not prove is unknown, with a reason. That differs from having none."""
 
-from tests.builders import added_token, lfs_pointer
+from tests.builders import added_token, lfs_pointer, sentencepiece
 from tests.formats.samples import tiktoken
-from tests.loaders.files import CONFIG, config, decoder, numbered, saved, sentencepiece
+from tests.loaders.files import CONFIG, config, decoder, numbered, saved
 
 END = "<|endoftext|>"
 SLOW_FILES = {"vocab.json": numbered(["a", "b", END]), "merges.txt": "#version: 0.2\na b\n"}
