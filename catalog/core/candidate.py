@@ -41,7 +41,7 @@ class Candidate(msgspec.Struct, frozen=True, gc=False):
     name: str
     layout: Literal["folder", "loose", "gguf"]
     files: tuple[SourceFile, ...]
-    signature: bytes
+    change_key: bytes
     """Changes whenever a file does, and is known without reading one."""
     revision: str | None = None
     hub_id: str | None = None
@@ -51,7 +51,7 @@ class Candidate(msgspec.Struct, frozen=True, gc=False):
     """Its files are the layers of a safetensors model, and its path is their manifest."""
     named: bool = False
     """The user named this very file, so is owed a reason if it is no model."""
-    way: str | None = None
+    via_link: str | None = None
     """The link or branch that gave it its name, and that may come to lead elsewhere."""
 
 
@@ -67,7 +67,7 @@ class Scope(msgspec.Struct, frozen=True):
 
     source: str
     """The real path or the address. Identities at or below it belong to this source."""
-    way: str | None = None
+    via_link: str | None = None
     """The absolute path as it was given, if that goes through a link."""
-    is_listed: bool = False
+    is_bucket: bool = False
     """All that it holds is listed at once, so that what does not follow is gone or excluded."""

@@ -21,7 +21,7 @@ _FIND = """
 """
 
 
-def spare_of(decoded: Decoded) -> bytes:
+def inline_parts(decoded: Decoded) -> bytes:
     """What the joins of `_FIND` would give, if its parts were stored."""
     v, m = decoded.vocabulary, decoded.merges
     vocabulary = (v.fingerprint, v.text, v.packed_ids) if v else (None,) * 3

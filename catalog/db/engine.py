@@ -20,7 +20,7 @@ from catalog.db import revision
 from catalog.db.location import sqlite_uri
 from catalog.db.revision import Format
 from catalog.db.user_sql.authorizer import authorize_for_sqlalchemy
-from catalog.db.user_sql.parameters import bind_plain_numbers
+from catalog.db.user_sql.parameters import adapt_types
 from catalog.errors import NoCatalogError, StorageError
 
 # SQLite cannot be interrupted while it waits for a lock, so it waits briefly and is asked again.
@@ -134,7 +134,7 @@ class Database:
             return connection
 
         engine = create_engine("sqlite://", creator=connect, poolclass=NullPool)
-        bind_plain_numbers(engine)
+        adapt_types(engine)
         return engine
 
     @contextmanager

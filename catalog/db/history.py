@@ -1,14 +1,13 @@
 """Writes the log, inside the caller's transaction."""
 
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime
 
 from sqlalchemy import Connection, Select, bindparam, func, insert, literal, select, true
 
-from catalog.core.text import printable
 from catalog.db.bulk import Bulk
 from catalog.db.tables import alias, event, model
+from catalog.db.times import utc_text
 from catalog.db.versions import Version, keep_version
-from catalog.errors import UsageError
 from catalog.records import EventKind
 
 _ENDED = select(func.max(event.c.ended)).where(event.c.model == bindparam("name"))
@@ -21,22 +20,6 @@ _NAMES = (
         .where(model.c.id == bindparam("id"))
     )
 )
-
-
-def moment(when: str | date, *, at_end_of_day: bool = False) -> str:
-    """A day or a time as the log has it. It is in UTC unless it says otherwise."""
-    try:
-        if isinstance(when, str):
-            is_day = len(when.strip()) <= len("2026-12-01")
-            when = (date if is_day else datetime).fromisoformat(when.strip())
-        if not isinstance(when, datetime):
-            when = datetime.combine(when, time.max if at_end_of_day else time.min)
-        utc = when.replace(tzinfo=when.tzinfo or UTC).astimezone(UTC)
-    except (ValueError, OverflowError):
-        advice = "Write 2026-12-01 or 2026-12-01T09:30+01:00."
-        raise UsageError(printable(f"'{when}' is not a date. {advice}")) from None
-    # Times are compared as text, so all have one form.
-    return utc.isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
 def versions_ended(connection: Connection, name: str) -> int:
@@ -54,7 +37,7 @@ class History:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._bulk = Bulk(connection)
-        self._time = moment(_now())
+        self._time = utc_text(_now())
         self.written: list[int] = []
 
     def note(

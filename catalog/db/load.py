@@ -35,14 +35,16 @@ def load_long_text(connection: Connection, text_id: int | None) -> str | None:
 def tokens_of(set_id: int) -> "Select[*tuple[Any, ...]]":
     """What the `tokens` view gives for a model with this set, less its name."""
     link, listed, entry = tables.token_set_list, tables.token_list, tables.token_entry
-    shadow, its_set = tables.shadow_token.c, tables.token_set.c
-    shadows = select(its_set.shadow_set_id).where(its_set.id == set_id).scalar_subquery()
-    is_shadowed = exists().where(shadow.set_id == shadows, shadow.token == entry.c.token)
+    overridden, its_set = tables.overridden_token.c, tables.token_set.c
+    its_overridden = select(its_set.overridden_set_id).where(its_set.id == set_id).scalar_subquery()
+    is_overridden = exists().where(
+        overridden.set_id == its_overridden, overridden.token == entry.c.token
+    )
     return (
         select(*entry.c["id", "token"], *listed.c["added", *FLAGS])
         .add_columns(link.c.source, entry.c.written_id)
         .select_from(link.join(listed).join(entry))
-        .where(link.c.set_id == set_id, ~listed.c.is_base | ~is_shadowed)
+        .where(link.c.set_id == set_id, ~listed.c.is_base | ~is_overridden)
         .order_by(entry.c.id, entry.c.token)
     )
 

@@ -11,12 +11,12 @@ from catalog.db.tables import alias, model
 class Name(NamedTuple):
     text: str
     model_id: int
-    way: bytes | None
+    via_link: bytes | None
     """The link or branch that it follows."""
 
 
-_OWN = select(model.c.name, model.c.id, model.c.way)
-ALIASES = select(alias.c.name, alias.c.model_id, alias.c.way)
+_OWN = select(model.c.name, model.c.id, model.c.via_link)
+ALIASES = select(alias.c.name, alias.c.model_id, alias.c.via_link)
 _KEY: BindParameter[object] = bindparam("key")
 _BY_TEXT = _OWN.where(model.c.name == _KEY).union_all(ALIASES.where(alias.c.name == _KEY))
 _BY_MODEL = _OWN.where(model.c.id == _KEY).union_all(ALIASES.where(alias.c.model_id == _KEY))
@@ -41,10 +41,12 @@ def set_names(connection: Connection, names: Mapping[int, Sequence[Name]]) -> No
     """
     for model_id in names:
         connection.execute(_DROP_ALIASES, {"key": model_id})
-        connection.execute(_RENAME, {"key": model_id, "name": f"\0{model_id}", "way": None})
+        connection.execute(_RENAME, {"key": model_id, "name": f"\0{model_id}", "via_link": None})
     for model_id, given in names.items():
         for name in given[:1]:
-            connection.execute(_RENAME, {"key": model_id, "name": name.text, "way": name.way})
+            connection.execute(
+                _RENAME, {"key": model_id, "name": name.text, "via_link": name.via_link}
+            )
         for name in given[1:]:
-            row = {"name": name.text, "model_id": model_id, "way": name.way}
+            row = {"name": name.text, "model_id": model_id, "via_link": name.via_link}
             connection.execute(insert(alias), row)

@@ -41,7 +41,7 @@ class PackedTokens(msgspec.Struct, frozen=True, gc=False):
     vocabulary_source: str | None
     lists: Sequence[tuple[str, Packed]]
     """The source of each list; and its flags with its (id, token, written id) rows."""
-    shadowed: Packed | None
+    overridden: Packed | None
 
 
 class PackedModel(msgspec.Struct, frozen=True, gc=False):

@@ -9,7 +9,7 @@ from catalog.core.reader_version import decoder_version
 from catalog.core.vocabulary import Merges, Vocabulary
 from catalog.db import tables
 from catalog.db.bulk import Bulk
-from catalog.db.decodes import spare_of
+from catalog.db.decodes import inline_parts
 from catalog.db.packing import Packed, PackedTokens, digest_of
 
 _LONG_SETTING_CHARACTERS = 200
@@ -28,8 +28,10 @@ class SharedSets:
         links = [(self._token_list(packed), source) for source, packed in tokens.lists]
         if vocabulary:
             links.append((self._vocabulary(vocabulary), tokens.vocabulary_source or ""))
-        shadow_id = tokens.shadowed and self._shadow_set(tokens.shadowed)
-        set_id = self._bulk.add(tables.token_set, None, tokens.digest, tokens.spelling, shadow_id)
+        overridden_id = tokens.overridden and self._overridden_set(tokens.overridden)
+        set_id = self._bulk.add(
+            tables.token_set, None, tokens.digest, tokens.spelling, overridden_id
+        )
         self._bulk.add_many(tables.token_set_list, ((set_id, *link) for link in links))
         return set_id
 
@@ -74,7 +76,9 @@ class SharedSets:
                 parts = (vocabulary and vocabulary.fingerprint, merges and merges.fingerprint)
                 self._bulk.add(tables.decoded, key, *parts, decoded.notes, None)
             else:
-                self._bulk.add(tables.decoded, key, None, None, decoded.notes, spare_of(decoded))
+                self._bulk.add(
+                    tables.decoded, key, None, None, decoded.notes, inline_parts(decoded)
+                )
 
     def _has_merges(self, merges: Merges) -> bool:
         return bool(self._bulk.find(tables.merge_list.c.fingerprint, merges.fingerprint))
@@ -100,11 +104,11 @@ class SharedSets:
         self._bulk.add_many(tables.token_entry, ((list_id, *row, added) for row in rows))
         return list_id
 
-    def _shadow_set(self, tokens: Packed) -> int:
-        if found := self._bulk.find(tables.shadow_set.c.digest, tokens.digest):
+    def _overridden_set(self, tokens: Packed) -> int:
+        if found := self._bulk.find(tables.overridden_set.c.digest, tokens.digest):
             return int(found)
-        set_id = self._bulk.add(tables.shadow_set, None, tokens.digest)
-        self._bulk.add_many(tables.shadow_token, ((set_id, *row) for row in tokens.unpack()))
+        set_id = self._bulk.add(tables.overridden_set, None, tokens.digest)
+        self._bulk.add_many(tables.overridden_token, ((set_id, *row) for row in tokens.unpack()))
         return set_id
 
 
@@ -114,9 +118,9 @@ def forget_old_decodes(connection: Connection) -> None:
     connection.execute(delete(tables.decoded).where((key < start) | (key > start + b"\xff" * 32)))
 
 
-def forget_spare_decodes(connection: Connection) -> None:
+def forget_inline_decodes(connection: Connection) -> None:
     """When models go. Nothing says whose these are, and they are soon made again."""
-    connection.execute(delete(tables.decoded).where(tables.decoded.c.spare.is_not(None)))
+    connection.execute(delete(tables.decoded).where(tables.decoded.c.inline_parts.is_not(None)))
 
 
 def free_unused(connection: Connection) -> None:
@@ -125,7 +129,7 @@ def free_unused(connection: Connection) -> None:
     for key, *users in (
         (tables.token_set.c.id, tables.model.c.token_set_id, past.token_set_id),
         (tables.token_list.c.id, tables.token_set_list.c.list_id),
-        (tables.shadow_set.c.id, tables.token_set.c.shadow_set_id),
+        (tables.overridden_set.c.id, tables.token_set.c.overridden_set_id),
         (tables.merge_list.c.fingerprint, tables.model.c.merges, past.merges),
         (tables.role_set.c.id, tables.model.c.role_set_id, past.role_set_id),
         (tables.setting_set.c.id, tables.model_file.c.setting_set_id, part.setting_set_id),
@@ -133,7 +137,7 @@ def free_unused(connection: Connection) -> None:
             tables.long_text.c.id,
             tables.setting_entry.c.long_text_id,
             tables.model_template.c.long_text_id,
-            tables.model.c.recipes_id,
+            tables.model.c.specs_id,
             part.long_text_id,
         ),
     ):

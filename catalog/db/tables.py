@@ -106,13 +106,13 @@ decoded = Table(
     Column("merges", Text, ForeignKey("merge_list.fingerprint", ondelete="CASCADE")),
     Column("notes", LargeBinary, nullable=False),
     # The result itself, if no model has it: that of a file which is only read to be checked.
-    Column("spare", LargeBinary),
+    Column("spare", LargeBinary, key="inline_parts"),
 )
 
 # The base tokens that a model lists again with flags, and that `tokens` must not show twice.
-shadow_set = _shared("shadow_set")
+overridden_set = _shared("shadow_set")
 
-shadow_token = _rows(
+overridden_token = _rows(
     "shadow_token",
     _owner("set_id", "shadow_set.id"),
     Column("token", Text, primary_key=True),
@@ -123,7 +123,9 @@ shadow_token = _rows(
 token_set = _shared(
     "token_set",
     Column("spelling", Text, nullable=False),
-    Column("shadow_set_id", Integer, ForeignKey("shadow_set.id"), index=True),
+    Column(
+        "shadow_set_id", Integer, ForeignKey("shadow_set.id"), key="overridden_set_id", index=True
+    ),
 )
 
 token_set_list = _rows(
@@ -173,7 +175,7 @@ model = Table(
     # Bytes, because a path need not be valid text.
     Column("identity", LargeBinary, nullable=False),
     # Of the files' names, sizes and times, and of the reader. NULL makes ingest read it again.
-    Column("signature", LargeBinary),
+    Column("signature", LargeBinary, key="change_key"),
     # Of what was last read, to tell a changed model from one that was only touched.
     Column("digest", LargeBinary, nullable=False),
     Column("stale", Boolean, nullable=False),
@@ -206,16 +208,16 @@ model = Table(
     Column("is_gguf", Boolean, nullable=False, server_default=text("0")),
     Column("unpadded_vocab_size", Integer),
     # JSON: how each loader splits text. NULL for a model that the first format stored.
-    Column("recipes_id", Integer, ForeignKey("long_text.id"), index=True),
+    Column("recipes_id", Integer, ForeignKey("long_text.id"), key="specs_id", index=True),
     # The link or branch that gave it its name, if one did. The name follows where that leads.
-    Column("way", LargeBinary),
+    Column("way", LargeBinary, key="via_link"),
     # Of the files' sizes and modification times, which a move leaves as they are.
-    Column("stamp", Integer, index=True),
+    Column("stamp", Integer, key="move_key", index=True),
     # A digest of the service that holds its bucket; empty if there is no choice of service, and
     # NULL if an earlier format did not record it.
     Column("endpoint", Text, server_default=""),
     UniqueConstraint("identity", "endpoint"),
-    _index_where("ix_model_way", "way", where="way is not null"),
+    _index_where("ix_model_way", "via_link", where="way is not null"),
     Index(None, "name", "token_set_id"),
     Index(None, "token_set_id", "name"),
     Index(None, "role_set_id", "name", "stale"),
@@ -292,12 +294,12 @@ base_comparison = Table(
 )
 
 # Files that were looked at and are no model, so that they are not opened again until they change.
-passed_over = Table(
+non_model = Table(
     "passed_over",
     metadata,
     Column("id", Integer, primary_key=True),
     Column("identity", LargeBinary, nullable=False, unique=True),
-    Column("signature", LargeBinary, nullable=False),
+    Column("signature", LargeBinary, key="change_key", nullable=False),
 )
 
 # A further name of a model, as when two links have come to lead to it.
@@ -305,11 +307,11 @@ alias = _rows(
     "alias",
     Column("name", Text, primary_key=True),
     Column("model_id", ForeignKey("model.id", ondelete="CASCADE"), nullable=False, index=True),
-    Column("way", LargeBinary),
+    Column("way", LargeBinary, key="via_link"),
 )
 
 # A model that an ingest has added, until its end shows whether it is an old one at a new place.
-newcomer = Table(
+pending_model = Table(
     "newcomer",
     metadata,
     _owner("model_id", "model.id"),
@@ -352,8 +354,8 @@ pruned_model = Table(
     _owner("event_id", "past_version.event_id"),
     Column("name", Text, nullable=False, unique=True),
     Column("identity", LargeBinary, nullable=False, index=True),
-    Column("way", LargeBinary, index=True),
-    Column("stamp", Integer),
+    Column("way", LargeBinary, key="via_link", index=True),
+    Column("stamp", Integer, key="move_key"),
     Column("digest", LargeBinary, nullable=False),
     Column("endpoint", Text),
 )

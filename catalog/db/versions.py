@@ -9,10 +9,10 @@ from sqlalchemy import Connection, Row, Select, Table, bindparam, select
 
 from catalog.core.columns import PLAIN_FIELDS
 from catalog.core.model import Diagnostic, FileFacts
-from catalog.core.reader_version import reader_version
 from catalog.core.tokenizer import DeclaredId, Template
 from catalog.db import tables
 from catalog.db.bulk import Bulk
+from catalog.db.change_keys import reader_of
 from catalog.db.findings import FINDINGS
 from catalog.db.shared_sets import SharedSets
 from catalog.db.tables import long_text, model, past_part, past_version
@@ -46,7 +46,7 @@ def _of_model(table: Table) -> Select[Any]:
 
 _MODEL = (
     select(model, long_text.c.text.label("specs"))
-    .outerjoin(long_text, long_text.c.id == model.c.recipes_id)
+    .outerjoin(long_text, long_text.c.id == model.c.specs_id)
     .where(model.c.id == bindparam("id"))
 )
 _FILES = _of_model(tables.model_file)
@@ -77,7 +77,7 @@ def current_version(connection: Connection, model_id: int) -> Version:
         declared_ids=msgspec.convert(rows(_DECLARED_IDS), list[DeclaredId]),
         templates=msgspec.convert(rows(_TEMPLATES), list[Template]),
         diagnostics=[Diagnostic(**finding) for finding in rows(_FINDINGS)],
-        reader=row["signature"] and row["signature"][-len(reader_version()) :],
+        reader=reader_of(row[model.c.change_key.name]),
     )
 
 
@@ -96,7 +96,7 @@ def keep_version(bulk: Bulk, event_id: int, version: Version) -> None:
         ("recipes", version.specs or "", None),
         *(("template", template.text, None) for template in version.templates),
         *(("finding", _json(diagnostic.reported()), None) for diagnostic in version.diagnostics),
-        *(("file", _json(_said_of(file)), set_id) for file, set_id in version.files),
+        *(("file", _json(_without_defaults(file)), set_id) for file, set_id in version.files),
     ]
     shared = SharedSets(bulk)
     bulk.add(past_version, event_id, *(getattr(version, name) for name in _PAST_COLUMNS))
@@ -132,7 +132,7 @@ def kept_version(connection: Connection, event_id: int) -> Version | None:
     )
 
 
-def _said_of(file: FileFacts) -> dict[str, Any]:
+def _without_defaults(file: FileFacts) -> dict[str, Any]:
     return dict(pair for pair in asdict(file).items() if pair not in _PLAIN_FILE.items())
 
 

@@ -20,12 +20,12 @@ from catalog.db.findings import add_findings, drop_findings_against
 from catalog.db.history import History
 from catalog.db.packing import PackedModel
 from catalog.db.shared_sets import SharedSets
-from catalog.db.tables import alias, model, model_file, model_finding, passed_over, pruned_model
+from catalog.db.tables import alias, model, model_file, model_finding, non_model, pruned_model
 from catalog.db.versions import current_version
 
 StoredFile = Row[Any]
 
-_STORED = select(*model.c["id", "name", "signature", "digest", "revision", "vocabulary"]).where(
+_STORED = select(*model.c["id", "name", "change_key", "digest", "revision", "vocabulary"]).where(
     model.c.identity == bindparam("identity"),
     (model.c.endpoint == bindparam("endpoint")) | model.c.endpoint.is_(None),
 )
@@ -58,7 +58,7 @@ _OWN_ROWS = [
 class Origin(NamedTuple):
     """The columns of these names in `model`."""
 
-    signature: bytes
+    change_key: bytes
     endpoint: str
 
 
@@ -81,8 +81,8 @@ class Writer:
     def is_free(self, name: str) -> bool:
         return not (self._bulk.find(model.c.name, name) or self._bulk.find(alias.c.name, name))
 
-    def is_newcomer(self, model_id: int) -> bool:
-        return bool(self._bulk.find(tables.newcomer.c.model_id, model_id))
+    def is_pending(self, model_id: int) -> bool:
+        return bool(self._bulk.find(tables.pending_model.c.model_id, model_id))
 
     def add(
         self, candidate: Candidate, packed: PackedModel, origin: Origin, names: Iterable[str]
@@ -94,10 +94,10 @@ class Writer:
             "id": None,
             "name": next(filter(self.is_free, map(storable, names))),
             "identity": os.fsencode(candidate.identity),
-            "way": candidate.way and os.fsencode(candidate.way),
+            "via_link": candidate.via_link and os.fsencode(candidate.via_link),
         }
         model_id = self._bulk.add_named(model, row)
-        self._bulk.add(tables.newcomer, model_id, storable(candidate.name))
+        self._bulk.add(tables.pending_model, model_id, storable(candidate.name))
         self._add_own_rows(model_id, packed)
 
     def update(
@@ -105,8 +105,10 @@ class Writer:
     ) -> None:
         run, this_model = self._connection.execute, {"model_id": stored.id}
         row = _state(candidate, packed, origin)
-        if storable(candidate.name) == stored.name and (candidate.way or not stored.signature):
-            row["way"] = candidate.way and os.fsencode(candidate.way)
+        if storable(candidate.name) == stored.name and (
+            candidate.via_link or not stored.change_key
+        ):
+            row["via_link"] = candidate.via_link and os.fsencode(candidate.via_link)
         before, now = run(_FILES, this_model).all(), _files_of(packed)
         if lost := _lost_files(before, now):
             row["stale"] = True
@@ -122,9 +124,9 @@ class Writer:
             drop_findings_against(self._connection, stored.id)
         run(_UPDATE, {**this_model, **row})
 
-    def pass_over(self, candidate: Candidate, signature: bytes) -> None:
-        row = {"identity": os.fsencode(candidate.identity), "signature": signature}
-        self._connection.execute(insert(passed_over).prefix_with("or replace"), row)
+    def add_non_model(self, candidate: Candidate, change_key: bytes) -> None:
+        row = {"identity": os.fsencode(candidate.identity), "change_key": change_key}
+        self._connection.execute(insert(non_model).prefix_with("or replace"), row)
 
     def remember_decodes(self, decodes: Mapping[bytes, Decoded]) -> None:
         self._shared.remember_decodes(decodes)
@@ -150,7 +152,7 @@ class Writer:
             "stale": False,
             "token_set_id": shared.token_set(packed.tokens, packed.vocabulary),
             "role_set_id": shared.role_set(packed.roles),
-            "recipes_id": packed.specs and shared.long_text(packed.specs),
+            "specs_id": packed.specs and shared.long_text(packed.specs),
         }
 
     def _add_own_rows(self, model_id: int, packed: PackedModel) -> None:
@@ -196,13 +198,13 @@ class Writer:
 def _state(candidate: Candidate, packed: PackedModel, origin: Origin) -> dict[str, object]:
     times = sorted((file.size, file.modified) for file in candidate.files if file.modified)
     # An object's time does not survive a move to another key, so it is evidence only at its own.
-    stamped = repr((candidate.identity, times) if origin.endpoint else times)
+    evidence = repr((candidate.identity, times) if origin.endpoint else times)
     return {
-        "signature": None if _worth_reading_again(packed) else origin.signature,
+        "change_key": None if _worth_reading_again(packed) else origin.change_key,
         "endpoint": origin.endpoint,
         "digest": packed.digest,
         "path": storable(candidate.path),
-        "stamp": xxh3_64_intdigest(stamped.encode()) >> 1 if times else None,
+        "move_key": xxh3_64_intdigest(evidence.encode()) >> 1 if times else None,
     }
 
 

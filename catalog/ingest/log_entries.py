@@ -97,9 +97,9 @@ def _facts(connection: Connection, before: Version, after: Version) -> Iterator[
         yield f"flags of {counted(flagged, 'token')} changed"
     if any(change.section == "merges" for change in found):
         yield "merges changed"
-    told = ("roles", "flags", "merges")
+    described = ("roles", "flags", "merges")
     for change in found:
-        if change.section not in told and not (tokens and change.key == "vocab_size"):
+        if change.section not in described and not (tokens and change.key == "vocab_size"):
             yield _value_change(change.key.removeprefix("tokenizer_config."), change.a, change.b)
     if knows_its_templates(a) and knows_its_templates(b):
         yield from ["chat template changed"] * any(template_diffs(a.tokenizer, b.tokenizer))

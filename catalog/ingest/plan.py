@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Table, func, select
 
 from catalog.core.candidate import Candidate, Refusal, Scope
-from catalog.core.reader_version import reader_version
 from catalog.core.text import storable
+from catalog.db.change_keys import stored_change_key
 from catalog.db.engine import Database, driver_of
-from catalog.db.tables import model, passed_over
+from catalog.db.tables import model, non_model
 from catalog.records import Problem
 from catalog.sources.real_paths import real_path
 from catalog.sources.remote import bucket_of, endpoint_of
@@ -23,11 +23,7 @@ _AT_ONCE = 2_000
 _Rows = dict[bytes, tuple[Any, ...]]
 
 
-def stored_signature(candidate: Candidate) -> bytes:
-    return candidate.signature + reader_version()
-
-
-class Met:
+class SeenIds:
     """Which rows of a table the search has met, at a bit each."""
 
     def __init__(self, last_id: int = 0) -> None:
@@ -47,12 +43,12 @@ class Plan:
     """What is known of the search is whole once `to_read` is used up."""
 
     def __init__(self, database: Database) -> None:
-        self.models, self.others = Met(), Met()
+        self.seen_models, self.seen_non_models = SeenIds(), SeenIds()
         self.unchanged = 0
         self.problems: list[Problem] = []
         self.scopes: list[Scope] = []
         self.refused_sources: list[Problem] = []
-        self.fruitful_sources: set[str] = set()
+        self.sources_with_models: set[str] = set()
         """Those in which a stored model was met, be it through a link."""
         self.renamed: dict[int, Candidate] = {}
         """Stored models that were met under another name, where a link or branch is involved."""
@@ -64,13 +60,13 @@ class Plan:
         self._was_there = database.exists()
         if self._was_there:
             with database.read() as connection:
-                self.models, self.others = (
-                    Met(connection.scalar(select(func.max(table.c.id))) or 0)
-                    for table in (model, passed_over)
+                self.seen_models, self.seen_non_models = (
+                    SeenIds(connection.scalar(select(func.max(table.c.id))) or 0)
+                    for table in (model, non_model)
                 )
 
-    def note_link(self, name: str, way: str) -> None:
-        self.links.setdefault(way, name)
+    def note_link(self, name: str, via_link: str) -> None:
+        self.links.setdefault(via_link, name)
 
     def endpoint_of(self, identity: str) -> str:
         return self._endpoint_of_bucket(bucket_of(identity))
@@ -81,7 +77,7 @@ class Plan:
             models, others = self._stored([identity for _, identity, _ in chunk])
             for source, identity, candidate in chunk:
                 if stored := models.get(identity):
-                    self.fruitful_sources.add(source)
+                    self.sources_with_models.add(source)
                     if self._has_changed(candidate, *stored):
                         yield candidate
                     else:
@@ -112,39 +108,46 @@ class Plan:
             return {}, {}
         # A snapshot that was held for the whole search would keep the log from being folded back.
         with self._database.read() as connection:
-            rows = _look_up(connection, model, "endpoint, id, signature, name, way", identities)
+            columns = "endpoint", "id", "change_key", "name", "via_link"
+            rows = _look_up(connection, model, columns, identities)
             models = {
                 # One whose endpoint was not recorded is read again, which records it.
-                identity: (model_id, None if endpoint is None else signature, *named)
-                for identity, endpoint, model_id, signature, *named in rows
+                identity: (model_id, None if endpoint is None else change_key, *named)
+                for identity, endpoint, model_id, change_key, *named in rows
                 if endpoint in (None, self.endpoint_of(os.fsdecode(identity)))
             }
             rest = [identity for identity in identities if identity not in models]
-            others = _look_up(connection, passed_over, "id, signature", rest)
+            others = _look_up(connection, non_model, ("id", "change_key"), rest)
             return models, {row[0]: row[1:] for row in others}
 
     def _has_changed(
-        self, candidate: Candidate, model_id: int, signature: bytes, name: str, way: bytes | None
+        self,
+        candidate: Candidate,
+        model_id: int,
+        change_key: bytes,
+        name: str,
+        via_link: bytes | None,
     ) -> bool:
-        self.models.add(model_id)
-        its_way = candidate.way and os.fsencode(candidate.way)
-        if its_way != way or candidate.revision:
+        self.seen_models.add(model_id)
+        new_link = candidate.via_link and os.fsencode(candidate.via_link)
+        if new_link != via_link or candidate.revision:
             if storable(candidate.name) != name:
-                if way or candidate.revision:
+                if via_link or candidate.revision:
                     self.renamed[model_id] = replace(candidate, files=())
-            elif its_way and its_way != way:
+            elif new_link and new_link != via_link:
                 return True
-        return signature != stored_signature(candidate)
+        return change_key != stored_change_key(candidate)
 
     def _may_be_a_model(self, candidate: Candidate, stored: tuple[Any, ...] | None) -> bool:
         if stored:
-            self.others.add(stored[0])
-        return not stored or stored[1] != stored_signature(candidate) or candidate.named
+            self.seen_non_models.add(stored[0])
+        return not stored or stored[1] != stored_change_key(candidate) or candidate.named
 
 
 def _look_up(
-    connection: Connection, table: Table, columns: str, identities: Sequence[bytes]
+    connection: Connection, table: Table, keys: Sequence[str], identities: Sequence[bytes]
 ) -> list[tuple[Any, ...]]:
+    columns = ", ".join(table.c[key].name for key in keys)
     marks = ",".join("?" * len(identities))
     query = f"select identity, {columns} from {table.name} where identity in ({marks})"
     return driver_of(connection).execute(query, identities).fetchall()

@@ -34,7 +34,7 @@ class Workers(Protocol):
         """Give up what is under way."""
 
 
-class OwnProcesses:
+class LocalWorkers:
     """Workers on this machine, which spare themselves what the catalog has decoded before."""
 
     def __init__(self, catalog: Path, jobs: int) -> None:

@@ -63,7 +63,7 @@ class Readers:
     def _start(
         self, batches: Iterable[Sequence[Candidate]], ahead: Sequence[Candidate], catalog: Path
     ) -> "Results":
-        from catalog.ingest.pool import OwnProcesses, read_here, read_in_workers
+        from catalog.ingest.pool import LocalWorkers, read_here, read_in_workers
 
         if any(is_in_this_process(candidate.path) for candidate in ahead):
             return read_here(batches, catalog)
@@ -71,18 +71,18 @@ class Readers:
             return self._read_in_executor(batches, catalog)
         jobs = self._jobs or _jobs_by_default()
         if jobs > 1 and len(ahead) > 1 and sum(map(work_in, ahead)) > BATCH_BYTES:
-            return read_in_workers(batches, OwnProcesses(catalog, jobs))
+            return read_in_workers(batches, LocalWorkers(catalog, jobs))
         return read_here(batches, catalog)
 
     def _read_in_executor(self, batches: Iterable[Sequence[Candidate]], catalog: Path) -> "Results":
         from catalog.ingest.executor.cluster import connected
         from catalog.ingest.executor.futures import Tasks
         from catalog.ingest.executor.workers import ExecutorWorkers
-        from catalog.ingest.pool import OwnProcesses, read_in_workers
+        from catalog.ingest.pool import LocalWorkers, read_in_workers
 
         given = self._executor
         with connected(self._dask or "") if given is None else nullcontext(given) as executor:
-            here = OwnProcesses(catalog, _jobs_by_default())
+            here = LocalWorkers(catalog, _jobs_by_default())
             workers = ExecutorWorkers(Tasks(executor, self._jobs), catalog, here)
             yield from read_in_workers(batches, workers)
 

@@ -12,8 +12,8 @@ from catalog.core.text import printable
 from catalog.db.engine import Database, enforce_foreign_keys, transaction
 from catalog.db.statistics import restore_statistics
 from catalog.errors import SourceError
-from catalog.ingest.finish import settle
-from catalog.ingest.outcomes import Tally
+from catalog.ingest.finish import finish
+from catalog.ingest.outcomes import Outcomes
 from catalog.ingest.plan import Plan
 from catalog.ingest.readers import Readers
 from catalog.ingest.report import make_report
@@ -32,24 +32,24 @@ class Ingest:
         self._readers = readers
         self._plan = Plan(database)
         self._problems = self._plan.problems
-        self._tally = Tally()
+        self._outcomes = Outcomes()
         self._resources = ExitStack()
 
     def run(self, sources: Sequence[str], exclude: Sequence[str], prune: bool) -> IngestReport:
-        plan, tally, exclusions = self._plan, self._tally, Exclusions(exclude)
+        plan, outcomes, exclusions = self._plan, self._outcomes, Exclusions(exclude)
         with self._resources:
             self._read_and_store(plan.to_read(discover(sources, exclusions, plan.note_link)))
-            tally.counts["unchanged"] += plan.unchanged
+            outcomes.counts["unchanged"] += plan.unchanged
             if not self._database.exists():
                 self._require_some_work()
             enforce_foreign_keys(self._connection, True)
             with transaction(self._connection):
-                gone, reasons = settle(self._connection, plan, tally, exclusions, prune)
+                gone, reasons = finish(self._connection, plan, outcomes, exclusions, prune)
                 self._explain(reasons)
                 self._require_some_work()
                 restore_statistics(self._connection)
                 update_base_findings(self._connection)
-                return make_report(self._connection, plan, tally, gone)
+                return make_report(self._connection, plan, outcomes, gone)
 
     @cached_property
     def _connection(self) -> Connection:
@@ -69,8 +69,8 @@ class Ingest:
 
         problems = list(filter(None, map(problem_of, batch, read.results)))
         if len(problems) < len(batch) or self._database.exists():
-            tally, problems = store(self._connection, batch, read, self._plan.endpoint_of)
-            self._tally.add(tally)
+            outcomes, problems = store(self._connection, batch, read, self._plan.endpoint_of)
+            self._outcomes.add(outcomes)
         self._problems += problems
 
     def _explain(self, reasons: Sequence[Problem]) -> None:
@@ -79,6 +79,6 @@ class Ingest:
         self._problems[:] = [*(p for p in self._problems if p.path not in explained), *reasons]
 
     def _require_some_work(self) -> None:
-        if self._problems and not self._tally.counts.total():
+        if self._problems and not self._outcomes.counts.total():
             causes = (printable(f"{p.path}: {p.cause}") for p in self._problems)
             raise SourceError("\n".join(causes))

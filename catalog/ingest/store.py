@@ -10,13 +10,13 @@ from sqlalchemy import Connection, Row, literal, select
 from catalog.checks.read_model import unreadable_model
 from catalog.core.candidate import Candidate
 from catalog.core.text import storable
+from catalog.db.change_keys import files_are_unchanged, stored_change_key
 from catalog.db.engine import transaction
 from catalog.db.packing import PackedModel, pack
 from catalog.db.versions import current_version
 from catalog.db.write import Origin, Writer
 from catalog.ingest.log_entries import entry_for
-from catalog.ingest.outcomes import Outcome, Tally
-from catalog.ingest.plan import stored_signature
+from catalog.ingest.outcomes import Outcome, Outcomes
 from catalog.ingest.worker import BatchResult, Failed, NoModel, Result
 from catalog.records import Problem
 from catalog.sources import is_remote, longer_names
@@ -24,13 +24,13 @@ from catalog.sources import is_remote, longer_names
 # What the driver raises for a value that it cannot store, as opposed to a fault of the disk.
 _UNSTORABLE = (sqlite3.IntegrityError, sqlite3.DataError, OverflowError, UnicodeError)
 
-BatchOutcome = tuple[Tally, list[Problem]]
+Stored = tuple[Outcomes, list[Problem]]
 EndpointOf = Callable[[str], str]
 
 
 def store(
     connection: Connection, batch: Sequence[Candidate], read: BatchResult, endpoint_of: EndpointOf
-) -> BatchOutcome:
+) -> Stored:
     """Say what became of the models, and what the problems are that no model records."""
     try:
         return _store_together(connection, batch, read, endpoint_of)
@@ -38,13 +38,15 @@ def store(
         if len(batch) == 1:
             failed = BatchResult([Failed.by_a_bug(error)], {})
             return _store_together(connection, batch, failed, endpoint_of)
-    tally, problems = Tally(), []
+    outcomes, problems = Outcomes(), []
     for candidate, result in zip(batch, read.results, strict=True):
-        outcome, problem = store(connection, [candidate], BatchResult([result], {}), endpoint_of)
-        tally.add(outcome)
+        stored_alone, problem = store(
+            connection, [candidate], BatchResult([result], {}), endpoint_of
+        )
+        outcomes.add(stored_alone)
         problems += problem
     _store_together(connection, [], BatchResult([], read.decodes), endpoint_of)
-    return tally, problems
+    return outcomes, problems
 
 
 def problem_of(candidate: Candidate, result: Result) -> Problem | None:
@@ -58,36 +60,36 @@ def problem_of(candidate: Candidate, result: Result) -> Problem | None:
 
 def _store_together(
     connection: Connection, batch: Sequence[Candidate], read: BatchResult, endpoint_of: EndpointOf
-) -> BatchOutcome:
-    tally, problems = Tally(), []
+) -> Stored:
+    outcomes, problems = Outcomes(), []
     with transaction(connection):
         writer = Writer(connection)
         for candidate, result in zip(batch, read.results, strict=True):
-            origin = Origin(stored_signature(candidate), endpoint_of(candidate.identity))
+            origin = Origin(stored_change_key(candidate), endpoint_of(candidate.identity))
             stored = writer.stored(candidate, origin.endpoint)
-            tally.is_cut_off |= isinstance(result, Failed) and is_remote(candidate.path)
+            outcomes.fetch_failed |= isinstance(result, Failed) and is_remote(candidate.path)
             is_no_gguf = isinstance(result, NoModel) and candidate.layout == "gguf"
             if stored and is_no_gguf and not stored.vocabulary:
                 # An earlier release stored projectors and the like as models with no tokens.
-                tally.no_models.append(stored.id)
-                tally.counts["removed"] += 1
+                outcomes.non_models.append(stored.id)
+                outcomes.counts["removed"] += 1
                 stored = None
             if stored:
                 if not isinstance(result, PackedModel):
                     result = pack(unreadable_model(candidate, result.cause))
-                tally.counts[_update(connection, writer, stored, candidate, result, origin)] += 1
-                tally.may_free |= stored.digest != result.digest
+                outcomes.counts[_update(connection, writer, stored, candidate, result, origin)] += 1
+                outcomes.may_have_unused_rows |= stored.digest != result.digest
             elif isinstance(result, PackedModel):
                 names = chain([candidate.name], longer_names(candidate))
                 writer.add(candidate, result, origin, names)
-                tally.counts["added"] += 1
+                outcomes.counts["added"] += 1
             elif problem := problem_of(candidate, result):
                 problems.append(problem)
             else:
-                writer.pass_over(candidate, origin.signature)
+                writer.add_non_model(candidate, origin.change_key)
         writer.remember_decodes(read.decodes)
-        tally.tell(writer.history.written)
-    return tally, problems
+        outcomes.add_events(writer.history.written)
+    return outcomes, problems
 
 
 def _update(
@@ -99,16 +101,16 @@ def _update(
     origin: Origin,
 ) -> Outcome:
     """Store it again, and log it unless it was only touched, or read better."""
-    is_untouched = (stored.signature or b"").startswith(candidate.signature)
+    is_untouched = files_are_unchanged(stored.change_key, candidate)
     may_differ = not is_untouched and stored.digest != packed.digest
     is_new_commit = stored.revision != candidate.revision
     before = current_version(connection, stored.id) if may_differ or is_new_commit else None
     writer.update(stored, candidate, packed, origin)
     entry = before and entry_for(connection, before, current_version(connection, stored.id))
-    is_newcomer = writer.is_newcomer(stored.id)
-    if entry and entry.ended and is_newcomer:
+    is_pending = writer.is_pending(stored.id)
+    if entry and entry.ended and is_pending:
         # The ingest that added it did not end, so its log has not begun.
         writer.history.note_added(select(literal(stored.id)))
-    if entry and (entry.ended or not is_newcomer):
+    if entry and (entry.ended or not is_pending):
         writer.history.note_for_each_name(stored.id, *entry)
     return "changed" if entry and entry.change == "changed" else "unchanged"

@@ -86,10 +86,10 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
         fingerprint: str,
         set_id: int,
         spelling: str,
-        recipes_id: int | None,
+        specs_id: int | None,
         *columns: Any,
     ) -> Verdict | None:
-        traits = Traits(spelling, specs_at(recipes_id), network, *columns)
+        traits = Traits(spelling, specs_at(specs_id), network, *columns)
         base = related.get((fingerprint, traits.is_gguf, traits.algorithm))
         return base and judge(use, ids_against(base, set_id), own_traits, traits)
 
@@ -99,7 +99,7 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
         model.c.vocabulary,
         model.c.token_set_id,
         token_set.c.spelling,
-        model.c.recipes_id,
+        model.c.specs_id,
     )
     query = query.add_columns(*(model.c[column] for column in TRAIT_COLUMNS)).join(token_set)
     fitting, unknown = [], count_incomplete(connection, others)

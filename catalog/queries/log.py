@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, Connection, select, true
 from catalog import views
 from catalog.core.text import storable
 from catalog.db.counts import count_rows
-from catalog.db.history import moment
 from catalog.db.tables import event
+from catalog.db.times import utc_text
 from catalog.queries.targets.names import globbed, is_glob, is_logged, name_meant
 from catalog.records import Event
 from catalog.results import Listing
@@ -19,7 +19,7 @@ def log(
 ) -> Listing[Event]:
     where, unknown = [of_models(connection, model)], 0
     if since is not None:
-        where.append(event.c.time >= moment(since))
+        where.append(event.c.time >= utc_text(since))
         unknown = count_rows(connection, event, *where, ~event.c.is_dated)
         where.append(event.c.is_dated)
     line = views.history.c

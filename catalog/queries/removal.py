@@ -8,10 +8,10 @@ from sqlalchemy import Connection, bindparam, delete, select, union_all
 
 from catalog import views
 from catalog.core.text import storable
-from catalog.db.history import moment
 from catalog.db.names import find_name, names_of, set_names
-from catalog.db.shared_sets import forget_spare_decodes, free_unused
+from catalog.db.shared_sets import forget_inline_decodes, free_unused
 from catalog.db.tables import alias, event, model, past_version
+from catalog.db.times import utc_text
 from catalog.db.write import Writer
 from catalog.errors import UnknownModelError
 from catalog.queries.check.base_findings import update_base_findings
@@ -38,7 +38,7 @@ def remove(connection: Connection, patterns: Sequence[str]) -> Listing[str]:
         held = names_of(connection, name.model_id)
         others = [each for each in held if each != name]
         # To remove one link or branch takes nothing from another that leads to the same model.
-        if name == held[0] and not (name.way and any(each.way for each in others)):
+        if name == held[0] and not (name.via_link and any(each.via_link for each in others)):
             writer.history.note_for_each_name(name.model_id, "removed", _WHY)
             writer.discard(name.model_id)
             removed += (each.text for each in held)
@@ -52,7 +52,7 @@ def remove(connection: Connection, patterns: Sequence[str]) -> Listing[str]:
     if asked:
         connection.execute(_DROP_VERSIONS, [{"name": text} for text in asked])
     update_base_findings(connection)
-    forget_spare_decodes(connection)
+    forget_inline_decodes(connection)
     free_unused(connection)
     return Listing(sorted(removed))
 
@@ -77,7 +77,7 @@ def trim(
     line = views.history.c
     kept = select(line.position, line.model, line.time, line.previous)
     kept = kept.join(event, event.c.id == line.position).where(of_models(connection, pattern))
-    until = None if before is None else moment(before)
+    until = None if before is None else utc_text(before)
     newer: Counter[str] = Counter()
     dropped = {}
     for row in connection.execute(kept.where(line.previous > "").order_by(line.position.desc())):

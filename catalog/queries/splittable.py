@@ -11,6 +11,7 @@ from catalog.core.arguments import one_of
 from catalog.core.candidate import Candidate, Refusal
 from catalog.core.decoding import DecodeCache
 from catalog.core.text import printable, storable
+from catalog.db.change_keys import files_are_unchanged
 from catalog.db.engine import Database
 from catalog.db.tables import model, model_file, token_set, vocabulary
 from catalog.errors import CatalogError, UsageError
@@ -64,7 +65,7 @@ def one_to_split(database: Database, target: Target) -> Splittable:
 
 def _stored(database: Database, names: Collection[str] | None) -> list[Splittable]:
     chosen = true() if names is None else among(model.c.name, names)
-    facts = model.c["id", "name", "way", "signature", "stale", "why_incomplete"]
+    facts = model.c["id", "name", "via_link", "change_key", "stale", "why_incomplete"]
     joined = model.join(token_set).outerjoin(vocabulary)
     query = select(*facts, *PLACE, model.c.is_gguf, token_set.c.spelling, vocabulary.c.size)
     files = select(*model_file.c["model_id", "name", "sha256"]).join(model).where(chosen)
@@ -84,7 +85,7 @@ def _as_it_is_now(
     stored = Splittable(name=row.name, is_gguf=row.is_gguf)
     if isinstance(found, str):
         return replace(stored, problem=printable(found), changed=not is_remote(row.path))
-    is_as_read = not row.stale and (row.signature or b"").startswith(found.signature)
+    is_as_read = not row.stale and files_are_unchanged(row.change_key, found)
     if is_as_read and all(file.usual_name for file in found.files):
         return replace(
             stored,

@@ -11,7 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from catalog.core.text import printable
 from catalog.db.engine import driver_of, error_code
 from catalog.db.user_sql.authorizer import only_reads
-from catalog.db.user_sql.parameters import bind_plain_numbers, with_plain_values
+from catalog.db.user_sql.parameters import adapt_types, with_plain_values
 from catalog.db.views import VIEWS
 from catalog.errors import QueryError, UsageError
 from catalog.queries.deadline import Deadline
@@ -86,7 +86,7 @@ def _started(
         if cursor.description:
             return tuple(column[0] for column in cursor.description), cursor
     else:
-        bind_plain_numbers(connection)
+        adapt_types(connection)
         named = with_plain_values(parameters or {})
         if isinstance(query, TextClause):
             lists = (name for name, value in named.items() if isinstance(value, list | tuple))

@@ -4,20 +4,20 @@ import os
 
 from catalog.core.candidate import SourceFile
 from catalog.core.file_kinds import kind_of, makes_a_model
-from catalog.sources.file_names import is_litter
-from catalog.sources.folders import examine
+from catalog.sources.file_names import is_junk
+from catalog.sources.folders import stat_files
 from catalog.sources.grouping import GroupedFile
 from catalog.sources.hub.address import DEFAULT_BRANCH, REPOSITORY_ID
 from catalog.sources.stores.hub_cache import commit_in, hf_cache_root
 
-_TELLING_KINDS = ("model_config", "generation_config", "safetensors")
+_MODEL_KINDS = ("model_config", "generation_config", "safetensors")
 
 
 def holds_a_model(folder: str) -> bool:
     """Whether the folder itself, and not one below it, has a tokenizer, a config or weights."""
     # A GGUF file is a model of its own, and says nothing of its folder.
     names = (name for name in _names(folder) if kind_of(name) != "gguf")
-    return any(makes_a_model(name) or kind_of(name) in _TELLING_KINDS for name in names)
+    return any(makes_a_model(name) or kind_of(name) in _MODEL_KINDS for name in names)
 
 
 def untokenized_files(folder: str) -> tuple[SourceFile, ...]:
@@ -25,13 +25,13 @@ def untokenized_files(folder: str) -> tuple[SourceFile, ...]:
     names = _names(folder)
     if any(makes_a_model(name) and kind_of(name) != "gguf" for name in names):
         return ()
-    return examine(folder, (GroupedFile(n, n) for n in names if kind_of(n) in _TELLING_KINDS))[0]
+    return stat_files(folder, (GroupedFile(n, n) for n in names if kind_of(n) in _MODEL_KINDS))[0]
 
 
-def folder_signature(folder: str) -> bytes:
+def folder_change_key(folder: str) -> bytes:
     """It changes whenever one of the folder's own files that could be a model's does."""
     members = (GroupedFile(name, name) for name in _names(folder) if kind_of(name.lower()))
-    return examine(folder, members, folder)[1]
+    return stat_files(folder, members, folder)[1]
 
 
 def cached_snapshot(hub_id: str, revision: str | None) -> str | None:
@@ -51,6 +51,6 @@ def cached_snapshot(hub_id: str, revision: str | None) -> str | None:
 
 def _names(folder: str) -> list[str]:
     try:
-        return sorted(name for name in os.listdir(folder) if not is_litter(name))
+        return sorted(name for name in os.listdir(folder) if not is_junk(name))
     except (OSError, ValueError):
         return []

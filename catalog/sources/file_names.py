@@ -15,7 +15,7 @@ _PREFIXED = re.compile(rf"(.+?)[-_. ]+({'|'.join(map(re.escape, USUAL_NAMES))})"
 _SIDECAR = "._"
 _FOLDER_NOTES = (".DS_Store", "Thumbs.db", "desktop.ini")
 _TEXT_ENDINGS = (".json", ".txt", ".jsonc", ".json5", ".text", ".md")
-_NEVER_OURS = re.compile(
+_NEVER_TOKENIZER_FILES = re.compile(
     r"""
     (readme|licen[cs]e|notice|changelog|contributing|code_of_conduct|use_policy|requirements)
         ([-_.].*)?
@@ -28,17 +28,17 @@ _NEVER_OURS = re.compile(
     re.VERBOSE,
 )
 
-Sort = Literal["tokenizer", "companion", "gguf", "text", "other"]
+NameKind = Literal["tokenizer", "companion", "gguf", "text", "other"]
 
 
 class NameMeaning(NamedTuple):
-    kind: Sort
+    kind: NameKind
     """`text` is ours only if its content says so; `other` never is."""
     usual_name: str = ""
     misspelt: bool = False
 
 
-def is_litter(name: str) -> bool:
+def is_junk(name: str) -> bool:
     """Whether a file manager left it there."""
     last = name.rpartition("/")[2]
     return last.startswith(_SIDECAR) or last in _FOLDER_NOTES
@@ -47,15 +47,15 @@ def is_litter(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def meaning_of(name: str) -> NameMeaning:
     lowered = name.lower()
-    if is_litter(name):
+    if is_junk(name):
         return NameMeaning("other")
     if lowered.endswith(".gguf"):
         return NameMeaning("gguf", lowered)
     usual = _usual_name(lowered)
     if usual or kind_of(lowered):
-        kind: Sort = "tokenizer" if makes_a_model(usual or lowered) else "companion"
+        kind: NameKind = "tokenizer" if makes_a_model(usual or lowered) else "companion"
         return NameMeaning(kind, usual or lowered, misspelt=usual not in (None, name))
-    if lowered.endswith(_TEXT_ENDINGS) and not _NEVER_OURS.fullmatch(lowered):
+    if lowered.endswith(_TEXT_ENDINGS) and not _NEVER_TOKENIZER_FILES.fullmatch(lowered):
         return NameMeaning("text")
     return NameMeaning("other")
 

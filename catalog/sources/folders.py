@@ -81,7 +81,7 @@ def _files_among_folders(folder: str, names: list[str]) -> list[str]:
     return files
 
 
-def examine(
+def stat_files(
     folder: str, members: Iterable[GroupedFile], context: str = ""
 ) -> tuple[tuple[SourceFile, ...], bytes]:
     """A model's files, and a signature of them and of whatever else its facts depend on."""
@@ -100,10 +100,10 @@ def examine(
             # Unlike the modification time, the change time cannot be set back.
             state += f"{name}\0{size} {status.st_mtime_ns} {status.st_ctime_ns}\0"
         files.append(SourceFile(name, usual_name, location, size, modified))
-    return tuple(files), signature_of(state)
+    return tuple(files), change_key_of(state)
 
 
-def signature_of(state: str) -> bytes:
+def change_key_of(state: str) -> bytes:
     return xxh3_128_digest(state.encode("utf-8", "surrogatepass"))
 
 

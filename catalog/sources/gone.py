@@ -4,7 +4,7 @@ import os
 import stat
 
 from catalog.core.candidate import Candidate
-from catalog.sources.file_names import is_litter, meaning_of, split_prefix
+from catalog.sources.file_names import is_junk, meaning_of, split_prefix
 from catalog.sources.folders import groups_by_file, lineage
 from catalog.sources.real_paths import is_link, real_path
 from catalog.sources.remote import is_remote
@@ -12,39 +12,39 @@ from catalog.sources.stores.hub_cache import BELOW_REF, place_of_ref
 from catalog.sources.stores.lookup import models_behind
 
 
-def leads_to(way: str) -> str | None:
+def leads_to(link: str) -> str | None:
     """The identity that a model at the end of a path, link or branch would have."""
-    if is_remote(way):
-        return way
+    if is_remote(link):
+        return link
     try:
-        if BELOW_REF in way:
-            return place_of_ref(way)
+        if BELOW_REF in link:
+            return place_of_ref(link)
     except OSError:
         return None
-    if not os.path.isdir(way):
-        for found in models_behind(way):
+    if not os.path.isdir(link):
+        for found in models_behind(link):
             if isinstance(found, Candidate):
                 return found.identity
-    return real_path(way)
+    return real_path(link)
 
 
-def leads_nowhere(way: str) -> bool:
+def leads_nowhere(link: str) -> bool:
     """True only if no model is at its end, and that is not for lack of a mounted disk."""
-    if BELOW_REF in way:
+    if BELOW_REF in link:
         try:
-            return (place := place_of_ref(way)) is None or is_gone(place)
+            return (place := place_of_ref(link)) is None or is_gone(place)
         except OSError:
             return False
-    if is_remote(way):
+    if is_remote(link):
         return False
-    nearest = next(filter(os.path.lexists, lineage(way)), way)
+    nearest = next(filter(os.path.lexists, lineage(link)), link)
     if is_link(nearest):
         target = real_path(nearest)
         # Beside a deleted model there are other things. A disk that is away leaves nothing.
-        around = os.path.dirname(target) if nearest == way else target
-        if is_deserted(target) and is_deserted(around):
+        around = os.path.dirname(target) if nearest == link else target
+        if is_missing_or_empty(target) and is_missing_or_empty(around):
             return False
-    return is_gone(leads_to(way) or way)
+    return is_gone(leads_to(link) or link)
 
 
 def has_left_disk(identity: str) -> bool:
@@ -52,11 +52,11 @@ def has_left_disk(identity: str) -> bool:
     return is_gone(identity) or leads_to(identity) != identity
 
 
-def is_deserted(folder: str) -> bool:
+def is_missing_or_empty(folder: str) -> bool:
     """Whether it is missing or empty, as the old place of a store is."""
     try:
         with os.scandir(folder) as entries:
-            return all(is_litter(entry.name) for entry in entries)
+            return all(is_junk(entry.name) for entry in entries)
     except OSError as error:
         return isinstance(error, FileNotFoundError)
 

@@ -53,8 +53,8 @@ def group_repository(paths: Iterable[str]) -> Iterator[tuple[str, FileGroup]]:
             folder, name = parent, f"{last}/{name}"
         listings[folder].append(name)
 
-    def files_in(folder: str, way: str) -> list[str]:
-        return listings.get(path_from(folder, way), [])
+    def files_in(folder: str, relative: str) -> list[str]:
+        return listings.get(path_from(folder, relative), [])
 
     for folder in sorted(listings):
         for group in group_files(tuple(listings[folder])):
@@ -64,9 +64,9 @@ def group_repository(paths: Iterable[str]) -> Iterator[tuple[str, FileGroup]]:
                 yield folder, group._replace(members=(*group.members, *siblings))
 
 
-def path_from(folder: str, way: str) -> str:
+def path_from(folder: str, relative: str) -> str:
     """Where a way such as `../model` leads from a folder of a repository, whose root is empty."""
-    path = posixpath.normpath(posixpath.join(folder, way))
+    path = posixpath.normpath(posixpath.join(folder, relative))
     return "" if path == "." else path
 
 
@@ -74,8 +74,10 @@ def sibling_members(group: FileGroup, folder_name: str, files_in: FilesIn) -> li
     """The config and weights of the model, where the layout keeps them in another folder."""
     if group.layout != "folder":
         return []
-    ways = sibling_files(folder_name, [member.usual_name for member in group.members], files_in)
-    return [GroupedFile(way, posixpath.basename(way)) for way in ways]
+    relatives = sibling_files(
+        folder_name, [member.usual_name for member in group.members], files_in
+    )
+    return [GroupedFile(relative, posixpath.basename(relative)) for relative in relatives]
 
 
 def loose_file(name: str) -> FileGroup:
@@ -121,9 +123,9 @@ def _folder_members(files: dict[str, NameMeaning]) -> tuple[GroupedFile, ...]:
             spellings[meaning.usual_name].append(name)
     members = tuple(
         GroupedFile(name, usual_name)
-        for usual_name, rivals in spellings.items()
-        for name in rivals
-        if len(rivals) == 1 or not files[name].misspelt
+        for usual_name, names in spellings.items()
+        for name in names
+        if len(names) == 1 or not files[name].misspelt
     )
     is_model = any(files[member.name].kind == "tokenizer" for member in members)
     return members if is_model else ()

@@ -20,7 +20,7 @@ def hub_name(
     return f"{name}@{commit[:SHORT_COMMIT] if revision == commit else revision}"
 
 
-def describes(name: str, place: str) -> bool:
+def name_fits_path(name: str, place: str) -> bool:
     """Whether a path ends as the name does, but for a file's extension."""
     path = storable(place).replace(os.sep, "/")
     return any(each.endswith(f"/{name}") for each in (path, os.path.splitext(path)[0]))
@@ -35,7 +35,7 @@ def longer_names(candidate: Candidate) -> Iterator[str]:
             name += f"@{commit}"
             yield name
     else:
-        folder, entry = os.path.split(candidate.way or candidate.path)
+        folder, entry = os.path.split(candidate.via_link or candidate.path)
         stem, extension = os.path.splitext(entry)
         if candidate.layout != "folder" and extension and name.rpartition("/")[2] == stem:
             name += extension

@@ -52,7 +52,7 @@ def read_small_file(path: str) -> bytes:
         return stream.read(min(os.fstat(stream.fileno()).st_size, _SMALL_FILE_BYTES))
 
 
-def explain(path: str, error: OSError) -> OSError:
+def explain_dead_link(path: str, error: OSError) -> OSError:
     """Tell a link that leads nowhere from a path that does not exist."""
     if error.errno == errno.ENOENT and os.path.islink(path):
         target = printable(storable(os.readlink(path)))
@@ -80,7 +80,7 @@ def _open_regular(path: str) -> BinaryIO:
     try:
         _require_regular(path, os.stat(path))  # Merely opening a device can set it going.
     except OSError as error:
-        raise explain(path, error) from None
+        raise explain_dead_link(path, error) from None
     stream = open(path, "rb", opener=_open_without_blocking)  # noqa: SIM115
     try:
         _require_regular(path, os.fstat(stream.fileno()))

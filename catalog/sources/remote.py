@@ -22,7 +22,7 @@ class RemoteKind(Protocol):
         """Exactly these bytes of the file as it was found, or SourceError. Threads call it."""
 
 
-class ListedScope(Scope, frozen=True, kw_only=True):
+class BucketScope(Scope, frozen=True, kw_only=True):
     """A folder in a bucket whose listing is complete."""
 
     endpoint: str

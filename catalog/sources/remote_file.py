@@ -39,8 +39,8 @@ def first_block_size(file: SourceFile) -> int:
 def ask_ahead(file: SourceFile) -> FirstBlock:
     request = file, 0, first_block_size(file)
     with _starting:
-        requesters = _requesters(os.getpid())
-    return requesters.apply_async(remote_kind(file.location).fetch, request).get
+        threads = _fetch_threads(os.getpid())
+    return threads.apply_async(remote_kind(file.location).fetch, request).get
 
 
 def open_remote_file(file: SourceFile, first_block: FirstBlock | None) -> BinaryIO:
@@ -48,7 +48,7 @@ def open_remote_file(file: SourceFile, first_block: FirstBlock | None) -> Binary
 
 
 @cache
-def _requesters(_process: int) -> "ThreadPool":
+def _fetch_threads(_process: int) -> "ThreadPool":
     """This pool's threads do not hold up Ctrl-C."""
     from multiprocessing.pool import ThreadPool
 

@@ -13,7 +13,6 @@ from catalog.core.candidate import Candidate, Refusal, Scope
 from catalog.sources import coverage
 from catalog.sources.file_names import meaning_of
 from catalog.sources.folders import (
-    examine,
     groups_by_file,
     inside,
     is_within,
@@ -22,6 +21,7 @@ from catalog.sources.folders import (
     list_folder,
     path_below,
     refusal,
+    stat_files,
 )
 from catalog.sources.gone import is_gone
 from catalog.sources.grouping import (
@@ -32,7 +32,7 @@ from catalog.sources.grouping import (
     path_from,
     sibling_members,
 )
-from catalog.sources.opening import explain
+from catalog.sources.opening import explain_dead_link
 from catalog.sources.real_paths import as_listed, is_link, real_path
 from catalog.sources.skipping import ENVIRONMENT_FILE, ENVIRONMENT_FOLDER, Exclusions, is_skipped
 from catalog.sources.stores import lookup
@@ -57,17 +57,17 @@ class Walk:
     def __init__(
         self, sources: Iterable[str], exclusions: Exclusions, on_link: OnLink, dead_links: bool
     ) -> None:
-        self._tells_dead_links = dead_links
+        self._reports_dead_links = dead_links
         self._on_link = on_link
         self._sources = [(source, real_path(source)) for source in sources]
         self._sources.sort(key=lambda pair: _is_link_to_model(*pair))
         self._source_paths = {real for _, real in self._sources}
         self._exclusions = exclusions
-        self._source_way = ""
+        self._source_as_given = ""
         self._searched: set[str] = set()
         # With the sources still to come: what lies in them is left for then, and its real name.
         self._claimed = set(self._source_paths)
-        self._met_singly: set[str] = set()
+        self._seen_singly: set[str] = set()
         # A shell's `*.json` names thousands of files in one folder.
         self._groups_by_file = lru_cache(maxsize=1)(_groups_by_file_if_listable)
         # Each `run-N/tokenizer` looks at the folder that holds all the runs.
@@ -77,32 +77,32 @@ class Walk:
 
     def __iter__(self) -> Iterator[Scope | Candidate | Refusal]:
         for source, real in self._sources:
-            self._source_way = _way_to(source, real)
-            self._exclusions = self._exclusions.within(real, self._source_way)
-            yield Scope(real, None if self._source_way == real else self._source_way)
+            self._source_as_given = _as_given(source, real)
+            self._exclusions = self._exclusions.within(real, self._source_as_given)
+            yield Scope(real, None if self._source_as_given == real else self._source_as_given)
             try:
                 is_folder = stat.S_ISDIR(os.stat(source).st_mode)
             except OSError as error:
-                refused = refusal(source, explain(source, error))
+                refused = refusal(source, explain_dead_link(source, error))
                 if isinstance(error, FileNotFoundError) and _HUB_ID.fullmatch(source):
                     refused = Refusal(source, f"{refused.cause}. For the Hub, write hf://{source}")
                 yield refused
                 continue
             if not is_folder:
                 candidate = self._named_file(source)
-                self._tell_if_link(candidate.name, candidate.way or candidate.path)
+                self._report_if_link(candidate.name, candidate.via_link or candidate.path)
                 yield from self._single_file(source, candidate, self._searched)
                 continue
-            if self._source_way != real:
-                self._tell_if_link(os.path.basename(self._source_way), self._source_way)
+            if self._source_as_given != real:
+                self._report_if_link(os.path.basename(self._source_as_given), self._source_as_given)
             if not coverage.enters(self._searched, real, self._exclusions):
                 yield from self._search(real, "")
                 yield from self._follow_links()
 
-    def _tell_if_link(self, name: str, way: str) -> None:
+    def _report_if_link(self, name: str, via_link: str) -> None:
         """The links in a cache are how it stores files, and not names that a user chose."""
-        if is_link(way) and not lookup.store_holding(way):
-            self._on_link(name, way)
+        if is_link(via_link) and not lookup.store_holding(via_link):
+            self._on_link(name, via_link)
 
     def _search(self, root: str, below: str) -> Found:
         self._searched.add(root)
@@ -131,13 +131,13 @@ class Walk:
                 self._folder_links += self._to_enter(folder, below, links)
             if has_exclusions:
                 files = [name for name in files if not self._exclusions.match(join(below, name))]
-            if self._tells_dead_links:
+            if self._reports_dead_links:
                 yield from _dead_links(folder, files)
             for group in group_files(tuple(files)):
-                candidate = self._candidate(folder, below, group, self._source_way)
+                candidate = self._candidate(folder, below, group, self._source_as_given)
                 if group.layout != "folder":
                     yield from self._file_in_tree(candidate)
-                elif folder not in self._met_singly:
+                elif folder not in self._seen_singly:
                     yield candidate
 
     def _to_enter(self, folder: str, below: str, names: list[str]) -> list[Place]:
@@ -152,11 +152,11 @@ class Walk:
 
     def _file_in_tree(self, candidate: Candidate) -> Found:
         named = candidate.path in self._source_paths
-        if _is_stray(candidate) and not named:
+        if _is_unreadable_loose_file(candidate) and not named:
             return
         if os.path.islink(candidate.path):
             self._file_links.append(candidate)
-        elif candidate.identity not in self._met_singly:
+        elif candidate.identity not in self._seen_singly:
             yield replace(candidate, named=True) if named else candidate
 
     def _follow_links(self) -> Found:
@@ -164,12 +164,12 @@ class Walk:
             link, below = self._folder_links.popleft()
             target = real_path(link)
             loops = is_within(link, target)
-            self._on_link(below, inside(self._source_way, below.replace("/", os.sep)))
+            self._on_link(below, inside(self._source_as_given, below.replace("/", os.sep)))
             if not loops and not coverage.enters(self._claimed, target, self._exclusions):
                 yield from self._search(target, below)
         while self._file_links:
             candidate = self._file_links.popleft()
-            self._on_link(candidate.name, candidate.way or candidate.path)
+            self._on_link(candidate.name, candidate.via_link or candidate.path)
             yield from self._single_file(candidate.path, candidate, self._claimed)
 
     def _named_file(self, source: str) -> Candidate:
@@ -177,26 +177,34 @@ class Walk:
         folder = real_path(folder)
         name = as_listed(name, self._names_in(folder))
         group = self._groups_by_file(folder).get(name) or loose_file(name)
-        folder_way = _way_to(os.path.dirname(source), folder)
-        return replace(self._candidate(folder, "", group, folder_way), named=True)
+        folder_as_given = _as_given(os.path.dirname(source), folder)
+        return replace(self._candidate(folder, "", group, folder_as_given), named=True)
 
-    def _candidate(self, folder: str, below: str, group: FileGroup, root_way: str) -> Candidate:
+    def _candidate(
+        self, folder: str, below: str, group: FileGroup, root_as_given: str
+    ) -> Candidate:
         """`root_way` is the way to the folder that `below` starts from."""
         folder_name = os.path.basename(folder)
         siblings = sibling_members(group, folder_name, partial(self._files_in, folder))
         kept = (member for member in siblings if not self._is_excluded(below, member))
-        files, signature = examine(folder, (*group.members, *kept))
+        files, change_key = stat_files(folder, (*group.members, *kept))
         if group.layout == "folder":
-            path, name = folder, below or os.path.basename(root_way) or folder
+            path, name = folder, below or os.path.basename(root_as_given) or folder
         else:
             path, name = files[0].location, join(below, group.stem)
-        way = inside(root_way, join(below, group.entry).replace("/", os.sep))
+        via_link = inside(root_as_given, join(below, group.entry).replace("/", os.sep))
         return Candidate(
-            path, path, name, group.layout, files, signature, way=None if way == path else way
+            path,
+            path,
+            name,
+            group.layout,
+            files,
+            change_key,
+            via_link=None if via_link == path else via_link,
         )
 
-    def _files_in(self, folder: str, way: str) -> frozenset[str]:
-        return self._names_in(os.path.normpath(os.path.join(folder, way)))
+    def _files_in(self, folder: str, relative: str) -> frozenset[str]:
+        return self._names_in(os.path.normpath(os.path.join(folder, relative)))
 
     def _is_excluded(self, below: str, member: GroupedFile) -> bool:
         """For a file in another folder, which may lie outside the source."""
@@ -206,42 +214,42 @@ class Walk:
     def _single_file(self, file: str, candidate: Candidate, roots: set[str]) -> Found:
         """The model of a file that was named or linked to, unless a search of folders finds it."""
         if in_store := lookup.models_behind(file):
-            yield from self._unmet(in_store)
+            yield from self._unseen(in_store)
             return
         if os.path.exists(candidate.path):
             real = real_path(candidate.path)
-            way = candidate.way or (None if real == candidate.path else candidate.path)
-            candidate = replace(candidate, identity=real, path=real, way=way)
+            via_link = candidate.via_link or (None if real == candidate.path else candidate.path)
+            candidate = replace(candidate, identity=real, path=real, via_link=via_link)
             if coverage.finds(roots, candidate, self._exclusions):
                 return
-        yield from self._unmet([candidate])
+        yield from self._unseen([candidate])
 
     def _from_store(self, models: Found, folder: str, below: str) -> Found:
         excluded = self._exclusions.match_any_part
-        return self._unmet(
+        return self._unseen(
             found
             for found in models
             if not excluded(join(below, path_below(folder, found.path)))
             and not (isinstance(found, Candidate) and excluded(found.name))
         )
 
-    def _unmet(self, models: Iterable[Candidate | Refusal]) -> Found:
+    def _unseen(self, models: Iterable[Candidate | Refusal]) -> Found:
         for found in models:
-            if found.path not in self._met_singly:
-                self._met_singly.add(found.path)
+            if found.path not in self._seen_singly:
+                self._seen_singly.add(found.path)
                 yield found
 
 
-def _way_to(source: str, real: str) -> str:
+def _as_given(source: str, real: str) -> str:
     """The absolute path with its links left in, unless a `..` after one leads elsewhere."""
-    way = os.path.abspath(source)
-    is_linked = way != real and any(map(is_link, lineage(way)))
-    return way if is_linked and real_path(way) == real else real
+    via_link = os.path.abspath(source)
+    is_linked = via_link != real and any(map(is_link, lineage(via_link)))
+    return via_link if is_linked and real_path(via_link) == real else real
 
 
 def _is_link_to_model(source: str, real: str) -> bool:
-    way = os.path.abspath(source)
-    return way != real and is_link(way) and os.path.isdir(real) and not is_gone(real)
+    via_link = os.path.abspath(source)
+    return via_link != real and is_link(via_link) and os.path.isdir(real) and not is_gone(real)
 
 
 def _groups_by_file_if_listable(folder: str) -> dict[str, FileGroup]:
@@ -267,7 +275,7 @@ def _dead_links(folder: str, files: list[str]) -> Iterator[Refusal]:
             yield Refusal(path, f"it is a link to {os.readlink(path)}, which is not there")
 
 
-def _is_stray(candidate: Candidate) -> bool:
+def _is_unreadable_loose_file(candidate: Candidate) -> bool:
     """A pipe or a dangling link has no content, and under an unusual name nothing else to go by."""
     file = candidate.files[0]
     return file.usual_name is None and not file.size and not os.path.isfile(file.location)

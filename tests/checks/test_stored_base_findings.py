@@ -90,7 +90,7 @@ def test_an_ingest_that_is_cut_short_leaves_no_finding_against_the_old_base(monk
     ingest("s")
     resize_base()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(run, "settle", interrupt)
+        patch.setattr(run, "finish", interrupt)
         ingest("s")
     assert stored() == []
     ingest("s")

@@ -17,7 +17,7 @@ from catalog.checks.fix import patch
 from catalog.core.candidate import SourceFile
 from catalog.sources import is_remote, opening, real_paths, skipping
 from catalog.sources.bases import holds_a_model
-from catalog.sources.gone import is_deserted
+from catalog.sources.gone import is_missing_or_empty
 from catalog.ui.cli import app, failures, shell
 from catalog.ui.cli.commands import ask
 from tests.builders import WORDS, write_model
@@ -207,4 +207,4 @@ def test_what_file_managers_leave_changes_nothing(catalog, models):
 def test_a_folder_with_only_such_files_is_empty(models):
     for name in (".DS_Store", "._model.safetensors"):
         (models / name).write_bytes(APPLE_DOUBLE)
-    assert (is_deserted(str(models)), holds_a_model(str(models))) == (True, False)
+    assert (is_missing_or_empty(str(models)), holds_a_model(str(models))) == (True, False)

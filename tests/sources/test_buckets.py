@@ -147,8 +147,8 @@ def test_other_back_ends_give_the_same_facts_and_notice_changes(memory, tmp_path
     for name, address in addresses.items():
         with Catalog(tmp_path / f"{name}.db") as catalog:
             assert catalog.ingest(address).changed == 1
-        assert [c.signature for c in candidates(address)] == [
-            c.signature for c in candidates(address)
+        assert [c.change_key for c in candidates(address)] == [
+            c.change_key for c in candidates(address)
         ]
 
 

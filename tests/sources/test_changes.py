@@ -18,29 +18,29 @@ from tests.sources.helpers import (
 )
 
 
-def signature_when_read(folder):
+def change_key_when_read(folder):
     model = only(folder)
     for file in model.files:
         with open_file(file):
             pass
-    return model.signature
+    return model.change_key
 
 
-def test_the_signature_follows_the_models_own_files(tmp_path):
-    first = signature_when_read(touch(tmp_path, "vocab.txt"))
-    assert signature_when_read(touch(tmp_path, "README.md")) == first
-    assert signature_when_read(touch(tmp_path, "config.json")) != first
+def test_the_change_key_follows_the_models_own_files(tmp_path):
+    first = change_key_when_read(touch(tmp_path, "vocab.txt"))
+    assert change_key_when_read(touch(tmp_path, "README.md")) == first
+    assert change_key_when_read(touch(tmp_path, "config.json")) != first
     (tmp_path / "config.json").unlink()
-    assert signature_when_read(tmp_path) == first
+    assert change_key_when_read(tmp_path) == first
 
 
 def test_a_file_rewritten_with_the_same_size_and_time_is_noticed(tmp_path):
-    signatures = set()
+    change_keys = set()
     for content in "abc":
         touch(tmp_path, "vocab.txt", content=content)
         os.utime(tmp_path / "vocab.txt", ns=(1, 1))
-        signatures.add(signature_when_read(tmp_path))
-    assert len(signatures) == 3
+        change_keys.add(change_key_when_read(tmp_path))
+    assert len(change_keys) == 3
 
 
 def test_a_model_is_gone_with_its_last_tokenizer_file(tmp_path):

@@ -129,7 +129,7 @@ def test_each_gguf_is_a_model_and_its_parts_are_one(tmp_path):
 def test_naming_a_file_of_a_folder_means_the_folder(tmp_path, name):
     touch(tmp_path, "tokenizer.json", "config.json")
     named, whole = only(tmp_path / name), only(tmp_path)
-    assert (named.identity, named.signature) == (whole.identity, whole.signature)
+    assert (named.identity, named.change_key) == (whole.identity, whole.change_key)
     assert len(candidates(tmp_path / name, tmp_path)) == 1
     assert len(candidates(tmp_path, tmp_path / name)) == 1
 

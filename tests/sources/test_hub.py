@@ -50,12 +50,12 @@ def test_a_repository_is_listed_without_fetching_a_file(hub):
 def test_files_are_pinned_to_the_commit_that_was_listed(hub):
     hub.publish("org/m", {"vocab.txt": b"old"}, OLDER)
     before = only("hf://org/m")
-    assert only("hf://org/m").signature == before.signature
+    assert only("hf://org/m").change_key == before.change_key
     hub.publish("org/m", {"vocab.txt": b"new"})
     after = only("hf://org/m")
     assert [read(before.files[0]), read(after.files[0])] == [b"old", b"new"]
     assert before.identity == after.identity
-    assert before.signature != after.signature
+    assert before.change_key != after.change_key
 
 
 @pytest.mark.parametrize(

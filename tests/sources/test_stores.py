@@ -91,7 +91,7 @@ def test_a_file_is_absent_only_where_the_cache_proves_it(tmp_path):
     tree = {"files": {"vocab.txt": {}, "tokenizer.json": {}, "onnx/config.json": {}}}
     listed = only(touch(repository, f"trees/{MAIN}.json", content=json.dumps(tree)))
     assert listed.not_downloaded == {"tokenizer.json"}
-    assert len({bare.signature, marked.signature, listed.signature}) == 3
+    assert len({bare.change_key, marked.change_key, listed.change_key}) == 3
 
     damaged = only(touch(repository, f"trees/{MAIN}.json", content='{"files": '))
     assert damaged.not_downloaded == marked.not_downloaded
@@ -134,7 +134,7 @@ def test_an_ollama_model_is_its_manifest_and_reads_its_blob(tmp_path):
     assert usual_names(model) == {f"sha256-{'c' * 64}": f"sha256-{'c' * 64}.gguf"}
 
     ollama_model(tmp_path, f"{LIBRARY}/phi/3b", "d" * 64)
-    assert only(manifest).signature != model.signature
+    assert only(manifest).change_key != model.change_key
 
 
 @pytest.mark.parametrize(

@@ -131,7 +131,7 @@ def test_a_missing_source_is_refused_and_the_rest_go_on(tmp_path):
     assert events == [
         Scope(missing),
         Refusal(missing, "no such file or directory"),
-        Scope(str(tmp_path / "unmounted"), way=dangling),
+        Scope(str(tmp_path / "unmounted"), via_link=dangling),
         Refusal(dangling, "dangling symbolic link: unmounted does not exist"),
         Scope(good),
     ]

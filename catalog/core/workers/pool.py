@@ -26,7 +26,7 @@ _SERVE = "try: from {} import serve\nexcept Exception: raise SystemExit(1)\nserv
 _NOT_PASSED_ON = ("PYTHONINSPECT", "PYTHONWARNINGS")
 _STARTS_TRIED = 2
 _IMPORT_SECONDS = 30
-_LOOK_UP_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 
 
 class Worker:
@@ -49,7 +49,7 @@ class Worker:
         try:
             self._has_started = self._has_started or bool(self._pipe.recv_bytes())
         except (EOFError, OSError):
-            self.bury()
+            self.close()
         return self._has_started
 
     def ask(self, request: bytes) -> bytes | None:
@@ -58,10 +58,10 @@ class Worker:
             self._pipe.send_bytes(request)
             return self._pipe.recv_bytes()
         except (EOFError, OSError):
-            self.bury()
+            self.close()
             return None
 
-    def bury(self) -> None:
+    def close(self) -> None:
         self.process.kill()
         self.process.wait()
         self._pipe.close()
@@ -75,7 +75,7 @@ class Pending(Generic[T]):
         """Raises CatalogError if no worker can start."""
         # On Windows, Ctrl-C is noticed only between waits.
         while not self._future.done():
-            wait([self._future], _LOOK_UP_SECONDS)
+            wait([self._future], _POLL_SECONDS)
         return self._future.result()
 
 
@@ -93,9 +93,9 @@ class Pool:
         self._lock = threading.Lock()
         self._stopped = False
 
-    def submit(self, talk: Callable[[Worker], T]) -> Pending[T]:
+    def submit(self, use: Callable[[Worker], T]) -> Pending[T]:
         """Run a function that has a worker to itself."""
-        return Pending(self._threads.submit(self._lend, talk))
+        return Pending(self._threads.submit(self._run_on_worker, use))
 
     def stop(self) -> None:
         with self._lock:
@@ -104,18 +104,20 @@ class Pool:
                 worker.process.kill()
         self._threads.shutdown(cancel_futures=True)
         while self._idle:
-            self._idle.pop().bury()
+            self._idle.pop().close()
 
-    def _lend(self, talk: Callable[[Worker], T]) -> T:
+    def _run_on_worker(self, use: Callable[[Worker], T]) -> T:
         for _ in range(_STARTS_TRIED):
             with self._borrowed() as worker:
                 if worker.has_started():
-                    return talk(worker)
+                    return use(worker)
         with self._lock:
             if self._stopped:
                 raise CancelledError
-            self._cannot_start = self._cannot_start or self._why(worker.process.returncode)
-        raise self._refusal()
+            self._cannot_start = self._cannot_start or self._why_it_cannot_start(
+                worker.process.returncode
+            )
+        raise self._start_error()
 
     @contextmanager
     def _borrowed(self) -> Iterator[Worker]:
@@ -124,7 +126,7 @@ class Pool:
                 raise CancelledError
             # One that died while idle must not count against the next model.
             while self._idle and self._idle[-1].process.poll() is not None:
-                self._idle.pop().bury()
+                self._idle.pop().close()
             worker = self._idle.pop() if self._idle else self._new_worker()
             self._busy.add(worker)
         try:
@@ -145,12 +147,12 @@ class Pool:
                 )
             except OSError as error:
                 self._cannot_start = f"{sys.executable}: {error.strerror}"
-        raise self._refusal()
+        raise self._start_error()
 
-    def _why(self, status: int) -> str:
+    def _why_it_cannot_start(self, status: int) -> str:
         """Workers keep quiet about it, or each would print the same traceback."""
         with suppress(OSError, subprocess.TimeoutExpired):
-            said = subprocess.run(
+            stderr = subprocess.run(
                 _python(f"import {self._module}"),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -158,11 +160,11 @@ class Pool:
                 timeout=_IMPORT_SECONDS,
                 check=False,
             ).stderr
-            if lines := said.decode(errors="replace").strip().splitlines():
+            if lines := stderr.decode(errors="replace").strip().splitlines():
                 return lines[-1][:300].rstrip(".")
         return f"{sys.executable} ended with status {status}"
 
-    def _refusal(self) -> CatalogError:
+    def _start_error(self) -> CatalogError:
         cause = f"No worker process can start: {self._cannot_start}."
         return CatalogError(printable(f"{cause} Only `ingest --jobs 1` can do without them."))
 

@@ -10,26 +10,31 @@ from catalog.core.candidate import Candidate
 from catalog.core.text import storable
 from catalog.db.bulk import Bulk
 from catalog.db.names import ALIASES, Name, find_name, names_of
-from catalog.db.tables import alias, model, newcomer
+from catalog.db.tables import alias, model, pending_model
 from catalog.db.write import Writer
-from catalog.ingest.names.missing import Missing, Whereabouts
-from catalog.ingest.names.renaming import Pass, Renamer
+from catalog.ingest.names.missing import MissingModels, ModelLocation
+from catalog.ingest.names.renaming import Renamer, Transfer
 from catalog.ingest.plan import Plan
 from catalog.sources import is_remote
 from catalog.sources.gone import leads_nowhere, leads_to
-from catalog.sources.naming import describes
+from catalog.sources.naming import name_fits_path
 
 # Newcomers whose own name was taken.
-DISPLACED = (
-    select(newcomer.c.wanted_name, model.c.id, model.c.way)
+WANTED_NAME_TAKEN = (
+    select(pending_model.c.wanted_name, model.c.id, model.c.via_link)
     .join(model)
-    .where(model.c.name != newcomer.c.wanted_name)
+    .where(model.c.name != pending_model.c.wanted_name)
 )
 
 
-class Follower:
+class LinkFollower:
     def __init__(
-        self, connection: Connection, writer: Writer, plan: Plan, missing: Missing, renamer: Renamer
+        self,
+        connection: Connection,
+        writer: Writer,
+        plan: Plan,
+        missing: MissingModels,
+        renamer: Renamer,
     ) -> None:
         self._connection = connection
         self._writer = writer
@@ -38,142 +43,161 @@ class Follower:
         self._renamer = renamer
         self._bulk = Bulk(connection)
 
-    def follow_ways(self) -> None:
-        passes: list[Pass] = []
-        for name, stored in self._in_doubt():
-            way = os.fsdecode(name.way) if name.way else stored.identity
-            target = self._model_at(way)
+    def follow_links(self) -> None:
+        transfers: list[Transfer] = []
+        for name, stored in self._names_to_recheck():
+            via_link = os.fsdecode(name.via_link) if name.via_link else stored.identity
+            target = self._model_at(via_link)
             if target not in (None, stored.id):
-                passes.append((name._replace(way=os.fsencode(way)), target))
-        self._renamer.pass_on(passes)
+                transfers.append((name._replace(via_link=os.fsencode(via_link)), target))
+        self._renamer.transfer(transfers)
 
-    def drop_dead_ways(self) -> None:
+    def drop_dead_links(self) -> None:
         """Only where the model has another name. Without one it is gone, which --prune mends."""
         dead = [
             (name, stored)
-            for name, stored in self._in_doubt()
-            if name.way and leads_nowhere(os.fsdecode(name.way))
+            for name, stored in self._names_to_recheck()
+            if name.via_link and leads_nowhere(os.fsdecode(name.via_link))
             if not (name.text == stored.name and self._is_confirmed(stored))
         ]
         texts = {name.text for name, _ in dead}
-        self._renamer.pass_on(
+        self._renamer.transfer(
             [
                 (name, None)
                 for name, stored in dead
-                if stored.id in self._plan.models or self._outlasts(stored, texts)
+                if stored.id in self._plan.seen_models or self._has_live_name(stored, texts)
             ]
         )
 
-    def adopt_old_links(self) -> None:
+    def recover_old_links(self) -> None:
         """The first format kept no ways. A name that is no part of its path came from a link."""
-        for wanted, _, way in self._connection.execute(DISPLACED.where(model.c.way > b"")).all():
-            is_old = model.c.recipes_id.is_(None) & model.c.revision.is_(None)
-            holds_it = model.c.name == wanted, model.c.way.is_(None), is_old
+        for wanted, _, via_link in self._connection.execute(
+            WANTED_NAME_TAKEN.where(model.c.via_link > b"")
+        ).all():
+            is_old = model.c.specs_id.is_(None) & model.c.revision.is_(None)
+            holds_it = model.c.name == wanted, model.c.via_link.is_(None), is_old
             holder = self._connection.scalar(select(model.c.id).where(*holds_it))
-            is_unmet = holder and holder not in self._plan.models
-            if is_unmet and wanted not in Whereabouts.with_id(self._connection, holder).identity:
-                self._renamer.add_name(Name(wanted, holder, way), is_shown=True)
+            is_unseen = holder and holder not in self._plan.seen_models
+            if is_unseen and wanted not in ModelLocation.with_id(self._connection, holder).identity:
+                self._renamer.add_name(Name(wanted, holder, via_link), is_shown=True)
 
-    def reclaim_places(self) -> None:
+    def name_replacements(self) -> None:
         """After `mv prod prod-old`, a new `prod` is the next version of that name."""
         has_aliases = select(model.c.name).join(alias).where(model.c.revision.is_(None))
-        known_otherwise = newcomer.c.wanted_name.in_(has_aliases.correlate(None))
-        is_alias = newcomer.c.wanted_name.in_(select(alias.c.name))
-        claims = self._connection.execute(DISPLACED.where(known_otherwise | is_alias)).all()
-        for wanted, model_id, way in claims:
+        known_otherwise = pending_model.c.wanted_name.in_(has_aliases.correlate(None))
+        is_alias = pending_model.c.wanted_name.in_(select(alias.c.name))
+        claims = self._connection.execute(WANTED_NAME_TAKEN.where(known_otherwise | is_alias)).all()
+        for wanted, model_id, via_link in claims:
             name = find_name(self._connection, wanted)
-            if name and not name.way:
+            if name and not name.via_link:
                 old, new = (
-                    Whereabouts.with_id(self._connection, i) for i in (name.model_id, model_id)
+                    ModelLocation.with_id(self._connection, i) for i in (name.model_id, model_id)
                 )
-                if describes(wanted, new.identity) and not describes(wanted, old.identity):
-                    self._renamer.pass_on([(name._replace(way=way), model_id)])
+                if name_fits_path(wanted, new.identity) and not name_fits_path(
+                    wanted, old.identity
+                ):
+                    self._renamer.transfer([(name._replace(via_link=via_link), model_id)])
 
     def give_other_names(self) -> None:
         """A snapshot gets the name of its branch, and a model behind a link that of its place."""
-        for model_id, met in self._plan.renamed.items():
-            text, way = storable(met.name), os.fsencode(met.way) if met.way else None
+        for model_id, seen in self._plan.renamed.items():
+            text, via_link = (
+                storable(seen.name),
+                os.fsencode(seen.via_link) if seen.via_link else None,
+            )
             if not (held := names_of(self._connection, model_id)):
                 continue
             is_held = any(name.text == text for name in held)
             if not is_held and find_name(self._connection, text):
                 continue
-            if met.revision:
-                is_main = text == storable(met.name.partition("@")[0])
+            if seen.revision:
+                is_main = text == storable(seen.name.partition("@")[0])
                 if not is_held or (is_main and held[0].text != text):
-                    self._renamer.add_name(Name(text, model_id, way), is_shown=is_main)
-            elif not is_held and _needs_another(held, way, met.identity):
-                self._renamer.add_name(Name(text, model_id, way), is_shown=False)
+                    self._renamer.add_name(Name(text, model_id, via_link), is_shown=is_main)
+            elif not is_held and _needs_another(held, via_link, seen.identity):
+                self._renamer.add_name(Name(text, model_id, via_link), is_shown=False)
 
     def name_links(self) -> None:
         """A link to a model that has a name of its own becomes an alias, and so has a history."""
-        sources = {scope.way for scope in self._plan.scopes}
-        for way, wanted in self._plan.links.items():
-            if not (way in sources or self._writer.is_free(storable(wanted))):
+        sources = {scope.via_link for scope in self._plan.scopes}
+        for via_link, wanted in self._plan.links.items():
+            if not (via_link in sources or self._writer.is_free(storable(wanted))):
                 continue
-            if not ((target := self._model_at(way)) and target in self._plan.models):
+            if not ((target := self._model_at(via_link)) and target in self._plan.seen_models):
                 continue
             held = names_of(self._connection, target)
-            if all(n.way != os.fsencode(way) and n.text != storable(wanted) for n in held):
-                text = self._renamer.free_name(Candidate(way, way, wanted, "folder", (), b""))
-                self._renamer.add_name(Name(text, target, os.fsencode(way)), is_shown=False)
+            if all(
+                n.via_link != os.fsencode(via_link) and n.text != storable(wanted) for n in held
+            ):
+                text = self._renamer.free_name(
+                    Candidate(via_link, via_link, wanted, "folder", (), b"")
+                )
+                self._renamer.add_name(Name(text, target, os.fsencode(via_link)), is_shown=False)
 
     def prefer_the_hub(self) -> None:
         """The Hub knows better than a cache where a branch is."""
         for wanted, model_id in list(self._wanted_names(model.c.revision > "")):
-            hub = next(Whereabouts.having(self._connection, model.c.id, model_id), None)
+            hub = next(ModelLocation.having(self._connection, model.c.id, model_id), None)
             if not (hub and hub.revision and is_remote(hub.identity)):
                 continue
-            passes: list[Pass] = []
+            transfers: list[Transfer] = []
             if (holder := find_name(self._connection, wanted)) and holder.model_id != hub.id:
-                cached = Whereabouts.with_id(self._connection, holder.model_id)
+                cached = ModelLocation.with_id(self._connection, holder.model_id)
                 if cached.revision not in (None, hub.revision) and not is_remote(cached.identity):
-                    passes.append((holder._replace(way=None), hub.id))
+                    transfers.append((holder._replace(via_link=None), hub.id))
             outdated = (n for n in names_of(self._connection, hub.id) if _is_outdated(n, hub))
-            self._renamer.pass_on([*passes, *((name, None) for name in outdated)])
+            self._renamer.transfer([*transfers, *((name, None) for name in outdated)])
 
     def _wanted_names(self, *where: ColumnElement[bool]) -> Iterator[tuple[str, int]]:
-        yield from ((storable(met.name), i) for i, met in self._plan.renamed.items())
-        yield from ((row[0], row[1]) for row in self._connection.execute(DISPLACED.where(*where)))
+        yield from ((storable(seen.name), i) for i, seen in self._plan.renamed.items())
+        yield from (
+            (row[0], row[1]) for row in self._connection.execute(WANTED_NAME_TAKEN.where(*where))
+        )
 
-    def _outlasts(self, stored: Whereabouts, dead: set[str]) -> bool:
+    def _has_live_name(self, stored: ModelLocation, dead: set[str]) -> bool:
         has_others = any(name.text not in dead for name in names_of(self._connection, stored.id))
         return has_others and not self._missing.has_left(stored)
 
-    def _is_confirmed(self, stored: Whereabouts) -> bool:
+    def _is_confirmed(self, stored: ModelLocation) -> bool:
         """Whether it was met, under its name or at a place that the name describes."""
-        is_true = stored.id not in self._plan.renamed or describes(stored.name, stored.identity)
-        return stored.id in self._plan.models and is_true
+        is_true = stored.id not in self._plan.renamed or name_fits_path(
+            stored.name, stored.identity
+        )
+        return stored.id in self._plan.seen_models and is_true
 
-    def _in_doubt(self) -> Iterator[tuple[Name, Whereabouts]]:
+    def _names_to_recheck(self) -> Iterator[tuple[Name, ModelLocation]]:
         """The names that the search gives reason to look at again."""
-        connection, suspects = self._connection, set(self._plan.renamed)
-        suspects.update(row[1] for row in connection.execute(ALIASES.where(alias.c.way > b"")))
+        connection, model_ids = self._connection, set(self._plan.renamed)
+        model_ids.update(
+            row[1] for row in connection.execute(ALIASES.where(alias.c.via_link > b""))
+        )
         holders = (self._bulk.find(model.c.name, wanted) for wanted, _ in self._wanted_names())
         older = (
-            Whereabouts.with_id(connection, i)
+            ModelLocation.with_id(connection, i)
             for i in holders
-            if i and i <= self._plan.models.last_id
+            if i and i <= self._plan.seen_models.last_id
         )
-        for stored in chain((stored for stored, _ in self._missing.unmet()), older):
-            if stored.way or leads_to(stored.identity) != stored.identity:
-                suspects.add(stored.id)
-        for model_id in sorted(suspects):
-            for stored in Whereabouts.having(connection, model.c.id, model_id):
+        for stored in chain((stored for stored, _ in self._missing.unseen()), older):
+            if stored.via_link or leads_to(stored.identity) != stored.identity:
+                model_ids.add(stored.id)
+        for model_id in sorted(model_ids):
+            for stored in ModelLocation.having(connection, model.c.id, model_id):
                 yield from ((name, stored) for name in names_of(connection, model_id))
 
-    def _model_at(self, way: str) -> int | None:
+    def _model_at(self, via_link: str) -> int | None:
         """None for an address, which is no link and may be that of several endpoints' models."""
-        place = None if is_remote(way) else leads_to(way)
+        place = None if is_remote(via_link) else leads_to(via_link)
         return self._bulk.find(model.c.identity, os.fsencode(place)) if place else None
 
 
-def _needs_another(held: list[Name], way: bytes | None, place: str) -> bool:
+def _needs_another(held: list[Name], via_link: bytes | None, place: str) -> bool:
     """Whether all that it is called comes from other links, and says nothing of its place."""
-    return not describes(held[0].text, place) and all(n.way not in (None, way) for n in held)
+    return not name_fits_path(held[0].text, place) and all(
+        n.via_link not in (None, via_link) for n in held
+    )
 
 
-def _is_outdated(name: Name, stored: Whereabouts) -> bool:
+def _is_outdated(name: Name, stored: ModelLocation) -> bool:
     """Whether it is named after a commit, although its address has moved on."""
     commit = name.text.rpartition("@")[2].partition("~")[0]
     is_pinned = "@" in name.text and commit != stored.identity.partition("@")[2]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, bindparam, delete
 
 from catalog.core.text import storable
-from catalog.db.tables import passed_over
+from catalog.db.tables import non_model
 from catalog.db.write import Writer
-from catalog.ingest.names.missing import Missing
-from catalog.ingest.outcomes import Tally
+from catalog.ingest.names.missing import MissingModels
+from catalog.ingest.outcomes import Outcomes
 from catalog.ingest.plan import Plan
 from catalog.records import Problem
 from catalog.sources.credentials import without_secrets
@@ -17,16 +17,16 @@ from catalog.sources.skipping import Exclusions
 _FORGET = "if its models are gone for good, `tokcat remove` drops them and their history"
 
 
-def reasons_not_to_prune(plan: Plan, missing: Missing, tally: Tally) -> list[Problem]:
+def reasons_not_to_prune(plan: Plan, missing: MissingModels, outcomes: Outcomes) -> list[Problem]:
     """The sources that are missing, unreadable or emptied, as an unmounted disk is."""
     if plan.refused_sources:
         return [
             Problem(refused.path, f"{refused.cause.rstrip('.')}. Nothing was pruned; {_FORGET}")
             for refused in plan.refused_sources
         ]
-    if tally.is_cut_off:
+    if outcomes.fetch_failed:
         cause = "some files could not be fetched, so nothing was pruned"
-        return [Problem(storable(s.source), cause) for s in plan.scopes if s.is_listed]
+        return [Problem(storable(s.source), cause) for s in plan.scopes if s.is_bucket]
     cause = f"it holds no models now, so nothing was pruned; {_FORGET}"
     return [Problem(storable(s.source), cause) for s in plan.scopes if missing.is_emptied(s)]
 
@@ -42,11 +42,15 @@ def mistyped_exclusions(exclusions: Exclusions) -> list[Problem]:
 
 
 def prune(
-    connection: Connection, writer: Writer, missing: Missing, gone: Sequence[int], tally: Tally
+    connection: Connection,
+    writer: Writer,
+    missing: MissingModels,
+    gone: Sequence[int],
+    outcomes: Outcomes,
 ) -> None:
     for model_id in gone:
         writer.prune(model_id, "its files are gone")
-        tally.counts["removed"] += 1
-    if others := missing.others():
-        statement = delete(passed_over).where(passed_over.c.id == bindparam("gone"))
+        outcomes.counts["removed"] += 1
+    if others := missing.unseen_non_models():
+        statement = delete(non_model).where(non_model.c.id == bindparam("gone"))
         connection.execute(statement, [{"gone": gone} for gone in others])

@@ -10,48 +10,50 @@ from sqlalchemy import Connection, delete, insert, select
 from catalog.core.candidate import Candidate
 from catalog.core.text import printable, storable
 from catalog.db.names import Name, find_name, names_of, set_names
-from catalog.db.tables import newcomer
+from catalog.db.tables import pending_model
 from catalog.db.versions import current_version
 from catalog.db.write import Writer
 from catalog.ingest.log_entries import entry_for, moved_to
-from catalog.ingest.names.missing import Whereabouts
-from catalog.ingest.outcomes import Outcome, Tally
+from catalog.ingest.names.missing import ModelLocation
+from catalog.ingest.outcomes import Outcome, Outcomes
 from catalog.ingest.plan import Plan
 from catalog.sources import longer_names
 from catalog.sources.gone import is_gone
-from catalog.sources.naming import describes
+from catalog.sources.naming import name_fits_path
 
-Pass = tuple[Name, int | None]
+Transfer = tuple[Name, int | None]
 """A name, with the way that it is to follow, and the model that gets it, if one does."""
 
 
 class Renamer:
-    def __init__(self, connection: Connection, writer: Writer, plan: Plan, tally: Tally) -> None:
+    def __init__(
+        self, connection: Connection, writer: Writer, plan: Plan, outcomes: Outcomes
+    ) -> None:
         self._connection = connection
         self._writer = writer
         self._plan = plan
-        self._tally = tally
+        self._outcomes = outcomes
 
-    def pass_on(self, passes: Sequence[Pass], *, is_move: bool = False) -> None:
+    def transfer(self, transfers: Sequence[Transfer], *, is_move: bool = False) -> None:
         """All at once, since two links may have changed places."""
         arriving: defaultdict[int, list[Name]] = defaultdict(list)
-        outcomes: dict[int, Outcome] = {}
-        for name, target in passes:
+        by_target: dict[int, Outcome] = {}
+        for name, target in transfers:
             outcome = self._log(name, target, is_move)
             if target:
                 arriving[target].append(name)
-                outcomes.setdefault(target, outcome)
-        for target, outcome in outcomes.items():
+                by_target.setdefault(target, outcome)
+        for target, outcome in by_target.items():
             self._recount(target, outcome)
-        touched = dict.fromkeys([*arriving, *(name.model_id for name, _ in passes)])
+        touched = dict.fromkeys([*arriving, *(name.model_id for name, _ in transfers)])
         held = {model_id: names_of(self._connection, model_id) for model_id in touched}
-        leaving, shown = {name.text for name, _ in passes}, {held[i][0].text for i in held}
+        leaving, shown = {name.text for name, _ in transfers}, {held[i][0].text for i in held}
         names = {}
         for model_id in touched:
             staying, come = [n for n in held[model_id] if n.text not in leaving], arriving[model_id]
-            if come and (wanted := self._settle_newcomer(model_id)):
-                staying = self._kept_by_newcomer(staying, wanted, come[0].text, is_move)
-            elif staying and staying[0].way:
+            if come and (wanted := self._end_pending(model_id)):
+                staying = self._names_kept_by_pending(staying, wanted, come[0].text, is_move)
+            elif staying and staying[0].via_link:
                 # A second link does not hide the first.
                 names[model_id] = staying + come
                 continue
@@ -59,9 +61,9 @@ class Renamer:
             leading = [name for name in come if name.text in shown]
             names[model_id] = leading + staying + [name for name in come if name not in leading]
         set_names(self._connection, names)
-        for name in {name.model_id: name for name, _ in passes}.values():
+        for name in {name.model_id: name for name, _ in transfers}.values():
             if not names[name.model_id]:
-                self._name_anew(name.model_id, name.text)
+                self._rename_or_discard(name.model_id, name.text)
 
     def add_name(self, name: Name, *, is_shown: bool) -> None:
         """A free name, or one that the model has. The views show only one."""
@@ -79,12 +81,12 @@ class Renamer:
 
     def _log(self, name: Name, target: int | None, is_move: bool) -> Outcome:
         connection, history = self._connection, self._writer.history
-        old = Whereabouts.with_id(connection, name.model_id)
+        old = ModelLocation.with_id(connection, name.model_id)
         if target is None:
             why = "the link or branch of this name no longer leads to it"
             history.note(name.text, "removed", why, old.place, current_version(connection, old.id))
             return "removed"
-        new = Whereabouts.with_id(connection, target)
+        new = ModelLocation.with_id(connection, target)
         place = moved_to("another endpoint" if old.identity == new.identity else new.place[0])
         if is_move and old.digest == new.digest and not old.stale:
             history.note(name.text, "moved", place, new.place)
@@ -92,58 +94,64 @@ class Renamer:
         before, after = (current_version(connection, each.id) for each in (old, new))
         change, summary, ended = entry_for(connection, before, after) or ("moved", place, None)
         # Another checkpoint is another version, even if it has the same tokenizer.
-        was_linked = (find_name(connection, name.text) or name).way
-        is_other_checkpoint = was_linked and not is_move and old.stamp != new.stamp
+        was_linked = (find_name(connection, name.text) or name).via_link
+        is_other_checkpoint = was_linked and not is_move and old.move_key != new.move_key
         # No file holds the last good facts of a stale model.
         if is_other_checkpoint or old.stale:
             ended = before
         history.note(name.text, change, summary, new.place, ended)
         return change
 
-    def _kept_by_newcomer(
+    def _names_kept_by_pending(
         self, names: list[Name], wanted: str, other: str, is_move: bool
     ) -> list[Name]:
         """No stopgap name, but one that it has in its own right."""
         for own in (name for name in names if name.text == wanted):
-            place = Whereabouts.with_id(self._connection, own.model_id).identity
-            if not (is_move and describes(other, place)):
+            place = ModelLocation.with_id(self._connection, own.model_id).identity
+            if not (is_move and name_fits_path(other, place)):
                 self._note_alias(wanted, own.model_id, other)
                 return [own]
         return []
 
     def _note_alias(self, name: str, model_id: int, other: str) -> None:
-        place = Whereabouts.with_id(self._connection, model_id).place
+        place = ModelLocation.with_id(self._connection, model_id).place
         self._writer.history.note(name, "added", printable(f"the same model as {other}"), place)
 
     def _recount(self, model_id: int, outcome: Outcome) -> None:
         """It was counted when it was met, before it was known whose name it would get."""
-        counts = self._tally.counts
-        counted: Outcome = "added" if model_id > self._plan.models.last_id else "unchanged"
-        if model_id in self._plan.models and counts[counted]:
+        counts = self._outcomes.counts
+        counted: Outcome = "added" if model_id > self._plan.seen_models.last_id else "unchanged"
+        if model_id in self._plan.seen_models and counts[counted]:
             counts[counted] -= 1
         counts[outcome] += 1
 
-    def _settle_newcomer(self, model_id: int) -> str | None:
+    def _end_pending(self, model_id: int) -> str | None:
         """The name that it wanted, if it was one."""
-        is_it = newcomer.c.model_id == model_id
-        wanted: str | None = self._connection.scalar(select(newcomer.c.wanted_name).where(is_it))
-        self._connection.execute(delete(newcomer).where(is_it))
+        is_it = pending_model.c.model_id == model_id
+        wanted: str | None = self._connection.scalar(
+            select(pending_model.c.wanted_name).where(is_it)
+        )
+        self._connection.execute(delete(pending_model).where(is_it))
         return wanted
 
-    def _name_anew(self, model_id: int, lost: str) -> None:
+    def _rename_or_discard(self, model_id: int, lost: str) -> None:
         """A row that has lost its names stays only if a search finds it in its own right."""
-        stored = Whereabouts.with_id(self._connection, model_id)
+        stored = ModelLocation.with_id(self._connection, model_id)
         is_snapshot = stored.revision and not is_gone(stored.identity)
-        if model_id not in self._plan.models and not is_snapshot:
+        if model_id not in self._plan.seen_models and not is_snapshot:
             self._writer.discard(model_id)
-            self._tally.may_free = True
+            self._outcomes.may_have_unused_rows = True
             return
-        place, met = stored.identity, self._plan.renamed.get(model_id)
-        known = met or Candidate(place, place, lost, "folder", (), b"", stored.revision)
-        names = chain([met.name] if met else [], longer_names(known))
+        place, seen = stored.identity, self._plan.renamed.get(model_id)
+        known = seen or Candidate(place, place, lost, "folder", (), b"", stored.revision)
+        names = chain([seen.name] if seen else [], longer_names(known))
         text = next(filter(self._writer.is_free, map(storable, names)))
-        way = os.fsencode(met.way) if met and met.way and text == storable(met.name) else None
-        set_names(self._connection, {model_id: [Name(text, model_id, way)]})
+        via_link = (
+            os.fsencode(seen.via_link)
+            if seen and seen.via_link and text == storable(seen.name)
+            else None
+        )
+        set_names(self._connection, {model_id: [Name(text, model_id, via_link)]})
         row = {"model_id": model_id, "wanted_name": text}
-        self._connection.execute(insert(newcomer).prefix_with("or replace"), row)
+        self._connection.execute(insert(pending_model).prefix_with("or replace"), row)
         self._recount(model_id, "added")

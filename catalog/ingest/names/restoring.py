@@ -9,25 +9,25 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 from catalog.core.candidate import Candidate
 from catalog.db.bulk import Bulk
 from catalog.db.names import Name, find_name, names_of, set_names
-from catalog.db.tables import model, newcomer, pruned_model
+from catalog.db.tables import model, pending_model, pruned_model
 from catalog.db.versions import Version, current_version, kept_version
 from catalog.db.write import Writer
 from catalog.ingest.log_entries import entry_for, has_same_files, moved_to
-from catalog.ingest.names.missing import Whereabouts
-from catalog.ingest.names.moves import endings, paired
+from catalog.ingest.names.missing import ModelLocation
+from catalog.ingest.names.moves import pair_by_path, path_endings
 from catalog.ingest.names.renaming import Renamer
 from catalog.sources import is_remote
 from catalog.sources.gone import has_left_disk, leads_to
-from catalog.sources.naming import describes
+from catalog.sources.naming import name_fits_path
 
 Match = tuple[int, int]
 """The event that pruned a model, and the row that may be the same model."""
 
 _pruned = pruned_model.c
-_NEWCOMERS = select(newcomer.c.model_id).join(model).where(model.c.revision.is_(None))
+_PENDING = select(pending_model.c.model_id).join(model).where(model.c.revision.is_(None))
 
 
-class Returns:
+class NameRestorer:
     def __init__(self, connection: Connection, writer: Writer, renamer: Renamer) -> None:
         self._connection = connection
         self._writer = writer
@@ -37,12 +37,12 @@ class Returns:
     def restore_names(self) -> None:
         """Finds the newcomers that were pruned before, by the best evidence first."""
         connection = self._connection
-        if not connection.scalar(select(exists(pruned_model.select()) & exists(_NEWCOMERS))):
+        if not connection.scalar(select(exists(pruned_model.select()) & exists(_PENDING))):
             return
         for find in (self._by_link, self._by_place, self._by_times, self._by_path, self._by_name):
             for event_id, model_id in list(find()):
-                if self._writer.is_newcomer(model_id) and (old := self._pruned_by(event_id)):
-                    self._restore(old, Whereabouts.with_id(connection, model_id))
+                if self._writer.is_pending(model_id) and (old := self._pruned_by(event_id)):
+                    self._restore(old, ModelLocation.with_id(connection, model_id))
 
     def name_copies(self, first_event: int) -> None:
         """The name of each model pruned since that event becomes an alias of its one copy.
@@ -52,22 +52,22 @@ class Returns:
         copies: defaultdict[int, list[int]] = defaultdict(list)
         for model_id, name in self._connection.execute(select(model.c.id, model.c.name)):
             # The copy got a longer name, because the original had the short one.
-            for ending in endings(name):
+            for ending in path_endings(name):
                 if (event_id := self._bulk.find(_pruned.name, ending) or 0) >= first_event:
                     copies[event_id].append(model_id)
         for event_id, model_ids in copies.items():
             if (old := self._pruned_by(event_id)) and self._writer.is_free(old.name):
-                others = (Whereabouts.with_id(self._connection, each) for each in model_ids)
+                others = (ModelLocation.with_id(self._connection, each) for each in model_ids)
                 found = [new for new in others if _may_be_copy(old, new) and self._alike(old, new)]
                 if len(found) == 1:
                     self._renamer.add_name(Name(old.name, found[0].id, None), is_shown=False)
 
     def _joined(self, *on: ColumnElement[bool]) -> list[Match]:
-        pairs = select(_pruned.event_id, model.c.id).where(*on, model.c.id.in_(_NEWCOMERS))
+        pairs = select(_pruned.event_id, model.c.id).where(*on, model.c.id.in_(_PENDING))
         return list(self._connection.execute(pairs.order_by(_pruned.event_id.desc())))
 
     def _by_link(self) -> list[Match]:
-        return self._joined(model.c.way == _pruned.way, model.c.way.is_not(None))
+        return self._joined(model.c.via_link == _pruned.via_link, model.c.via_link.is_not(None))
 
     def _by_place(self) -> Iterator[Match]:
         same_place = model.c.identity == _pruned.identity, model.c.endpoint == _pruned.endpoint
@@ -77,88 +77,94 @@ class Returns:
                 yield event_id, model_id
 
     def _by_times(self) -> Iterator[Match]:
-        new_stamps = select(model.c.stamp).where(model.c.id.in_(_NEWCOMERS))
-        by_stamp: defaultdict[int | None, list[Whereabouts]] = defaultdict(list)
-        query = select(_pruned.event_id).where(_pruned.stamp.in_(new_stamps))
+        new_keys = select(model.c.move_key).where(model.c.id.in_(_PENDING))
+        by_move_key: defaultdict[int | None, list[ModelLocation]] = defaultdict(list)
+        query = select(_pruned.event_id).where(_pruned.move_key.in_(new_keys))
         for old in map(self._pruned_by, self._connection.scalars(query).all()):
             if old and not _is_named_by_link(old) and _has_left(old):
-                by_stamp[old.stamp].append(old)
-        for stamp, left in by_stamp.items():
-            alike = list(Whereabouts.having(self._connection, model.c.stamp, stamp))
-            newer = [each for each in alike if self._writer.is_newcomer(each.id)]
-            pairs = paired(left, newer, has_other_copies=len(newer) < len(alike))
+                by_move_key[old.move_key].append(old)
+        for move_key, left in by_move_key.items():
+            alike = list(ModelLocation.having(self._connection, model.c.move_key, move_key))
+            newer = [each for each in alike if self._writer.is_pending(each.id)]
+            pairs = pair_by_path(left, newer, has_other_copies=len(newer) < len(alike))
             yield from ((old.id, new.id) for old, new in pairs if self._alike(old, new))
 
     def _by_path(self) -> Iterator[Match]:
         connection = self._connection
-        for model_id, path in connection.execute(_NEWCOMERS.add_columns(model.c.path)):
-            for event_id in filter(None, (self._bulk.find(_pruned.name, e) for e in endings(path))):
-                old, new = self._pruned_by(event_id), Whereabouts.with_id(connection, model_id)
+        for model_id, path in connection.execute(_PENDING.add_columns(model.c.path)):
+            for event_id in filter(
+                None, (self._bulk.find(_pruned.name, e) for e in path_endings(path))
+            ):
+                old, new = self._pruned_by(event_id), ModelLocation.with_id(connection, model_id)
                 if old and _has_left(old) and self._alike(old, new):
                     yield event_id, model_id
 
     def _by_name(self) -> list[Match]:
         """History belongs to the name, so it goes on even if the files are others."""
-        pairs = select(_pruned.event_id, newcomer.c.model_id)
-        same_name = pairs.where(_pruned.name == newcomer.c.wanted_name)
+        pairs = select(_pruned.event_id, pending_model.c.model_id)
+        same_name = pairs.where(_pruned.name == pending_model.c.wanted_name)
         return list(self._connection.execute(same_name))
 
-    def _restore(self, old: Whereabouts, new: Whereabouts) -> None:
+    def _restore(self, old: ModelLocation, new: ModelLocation) -> None:
         connection, is_in_place = self._connection, old.identity == new.identity
-        is_it = newcomer.c.model_id == new.id
-        wanted = connection.execute(select(newcomer.c.wanted_name).where(is_it)).scalar_one()
-        way = os.fsencode(new.way) if new.way else None
-        name = Name(old.name, new.id, way)
+        is_it = pending_model.c.model_id == new.id
+        wanted = connection.execute(select(pending_model.c.wanted_name).where(is_it)).scalar_one()
+        via_link = os.fsencode(new.via_link) if new.via_link else None
+        name = Name(old.name, new.id, via_link)
         if is_in_place and old.name != wanted:
             # Its name follows the link that it followed before, and no new one that led here.
-            old_way = os.fsencode(old.way or "") if _link_still_leads_to_it(old) else None
-            name = name._replace(way=old_way)
+            old_link = os.fsencode(old.via_link or "") if _link_still_leads_to_it(old) else None
+            name = name._replace(via_link=old_link)
 
         holder = find_name(connection, old.name)
-        if holder and self._writer.is_newcomer(holder.model_id):
+        if holder and self._writer.is_pending(holder.model_id):
             if holder.model_id != new.id:
                 self._lengthen_name(holder)
         elif holder:
-            is_on_a_copy = not holder.way and holder != names_of(connection, holder.model_id)[0]
+            is_on_a_copy = (
+                not holder.via_link and holder != names_of(connection, holder.model_id)[0]
+            )
             if is_in_place and is_on_a_copy:
-                self._renamer.pass_on([(name, new.id)])
+                self._renamer.transfer([(name, new.id)])
             return
 
         set_names(connection, {new.id: [name, *names_of(connection, new.id)[1:]]})
-        connection.execute(delete(newcomer).where(is_it))
+        connection.execute(delete(pending_model).where(is_it))
         self._writer.history.note(old.name, "added", self._summary(old, new), new.place)
         connection.execute(delete(pruned_model).where(_pruned.event_id == old.id))
-        if self._writer.is_free(wanted) and not describes(old.name, new.way or new.identity):
-            self._renamer.add_name(Name(wanted, new.id, way), is_shown=False)
+        if self._writer.is_free(wanted) and not name_fits_path(
+            old.name, new.via_link or new.identity
+        ):
+            self._renamer.add_name(Name(wanted, new.id, via_link), is_shown=False)
 
     def _lengthen_name(self, name: Name) -> None:
         """For another newcomer, which took the name only because it was met first."""
-        place = Whereabouts.with_id(self._connection, name.model_id).identity
+        place = ModelLocation.with_id(self._connection, name.model_id).identity
         text = self._renamer.free_name(Candidate(place, place, name.text, "folder", (), b""))
         self._connection.execute(update(model).where(model.c.id == name.model_id).values(name=text))
 
-    def _summary(self, old: Whereabouts, new: Whereabouts) -> str:
+    def _summary(self, old: ModelLocation, new: ModelLocation) -> str:
         entry = old.digest != new.digest and entry_for(self._connection, *self._versions(old, new))
         if entry and entry.change == "changed":
             return f"in the catalog again; {entry.summary}"
         same = "in the catalog again, with the same files"
         return same if old.identity == new.identity else f"{same}; {moved_to(new.place[0])}"
 
-    def _alike(self, old: Whereabouts, new: Whereabouts) -> bool:
+    def _alike(self, old: ModelLocation, new: ModelLocation) -> bool:
         if new.revision:
             return False
         return old.digest == new.digest or has_same_files(
             self._connection, *self._versions(old, new)
         )
 
-    def _versions(self, old: Whereabouts, new: Whereabouts) -> tuple[Version, Version]:
+    def _versions(self, old: ModelLocation, new: ModelLocation) -> tuple[Version, Version]:
         last = kept_version(self._connection, old.id)
         assert last, "a pruned model's row is deleted with its last version"
         return last, current_version(self._connection, new.id)
 
-    def _pruned_by(self, event_id: int) -> Whereabouts | None:
+    def _pruned_by(self, event_id: int) -> ModelLocation | None:
         """The model as it was when it was pruned, with the event's id for its own."""
-        return next(Whereabouts.having(self._connection, _pruned.event_id, event_id), None)
+        return next(ModelLocation.having(self._connection, _pruned.event_id, event_id), None)
 
 
 def forget_taken_names(connection: Connection) -> None:
@@ -167,22 +173,22 @@ def forget_taken_names(connection: Connection) -> None:
     connection.execute(delete(pruned_model).where(is_taken))
 
 
-def _is_named_by_link(old: Whereabouts) -> bool:
+def _is_named_by_link(old: ModelLocation) -> bool:
     """Such a name waits for its link, and does not belong to the checkpoint that it last led to."""
-    return bool(old.way) and not describes(old.name, old.identity)
+    return bool(old.via_link) and not name_fits_path(old.name, old.identity)
 
 
-def _link_still_leads_to_it(old: Whereabouts) -> bool:
-    return old.way is not None and leads_to(old.way) == old.identity
+def _link_still_leads_to_it(old: ModelLocation) -> bool:
+    return old.via_link is not None and leads_to(old.via_link) == old.identity
 
 
-def _has_left(old: Whereabouts) -> bool:
+def _has_left(old: ModelLocation) -> bool:
     """A disk may be mounted again. For a bucket, the listing that had it pruned is the proof."""
     return is_remote(old.identity) or has_left_disk(old.identity)
 
 
-def _may_be_copy(old: Whereabouts, new: Whereabouts) -> bool:
+def _may_be_copy(old: ModelLocation, new: ModelLocation) -> bool:
     """Two runs side by side have checkpoints with the same names and the same tokenizer."""
     if is_remote(old.identity) or is_remote(new.identity):
         return not old.shares_bucket_with(new)
-    return old.stamp == new.stamp
+    return old.move_key == new.move_key

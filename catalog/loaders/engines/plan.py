@@ -178,7 +178,7 @@ def _extra_files(folder: str) -> dict[str | None, object]:
 
 def _digest(model: Splittable, candidate: Candidate, file: SourceFile) -> str:
     """A file that has none is like no other."""
-    return model.digests.get(storable(file.name)) or _key(file.location, candidate.signature.hex())
+    return model.digests.get(storable(file.name)) or _key(file.location, candidate.change_key.hex())
 
 
 def _saved_file(model: Splittable, candidate: Candidate) -> Opening:
@@ -197,7 +197,7 @@ def _gguf(candidate: Candidate) -> Opening:
     if is_remote(candidate.path):
         raise CannotSplit("llama.cpp needs the GGUF file on disk: download it, and give its path")
     first = candidate.files[0].location
-    return Opening(_key("llama.cpp", first, candidate.signature.hex()), first)
+    return Opening(_key("llama.cpp", first, candidate.change_key.hex()), first)
 
 
 def _key(*facts: object) -> str:

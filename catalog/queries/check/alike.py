@@ -49,7 +49,7 @@ def stored_fine_tunes(
         remembered.scalar_subquery(),
         config.limit(1).scalar_subquery(),
         *model.c["token_set_id", "role_set_id", "vocab_size", "algorithm"],
-        *model.c["embedding_rows", "embedding_rows_source", "recipes_id", "merges"],
+        *model.c["embedding_rows", "embedding_rows_source", "specs_id", "merges"],
         *model.c["lowercases", "adds_bos", "adds_eos"],
         saved.limit(1).scalar_subquery(),
         _all_of(model_file, "name", "kind", "problem"),

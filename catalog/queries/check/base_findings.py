@@ -49,14 +49,14 @@ def _state_of(
     connection: Connection, base: str | os.PathLike[str] | None
 ) -> tuple[int | None, bytes]:
     """A stored base's id, and a digest that changes whenever the base does."""
-    from catalog.sources.bases import folder_signature
+    from catalog.sources.bases import folder_change_key
 
     if isinstance(base, str):
         row = connection.execute(
             select(model.c.id, model.c.digest).where(model.c.name == base)
         ).one()
         return row.id, row.digest
-    return None, b"" if base is None else folder_signature(os.fspath(base))
+    return None, b"" if base is None else folder_change_key(os.fspath(base))
 
 
 def _load(connection: Connection, base: str | os.PathLike[str]) -> Model:

@@ -15,8 +15,8 @@ from catalog.core.tokenizer import FLAGS
 from catalog.db.counts import count_rows
 from catalog.db.tables import (
     model,
+    overridden_token,
     role_entry,
-    shadow_token,
     token_entry,
     token_list,
     token_set,
@@ -86,13 +86,15 @@ class _Holders:
             among(token_list.c.id, self._entries), *(token_list.c[f] for f in flags)
         )
         self._flags = {list_id: rest for list_id, *rest in connection.execute(lists)}
-        links = select(_link.set_id, _link.list_id, _link.source, token_set.c.shadow_set_id)
+        links = select(_link.set_id, _link.list_id, _link.source, token_set.c.overridden_set_id)
         links = links.join(token_set).where(among(_link.list_id, self._flags))
         self._links = defaultdict(list)
         for set_id, *link in plain_rows(connection, links):
             self._links[set_id].append(link)
-        shadowed = select(shadow_token.c.set_id, shadow_token.c.token)
-        self._shadowed = set(plain_rows(connection, shadowed.where(_is_held(shadow_token, holds))))
+        shadowed = select(overridden_token.c.set_id, overridden_token.c.token)
+        self._shadowed = set(
+            plain_rows(connection, shadowed.where(_is_held(overridden_token, holds)))
+        )
 
     def rows(self, set_id: int, role_set_id: int) -> Iterator[tuple[Any, ...]]:
         """The fields of a Token, but for the model."""

@@ -17,7 +17,7 @@ from catalog.core.vocabulary import Vocabulary
 from catalog.db.load import VOCABULARIES
 from catalog.db.tables import (
     model,
-    shadow_token,
+    overridden_token,
     token_entry,
     token_list,
     token_set,
@@ -94,7 +94,7 @@ class _Hits:
         self.lists_by_set: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
         self._shadow_of: dict[int, int | None] = {}
         link = token_set_list.c
-        links = select(link.set_id, link.list_id, link.source, token_set.c.shadow_set_id)
+        links = select(link.set_id, link.list_id, link.source, token_set.c.overridden_set_id)
         links = links.join(token_set).where(among(link.list_id, self._counts), *sets)
         for set_id, list_id, source, shadow_id in plain_rows(connection, links):
             self.lists_by_set[set_id].append((list_id, source))
@@ -129,7 +129,7 @@ class _Hits:
         return hits
 
     def _find_shadowed(self) -> None:
-        shadow = shadow_token.c
+        shadow = overridden_token.c
         query = select(shadow.set_id, shadow.token).where(*self._matcher.narrowed(shadow))
         for shadow_id, token in plain_rows(self._connection, query):
             if self._matcher.in_vocabulary(token):

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, select
 from catalog.core.candidate import Candidate, Refusal
 from catalog.core.reader_version import reader_version
 from catalog.core.text import printable, storable
+from catalog.db.change_keys import files_are_unchanged, reader_of
 from catalog.db.names import ALIASES
 from catalog.db.tables import alias, model
 from catalog.errors import UnknownModelError
@@ -24,7 +25,7 @@ from catalog.sources.stores.hub_cache import BELOW_REF
 from catalog.sources.stores.lookup import store_holding
 
 PLACE = model.c["path", "identity", "endpoint"]
-_STATE = model.c["signature", "stale", "embedding_rows", "is_gguf"]
+_STATE = model.c["change_key", "stale", "embedding_rows", "is_gguf"]
 
 
 class _Place(NamedTuple):
@@ -59,16 +60,16 @@ def names_to_check(connection: Connection, text: str) -> Sequence[str]:
 
 
 def repointed_aliases(connection: Connection, *where: Any) -> list[str]:
-    query = ALIASES.add_columns(model.c.identity).join(model).where(alias.c.way > b"", *where)
+    query = ALIASES.add_columns(model.c.identity).join(model).where(alias.c.via_link > b"", *where)
     rows = connection.execute(query)
-    return [r.name for r in rows if leads_to(os.fsdecode(r.way)) != os.fsdecode(r.identity)]
+    return [r.name for r in rows if leads_to(os.fsdecode(r.via_link)) != os.fsdecode(r.identity)]
 
 
 def stored_models(connection: Connection, names: Collection[str] | None) -> Iterator[StoredModel]:
     """The models of these names, or all, in order of name. Only local files are looked at."""
-    own = select(model.c.name, model.c.way, *PLACE, *_STATE)
+    own = select(model.c.name, model.c.via_link, *PLACE, *_STATE)
     other_names = repointed_aliases(connection) if names is None else names
-    others = select(alias.c.name, alias.c.way, *PLACE, *_STATE).join(model)
+    others = select(alias.c.name, alias.c.via_link, *PLACE, *_STATE).join(model)
     own = own if names is None else own.where(among(model.c.name, names))
     query = own.union_all(others.where(among(alias.c.name, other_names)))
     rows = connection.execute(query.order_by("name")).all()
@@ -91,17 +92,17 @@ def has_rows(facts: Any) -> bool:
 
 def _has_current_findings(row: Any) -> bool:
     """A stale model keeps the findings of its last good files."""
-    return not row.stale and (row.signature or b"").endswith(reader_version())
+    return not row.stale and reader_of(row.change_key) == reader_version()
 
 
 def _is_as_stored(found: Candidate, row: Any) -> bool:
     is_same_place = os.fsencode(found.identity) == row.identity
-    has_same_files = (row.signature or b"").startswith(found.signature)
+    has_same_files = files_are_unchanged(row.change_key, found)
     return bool(is_same_place and has_same_files and _has_current_findings(row))
 
 
 def find_again(rows: Sequence[Any]) -> Iterator[Candidate | str]:
-    """For each row with a `way` and the columns of PLACE, its files now, or why there are none."""
+    """For each row with `via_link` and the PLACE columns, its files now, or why there are none."""
     places = list(map(_place_now, rows))
     # Searched one by one, each model would have its whole folder or store listed anew.
     paths = [p.path for p in places if isinstance(p, _Place) and not is_remote(p.path)]
@@ -122,12 +123,12 @@ def _place_now(row: Any) -> _Place | str:
         if row.endpoint not in (None, endpoint_of(path)):
             return "it was ingested from another endpoint than the one that is configured now"
         return _Place(path, identity)
-    if row.way:
-        path = os.fsdecode(row.way)
+    if row.via_link:
+        path = os.fsdecode(row.via_link)
     elif not os.path.lexists(path):
         # The stored path is text, which a path on disk need not be.
         path = identity
-    if not (row.way or is_link(path)):
+    if not (row.via_link or is_link(path)):
         return _Place(path, identity)
     if (target := leads_to(path)) is None:
         return "the branch that it was named after is gone"

@@ -7,9 +7,10 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from catalog.core.candidate import SHORT_COMMIT
 from catalog.core.model import NamedModel
 from catalog.core.text import counted, printable, storable
-from catalog.db.history import moment, versions_ended
+from catalog.db.history import versions_ended
 from catalog.db.load import load_version, version_named
 from catalog.db.tables import event, past_version
+from catalog.db.times import utc_text
 from catalog.db.versions import Version, kept_version
 from catalog.errors import UnknownModelError
 from catalog.queries.log import logged_name
@@ -70,7 +71,7 @@ def _back(connection: Connection, name: str, steps: int) -> int | None:
 
 
 def _on(connection: Connection, name: str, when: str) -> int | None:
-    time = moment(when, at_end_of_day=True)
+    time = utc_text(when, at_end_of_day=True)
     is_turn = event.c.ended.is_not(None) | event.c.change.in_(("added", "removed"))
     later = select(event).where(event.c.model == name, event.c.time > time, is_turn)
     following = connection.execute(later.order_by(event.c.id)).first()

@@ -39,8 +39,8 @@ def entries(folder: str, deep: bool) -> Iterator[Entry]:
         name = info["name"].lstrip("/")
         # To list a file gives the file itself.
         if info["type"] == "file" and (not prefix or name.startswith(f"{prefix}/")):
-            told = system.info(info["name"]) if info.get("size") is None else info
-            yield Entry(name[len(prefix) :].removeprefix("/"), told["size"], _version(told))
+            details = system.info(info["name"]) if info.get("size") is None else info
+            yield Entry(name[len(prefix) :].removeprefix("/"), details["size"], _version(details))
 
 
 def fetch(file: SourceFile, start: int, end: int) -> bytes:

@@ -65,7 +65,7 @@ class Listing:
         query = "SELECT 1 FROM file WHERE folder = ? AND name = ?"
         return bool(self._database.execute(query, [_key(folder), _key(name)]).fetchone())
 
-    def is_first_meeting(self, identity: str) -> bool:
+    def mark_seen(self, identity: str) -> bool:
         query = "INSERT OR IGNORE INTO met VALUES (?)"
         return self._database.execute(query, [_key(identity)]).rowcount == 1
 

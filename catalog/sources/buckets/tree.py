@@ -14,9 +14,9 @@ from catalog.errors import SourceError
 from catalog.sources.buckets.listing import Listing
 from catalog.sources.buckets.storage import endpoint
 from catalog.sources.credentials import without_secrets
-from catalog.sources.folders import join, signature_of
+from catalog.sources.folders import change_key_of, join
 from catalog.sources.grouping import FileGroup, group_files, loose_file, path_from, sibling_members
-from catalog.sources.remote import ListedScope
+from catalog.sources.remote import BucketScope
 from catalog.sources.skipping import (
     ENVIRONMENT_FILE,
     ENVIRONMENT_FOLDER,
@@ -48,12 +48,12 @@ def search(sources: Sequence[str], exclusions: Exclusions) -> Iterator[Scope | C
             causes[address] = f"its listing does not fit in the temporary folder ({error})"
     for address, cause in causes.items():
         if cause:
-            yield from (Scope(address, is_listed=True), Refusal(address, cause))
+            yield from (Scope(address, is_bucket=True), Refusal(address, cause))
             continue
         tree = _Tree(listing, exclusions.within(address))
         try:
-            yield ListedScope(
-                address, is_listed=True, endpoint=endpoint(address), holds_model=tree.holds_model
+            yield BucketScope(
+                address, is_bucket=True, endpoint=endpoint(address), holds_model=tree.holds_model
             )
             yield from tree.models_under(address)
         except SourceError as error:
@@ -83,7 +83,7 @@ class _Tree:
         self._exclusions = exclusions
         self._files_in = lru_cache(maxsize=8)(listing.files_if_allowed)
         self._groups_by_file = lru_cache(maxsize=8)(self._group)
-        self._is_left_out = lru_cache(maxsize=64)(self._judge)
+        self._is_left_out = lru_cache(maxsize=64)(self._check_left_out)
 
     def models_under(self, root: str) -> Iterator[Candidate]:
         for folder in self._listing.folders(root):
@@ -93,14 +93,14 @@ class _Tree:
                 continue
             names = (n for n in self._names(folder) if not self._exclusions.match(join(below, n)))
             for group in group_files(tuple(names)):
-                yield from self._unmet(self._candidate(folder, below, group))
+                yield from self._unseen(self._candidate(folder, below, group))
 
     def model_of_file(self, address: str) -> Iterator[Candidate]:
         folder, _, name = address.rpartition("/")
         if name not in self._listing.files_in(folder):
             raise SourceError("no such file or folder")
         candidate = self._candidate(folder, "", self._group_of(folder, name))
-        return self._unmet(replace(candidate, named=True))
+        return self._unseen(replace(candidate, named=True))
 
     def holds_model(self, address: str) -> bool:
         folder, _, name = address.rpartition("/")
@@ -115,11 +115,11 @@ class _Tree:
         groups = group_files(tuple(self._names(folder)))
         return {member.name: group for group in groups for member in group.members}
 
-    def _unmet(self, candidate: Candidate) -> Iterator[Candidate]:
-        if self._listing.is_first_meeting(candidate.identity):
+    def _unseen(self, candidate: Candidate) -> Iterator[Candidate]:
+        if self._listing.mark_seen(candidate.identity):
             yield candidate
 
-    def _judge(self, root: str, below: str) -> bool:
+    def _check_left_out(self, root: str, below: str) -> bool:
         folder, name = f"{root}/{below}", below.rpartition("/")[2]
         has_folder = self._listing.has_folder
         return (
@@ -137,7 +137,9 @@ class _Tree:
 
     def _candidate(self, folder: str, below: str, group: FileGroup) -> Candidate:
         folder_name = folder.rpartition("/")[2]
-        siblings = sibling_members(group, folder_name, lambda way: self._files_in(_to(folder, way)))
+        siblings = sibling_members(
+            group, folder_name, lambda relative: self._files_in(_to(folder, relative))
+        )
         kept = (member for member in siblings if not self._is_excluded(below, member.name))
         files = tuple(self._file(folder, *member) for member in (*group.members, *kept))
         # What has no version may have changed at any time.
@@ -146,21 +148,21 @@ class _Tree:
             path, name = folder, below or folder_name
         else:
             path, name = files[0].location, join(below, group.stem)
-        return Candidate(path, path, name, group.layout, files, signature_of("\0".join(state)))
+        return Candidate(path, path, name, group.layout, files, change_key_of("\0".join(state)))
 
     def _file(self, folder: str, name: str, usual_name: str | None) -> SourceFile:
-        way, _, own_name = name.rpartition("/")
-        home = _to(folder, way) if way else folder
+        relative, _, own_name = name.rpartition("/")
+        home = _to(folder, relative) if relative else folder
         _, size, version, modified = self._files_in(home)[own_name]
         return SourceFile(name, usual_name, f"{home}/{own_name}", size, modified, version)
 
-    def _is_excluded(self, below: str, way: str) -> bool:
-        parts = path_from(below, way).split("/")
+    def _is_excluded(self, below: str, relative: str) -> bool:
+        parts = path_from(below, relative).split("/")
         return self._exclusions.match_any_part("/".join(part for part in parts if part != ".."))
 
 
-def _to(folder: str, way: str) -> str:
+def _to(folder: str, relative: str) -> str:
     """Where a way such as `../model` leads. A key's own dots and double slashes stay."""
-    for step in way.split("/"):
+    for step in relative.split("/"):
         folder = folder.rpartition("/")[0] if step == ".." else f"{folder}/{step}"
     return folder

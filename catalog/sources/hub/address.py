@@ -36,7 +36,7 @@ def repository_address(name: str) -> str:
     return SCHEME + name
 
 
-def readings_of(source: str) -> list[Address]:
+def parse_addresses(source: str) -> list[Address]:
     """What an address or the URL of a model's page may mean, in the order in which to try them.
 
     `hf://org/model@a/b` is the branch `a/b` if there is one, and else the path `b` at `a`.

@@ -15,7 +15,7 @@ _BY_ERROR_CODE = {
     "EntryNotFound": "the Hub listed a file that it does not have",
     "GatedRepo": f"gated repository: ask for access on its page, then {_LOG_IN}",
 }
-_SHOW_THE_TOKEN = {"LocalProtocolError", "UnicodeEncodeError", "InvalidHeader"}
+_BAD_TOKEN_ERRORS = {"LocalProtocolError", "UnicodeEncodeError", "InvalidHeader"}
 _BROKE_OFF = {"ReadError", "WriteError", "RemoteProtocolError", "ProtocolError"}
 _SECONDS_TO_RESET = re.compile(r"\bt=(\d+)")
 
@@ -53,7 +53,7 @@ def unreachable(error: Exception, endpoint: str) -> SourceError:
     kinds = {type(cause).__name__ for cause in causes}
     if any(kind.endswith(("Timeout", "TimeoutError")) for kind in kinds):
         return SourceError(f"cannot reach {host}: timed out; HF_HUB_DOWNLOAD_TIMEOUT sets the wait")
-    if kinds & _SHOW_THE_TOKEN:
+    if kinds & _BAD_TOKEN_ERRORS:
         return SourceError(f"the token has characters that cannot be sent: {_LOG_IN}")
     if kinds & _BROKE_OFF:
         return Transient(f"the connection to {host} broke off: try again")

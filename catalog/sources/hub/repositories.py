@@ -8,9 +8,9 @@ from multiprocessing.pool import ThreadPool
 from catalog.core.candidate import Candidate, Refusal, SourceFile
 from catalog.errors import SourceError
 from catalog.sources.credentials import without_secrets
-from catalog.sources.folders import join, signature_of
+from catalog.sources.folders import change_key_of, join
 from catalog.sources.grouping import FileGroup, group_repository, path_from
-from catalog.sources.hub.address import REPOSITORY_ID, SCHEME, Address, FileAddress, readings_of
+from catalog.sources.hub.address import REPOSITORY_ID, SCHEME, Address, FileAddress, parse_addresses
 from catalog.sources.hub.client import Commit, download, find_commit, list_files
 from catalog.sources.hub.failures import NotFound
 from catalog.sources.naming import hub_name
@@ -23,7 +23,7 @@ _COMMIT = re.compile(r"\w+", re.ASCII)
 
 
 def search(sources: Sequence[str], exclusions: Exclusions) -> Iterator[Candidate | Refusal]:
-    met = set()
+    seen = set()
     for start in range(0, len(sources), _BATCH):
         batch = sources[start : start + _BATCH]
         # This pool's threads do not hold up Ctrl-C, and are idle before the caller can fork.
@@ -31,8 +31,8 @@ def search(sources: Sequence[str], exclusions: Exclusions) -> Iterator[Candidate
             listings = pool.map(lambda source: _search(source, exclusions), batch, chunksize=1)
         for listing in listings:
             for found in listing:
-                if found.path not in met:
-                    met.add(found.path)
+                if found.path not in seen:
+                    seen.add(found.path)
                     yield found
 
 
@@ -50,7 +50,7 @@ def _search(source: str, exclusions: Exclusions) -> Sequence[Candidate | Refusal
 
 def _located(source: str) -> tuple[Address, Commit]:
     """The first reading of an address whose revision exists."""
-    *earlier, last = readings_of(source)
+    *earlier, last = parse_addresses(source)
     for address in earlier:
         with suppress(NotFound):
             return address, find_commit(address.repository, address.revision)
@@ -96,7 +96,7 @@ def _candidate(
         name=hub_name(repository, subfolder, group, revision, commit),
         layout=group.layout,
         files=tuple(files),
-        signature=signature_of("\0".join(file.location for file in files)),
+        change_key=change_key_of("\0".join(file.location for file in files)),
         revision=commit,
         hub_id=repository,
         named=join(subfolder, group.entry) == address.path,

@@ -7,7 +7,15 @@ import msgspec
 
 from catalog.core.candidate import Candidate, Refusal
 from catalog.core.file_kinds import USUAL_NAMES
-from catalog.sources.folders import examine, inside, is_within, join, lineage, path_below, refusal
+from catalog.sources.folders import (
+    inside,
+    is_within,
+    join,
+    lineage,
+    path_below,
+    refusal,
+    stat_files,
+)
 from catalog.sources.grouping import FileGroup, group_repository
 from catalog.sources.hub.address import DEFAULT_BRANCH
 from catalog.sources.naming import hub_name
@@ -69,7 +77,7 @@ def _snapshot_models(
         folder = os.path.normpath(inside(snapshot, subfolder))
         possible = _possible_names(subfolder, group, on_hub, absent)
         missing = possible - {member.usual_name for member in group.members}
-        files, signature = examine(folder, group.members, context=" ".join(sorted(missing)))
+        files, change_key = stat_files(folder, group.members, context=" ".join(sorted(missing)))
         path = inside(folder, group.entry)
         yield Candidate(
             identity=path,
@@ -77,15 +85,17 @@ def _snapshot_models(
             name=hub_name(hub_id, subfolder, group, shown_revision, commit),
             layout=group.layout,
             files=files,
-            signature=signature,
+            change_key=change_key,
             revision=commit,
             hub_id=hub_id,
             not_downloaded=missing,
-            way=None if revision == commit else _way(repository, revision, snapshot, path),
+            via_link=None
+            if revision == commit
+            else _ref_link(repository, revision, snapshot, path),
         )
 
 
-def _way(repository: str, ref: str, snapshot: str, path: str) -> str:
+def _ref_link(repository: str, ref: str, snapshot: str, path: str) -> str:
     """The file of a branch or tag, and then the way from its snapshot to a model."""
     return os.path.join(repository, "refs", ref) + BELOW_REF + path[len(snapshot) + 1 :]
 
@@ -95,9 +105,9 @@ def commit_in(ref: str) -> str:
     return read_small_file(ref).decode(errors="surrogateescape").strip()
 
 
-def place_of_ref(way: str) -> str | None:
+def place_of_ref(via_link: str) -> str | None:
     """The path that such a way leads to now; None if the branch or tag is no more."""
-    ref, _, below = way.partition(BELOW_REF)
+    ref, _, below = via_link.partition(BELOW_REF)
     try:
         commit = commit_in(ref)
     except (FileNotFoundError, NotADirectoryError):

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from catalog.core.candidate import Candidate, Refusal
 from catalog.core.tensors import may_be_token_table
-from catalog.sources.file_names import is_litter
-from catalog.sources.folders import examine, is_within, refusal
+from catalog.sources.file_names import is_junk
+from catalog.sources.folders import is_within, refusal, stat_files
 from catalog.sources.grouping import GroupedFile, group_repository, path_from
 from catalog.sources.opening import read_small_file
 
@@ -90,7 +90,7 @@ def _manifests(store: str, errors: list[OSError]) -> Iterator[tuple[str, str]]:
         if parts[0] == _DEFAULT_HOST:
             parts = parts[2:] if parts[1] == _DEFAULT_NAMESPACE else parts[1:]
         for tag in sorted(tags):
-            if not (tag.startswith(".") or is_litter(tag)):
+            if not (tag.startswith(".") or is_junk(tag)):
                 yield os.path.join(folder, tag), f"{'/'.join(parts)}:{tag}"
 
 
@@ -105,8 +105,8 @@ def _model(store: str, manifest: str, name: str) -> Candidate | Refusal:
     if not blobs:
         return _safetensors_model(store, manifest, name, layers)
     members = [GroupedFile(blob, f"{blob}.gguf") for blob in blobs]
-    files, signature = examine(os.path.join(store, "blobs"), members)
-    return Candidate(manifest, manifest, name, "gguf", files, signature)
+    files, change_key = stat_files(os.path.join(store, "blobs"), members)
+    return Candidate(manifest, manifest, name, "gguf", files, change_key)
 
 
 def _safetensors_model(
@@ -123,10 +123,10 @@ def _safetensors_model(
             GroupedFile(blobs[path], member.usual_name)
             for path, member in zip(paths, group.members, strict=True)
         ]
-        found, signature = examine(os.path.join(store, "blobs"), stored, "\0".join(paths))
+        found, change_key = stat_files(os.path.join(store, "blobs"), stored, "\0".join(paths))
         files = tuple(
             replace(file, name=member.name)
             for file, member in zip(found, group.members, strict=True)
         )
-        return Candidate(manifest, manifest, name, "folder", files, signature, in_ollama=True)
+        return Candidate(manifest, manifest, name, "folder", files, change_key, in_ollama=True)
     return Refusal(manifest, f"{name} has no GGUF file in this store, and no tokenizer file")
