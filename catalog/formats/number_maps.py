@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from catalog.formats.shapes import whole_number
+from catalog.formats.json.shapes import whole_number
 
 _BRACKETED = re.compile(r"<.+>|\[.+\]", re.DOTALL)
 _MARKED = re.compile(r"<[^<>]+>|\[[^][]+\]|^##.|[Ġ▁]|@@\Z")

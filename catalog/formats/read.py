@@ -13,19 +13,20 @@ from catalog.core.candidate import SourceFile
 from catalog.core.decoding import DecodeCache
 from catalog.core.documents import Document, File, FileProblem
 from catalog.core.file_kinds import FileKind, kind_of, usual_name_of
-from catalog.formats import configs, recognise
-from catalog.formats.gguf import read_gguf
+from catalog.formats import recognise
 from catalog.formats.guards import check_bytes
-from catalog.formats.merges import read_merges
-from catalog.formats.safetensors import read_safetensors, read_weight_index
-from catalog.formats.sentencepiece import read_sentencepiece
-from catalog.formats.tekken import read_tekken
-from catalog.formats.templates import read_chat_template
-from catalog.formats.tiktoken import read_tiktoken
-from catalog.formats.token_list import read_token_list
-from catalog.formats.tokenizer_json import read_tokenizer_json
-from catalog.formats.vocab_json import read_vocab_json
-from catalog.formats.vocab_txt import read_vocab_txt
+from catalog.formats.parsers import configs
+from catalog.formats.parsers.gguf import read_gguf
+from catalog.formats.parsers.merges import read_merges
+from catalog.formats.parsers.safetensors import read_safetensors, read_weight_index
+from catalog.formats.parsers.sentencepiece import read_sentencepiece
+from catalog.formats.parsers.tekken import read_tekken
+from catalog.formats.parsers.templates import read_chat_template
+from catalog.formats.parsers.tiktoken import read_tiktoken
+from catalog.formats.parsers.token_list import read_token_list
+from catalog.formats.parsers.tokenizer_json import read_tokenizer_json
+from catalog.formats.parsers.vocab_json import read_vocab_json
+from catalog.formats.parsers.vocab_txt import read_vocab_txt
 from catalog.formats.window import Window
 from catalog.formats.wrong_content import refuse_impostor
 

@@ -9,13 +9,13 @@ from catalog.core.documents import FileProblem
 from catalog.core.file_kinds import FileKind, kind_of
 from catalog.core.tokenizer import STANDARD_ROLES
 from catalog.formats import number_maps
-from catalog.formats.configs import ROLE_SUFFIX, names_role, read_model_config
 from catalog.formats.encoding import peek_text
-from catalog.formats.gguf_header import MAGIC
-from catalog.formats.json_keys import top_level_keys
-from catalog.formats.sentencepiece import looks_like_sentencepiece
-from catalog.formats.tiktoken import looks_like_tiktoken
-from catalog.formats.vocab_json import read_vocab_json
+from catalog.formats.json.keys import top_level_keys
+from catalog.formats.parsers.configs import ROLE_SUFFIX, names_role, read_model_config
+from catalog.formats.parsers.parts.gguf_header import MAGIC
+from catalog.formats.parsers.sentencepiece import looks_like_sentencepiece
+from catalog.formats.parsers.tiktoken import looks_like_tiktoken
+from catalog.formats.parsers.vocab_json import read_vocab_json
 from catalog.formats.wrong_content import other_format, refuse_impostor
 
 _TOKEN_LISTS = frozenset({"additional_special_tokens", "extra_special_tokens"})

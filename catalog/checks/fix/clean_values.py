@@ -8,7 +8,7 @@ import msgspec
 from catalog.core.documents import File
 from catalog.core.edits import KeyPath, RemoveValue, SetValue
 from catalog.core.tokenizer import FLAGS
-from catalog.formats.shapes import expect_flag, whole_number
+from catalog.formats.json.shapes import expect_flag, whole_number
 
 _Edits = Iterator[SetValue | RemoveValue]
 _ADDED = "added_tokens"

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from catalog.checks.fix.clean_text import saved_cleanly
 from catalog.checks.fix.json_edits import KeyEdit, edited
 from catalog.checks.fix.refusal import CannotMend
+from catalog.checks.fix.save_cleanly import saved_cleanly
 from catalog.core.candidate import Candidate, SourceFile
 from catalog.core.decoding import DecodeCache
 from catalog.core.edits import Edit, SaveCleanly

@@ -12,7 +12,7 @@ from typing import Any
 from catalog.checks.fix.json_style import Style, margin_at, spans_lines
 from catalog.checks.fix.refusal import CannotMend
 from catalog.core.edits import RemoveValue, RenameKey, SetValue
-from catalog.formats.json_places import Place, places_in
+from catalog.formats.json.places import Place, places_in
 
 KeyEdit = SetValue | RemoveValue | RenameKey
 _UNSET: Any = object()

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from catalog.formats.json_repair import STRING
+from catalog.formats.json.repair import STRING
 
 _LINE_END = re.compile(r"\r\n|[\r\n]")
 _FIRST_INDENT = re.compile(r"[\r\n]([ \t]*)(?=[^\s\]}])")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from catalog.checks.project.checkout import checkout_of
-from catalog.formats.json_places import line_of
+from catalog.formats.json.places import line_of
 from catalog.records import Finding
 from catalog.sources.opening import read_small_file
 from catalog.sources.real_paths import real_path

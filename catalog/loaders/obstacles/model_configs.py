@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from catalog.core.json_values import as_mapping, as_text
-from catalog.formats.shapes import FLOAT_KEY
+from catalog.formats.json.shapes import FLOAT_KEY
 from catalog.loaders.obstacles.shapes import ABSENT, OBJECT, Misfit, Shape, such_that, unless_empty
 
 TABLE = Path(__file__).with_name("config_types.json")

@@ -5,7 +5,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from catalog.checks.fix.clean_text import saved_cleanly
+from catalog.checks.fix.save_cleanly import saved_cleanly
 from tests.builders import tokenizer_json
 from tests.formats import test_saved_forms as forms
 from tests.formats.samples import TEXTS, as_bytes, read

@@ -16,8 +16,8 @@ from catalog.core.documents import FileProblem
 from catalog.core.repairs import Repair, Repairs
 from catalog.formats.encoding import problem_at, refuse_conflict_markers, unify_line_ends
 from catalog.formats.guards import check_count
-from catalog.formats.json_wrapping import blank, check_text_after, find_start, remove_table_pipes
-from catalog.formats.shapes import FLOAT_KEY
+from catalog.formats.json.shapes import FLOAT_KEY
+from catalog.formats.json.wrapping import blank, check_text_after, find_start, remove_table_pipes
 
 # A string that is never closed ends with its line, so that no text is scanned twice.
 STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?'

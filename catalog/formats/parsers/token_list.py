@@ -8,9 +8,9 @@ from catalog.core.repairs import Repairs
 from catalog.core.vocabulary import Vocabulary
 from catalog.formats.encoding import decode_text
 from catalog.formats.guards import check_tokens
-from catalog.formats.json_strict import load, load_as, read_json
+from catalog.formats.json.shapes import expect_list, expect_text, member
+from catalog.formats.json.strict import load, load_as, read_json
 from catalog.formats.notes import Parsed, decode_once
-from catalog.formats.shapes import expect_list, expect_text, member
 
 
 def read_token_list(data: bytes, usual_name: str, cache: DecodeCache) -> TokenList:

@@ -6,10 +6,10 @@ from catalog.core.decoding import DecodeCache
 from catalog.core.documents import VocabJson
 from catalog.core.repairs import Repairs
 from catalog.core.vocabulary import Vocabulary
-from catalog.formats.id_map import read_id_map
-from catalog.formats.json_strict import load_object, read_json
+from catalog.formats.json.shapes import expect_ids, expect_vocabulary, member
+from catalog.formats.json.strict import load_object, read_json
 from catalog.formats.notes import Parsed, decode_once
-from catalog.formats.shapes import expect_ids, expect_vocabulary, member
+from catalog.formats.parsers.parts.id_map import read_id_map
 
 
 def read_vocab_json(data: bytes, cache: DecodeCache) -> VocabJson:

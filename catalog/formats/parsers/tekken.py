@@ -10,9 +10,7 @@ from catalog.core.documents import FileProblem, Tekken, WrittenToken
 from catalog.core.repairs import Repairs
 from catalog.core.vocabulary import Vocabulary
 from catalog.formats.guards import check_tokens
-from catalog.formats.json_strict import load, load_each, members, plain, read_json
-from catalog.formats.notes import Parsed, decode_once
-from catalog.formats.shapes import (
+from catalog.formats.json.shapes import (
     expect_flag,
     expect_id,
     expect_list,
@@ -21,7 +19,9 @@ from catalog.formats.shapes import (
     member,
     wrong_shape,
 )
-from catalog.formats.tiktoken import spell_base64
+from catalog.formats.json.strict import load, load_each, members, plain, read_json
+from catalog.formats.notes import Parsed, decode_once
+from catalog.formats.parsers.tiktoken import spell_base64
 
 # Files up to version 7 may list no special tokens, and then have these.
 _BUILT_IN = (

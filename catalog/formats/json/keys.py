@@ -6,8 +6,8 @@ from typing import Any
 import msgspec
 
 from catalog.formats.encoding import unify_line_ends
-from catalog.formats.json_repair import COMMENT, STRING
-from catalog.formats.json_wrapping import find_start, remove_table_pipes
+from catalog.formats.json.repair import COMMENT, STRING
+from catalog.formats.json.wrapping import find_start, remove_table_pipes
 
 _LEXEME = re.compile(rf"{STRING}|{COMMENT}|[][{{}}:]|[\w.+-]+")
 _MOST_KEYS = 500

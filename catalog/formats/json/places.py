@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from catalog.core.edits import KeyPath
 from catalog.formats.encoding import peek_text, unify_line_ends
-from catalog.formats.json_repair import COMMENT, STRING
-from catalog.formats.json_wrapping import find_start, remove_table_pipes
+from catalog.formats.json.repair import COMMENT, STRING
+from catalog.formats.json.wrapping import find_start, remove_table_pipes
 
 _GAP = rf"(?:\s++|{COMMENT})*+"
 _SEPARATOR = re.compile(rf"{_GAP},?{_GAP}")

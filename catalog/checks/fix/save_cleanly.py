@@ -8,9 +8,9 @@ from catalog.checks.fix.refusal import CannotMend
 from catalog.core.documents import File, FileProblem
 from catalog.core.repairs import Repair
 from catalog.formats.encoding import decode_text, unify_line_ends
-from catalog.formats.json_places import value_end
-from catalog.formats.json_repair import COMMENT, STRING, mend
-from catalog.formats.json_wrapping import find_start, remove_table_pipes
+from catalog.formats.json.places import value_end
+from catalog.formats.json.repair import COMMENT, STRING, mend
+from catalog.formats.json.wrapping import find_start, remove_table_pipes
 from catalog.formats.lines import split_lines, unwrap
 
 _CONSTANTS = {"True": "true", "False": "false", "None": "null"}

@@ -7,9 +7,9 @@ from catalog.core.documents import ChatTemplates
 from catalog.core.repairs import Repairs
 from catalog.formats.encoding import decode_text, refuse_conflict_markers, unify_line_ends
 from catalog.formats.guards import check_bytes
-from catalog.formats.json_strict import load_object, plain, read_json
+from catalog.formats.json.shapes import expect_object, expect_text, member, wrong_shape
+from catalog.formats.json.strict import load_object, plain, read_json
 from catalog.formats.lines import unwrap
-from catalog.formats.shapes import expect_object, expect_text, member, wrong_shape
 
 DEFAULT = "default"
 _KEY = "chat_template"

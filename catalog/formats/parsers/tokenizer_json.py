@@ -10,11 +10,11 @@ from catalog.core import limits
 from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem, TokenizerJson, WrittenToken
 from catalog.core.repairs import Repair, Repairs
-from catalog.formats.configs import ROLE_SUFFIX
 from catalog.formats.guards import check_tokens
-from catalog.formats.json_strict import load_each, members, plain, read_json
-from catalog.formats.shapes import expect_id, expect_list, expect_object, expect_token, member
-from catalog.formats.tokenizer_model import TokenizerModel, read_tokenizer_model
+from catalog.formats.json.shapes import expect_id, expect_list, expect_object, expect_token, member
+from catalog.formats.json.strict import load_each, members, plain, read_json
+from catalog.formats.parsers.configs import ROLE_SUFFIX
+from catalog.formats.parsers.parts.tokenizer_model import TokenizerModel, read_tokenizer_model
 
 _Parts = tuple[dict[str, msgspec.Raw], TokenizerModel]
 _ADDED = "added_tokens"

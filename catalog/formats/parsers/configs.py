@@ -21,8 +21,7 @@ from catalog.core.documents import (
 from catalog.core.repairs import Repair, Repairs
 from catalog.core.tokenizer import STANDARD_ROLES
 from catalog.formats.guards import check_tokens
-from catalog.formats.json_strict import load_object, plain, read_json
-from catalog.formats.shapes import (
+from catalog.formats.json.shapes import (
     expect_id,
     expect_ids,
     expect_list,
@@ -31,7 +30,8 @@ from catalog.formats.shapes import (
     member,
     whole_number,
 )
-from catalog.formats.templates import templates_in
+from catalog.formats.json.strict import load_object, plain, read_json
+from catalog.formats.parsers.templates import templates_in
 
 ROLE_SUFFIX = "_token"
 _DECODER = "added_tokens_decoder"

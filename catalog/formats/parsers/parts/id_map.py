@@ -10,7 +10,7 @@ from catalog.core.decoding import DecodeCache, RawBytes
 from catalog.core.repairs import Repair, Repairs
 from catalog.core.vocabulary import Vocabulary
 from catalog.formats.guards import check_tokens
-from catalog.formats.json_strict import load_as
+from catalog.formats.json.strict import load_as
 from catalog.formats.notes import Parsed, decode_once
 
 _Id = Annotated[int, msgspec.Meta(ge=0, le=limits.HIGHEST_ID)]

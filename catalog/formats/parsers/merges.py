@@ -7,9 +7,9 @@ from catalog.core.documents import MergesTxt
 from catalog.core.repairs import Repair, Repairs
 from catalog.core.vocabulary import TOKEN_END, Merges, are_pairs
 from catalog.formats.encoding import problem_on_line
+from catalog.formats.json.shapes import excerpt
 from catalog.formats.lines import ended_lines
 from catalog.formats.notes import Parsed, decode_once
-from catalog.formats.shapes import excerpt
 
 _HEADER = b"#version"
 _ONLY_A_SPACE = TOKEN_END + b" " + TOKEN_END

@@ -7,8 +7,8 @@ from catalog.core.documents import FileProblem, WeightIndex, Weights
 from catalog.core.repairs import Repairs
 from catalog.core.tensors import may_be_token_table
 from catalog.formats.guards import check_bytes
-from catalog.formats.json_strict import load_object, plain, read_json
-from catalog.formats.shapes import expect_id, expect_list, expect_object, expect_text, member
+from catalog.formats.json.shapes import expect_id, expect_list, expect_object, expect_text, member
+from catalog.formats.json.strict import load_object, plain, read_json
 from catalog.formats.window import Window
 from catalog.formats.wrong_content import refuse_impostor
 

@@ -1,6 +1,6 @@
 import pytest
 
-from catalog.formats.json_places import line_of
+from catalog.formats.json.places import line_of
 
 TEXT = """{
   "note": "a ] and a \\" and // no comment",

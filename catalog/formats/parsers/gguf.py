@@ -14,11 +14,11 @@ from catalog.core.repairs import Repairs
 from catalog.core.tensors import may_be_token_table
 from catalog.core.text import counted
 from catalog.core.vocabulary import Merges
-from catalog.formats import pieces
-from catalog.formats.gguf_header import FLOAT, INTEGER, STRING, Array, Header
+from catalog.formats.json.shapes import excerpt
 from catalog.formats.notes import Parsed, decode_once
-from catalog.formats.shapes import excerpt
-from catalog.formats.templates import DEFAULT, expect_template
+from catalog.formats.parsers.parts import pieces
+from catalog.formats.parsers.parts.gguf_header import FLOAT, INTEGER, STRING, Array, Header
+from catalog.formats.parsers.templates import DEFAULT, expect_template
 from catalog.formats.window import Window
 
 _TEMPLATE = "tokenizer.chat_template"

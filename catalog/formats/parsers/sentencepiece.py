@@ -13,7 +13,7 @@ from catalog.core.documents import Algorithm, FileProblem, Flaw, SentencePiece
 from catalog.core.repairs import Repairs
 from catalog.formats.guards import check_tokens
 from catalog.formats.notes import Parsed, decode_once
-from catalog.formats.pieces import (
+from catalog.formats.parsers.parts.pieces import (
     BYTE,
     CONTROL,
     NORMAL,
@@ -133,7 +133,7 @@ def _flaw(
 def _load(data: bytes) -> Any:
     from google.protobuf.message import DecodeError
 
-    from catalog.formats.sentencepiece_schema import Model
+    from catalog.formats.parsers.parts.sentencepiece_schema import Model
 
     if not data:
         raise FileProblem("the file is empty")

@@ -11,9 +11,9 @@ from catalog.core.repairs import Repairs
 from catalog.core.spelling import spell_bytes, spell_each
 from catalog.core.vocabulary import Vocabulary
 from catalog.formats.encoding import peek_text, problem_on_line
+from catalog.formats.json.shapes import excerpt
 from catalog.formats.lines import ended_lines
 from catalog.formats.notes import Parsed, decode_once
-from catalog.formats.shapes import excerpt
 
 _FIRST_LINES = re.compile(
     r"\s*(?:```\w*\s+)?(?:[| ]*(?:[\w+/]{4})*[\w+/]{2}(?:==|[\w+/]=|[\w+/]{2}) \d+[| ]*[\r\n]+)+",

@@ -12,8 +12,8 @@ from catalog.core.documents import Document, FileProblem
 from catalog.core.repairs import Repair, Repairs
 from catalog.formats.encoding import decode_text, unify_line_ends
 from catalog.formats.guards import check_count, too_deep
-from catalog.formats.json_repair import mend
-from catalog.formats.shapes import describe, non_finite, wrong_shape
+from catalog.formats.json.repair import mend
+from catalog.formats.json.shapes import describe, non_finite, wrong_shape
 
 D = TypeVar("D", bound=Document)
 T = TypeVar("T")
