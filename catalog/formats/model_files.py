@@ -15,7 +15,7 @@ from catalog.core.file_kinds import MODEL_KINDS, kind_of
 from catalog.core.text import storable
 from catalog.formats.read import read_file, unreadable_file
 from catalog.formats.recognise import NotATokenizerFile
-from catalog.formats.unrecognised import why_stranger
+from catalog.formats.unrecognised import why_unrecognised
 from catalog.sources import FileChanged, is_remote, open_file
 from catalog.sources.remote_file import FirstBlock, ask_ahead
 
@@ -61,11 +61,11 @@ def read_files(candidate: Candidate, cache: DecodeCache, edited: Mapping[str, by
                 continue
         files.append(file)
         certain.append(file)
-    strangers = {file.name: why for file in files if (why := why_stranger(file, files))}
-    if not any(file.kind in MODEL_KINDS and file.name not in strangers for file in certain):
-        causes = (strangers[file.name] for file in certain if file.kind in MODEL_KINDS)
+    unrecognised = {file.name: why for file in files if (why := why_unrecognised(file, files))}
+    if not any(file.kind in MODEL_KINDS and file.name not in unrecognised for file in certain):
+        causes = (unrecognised[file.name] for file in certain if file.kind in MODEL_KINDS)
         raise next(map(NotAModel, causes), refusal)
-    return _together(candidate, [file for file in files if file.name not in strangers])
+    return _together(candidate, [file for file in files if file.name not in unrecognised])
 
 
 def unreadable_files(candidate: Candidate, cause: str) -> ModelFiles:

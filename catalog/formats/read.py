@@ -28,7 +28,7 @@ from catalog.formats.parsers.tokenizer_json import read_tokenizer_json
 from catalog.formats.parsers.vocab_json import read_vocab_json
 from catalog.formats.parsers.vocab_txt import read_vocab_txt
 from catalog.formats.window import Window
-from catalog.formats.wrong_content import refuse_impostor
+from catalog.formats.wrong_content import refuse_wrong_content
 
 _SMALL_PARSERS: Mapping[FileKind, Callable[[bytes], Document]] = {
     "tokenizer_config": configs.read_tokenizer_config,
@@ -67,7 +67,7 @@ def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
             return replace(file, document=read_safetensors(window))
         data = _whole(stream, head, source.size)
         file = replace(file, sha256=hashlib.sha256(data).hexdigest())
-        refuse_impostor(head)
+        refuse_wrong_content(head)
         if source.usual_name is None:
             kind = recognise.kind_by_content(file.kind, data, cache)
             file = replace(file, kind=kind, usual_name=usual_name_of(kind))

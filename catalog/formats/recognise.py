@@ -16,7 +16,7 @@ from catalog.formats.parsers.parts.gguf_header import MAGIC
 from catalog.formats.parsers.sentencepiece import looks_like_sentencepiece
 from catalog.formats.parsers.tiktoken import looks_like_tiktoken
 from catalog.formats.parsers.vocab_json import read_vocab_json
-from catalog.formats.wrong_content import other_format, refuse_impostor
+from catalog.formats.wrong_content import other_format, refuse_wrong_content
 
 _TOKEN_LISTS = frozenset({"additional_special_tokens", "extra_special_tokens"})
 _TOKENIZER_SETTINGS = frozenset(
@@ -104,7 +104,7 @@ def _loose_text_kind(head: bytes) -> FileKind:
     if (members := top_level_keys(text)) is not None:
         return _json_kind(members, text)
     try:
-        refuse_impostor(head)
+        refuse_wrong_content(head)
     except FileProblem as problem:
         raise NotATokenizerFile(str(problem)) from None
     raise NotATokenizerFile("it is no JSON object or known vocabulary" if text else "it is empty")

@@ -18,7 +18,7 @@ _BY_GGUF_ARCHITECTURE = {"clip": _PROJECTOR, "controlvector": "a control vector"
 _CTRANSLATE2_KEYS = ({"bos_token", "eos_token", "unk_token"}, {"suppress_ids"}, {"lang_ids"})
 
 
-def why_stranger(file: File, files: Sequence[File]) -> str | None:
+def why_unrecognised(file: File, files: Sequence[File]) -> str | None:
     """Why one of a candidate's files is no part of a model. None if it is."""
     if isinstance(file.document, Gguf):
         what = _other_gguf(file.document)

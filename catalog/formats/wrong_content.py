@@ -44,7 +44,7 @@ def other_format(head: bytes) -> str | None:
     return _by_magic(head, _OTHER_FORMATS)
 
 
-def refuse_impostor(head: bytes) -> None:
+def refuse_wrong_content(head: bytes) -> None:
     """Raise a FileProblem that says what the file really is, if its first bytes give it away."""
     if compression := _by_magic(head, _COMPRESSED):
         raise FileProblem(f"compressed with {compression}: unpack it first")

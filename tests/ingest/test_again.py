@@ -59,7 +59,8 @@ def test_a_release_that_reads_differently_reads_everything_once(run, db, models,
 
 
 @pytest.mark.parametrize(
-    ("changed", "decodes"), [("checks/rules/pad_is_eos.py", False), ("formats/json/shapes.py", True)]
+    ("changed", "decodes"),
+    [("checks/rules/pad_is_eos.py", False), ("formats/json/shapes.py", True)],
 )
 def test_a_release_decodes_again_only_if_it_decodes_differently(
     run, db, models, tmp_path, changed, decodes

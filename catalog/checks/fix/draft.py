@@ -10,8 +10,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from catalog.checks.fix import CannotFix
 from catalog.checks.fix.json_edits import KeyEdit, edited
-from catalog.checks.fix.refusal import CannotMend
 from catalog.checks.fix.save_cleanly import saved_cleanly
 from catalog.core.candidate import Candidate, SourceFile
 from catalog.core.decoding import DecodeCache
@@ -49,8 +49,8 @@ class Draft(msgspec.Struct, frozen=True):
         for name, its_edits in by_file.items():
             try:
                 draft = draft._with_file_edited(name, its_edits, cache)
-            except CannotMend as refusal:
-                raise CannotMend(f"{name}: {refusal}") from None
+            except CannotFix as refusal:
+                raise CannotFix(f"{name}: {refusal}") from None
         return draft
 
     def changes(self) -> Iterator[FileChange]:
@@ -89,12 +89,12 @@ class Draft(msgspec.Struct, frozen=True):
 
     def _new_file(self, name: str) -> SourceFile:
         if self.candidate.layout != "folder" or name not in USUAL_NAMES:
-            raise CannotMend("the model has no such file")
+            raise CannotFix("the model has no such file")
         return SourceFile(name, name, os.path.join(self.candidate.path, name), 0)
 
     def _content(self, file: SourceFile) -> bytes:
         if is_weights(file.usual_name or ""):
-            raise CannotMend("weights are never changed")
+            raise CannotFix("weights are never changed")
         if file.location in self.contents:
             return self.contents[file.location]
         try:
@@ -103,10 +103,10 @@ class Draft(msgspec.Struct, frozen=True):
             if hashlib.sha256(data).hexdigest() == self.digests.get(storable(file.name)):
                 return data
         except OSError as error:
-            raise CannotMend(error.strerror) from None
+            raise CannotFix(error.strerror) from None
         except FileChanged:
             pass
-        raise CannotMend("it changed since it was read")
+        raise CannotFix("it changed since it was read")
 
 
 def is_weights(usual_name: str) -> bool:
@@ -122,4 +122,4 @@ def _as_text(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        raise CannotMend("it is not UTF-8, and must be saved cleanly first") from None
+        raise CannotFix("it is not UTF-8, and must be saved cleanly first") from None

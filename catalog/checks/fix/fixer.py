@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
-from catalog.checks.fix import writing
+from catalog.checks.fix import CannotFix, writing
 from catalog.checks.fix.draft import Draft, FileChange
 from catalog.checks.fix.ownership import (
     folder_of,
@@ -16,7 +16,6 @@ from catalog.checks.fix.ownership import (
     refuse_links,
 )
 from catalog.checks.fix.patch import joined, patch_of
-from catalog.checks.fix.refusal import CannotMend
 from catalog.checks.fix.trials import State, Trials, gone, refuse_harm
 from catalog.checks.read_model import read_model
 from catalog.core.candidate import ELSEWHERE, Candidate
@@ -30,7 +29,7 @@ from catalog.sources import discover
 Judge = Callable[[Model], tuple[Diagnostic, ...]]
 
 
-class Mender:
+class Fixer:
     def __init__(self, paths: Sequence[str], *, unsafe: bool, dry: bool, hook: bool) -> None:
         """Before any model is read, this finishes the writes that an earlier run began."""
         self._places = places_without_links(filter(os.path.lexists, paths))
@@ -54,7 +53,7 @@ class Mender:
     def patch(self) -> bytes:
         return joined(self._patches.values())
 
-    def mend(
+    def fix(
         self,
         name: str,
         candidate: Candidate,
@@ -89,14 +88,14 @@ class Mender:
                 refused = [(diagnostic, why) for diagnostic in filter(is_wanted, start.diagnostics)]
                 state, changes = start, []
             originals = self._keep(folder, changes)
-        except (CannotMend, OSError) as error:
+        except (CannotFix, OSError) as error:
             self._note_problem(candidate, error)
             return start.diagnostics
-        mended = map(as_finding, gone(start.diagnostics, state.diagnostics))
+        fixed = map(as_finding, gone(start.diagnostics, state.diagnostics))
         self.mends.append(
             Mend(
                 model=name,
-                findings=tuple(filter(is_chosen, mended)),
+                findings=tuple(filter(is_chosen, fixed)),
                 files=tuple(storable(os.path.relpath(c.new_path, folder)) for c in changes),
                 originals=originals and storable(originals),
                 held_back=tuple(
@@ -136,7 +135,7 @@ class Mender:
         try:
             return judge(read_model(draft.candidate, self._cache, draft.contents))
         except NotAModel as error:
-            raise CannotMend(f"its edits would leave no model: {error}") from None
+            raise CannotFix(f"its edits would leave no model: {error}") from None
 
     def _keep(self, folder: str, changes: list[FileChange]) -> str | None:
         if not self._dry:
@@ -152,7 +151,7 @@ class Mender:
     def _finish(self, candidate: Candidate) -> None:
         try:
             folder = self._folder_of(candidate)
-        except CannotMend:
+        except CannotFix:
             return
         locations = [file.location for file in candidate.files]
         try:
@@ -160,10 +159,10 @@ class Mender:
                 return
             if kept := writing.finish(folder, locations):
                 self._finished[candidate.identity] = kept
-        except (CannotMend, OSError) as error:
+        except (CannotFix, OSError) as error:
             self._note_problem(candidate, error)
 
-    def _note_problem(self, candidate: Candidate, error: CannotMend | OSError) -> None:
+    def _note_problem(self, candidate: Candidate, error: CannotFix | OSError) -> None:
         cause = f"{error}."
         if isinstance(error, OSError):
             is_cut_short = writing.is_unfinished(folder_of(candidate))

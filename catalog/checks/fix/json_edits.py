@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from catalog.checks.fix import CannotFix
 from catalog.checks.fix.json_style import Style, margin_at, spans_lines
-from catalog.checks.fix.refusal import CannotMend
 from catalog.core.edits import RemoveValue, RenameKey, SetValue
 from catalog.formats.json.places import Place, places_in
 
@@ -30,13 +30,13 @@ class _Change:
 
 
 def edited(text: str, edits: Iterable[KeyEdit]) -> str:
-    """Raises CannotMend if the text is not strict JSON, or lacks the place of an edit."""
+    """Raises CannotFix if the text is not strict JSON, or lacks the place of an edit."""
     start, end = len(text) - len(text.lstrip(_SPACE + "\ufeff")), len(text.rstrip(_SPACE))
     try:
         # Objects are only counted, so that a vocabulary is not built in order to be thrown away.
         json.loads(text[start:end], object_pairs_hook=len)
     except ValueError:
-        raise CannotMend("it is not strict JSON, and must be saved cleanly first") from None
+        raise CannotFix("it is not strict JSON, and must be saved cleanly first") from None
     whole = Place("", start, start, start, end)
     return text[:start] + _Editor(text).value(whole, _tree_of(edits)) + text[end:]
 
@@ -69,7 +69,7 @@ class _Editor:
         if held and isinstance(change.value, dict if old[0] == "{" else list | tuple):
             return self._container(place, held, _part_by_part(held, change.value) | change.inside)
         if change.inside:
-            raise CannotMend("one edit replaces a value in which another is made")
+            raise CannotFix("one edit replaces a value in which another is made")
         if json.dumps(json.loads(old)) == json.dumps(change.value):
             return old
         return self._style.written(change.value, margin_at(self._text, place.start))
@@ -151,5 +151,5 @@ def _additions(
     possible = set(keys)
     for key, change in missing.items():
         if key not in possible or change.value is _UNSET or change.inside:
-            raise CannotMend(f"it has no {json.dumps(key)} where the edit looks for one")
+            raise CannotFix(f"it has no {json.dumps(key)} where the edit looks for one")
     return {key: missing[key].value for key in keys}

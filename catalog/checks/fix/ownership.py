@@ -7,8 +7,8 @@ import stat
 import subprocess
 from collections.abc import Iterable, Sequence
 
+from catalog.checks.fix import CannotFix
 from catalog.checks.fix.draft import FileChange
-from catalog.checks.fix.refusal import CannotMend
 from catalog.core.candidate import Candidate
 from catalog.sources import is_remote
 from catalog.sources.folders import lineage
@@ -20,7 +20,7 @@ _COPY = "Copy the folder with `cp -RL`, and mend the copy"
 
 
 def folder_of(candidate: Candidate) -> str:
-    """Raises CannotMend unless the model is in a plain folder on disk."""
+    """Raises CannotFix unless the model is in a plain folder on disk."""
     is_whole = candidate.layout == "folder" or is_remote(candidate.path)
     path = candidate.path if is_whole else os.path.dirname(candidate.path)
     refuse_elsewhere(path, candidate.in_ollama)
@@ -28,14 +28,14 @@ def folder_of(candidate: Candidate) -> str:
 
 
 def refuse_elsewhere(path: str, in_ollama: bool = False) -> None:
-    """Raises CannotMend for an address, and for a path in a store."""
+    """Raises CannotFix for an address, and for a path in a store."""
     if is_remote(path):
-        raise CannotMend("it is at a remote address. Copy the folder to disk, and mend the copy")
+        raise CannotFix("it is at a remote address. Copy the folder to disk, and mend the copy")
     store = store_holding(real_path(path))
     if store and hub_cache.is_repository(store):
-        raise CannotMend(f"it is in a Hub cache, whose files revisions share. {_COPY}")
+        raise CannotFix(f"it is in a Hub cache, whose files revisions share. {_COPY}")
     if store or in_ollama:
-        raise CannotMend(
+        raise CannotFix(
             "it is in an Ollama store, whose files models share. "
             "Copy the folder that it was made from, mend the copy, and create the model again"
         )
@@ -45,7 +45,7 @@ def refuse_links(changes: Iterable[FileChange], folder: str) -> None:
     for change in changes:
         if os.path.realpath(change.path) != change.path:
             name = os.path.relpath(change.path, folder)
-            raise CannotMend(f"{name} is a link to a file that others may share. {_COPY}")
+            raise CannotFix(f"{name} is a link to a file that others may share. {_COPY}")
 
 
 def places_without_links(paths: Iterable[str]) -> set[str]:
@@ -57,9 +57,9 @@ def places_without_links(paths: Iterable[str]) -> set[str]:
 
 
 def refuse_linked_folder(folder: str, places: set[str]) -> None:
-    """Raises CannotMend unless the folder is in one of the places, so that no link led to it."""
+    """Raises CannotFix unless the folder is in one of the places, so that no link led to it."""
     if places.isdisjoint(lineage(folder)):
-        raise CannotMend(
+        raise CannotFix(
             "a link leads to it, and others may share it. "
             f"To mend it there, give its real path: {shlex.quote(folder)}"
         )
@@ -70,13 +70,13 @@ def refuse_read_only(path: str) -> None:
     for each in filter(os.path.exists, (os.path.dirname(path), path)):
         is_marked = not os.stat(each).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
         if is_marked or not os.access(each, os.W_OK):
-            raise CannotMend(f"{each} is read-only. Make it writable, or mend a copy")
+            raise CannotFix(f"{each} is read-only. Make it writable, or mend a copy")
 
 
 def ignored_by_git(paths: Sequence[str]) -> str | None:
     """The first of these files that the working folder's repository ignores."""
     if not shutil.which("git"):
-        raise CannotMend("a hook needs git to tell which files are ignored, and it is not on PATH")
+        raise CannotFix("a hook needs git to tell which files are ignored, and it is not on PATH")
     asked = subprocess.run(
         ["git", "check-ignore", "--stdin", "-z"],
         input=b"\0".join(map(os.fsencode, paths)),
@@ -84,5 +84,5 @@ def ignored_by_git(paths: Sequence[str]) -> str | None:
     )
     if asked.returncode > 1:
         cause = os.fsdecode(asked.stderr).strip().removeprefix("fatal: ")
-        raise CannotMend(f"Git cannot tell whether its files are in the commit: {cause}")
+        raise CannotFix(f"Git cannot tell whether its files are in the commit: {cause}")
     return os.fsdecode(asked.stdout.partition(b"\0")[0]) or None

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from catalog.checks.fix import CannotFix
 from catalog.checks.fix.draft import FileChange
-from catalog.checks.fix.refusal import CannotMend
 from catalog.sources.folders import lineage
 
 _CONTEXT = 3
@@ -52,7 +52,7 @@ def _name(side: str, path: str, start: str = ".") -> bytes:
     try:
         name = os.fsencode(side + os.path.relpath(path, start).replace(os.sep, "/"))
     except ValueError:
-        raise CannotMend("a patch cannot name a file on another drive. Run this there") from None
+        raise CannotFix("a patch cannot name a file on another drive. Run this there") from None
     escaped = _NEEDS_ESCAPE.sub(lambda match: b"\\%03o" % ord(match[0]), name)
     return b'"%s"' % escaped if escaped != name or b" " in name else name
 

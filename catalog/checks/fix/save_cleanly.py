@@ -2,14 +2,14 @@
 
 import re
 
+from catalog.checks.fix import CannotFix
 from catalog.checks.fix.clean_values import value_edits
 from catalog.checks.fix.json_edits import edited
-from catalog.checks.fix.refusal import CannotMend
 from catalog.core.documents import File, FileProblem
 from catalog.core.repairs import Repair
 from catalog.formats.encoding import decode_text, unify_line_ends
 from catalog.formats.json.places import value_end
-from catalog.formats.json.repair import COMMENT, STRING, mend
+from catalog.formats.json.repair import COMMENT, STRING, repair_json
 from catalog.formats.json.wrapping import find_start, remove_table_pipes
 from catalog.formats.lines import split_lines, unwrap
 
@@ -37,7 +37,7 @@ def saved_cleanly(file: File, data: bytes) -> bytes:
         else:
             return data
     except FileProblem as problem:
-        raise CannotMend(str(problem)) from None
+        raise CannotFix(str(problem)) from None
     return (text.replace("\n", "\r\n") if Repair.CRLF in repairs else text).encode()
 
 
@@ -50,9 +50,9 @@ def _clean_json(file: File, saved: str) -> str:
     end = value_end(text, start)
     last_line_end = "\n" if "\n" in text[end:] else ""
     text = _TRAILING_COMMA.sub(r"\1", _NOISE.sub(_without_noise, text[start:end])) + last_line_end
-    said = mend(saved, [])
-    if mend(text, []) != said:
-        raise CannotMend("it would not say the same once it was saved cleanly")
+    said = repair_json(saved, [])
+    if repair_json(text, []) != said:
+        raise CannotFix("it would not say the same once it was saved cleanly")
     return edited(text, value_edits(file, said))
 
 

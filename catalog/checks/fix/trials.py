@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from catalog.checks.fix import CannotFix
 from catalog.checks.fix.draft import Draft
-from catalog.checks.fix.refusal import CannotMend
 from catalog.core.decoding import DecodeCache
 from catalog.core.edits import Edit, RenameKey, SaveCleanly
 from catalog.core.model import Diagnostic
@@ -37,7 +37,7 @@ class Trials:
         is_wanted: Callable[[Diagnostic], bool],
         cache: DecodeCache,
     ) -> None:
-        """`check` raises CannotMend for a draft that must not be kept."""
+        """`check` raises CannotFix for a draft that must not be kept."""
         self._check = check
         self._is_wanted = is_wanted
         self._cache = cache
@@ -48,7 +48,7 @@ class Trials:
         for _ in range(_MOST_ROUNDS):
             wanted = list(filter(self._is_wanted, state.diagnostics))
             if len(wanted) > 1:
-                with suppress(CannotMend):
+                with suppress(CannotFix):
                     state = self._attempt(state, wanted)
                     continue
             start, refused = state, []
@@ -57,7 +57,7 @@ class Trials:
                 if alike := list(filter(self._is_wanted, alike)):
                     try:
                         state = self._attempt(state, alike)
-                    except CannotMend as refusal:
+                    except CannotFix as refusal:
                         refused.append((alike[0], str(refusal)))
             if state is start:
                 break
@@ -74,10 +74,10 @@ class Trials:
             draft, found = following, self._check(following)
             diagnostics = [d for d in found if self._is_wanted(d) and _identity(d) not in others]
         else:
-            raise CannotMend("its edits and another finding's undo each other")
+            raise CannotFix("its edits and another finding's undo each other")
         refuse_harm(start.diagnostics, found)
         if not any(_beyond(start.diagnostics, found)):
-            raise CannotMend("its edits would not end it")
+            raise CannotFix("its edits would not end it")
         return State(draft, found)
 
 
@@ -89,7 +89,7 @@ def gone(before: Iterable[Diagnostic], after: Iterable[Diagnostic]) -> Iterator[
 def refuse_harm(before: Iterable[Diagnostic], after: Iterable[Diagnostic], where: str = "") -> None:
     for new in _beyond(after, before):
         if new.severity != "info":
-            raise CannotMend(f"its edits would bring a new {new.severity}{where}, {new.rule}")
+            raise CannotFix(f"its edits would bring a new {new.severity}{where}, {new.rule}")
 
 
 def _identity(diagnostic: Diagnostic) -> _Identity:

@@ -17,9 +17,9 @@ from itertools import count
 
 import msgspec
 
+from catalog.checks.fix import CannotFix
 from catalog.checks.fix.draft import FileChange, is_weights
 from catalog.checks.fix.ownership import refuse_read_only
-from catalog.checks.fix.refusal import CannotMend
 from catalog.sources.file_names import meaning_of
 from catalog.sources.opening import read_small_file
 from catalog.sources.real_paths import is_link
@@ -49,13 +49,13 @@ class _Step(msgspec.Struct, frozen=True):
 
 
 def write(folder: str, changes: Sequence[FileChange]) -> str:
-    """Gives the folder that holds the originals. Raises OSError or CannotMend."""
+    """Gives the folder that holds the originals. Raises OSError or CannotFix."""
     store = os.path.join(folder, ORIGINALS_FOLDER)
     steps = [_step(folder, change) for change in changes]
     for path in (store, *(change.path for change in changes)):
         _require_writable(path, folder)
     if is_link(store):
-        raise CannotMend(f"{ORIGINALS_FOLDER}, where the originals would be kept, is a link")
+        raise CannotFix(f"{ORIGINALS_FOLDER}, where the originals would be kept, is a link")
     staging = os.path.join(store, _STAGING + uuid.uuid4().hex)
     try:
         os.makedirs(staging)
@@ -91,7 +91,7 @@ def finish(folder: str, own_files: Collection[str]) -> str | None:
         steps = msgspec.json.decode(plan, type=list[_Step])
         _require_own(folder, steps, own_files)
         _require_unchanged(folder, steps, pending)
-    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError, CannotMend):
+    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError, CannotFix):
         # The files have moved on, so they are mended from where they are now.
         _put_away(store)
         return None
@@ -112,7 +112,7 @@ def _require_writable(path: str, folder: str) -> None:
     parent = os.path.dirname(path)
     refuse_read_only(path)
     if os.stat(parent).st_dev != os.stat(folder).st_dev:
-        raise CannotMend(f"{parent} is on another file system. Mend a copy that is all on one")
+        raise CannotFix(f"{parent} is on another file system. Mend a copy that is all on one")
 
 
 def _require_own(folder: str, steps: Sequence[_Step], own_files: Collection[str]) -> None:
@@ -128,18 +128,18 @@ def _require_own(folder: str, steps: Sequence[_Step], own_files: Collection[str]
     for step in steps:
         staged = step.copy_in(pending, _NEW)
         if not all(map(may_change, step.paths(folder))) or os.path.realpath(staged) != staged:
-            raise CannotMend("the plan is not for this model")
+            raise CannotFix("the plan is not for this model")
 
 
 def _require_unchanged(folder: str, steps: Sequence[_Step], store: str) -> None:
     for step in steps:
         path, new_path = step.paths(folder)
         if os.path.exists(step.copy_in(store, _NEW)) and _digest(path) != step.digest:
-            raise CannotMend(f"{os.fsdecode(step.name)} changed since it was read. Run again")
+            raise CannotFix(f"{os.fsdecode(step.name)} changed since it was read. Run again")
         both_exist = new_path != path and os.path.lexists(path) and os.path.lexists(new_path)
         # Where case does not matter, a file is there under both spellings.
         if both_exist and os.path.basename(new_path) in os.listdir(os.path.dirname(path)):
-            raise CannotMend(f"{os.fsdecode(step.new_name)} is there already")
+            raise CannotFix(f"{os.fsdecode(step.new_name)} is there already")
 
 
 def _digest(path: str) -> str | None:

@@ -48,7 +48,7 @@ _CAUSES = {
 }
 
 
-def mend(text: str, repairs: Repairs) -> bytes:
+def repair_json(text: str, repairs: Repairs) -> bytes:
     text = unify_line_ends(text, repairs)
     check_count("lines", text.count("\n"), limits.JSON_ITEMS)
     if text.rstrip().endswith(("\0", "\x1a")):

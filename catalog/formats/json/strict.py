@@ -12,7 +12,7 @@ from catalog.core.documents import Document, FileProblem
 from catalog.core.repairs import Repair, Repairs
 from catalog.formats.encoding import decode_text, unify_line_ends
 from catalog.formats.guards import check_count, too_deep
-from catalog.formats.json.repair import mend
+from catalog.formats.json.repair import repair_json
 from catalog.formats.json.shapes import describe, non_finite, wrong_shape
 
 D = TypeVar("D", bound=Document)
@@ -55,7 +55,7 @@ def _attempts(data: bytes) -> Iterator[tuple[bytes, Repairs]]:
     if repairs:
         data = text.encode()
         yield data, repairs + _line_end_repairs(data)
-    yield mend(text, repairs), repairs
+    yield repair_json(text, repairs), repairs
 
 
 def _line_end_repairs(data: bytes) -> Repairs:
@@ -117,11 +117,11 @@ def load_each(raws: dict[str, msgspec.Raw], repairs: Repairs) -> dict[str, Any]:
 
 def plain(values: dict[str, Any], repairs: Repairs) -> dict[str, Any]:
     """Check the nesting of values that will be kept, and turn `{"__float__": …}` into floats."""
-    _settle(values, 1, repairs)
+    _restore_floats(values, 1, repairs)
     return values
 
 
-def _settle(container: Any, depth: int, repairs: Repairs) -> None:
+def _restore_floats(container: Any, depth: int, repairs: Repairs) -> None:
     if depth > limits.JSON_DEPTH:
         raise too_deep()
     for key, item in container.items() if type(container) is dict else enumerate(container):
@@ -129,4 +129,4 @@ def _settle(container: Any, depth: int, repairs: Repairs) -> None:
             container[key] = number
             repairs.append(Repair.NON_FINITE_NUMBERS)
         elif type(item) is dict or type(item) is list:
-            _settle(item, depth + 1, repairs)
+            _restore_floats(item, depth + 1, repairs)

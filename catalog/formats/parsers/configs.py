@@ -99,15 +99,15 @@ def _added_tokens(data: bytes, repairs: Repairs) -> AddedTokens:
 
 
 def _settings(values: dict[str, Any], repairs: Repairs) -> dict[str, Any]:
-    _mend_numbers(plain(values, repairs), repairs)
+    _repair_numbers(plain(values, repairs), repairs)
     return values
 
 
-def _mend_numbers(values: dict[str, Any], repairs: Repairs) -> None:
+def _repair_numbers(values: dict[str, Any], repairs: Repairs) -> None:
     """Make integers of the ids and sizes that were typed as `"0"` or `0.0`, at any depth."""
     for key, value in values.items():
         if isinstance(value, dict):
-            _mend_numbers(value, repairs)
+            _repair_numbers(value, repairs)
         elif key.endswith(_WHOLE_NUMBER_ENDINGS) and isinstance(value, list):
             values[key] = [whole_number(item, repairs) for item in value]
         elif key.endswith(_WHOLE_NUMBER_ENDINGS):

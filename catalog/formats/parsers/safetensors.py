@@ -10,7 +10,7 @@ from catalog.formats.guards import check_bytes
 from catalog.formats.json.shapes import expect_id, expect_list, expect_object, expect_text, member
 from catalog.formats.json.strict import load_object, plain, read_json
 from catalog.formats.window import Window
-from catalog.formats.wrong_content import refuse_impostor
+from catalog.formats.wrong_content import refuse_wrong_content
 
 _LENGTH_BYTES = 8
 
@@ -20,7 +20,7 @@ def read_safetensors(window: Window) -> Weights:
     if not start:
         raise FileProblem("the file is empty")
     if start[_LENGTH_BYTES:] not in (b"{", b""):
-        refuse_impostor(window.data)
+        refuse_wrong_content(window.data)
         raise FileProblem("not a safetensors file: no JSON header follows its first 8 bytes")
     length = int.from_bytes(start[:_LENGTH_BYTES], "little")
     check_bytes("the header", length, limits.SAFETENSORS_HEADER_BYTES)

@@ -23,7 +23,7 @@ from catalog.records import Finding
 from catalog.sources import is_remote
 
 if TYPE_CHECKING:
-    from catalog.checks.fix import Mender
+    from catalog.checks.fix.fixer import Fixer
     from catalog.formats.decode_cache import RecentDecodes
     from catalog.queries.check.fine_tunes import BaseCheck
 
@@ -130,13 +130,13 @@ def _read_again(
 
 
 def of_paths(
-    paths: Sequence[str], against_base: "BaseCheck", selection: Selection, mender: "Mender | None"
+    paths: Sequence[str], against_base: "BaseCheck", selection: Selection, fixer: "Fixer | None"
 ) -> Iterator[Checked]:
     def diagnostics_at(path: str, model: Model) -> tuple[Diagnostic, ...]:
         return model.diagnostics + against_base.of_path(model, path)
 
     # A mistaken path must stop a fix before any file is written.
-    for path in paths if mender else ():
+    for path in paths if fixer else ():
         next(models_at([path]))
     for read in models_at(paths) if paths else ():
         if isinstance(read, Refusal):
@@ -145,9 +145,9 @@ def of_paths(
             continue
         judge = partial(diagnostics_at, read.path)
         checked = _of_model(read.name, read.path, read.model, judge(read.model))
-        if mender:
+        if fixer:
             is_wanted = _reporter(selection, checked)
-            left = mender.mend(read.name, read.candidate, read.model, judge, is_wanted)
+            left = fixer.fix(read.name, read.candidate, read.model, judge, is_wanted)
             checked = _of_model(read.name, read.path, read.model, left)
         yield checked
 

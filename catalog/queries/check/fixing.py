@@ -5,16 +5,16 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import select
 
-from catalog.checks.fix import Mender
+from catalog.checks.fix import CannotFix
+from catalog.checks.fix.fixer import Fixer
 from catalog.checks.fix.ownership import refuse_elsewhere
-from catalog.checks.fix.refusal import CannotMend
 from catalog.core.text import printable
 from catalog.db.engine import Database
 from catalog.db.tables import model
 from catalog.errors import UsageError
 
 
-def mender_of(
+def fixer_of(
     database: Database,
     names: Collection[str],
     paths: Sequence[str],
@@ -22,18 +22,18 @@ def mender_of(
     unsafe: bool,
     dry: bool,
     hook: bool,
-) -> Mender:
+) -> Fixer:
     if names:
         name = min(names)
         with database.read() as connection:
             path = connection.scalars(select(model.c.path).where(model.c.name == name)).one()
         try:
             refuse_elsewhere(path)
-        except CannotMend as cause:
+        except CannotFix as cause:
             message = f"'{name}' cannot be mended: {cause}. It is at {shlex.quote(path)}"
             raise UsageError(printable(message)) from None
         message = f"'{name}' is a model's name, and a fix works on files. Give its path: "
         raise UsageError(printable(message + shlex.quote(path)))
     if not paths:
         raise UsageError("A fix works on files. Give the path of a model, or of a folder of them.")
-    return Mender(paths, unsafe=unsafe, dry=dry, hook=hook)
+    return Fixer(paths, unsafe=unsafe, dry=dry, hook=hook)

@@ -58,19 +58,19 @@ def check(
     paths = [path for path, stored in meant if not stored]
 
     against_base = _base_check(database, base, settings)
-    mender = None
+    fixer = None
     if fix or diff:
-        from catalog.queries.check.fixing import mender_of
+        from catalog.queries.check.fixing import fixer_of
 
         if objects:
             raise UsageError(f"{objects[0].name} is an object, and a fix works on files. Save it.")
-        mender = mender_of(database, names, paths, unsafe=unsafe_fixes, dry=diff, hook=hook)
+        fixer = fixer_of(database, names, paths, unsafe=unsafe_fixes, dry=diff, hook=hook)
 
     checked: list[Checked] = []
     if names or not targets:
         checked += of_stored(database, names or None, against_base, bool(to_read or to_write))
     paths += _namesakes([text for text, stored in meant if stored], checked)
-    checked += of_paths(paths, against_base, selection, mender)
+    checked += of_paths(paths, against_base, selection, fixer)
     checked += (of_object(saved, against_base) for saved in objects)
     if not checked:
         raise UsageError("The catalog has no models, so nothing was checked. Give a path.")
@@ -89,7 +89,7 @@ def check(
         stored=sum(each.is_from_catalog for each in checked),
         checked=sum(each.was_checked for each in checked),
     )
-    return AfterFix(findings, mender.mends, mender.problems, mender.patch) if mender else findings
+    return AfterFix(findings, fixer.mends, fixer.problems, fixer.patch) if fixer else findings
 
 
 def _namesakes(names: Sequence[str], stored: Sequence[Checked]) -> Iterator[str]:

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from catalog.checks.fix import CannotFix
 from catalog.checks.fix.json_edits import edited
-from catalog.checks.fix.refusal import CannotMend
 from catalog.core.edits import RemoveValue, RenameKey, SetValue
 
 seeded = settings(derandomize=True, deadline=None, max_examples=80, database=None)
@@ -168,5 +168,5 @@ def test_duplicate_keys_and_positions(edits, expected):
 
 @pytest.mark.parametrize("path", [("b", 2), ("b", "x"), ("c", "d"), ("a", "x"), (0,)])
 def test_an_edit_with_no_place_is_refused(path):
-    with pytest.raises(CannotMend, match="where the edit looks"):
+    with pytest.raises(CannotFix, match="where the edit looks"):
         edited('{"a": 1, "b": [1]}', [SetValue("f", path, 1)])

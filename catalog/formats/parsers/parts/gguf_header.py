@@ -8,7 +8,7 @@ from catalog.core import limits
 from catalog.core.documents import FileProblem
 from catalog.formats.guards import check_bytes, check_count, check_tokens, too_deep
 from catalog.formats.window import Window
-from catalog.formats.wrong_content import refuse_impostor
+from catalog.formats.wrong_content import refuse_wrong_content
 
 MAGIC = b"GGUF"
 INTEGER, FLOAT, STRING, _ARRAY = 5, 6, 8, 9
@@ -89,7 +89,7 @@ class Header:
         if not (start := self._window.head(len(MAGIC) + 2)):
             raise FileProblem("the file is empty")
         if not start.startswith(MAGIC):
-            refuse_impostor(self._window.data)
+            refuse_wrong_content(self._window.data)
             raise FileProblem("not a GGUF file: it does not start with GGUF")
         if start.endswith(b"\0\0"):
             self.byte_order = ">"
