@@ -27,7 +27,7 @@ __all__ = [
 ]
 
 if not TYPE_CHECKING:
-    # SQLAlchemy takes a quarter of a second to import, which `tokcat --help` need not pay.
+    # The API and its records are imported on first use, so that `tokcat --help` starts quickly.
     def __getattr__(name: str) -> object:
         if name != "Catalog":
             raise AttributeError(f"module 'catalog' has no attribute {name!r}")

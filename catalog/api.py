@@ -7,24 +7,25 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from contextlib import AbstractContextManager, contextmanager
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args, overload
+from typing import TYPE_CHECKING, Any, Self, TypeVar, get_args, overload
 from weakref import WeakSet
 
-from sqlalchemy import Connection, Engine, Executable
-
 from catalog import records
-from catalog.core.argument_types import TokenizerObject, with_checked_arguments
+from catalog.core.argument_types import Statement, TokenizerObject, with_checked_arguments
 from catalog.core.arguments import check_numbers, check_text, one_of, one_or_many
-from catalog.db.engine import Database, transaction
+from catalog.core.choices import ConflictsBy, ExportFormat, RoleSource, SharedBy
 from catalog.db.location import catalog_path
 from catalog.errors import UsageError
-from catalog.queries.targets.names import full_name, means_many, some_models
+from catalog.queries.catalog_file import CatalogFile
 from catalog.results import Findings, Listing, Row, Stream
 
 if TYPE_CHECKING:
+    from sqlalchemy import Connection, Engine
+
     from catalog.loaders.engines.splitter import Splitter
 
 T = TypeVar("T")
@@ -43,7 +44,7 @@ class Catalog:
     """
 
     def __init__(self, path: _Path | None = None) -> None:
-        self._database = Database(catalog_path(path))
+        self._file = CatalogFile(catalog_path(path))
         self._streams: WeakSet[Stream[Any]] = WeakSet()
         self._lock = threading.Lock()
         self._started_splitter: Splitter | None = None
@@ -51,12 +52,12 @@ class Catalog:
     @property
     def path(self) -> Path:
         """The catalog's file."""
-        return self._database.path
+        return self._file.path
 
     @cached_property
-    def engine(self) -> Engine:
+    def engine(self) -> "Engine":
         """A SQLAlchemy engine that can only read, for `pandas.read_sql` and the like."""
-        return self._database.reading_engine()
+        return self._file.database.reading_engine()
 
     def __enter__(self) -> Self:
         return self
@@ -101,7 +102,7 @@ class Catalog:
         places += [ollama_root()] if ollama else []
         if not places:
             raise UsageError("Say what to ingest: a folder, a file, hf://org/model or --hf-cache.")
-        return Ingest(self._database, readers).run(places, one_or_many(exclude), prune)
+        return Ingest(self._file.database, readers).run(places, one_or_many(exclude), prune)
 
     def models(
         self,
@@ -120,14 +121,14 @@ class Catalog:
         check_numbers(least=0, limit=limit)
         check_text(tokenizer_class, has_token)
         ids = {role: i for role, i in (("pad", pad_id), ("eos", eos_id)) if i is not None}
-        with self._database.read() as connection:
+        with self._read() as connection:
             return list_models(connection, pattern, tokenizer_class, ids, has_token, limit)
 
     def show(self, model: str) -> records.ModelDetails:
         """Everything about one model."""
         from catalog.queries.show import show
 
-        with self._database.read() as connection:
+        with self._read() as connection:
             return show(connection, model)
 
     def tokens(
@@ -170,7 +171,6 @@ class Catalog:
         from catalog.queries.search.by_role import search_role
         from catalog.queries.search.by_token import search
         from catalog.queries.search.matching import Wanted
-        from catalog.queries.shared import checked_role
 
         if text is None and id is None and not (role or special or added):
             raise UsageError("Say what to look for: some text, --id, --role, --special or --added.")
@@ -178,24 +178,19 @@ class Catalog:
         check_numbers(id=id)
         wanted = Wanted(text, exact, regex, ignore_case, decoded, id, timeout)
         flags = [flag for flag, is_set in (("special", special), ("added", added)) if is_set]
-
-        def start(connection: Connection) -> Stream[records.Token]:
-            models = some_models(connection, model)
-            if role is None:
-                return search(connection, wanted, flags, models)
-            return search_role(connection, wanted, flags, models, checked_role(connection, role))
-
-        return self._stream(start)
+        if role is None:
+            return self._stream(lambda connection: search(connection, wanted, flags, model))
+        return self._stream(lambda connection: search_role(connection, wanted, flags, model, role))
 
     def shared(
         self,
         role: str,
         *,
-        by: Literal["id", "token"] = "id",
+        by: SharedBy = "id",
         id: int | None = None,
         model: str | None = None,
         with_model: str | None = None,
-        source: Literal["tokenizer", "config", "generation"] = "tokenizer",
+        source: RoleSource = "tokenizer",
         limit: int | None = None,
     ) -> records.Shared:
         """The groups of models that share a role's id, largest first.
@@ -204,10 +199,10 @@ class Catalog:
         out all others. With `with_model`, the groups and the counts are that model's alone.
         `source` picks whose word is taken. `limit` is shared out among the groups.
         """
-        from catalog.queries.shared import Origin, checked_role, shared
+        from catalog.queries.shared import shared
 
-        one_of("grouping", by, ("id", "token"))
-        one_of("source", source, get_args(Origin))
+        one_of("grouping", by, get_args(SharedBy))
+        one_of("source", source, get_args(RoleSource))
         check_text(role)
         check_numbers(id=id)
         check_numbers(least=0, limit=limit)
@@ -215,15 +210,13 @@ class Catalog:
             raise UsageError("A config gives only ids, so it cannot be grouped by token.")
         if by == "token" and id is not None:
             raise UsageError("An id picks one of the groups by id. Leave out --id or --by token.")
-        with self._database.read() as connection:
-            name = None if with_model is None else full_name(connection, with_model)
-            role, models = checked_role(connection, role), some_models(connection, model)
-            return shared(connection, role, by, source, models, name, id, limit)
+        with self._read() as connection:
+            return shared(connection, role, by, source, model, with_model, id, limit)
 
     def conflicts(
         self,
         *,
-        by: Literal["token", "id"] = "token",
+        by: ConflictsBy = "token",
         model: str | None = None,
         limit: int | None = None,
         names_each: int | None = None,
@@ -235,11 +228,10 @@ class Catalog:
         """
         from catalog.queries.conflicts import conflicts
 
-        one_of("grouping", by, ("token", "id"))
+        one_of("grouping", by, get_args(ConflictsBy))
         check_numbers(least=0, limit=limit, names_each=names_each)
-        with self._database.read() as connection:
-            models = None if model is None else some_models(connection, model)
-            return conflicts(connection, by, models, limit, names_each)
+        with self._read() as connection:
+            return conflicts(connection, by, model, limit, names_each)
 
     def families(
         self,
@@ -251,18 +243,14 @@ class Catalog:
     ) -> Listing[records.Family]:
         """Each base vocabulary with its models, followed by those that extend it.
 
-        A name in `model` gives the tree that holds that model. A glob there, or a glob or a part
-        of a name in `only`, leaves out all other models. `names_each` cuts each list short.
+        `model` gives only the tree that holds that model. `only`, a glob or a part of a name,
+        leaves out all other models. `names_each` cuts each list of models short.
         """
         from catalog.queries.families import families
 
         check_numbers(least=0, limit=limit, names_each=names_each)
-        with self._database.read() as connection:
-            models = some_models(connection, only)
-            if model is not None and means_many(connection, model):
-                models, model = models & some_models(connection, model), None
-            name = None if model is None else full_name(connection, model)
-            return families(connection, models, name, limit, names_each)
+        with self._read() as connection:
+            return families(connection, model, only, limit, names_each)
 
     def diff(
         self,
@@ -320,9 +308,6 @@ class Catalog:
         `probe` and `text` are as for `diff`. A text that they find makes the answer for `data` no.
         """
         from catalog.compare.compat import compat
-        from catalog.queries.fits import fits
-        from catalog.queries.targets.objects import objects_saved
-        from catalog.queries.targets.paths import one_model
 
         one_of("use", use, get_args(records.Use))
         check_numbers(least=0, limit=limit)
@@ -330,9 +315,13 @@ class Catalog:
             return self._compared(a, b, partial(compat, use=use), probe, text)
         if probe or text is not None:
             raise UsageError("--probe and --text compare two models. Name the second.")
+        from catalog.queries.fits import fits
+        from catalog.queries.targets.lookup import one_model
+        from catalog.queries.targets.objects import objects_saved
+
         with objects_saved(a) as (target,):
-            first = one_model(self._database, target)
-        with self._database.read() as connection:
+            first = one_model(self._file, target)
+        with self._read() as connection:
             return fits(connection, first, use, limit)
 
     def encode(
@@ -353,7 +342,7 @@ class Catalog:
         from catalog.queries.splittable import checked_options, models_to_split
 
         check_text(text)
-        models = models_to_split(self._database, checked_options(model, engine, timeout))
+        models = models_to_split(self._file, checked_options(model, engine, timeout))
         return encode(self._splitter(), models, text, engine, bool(special), timeout)
 
     def count(
@@ -374,7 +363,7 @@ class Catalog:
 
         if not files:
             raise UsageError("Say which text files to count.")
-        models = models_to_split(self._database, checked_options(model, engine, timeout))
+        models = models_to_split(self._file, checked_options(model, engine, timeout))
         paths = [os.fspath(file) for file in files]
         return count(self._splitter(), models, paths, engine, timeout, progress)
 
@@ -410,7 +399,7 @@ class Catalog:
         settings = project_settings(config)
         with objects_saved(base, *targets) as (saved_base, *saved):
             return check(
-                self._database,
+                self._file,
                 saved,
                 settings,
                 base=saved_base,
@@ -426,13 +415,13 @@ class Catalog:
 
     def rules(self, name: str | None = None) -> Listing[records.Rule]:
         """The rules of `check`, or the one with this name. It needs no catalog."""
-        from catalog.queries.check.run import rules
+        from catalog.queries.rules import rules
 
         return rules(name)
 
     def sql(
         self,
-        query: str | Executable,
+        query: str | Statement,
         parameters: Mapping[str, Any] | Sequence[Any] = (),
         *,
         timeout: float | None = None,
@@ -455,7 +444,7 @@ class Catalog:
         """How much the catalog holds."""
         from catalog.queries.stats import stats
 
-        with self._database.read() as connection:
+        with self._read() as connection:
             return stats(connection, self.path)
 
     def log(
@@ -468,7 +457,7 @@ class Catalog:
         from catalog.queries.log import log
 
         check_numbers(least=0, limit=limit)
-        with self._database.read() as connection:
+        with self._read() as connection:
             return log(connection, model, since, limit)
 
     def remove(self, *models: str) -> Listing[str]:
@@ -478,7 +467,7 @@ class Catalog:
         """
         from catalog.queries.removal import remove
 
-        with self._database.write(create=False) as connection, transaction(connection):
+        with self._change() as connection:
             return remove(connection, models)
 
     def trim(
@@ -495,38 +484,49 @@ class Catalog:
             raise UsageError(
                 "Say which versions stay, with --keep or --before. --keep 0 drops all."
             )
-        with self._database.write(create=False) as connection, transaction(connection):
+        with self._change() as connection:
             return trim(connection, model, keep or 0, before)
 
     def export(
         self,
         folder: _Path,
         *,
-        format: Literal["parquet", "csv", "jsonl"] = "parquet",
+        format: ExportFormat = "parquet",
         raw: bool = False,
     ) -> Listing[records.ExportedFile]:
         """Write the public views to a folder, a file each. `raw` leaves CSV text unguarded."""
         from catalog.queries.export import export
 
-        one_of("format", format, ("parquet", "csv", "jsonl"))
-        with self._database.read() as connection:
+        one_of("format", format, get_args(ExportFormat))
+        with self._read() as connection:
             return export(connection, Path(folder), format, raw)
+
+    def _read(self) -> AbstractContextManager["Connection"]:
+        return self._file.database.read()
+
+    @contextmanager
+    def _change(self) -> Iterator["Connection"]:
+        """Open an existing catalog for one transaction."""
+        from catalog.db.engine import transaction
+
+        with self._file.database.write(create=False) as connection, transaction(connection):
+            yield connection
 
     def _compared(
         self, a: _Model, b: _Model, compare: Callable[..., _Answer], probe: bool, text: _Path | None
     ) -> _Answer:
+        from catalog.queries.targets.lookup import two_models
         from catalog.queries.targets.objects import objects_saved
-        from catalog.queries.targets.paths import two_models
 
         with objects_saved(a, b) as (first, second):
-            models = two_models(self._database, first, second)
+            models = two_models(self._file, first, second)
             found = compare(*models)
             if not probe and text is None:
                 return found
             from catalog.queries.probe import probed
 
             targets = first, second
-            return probed(found, self._database, self._splitter(), targets, models, probe, text)
+            return probed(found, self._file, self._splitter(), targets, models, probe, text)
 
     def _splitter(self) -> "Splitter":
         from catalog.loaders.engines.splitter import Splitter
@@ -535,11 +535,11 @@ class Catalog:
             self._started_splitter = self._started_splitter or Splitter()
             return self._started_splitter
 
-    def _stream(self, start: Callable[[Connection], Stream[T]]) -> Stream[T]:
+    def _stream(self, start: Callable[["Connection"], Stream[T]]) -> Stream[T]:
         """Start a query now, so that mistakes show at once, and hold its snapshot to the end."""
 
         def run() -> Iterator[Any]:
-            with self._database.read() as connection:
+            with self._read() as connection:
                 inner = start(connection)
                 try:
                     yield inner

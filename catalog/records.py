@@ -6,13 +6,19 @@ Wherever a field is None, the fact is unknown or there is no such thing; it is n
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from catalog.core import choices, tokenizer
+from catalog.core.choices import RoleSource, SharedBy
 from catalog.core.record import Record as _Shown
-from catalog.core.tokenizer import DeclaredId, Role, Status
 
-Use = Literal["data", "merge", "distill", "llama.cpp", "vllm", "transformers"]
+# These are public here, and defined in `core` because the layers below use them too.
+Role = tokenizer.Role
+DeclaredId = tokenizer.DeclaredId
+Status = tokenizer.Status
+Use = choices.Use
+EngineName = choices.EngineName
+EngineChoice = choices.EngineChoice
+
 Answer = Literal["yes", "no", "unknown"]
-EngineName = Literal["transformers", "tokenizers", "llama.cpp"]
-EngineChoice = Literal[EngineName, "all"]
 DiffVerdict = Literal["identical", "same-ids", "extended", "different-ids", "unknown"]
 EventKind = Literal["added", "changed", "moved", "removed"]
 Section = Literal["roles", "flags", "merges", "pipeline", "sizes", "settings", "declared_ids"]
@@ -248,8 +254,8 @@ class Shared(_Shown):
     """The groups that share a role's id, and how many models are in no group."""
 
     role: str
-    by: Literal["id", "token"]
-    source: Literal["tokenizer", "config", "generation"]
+    by: SharedBy
+    source: RoleSource
     groups: tuple[Group, ...]
     alone: int
     none: int

@@ -33,7 +33,7 @@ _WORDS = {
     "Mapping": "a dict",
     "Callable": "a function",
     "Executor": "a concurrent.futures.Executor",
-    "Executable": "a SQLAlchemy statement",
+    "Statement": "a SQLAlchemy statement",
     "TokenizerObject": "an object with save_pretrained",
     "NoneType": "None",
 }
@@ -44,6 +44,16 @@ class TokenizerObject(Protocol):
     """A tokenizer in memory, such as one of transformers."""
 
     def save_pretrained(self, folder: str, /) -> object: ...
+
+
+@runtime_checkable
+class Statement(Protocol):
+    """A SQLAlchemy statement. It is recognised by its members, to spare importing SQLAlchemy."""
+
+    @property
+    def is_select(self) -> bool: ...
+
+    def get_execution_options(self) -> object: ...
 
 
 def with_checked_arguments(cls: C) -> C:

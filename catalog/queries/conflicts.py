@@ -2,13 +2,14 @@
 
 import heapq
 from itertools import chain, islice
-from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
+from catalog.core.choices import ConflictsBy
 from catalog.core.text import natural_key
 from catalog.db.tables import model, token_entry, token_list, token_set_list
 from catalog.queries.common import IS_ADDED, among, grouped, plain_rows
+from catalog.queries.targets.names import some_models
 from catalog.records import Conflict
 from catalog.results import Listing
 
@@ -17,11 +18,12 @@ _entry = token_entry.c
 
 def conflicts(
     connection: Connection,
-    by: Literal["token", "id"],
-    models: ColumnElement[bool] | None,
+    by: ConflictsBy,
+    pattern: str | None,
     limit: int | None,
     names_each: int | None,
 ) -> Listing[Conflict]:
+    models = None if pattern is None else some_models(connection, pattern)
     key, other = (_entry.token, _entry.id) if by == "token" else (_entry.id, _entry.token)
     names = select(model.c.token_set_id, model.c.name)
     links = select(token_set_list.c.list_id, token_set_list.c.set_id).join(token_list)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
+from catalog.core.choices import EngineChoice
 from catalog.loaders.engines.model import Splittable
 from catalog.loaders.engines.passages import blocks, text_files
 from catalog.loaders.engines.splitter import Outcome, Splitter
-from catalog.records import Count, EngineChoice
+from catalog.records import Count
 from catalog.results import Listing
 
 _HARMLESS_LOSS = 0.001

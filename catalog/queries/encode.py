@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import asdict
 
+from catalog.core.choices import EngineChoice
 from catalog.loaders.engines.model import Splittable
 from catalog.loaders.engines.splitter import Splitter
-from catalog.records import Encoding, EngineChoice
+from catalog.records import Encoding
 from catalog.results import Listing
 
 

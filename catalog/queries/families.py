@@ -7,13 +7,14 @@ from collections.abc import Container
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, or_, select
+from sqlalchemy import Connection, bindparam, func, or_, select
 from xxhash import xxh3_128, xxh3_128_digest
 
 from catalog.core.vocabulary import Vocabulary
 from catalog.db.counts import count_rows
 from catalog.db.load import VOCABULARIES
 from catalog.db.tables import model, vocabulary
+from catalog.queries.targets.names import full_name, some_models
 from catalog.records import Family
 from catalog.results import Listing
 
@@ -29,13 +30,15 @@ class _Node:
 
 def families(
     connection: Connection,
-    models: ColumnElement[bool],
     name: str | None,
+    pattern: str | None,
     limit: int | None,
     names_each: int | None,
 ) -> Listing[Family]:
-    """The trees that these models make. With a name, only the tree that holds that model."""
+    """List the trees of the models that `pattern` picks, or only the tree that holds `name`."""
+    models = some_models(connection, pattern)
     if name is not None:
+        name = full_name(connection, name)
         models = or_(models, model.c.name == name)
     per_vocabulary = select(model.c.vocabulary, func.count()).group_by(model.c.vocabulary)
     sizes = dict(connection.execute(per_vocabulary.where(models)).all())

@@ -12,6 +12,7 @@ from catalog.compare.tokens_by_id import ComparableBase, Flags, Listed, TokensBy
 from catalog.compare.uses.network import KIND_KEYS, SIZE_KEYS, Network, describing_kind, network_in
 from catalog.compare.uses.traits import TRAIT_COLUMNS, Traits
 from catalog.compare.uses.verdicts import judge
+from catalog.core.choices import Use
 from catalog.core.model import NamedModel
 from catalog.core.tokenizer import FLAGS
 from catalog.core.vocabulary import Vocabulary
@@ -28,7 +29,7 @@ from catalog.db.tables import (
     token_set_list,
 )
 from catalog.queries.common import VOCABULARY_IS_USED, among, count_incomplete, grouped, plain_rows
-from catalog.records import Fit, Use, Verdict
+from catalog.records import Fit, Verdict
 from catalog.results import Listing
 
 _Kind = tuple[str, bool, str | None]

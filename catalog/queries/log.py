@@ -9,7 +9,7 @@ from catalog.core.text import storable
 from catalog.db.counts import count_rows
 from catalog.db.tables import event
 from catalog.db.times import utc_text
-from catalog.queries.targets.names import globbed, is_glob, is_logged, name_meant
+from catalog.queries.targets.names import globbed, is_glob, is_logged, logged_name
 from catalog.records import Event
 from catalog.results import Listing
 
@@ -36,10 +36,3 @@ def of_models(connection: Connection, text: str | None) -> ColumnElement[bool]:
     if is_glob(text) and not is_logged(connection, text):
         return globbed(event.c.model, storable(text))
     return event.c.model == logged_name(connection, text)
-
-
-def logged_name(connection: Connection, text: str) -> str:
-    """Like `name_meant`, but a removed model has its history too."""
-    if is_logged(connection, text):
-        return storable(text)
-    return name_meant(connection, text, or_removed=True)

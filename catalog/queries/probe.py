@@ -11,8 +11,8 @@ from catalog.compare.probing.search import Search
 from catalog.compare.probing.verdicts import bears_on_data, probed_compat, probed_diff
 from catalog.compare.token_runs import token_changes
 from catalog.core.model import NamedModel
-from catalog.db.engine import Database
 from catalog.loaders.engines.splitter import Splitter
+from catalog.queries.catalog_file import CatalogFile
 from catalog.queries.splittable import one_to_split
 from catalog.queries.targets.paths import Target
 from catalog.records import Compat, Diff
@@ -22,7 +22,7 @@ Found = TypeVar("Found", Diff, Compat)
 
 def probed(
     found: Found,
-    database: Database,
+    catalog: CatalogFile,
     splitter: Splitter,
     targets: Sequence[Target],
     models: Sequence[NamedModel],
@@ -37,7 +37,7 @@ def probed(
         yield from () if file is None else lines_of(os.fspath(file))
         yield from probes(a, b, tokens) if with_probes else ()
 
-    pairs = engine_pairs(splitter, *(one_to_split(database, target) for target in targets))
+    pairs = engine_pairs(splitter, *(one_to_split(catalog, target) for target in targets))
     if isinstance(found, Diff):
         return probed_diff(found, *Search(pairs, lambda _: True).run(batches()))
     return probed_compat(found, *Search(pairs, bears_on_data(a, b, tokens)).run(batches()))

@@ -2,20 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, Subquery, exists, func, null, or_, select
 
 from catalog import views
+from catalog.core.choices import RoleSource, SharedBy
 from catalog.core.text import first_few, printable
 from catalog.core.tokenizer import MAIN_ROLES, STANDARD_ROLES
 from catalog.db.counts import count_answer, count_rows
 from catalog.db.tables import model, model_declared_id, model_file, role_entry
 from catalog.errors import UsageError
 from catalog.queries.common import among
+from catalog.queries.targets.names import full_name, some_models
 from catalog.records import Group, Meaning, Member, Shared, UnknownGroup
-
-Origin = Literal["tokenizer", "config", "generation"]
 
 _USUAL_ROLES = (*STANDARD_ROLES, "additional", "decoder_start")
 _CONFIGS = {
@@ -41,13 +41,15 @@ def checked_role(connection: Connection, text: str) -> str:
 def shared(
     connection: Connection,
     role: str,
-    by: Literal["id", "token"],
-    origin: Origin,
-    models: ColumnElement[bool],
+    by: SharedBy,
+    origin: RoleSource,
+    pattern: str | None,
     with_model: str | None,
     only_id: int | None,
     limit: int | None,
 ) -> Shared:
+    with_model = None if with_model is None else full_name(connection, with_model)
+    role, models = checked_role(connection, role), some_models(connection, pattern)
     if with_model is not None:
         models = or_(models, model.c.name == with_model)
     said = _by_tokenizer(role, by) if origin == "tokenizer" else _by_config(role, origin)
@@ -97,7 +99,7 @@ def shared(
 
 
 def _meanings(
-    connection: Connection, claims: Subquery, by: str, keys: list[Any], origin: Origin
+    connection: Connection, claims: Subquery, by: str, keys: list[Any], origin: RoleSource
 ) -> dict[Any, tuple[Meaning, ...]]:
     if origin == "tokenizer":
         pairs = select(claims.c.id, claims.c.token, func.count())

@@ -9,6 +9,7 @@ from sqlalchemy import select, true
 
 from catalog.core.arguments import one_of
 from catalog.core.candidate import Candidate, Refusal
+from catalog.core.choices import EngineChoice
 from catalog.core.decoding import DecodeCache
 from catalog.core.text import printable, storable
 from catalog.db.change_keys import files_are_unchanged
@@ -17,10 +18,13 @@ from catalog.db.tables import model, model_file, token_set, vocabulary
 from catalog.errors import CatalogError, UsageError
 from catalog.formats.decode_cache import RecentDecodes
 from catalog.loaders.engines.model import Splittable, splittable
+from catalog.queries.catalog_file import CatalogFile
 from catalog.queries.common import among
 from catalog.queries.targets.current_files import PLACE, find_again
-from catalog.queries.targets.paths import Target, model_at, models_at, stored_name, stored_names
-from catalog.records import EngineChoice
+from catalog.queries.targets.lookup import is_stored, stored_and_paths
+from catalog.queries.targets.names import names_meant
+from catalog.queries.targets.paths import Target, model_at, models_at
+from catalog.queries.targets.versions import find_version
 from catalog.sources import is_remote
 
 _LONGEST_TIMEOUT = 86_400
@@ -40,12 +44,14 @@ def checked_options(
     return targets
 
 
-def models_to_split(database: Database, targets: Sequence[Target]) -> list[Splittable]:
+def models_to_split(catalog: CatalogFile, targets: Sequence[Target]) -> list[Splittable]:
     """Those that some names, globs or paths stand for, or else the whole catalog."""
-    meant = [(os.fspath(target), stored_names(database, target)) for target in targets]
-    names = {name for _, stored in meant for name in stored or ()}
-    paths = [path for path, stored in meant if not stored]
-    found = _stored(database, names or None) if names or not targets else []
+    texts, paths = stored_and_paths(catalog, targets)
+    found = []
+    if texts or not targets:
+        with catalog.database.read() as connection:
+            names = {name for text in texts for name in names_meant(connection, text)}
+        found = _stored(catalog.database, names or None)
     for read in models_at(paths) if paths else ():
         if isinstance(read, Refusal):
             found.append(Splittable(name=storable(read.path), problem=printable(read.cause)))
@@ -54,11 +60,13 @@ def models_to_split(database: Database, targets: Sequence[Target]) -> list[Split
     return found
 
 
-def one_to_split(database: Database, target: Target) -> Splittable:
+def one_to_split(catalog: CatalogFile, target: Target) -> Splittable:
     """The model that `one_model` gives."""
-    if name := stored_name(database, target):
+    if is_stored(catalog, target):
+        with catalog.database.read() as connection:
+            name = find_version(connection, os.fspath(target)).name
         past = Splittable(name=name, problem="the files of an earlier version are not kept")
-        return next(iter(_stored(database, [name])), past)
+        return next(iter(_stored(catalog.database, [name])), past)
     read = model_at(os.fspath(target))
     return splittable(storable(os.fspath(target)), read.candidate, read.model)
 

@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import Connection, Executable, TextClause, bindparam
 from sqlalchemy.exc import SQLAlchemyError
 
+from catalog.core.argument_types import Statement
 from catalog.core.text import printable
 from catalog.db.engine import driver_of, error_code
 from catalog.db.user_sql.authorizer import only_reads
@@ -55,7 +56,7 @@ class _Guard:
 
 
 def run_sql(
-    connection: Connection, query: str | Executable, parameters: Parameters, timeout: float | None
+    connection: Connection, query: str | Statement, parameters: Parameters, timeout: float | None
 ) -> Stream[Row]:
     if parameters and not isinstance(query, str) and not isinstance(parameters, Mapping):
         raise UsageError("A statement takes its parameters by name, in a dict.")
@@ -77,7 +78,7 @@ def run_sql(
 
 
 def _started(
-    connection: Connection, query: str | Executable, parameters: Parameters
+    connection: Connection, query: str | Statement, parameters: Parameters
 ) -> tuple[tuple[str, ...], Iterable[Any]]:
     """The names of the columns, and the rows."""
     if isinstance(query, str):
@@ -91,6 +92,6 @@ def _started(
         if isinstance(query, TextClause):
             lists = (name for name, value in named.items() if isinstance(value, list | tuple))
             query = query.bindparams(*(bindparam(name, expanding=True) for name in lists))
-        if (result := connection.execute(query, named)).returns_rows:
+        if (result := connection.execute(cast(Executable, query), named)).returns_rows:
             return tuple(result.keys()), result
     raise QueryError("There is no query to run.")

@@ -90,11 +90,13 @@ def test_conflicts_among_some_models(examples):
 
 
 def test_families_of_some_models(examples):
-    found = examples.families(model="acme/heron-[bc]*")
+    found = examples.families(only="acme/heron-[bc]*")
     assert [(f.size, f.models) for f in found] == [(2, ("acme/heron-base", "acme/heron-chat"))]
     assert found.unknown == 0
     assert examples.families(only="heron-chat")[0].models == ("acme/heron-chat",)
     assert examples.families(model="heron-chat")[0].size == 7
+    with pytest.raises(UnknownModelError, match="No model is named 'acme/\\*'"):
+        examples.families("acme/*")
 
 
 def test_check_takes_globs_and_refuses_one_that_matches_nothing(examples):

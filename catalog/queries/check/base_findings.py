@@ -23,18 +23,19 @@ def update_base_findings(connection: Connection) -> None:
     if not connection.scalar(select(exists().where(model.c.base_model.is_not(None)))):
         return
     from catalog.queries.check import fine_tunes
+    from catalog.queries.check.base_check import base_loader, has_closed_weights
 
     before = dict(plain_rows(connection, select(*base_comparison.c["model_id", "digest"])))
     state_of = cache(partial(_state_of, connection))
     outdated, comparisons = [], {}
     for tuned, found in fine_tunes.adapters_with_bases(connection, None):
         base_id, base_state = state_of(found)
-        facts = (tuned.facts, fine_tunes.has_closed_weights(tuned.path), base_id, base_state)
+        facts = (tuned.facts, has_closed_weights(tuned.path), base_id, base_state)
         digest = digest_of(reader_version() + repr(facts).encode())
         if before.get(tuned.id) != digest:
             outdated.append((tuned, found))
             comparisons[tuned.id] = Comparison(tuned.id, base_id, _path_here(tuned), digest)
-    load = fine_tunes.base_loader(partial(_load, connection))
+    load = base_loader(partial(_load, connection))
     for tuned, diagnostics in fine_tunes.compare_stored(connection, outdated, load):
         store_base_findings(connection, comparisons[tuned.id], diagnostics)
 

@@ -8,14 +8,11 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from catalog.core.model import Model, NamedModel
-from catalog.core.text import printable, storable
-from catalog.db.engine import Database
-from catalog.db.tables import alias
-from catalog.errors import NoCatalogError, SourceError, StorageError
-from catalog.queries.targets.current_files import repointed_aliases, stored_models
-from catalog.queries.targets.names import names_by_identity
+from catalog.errors import NoCatalogError, StorageError
+from catalog.queries.catalog_file import CatalogFile
+from catalog.queries.targets.lookup import is_stored
 from catalog.queries.targets.objects import name_of
-from catalog.queries.targets.paths import Target, model_at, one_model, stored_name
+from catalog.queries.targets.paths import Target, model_at
 from catalog.sources import is_remote
 from catalog.sources.bases import cached_snapshot, holds_a_model, untokenized_files
 from catalog.sources.hub.address import DEFAULT_BRANCH, HUB_START, repository_address
@@ -25,19 +22,11 @@ Found = str | Path
 """A stored model's name, or a folder."""
 
 
-def base_model(database: Database, target: Target) -> NamedModel:
-    """Like `one_model`, but a stored model is read again if its files have changed."""
-    if not (stored := stored_name(database, target)):
-        return NamedModel(name_of(target), base_at(os.fspath(target)))
-    with database.read() as connection:
-        # An alias whose link has moved no longer stands for that model.
-        [name] = repointed_aliases(connection, alias.c.name == storable(str(target))) or [stored]
-        now = next(stored_models(connection, [name]), None)
-    if now and now.problem and name != stored:
-        raise SourceError(printable(f"{name}: {now.problem}"))
-    if now is None or now.to_read is None or is_remote(now.path):
-        return one_model(database, target)
-    return NamedModel(name, model_at(now.to_read.path).model)
+def base_model(catalog: CatalogFile, target: Target) -> NamedModel:
+    """Load a base from its path or the catalog. A stored one is read again if it has changed."""
+    if is_stored(catalog, target):
+        return catalog.stored.load_up_to_date(os.fspath(target))
+    return NamedModel(name_of(target), base_at(os.fspath(target)))
 
 
 def base_at(path: str) -> Model:
@@ -49,10 +38,11 @@ def base_at(path: str) -> Model:
     return model_at(path).model
 
 
-def identities_in(database: Database) -> dict[str, str]:
-    """Each stored model's name by its identity. Checking a path needs no catalog."""
-    with suppress(NoCatalogError, StorageError), database.read() as connection:
-        return names_by_identity(connection)
+def identities_in(catalog: CatalogFile) -> dict[str, str]:
+    """Return each stored model's name by its identity, or nothing if there is no catalog."""
+    if os.path.exists(catalog.path):
+        with suppress(NoCatalogError, StorageError):
+            return catalog.stored.names_by_identity()
     return {}
 
 

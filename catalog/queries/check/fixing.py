@@ -3,19 +3,16 @@
 import shlex
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import select
-
 from catalog.checks.fix import CannotFix
 from catalog.checks.fix.fixer import Fixer
 from catalog.checks.fix.ownership import refuse_elsewhere
 from catalog.core.text import printable
-from catalog.db.engine import Database
-from catalog.db.tables import model
 from catalog.errors import UsageError
+from catalog.queries.catalog_file import CatalogFile
 
 
 def fixer_of(
-    database: Database,
+    catalog: CatalogFile,
     names: Collection[str],
     paths: Sequence[str],
     *,
@@ -25,8 +22,7 @@ def fixer_of(
 ) -> Fixer:
     if names:
         name = min(names)
-        with database.read() as connection:
-            path = connection.scalars(select(model.c.path).where(model.c.name == name)).one()
+        path = catalog.stored.path_of(name)
         try:
             refuse_elsewhere(path)
         except CannotFix as cause:

@@ -1,10 +1,31 @@
 """The findings that say what was not checked, so that it does not pass in silence."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 
+from catalog.checks.project.checkout import CheckedModel
+from catalog.checks.project.selection import Selection
+from catalog.checks.registry import rules_by_name
 from catalog.core.candidate import Refusal
 from catalog.core.model import NOT_CHECKED, SEVERITIES, Diagnostic, Gap
 from catalog.core.text import first_few, printable, storable
+from catalog.records import Finding
+
+_NO_ROWS = Diagnostic(
+    file=None,
+    key=None,
+    message="No config.json or weight file says how many rows its embedding has.",
+    fix="check it together with its config.json",
+    hides="rows",
+)
+_NO_BASE = Diagnostic(
+    file=None,
+    key=None,
+    message="No base is given, and it is not an adapter that records one.",
+    fix="give the base with --base",
+    hides="base",
+)
+# The name under which a message speaks of all the rules that a severity selects.
+_SELECTED_BY_SEVERITY = "the selected rules"
 
 
 def _not_checked(kind: str, message: str, fix: str, file: str | None = None) -> Diagnostic:
@@ -13,7 +34,7 @@ def _not_checked(kind: str, message: str, fix: str, file: str | None = None) -> 
     return Diagnostic(rule=NOT_CHECKED, file=file, key=None, message=text, fix=fix, evidence=kind)
 
 
-def unsearched(refusal: Refusal) -> Diagnostic:
+def path_not_read(refusal: Refusal) -> Diagnostic:
     """For a folder, a file or a link within a target."""
     message = f"It was not checked: {storable(refusal.cause).rstrip('.')}."
     return _not_checked(
@@ -21,7 +42,7 @@ def unsearched(refusal: Refusal) -> Diagnostic:
     )
 
 
-def unreachable(cause: str) -> Diagnostic:
+def files_not_found(cause: str) -> Diagnostic:
     """For a stored model whose files have to be looked at, and cannot be."""
     message = f"It could not be checked as it is now: {cause.rstrip('.')}."
     return _not_checked(
@@ -29,43 +50,53 @@ def unreachable(cause: str) -> Diagnostic:
     )
 
 
-class SelectedRules:
-    """Tells which of the selected rules a model gives no chance to run."""
+class SkippedRules:
+    """Finds the rules that were selected but could not run on a model.
 
-    def __init__(self, select: Sequence[str]) -> None:
+    Whoever selects a rule and gets no finding would otherwise take the model for sound.
+    """
+
+    def __init__(self, selection: Selection, run_has_base: bool) -> None:
+        self._selection = selection
+        self._run_has_base = run_has_base
         self._needs: dict[str, tuple[Gap, ...]] = {}
-        if select:
-            from catalog.checks.registry import rules_by_name
-
+        if select := selection.select:
             known = rules_by_name()
             self._needs = {name: known[name].needs for name in select if name in known}
         if "error" not in select and not set(select).isdisjoint(SEVERITIES):
-            self._needs["the selected rules"] = ("files",)
+            self._needs[_SELECTED_BY_SEVERITY] = ("files",)
 
-    def __bool__(self) -> bool:
-        return bool(self._needs)
-
-    def hindered(self, causes: Iterable[Diagnostic], ignored: Collection[str]) -> Diagnostic | None:
-        """The finding for the first of these causes that hides what a selected rule needs."""
-        for cause in causes:
-            rules = [name for name, needs in self._needs.items() if cause.hides in needs]
-            if rules := [name for name in rules if name not in (cause.rule, *ignored)]:
-                message = f"It was not checked by {first_few(rules)}. {cause.message}"
+    def finding_for(
+        self, origin: CheckedModel, diagnostics: Sequence[Diagnostic], has_rows: bool
+    ) -> Diagnostic | None:
+        """Return a not-checked finding for the first unnoticed cause that stops a selected rule."""
+        if not self._needs:
+            return None
+        ignored = self._selection.ignored_for(origin)
+        for cause in self._causes(diagnostics, has_rows):
+            stopped = [name for name, needs in self._needs.items() if cause.hides in needs]
+            stopped = [name for name in stopped if name not in (cause.rule, *ignored)]
+            if stopped and self._would_go_unnoticed(origin, cause):
+                message = f"It was not checked by {first_few(stopped)}. {cause.message}"
                 return _not_checked(str(cause.hides), message, cause.fix, cause.file)
         return None
 
+    def _causes(self, diagnostics: Sequence[Diagnostic], has_rows: bool) -> list[Diagnostic]:
+        """Return what keeps some rules from running. An unreadable file explains all the rest."""
+        causes = [diagnostic for diagnostic in diagnostics if diagnostic.hides]
+        if unreadable := [cause for cause in causes if cause.hides == "files"]:
+            return unreadable
+        if not has_rows:
+            causes.append(_NO_ROWS)
+        # Most models are not fine-tunes, so a base counts as missing only if the run has none.
+        if not self._run_has_base:
+            causes.append(_NO_BASE)
+        return causes
 
-NO_ROWS = Diagnostic(
-    file=None,
-    key=None,
-    message="No config.json or weight file says how many rows its embedding has.",
-    fix="check it together with its config.json",
-    hides="rows",
-)
-NO_BASE = Diagnostic(
-    file=None,
-    key=None,
-    message="No base is given, and it is not an adapter that records one.",
-    fix="give the base with --base",
-    hides="base",
-)
+    def _would_go_unnoticed(self, origin: CheckedModel, cause: Diagnostic) -> bool:
+        """Return whether the cause is neither reported as an error, nor ignored, nor accepted."""
+        finding = Finding(model=origin.name, **cause.reported())
+        if cause.rule and finding.severity == "error" and self._selection.looks_for(finding):
+            return False
+        is_ignored = finding.rule in self._selection.ignored_for(origin)
+        return not is_ignored and bool(self._selection.not_accepted(origin, [finding]))

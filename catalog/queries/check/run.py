@@ -3,32 +3,29 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from catalog.checks.project.baseline import Baseline
 from catalog.checks.project.checkout import CheckedModel
 from catalog.checks.project.selection import Selection
 from catalog.checks.project.settings import ProjectSettings
 from catalog.core.arguments import one_of
-from catalog.core.model import SEVERITIES, Diagnostic
+from catalog.core.model import SEVERITIES
 from catalog.core.text import storable
-from catalog.db.engine import Database
 from catalog.errors import CatalogError, SourceError, UsageError
-from catalog.queries.check.checked import Checked, of_object, of_paths, of_stored
-from catalog.queries.check.not_checked import NO_BASE, NO_ROWS, SelectedRules
-from catalog.queries.targets.current_files import names_to_check
+from catalog.queries.catalog_file import CatalogFile
+from catalog.queries.check.base_check import BaseCheck
+from catalog.queries.check.checked import Checked, of_object, of_paths
+from catalog.queries.check.not_checked import SkippedRules
+from catalog.queries.targets.lookup import stored_and_paths
 from catalog.queries.targets.objects import SavedObject
-from catalog.queries.targets.paths import Target, models_at, stored_names
-from catalog.records import Finding, Rule
-from catalog.results import AfterFix, Findings, Listing
+from catalog.queries.targets.paths import Target, models_at
+from catalog.records import Finding
+from catalog.results import AfterFix, Findings
 from catalog.sources.real_paths import real_path
-
-if TYPE_CHECKING:
-    from catalog.queries.check.fine_tunes import BaseCheck
 
 
 def check(
-    database: Database,
+    catalog: CatalogFile,
     targets: Sequence[Target],
     settings: ProjectSettings,
     *,
@@ -52,30 +49,31 @@ def check(
     selection = Selection(settings, select, ignore, to_read)
 
     objects = [target for target in targets if isinstance(target, SavedObject)]
-    named = (target for target in targets if target not in objects)
-    meant = [(os.fspath(t), stored_names(database, t, names_to_check)) for t in named]
-    names = {name for _, stored in meant for name in stored or ()}
-    paths = [path for path, stored in meant if not stored]
+    texts, paths = stored_and_paths(catalog, (t for t in targets if t not in objects))
+    names = catalog.stored.names_to_check(texts) if texts else set()
 
-    against_base = _base_check(database, base, settings)
+    base_check = _base_check(catalog, base, settings)
     fixer = None
     if fix or diff:
         from catalog.queries.check.fixing import fixer_of
 
         if objects:
             raise UsageError(f"{objects[0].name} is an object, and a fix works on files. Save it.")
-        fixer = fixer_of(database, names, paths, unsafe=unsafe_fixes, dry=diff, hook=hook)
+        fixer = fixer_of(catalog, names, paths, unsafe=unsafe_fixes, dry=diff, hook=hook)
 
     checked: list[Checked] = []
     if names or not targets:
-        checked += of_stored(database, names or None, against_base, bool(to_read or to_write))
-    paths += _namesakes([text for text, stored in meant if stored], checked)
-    checked += of_paths(paths, against_base, selection, fixer)
-    checked += (of_object(saved, against_base) for saved in objects)
+        from catalog.queries.check.stored import of_stored
+
+        with_values = bool(to_read or to_write)
+        checked += of_stored(catalog.database, names or None, base_check, with_values)
+    paths += _paths_of_other_models(texts, checked)
+    checked += of_paths(paths, base_check, selection, fixer)
+    checked += (of_object(saved, base_check) for saved in objects)
     if not checked:
         raise UsageError("The catalog has no models, so nothing was checked. Give a path.")
 
-    chosen = list(_chosen(checked, selection, against_base.has_met_a_base))
+    chosen = list(_chosen(checked, selection, base_check.has_met_a_base))
     left = []
     if to_write:
         to_write.accept(chosen, selection.looks_for)
@@ -92,7 +90,7 @@ def check(
     return AfterFix(findings, fixer.mends, fixer.problems, fixer.patch) if fixer else findings
 
 
-def _namesakes(names: Sequence[str], stored: Sequence[Checked]) -> Iterator[str]:
+def _paths_of_other_models(names: Sequence[str], stored: Sequence[Checked]) -> Iterator[str]:
     """The names that are also paths of other models. Either may be meant, so both are checked."""
     places = {each.origin.path for each in stored}
     for name in filter(os.path.exists, names):
@@ -103,38 +101,16 @@ def _namesakes(names: Sequence[str], stored: Sequence[Checked]) -> Iterator[str]
 
 
 def _chosen(
-    checked: Iterable[Checked], selection: Selection, has_base: bool
+    checked: Iterable[Checked], selection: Selection, run_has_base: bool
 ) -> Iterator[tuple[CheckedModel, list[Finding]]]:
-    """Each model's selected findings, and one more where a selected rule could not run."""
-    selected = SelectedRules(selection.select)
+    """Yield each model's selected findings, with one more where a selected rule could not run."""
+    skipped = SkippedRules(selection, run_has_base)
     for each in checked:
-        if selected and each.was_checked:
-            causes = (c for c in _gaps(each, has_base) if _is_silent(selection, each.origin, c))
-            if gap := selected.hindered(causes, selection.ignored_for(each.origin)):
-                each = each.with_finding(gap)
+        if each.was_checked and (
+            not_checked := skipped.finding_for(each.origin, each.diagnostics, each.has_rows)
+        ):
+            each = each.with_finding(not_checked)
         yield each.origin, selection.chosen(each.origin, each.findings)
-
-
-def _gaps(checked: Checked, run_has_base: bool) -> list[Diagnostic]:
-    """What keeps some rules from running on a model. An unreadable file explains the rest."""
-    gaps = [diagnostic for diagnostic in checked.diagnostics if diagnostic.hides]
-    if unreadable := [gap for gap in gaps if gap.hides == "files"]:
-        return unreadable
-    if not checked.has_rows:
-        gaps.append(NO_ROWS)
-    # Most models are no fine-tunes, so a base is missed only if the whole run has none.
-    if not run_has_base:
-        gaps.append(NO_BASE)
-    return gaps
-
-
-def _is_silent(selection: Selection, origin: CheckedModel, cause: Diagnostic) -> bool:
-    """Whether a gap would go unnoticed: it is not reported as an error, ignored or accepted."""
-    finding = Finding(model=origin.name, **cause.reported())
-    if cause.rule and finding.severity == "error" and selection.looks_for(finding):
-        return False
-    is_ignored = finding.rule in selection.ignored_for(origin)
-    return not is_ignored and bool(selection.not_accepted(origin, [finding]))
 
 
 def _require_known(words: list[str], settings: ProjectSettings) -> None:
@@ -147,20 +123,10 @@ def _require_known(words: list[str], settings: ProjectSettings) -> None:
             one_of("rule or severity", word, known)
 
 
-def _base_check(database: Database, base: Target | None, settings: ProjectSettings) -> "BaseCheck":
-    from catalog.queries.check.fine_tunes import BaseCheck
-
+def _base_check(catalog: CatalogFile, base: Target | None, settings: ProjectSettings) -> BaseCheck:
     if base is not None or settings.base is None:
-        return BaseCheck(database, base)
+        return BaseCheck(catalog, base)
     try:
-        return BaseCheck(database, settings.base_target())
+        return BaseCheck(catalog, settings.base_target())
     except CatalogError as error:
         raise settings.error("base", error) from None
-
-
-def rules(name: str | None) -> Listing[Rule]:
-    from catalog.checks.registry import rules_by_name
-
-    known = rules_by_name()
-    chosen = known if name is None else [one_of("rule", name, known)]
-    return Listing([known[each].page() for each in chosen])

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 from sqlalchemy import Connection, Select, select
 
+from catalog.core.choices import ExportFormat
 from catalog.core.extras import require_extra
 from catalog.core.serialize.csv_text import write_csv
 from catalog.core.serialize.json_text import write_lines
@@ -18,14 +19,12 @@ from catalog.records import ExportedFile
 from catalog.results import Listing
 from catalog.sources.credentials import refuse_address
 
-Format = Literal["parquet", "csv", "jsonl"]
-
 # `tokens` would repeat a vocabulary for each of its models.
 _QUERIES = {name: select(view) for name, view in VIEWS.items() if name != "tokens"}
 
 
 def export(
-    connection: Connection, folder: Path, format: Format, raw: bool
+    connection: Connection, folder: Path, format: ExportFormat, raw: bool
 ) -> Listing[ExportedFile]:
     refuse_address(str(folder), "The folder of an export")
     if format == "parquet":
@@ -56,7 +55,7 @@ def export(
 
 
 def _write(
-    out: IO[bytes], connection: Connection, query: Select[Any], format: Format, raw: bool
+    out: IO[bytes], connection: Connection, query: Select[Any], format: ExportFormat, raw: bool
 ) -> int:
     """Returns the number of rows."""
     names = query.selected_columns.keys()

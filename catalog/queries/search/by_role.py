@@ -26,6 +26,8 @@ from catalog.db.tables import (
 from catalog.queries.common import IS_ADDED, TOKEN_COLUMNS, among, grouped, plain_rows
 from catalog.queries.deadline import Deadline
 from catalog.queries.search.matching import Wanted, matchers_by_spelling
+from catalog.queries.shared import checked_role
+from catalog.queries.targets.names import some_models
 from catalog.records import Token
 from catalog.results import Stream
 
@@ -35,9 +37,10 @@ Condition = ColumnElement[bool]
 
 
 def search_role(
-    connection: Connection, wanted: Wanted, flags: list[str], models: Condition, role: str
+    connection: Connection, wanted: Wanted, flags: list[str], pattern: str | None, role: str
 ) -> Stream[Token]:
-    """`flags` are those that must be set, and `models` picks the models to look in."""
+    """Search as `by_token.search` does, among the tokens that hold a role."""
+    models, role = some_models(connection, pattern), checked_role(connection, role)
     deadline = Deadline(wanted.timeout)
     holds = [_role.role == role, _role.token.is_not(None)]
     if wanted.id is not None:

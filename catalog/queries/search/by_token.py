@@ -27,6 +27,7 @@ from catalog.db.tables import (
 from catalog.queries.common import TOKEN_COLUMNS, among, count_incomplete, plain_rows
 from catalog.queries.deadline import Deadline
 from catalog.queries.search.matching import Matcher, Wanted, matchers_by_spelling
+from catalog.queries.targets.names import some_models
 from catalog.records import Token
 from catalog.results import Stream
 
@@ -38,9 +39,10 @@ _SCANS_KEPT = 32
 
 
 def search(
-    connection: Connection, wanted: Wanted, flags: list[str], models: Condition
+    connection: Connection, wanted: Wanted, flags: list[str], pattern: str | None
 ) -> Stream[Token]:
-    """`flags` are those that must be set, and `models` picks the models to look in."""
+    """Find the matching tokens that have all `flags` set, in the models that `pattern` picks."""
+    models = some_models(connection, pattern)
     deadline = Deadline(wanted.timeout)
     per_set = select(model.c.token_set_id, func.count()).where(models)
     by_set: dict[int, _Hits] = {}

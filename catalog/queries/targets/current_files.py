@@ -1,7 +1,6 @@
 """Finds the files that a stored model's name stands for now, which may have changed."""
 
 import os
-import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -10,13 +9,11 @@ from sqlalchemy import Connection, select
 
 from catalog.core.candidate import Candidate, Refusal
 from catalog.core.reader_version import reader_version
-from catalog.core.text import printable, storable
+from catalog.core.text import storable
 from catalog.db.change_keys import files_are_unchanged, reader_of
 from catalog.db.names import ALIASES
 from catalog.db.tables import alias, model
-from catalog.errors import UnknownModelError
 from catalog.queries.common import among
-from catalog.queries.targets.names import globbed, is_glob, names_meant
 from catalog.sources import discover, is_remote
 from catalog.sources.gone import leads_to
 from catalog.sources.real_paths import is_link
@@ -36,27 +33,12 @@ class _Place(NamedTuple):
 class StoredModel(NamedTuple):
     name: str
     path: str
-    has_rows: bool
-    """Whether its ids were compared with the size of its embedding."""
+    embedding_rows: int | None
+    is_gguf: bool
     to_read: Candidate | None = None
     """Its files, if they have changed or newer rules have not seen them."""
     problem: str | None = None
     """Why its files cannot be found."""
-
-
-def names_to_check(connection: Connection, text: str) -> Sequence[str]:
-    """Like `names_meant`, but an alias stands for itself once its link leads to another model."""
-    is_meant = alias.c.name == storable(text)
-    if exact := repointed_aliases(connection, is_meant):
-        return exact
-    names = names_meant(connection, text)
-    if is_glob(text):
-        return [*names, *repointed_aliases(connection, globbed(alias.c.name, storable(text)))]
-    # A run-1 that was never saved must not pass as run-10.
-    is_whole = re.search(rf"{re.escape(text)}(?!\d)", names[0], re.IGNORECASE)
-    if text[-1:].isdigit() and not is_whole and text.lower() in names[0].lower():
-        raise UnknownModelError(printable(f"No model is named '{text}'. Did you mean {names[0]}?"))
-    return names
 
 
 def repointed_aliases(connection: Connection, *where: Any) -> list[str]:
@@ -76,18 +58,13 @@ def stored_models(connection: Connection, names: Collection[str] | None) -> Iter
     to_find = [r for r in rows if not (is_remote(r.path) and _has_current_findings(r))]
     now = dict(zip((row.name for row in to_find), find_again(to_find), strict=True))
     for row in rows:
-        stored = StoredModel(row.name, row.path, has_rows(row))
+        stored = StoredModel(row.name, row.path, row.embedding_rows, row.is_gguf)
         if isinstance(found := now.get(row.name), str):
             yield stored._replace(problem=found)
         elif found is None or _is_as_stored(found, row):
             yield stored
         else:
             yield stored._replace(path=storable(found.path), to_read=found)
-
-
-def has_rows(facts: Any) -> bool:
-    """For a Tokenizer or a row of `model`. A GGUF file has a row for each of its tokens."""
-    return bool(facts.embedding_rows or facts.is_gguf)
 
 
 def _has_current_findings(row: Any) -> bool:

@@ -53,11 +53,6 @@ def is_glob(text: str) -> bool:
     return not _WILDCARDS.isdisjoint(text)
 
 
-def means_many(connection: Connection, text: str) -> bool:
-    """Whether to read the text as a glob where one model could be meant. A name may hold a `[`."""
-    return is_glob(text) and not connection.scalar(select(exists().where(_holds(storable(text)))))
-
-
 def full_name(connection: Connection, part: str) -> str:
     """The one model that has this name, was ingested from this path, or has this in its name."""
     meant = name_meant(connection, part)
@@ -71,6 +66,13 @@ def full_name(connection: Connection, part: str) -> str:
 def is_logged(connection: Connection, text: str) -> bool:
     """Whether it is a name, or once was."""
     return bool(connection.scalar(select(exists().where(event.c.model == storable(text)))))
+
+
+def logged_name(connection: Connection, text: str) -> str:
+    """Like `name_meant`, but a removed model has its history too."""
+    if is_logged(connection, text):
+        return storable(text)
+    return name_meant(connection, text, or_removed=True)
 
 
 def removed_model(connection: Connection, name: str) -> UnknownModelError:
@@ -193,7 +195,8 @@ def some_models(connection: Connection, pattern: str | None) -> ColumnElement[bo
 
 def names_meant(connection: Connection, text: str) -> Sequence[str]:
     """The matches of a glob, of which there must be some, or else the one model that is meant."""
-    if not means_many(connection, text):
+    # A part of a name may hold a `[`, and is then no glob.
+    if not is_glob(text) or connection.scalar(select(exists().where(_holds(storable(text))))):
         return [full_name(connection, text)]
     if names := connection.scalars(select(model.c.name).where(name_filter(connection, text))).all():
         return names

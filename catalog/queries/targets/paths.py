@@ -1,29 +1,20 @@
-"""Finds what is meant where a model can be given by its name or by its path.
-
-A full name wins, then a path that exists, then a part of a name. `./` forces the path.
-"""
+"""Reads the models at or under paths, without any catalog."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple, TypeVar
-
-from sqlalchemy import Connection
+from typing import NamedTuple
 
 from catalog.core.candidate import Candidate, Refusal, Scope
 from catalog.core.decoding import DecodeCache
-from catalog.core.model import Model, NamedModel
+from catalog.core.model import Model
 from catalog.core.text import first_few, printable, storable
-from catalog.db.engine import Database
-from catalog.errors import NoCatalogError, SourceError, StorageError
-from catalog.queries.targets.names import is_name, names_meant
-from catalog.queries.targets.objects import SavedObject, name_of, with_shared_settings
-from catalog.queries.targets.versions import find_version, load_named
+from catalog.errors import SourceError
+from catalog.sources import discover, is_remote, longer_names
+from catalog.sources.folders import lineage
+from catalog.sources.real_paths import real_path
 
-T = TypeVar("T")
 Target = str | os.PathLike[str]
-
-_PATH_STARTS = ("./", "../", f".{os.sep}", f"..{os.sep}")
 
 
 class ModelAt(NamedTuple):
@@ -31,55 +22,6 @@ class ModelAt(NamedTuple):
     name: str
     model: Model
     candidate: Candidate
-
-
-def stored_name(database: Database, target: Target) -> str | None:
-    """The full name of the model or version that the target stands for; None for a path."""
-    return _look_up(database, target, lambda connection, text: find_version(connection, text).name)
-
-
-def stored_names(
-    database: Database,
-    target: Target,
-    find: Callable[[Connection, str], Sequence[str]] = names_meant,
-) -> Sequence[str] | None:
-    """Like `stored_name`, where a glob may stand for many."""
-    return _look_up(database, target, find)
-
-
-def _look_up(database: Database, target: Target, find: Callable[[Connection, str], T]) -> T | None:
-    if not isinstance(target, str) or _is_written_as_path(target):
-        return None
-    exists = os.path.lexists(target)
-    try:
-        with database.read() as connection:
-            if exists and not is_name(connection, target):
-                return None
-            return find(connection, target)
-    except (NoCatalogError, StorageError) as error:
-        if exists:
-            return None
-        raise type(error)(f"'{printable(target)}' is not a file or folder. {error}") from error
-
-
-def _is_written_as_path(text: str) -> bool:
-    from catalog.sources import is_remote
-
-    is_on_disk = text in (".", "..") or text.startswith(_PATH_STARTS) or os.path.isabs(text)
-    return is_on_disk or is_remote(text)
-
-
-def one_model(database: Database, target: Target) -> NamedModel:
-    if stored := _look_up(database, target, load_named):
-        return stored
-    path = os.fspath(target)
-    return NamedModel(name_of(target), model_at(path).model)
-
-
-def two_models(database: Database, a: Target, b: Target) -> tuple[NamedModel, NamedModel]:
-    models = one_model(database, a), one_model(database, b)
-    only_one_was_saved = isinstance(a, SavedObject) != isinstance(b, SavedObject)
-    return with_shared_settings(*models) if only_one_was_saved else models
 
 
 def model_at(path: str) -> ModelAt:
@@ -101,9 +43,6 @@ def model_at(path: str) -> ModelAt:
 
 def models_at(paths: Sequence[str]) -> Iterator[ModelAt | Refusal]:
     """Read the models at or under some paths, without any catalog, and say what could not be."""
-    from catalog.sources.folders import lineage
-    from catalog.sources.real_paths import real_path
-
     unseen = {path if "://" in path or "\0" in path else real_path(path): path for path in paths}
     for read in _read(_discover(paths, dead_links=True), paths):
         for place in lineage(read.path) if unseen else ():
@@ -115,15 +54,11 @@ def models_at(paths: Sequence[str]) -> Iterator[ModelAt | Refusal]:
 
 
 def _discover(paths: Sequence[str], *, dead_links: bool = False) -> Iterator[Candidate | Refusal]:
-    from catalog.sources import discover
-
     found = discover(paths, dead_links=dead_links)
     return (each for each in found if not isinstance(each, Scope))
 
 
 def _is_at(found: Candidate | Refusal, paths: Sequence[str]) -> bool:
-    from catalog.sources.real_paths import real_path
-
     return any(found.path in (path, path.rstrip("/"), real_path(path)) for path in paths)
 
 
@@ -131,7 +66,6 @@ def _read(
     found: Iterable[Candidate | Refusal], paths: Sequence[str]
 ) -> Iterator[ModelAt | Refusal]:
     from catalog.formats.decode_cache import RecentDecodes
-    from catalog.sources import is_remote, longer_names
 
     cache = RecentDecodes()
     taken: set[str] = set()

@@ -5,21 +5,20 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from catalog.core.candidate import SHORT_COMMIT
-from catalog.core.model import NamedModel
 from catalog.core.text import counted, printable, storable
 from catalog.db.history import versions_ended
-from catalog.db.load import load_version, version_named
+from catalog.db.load import version_named
 from catalog.db.tables import event, past_version
 from catalog.db.times import utc_text
 from catalog.db.versions import Version, kept_version
 from catalog.errors import UnknownModelError
-from catalog.queries.log import logged_name
 from catalog.queries.targets.names import (
     AT_COMMIT,
     VERSION,
     at_commit,
     full_name,
     is_name,
+    logged_name,
     removed_model,
 )
 
@@ -41,11 +40,6 @@ def find_version(connection: Connection, text: str) -> NamedVersion:
         if ended := _at_past_commit(connection, storable(text)):
             return _kept(connection, storable(text), ended)
     return _now(connection, text)
-
-
-def load_named(connection: Connection, text: str) -> NamedModel:
-    name, version = find_version(connection, text)
-    return NamedModel(name, load_version(connection, version), version.stale)
 
 
 def _now(connection: Connection, text: str) -> NamedVersion:

@@ -149,6 +149,42 @@ def test_a_command_imports_only_what_it_needs(examples, command, unwanted):
     assert not imported & unwanted
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rules",
+        "check acme/heron-chat",
+        "check ./acme/heron-chat --db real.db",
+        "check . --select id-out-of-range --format github",
+        "check runs --format sarif",
+        "check runs --write-baseline accepted.json",
+        "check acme --fix --unsafe-fixes",
+        "check acme --diff --unsafe-fixes",
+        "check runs/support-bot --base acme/heron-base",
+        "diff acme/heron-base acme/heron-chat",
+        "compat acme/heron-base acme/heron-chat",
+    ],
+)
+def test_work_on_paths_does_not_import_sqlalchemy(examples, tmp_path, monkeypatch, command):
+    folder = shutil.copytree(EXAMPLES, tmp_path / "examples")
+    shutil.copy(examples.path, folder / "real.db")
+    monkeypatch.setenv("TOKCAT_DB", "absent.db")
+    arguments = [sys.executable, "-X", "importtime", "-m", "catalog", *command.split()]
+    ended = subprocess.run(arguments, capture_output=True, text=True, cwd=folder, check=False)
+    assert ended.returncode in (0, 1), ended.stderr[-500:]
+    assert "catalog.api" in ended.stderr
+    assert "sqlalchemy" not in ended.stderr
+
+
+def test_checking_a_path_from_python_does_not_import_sqlalchemy(tmp_path):
+    script = (
+        "import sys; from catalog import Catalog;"
+        "print(len(Catalog('absent.db').check(sys.argv[1])), 'sqlalchemy' in sys.modules)"
+    )
+    findings, is_imported = run("-c", script, EXAMPLES, cwd=tmp_path).stdout.split()
+    assert (int(findings) > 0, is_imported) == (True, "False")
+
+
 def test_the_shell_completes_model_names(examples):
     env = {
         **os.environ,

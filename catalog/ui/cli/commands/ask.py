@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import catalog
+from catalog.core.choices import RoleSource, SharedBy
 from catalog.ui.cli.options import (
     Added,
     Db,
@@ -198,7 +199,7 @@ def shared(
     role: Annotated[
         str, typer.Argument(metavar="ROLE", help="pad, eos, bos, unk or any other role.")
     ],
-    by: Annotated[Literal["id", "token"], typer.Option(help="What must be the same.")] = "id",
+    by: Annotated[SharedBy, typer.Option(help="What must be the same.")] = "id",
     id: Annotated[
         int | None, typer.Option("--id", metavar="N", help="List this id's group in full.")
     ] = None,
@@ -210,7 +211,7 @@ def shared(
         ),
     ] = None,
     source: Annotated[
-        Literal["tokenizer", "config", "generation"],
+        RoleSource,
         typer.Option("--from", help="Whose word to take for the id."),
     ] = "tokenizer",
     db: Db = None,

@@ -3,11 +3,12 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import catalog
+from catalog.core.choices import ConflictsBy, Use
 from catalog.ui.cli.failures import BAD_NEWS
 from catalog.ui.cli.options import Db, Format, Limit, Models, Raw, model_argument
 from catalog.ui.cli.output import Output
@@ -32,9 +33,7 @@ _Text = Annotated[
 
 
 def conflicts(
-    by: Annotated[
-        Literal["token", "id"], typer.Option(help="What has several meanings.")
-    ] = "token",
+    by: Annotated[ConflictsBy, typer.Option(help="What has several meanings.")] = "token",
     model: Models = None,
     db: Db = None,
     format: Format = "table",
@@ -112,7 +111,7 @@ def compat(
         str | None, model_argument("B", "Another. Without it, list those that fit.")
     ] = None,
     use: Annotated[
-        Literal["data", "merge", "distill", "llama.cpp", "vllm", "transformers"],
+        Use,
         typer.Option("--for", help="The use whose verdict sets the exit status."),
     ] = "data",
     probe: _Probe = False,

@@ -1,11 +1,12 @@
 """`tokcat export`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 import catalog
+from catalog.core.choices import ExportFormat
 from catalog.ui.cli.options import Db, Raw
 from catalog.ui.cli.output import print_lines
 
@@ -13,7 +14,7 @@ from catalog.ui.cli.output import print_lines
 def export(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="It is made if it is missing.")],
     format: Annotated[
-        Literal["parquet", "csv", "jsonl"],
+        ExportFormat,
         typer.Option("--format", "-f", help="The format of the files."),
     ] = "parquet",
     db: Db = None,

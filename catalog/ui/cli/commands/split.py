@@ -1,11 +1,12 @@
 """`tokcat encode` and `tokcat count`."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 import catalog
+from catalog.core.choices import EngineChoice
 from catalog.ui.cli.failures import BAD_NEWS
 from catalog.ui.cli.options import Db, Format, Limit, Raw, complete_model
 from catalog.ui.cli.output import Output
@@ -25,7 +26,7 @@ _Targets = Annotated[
     ),
 ]
 _Engine = Annotated[
-    Literal["transformers", "tokenizers", "llama.cpp", "all"] | None,
+    EngineChoice | None,
     typer.Option(help="Else transformers for a folder, and llama.cpp for a GGUF file."),
 ]
 _Timeout = Annotated[

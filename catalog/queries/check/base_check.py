@@ -1,0 +1,67 @@
+"""Compares fine-tunes with their bases: the one that is given, or the one that each records."""
+
+import os
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+from catalog.compare.fine_tune import against_base, without_base
+from catalog.core.file_kinds import WEIGHT_KINDS
+from catalog.core.model import Diagnostic, Model, NamedModel
+from catalog.core.text import printable
+from catalog.errors import SourceError
+from catalog.loaders.configs.adapter import Adapter
+from catalog.queries.catalog_file import CatalogFile
+from catalog.queries.check.bases import Found, RecordedBases, base_model, identities_in
+from catalog.queries.targets.paths import Target
+from catalog.sources import is_remote
+
+_BASES_KEPT = 16
+LoadBase = Callable[[Found | None, str], NamedModel | str]
+"""From what was found of a base and what is recorded, the base, or why it cannot be had."""
+
+
+class BaseCheck:
+    """Against the base that is given, or else each adapter against the one that it records."""
+
+    def __init__(self, catalog: CatalogFile, base: Target | None) -> None:
+        self.given = None if base is None else _readable(base_model(catalog, base))
+        self._bases_of_paths = RecordedBases(partial(identities_in, catalog), read_now=True)
+        self.load = base_loader(lambda found: base_model(catalog, found).model)
+        self.has_met_a_base = base is not None
+
+    def of_path(self, model: Model, path: str) -> tuple[Diagnostic, ...]:
+        adapter, recorded = Adapter.of(model), model.tokenizer.base_model
+        base: NamedModel | str | None = self.given
+        if base is None:
+            if not (adapter and recorded):
+                return ()
+            self.has_met_a_base = True
+            base = self.load(self._bases_of_paths.find(recorded, adapter.revision, path), recorded)
+        if isinstance(base, str):
+            return without_base(recorded or "", base)
+        return against_base(base, model, has_closed_weights(path))
+
+
+def _readable(base: NamedModel) -> NamedModel:
+    """A base that was asked for must not pass for compared if a file that it needs is broken."""
+    for file in base.model.files:
+        if file.problem and not file.spare and file.kind not in WEIGHT_KINDS:
+            raise SourceError(printable(f"{base.name}: {file.name}: {file.problem}"))
+    return base
+
+
+def base_loader(load: Callable[[Found], Model]) -> LoadBase:
+    @lru_cache(_BASES_KEPT)
+    def load_or_say_why(found: Found | None, recorded: str) -> NamedModel | str:
+        if found is None:
+            return "is neither on disk nor in the catalog"
+        try:
+            return NamedModel(recorded, load(found))
+        except SourceError as error:
+            return f"could not be read ({str(error).rstrip('.')})"
+
+    return load_or_say_why
+
+
+def has_closed_weights(path: str) -> bool:
+    return is_remote(path) or os.path.lexists(os.path.join(path, "adapter_model.bin"))
