@@ -39,6 +39,10 @@ class Kind(NamedTuple):
     """The usual names. A loose file stands for the first."""
     pattern: str | None = None
     """The other names, in lower case."""
+    in_lines: bool = False
+    """Unless its name ends in `.json`, the file has one token or merge on each line."""
+    header_only: bool = False
+    """The file holds tensors, so only its header is read, and no fix changes it."""
 
 
 # In a group of loose files, the first in this order identifies the model.
@@ -48,18 +52,18 @@ KINDS: Mapping[FileKind, Kind] = {
     "special_tokens_map": Kind("tokenizer", ("special_tokens_map.json",)),
     "added_tokens": Kind("tokenizer", ("added_tokens.json",)),
     "vocab_json": Kind("vocabulary", ("vocab.json", "target_vocab.json")),
-    "vocab_txt": Kind("vocabulary", ("vocab.txt",)),
+    "vocab_txt": Kind("vocabulary", ("vocab.txt",), in_lines=True),
     "token_list": Kind(
-        "vocabulary", (), r"((shared|source|target)(_\d+)?_)?vocabulary\.(json|txt)"
+        "vocabulary", (), r"((shared|source|target)(_\d+)?_)?vocabulary\.(json|txt)", in_lines=True
     ),
     "tekken": Kind("vocabulary", ("tekken.json",)),
-    "tiktoken": Kind("vocabulary", ("tiktoken.model",), r".*\.tiktoken"),
+    "tiktoken": Kind("vocabulary", ("tiktoken.model",), r".*\.tiktoken", in_lines=True),
     "sentencepiece": Kind(
         "vocabulary",
         ("tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "spm.model"),
         r".*\.(model(\.v\d+\w*)?|spm)",
     ),
-    "merges": Kind("companion", ("merges.txt", "bpe.codes")),
+    "merges": Kind("companion", ("merges.txt", "bpe.codes"), in_lines=True),
     "model_config": Kind("companion", ("config.json",), re.escape(PARAMS)),
     "generation_config": Kind("companion", ("generation_config.json",)),
     "adapter_config": Kind("companion", ("adapter_config.json",)),
@@ -67,9 +71,9 @@ KINDS: Mapping[FileKind, Kind] = {
     "chat_template": Kind(
         "companion", ("chat_template.json", "chat_template.jinja"), rf"{TEMPLATE_FOLDER}/.*\.jinja"
     ),
-    "safetensors": Kind("weights", (), r".*\.safetensors"),
+    "safetensors": Kind("weights", (), r".*\.safetensors", header_only=True),
     "safetensors_index": Kind("weights", (), r".*\.safetensors\.index\.json"),
-    "gguf": Kind("tokenizer", (), r".*\.gguf"),
+    "gguf": Kind("tokenizer", (), r".*\.gguf", header_only=True),
 }
 _KIND_BY_NAME = {name: kind for kind, entry in KINDS.items() for name in entry.names}
 _PATTERNS = {
@@ -96,6 +100,11 @@ def kind_of(usual_name: str) -> FileKind | None:
 
 def makes_a_model(usual_name: str) -> bool:
     return kind_of(usual_name) in MODEL_KINDS and not _SECONDARY.fullmatch(usual_name)
+
+
+def holds_tensors(usual_name: str) -> bool:
+    kind = kind_of(usual_name)
+    return kind is not None and KINDS[kind].header_only
 
 
 def usual_name_of(kind: FileKind) -> str:

@@ -3,11 +3,15 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
+import msgspec
 import xxhash
 
-from catalog.core.decoding import Decoded, RawBytes
+from catalog.core.decoding import DecodeCache, Decoded, RawBytes
 from catalog.core.reader_version import decoder_version
+from catalog.core.repairs import Repair, Repairs
+from catalog.core.vocabulary import Merges, Vocabulary
 
 _BYTES_KEPT = 150_000_000
 _ENTRIES_KEPT = 300
@@ -57,3 +61,31 @@ class RecentDecodes:
         held = sum(map(_memory_of, self._recent.values()))
         while len(self._recent) > (1 if held > _BYTES_KEPT else _ENTRIES_KEPT):
             held -= _memory_of(self._recent.popitem(last=False)[1])
+
+
+class Parsed(NamedTuple):
+    vocabulary: Vocabulary | None = None
+    merges: Merges | None = None
+    facts: Any = None
+    """Anything that JSON can hold. It comes back as plain JSON data."""
+
+
+def decode_once(
+    cache: DecodeCache,
+    label: str,
+    raw: Sequence[RawBytes],
+    decode: Callable[[Repairs], Parsed],
+    repairs: Repairs,
+) -> Parsed:
+    """Give what `decode` finds in these bytes, and its repairs, running it only for new bytes."""
+
+    def decode_with_notes() -> Decoded:
+        made: Repairs = []
+        found = decode(made)
+        notes = msgspec.json.encode([list(dict.fromkeys(made)), found.facts])
+        return Decoded(found.vocabulary, found.merges, notes)
+
+    decoded = cache.fetch(label, raw, decode_with_notes)
+    made, facts = msgspec.json.decode(decoded.notes)
+    repairs += map(Repair, made)
+    return Parsed(decoded.vocabulary, decoded.merges, facts)

@@ -1,7 +1,6 @@
 """Splits a text file into lines, less what a copy from a web page or a chat put round them."""
 
 import re
-from typing import NamedTuple
 
 from catalog.core.repairs import Repair, Repairs
 from catalog.formats.encoding import decode_text, refuse_conflict_markers, unify_line_ends
@@ -16,15 +15,8 @@ _LINE = re.compile(r"(.*)\n")
 _TABLE_RULE = re.compile(r"\|?|\| ?:?-{3,}:? ?\|")
 
 
-class Lines(NamedTuple):
-    first_number: int
-    """The number that the first of them has in the file."""
-    lines: list[str]
-
-
-def split_lines(data: bytes, repairs: Repairs) -> Lines:
-    first_number, text = ended_lines(data, repairs)
-    return Lines(first_number, text.split("\n")[:-1])
+def split_lines(data: bytes, repairs: Repairs) -> list[str]:
+    return ended_lines(data, repairs)[1].split("\n")[:-1]
 
 
 def ended_lines(data: bytes, repairs: Repairs) -> tuple[int, str]:

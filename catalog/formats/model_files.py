@@ -93,7 +93,7 @@ def _ask_ahead(candidate: Candidate) -> dict[str, FirstBlock]:
 
 
 def _is_safetensors(source: SourceFile) -> bool:
-    return source.usual_name is not None and source.usual_name.endswith(".safetensors")
+    return kind_of(source.usual_name or "") == "safetensors"
 
 
 def _worth_opening(

@@ -1,21 +1,20 @@
 """Tells a file's kind from its content, where its name does not settle it."""
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from typing import Any
 
-from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem
 from catalog.core.file_kinds import FileKind, kind_of
 from catalog.core.tokenizer import STANDARD_ROLES
 from catalog.formats import number_maps
 from catalog.formats.encoding import peek_text
-from catalog.formats.json.keys import top_level_keys
+from catalog.formats.json.keys import is_most_of, top_level_keys
 from catalog.formats.parsers.configs import ROLE_SUFFIX, names_role, read_model_config
-from catalog.formats.parsers.parts.gguf_header import MAGIC
 from catalog.formats.parsers.sentencepiece import looks_like_sentencepiece
-from catalog.formats.parsers.tiktoken import looks_like_tiktoken
 from catalog.formats.parsers.vocab_json import read_vocab_json
+from catalog.formats.parsers.vocab_txt import looks_like_wordpiece
+from catalog.formats.registry import OpenFile, all_parsers
 from catalog.formats.wrong_content import other_format, refuse_wrong_content
 
 _TOKEN_LISTS = frozenset({"additional_special_tokens", "extra_special_tokens"})
@@ -34,17 +33,8 @@ _COMMON_SETTINGS = frozenset(
     {"auto_map", "backend", "chat_template", "errors", "name_or_path", "processor_class"}
 )
 _MODEL_KEYS = frozenset({"architectures", "hidden_size", "d_model", "n_embd", "learning_rate"})
-_PIPELINE_KEYS = frozenset(
-    {
-        *("version", "truncation", "padding", "added_tokens", "normalizer", "pre_tokenizer"),
-        *("post_processor", "decoder", "model", "role_to_token"),
-    }
-)
-_PIPELINE_SIGN = re.compile(
-    r'"(?:pre_tokenizer"\s*:|(?:added_tokens|merges)"\s*:\s*\[|vocab"\s*:\s*[{[])'
-)
-_WORDPIECE_LINE = re.compile(r"\[(?:PAD|UNK|CLS|SEP|MASK|unused\d+)\]|##\w+")
-_SINGLE_WORD_SHARE = 0.95
+# Other programs give these names to files in formats of their own.
+_NAMED_LIKE_OTHER_FILES = ("sentencepiece", "tiktoken", "vocab_json", "vocab_txt", "token_list")
 # Many programs name their files `*.model`. `spiece.model` is ours even when it is broken.
 _TOKENIZER_WORD = re.compile(r"token|piece|spm|bpe|unigram|vocab|ice_text|(?<![a-z])sp(?![a-z])")
 
@@ -56,8 +46,8 @@ class NotATokenizerFile(Exception):
 def kind_by_head(usual_name: str | None, head: bytes) -> FileKind:
     """The kind that the name and the first bytes point to."""
     if usual_name is None or (kind := kind_of(usual_name)) is None:
-        return _binary_kind(head) or _loose_text_kind(head)
-    if kind in ("sentencepiece", "tiktoken", "vocab_json", "vocab_txt", "token_list"):
+        return _kind_by_signature(head) or _loose_text_kind(head)
+    if kind in _NAMED_LIKE_OTHER_FILES:
         _refuse_other_format(head)
     if usual_name == "vocabulary.json" and peek_text(head).lstrip().startswith("{"):
         raise NotATokenizerFile("it is a JSON object, where CTranslate2 has a list")
@@ -66,19 +56,19 @@ def kind_by_head(usual_name: str | None, head: bytes) -> FileKind:
         return "sentencepiece"
     if kind not in ("sentencepiece", "tiktoken"):
         return kind
-    if found := _binary_kind(head):
+    if found := _kind_by_signature(head):
         return found
     if not _TOKENIZER_WORD.search(usual_name):
         raise NotATokenizerFile("it is neither a SentencePiece model nor a tiktoken vocabulary")
     return kind
 
 
-def kind_by_content(guess: FileKind, data: bytes, cache: DecodeCache) -> FileKind:
+def kind_by_content(guess: FileKind, file: OpenFile) -> FileKind:
     """Settle what the first bytes of a loose file left open."""
     if guess in ("tokenizer_config", "special_tokens_map"):
-        return _config_kind(read_model_config(data).values)
+        return _config_kind(read_model_config(file).values)
     if guess in ("vocab_json", "added_tokens"):
-        vocabulary = read_vocab_json(data, cache).vocabulary
+        vocabulary = read_vocab_json(file).vocabulary
         return _number_map_kind(vocabulary.id_by_token if vocabulary else {}, whole=True)
     return guess
 
@@ -88,18 +78,15 @@ def _refuse_other_format(head: bytes) -> None:
         raise NotATokenizerFile(f"it is {found}")
 
 
-def _binary_kind(head: bytes) -> FileKind | None:
-    if head.startswith(MAGIC) and b"\0" in head[:8]:
-        return "gguf"
-    if looks_like_sentencepiece(head):
-        return "sentencepiece"
-    return "tiktoken" if looks_like_tiktoken(head) else None
+def _kind_by_signature(head: bytes) -> FileKind | None:
+    parsers = all_parsers().items()
+    return next((kind for kind, p in parsers if p.fits_head and p.fits_head(head)), None)
 
 
 def _loose_text_kind(head: bytes) -> FileKind:
     _refuse_other_format(head)
     text = peek_text(head)
-    if _is_wordpiece_list(text):
+    if looks_like_wordpiece(text):
         return "vocab_txt"
     if (members := top_level_keys(text)) is not None:
         return _json_kind(members, text)
@@ -110,29 +97,14 @@ def _loose_text_kind(head: bytes) -> FileKind:
     raise NotATokenizerFile("it is no JSON object or known vocabulary" if text else "it is empty")
 
 
-def _is_wordpiece_list(text: str) -> bool:
-    if "[UNK]" not in text:
-        return False
-    lines = [line.strip("| ") for line in text.splitlines() if line.strip("| ")]
-    marked = {line for line in lines if _WORDPIECE_LINE.fullmatch(line)}
-    single_words = sum(len(line.split()) == 1 for line in lines)
-    return "[UNK]" in marked and len(marked) > 2 and single_words >= _SINGLE_WORD_SHARE * len(lines)
-
-
 def _json_kind(members: Mapping[str, Any], text: str) -> FileKind:
     # A vocabulary may hold any word, "model" and "vocab" too, so it is ruled out first.
     if (ids := number_maps.ids_in(members)) and not _is_mostly_settings(members):
         return _number_map_kind(ids, whole=False)
-    # The first key can be so long that no other is seen, and then what is inside it must tell.
-    if _is_most_of(members, _PIPELINE_KEYS) and _PIPELINE_SIGN.search(text):
-        return "tokenizer_json"
-    if members.get("vocab") == [] and '"token_bytes"' in text:
-        return "tekken"
+    for kind, parser in all_parsers().items():
+        if parser.fits_keys and parser.fits_keys(members, text):
+            return kind
     return _config_kind(members)
-
-
-def _is_most_of(members: Mapping[str, Any], keys: Set[str]) -> bool:
-    return 2 * len(keys & members.keys()) > len(members)
 
 
 def _number_map_kind(ids: Mapping[str, int], whole: bool) -> FileKind:
@@ -159,4 +131,4 @@ def _is_mostly_settings(members: Mapping[str, Any]) -> bool:
     standard = {role + ROLE_SUFFIX for role in STANDARD_ROLES}
     telling = members.keys() & (standard | _TOKEN_LISTS | _TOKENIZER_SETTINGS)
     fitting = {key for key, value in members.items() if names_role(key, value)}
-    return bool(telling) and _is_most_of(members, telling | fitting | _COMMON_SETTINGS)
+    return bool(telling) and is_most_of(members, telling | fitting | _COMMON_SETTINGS)

@@ -1,6 +1,10 @@
 """Reads the start of a file in few, growing reads, since each may be a request to a server."""
 
+import io
 from typing import BinaryIO
+
+from catalog.core import limits
+from catalog.formats.guards import check_bytes
 
 _GROWTH = 4
 _LONGEST_READ_AHEAD = 8_000_000
@@ -25,3 +29,10 @@ class Window:
             ahead = min(len(self.data) * (_GROWTH - 1), _LONGEST_READ_AHEAD)
             self.head(min(max(end, len(self.data) + ahead), self.size))
         return end <= len(self.data)
+
+    def read_all(self) -> None:
+        # The file may have grown since it was listed.
+        size = max(self.size, self._stream.seek(0, io.SEEK_END))
+        check_bytes("the file", size, limits.FILE_BYTES)
+        self._stream.seek(0)
+        self.data = self._stream.read(size)

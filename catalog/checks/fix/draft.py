@@ -16,7 +16,7 @@ from catalog.checks.fix.save_cleanly import saved_cleanly
 from catalog.core.candidate import Candidate, SourceFile
 from catalog.core.decoding import DecodeCache
 from catalog.core.edits import Edit, SaveCleanly
-from catalog.core.file_kinds import USUAL_NAMES
+from catalog.core.file_kinds import USUAL_NAMES, holds_tensors
 from catalog.core.text import storable
 from catalog.formats.read import read_file
 from catalog.sources import FileChanged, open_file
@@ -93,7 +93,7 @@ class Draft(msgspec.Struct, frozen=True):
         return SourceFile(name, name, os.path.join(self.candidate.path, name), 0)
 
     def _content(self, file: SourceFile) -> bytes:
-        if is_weights(file.usual_name or ""):
+        if holds_tensors(file.usual_name or ""):
             raise CannotFix("weights are never changed")
         if file.location in self.contents:
             return self.contents[file.location]
@@ -107,10 +107,6 @@ class Draft(msgspec.Struct, frozen=True):
         except FileChanged:
             pass
         raise CannotFix("it changed since it was read")
-
-
-def is_weights(usual_name: str) -> bool:
-    return usual_name.endswith((".gguf", ".safetensors"))
 
 
 def _beside(path: str, name: str) -> str:

@@ -6,14 +6,14 @@ from catalog.checks.fix import CannotFix
 from catalog.checks.fix.clean_values import value_edits
 from catalog.checks.fix.json_edits import edited
 from catalog.core.documents import File, FileProblem
+from catalog.core.file_kinds import KINDS
 from catalog.core.repairs import Repair
 from catalog.formats.encoding import decode_text, unify_line_ends
 from catalog.formats.json.places import value_end
-from catalog.formats.json.repair import COMMENT, STRING, repair_json
+from catalog.formats.json.repair import COMMENT, PYTHON_CONSTANTS, STRING, repair_json
 from catalog.formats.json.wrapping import find_start, remove_table_pipes
 from catalog.formats.lines import split_lines, unwrap
 
-_CONSTANTS = {"True": "true", "False": "false", "None": "null"}
 # A comment that has a line to itself takes the line with it.
 _NOISE = re.compile(
     rf"({STRING})|(?:\n|(?<![ \t]))[ \t]*+(?:{COMMENT})"
@@ -32,7 +32,7 @@ def saved_cleanly(file: File, data: bytes) -> bytes:
             text = _clean_json(file, decode_text(data, []))
         elif file.kind == "chat_template":
             text = unwrap(unify_line_ends(decode_text(data, []), []), [])[0]
-        elif file.kind in ("vocab_txt", "merges", "token_list", "tiktoken"):
+        elif KINDS[file.kind].in_lines:
             text = _clean_lines(file, data)
         else:
             return data
@@ -58,11 +58,11 @@ def _clean_json(file: File, saved: str) -> str:
 
 def _without_noise(match: re.Match[str]) -> str:
     string, constant, odd_space = match.groups()
-    return string or _CONSTANTS.get(constant) or (" " if odd_space else "")
+    return string or PYTHON_CONSTANTS.get(constant) or (" " if odd_space else "")
 
 
 def _clean_lines(file: File, data: bytes) -> str:
-    lines = split_lines(data, []).lines
+    lines = split_lines(data, [])
     if file.kind == "merges" and file.document:
         lines = _clean_merges(lines, Repair.TEXT_ABOVE in file.document.repairs)
     return "".join(f"{line}\n" for line in lines)

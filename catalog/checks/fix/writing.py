@@ -18,8 +18,9 @@ from itertools import count
 import msgspec
 
 from catalog.checks.fix import CannotFix
-from catalog.checks.fix.draft import FileChange, is_weights
+from catalog.checks.fix.draft import FileChange
 from catalog.checks.fix.ownership import refuse_read_only
+from catalog.core.file_kinds import holds_tensors
 from catalog.sources.file_names import meaning_of
 from catalog.sources.opening import read_small_file
 from catalog.sources.real_paths import is_link
@@ -122,7 +123,7 @@ def _require_own(folder: str, steps: Sequence[_Step], own_files: Collection[str]
         parent, name = os.path.split(path)
         # The plan may be that of another model in the same folder.
         is_ours = path in own_files or (parent == folder and meaning_of(name).kind != "other")
-        return is_ours and not is_weights(meaning_of(name).usual_name)
+        return is_ours and not holds_tensors(meaning_of(name).usual_name)
 
     pending = os.path.join(folder, ORIGINALS_FOLDER, _PENDING)
     for step in steps:

@@ -1,6 +1,7 @@
 """The top-level keys of a JSON object of which only the start is at hand, or which is broken."""
 
 import re
+from collections.abc import Mapping, Set
 from typing import Any
 
 import msgspec
@@ -35,6 +36,11 @@ def top_level_keys(text: str) -> dict[str, Any] | None:
             break
         before, last = last, lexeme
     return members
+
+
+def is_most_of(members: Mapping[str, Any], keys: Set[str]) -> bool:
+    """Return whether more than half of an object's keys are among `keys`."""
+    return 2 * len(keys & members.keys()) > len(members)
 
 
 def _is_prose(above: str) -> bool:

@@ -34,7 +34,7 @@ _REPAIR_BY_GROUP = {
     "spaces": Repair.NON_BREAKING_SPACES,
     "commas": Repair.TRAILING_COMMAS,
 }
-_CONSTANTS = {"True": "true", "False": "false", "None": "null"}
+PYTHON_CONSTANTS = {"True": "true", "False": "false", "None": "null"}
 _LONE_SURROGATE = re.compile(r"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.", re.IGNORECASE)
 _LONG_NUMBER = re.compile(rf"{STRING}|(?<!\d)(\d{{{limits.NUMBER_DIGITS + 1}}})")
 _UNFINISHED_WORD = re.compile(r"[\w.+\\-]{0,9}\s*\Z")
@@ -113,7 +113,7 @@ def _overwrite(pattern: re.Pattern[str], text: str, repairs: Repairs) -> str:
         if match.lastgroup is None:
             return match[0]
         repairs.append(_REPAIR_BY_GROUP[match.lastgroup])
-        return _CONSTANTS.get(match[0]) or blank(match[0])
+        return PYTHON_CONSTANTS.get(match[0]) or blank(match[0])
 
     return pattern.sub(replacement, text)
 

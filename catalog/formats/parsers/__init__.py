@@ -1,1 +1,1 @@
-"""One module for each format."""
+"""One module for each format. Each marks its parsers with `catalog.formats.registry.parser`."""

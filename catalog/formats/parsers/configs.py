@@ -1,6 +1,6 @@
 """The small JSON files: the tokenizer's own three, and the model's configs."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -32,6 +32,7 @@ from catalog.formats.json.shapes import (
 )
 from catalog.formats.json.strict import load_object, plain, read_json
 from catalog.formats.parsers.templates import templates_in
+from catalog.formats.registry import OpenFile, parser
 
 ROLE_SUFFIX = "_token"
 _DECODER = "added_tokens_decoder"
@@ -43,32 +44,43 @@ _WHOLE_NUMBER_ENDINGS = (
 )
 
 
-def read_tokenizer_config(data: bytes) -> TokenizerConfig:
-    return read_json(data, _tokenizer_config)
+@parser("tokenizer_config")
+def read_tokenizer_config(file: OpenFile) -> TokenizerConfig:
+    return read_json(file.data, _tokenizer_config)
 
 
-def read_special_tokens_map(data: bytes) -> SpecialTokensMap:
-    return read_json(data, _special_tokens_map)
+@parser("special_tokens_map")
+def read_special_tokens_map(file: OpenFile) -> SpecialTokensMap:
+    return read_json(file.data, _special_tokens_map)
 
 
-def read_added_tokens(data: bytes) -> AddedTokens:
-    return read_json(data, _added_tokens)
+@parser("added_tokens")
+def read_added_tokens(file: OpenFile) -> AddedTokens:
+    return read_json(file.data, _added_tokens)
 
 
-def read_processor_config(data: bytes) -> ProcessorConfig:
-    return read_json(data, _processor_config)
+@parser("processor_config")
+def read_processor_config(file: OpenFile) -> ProcessorConfig:
+    return read_json(file.data, _processor_config)
 
 
-def _reader_of_values(kind: type[Document]) -> Callable[[bytes], Document]:
-    def parse(data: bytes, repairs: Repairs) -> Document:
-        return kind(values=_settings(load_object(data, repairs), repairs))
-
-    return lambda data: read_json(data, parse)
+@parser("model_config")
+def read_model_config(file: OpenFile) -> Document:
+    return read_json(file.data, partial(_plain_config, ModelConfig))
 
 
-read_model_config = _reader_of_values(ModelConfig)
-read_generation_config = _reader_of_values(GenerationConfig)
-read_adapter_config = _reader_of_values(AdapterConfig)
+@parser("generation_config")
+def read_generation_config(file: OpenFile) -> Document:
+    return read_json(file.data, partial(_plain_config, GenerationConfig))
+
+
+@parser("adapter_config")
+def read_adapter_config(file: OpenFile) -> Document:
+    return read_json(file.data, partial(_plain_config, AdapterConfig))
+
+
+def _plain_config(kind: type[Document], data: bytes, repairs: Repairs) -> Document:
+    return kind(values=_settings(load_object(data, repairs), repairs))
 
 
 def _tokenizer_config(data: bytes, repairs: Repairs) -> TokenizerConfig:

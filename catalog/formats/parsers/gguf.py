@@ -7,19 +7,18 @@ from functools import partial
 from typing import Any
 
 from catalog.core import limits
-from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem
 from catalog.core.gguf import CHARSMAP, MERGES, SCORES, TOKEN_TYPES, TOKENS, Gguf
 from catalog.core.repairs import Repairs
 from catalog.core.tensors import may_be_token_table
 from catalog.core.text import counted
 from catalog.core.vocabulary import Merges
+from catalog.formats.decode_cache import Parsed, decode_once
 from catalog.formats.json.shapes import excerpt
-from catalog.formats.notes import Parsed, decode_once
 from catalog.formats.parsers.parts import pieces
-from catalog.formats.parsers.parts.gguf_header import FLOAT, INTEGER, STRING, Array, Header
+from catalog.formats.parsers.parts.gguf_header import FLOAT, INTEGER, MAGIC, STRING, Array, Header
 from catalog.formats.parsers.templates import DEFAULT, expect_template
-from catalog.formats.window import Window
+from catalog.formats.registry import OpenFile, parser
 
 _TEMPLATE = "tokenizer.chat_template"
 _MOST_ITEMS_KEPT = 4096
@@ -27,8 +26,13 @@ _UNDEFINED, _UNKNOWN, _BYTE = 0, 2, 6
 _TYPES_KEPT = (pieces.CONTROL, pieces.USER_DEFINED, pieces.UNUSED, _UNKNOWN, _BYTE, _UNDEFINED)
 
 
-def read_gguf(window: Window, cache: DecodeCache) -> Gguf:
-    header = Header(window)
+def looks_like_gguf(head: bytes) -> bool:
+    return head.startswith(MAGIC) and b"\0" in head[:8]
+
+
+@parser("gguf", fits_head=looks_like_gguf)
+def read_gguf(file: OpenFile) -> Gguf:
+    header = Header(file.window)
     arrays = {
         key: _array(header, key) for key in (TOKENS, TOKEN_TYPES, MERGES) if key in header.values
     }
@@ -36,7 +40,7 @@ def read_gguf(window: Window, cache: DecodeCache) -> Gguf:
     raw = [header.raw(array) for array in arrays.values()]
     repairs: Repairs = []
     decode = partial(_decode, header, arrays)
-    found = decode_once(cache, f"gguf {header.byte_order} {kinds}", raw, decode, repairs)
+    found = decode_once(file.cache, f"gguf {header.byte_order} {kinds}", raw, decode, repairs)
     control, user_defined, unused, unknown, byte, undefined = map(tuple, found.facts["types"])
     values = {
         key: _plain(header, value)

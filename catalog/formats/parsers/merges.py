@@ -2,23 +2,24 @@
 
 from functools import partial
 
-from catalog.core.decoding import DecodeCache
 from catalog.core.documents import MergesTxt
 from catalog.core.repairs import Repair, Repairs
 from catalog.core.vocabulary import TOKEN_END, Merges, are_pairs
+from catalog.formats.decode_cache import Parsed, decode_once
 from catalog.formats.encoding import problem_on_line
 from catalog.formats.json.shapes import excerpt
 from catalog.formats.lines import ended_lines
-from catalog.formats.notes import Parsed, decode_once
+from catalog.formats.registry import OpenFile, parser
 
 _HEADER = b"#version"
 _ONLY_A_SPACE = TOKEN_END + b" " + TOKEN_END
 _MOST_TITLE_LINES = 5
 
 
-def read_merges(data: bytes, cache: DecodeCache) -> MergesTxt:
+@parser("merges")
+def read_merges(file: OpenFile) -> MergesTxt:
     repairs: Repairs = []
-    found = decode_once(cache, "merges.txt", [data], partial(_decode, data), repairs)
+    found = decode_once(file.cache, "merges.txt", [file.data], partial(_decode, file.data), repairs)
     assert found.merges is not None
     return MergesTxt(merges=found.merges, unframed=tuple(found.facts), repairs=tuple(repairs))
 

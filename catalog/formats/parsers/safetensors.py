@@ -9,13 +9,15 @@ from catalog.core.tensors import may_be_token_table
 from catalog.formats.guards import check_bytes
 from catalog.formats.json.shapes import expect_id, expect_list, expect_object, expect_text, member
 from catalog.formats.json.strict import load_object, plain, read_json
-from catalog.formats.window import Window
+from catalog.formats.registry import OpenFile, parser
 from catalog.formats.wrong_content import refuse_wrong_content
 
 _LENGTH_BYTES = 8
 
 
-def read_safetensors(window: Window) -> Weights:
+@parser("safetensors")
+def read_safetensors(file: OpenFile) -> Weights:
+    window = file.window
     start = window.head(_LENGTH_BYTES + 1)
     if not start:
         raise FileProblem("the file is empty")
@@ -58,8 +60,9 @@ def _shape(tensor: object, key: str, repairs: Repairs) -> tuple[int, ...]:
     return tuple(expect_id(size, f"{key}.shape", repairs) for size in sizes)
 
 
-def read_weight_index(data: bytes) -> WeightIndex:
-    return read_json(data, _parse_index)
+@parser("safetensors_index")
+def read_weight_index(file: OpenFile) -> WeightIndex:
+    return read_json(file.data, _parse_index)
 
 
 def _parse_index(data: bytes, repairs: Repairs) -> WeightIndex:

@@ -8,11 +8,10 @@ from typing import Any
 
 from xxhash import xxh3_64_hexdigest
 
-from catalog.core.decoding import DecodeCache
 from catalog.core.documents import Algorithm, FileProblem, Flaw, SentencePiece
 from catalog.core.repairs import Repairs
+from catalog.formats.decode_cache import Parsed, decode_once
 from catalog.formats.guards import check_tokens
-from catalog.formats.notes import Parsed, decode_once
 from catalog.formats.parsers.parts.pieces import (
     BYTE,
     CONTROL,
@@ -22,6 +21,7 @@ from catalog.formats.parsers.parts.pieces import (
     scores_digest,
     vocabulary_of,
 )
+from catalog.formats.registry import OpenFile, parser
 
 _PIECE_TAG = _TEXT_TAG = 0x0A
 _SCORE_TAG, _TYPE_TAG = 0x15, 0x18
@@ -52,9 +52,12 @@ def looks_like_sentencepiece(head: bytes) -> bool:
     return text_end < min(head[1] + 2, len(head)) and head[text_end] in (_SCORE_TAG, _TYPE_TAG)
 
 
-def read_sentencepiece(data: bytes, cache: DecodeCache) -> SentencePiece:
+@parser("sentencepiece", fits_head=looks_like_sentencepiece)
+def read_sentencepiece(file: OpenFile) -> SentencePiece:
     repairs: Repairs = []
-    found = decode_once(cache, "sentencepiece", [data], partial(_decode, data), repairs)
+    found = decode_once(
+        file.cache, "sentencepiece", [file.data], partial(_decode, file.data), repairs
+    )
     assert found.vocabulary is not None
     trainer = found.facts["values"]["trainer_spec"]
     role_ids = {role: trainer[f"{role}_id"] for role in ("unk", "bos", "eos", "pad")}

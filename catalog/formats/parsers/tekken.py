@@ -1,5 +1,6 @@
 """Mistral's tekken.json: slots for special tokens, then ranked byte strings, cut to a size."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem, Tekken, WrittenToken
 from catalog.core.repairs import Repairs
 from catalog.core.vocabulary import Vocabulary
+from catalog.formats.decode_cache import Parsed, decode_once
 from catalog.formats.guards import check_tokens
 from catalog.formats.json.shapes import (
     expect_flag,
@@ -20,8 +22,8 @@ from catalog.formats.json.shapes import (
     wrong_shape,
 )
 from catalog.formats.json.strict import load, load_each, members, plain, read_json
-from catalog.formats.notes import Parsed, decode_once
 from catalog.formats.parsers.tiktoken import spell_base64
+from catalog.formats.registry import OpenFile, parser
 
 # Files up to version 7 may list no special tokens, and then have these.
 _BUILT_IN = (
@@ -34,8 +36,13 @@ _VERSIONS_WITH_BUILT_IN = (None, *(f"v{number}" for number in range(1, 8)))
 _SPECIAL = "special_tokens"
 
 
-def read_tekken(data: bytes, cache: DecodeCache) -> Tekken:
-    return read_json(data, partial(_parse, cache))
+def looks_like_tekken(keys: Mapping[str, Any], text: str) -> bool:
+    return keys.get("vocab") == [] and '"token_bytes"' in text
+
+
+@parser("tekken", fits_keys=looks_like_tekken)
+def read_tekken(file: OpenFile) -> Tekken:
+    return read_json(file.data, partial(_parse, file.cache))
 
 
 def _parse(cache: DecodeCache, data: bytes, repairs: Repairs) -> Tekken:

@@ -10,18 +10,20 @@ from catalog.formats.guards import check_bytes
 from catalog.formats.json.shapes import expect_object, expect_text, member, wrong_shape
 from catalog.formats.json.strict import load_object, plain, read_json
 from catalog.formats.lines import unwrap
+from catalog.formats.registry import OpenFile, parser
 
 DEFAULT = "default"
 _KEY = "chat_template"
 
 
-def read_chat_template(data: bytes, usual_name: str) -> ChatTemplates:
-    path = PurePosixPath(usual_name)
+@parser("chat_template")
+def read_chat_template(file: OpenFile) -> ChatTemplates:
+    path = PurePosixPath(file.usual_name)
     if path.suffix == ".json":
-        return read_json(data, _processor_templates)
-    check_bytes("the chat template", len(data), limits.CHAT_TEMPLATE_BYTES)
+        return read_json(file.data, _processor_templates)
+    check_bytes("the chat template", len(file.data), limits.CHAT_TEMPLATE_BYTES)
     repairs: Repairs = []
-    text = unify_line_ends(decode_text(data, repairs), repairs)
+    text = unify_line_ends(decode_text(file.data, repairs), repairs)
     refuse_conflict_markers(text)
     text, _ = unwrap(text, repairs)
     name = path.stem if path.parent.name else DEFAULT

@@ -5,15 +5,15 @@ import re
 from functools import partial
 
 from catalog.core import limits
-from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem, Tiktoken
 from catalog.core.repairs import Repairs
 from catalog.core.spelling import spell_bytes, spell_each
 from catalog.core.vocabulary import Vocabulary
+from catalog.formats.decode_cache import Parsed, decode_once
 from catalog.formats.encoding import peek_text, problem_on_line
 from catalog.formats.json.shapes import excerpt
 from catalog.formats.lines import ended_lines
-from catalog.formats.notes import Parsed, decode_once
+from catalog.formats.registry import OpenFile, parser
 
 _FIRST_LINES = re.compile(
     r"\s*(?:```\w*\s+)?(?:[| ]*(?:[\w+/]{4})*[\w+/]{2}(?:==|[\w+/]=|[\w+/]{2}) \d+[| ]*[\r\n]+)+",
@@ -39,9 +39,10 @@ def _from_base64(written: list[str]) -> list[bytes]:
     return [b"" if w == _EMPTY_TOKEN else binascii.a2b_base64(w, strict_mode=True) for w in written]
 
 
-def read_tiktoken(data: bytes, cache: DecodeCache) -> Tiktoken:
+@parser("tiktoken", fits_head=looks_like_tiktoken)
+def read_tiktoken(file: OpenFile) -> Tiktoken:
     repairs: Repairs = []
-    found = decode_once(cache, "tiktoken", [data], partial(_decode, data), repairs)
+    found = decode_once(file.cache, "tiktoken", [file.data], partial(_decode, file.data), repairs)
     assert found.vocabulary is not None
     return Tiktoken(vocabulary=found.vocabulary, repairs=tuple(repairs))
 

@@ -6,17 +6,19 @@ from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem, TokenList
 from catalog.core.repairs import Repairs
 from catalog.core.vocabulary import Vocabulary
+from catalog.formats.decode_cache import Parsed, decode_once
 from catalog.formats.encoding import decode_text
 from catalog.formats.guards import check_tokens
 from catalog.formats.json.shapes import expect_list, expect_text, member
 from catalog.formats.json.strict import load, load_as, read_json
-from catalog.formats.notes import Parsed, decode_once
+from catalog.formats.registry import OpenFile, parser
 
 
-def read_token_list(data: bytes, usual_name: str, cache: DecodeCache) -> TokenList:
-    if usual_name.endswith(".json"):
-        return read_json(data, partial(_parse, cache, True))
-    return _parse(cache, False, data, [])
+@parser("token_list")
+def read_token_list(file: OpenFile) -> TokenList:
+    if file.usual_name.endswith(".json"):
+        return read_json(file.data, partial(_parse, file.cache, True))
+    return _parse(file.cache, False, file.data, [])
 
 
 def _parse(cache: DecodeCache, is_json: bool, data: bytes, repairs: Repairs) -> TokenList:

@@ -1,6 +1,7 @@
 """tokenizer.json, versions 1.0 and 2.0. A `model` that was seen before is not decoded again."""
 
 import re
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -11,20 +12,37 @@ from catalog.core.decoding import DecodeCache
 from catalog.core.documents import FileProblem, TokenizerJson, WrittenToken
 from catalog.core.repairs import Repair, Repairs
 from catalog.formats.guards import check_tokens
+from catalog.formats.json.keys import is_most_of
 from catalog.formats.json.shapes import expect_id, expect_list, expect_object, expect_token, member
 from catalog.formats.json.strict import load_each, members, plain, read_json
 from catalog.formats.parsers.configs import ROLE_SUFFIX
 from catalog.formats.parsers.parts.tokenizer_model import TokenizerModel, read_tokenizer_model
+from catalog.formats.registry import OpenFile, parser
 
 _Parts = tuple[dict[str, msgspec.Raw], TokenizerModel]
 _ADDED = "added_tokens"
 _MODEL_KEY = re.compile(rb'"model": ?(?=\{)')
 _CLOSING = re.compile(rb"\}([ \t\r\n]*\}[ \t\r\n]*)\Z")
 _CLOSING_BYTES = 32
+_PIPELINE_KEYS = frozenset(
+    {
+        *("version", "truncation", "padding", "added_tokens", "normalizer", "pre_tokenizer"),
+        *("post_processor", "decoder", "model", "role_to_token"),
+    }
+)
+_PIPELINE_SIGN = re.compile(
+    r'"(?:pre_tokenizer"\s*:|(?:added_tokens|merges)"\s*:\s*\[|vocab"\s*:\s*[{[])'
+)
 
 
-def read_tokenizer_json(data: bytes, cache: DecodeCache) -> TokenizerJson:
-    return read_json(data, partial(_parse, cache))
+def looks_like_tokenizer_json(keys: Mapping[str, Any], text: str) -> bool:
+    # The first value can be so long that no other key is seen, so the text is searched too.
+    return is_most_of(keys, _PIPELINE_KEYS) and bool(_PIPELINE_SIGN.search(text))
+
+
+@parser("tokenizer_json", fits_keys=looks_like_tokenizer_json)
+def read_tokenizer_json(file: OpenFile) -> TokenizerJson:
+    return read_json(file.data, partial(_parse, file.cache))
 
 
 def _parse(cache: DecodeCache, data: bytes, repairs: Repairs) -> TokenizerJson:

@@ -6,14 +6,16 @@ from catalog.core.decoding import DecodeCache
 from catalog.core.documents import VocabJson
 from catalog.core.repairs import Repairs
 from catalog.core.vocabulary import Vocabulary
+from catalog.formats.decode_cache import Parsed, decode_once
 from catalog.formats.json.shapes import expect_ids, expect_vocabulary, member
 from catalog.formats.json.strict import load_object, read_json
-from catalog.formats.notes import Parsed, decode_once
 from catalog.formats.parsers.parts.id_map import read_id_map
+from catalog.formats.registry import OpenFile, parser
 
 
-def read_vocab_json(data: bytes, cache: DecodeCache) -> VocabJson:
-    return read_json(data, partial(_parse, cache))
+@parser("vocab_json")
+def read_vocab_json(file: OpenFile) -> VocabJson:
+    return read_json(file.data, partial(_parse, file.cache))
 
 
 def _parse(cache: DecodeCache, data: bytes, repairs: Repairs) -> VocabJson:

@@ -9,9 +9,9 @@ from catalog.core import limits
 from catalog.core.decoding import DecodeCache, RawBytes
 from catalog.core.repairs import Repair, Repairs
 from catalog.core.vocabulary import Vocabulary
+from catalog.formats.decode_cache import Parsed, decode_once
 from catalog.formats.guards import check_tokens
 from catalog.formats.json.strict import load_as
-from catalog.formats.notes import Parsed, decode_once
 
 _Id = Annotated[int, msgspec.Meta(ge=0, le=limits.HIGHEST_ID)]
 

@@ -12,10 +12,10 @@ from catalog.core.documents import Algorithm
 from catalog.core.repairs import Repair, Repairs
 from catalog.core.spelling import spell_bytes
 from catalog.core.vocabulary import Merges, Vocabulary, are_pairs, pack_text
+from catalog.formats.decode_cache import Parsed, decode_once
 from catalog.formats.guards import check_tokens
 from catalog.formats.json.shapes import expect_list, expect_vocabulary, member, wrong_shape
 from catalog.formats.json.strict import load, load_as, load_each, members
-from catalog.formats.notes import Parsed, decode_once
 from catalog.formats.parsers.parts.id_map import read_id_map
 from catalog.formats.parsers.parts.pieces import scores_digest
 
