@@ -20,29 +20,24 @@ from catalog.core.model import Diagnostic
 from catalog.core.text import counted
 from catalog.core.wording import shown
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.llama_cpp.refusals import refusals, refusals_without_vocabulary
 
 _MOST_REPORTED = 10
 
 
 @rule("error")
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    if model.gguf is None:
+    if not (loading := model.in_llama_cpp):
         return
-    if loading := model.in_llama_cpp:
-        file, found = loading.file, refusals(loading)
-    else:
-        file, found = model.gguf[0].name, refusals_without_vocabulary(model.gguf[1])
     # An id that is out of range has a rule of its own.
-    found = [refusal for refusal in found if not refusal.is_id_out_of_range]
+    found = [refusal for refusal in loading.refusals if not refusal.is_id_out_of_range]
     for number, refusal in enumerate(found[:_MOST_REPORTED], 1):
         unlisted = len(found) - number if number == _MOST_REPORTED else 0
         more = f" The file has {counted(unlisted, 'more such fault')}." if unlisted else ""
         # llama.cpp's own tools cannot read a file that repeats a key.
-        has_tool = refusal.key.endswith("_token_id") and not model.gguf[1].repeated_keys
-        command = has_tool and copy_with(file, refusal.key, "ID")
+        has_tool = refusal.key.endswith("_token_id") and not loading.gguf.repeated_keys
+        command = has_tool and copy_with(loading.file, refusal.key, "ID")
         yield Diagnostic(
-            file=file,
+            file=loading.file,
             key=shown(refusal.key),
             message=f"{shown(refusal.key)} {refusal.cause}, so {refusal.effect}.{more}",
             fix=f"{refusal.fix}: {command}" if command else refusal.fix,

@@ -42,6 +42,8 @@ KINDS = {
     "plamo2": _PLAMO,
     "plamo3": _PLAMO,
 }
+AS_PHI_3 = "after special tokens, as Phi-3 does"
+"""One of the places where llama.cpp strips spaces, in the words of the encoding spec."""
 NO_VOCABULARY = ("none", "no_vocab")
 RECENT_KINDS = ("hybriddna", "whitespace", "plamo3")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from catalog.core.documents import ModelFiles
 from catalog.core.gguf import PREFIX, Gguf
@@ -10,34 +10,31 @@ from catalog.core.json_values import as_bool, as_integer, as_text
 from catalog.core.spelling import UTF8_BYTES
 from catalog.core.vocabulary import Vocabulary
 from catalog.loaders.llama_cpp import kinds, special
+from catalog.loaders.llama_cpp.refusals import GgufRefusal, find_refusals
+from catalog.loaders.llama_cpp.special import ROLE_BY_KEY
 
-ID_SUFFIX = "_token_id"
-ROLE_BY_KEY = {
-    f"{PREFIX}{name}{ID_SUFFIX}": role
-    for name, role in {
-        **{role: role for role in ("bos", "eos", "mask", *special.ROLE_TEXTS)},
-        "unknown": "unk",
-        "padding": "pad",
-        "seperator": "sep",
-        "prefix": "fim_pre",
-        "suffix": "fim_suf",
-        "middle": "fim_mid",
-    }.items()
-}
-"""Of two keys for one role, the later wins."""
-KEY_BY_ROLE = {role: key for key, role in reversed(ROLE_BY_KEY.items())}
-AS_PHI_3 = "after special tokens, as Phi-3 does"
 # Trying every cut of a token takes time by the square of its length.
 _LONGEST_CUT = 64
 
 
+class UnsupportedName(NamedTuple):
+    """A kind of vocabulary or a pre-tokenizer that some or all builds of llama.cpp lack."""
+
+    key: str
+    name: str
+    is_recent: bool
+    """Builds after OLDEST_BUILD have it."""
+
+
 class LoadedGguf:
-    def __init__(self, file: str, gguf: Gguf, vocabulary: Vocabulary) -> None:
+    """What llama.cpp makes of one file. A file without a vocabulary has no tokens and no kind."""
+
+    def __init__(self, file: str, gguf: Gguf) -> None:
         self.file = file
         self.gguf = gguf
-        self.vocabulary = vocabulary
-        self.ids = vocabulary.id_by_token
-        self.kind_name = as_text(self.setting("model"))
+        self.vocabulary = gguf.vocabulary or Vocabulary.from_list([])
+        self.ids = self.vocabulary.id_by_token
+        self.kind_name = as_text(self.setting("model")) if gguf.vocabulary else None
         self.kind = kinds.KINDS.get(self.kind_name or "", kinds.Kind())
         self.written_pre = as_text(self.setting("pre")) or ""
 
@@ -55,6 +52,28 @@ class LoadedGguf:
             return None
         name = "gemma4" if self.kind_name == "gemma4" else self.written_pre or "default"
         return kinds.PRE_TOKENIZERS.get(name, name)
+
+    @cached_property
+    def refusals(self) -> list[GgufRefusal]:
+        """The faults that stop llama.cpp from loading the vocabulary, or from encoding any text."""
+        return find_refusals(self)
+
+    @property
+    def unsupported_name(self) -> UnsupportedName | None:
+        """The name that stops some or all builds. One that no build has is given first."""
+        kind = self.kind_name
+        if kind is None:
+            return None
+        pre = self.written_pre if self.pre and kind != "gemma4" else ""
+        if kind not in (*kinds.KINDS, *kinds.NO_VOCABULARY):
+            return UnsupportedName(PREFIX + "model", kind, is_recent=False)
+        if pre and pre not in kinds.PRE_TOKENIZERS:
+            return UnsupportedName(PREFIX + "pre", pre, is_recent=False)
+        if kind in kinds.RECENT_KINDS:
+            return UnsupportedName(PREFIX + "model", kind, is_recent=True)
+        if pre in kinds.RECENT_PRE_TOKENIZERS:
+            return UnsupportedName(PREFIX + "pre", pre, is_recent=True)
+        return None
 
     @cached_property
     def written_ids(self) -> Mapping[str, int]:
@@ -121,12 +140,12 @@ class LoadedGguf:
         # Where answers come in channels, `<|end|>` ends one message and not the turn.
         if "<|end|>" in stops and stops & {"<|call|>", "<|calls|>"}:
             specials[ids["<|end|>"]] = not stops & {"<|return|>", "<|flush|>"}
-        if "</s>" in stops and ("<|tool_response>" in stops or self.frees_end_tag_of_late):
+        if "</s>" in stops and ("<|tool_response>" in stops or self._recent_builds_ignore_end_tag):
             del specials[ids["</s>"]]
         return specials
 
     @property
-    def frees_end_tag_of_late(self) -> bool:
+    def _recent_builds_ignore_end_tag(self) -> bool:
         """Whether recent builds take `</s>` for a plain token, and older ones do not."""
         stop_ids = [self.role_ids.get(role) for role in special.STOP_ROLES]
         return self.ids.get("<|plamo:eos|>", -1) in stop_ids or '<rfl:parameter name="' in self.ids
@@ -141,7 +160,7 @@ class LoadedGguf:
         ):
             mask = "<mask>"
         elif _holds(name, "phi-3", "phi3"):
-            return AS_PHI_3
+            return kinds.AS_PHI_3
         elif "modern-bert" in name:
             mask = "[MASK]"
         else:
@@ -170,11 +189,9 @@ class LoadedGguf:
 
 
 def load(files: ModelFiles) -> LoadedGguf | None:
-    """None without a vocabulary. Only the first part of a split file holds one."""
-    holders = (
-        LoadedGguf(f.name, gguf, gguf.vocabulary) for f, gguf in files.each(Gguf) if gguf.vocabulary
-    )
-    return next(holders, None)
+    """Load the part of a model that has the vocabulary, or else its first readable part."""
+    parts = sorted(files.each(Gguf), key=lambda part: part[1].vocabulary is None)
+    return next((LoadedGguf(file.name, gguf) for file, gguf in parts), None)
 
 
 def _alone(byte: int) -> str:

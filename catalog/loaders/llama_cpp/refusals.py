@@ -1,13 +1,18 @@
 """What in a GGUF file stops llama.cpp from loading its vocabulary, or from encoding any text."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from catalog.core.gguf import CHARSMAP, MERGES, PREFIX, SCORES, TOKEN_TYPES, TOKENS, Gguf
 from catalog.core.text import counted
 from catalog.core.wording import shown
-from catalog.loaders.llama_cpp.kinds import NO_VOCABULARY, OLDEST_BUILD
-from catalog.loaders.llama_cpp.loading import AS_PHI_3, KEY_BY_ROLE, ROLE_BY_KEY, LoadedGguf
+from catalog.loaders.llama_cpp.kinds import AS_PHI_3, NO_VOCABULARY, OLDEST_BUILD
+from catalog.loaders.llama_cpp.special import KEY_BY_ROLE, ROLE_BY_KEY
+
+if TYPE_CHECKING:
+    from catalog.loaders.llama_cpp.loading import LoadedGguf
 
 _MODEL, _SCHEME = PREFIX + "model", PREFIX + "metaspace.prepend_scheme"
 _ARCHITECTURE, _NAME = "general.architecture", "general.name"
@@ -35,7 +40,7 @@ _CONVERT = "convert the model again"
 _NO_TOKEN = 2**32 - 1
 
 
-class Objection(NamedTuple):
+class GgufRefusal(NamedTuple):
     key: str
     cause: str
     """The rest of a sentence whose subject is the key, such as "is missing"."""
@@ -44,24 +49,15 @@ class Objection(NamedTuple):
     is_id_out_of_range: bool = False
 
 
-_NO_VOCABULARY = Objection(
+_NO_VOCABULARY = GgufRefusal(
     _MODEL, "says that there is no vocabulary", "llama.cpp can encode no text"
 )
 
 
-def refusals_without_vocabulary(gguf: Gguf) -> list[Objection]:
-    if gguf.values.get("split.no"):
-        # Only the first part of a split model has the vocabulary.
-        return []
-    if _MODEL not in gguf.values:
-        return [Objection(_MODEL, "is missing")]
-    return [
-        _NO_VOCABULARY if gguf.values[_MODEL] in NO_VOCABULARY else Objection(TOKENS, "is missing")
-    ]
-
-
-def refusals(loading: LoadedGguf) -> list[Objection]:
+def find_refusals(loading: LoadedGguf) -> list[GgufRefusal]:
     """Where the keys themselves are at fault, what follows from them is left out."""
+    if loading.gguf.vocabulary is None:
+        return _without_vocabulary(loading.gguf)
     return [*_of_keys(loading)] or [
         *_of_arrays(loading),
         *_of_merges(loading),
@@ -71,34 +67,47 @@ def refusals(loading: LoadedGguf) -> list[Objection]:
     ]
 
 
-def _of_keys(loading: LoadedGguf) -> Iterator[Objection]:
+def _without_vocabulary(gguf: Gguf) -> list[GgufRefusal]:
+    if gguf.values.get("split.no"):
+        # Only the first part of a split model has the vocabulary.
+        return []
+    if _MODEL not in gguf.values:
+        return [GgufRefusal(_MODEL, "is missing")]
+    return [
+        _NO_VOCABULARY
+        if gguf.values[_MODEL] in NO_VOCABULARY
+        else GgufRefusal(TOKENS, "is missing")
+    ]
+
+
+def _of_keys(loading: LoadedGguf) -> Iterator[GgufRefusal]:
     gguf = loading.gguf
     for key in (_ARCHITECTURE, _MODEL):
         if key not in gguf.values:
-            yield Objection(key, "is missing")
+            yield GgufRefusal(key, "is missing")
     if loading.kind_name in NO_VOCABULARY:
         yield _NO_VOCABULARY
     for key in dict.fromkeys(gguf.repeated_keys):
-        yield Objection(key, "is in the file twice", fix="write the key once")
+        yield GgufRefusal(key, "is in the file twice", fix="write the key once")
     types = {**_TYPES, **_RECENT_TYPES}
     if loading.kind.engine == "UGM":
         types[CHARSMAP] = ("array of u8", "array of i8")
     for key, found in gguf.value_types.items():
         if found == "array of array":
-            yield Objection(key, "is an array of arrays", fix="remove the key")
+            yield GgufRefusal(key, "is an array of arrays", fix="remove the key")
         elif found not in (wanted := types.get(key, (found,))):
             effect = _NEWER_REFUSE if key in _RECENT_TYPES else _REFUSES
             fix = f"write the key as {wanted[0]}"
-            yield Objection(key, f"has type {found}, not {wanted[0]}", effect, fix)
+            yield GgufRefusal(key, f"has type {found}, not {wanted[0]}", effect, fix)
 
 
-def _of_arrays(loading: LoadedGguf) -> Iterator[Objection]:
+def _of_arrays(loading: LoadedGguf) -> Iterator[GgufRefusal]:
     gguf, size = loading.gguf, loading.vocabulary.end
     if size == 0:
-        yield Objection(TOKENS, "is empty", "llama.cpp can encode no text")
+        yield GgufRefusal(TOKENS, "is empty", "llama.cpp can encode no text")
     for key in (SCORES, TOKEN_TYPES):
         if (length := gguf.array_lengths.get(key, size)) < size:
-            yield Objection(key, f"has {counted(length, 'item')} for {counted(size, 'token')}")
+            yield GgufRefusal(key, f"has {counted(length, 'item')} for {counted(size, 'token')}")
     if gguf.repeated_tokens:
         first, second = gguf.repeated_tokens[0]
         token = next(iter(loading.vocabulary.tokens_at(second)), None)
@@ -108,65 +117,67 @@ def _of_arrays(loading: LoadedGguf) -> Iterator[Objection]:
         cause += " (a NUL ends a token)" if token and "\0" in token else ""
         cause += f", and {counted(others, 'more repeat')}" if others else ""
         fix = "give the copy that the model does not use a text of its own, so that no id moves"
-        yield Objection(TOKENS, cause, _ABORTS, fix)
+        yield GgufRefusal(TOKENS, cause, _ABORTS, fix)
 
 
-def _of_merges(loading: LoadedGguf) -> Iterator[Objection]:
+def _of_merges(loading: LoadedGguf) -> Iterator[GgufRefusal]:
     if loading.kind.engine != "BPE" or loading.pre == "kimi-k2":
         return
     fix = f"{_CONVERT}, from a folder whose merges the converter can read"
     if (merges := loading.gguf.merges) is None:
-        yield Objection(MERGES, "is missing from a BPE vocabulary", fix=fix)
+        yield GgufRefusal(MERGES, "is missing from a BPE vocabulary", fix=fix)
     elif merges.count == 0:
         apart = {*loading.specials, *loading.gguf.byte_ids, *loading.gguf.unused_ids}
         if any(len(token) > 1 and i not in apart for token, i in loading.vocabulary.items()):
-            yield Objection(MERGES, "is empty", "llama.cpp spells words letter by letter", fix)
+            yield GgufRefusal(MERGES, "is empty", "llama.cpp spells words letter by letter", fix)
 
 
-def _of_roles(loading: LoadedGguf) -> Iterator[Objection]:
+def _of_roles(loading: LoadedGguf) -> Iterator[GgufRefusal]:
     needed = {*(loading.adds or ()), *loading.default_ids} - loading.role_ids.keys()
     for role in sorted(needed) if loading.vocabulary.end else ():
         key = KEY_BY_ROLE[role]
         fix = f"set it to the id of the model's {role} token"
         if loading.gguf.values.get(key, _NO_TOKEN) != _NO_TOKEN:
-            yield Objection(
+            yield GgufRefusal(
                 key, "is past the end of the vocabulary", fix=fix, is_id_out_of_range=True
             )
         elif role in loading.default_ids:
             cause = f"is not set, and its default of {loading.default_ids[role]} has no token"
-            yield Objection(key, cause, f"llama.cpp {OLDEST_BUILD} fails to load the file", fix)
+            yield GgufRefusal(key, cause, f"llama.cpp {OLDEST_BUILD} fails to load the file", fix)
         else:
             cause = f"is not set, but {role} is to be added to every text"
-            yield Objection(key, cause, "llama.cpp aborts when it encodes", fix)
+            yield GgufRefusal(key, cause, "llama.cpp aborts when it encodes", fix)
 
 
-def _of_byte_types(loading: LoadedGguf) -> Iterator[Objection]:
+def _of_byte_types(loading: LoadedGguf) -> Iterator[GgufRefusal]:
     engine, byte_ids = loading.kind.engine, loading.gguf.byte_ids
     typed = {t: i for i in byte_ids for t in loading.vocabulary.tokens_at(i)}
     if engine == "PLaMo":
         found = {token.upper() for token, i in typed.items() if i}
         if missing := [b for b in range(256) if f"<0X{b:02X}>" not in found]:
-            yield Objection(TOKENS, f"has no <0x{missing[0]:02X}> of type BYTE after id 0")
+            yield GgufRefusal(TOKENS, f"has no <0x{missing[0]:02X}> of type BYTE after id 0")
     elif engine not in (None, "RWKV"):
         for token, i in typed.items():
             if i not in loading.specials and (engine == "WPM" or 0 < len(token.encode()) < 3):
                 cause = f"gives {shown(token)} (id {i}) the type BYTE"
-                yield Objection(TOKEN_TYPES, cause, _ABORTS, "give it the type NORMAL")
+                yield GgufRefusal(TOKEN_TYPES, cause, _ABORTS, "give it the type NORMAL")
                 return
 
 
-def _of_settings(loading: LoadedGguf) -> Iterator[Objection]:
+def _of_settings(loading: LoadedGguf) -> Iterator[GgufRefusal]:
     gguf = loading.gguf
     if loading.kind.engine == "UGM" and gguf.charsmap is not None:
         # The size of a trie, the trie, and texts that each end in NUL.
         trie_end = 4 + int.from_bytes(gguf.charsmap[:4], gguf.byte_order)
         if trie_end >= len(gguf.charsmap) or gguf.charsmap[-1]:
-            yield Objection(CHARSMAP, "is cut short or damaged", "llama.cpp cannot normalize text")
+            yield GgufRefusal(
+                CHARSMAP, "is cut short or damaged", "llama.cpp cannot normalize text"
+            )
     if gguf.values.get(_SCHEME, "never") not in ("never", "first", "always"):
-        yield Objection(_SCHEME, "is none of never, first and always", _NEWER_REFUSE)
+        yield GgufRefusal(_SCHEME, "is none of never, first and always", _NEWER_REFUSE)
     if loading.strips == AS_PHI_3:
         for token in ("</s>", "<unk>", "<s>", "<|endoftext|>"):
             if token not in loading.ids:
                 cause = f"names Phi-3, but the vocabulary lacks Phi-3's {shown(token)}"
-                yield Objection(_NAME, cause, fix="take phi-3 or phi3 out of the name")
+                yield GgufRefusal(_NAME, cause, fix="take phi-3 or phi3 out of the name")
                 return

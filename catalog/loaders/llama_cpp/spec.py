@@ -7,8 +7,8 @@ from typing import Any
 from catalog.core.gguf import PREFIX
 from catalog.core.tokenizer import UNSEEN, WRAPPING, EncodingSpec
 from catalog.loaders.llama_cpp import special
-from catalog.loaders.llama_cpp.loading import ROLE_BY_KEY, LoadedGguf
-from catalog.loaders.llama_cpp.refusals import refusals
+from catalog.loaders.llama_cpp.loading import LoadedGguf
+from catalog.loaders.llama_cpp.special import ROLE_BY_KEY
 
 _SCORE_BYTES = 4
 # These change no id, or else do so only through another entry of the spec.
@@ -30,7 +30,7 @@ def spec_of(loading: LoadedGguf) -> EncodingSpec:
     spec |= _of_engine(loading)
     spec |= _other_keys(loading)
     spec |= _types_that_builds_disagree_on(loading)
-    spec["refused for"] = sorted({r.key for r in refusals(loading)}) or None
+    spec["refused for"] = sorted({r.key for r in loading.refusals}) or None
     spec["tokens that a NUL cuts short"] = _cut_short(loading)
     spec[WRAPPING] = _wrapping(loading)
     if loading.kind.engine is None:

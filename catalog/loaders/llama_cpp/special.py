@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from catalog.core.gguf import PREFIX
+
 ROLE_TEXTS: Mapping[str, tuple[str, ...]] = {
     "eot": (
         *("<|eot_id|>", "<|im_end|>", "<|end|>", "<end_of_turn>", "<|endoftext|>"),
@@ -43,3 +45,19 @@ RECENT_TEXTS = (
     *("<|plamo:file_separator|>", "<|eot|>", "[e~[", "<|ifm|im_end|>"),
 )
 """Older builds leave these as the file has them."""
+
+ID_SUFFIX = "_token_id"
+ROLE_BY_KEY = {
+    f"{PREFIX}{name}{ID_SUFFIX}": role
+    for name, role in {
+        **{role: role for role in ("bos", "eos", "mask", *ROLE_TEXTS)},
+        "unknown": "unk",
+        "padding": "pad",
+        "seperator": "sep",
+        "prefix": "fim_pre",
+        "suffix": "fim_suf",
+        "middle": "fim_mid",
+    }.items()
+}
+"""Of two keys for one role, the later wins."""
+KEY_BY_ROLE = {role: key for key, role in reversed(ROLE_BY_KEY.items())}

@@ -11,8 +11,9 @@ from catalog.core.tokenizer import LLAMA_CPP, MAIN_ROLES, ListedToken, Role, Tem
 from catalog.loaders.configs.embedding import embedding_rows
 from catalog.loaders.folder import how_broken
 from catalog.loaders.llama_cpp.kinds import PRE_SPELLINGS
-from catalog.loaders.llama_cpp.loading import ID_SUFFIX, ROLE_BY_KEY, LoadedGguf
+from catalog.loaders.llama_cpp.loading import LoadedGguf
 from catalog.loaders.llama_cpp.spec import spec_of
+from catalog.loaders.llama_cpp.special import ID_SUFFIX, ROLE_BY_KEY
 from catalog.loaders.roles.rows import NO_TOKEN
 
 _DEFAULT = "llama.cpp's default"
@@ -20,10 +21,7 @@ _BY_TEXT = "llama.cpp, by the token's text"
 
 
 def resolve_gguf(files: ModelFiles, loading: LoadedGguf | None) -> Tokenizer:
-    if loading:
-        name, gguf = loading.file, loading.gguf
-    else:
-        name, gguf = next(((file.name, part) for file, part in files.each(Gguf)), ("", Gguf()))
+    name, gguf = (loading.file, loading.gguf) if loading else ("", Gguf())
     architecture = as_text(gguf.values.get("general.architecture"))
     config_size = as_integer(gguf.values.get(f"{architecture}.vocab_size"))
     rows, rows_source = embedding_rows(files, config_size, name)
@@ -36,7 +34,7 @@ def resolve_gguf(files: ModelFiles, loading: LoadedGguf | None) -> Tokenizer:
         config_vocab_size=config_size,
         merges=gguf.merges,
     )
-    if loading is None:
+    if loading is None or gguf.vocabulary is None:
         cause = _why_no_vocabulary(files)
         roles = tuple(Role(role, None, None, "unknown", None, cause) for role in MAIN_ROLES)
         return replace(model, why_incomplete=cause, roles=roles, specs={})
