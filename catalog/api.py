@@ -1,4 +1,4 @@
-"""The Catalog class: a method for each command.
+"""The Catalog class, which has a method for each command.
 
 What only one method needs is imported in that method, so that a quick question starts quickly.
 """
@@ -536,7 +536,7 @@ class Catalog:
             return self._started_splitter
 
     def _stream(self, start: Callable[["Connection"], Stream[T]]) -> Stream[T]:
-        """Start a query now, so that mistakes show at once, and hold its snapshot to the end."""
+        """Start a query now, so that mistakes are raised at once, and keep its snapshot open."""
 
         def run() -> Iterator[Any]:
             with self._read() as connection:

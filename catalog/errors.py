@@ -20,6 +20,9 @@ class StorageError(CatalogError):
 class UnknownModelError(CatalogError, LookupError):
     """A name matches no model, or more than one."""
 
+    suggestions: tuple[str, ...] = ()
+    """The similar names that the message offers."""
+
 
 class QueryError(CatalogError):
     """A query was wrong, was not allowed, or ran out of time."""

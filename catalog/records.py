@@ -32,7 +32,7 @@ class Problem(_Shown):
     cause: str
     model: str | None = None
     spare: bool = False
-    """Whether the model does without it, as it does without weights."""
+    """Whether the model can do without the file, as it can without weights."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -69,7 +69,7 @@ class IngestReport(_Shown):
     warnings: int
     moved: int = 0
     changes: tuple[Event, ...] = ()
-    """Its first 10,000 lines of the log, but for those that only say that a model was added."""
+    """The first 10,000 log lines of this ingest, except those that only add a model."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -182,7 +182,7 @@ class Mend(_Shown):
 
     model: str
     findings: tuple[Finding, ...]
-    """Those that it ended."""
+    """The findings that it fixed."""
     files: tuple[str, ...]
     originals: str | None
     """The folder that holds the files as they were."""
@@ -199,7 +199,7 @@ class ModelDetails(Model):
     """The first and last id of each unbroken run of the base vocabulary."""
     roles: tuple[Role, ...]
     added_tokens: tuple[Token, ...]
-    """Its rows of the `added_tokens` view."""
+    """The model's rows of the `added_tokens` view."""
     declared_ids: tuple[DeclaredId, ...]
     chat_templates: tuple[ChatTemplate, ...]
     settings: tuple[Setting, ...]
@@ -336,7 +336,7 @@ class Probing(_Shown):
     agreed: int
     """How many of the texts got the same ids in both models, special tokens round them aside."""
     engines: tuple[str, ...]
-    """Those that encoded with both models, each with its version."""
+    """The engines that encoded with both models, each with its version."""
     problems: tuple[str, ...]
 
 
@@ -419,12 +419,12 @@ class Encoding(_Shown):
     engine_version: str | None
     ids: tuple[int, ...] | None
     tokens: tuple[str, ...] | None
-    """As the vocabulary spells them."""
+    """The tokens as the vocabulary spells them."""
     pieces: tuple[str, ...] | None
     """The text that each token stands for. Of tokens that share a character, the last has it."""
     problem: str | None
     files_changed: bool
-    """Whether the files have changed since the ingest. The answer is of those there now."""
+    """Whether the files have changed since the ingest. The answer comes from today's files."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -436,12 +436,12 @@ class Count(_Shown):
     engine_version: str | None
     tokens: int | None
     bytes: int
-    """Of the text, as UTF-8."""
+    """The size of the text in UTF-8."""
     bytes_per_token: float | None
     unknown_share: float | None
-    """Of the tokens, from 0 to 1."""
+    """The share of the tokens that are the unknown token, from 0 to 1."""
     lost_share: float | None
-    """Of the bytes, those that no token spells: they were dropped, or became unknown tokens."""
+    """The share of the bytes that were dropped, or became unknown tokens."""
     drops_text: bool | None
     """Whether it loses more than a thousandth, and so is listed after those that do not."""
     problem: str | None
@@ -484,9 +484,9 @@ class Stats(_Shown):
     with_vocabulary: int
     vocabularies: int
     vocabulary_tokens: int
-    """Of the distinct vocabularies, each counted once."""
+    """The tokens of the distinct vocabularies, with each vocabulary counted once."""
     added_tokens: int
-    """Of all models, so a token that two models add counts twice."""
+    """The added tokens of all models. A token that two models add counts twice."""
     files: int
     unreadable_files: int
     errors: int

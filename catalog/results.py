@@ -122,7 +122,7 @@ class Stream(Iterator[T], Generic[T]):
         return f"<Stream of {rows}: {printable(first_few(self.columns, 12))}>"
 
     def _repr_html_(self) -> str | None:
-        """The next rows, which are still there to be read afterwards."""
+        """Show the next rows as a table, without taking them from the stream."""
         if self._closed:
             return None
         self._looked_at += islice(self._items, ROWS_SHOWN + 1 - len(self._looked_at))
@@ -146,7 +146,7 @@ class Row(tuple[Any, ...]):
     """A row of `sql`: a tuple that also takes `row["name"]`, `row.name` and `dict(row)`."""
 
     __slots__ = ()
-    # By this name pandas finds the columns, as it does those of a named tuple.
+    # pandas finds a row's columns under this name, as it does those of a named tuple.
     _fields: tuple[str, ...] = ()
 
     def keys(self) -> tuple[str, ...]:

@@ -14,18 +14,3 @@ added_tokens = _VIEWS["added_tokens"]
 vocabularies = _VIEWS["vocabularies"]
 aliases = _VIEWS["aliases"]
 history = _VIEWS["history"]
-
-__all__ = [
-    "added_tokens",
-    "aliases",
-    "chat_templates",
-    "declared_ids",
-    "files",
-    "findings",
-    "history",
-    "models",
-    "roles",
-    "settings",
-    "tokens",
-    "vocabularies",
-]

@@ -1,4 +1,4 @@
-"""Holds each argument of a public method to its annotation, and raises UsageError."""
+"""Checks each argument of a public method against its annotation, and raises UsageError."""
 
 import functools
 import inspect
@@ -64,7 +64,7 @@ def with_checked_arguments(cls: C) -> C:
 
 
 def _checked(method: Callable[..., Any]) -> Callable[..., Any]:
-    # Worked out at the first call, so that a command pays only for the method that it uses.
+    # The hints are resolved at the first call, so that unused methods cost nothing at start-up.
     described = functools.cache(lambda: (inspect.signature(method), get_type_hints(method)))
 
     @functools.wraps(method)
@@ -73,21 +73,24 @@ def _checked(method: Callable[..., Any]) -> Callable[..., Any]:
         bound = signature.bind(*arguments, **named)
         for name, value in list(bound.arguments.items())[1:]:
             if signature.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL:
-                bound.arguments[name] = [_taken(f"each of {name}", v, hints[name]) for v in value]
+                bound.arguments[name] = [
+                    _converted(f"each of {name}", v, hints[name]) for v in value
+                ]
             else:
-                bound.arguments[name] = _taken(name, value, hints[name])
+                bound.arguments[name] = _converted(name, value, hints[name])
         return method(*bound.args, **bound.kwargs)
 
     return call
 
 
-def _taken(name: str, value: object, hint: Any) -> object:
+def _converted(name: str, value: object, hint: Any) -> object:
+    """Return the argument as the method expects it, or raise UsageError if its type is wrong."""
     choices = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
     if int in choices and isinstance(value, Integral):
         # SQLite would take one of NumPy's integers for bytes, and match nothing.
         return operator.index(value)
     if int in choices and isinstance(value, float) and value.is_integer():
-        # A column of pandas that has a gap holds floats.
+        # pandas stores a column of integers as floats if a value is missing.
         return int(value)
     if Iterable[str] in choices and isinstance(value, Iterator):
         value = list(value)
@@ -104,7 +107,7 @@ def _fits(value: Any, hint: Any) -> bool:
     if get_origin(hint) is Literal:
         return isinstance(value, str)
     if hint is bool:
-        # As in a row of SQLite's or of NumPy's, a flag may be 1, 0 or None.
+        # A flag that comes from SQLite or NumPy may be 1, 0 or None.
         return isinstance(value, Integral | NoneType) or type(value).__name__.startswith("bool")
     if hint is float:
         return isinstance(value, Real)

@@ -11,6 +11,7 @@ T = TypeVar("T", bound=str)
 
 
 def one_of(what: str, value: T, choices: Collection[str]) -> T:
+    """Return the value, or raise UsageError if it is not among the choices."""
     if value not in choices:
         offered = first_few(list(choices), most=len(choices))
         raise UsageError(printable(f"There is no {what} '{value}'. Choose from {offered}."))
@@ -18,12 +19,14 @@ def one_of(what: str, value: T, choices: Collection[str]) -> T:
 
 
 def check_numbers(least: int = SQLITE_INTEGERS.start, **numbers: int | None) -> None:
+    """Raise UsageError for a number that is below `least` or too large for SQLite."""
     for name, number in numbers.items():
         if number is not None and not least <= number < SQLITE_INTEGERS.stop:
             raise UsageError(f"{name} cannot be {number}.")
 
 
 def check_text(*texts: str | None) -> None:
+    """Raise UsageError for a text that cannot be encoded as UTF-8."""
     for text in filter(None, texts):
         try:
             text.encode()
@@ -32,5 +35,5 @@ def check_text(*texts: str | None) -> None:
 
 
 def one_or_many(values: str | Iterable[str]) -> list[str]:
-    """One string is one value, not its letters."""
+    """Return the values as a list. A single string is one value, not a list of its letters."""
     return [values] if isinstance(values, str) else list(values)

@@ -1,4 +1,4 @@
-"""Results in a notebook or at a prompt: short, and with token text that stays text."""
+"""The base class of records, and how results are shown in a notebook or at a prompt."""
 
 import html
 import reprlib
@@ -53,7 +53,7 @@ def field_values(record: Any) -> list[Any]:
 
 
 def items_repr(items: Sequence[Any]) -> str:
-    """As a tuple's, with as many as fit."""
+    """Return a repr like a tuple's, cut short if it would be long."""
     shown, room = [], _LONGEST_REPR
     for item in items:
         shown.append(repr(item)[: 2 * _LONGEST_REPR])
@@ -72,7 +72,10 @@ def _named_values(item: Any) -> list[tuple[str, Any]]:
 
 
 def items_html(items: Sequence[Any], total: int | None, unknown: int = 0) -> str:
-    """The first items as a table. Give one more than is shown if `total` is not known."""
+    """Return a table of the first items.
+
+    If `total` is unknown, pass one more item than is shown.
+    """
     rows = [_named_values(item) for item in items[:ROWS_SHOWN]]
     notes = [] if rows else ["No rows."]
     if total is None and len(items) > len(rows):

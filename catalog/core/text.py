@@ -1,11 +1,11 @@
-"""Putting hostile text, and long lists of it, into messages."""
+"""Makes untrusted text, and long lists of it, safe to put into messages."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
 _NUMBERED = re.compile(r"(\d{1,18})(?=\D*$)")
-# Halves of a pair that stand for no byte. A name on Windows may hold one.
+# These surrogates stand for no undecodable byte. A file name on Windows may hold one.
 _NO_BYTE = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
 
 
@@ -37,13 +37,13 @@ def _is_mark(character: str) -> bool:
 
 
 def _hides_marks(token: str) -> bool:
-    """Whether a combining mark would stick to what is printed before it, or go unseen."""
+    """Return whether a combining mark would be invisible, or attach to the text before it."""
     has_selector = any("\ufe00" <= character <= "\ufe0f" for character in token)
     return _is_mark(token[0]) or has_selector or not unicodedata.is_normalized("NFC", token)
 
 
 def storable(path: str) -> str:
-    """A file name as valid text, with bytes that are not UTF-8 written as \\xNN."""
+    """Return a file name as valid text, with bytes that are not UTF-8 written as \\xNN."""
     if path.isascii():
         return path
     path = _NO_BYTE.sub(lambda match: _spell(match[0]), path)
@@ -55,7 +55,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 
 
 def natural_key(token: str) -> tuple[str, str, int, str]:
-    """Sorts `<x_2>` before `<x_10>`."""
+    """Return a key that sorts `<x_2>` before `<x_10>`."""
     if match := _NUMBERED.search(token):
         return token[: match.start()], token[match.end() :], int(match[1]), token
     return token, "", -1, token

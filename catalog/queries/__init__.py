@@ -1,1 +1,1 @@
-"""One module for each question. Each takes a connection and returns public records."""
+"""The questions that a catalog answers. Each has a module, and returns public records."""

@@ -1,4 +1,4 @@
-"""Which added tokens have different ids in different models, and which ids different tokens?"""
+"""Finds added tokens that have several ids across models, and ids that have several tokens."""
 
 import heapq
 from itertools import chain, islice

@@ -1,4 +1,4 @@
-"""What the text in some files costs in each model."""
+"""Counts the tokens that the text in some files costs in each model."""
 
 from collections.abc import Callable, Sequence
 
@@ -49,7 +49,7 @@ def _count_of(outcome: Outcome, size: int) -> Count:
 
 
 def _rank(count: Count) -> tuple[int, float]:
-    """Models that drop text come after the others, and pay a token for each byte that they drop."""
+    """Rank models that drop text after the others, and charge a token for each dropped byte."""
     if count.tokens is None:
         return 2, 0
     if count.drops_text:

@@ -1,4 +1,4 @@
-"""The ids that some models give a text."""
+"""Encodes a text with several models."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Which models have the same base vocabulary, and which extend another's?"""
+"""Groups models by base vocabulary, and finds the vocabularies that extend others."""
 
 from array import array
 from bisect import bisect_left, bisect_right
@@ -57,7 +57,7 @@ def families(
         children[node.parent.fingerprint if node.parent else None].append(node)
 
     def below(parent: str | None, depth: int) -> list[tuple[_Node, int]]:
-        """Last first, to be popped."""
+        """Return a node's children in reverse order, ready to be popped from a stack."""
         ranked = sorted(
             children[parent], key=lambda n: (n.models_in_tree, -n.tokens, n.fingerprint)
         )
@@ -77,7 +77,10 @@ def families(
 
 
 def _linked_nodes(connection: Connection, wanted: Container[str]) -> list[_Node]:
-    """Smallest first, each linked to the largest that it starts with. Only one is in memory."""
+    """Return a node for each vocabulary, linked to the largest other that it starts with.
+
+    The smallest comes first. Only one vocabulary is in memory at a time.
+    """
     nodes: list[_Node] = []
     smaller = _Prefixes()
     sizes = select(vocabulary.c.fingerprint, vocabulary.c.size).order_by(vocabulary.c.size)
@@ -94,12 +97,12 @@ def _linked_nodes(connection: Connection, wanted: Container[str]) -> list[_Node]
 
 
 class _Prefixes:
-    """Vocabularies by their digests, so that one pass over another finds those it starts with."""
+    """Indexes vocabularies by digest, so that one pass over a larger one finds its prefixes."""
 
     def __init__(self) -> None:
         self._lengths: list[int] = []
         self._sizes: dict[bytes, int] = {}
-        """By the digest of the text."""
+        """Each vocabulary's number of tokens, by the digest of its text."""
         self._nodes: dict[tuple[bytes, bytes | None], _Node] = {}
 
     def add(self, added: Vocabulary, node: _Node) -> None:
@@ -122,7 +125,7 @@ class _Prefixes:
 
 
 def _digest_of_ids(tokens: Vocabulary, count: int) -> bytes | None:
-    """Of the first so many. None if they are 0, 1, 2 and so on."""
+    """Return a digest of the first `count` ids, or None if they are 0, 1, 2 and so on."""
     if tokens.packed_ids is None:
         return None
     ids = array("q", tokens.ids[:count])

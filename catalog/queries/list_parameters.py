@@ -16,6 +16,7 @@ _PLACE = re.compile(
 
 
 def with_lists_spread(query: str, parameters: Parameters) -> tuple[str, Parameters]:
+    """Return the query and its parameters with a placeholder for each item of each list."""
     by_name = isinstance(parameters, Mapping)
     given: dict[Any, Any] = dict(
         parameters.items() if isinstance(parameters, Mapping) else enumerate(parameters)

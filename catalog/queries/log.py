@@ -1,4 +1,4 @@
-"""What has changed, and when?"""
+"""Lists what has changed in the catalog, and when."""
 
 from datetime import date
 
@@ -30,7 +30,7 @@ def log(
 
 
 def of_models(connection: Connection, text: str | None) -> ColumnElement[bool]:
-    """The events of one model, of a glob's matches, or of all."""
+    """Return a condition for the events of one model, of a glob's matches, or of all models."""
     if text is None:
         return true()
     if is_glob(text) and not is_logged(connection, text):

@@ -1,4 +1,4 @@
-"""Which models are here?"""
+"""Lists the models that pass some filters."""
 
 from dataclasses import fields
 
@@ -40,7 +40,7 @@ def list_models(
 
 
 def _is_of_class(name: str) -> ColumnElement[bool]:
-    """`llama`, `LlamaTokenizer` and `LlamaTokenizerFast` are one class."""
+    """Match a class loosely: `llama`, `LlamaTokenizer` and `LlamaTokenizerFast` are the same."""
     stem = name.lower().removesuffix("fast").removesuffix("tokenizer")
     spellings = (stem, f"{stem}tokenizer", f"{stem}tokenizerfast")
     declared = func.lower(model.c.tokenizer_class)

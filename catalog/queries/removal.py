@@ -1,4 +1,4 @@
-"""`remove` and `trim`, inside the caller's transaction."""
+"""Removes models and trims their earlier versions, inside the caller's transaction."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -35,20 +35,21 @@ def remove(connection: Connection, patterns: Sequence[str]) -> Listing[str]:
         writer.history.note(text, "removed", f"its history was {_WHY}", (path, revision))
         removed.append(text)
     for name in filter(None, (find_name(connection, text) for text in sorted(asked))):
-        held = names_of(connection, name.model_id)
-        others = [each for each in held if each != name]
-        # To remove one link or branch takes nothing from another that leads to the same model.
-        if name == held[0] and not (name.via_link and any(each.via_link for each in others)):
+        names = names_of(connection, name.model_id)
+        others = [each for each in names if each != name]
+        # Removing a link or a branch keeps the model if another link or branch leads to it.
+        if name == names[0] and not (name.via_link and any(each.via_link for each in others)):
             writer.history.note_for_each_name(name.model_id, "removed", _WHY)
             writer.discard(name.model_id)
-            removed += (each.text for each in held)
+            removed += (each.text for each in names)
         else:
             place = select(model.c.path, model.c.revision).where(model.c.id == name.model_id)
             path, revision = connection.execute(place).one()
             writer.history.note(name.text, "removed", _WHY, (path, revision))
             set_names(connection, {name.model_id: others})
             removed.append(name.text)
-    # A link's name goes with the model that it leads to, but its past is that of other models.
+    # Only the names that were asked for lose their versions. A link that went with its model may
+    # have led to other models before.
     if asked:
         connection.execute(_DROP_VERSIONS, [{"name": text} for text in asked])
     update_base_findings(connection)
@@ -58,7 +59,10 @@ def remove(connection: Connection, patterns: Sequence[str]) -> Listing[str]:
 
 
 def _to_remove(connection: Connection, pattern: str) -> Sequence[str]:
-    """Only a full name or a glob: a part of a name could come to match another model."""
+    """Return the names that a full name or a glob stands for.
+
+    A part of a name is refused, because it could come to match another model.
+    """
     has_versions = connection.scalar(_WITH_VERSIONS.where(event.c.model == storable(pattern)))
     if has_versions or is_name(connection, pattern):
         return [storable(pattern)]
@@ -73,7 +77,7 @@ def _to_remove(connection: Connection, pattern: str) -> Sequence[str]:
 def trim(
     connection: Connection, pattern: str | None, keep: int, before: str | date | None
 ) -> Listing[str]:
-    """The names that the dropped versions had."""
+    """Drop earlier versions, and return the names that they had."""
     line = views.history.c
     kept = select(line.position, line.model, line.time, line.previous)
     kept = kept.join(event, event.c.id == line.position).where(of_models(connection, pattern))

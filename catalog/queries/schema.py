@@ -1,4 +1,4 @@
-"""What do the public views hold?"""
+"""Lists the columns of the public views."""
 
 from catalog.core.arguments import one_of
 from catalog.db.views import MEANINGS

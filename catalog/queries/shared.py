@@ -1,4 +1,4 @@
-"""Which models share the id, or the token, of a role?"""
+"""Groups the models that share the id, or the token, of a role."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -26,7 +26,10 @@ _FEWEST_SHOWN_OF_A_GROUP = 3
 
 
 def checked_role(connection: Connection, text: str) -> str:
-    """A misspelt role is refused, because "no model has one" would read like an answer."""
+    """Return the role that is meant.
+
+    A misspelt one is refused, because "no model has one" would read like an answer.
+    """
     role = text.removesuffix("_id").removesuffix("_token")
     if role not in _USUAL_ROLES:
         in_use = select(role_entry.c.role).union(select(model_declared_id.c.role))
@@ -52,14 +55,14 @@ def shared(
     role, models = checked_role(connection, role), some_models(connection, pattern)
     if with_model is not None:
         models = or_(models, model.c.name == with_model)
-    said = _by_tokenizer(role, by) if origin == "tokenizer" else _by_config(role, origin)
-    claims, unknowns = (query.where(models).subquery() for query in said)
+    queries = _by_tokenizer(role, by) if origin == "tokenizer" else _by_config(role, origin)
+    claims, unknowns = (query.where(models).subquery() for query in queries)
     key = claims.c[by]
     counted = select(key, func.count().label("size")).where(key.is_not(None)).group_by(key)
     sizes: dict[Any, int] = dict(connection.execute(counted).all())
     keys = sorted((k for k, size in sizes.items() if size > 1), key=lambda k: (-sizes[k], k))
 
-    # The counts of who is in no group are of the one model, if there is one.
+    # With `with_model`, the counts of models outside the groups cover only that model.
     asked: list[ColumnElement[bool]] = [key.is_not(None)]
     asked_unknown = []
     if with_model is not None:
@@ -131,7 +134,7 @@ def _token_at(name: ColumnElement[Any], token_id: ColumnElement[Any]) -> ColumnE
 
 
 def _share_out(limit: int | None, sizes: Sequence[int]) -> list[int]:
-    """How many members of each group to give, so that one huge group does not hide the others."""
+    """Divide the limit among the groups, so that one huge group does not hide the others."""
     if limit is None or sum(sizes) <= limit:
         return list(sizes)
     share = _FEWEST_SHOWN_OF_A_GROUP
@@ -175,15 +178,15 @@ def _of_models(*columns: Any) -> Select[Any]:
 
 
 def _by_tokenizer(role: str, by: str) -> tuple[Select[Any], Select[Any]]:
-    """What each model's tokenizer says, and the models where that is unknown."""
+    """Return a query for the role in each tokenizer, and one for the models where it is unknown."""
     entry = role_entry.c
     rows = _of_models(entry.token, entry.id, entry.source, entry.id_source.label("reason"))
     rows = rows.join_from(role_entry, model, entry.set_id == model.c.role_set_id)
     is_unknown = (entry.status == "unknown") & entry[by].is_(None)
     asked = entry.role == role
     if role not in MAIN_ROLES:
-        # A model has no row for a role that it does not name. That only means "none" if the
-        # files which would name it were there, as they are when its pad token is settled.
+        # A model has no row for a role that it does not name. That means "none" only if the files
+        # that would name it were there, which is so when its pad token is not unknown.
         other = role_entry.alias()
         has_row = exists().where(other.c.set_id == entry.set_id, other.c.role == role)
         asked |= (entry.role == "pad") & entry.token.is_(None) & ~has_row
@@ -191,7 +194,7 @@ def _by_tokenizer(role: str, by: str) -> tuple[Select[Any], Select[Any]]:
 
 
 def _by_config(role: str, origin: str) -> tuple[Select[Any], Select[Any]]:
-    """What each model's config claims, and the models that have no such config to ask."""
+    """Return a query for the ids that configs claim, and one for the models with no such config."""
     kind, usual_name = _CONFIGS[origin]
     declared = model_declared_id.c
     is_config = (model_file.c.model_id == model.c.id) & (model_file.c.kind == kind)

@@ -1,4 +1,4 @@
-"""Everything about one model."""
+"""Gathers everything about one model."""
 
 import json
 from collections.abc import Iterator
@@ -61,7 +61,7 @@ def _id_ranges(vocabulary: Vocabulary) -> tuple[tuple[int, int], ...]:
 
 
 def _unused_role_tokens(connection: Connection, set_id: int, tokenizer: Tokenizer) -> Iterator[str]:
-    """Points at a token that looks like the pad token (or another) but is not made so."""
+    """Yield a note for each token that looks like a role's token but was not given that role."""
     tokens = tokens_of(set_id).order_by(None)
     for role in tokenizer.roles:
         if role.role in MAIN_ROLES and role.token is None:

@@ -33,7 +33,7 @@ _LONGEST_TIMEOUT = 86_400
 def checked_options(
     models: Target | Sequence[Target], engine: str | None, timeout: float | None
 ) -> Sequence[Target]:
-    """Refuses what `encode` and `count` cannot take, and gives the models as a list."""
+    """Refuse options that `encode` and `count` cannot take, and return the models as a list."""
     if engine is not None:
         one_of("engine", engine, get_args(EngineChoice))
     if timeout is not None and not 0 < timeout <= _LONGEST_TIMEOUT:
@@ -45,7 +45,7 @@ def checked_options(
 
 
 def models_to_split(catalog: CatalogFile, targets: Sequence[Target]) -> list[Splittable]:
-    """Those that some names, globs or paths stand for, or else the whole catalog."""
+    """Return the models that some names, globs or paths stand for, or else all stored models."""
     texts, paths = stored_and_paths(catalog, targets)
     found = []
     if texts or not targets:
@@ -61,7 +61,7 @@ def models_to_split(catalog: CatalogFile, targets: Sequence[Target]) -> list[Spl
 
 
 def one_to_split(catalog: CatalogFile, target: Target) -> Splittable:
-    """The model that `one_model` gives."""
+    """Return the same model as `one_model` does, ready to split text."""
     if is_stored(catalog, target):
         with catalog.database.read() as connection:
             name = find_version(connection, os.fspath(target)).name
@@ -110,5 +110,5 @@ def _as_it_is_now(
         now = splittable(row.name, found, read_model(found, cache))
     except (NotAModel, CatalogError) as error:
         return replace(stored, problem=printable(f"it cannot be read now: {error}"), changed=True)
-    # A GGUF file has no digest, so to touch it is to change it.
+    # A GGUF file has no digest, so a new modification time counts as a change.
     return replace(now, changed=not is_as_read and (now.is_gguf or now.digests != digests))

@@ -31,6 +31,8 @@ _THE_QUERYS_FAULT = {
 
 
 class _Guard:
+    """Denies all but reading, and remembers that it did so for the error message."""
+
     def __init__(self) -> None:
         self._denied = False
 
@@ -49,10 +51,10 @@ class _Guard:
             raise QueryError(self._explanation(error)) from error
 
     def _explanation(self, error: Exception) -> str:
-        said = printable(str(getattr(error, "orig", None) or error) or "out of memory").rstrip(".")
-        if self._denied or "cannot modify" in said:
-            return f"{said}: `sql` only reads. It cannot write, attach or change a setting."
-        return f"{said}.\nThe views are {', '.join(VIEWS)}. `tokcat schema` gives their columns."
+        cause = printable(str(getattr(error, "orig", None) or error) or "out of memory").rstrip(".")
+        if self._denied or "cannot modify" in cause:
+            return f"{cause}: `sql` only reads. It cannot write, attach or change a setting."
+        return f"{cause}.\nThe views are {', '.join(VIEWS)}. `tokcat schema` gives their columns."
 
 
 def run_sql(
@@ -70,7 +72,7 @@ def run_sql(
                 yield columns
                 yield from map(Row._having(columns), cursor)
         finally:
-            # Or it would refuse the rollback that ends the snapshot.
+            # The authorizer would refuse the rollback that ends the snapshot.
             driver.set_authorizer(None)
 
     started = rows()
@@ -80,7 +82,7 @@ def run_sql(
 def _started(
     connection: Connection, query: str | Statement, parameters: Parameters
 ) -> tuple[tuple[str, ...], Iterable[Any]]:
-    """The names of the columns, and the rows."""
+    """Start the query, and return the names of its columns and its rows."""
     if isinstance(query, str):
         query, parameters = with_lists_spread(query, with_plain_values(parameters))
         cursor = driver_of(connection).execute(query, with_plain_values(parameters))

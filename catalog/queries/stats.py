@@ -1,4 +1,4 @@
-"""How much does the catalog hold?"""
+"""Counts what the catalog holds."""
 
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def stats(connection: Connection, path: Path) -> Stats:
 
 
 def _count_added_tokens(connection: Connection) -> int:
-    """Multiplies each list's size by its users, which is far quicker than counting the view."""
+    """Multiply each list's size by its models, which is far quicker than counting the view."""
     size = select(func.count()).where(token_entry.c.list_id == token_list.c.id)
     link = token_set_list.join(model, model.c.token_set_id == token_set_list.c.set_id)
     users = (

@@ -1,4 +1,4 @@
-"""Which tokens does one model have?"""
+"""Lists the tokens of one model."""
 
 from sqlalchemy import Connection
 

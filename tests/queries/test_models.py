@@ -129,7 +129,7 @@ def test_a_model_is_found_by_the_path_it_came_from(examples):
     ],
 )
 def test_a_fingerprint_never_changes(catalog, tmp_path, ids, fingerprint):
-    """Or an upgrade would split families, and break the joins of earlier exports."""
+    """A changed fingerprint would split families, and break the joins of earlier exports."""
     catalog.ingest(write_files(tmp_path / "m", {"vocab.json": ids}))
     assert catalog.show("m").vocabulary == fingerprint
 
@@ -137,3 +137,11 @@ def test_a_fingerprint_never_changes(catalog, tmp_path, ids, fingerprint):
 def test_half_a_surrogate_pair_is_no_models_name(examples):
     with pytest.raises(UnknownModelError, match="ud800"):
         examples.show("\ud800")
+
+
+def test_a_misspelt_name_carries_its_suggestions(catalog, tmp_path):
+    write_model(tmp_path / "m" / "tea or coffee")
+    catalog.ingest(tmp_path / "m", jobs=1)
+    with pytest.raises(UnknownModelError, match="Did you mean tea or coffee") as raised:
+        catalog.show("tea or cofee")
+    assert raised.value.suggestions == ("tea or coffee",)

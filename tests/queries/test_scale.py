@@ -16,7 +16,7 @@ def write_additional(folder, count):
 
 
 def sqlite_steps(monkeypatch, ask):
-    """In hundreds."""
+    """Return how many hundreds of steps SQLite takes to answer."""
     steps = []
 
     class Counting(sqlite3.Connection):

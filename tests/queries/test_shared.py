@@ -129,6 +129,6 @@ def test_only_some_models_are_grouped_and_counted(examples, source):
     assert len(grouped) + found.alone + found.none + found.unknown == len(names)
 
 
-def test_a_model_is_held_against_some_others(examples):
+def test_a_model_is_compared_with_some_others(examples):
     found = examples.shared("pad", with_model="plover", model="community/*")
     assert groups(found) == {2: ["heron-reupload", "plover"]}

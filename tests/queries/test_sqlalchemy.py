@@ -10,8 +10,9 @@ from tests.builders import rows, write_model
 
 
 def test_each_view_has_an_object_with_the_columns_that_it_has(examples):
-    assert set(views.__all__) == {column.view for column in examples.schema()}
-    for name in views.__all__:
+    names = {name for name in vars(views) if not name.startswith("_")}
+    assert names == {column.view for column in examples.schema()}
+    for name in names:
         stored = examples.sql(f"select * from {name}").columns
         assert examples.sql(select(getattr(views, name))).columns == stored
 

@@ -1,1 +1,1 @@
-"""Rows as JSON and CSV, written as they come, for the command line and for exports alike."""
+"""Writes rows as JSON and CSV while they stream, for the command line and for exports."""

@@ -1,4 +1,4 @@
-"""Rows are encoded a few at a time, which is quicker than singly and keeps memory flat."""
+"""Splits rows into chunks, which encode faster than single rows and keep memory flat."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice

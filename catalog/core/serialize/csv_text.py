@@ -1,4 +1,4 @@
-"""CSV in which a token stays text, in a spreadsheet or a terminal."""
+"""Writes CSV in which no token can act as a spreadsheet's formula or a terminal's control code."""
 
 import csv
 import io
@@ -11,7 +11,8 @@ from catalog.core.serialize.chunks import chunks
 from catalog.core.serialize.json_text import json_text
 from catalog.core.text import printable
 
-# What a spreadsheet takes for a formula. A leading apostrophe gets a second, so it can be undone.
+# A spreadsheet takes text that starts like this for a formula. Text that starts with an apostrophe
+# is guarded too, so that the guard can be undone.
 _FORMULA = re.compile(r"['\t\r]|\s*[=+\-@＝＋－＠]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 
@@ -19,7 +20,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 def write_csv(
     out: IO[bytes], columns: Sequence[str], rows: Iterable[Sequence[object]], *, raw: bool
 ) -> None:
-    """Flags are 1 and 0, and NULL is an empty cell. `raw` gives each text's exact bytes."""
+    """Write flags as 1 and 0, and NULL as an empty cell. `raw` leaves text unguarded."""
     cell = _exact if raw else _guarded
     for chunk in chunks(chain([columns], rows)):
         text = io.StringIO(newline="")

@@ -1,4 +1,4 @@
-"""JSON and JSON Lines, from records, dicts and tuples."""
+"""Writes records, dicts and tuples as JSON and JSON Lines."""
 
 import re
 from collections.abc import Iterable
@@ -9,8 +9,8 @@ import msgspec
 from catalog.core.serialize.chunks import chunks
 
 _ENCODER = msgspec.json.Encoder()
-# JSON allows these as they are, but a terminal obeys them or a reader of lines breaks at them:
-# DEL, the C1 controls, the line separators and the marks that turn text round.
+# JSON allows these unescaped, but terminals obey them or line readers split at them: DEL, the C1
+# controls, the line separators and the marks that change the direction of text.
 _UNSAFE = re.compile(rb"\x7f|\xc2[\x80-\x9f]|\xe2\x80[\xa8-\xae]|\xe2\x81[\xa6-\xa9]")
 
 
@@ -34,7 +34,7 @@ def write_lines(out: IO[bytes], items: Iterable[object]) -> None:
 
 
 def write_list(out: IO[bytes], items: Iterable[object]) -> None:
-    """One array, with an item on each line."""
+    """Write one array, with an item on each line."""
     lead = b"[\n"
     for chunk in chunks(items):
         out.write(lead + _escaped(_ENCODER.encode_lines(chunk))[:-1].replace(b"\n", b",\n"))

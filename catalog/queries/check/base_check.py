@@ -1,4 +1,4 @@
-"""Compares fine-tunes with their bases: the one that is given, or the one that each records."""
+"""Compares a fine-tune with its base: the one that is given, or the one that it records."""
 
 import os
 from collections.abc import Callable
@@ -11,17 +11,17 @@ from catalog.core.text import printable
 from catalog.errors import SourceError
 from catalog.loaders.configs.adapter import Adapter
 from catalog.queries.catalog_file import CatalogFile
-from catalog.queries.check.bases import Found, RecordedBases, base_model, identities_in
+from catalog.queries.check.bases import FoundBase, RecordedBases, base_model, identities_in
 from catalog.queries.targets.paths import Target
 from catalog.sources import is_remote
 
 _BASES_KEPT = 16
-LoadBase = Callable[[Found | None, str], NamedModel | str]
-"""From what was found of a base and what is recorded, the base, or why it cannot be had."""
+LoadBase = Callable[[FoundBase | None, str], NamedModel | str]
+"""Takes where a base was found and what the adapter records. Returns the base, or why not."""
 
 
 class BaseCheck:
-    """Against the base that is given, or else each adapter against the one that it records."""
+    """Compares models with the given base, or else each adapter with the base that it records."""
 
     def __init__(self, catalog: CatalogFile, base: Target | None) -> None:
         self.given = None if base is None else _readable(base_model(catalog, base))
@@ -43,16 +43,18 @@ class BaseCheck:
 
 
 def _readable(base: NamedModel) -> NamedModel:
-    """A base that was asked for must not pass for compared if a file that it needs is broken."""
+    """Return the base, but refuse one with a broken file, which could only be partly compared."""
     for file in base.model.files:
         if file.problem and not file.spare and file.kind not in WEIGHT_KINDS:
             raise SourceError(printable(f"{base.name}: {file.name}: {file.problem}"))
     return base
 
 
-def base_loader(load: Callable[[Found], Model]) -> LoadBase:
+def base_loader(load: Callable[[FoundBase], Model]) -> LoadBase:
+    """Wrap `load` so that it caches its bases, and returns a reason where it would fail."""
+
     @lru_cache(_BASES_KEPT)
-    def load_or_say_why(found: Found | None, recorded: str) -> NamedModel | str:
+    def load_or_say_why(found: FoundBase | None, recorded: str) -> NamedModel | str:
         if found is None:
             return "is neither on disk nor in the catalog"
         try:
@@ -64,4 +66,5 @@ def base_loader(load: Callable[[Found], Model]) -> LoadBase:
 
 
 def has_closed_weights(path: str) -> bool:
+    """Return whether an adapter may have weights in a file whose header is not read."""
     return is_remote(path) or os.path.lexists(os.path.join(path, "adapter_model.bin"))

@@ -1,4 +1,4 @@
-"""Keeps the stored findings of adapters against their bases true, in the caller's transaction."""
+"""Updates the stored findings of adapters against their bases, in the caller's transaction."""
 
 import os
 from functools import cache, partial
@@ -41,6 +41,7 @@ def update_base_findings(connection: Connection) -> None:
 
 
 def _path_here(tuned: "StoredFineTune") -> bytes | None:
+    """Return where the recorded base leads from the working folder, or else where it last led."""
     recorded = tuned.recorded_base or ""
     path = os.path.abspath(recorded) if os.path.isdir(recorded) else tuned.last_path
     return os.fsencode(path) if path else None
@@ -49,7 +50,7 @@ def _path_here(tuned: "StoredFineTune") -> bytes | None:
 def _state_of(
     connection: Connection, base: str | os.PathLike[str] | None
 ) -> tuple[int | None, bytes]:
-    """A stored base's id, and a digest that changes whenever the base does."""
+    """Return a base's id if it is stored, and a digest that changes whenever the base does."""
     from catalog.sources.bases import folder_change_key
 
     if isinstance(base, str):

@@ -18,7 +18,7 @@ from catalog.sources.bases import cached_snapshot, holds_a_model, untokenized_fi
 from catalog.sources.hub.address import DEFAULT_BRANCH, HUB_START, repository_address
 from catalog.sources.real_paths import real_path
 
-Found = str | Path
+FoundBase = str | Path
 """A stored model's name, or a folder."""
 
 
@@ -30,7 +30,7 @@ def base_model(catalog: CatalogFile, target: Target) -> NamedModel:
 
 
 def base_at(path: str) -> Model:
-    """A folder with only a config or weights will do."""
+    """Read a base from a path. A folder with only a config or weights is enough."""
     if files := untokenized_files(path):
         from catalog.checks.untokenized import read_untokenized
 
@@ -47,10 +47,10 @@ def identities_in(catalog: CatalogFile) -> dict[str, str]:
 
 
 def _addresses(adapter_path: str, recorded: str) -> Iterator[str]:
-    """What is recorded, if it is an address, and else where it leads from the adapter and above."""
+    """Yield the addresses to try: the recorded one, or a path from the adapter and its parents."""
     if is_remote(recorded):
         yield recorded.rstrip("/")
-    # An owner's other repositories are not beside an adapter, as a folder's neighbours are.
+    # On the Hub, a relative path does not lead to the owner's other repositories.
     elif not (posixpath.isabs(recorded) or HUB_START.match(adapter_path)):
         protocol, _, folder = adapter_path.partition("://")
         while folder:
@@ -71,10 +71,10 @@ class RecordedBases:
         self._from_above = cache(self._from_here_up)
         self._from_anywhere = cache(self._from_working_folder_or_hub)
 
-    def find(self, recorded: str, revision: str | None, adapter_path: str) -> Found | None:
+    def find(self, recorded: str, revision: str | None, adapter_path: str) -> FoundBase | None:
         if "\0" in recorded:
             return None
-        near: list[tuple[str, Found]] = []
+        near: list[tuple[str, FoundBase]] = []
         if is_remote(recorded) or is_remote(adapter_path):
             places = _addresses(adapter_path, recorded)
             near = [(place, self._names[place]) for place in places if place in self._names]
@@ -83,14 +83,14 @@ class RecordedBases:
         found = (*near, *self._from_anywhere(recorded, revision))
         return next((base for place, base in found if place != adapter_path), None)
 
-    def _from_here_up(self, folder: str, recorded: str) -> list[tuple[str, Found]]:
+    def _from_here_up(self, folder: str, recorded: str) -> list[tuple[str, FoundBase]]:
         parent = os.path.dirname(folder)
         above = self._from_above(parent, recorded) if parent != folder else []
         return [*self._at(os.path.normpath(os.path.join(folder, recorded))), *above]
 
     def _from_working_folder_or_hub(
         self, recorded: str, revision: str | None
-    ) -> list[tuple[str, Found]]:
+    ) -> list[tuple[str, FoundBase]]:
         found = list(self._at(os.path.abspath(recorded)))
         name = recorded if revision in (None, DEFAULT_BRANCH) else f"{recorded}@{revision}"
         if stored := self._names.get(repository_address(name)):
@@ -101,7 +101,7 @@ class RecordedBases:
             found.append((self._identities[name], name))
         return found
 
-    def _at(self, path: str) -> Iterator[tuple[str, Found]]:
+    def _at(self, path: str) -> Iterator[tuple[str, FoundBase]]:
         on_disk = holds_a_model(path)
         path = real_path(path) if on_disk else path
         if not (on_disk and self._read_now) and path in self._names:

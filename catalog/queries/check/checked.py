@@ -1,4 +1,4 @@
-"""Gets each target's findings: from the catalog if they still hold, and else from its files."""
+"""Checks paths and tokenizer objects, and holds each model's findings until some are selected."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -32,7 +32,7 @@ class Checked(NamedTuple):
     """Whether its ids could be compared with the size of its embedding."""
     was_checked: bool = True
     is_from_catalog: bool = False
-    """Its files were not looked at, so its findings are those of its last ingest."""
+    """Whether its findings are those of its last ingest, because its files were not looked at."""
 
     def with_finding(self, diagnostic: Diagnostic) -> "Checked":
         finding = Finding(model=self.origin.name, **diagnostic.reported())
@@ -87,17 +87,17 @@ def of_paths(
             unread = of_diagnostics(storable(read.path), read.path, [path_not_read(read)], {})
             yield unread._replace(was_checked=False)
             continue
-        judge = partial(diagnostics_at, read.path)
-        checked = of_model(read.name, read.path, read.model, judge(read.model))
+        diagnose = partial(diagnostics_at, read.path)
+        checked = of_model(read.name, read.path, read.model, diagnose(read.model))
         if fixer:
-            is_wanted = _reporter(selection, checked)
-            left = fixer.fix(read.name, read.candidate, read.model, judge, is_wanted)
+            is_wanted = _is_reported(selection, checked)
+            left = fixer.fix(read.name, read.candidate, read.model, diagnose, is_wanted)
             checked = of_model(read.name, read.path, read.model, left)
         yield checked
 
 
-def _reporter(selection: Selection, checked: Checked) -> Callable[[Finding], bool]:
-    """Whether a finding is reported. Those found so far are judged once, and together."""
+def _is_reported(selection: Selection, checked: Checked) -> Callable[[Finding], bool]:
+    """Return a test of whether a finding is reported. The known ones are selected together."""
     origin, known = checked.origin, set(checked.findings)
     reported = set(selection.not_accepted(origin, selection.chosen(origin, checked.findings)))
     return lambda one: one in reported if one in known else selection.reports(origin, [], one)

@@ -11,7 +11,7 @@ from catalog.core.model import Diagnostic
 from catalog.db.load import load_version, version_named
 from catalog.queries.check.alike import StoredFineTune, stored_fine_tunes
 from catalog.queries.check.base_check import BaseCheck, LoadBase, has_closed_weights
-from catalog.queries.check.bases import Found, RecordedBases
+from catalog.queries.check.bases import FoundBase, RecordedBases
 from catalog.queries.targets.names import names_by_identity
 
 
@@ -32,8 +32,8 @@ def against_bases(
 
 def adapters_with_bases(
     connection: Connection, names: Collection[str] | None
-) -> Iterator[tuple[StoredFineTune, Found | None]]:
-    """Each stored adapter that records a base, with what is found of that."""
+) -> Iterator[tuple[StoredFineTune, FoundBase | None]]:
+    """Yield each stored adapter that records a base, with where that base was found."""
     bases = RecordedBases(partial(names_by_identity, connection), read_now=False)
     for tuned in stored_fine_tunes(connection, names, adapters_only=True):
         if tuned.adapter and tuned.recorded_base:
@@ -45,10 +45,13 @@ def adapters_with_bases(
 
 
 def compare_stored(
-    connection: Connection, pairs: Iterable[tuple[StoredFineTune, Found | None]], load: LoadBase
+    connection: Connection, pairs: Iterable[tuple[StoredFineTune, FoundBase | None]], load: LoadBase
 ) -> Iterator[tuple[StoredFineTune, tuple[Diagnostic, ...]]]:
-    """Each base is loaded once, and of the fine-tunes that are alike only the first."""
-    by_base: dict[tuple[Found | None, str], dict[tuple[Hashable, bool], list[StoredFineTune]]]
+    """Yield each fine-tune's findings.
+
+    Each base is loaded once, and so is one of each group of fine-tunes that are alike.
+    """
+    by_base: dict[tuple[FoundBase | None, str], dict[tuple[Hashable, bool], list[StoredFineTune]]]
     by_base = defaultdict(lambda: defaultdict(list))
     for tuned, found in pairs:
         closed = bool(tuned.adapter) and has_closed_weights(tuned.path)

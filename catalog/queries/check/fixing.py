@@ -1,4 +1,4 @@
-"""What `check --fix` may be pointed at: paths, and never what a catalog remembers of them."""
+"""Prepares `check --fix`, which takes paths and refuses the names of stored models."""
 
 import shlex
 from collections.abc import Collection, Sequence

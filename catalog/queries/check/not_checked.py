@@ -1,4 +1,4 @@
-"""The findings that say what was not checked, so that it does not pass in silence."""
+"""Makes the findings that say what was not checked, so that it does not pass in silence."""
 
 from collections.abc import Sequence
 
@@ -29,13 +29,16 @@ _SELECTED_BY_SEVERITY = "the selected rules"
 
 
 def _not_checked(kind: str, message: str, fix: str, file: str | None = None) -> Diagnostic:
-    """`kind` keeps a baseline that accepts one such gap from accepting another."""
+    """Make a not-checked finding.
+
+    Baselines store `kind`, so that accepting one cause does not accept another.
+    """
     text = printable(message)
     return Diagnostic(rule=NOT_CHECKED, file=file, key=None, message=text, fix=fix, evidence=kind)
 
 
 def path_not_read(refusal: Refusal) -> Diagnostic:
-    """For a folder, a file or a link within a target."""
+    """Report a folder, a file or a link within a target that could not be read."""
     message = f"It was not checked: {storable(refusal.cause).rstrip('.')}."
     return _not_checked(
         "unsearched", message, "make it readable or remove it, or check only what is beside it"
@@ -43,7 +46,7 @@ def path_not_read(refusal: Refusal) -> Diagnostic:
 
 
 def files_not_found(cause: str) -> Diagnostic:
-    """For a stored model whose files have to be looked at, and cannot be."""
+    """Report a stored model whose files have to be read again and cannot be found."""
     message = f"It could not be checked as it is now: {cause.rstrip('.')}."
     return _not_checked(
         "unreachable", message, "bring its files back, or run `tokcat ingest --prune` on its source"

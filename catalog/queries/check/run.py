@@ -1,4 +1,4 @@
-"""Runs `check` on stored models, paths and objects, and says what the rules are."""
+"""Runs `check` on stored models, paths and objects."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,7 +39,7 @@ def check(
     diff: bool,
     hook: bool,
 ) -> Findings:
-    _require_known(select + ignore, settings)
+    _require_known_rules(select + ignore, settings)
     to_write = None if write_baseline is None else Baseline(write_baseline, must_exist=False)
     if to_write and (fix or diff):
         raise UsageError("Fix first, and then write the baseline in a run of its own.")
@@ -91,7 +91,10 @@ def check(
 
 
 def _paths_of_other_models(names: Sequence[str], stored: Sequence[Checked]) -> Iterator[str]:
-    """The names that are also paths of other models. Either may be meant, so both are checked."""
+    """Yield the names that are also paths of other models.
+
+    Either may be meant, so both are checked.
+    """
     places = {each.origin.path for each in stored}
     for name in filter(os.path.exists, names):
         if storable(real_path(name)) not in places:
@@ -113,7 +116,7 @@ def _chosen(
         yield each.origin, selection.chosen(each.origin, each.findings)
 
 
-def _require_known(words: list[str], settings: ProjectSettings) -> None:
+def _require_known_rules(words: list[str], settings: ProjectSettings) -> None:
     if words or settings.file:
         from catalog.checks.registry import rules_by_name
 

@@ -1,4 +1,4 @@
-"""What did the checks find when the models were ingested?"""
+"""Checks stored models: by their stored findings if those still hold, or else by their files."""
 
 import logging
 from collections import defaultdict
@@ -83,7 +83,7 @@ def _read_again(
 def _own_findings(
     connection: Connection, names: Collection[str] | None
 ) -> Mapping[str, list[Diagnostic]]:
-    """By the model's name, without those against its base."""
+    """Return each model's stored findings by its name, without those against its base."""
     query = FINDINGS.add_columns(model.c.name).join(model).where(~model_finding.c.against_base)
     if names is not None:
         query = query.where(among(model.c.name, names))
@@ -94,6 +94,7 @@ def _own_findings(
 
 
 def _stored_values(connection: Connection, name: str, found: Collection[Diagnostic]) -> Values:
+    """Return the stored settings that the findings are about, which a baseline records."""
     setting = VIEWS["settings"].c
     keys = {part for f in found if f.key for part in (f.key, f.key.partition(".")[0])}
     query = select(setting.file, setting.key, setting.value).where(setting.model == name)

@@ -1,4 +1,4 @@
-"""The public views as files, for tools that do not read SQLite."""
+"""Exports the public views as files, for tools that do not read SQLite."""
 
 from catalog.queries.export.folder import export
 

@@ -19,7 +19,7 @@ from catalog.records import ExportedFile
 from catalog.results import Listing
 from catalog.sources.credentials import refuse_address
 
-# `tokens` would repeat a vocabulary for each of its models.
+# `tokens` is left out, because it would repeat a vocabulary for each of its models.
 _QUERIES = {name: select(view) for name, view in VIEWS.items() if name != "tokens"}
 
 
@@ -29,7 +29,7 @@ def export(
     refuse_address(str(folder), "The folder of an export")
     if format == "parquet":
         require_extra("parquet", "pyarrow.parquet", "Parquet, unlike csv and jsonl,")
-    with _naming(folder):
+    with _reporting_errors_of(folder):
         folder.mkdir(parents=True, exist_ok=True)
 
     exported = []
@@ -37,15 +37,15 @@ def export(
     try:
         for view, query in _QUERIES.items():
             path = folder / f"{view}.{format}"
-            # Spark, and a shell's `*`, pass over a name that starts with a dot.
+            # Spark and a shell's `*` skip a name that starts with a dot.
             drafts[path] = folder / f".{path.name}.{os.urandom(4).hex()}.part"
-            with _naming(path), drafts[path].open("xb") as out:
+            with _reporting_errors_of(path), drafts[path].open("xb") as out:
                 rows = _write(out, connection, query, format, raw)
                 out.flush()
                 os.fsync(out.fileno())
             exported.append(ExportedFile(view, storable(str(path)), rows))
         for path, draft in drafts.items():
-            with _naming(path):
+            with _reporting_errors_of(path):
                 draft.replace(path)
     finally:
         for draft in drafts.values():
@@ -57,7 +57,7 @@ def export(
 def _write(
     out: IO[bytes], connection: Connection, query: Select[Any], format: ExportFormat, raw: bool
 ) -> int:
-    """Returns the number of rows."""
+    """Write one view, and return the number of its rows."""
     names = query.selected_columns.keys()
     count = 0
 
@@ -80,8 +80,8 @@ def _write(
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    """Turns a failure to write into an error that names the path."""
+def _reporting_errors_of(path: Path) -> Iterator[None]:
+    """Turn a failure to write into an error that names the path."""
     try:
         yield
     except OSError as error:

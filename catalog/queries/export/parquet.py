@@ -1,4 +1,4 @@
-"""Rows as a Parquet file with typed columns, one row group in memory at a time."""
+"""Writes rows as a Parquet file with typed columns, with one row group in memory at a time."""
 
 from collections.abc import Iterable, Sequence
 from typing import IO, Any
@@ -16,7 +16,7 @@ _TYPES = {bool: pa.bool_(), int: pa.int64(), str: pa.string()}
 def write_parquet(
     out: IO[bytes], columns: Iterable[ColumnElement[Any]], rows: Iterable[Sequence[object]]
 ) -> None:
-    # Stated, not inferred, or a column of NULLs would have no type.
+    # The types are stated, because none could be inferred for a column of NULLs.
     schema = pa.schema([(column.name, _TYPES[column.type.python_type]) for column in columns])
     with pq.ParquetWriter(out, schema, compression="zstd") as writer:
         group, size = [], 0

@@ -100,7 +100,7 @@ class _Holders:
         )
 
     def rows(self, set_id: int, role_set_id: int) -> Iterator[tuple[Any, ...]]:
-        """The fields of a Token, but for the model."""
+        """Yield the fields of each matching Token, without the model's name."""
         tokens = self._tokens.get(role_set_id, set())
         for list_id, source, shadow_id in self._links[set_id]:
             is_base, *flags = self._flags[list_id]
@@ -132,5 +132,5 @@ def _entry_queries(holds: list[Condition], models: Condition) -> Iterator[Select
 
 
 def _is_held(table: Table, holds: list[Condition]) -> Condition:
-    """The plus sign keeps SQLite from looking up every token in every list."""
+    """Match tokens that hold the role. The `+` keeps SQLite from seeking each in every list."""
     return literal_column(f"+{table.name}.token").in_(select(_role.token).where(*holds))

@@ -1,4 +1,4 @@
-"""Which models have this token, and at which id?
+"""Finds the models that have a token, and its id in each.
 
 Lists of tokens are searched first and models come last, because one list serves many models: an
 answer of a hundred million rows is counted, and its first page shown, without making the rest.
@@ -87,7 +87,7 @@ class _Hits:
         self._fetched = self._fetch_hits(flags)
         self._counts = {list_id: len(hits) for list_id, hits in self._fetched.items()}
         self._shadowed: defaultdict[int | None, set[str]] = defaultdict(set)
-        # A plain token has no flag set, so asking for one rules the vocabularies out.
+        # A plain token has no flag set, so a search by flag can skip the vocabularies.
         if not flags:
             self._find_shadowed()
             if not matcher.can_use_index:

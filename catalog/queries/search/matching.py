@@ -1,4 +1,4 @@
-"""What `search` counts as a match."""
+"""Decides which tokens match a search."""
 
 import re
 from collections.abc import Callable
@@ -30,7 +30,10 @@ class Wanted:
 
 
 class Matcher:
-    """Tests tokens of one spelling. The tests decide; the other methods only get there sooner."""
+    """Tests the tokens of one spelling.
+
+    `in_vocabulary` and `in_added` define a match. The other methods find the same ones faster.
+    """
 
     def __init__(self, wanted: Wanted, spelling: Spelling, deadline: Deadline) -> None:
         self._wanted = wanted
@@ -56,7 +59,7 @@ class Matcher:
         return bool(self._test(token)) or (self._wanted.decoded and self.in_vocabulary(token))
 
     def narrowed(self, columns: Any) -> list[ColumnElement[bool]]:
-        """Conditions on a table's `token` and `id` that every match meets."""
+        """Return conditions on a table's `token` and `id` that every match meets."""
         conditions = []
         if self._wanted.id is not None:
             conditions.append(columns.id == self._wanted.id)

@@ -36,19 +36,23 @@ class StoredModel(NamedTuple):
     embedding_rows: int | None
     is_gguf: bool
     to_read: Candidate | None = None
-    """Its files, if they have changed or newer rules have not seen them."""
+    """The model's files, if they have changed or the current rules have not seen them."""
     problem: str | None = None
-    """Why its files cannot be found."""
+    """Why the model's files cannot be found."""
 
 
 def repointed_aliases(connection: Connection, *where: Any) -> list[str]:
+    """Return the aliases whose links no longer lead to the model that they were stored for."""
     query = ALIASES.add_columns(model.c.identity).join(model).where(alias.c.via_link > b"", *where)
     rows = connection.execute(query)
     return [r.name for r in rows if leads_to(os.fsdecode(r.via_link)) != os.fsdecode(r.identity)]
 
 
 def stored_models(connection: Connection, names: Collection[str] | None) -> Iterator[StoredModel]:
-    """The models of these names, or all, in order of name. Only local files are looked at."""
+    """Yield the named models, or all, by name, and say which have to be read again.
+
+    A remote model's files are looked for only if its stored findings are out of date.
+    """
     own = select(model.c.name, model.c.via_link, *PLACE, *_STATE)
     other_names = repointed_aliases(connection) if names is None else names
     others = select(alias.c.name, alias.c.via_link, *PLACE, *_STATE).join(model)
@@ -68,7 +72,7 @@ def stored_models(connection: Connection, names: Collection[str] | None) -> Iter
 
 
 def _has_current_findings(row: Any) -> bool:
-    """A stale model keeps the findings of its last good files."""
+    """Return whether the findings come from the current rules and the last files that were read."""
     return not row.stale and reader_of(row.change_key) == reader_version()
 
 
@@ -79,9 +83,12 @@ def _is_as_stored(found: Candidate, row: Any) -> bool:
 
 
 def find_again(rows: Sequence[Any]) -> Iterator[Candidate | str]:
-    """For each row with `via_link` and the PLACE columns, its files now, or why there are none."""
+    """Yield each stored model's files as they are now, or the reason why there are none.
+
+    Each row needs `via_link` and the columns of PLACE.
+    """
     places = list(map(_place_now, rows))
-    # Searched one by one, each model would have its whole folder or store listed anew.
+    # Models are searched for together, or each would have its folder or store listed again.
     paths = [p.path for p in places if isinstance(p, _Place) and not is_remote(p.path)]
     store_of = cache(store_holding)
     together = (
@@ -89,9 +96,11 @@ def find_again(rows: Sequence[Any]) -> Iterator[Candidate | str]:
         for path in paths
     )
     found_together = discover(list(dict.fromkeys(filter(None, together))))
-    met = {found.identity: found for found in found_together if isinstance(found, Candidate)}
+    by_identity = {
+        found.identity: found for found in found_together if isinstance(found, Candidate)
+    }
     for place in places:
-        yield place if isinstance(place, str) else met.get(place.identity) or _search(place)
+        yield place if isinstance(place, str) else by_identity.get(place.identity) or _search(place)
 
 
 def _place_now(row: Any) -> _Place | str:

@@ -1,4 +1,4 @@
-"""From what a user types to the names of models."""
+"""Resolves what a user types to the names of stored models."""
 
 import difflib
 import logging
@@ -28,7 +28,7 @@ def is_name(connection: Connection, text: str) -> bool:
 
 
 def at_commit(connection: Connection, text: str) -> str | None:
-    """The model that `org/model@commit` means, whatever branch it is named after; or `@main`."""
+    """Return the model that `org/model@commit` or `@main` means, whatever its branch is called."""
     stem, _, commit = text.rpartition("@")
     of_it = model.c.name == stem
     if AT_COMMIT.fullmatch(text):
@@ -43,7 +43,10 @@ def at_commit(connection: Connection, text: str) -> str | None:
 
 
 def names_by_identity(connection: Connection) -> dict[str, str]:
-    """Leaves out an address at which several endpoints have a model, since it names neither."""
+    """Return each model's name by its identity.
+
+    An address at which several endpoints have a model is left out, because it identifies none.
+    """
     query = select(model.c.identity, func.min(model.c.name)).group_by(model.c.identity)
     rows = plain_rows(connection, query.having(func.count() == 1))
     return {os.fsdecode(identity): name for identity, name in rows}
@@ -54,7 +57,7 @@ def is_glob(text: str) -> bool:
 
 
 def full_name(connection: Connection, part: str) -> str:
-    """The one model that has this name, was ingested from this path, or has this in its name."""
+    """Return the main name of the one model that a name, a path or a part of a name means."""
     meant = name_meant(connection, part)
     found = find_name(connection, meant)
     shown = names_of(connection, found.model_id)[0].text if found else meant
@@ -64,12 +67,12 @@ def full_name(connection: Connection, part: str) -> str:
 
 
 def is_logged(connection: Connection, text: str) -> bool:
-    """Whether it is a name, or once was."""
+    """Return whether the text is a model's name, or once was."""
     return bool(connection.scalar(select(exists().where(event.c.model == storable(text)))))
 
 
 def logged_name(connection: Connection, text: str) -> str:
-    """Like `name_meant`, but a removed model has its history too."""
+    """Resolve a name as `name_meant` does, but also accept a model that was removed."""
     if is_logged(connection, text):
         return storable(text)
     return name_meant(connection, text, or_removed=True)
@@ -84,7 +87,7 @@ def removed_model(connection: Connection, name: str) -> UnknownModelError:
 
 
 def name_meant(connection: Connection, part: str, *, or_removed: bool = False) -> str:
-    """Like `full_name`, but it may give an alias; with `or_removed`, also a name in the log."""
+    """Return the name or alias that is meant. With `or_removed`, it may be only in the log."""
     if is_name(connection, part):
         return storable(part)
     if pinned := at_commit(connection, storable(part)):
@@ -102,23 +105,23 @@ def name_meant(connection: Connection, part: str, *, or_removed: bool = False) -
             return str(there[0])
     part = storable(part)
     if is_logged(connection, part):
-        # As a part of a name it could be taken for another model.
+        # Treated as a part of a name, a removed model's name could match another model.
         raise removed_model(connection, part)
-    holding = select(model.c.name, model.c.id).where(_holds(part))
-    aliases = select(alias.c.name, alias.c.model_id).where(_holds(part, alias.c.name))
+    holding = select(model.c.name, model.c.id).where(_contains(part))
+    aliases = select(alias.c.name, alias.c.model_id).where(_contains(part, alias.c.name))
     ids = dict(plain_rows(connection, holding.union_all(aliases)))
     if or_removed and not ids:
-        logged = select(event.c.model, func.min(event.c.id)).where(_holds(part, event.c.model))
+        logged = select(event.c.model, func.min(event.c.id)).where(_contains(part, event.c.model))
         ids = dict(plain_rows(connection, logged.group_by(event.c.model)))
     names = sorted(ids)
-    # Whole folders first, so that `gpt2` means org/gpt2 although org/distilgpt2 is there too.
+    # A whole last component wins, so that `gpt2` means org/gpt2 and not org/distilgpt2.
     matches = (
         [name for name in names if name.endswith(f"/{part}")]
         or [name for name in names if part in name]
         or names
     )
     if len({ids[name] for name in matches}) == 1:
-        _tell_choice(part, matches[0], [name for name in names if ids[name] != ids[matches[0]]])
+        _log_choice(part, matches[0], [name for name in names if ids[name] != ids[matches[0]]])
         return str(matches[0])
     if not matches:
         raise no_such_model(connection, part)
@@ -127,13 +130,13 @@ def name_meant(connection: Connection, part: str, *, or_removed: bool = False) -
     )
 
 
-def _tell_choice(part: str, name: str, others: Sequence[str]) -> None:
+def _log_choice(part: str, name: str, others: Sequence[str]) -> None:
     also = f" It is also part of {first_few(others)}." if others else ""
     level = logging.INFO if others else logging.DEBUG
     _log.log(level, printable(f"Taking '{part}' for {name}.{also}"))
 
 
-def _holds(part: str, name: ColumnElement[str] = model.c.name) -> ColumnElement[bool]:
+def _contains(part: str, name: ColumnElement[str] = model.c.name) -> ColumnElement[bool]:
     return func.instr(func.lower(name), func.lower(part)) > 0
 
 
@@ -143,8 +146,8 @@ def no_such_model(connection: Connection, text: str) -> UnknownModelError:
 
         text = without_secrets(text)
     if VERSION.fullmatch(text):
-        takers = "show, tokens, diff, compat and check --base"
-        return UnknownModelError(printable(f"'{text}' is a version, which only {takers} take."))
+        commands = "show, tokens, diff, compat and check --base"
+        return UnknownModelError(printable(f"'{text}' is a version, which only {commands} take."))
     typed = text.lower()
     names = _most_alike(connection, typed)
     by_spelling = {name.lower().rpartition("/")[2]: name for name in names}
@@ -152,32 +155,34 @@ def no_such_model(connection: Connection, text: str) -> UnknownModelError:
     close = [name for name in names if typed in name.lower()][:3] or [
         by_spelling[spelling] for spelling in difflib.get_close_matches(typed, by_spelling)
     ]
-    suggestions = " or ".join(dict.fromkeys(close))
-    advice = f"Did you mean {suggestions}?" if suggestions else "`tokcat models` lists them."
-    return UnknownModelError(printable(f"No model is named '{text}'. {advice}"))
+    suggestions = tuple(dict.fromkeys(close))
+    advice = f"Did you mean {' or '.join(suggestions)}?" if close else "`tokcat models` lists them."
+    error = UnknownModelError(printable(f"No model is named '{text}'. {advice}"))
+    error.suggestions = suggestions
+    return error
 
 
 def _most_alike(connection: Connection, typed: str) -> Sequence[str]:
-    """The names that hold most pieces of the text. difflib would take seconds over all of them."""
+    """Return the names that contain most pieces of the text, since difflib is slow on all."""
     pieces = [typed[at : at + 3] for at in range(0, len(typed), 3)][-_PIECES:]
-    held = (cast(_holds(piece), Integer) for piece in pieces)
+    held = (cast(_contains(piece), Integer) for piece in pieces)
     ranked = select(model.c.name).order_by(sum(held, literal(0)).desc(), func.length(model.c.name))
     return connection.scalars(ranked.limit(_NAMES_COMPARED)).all()
 
 
 def name_filter(connection: Connection, pattern: str | None) -> ColumnElement[bool]:
-    """A full name means that model, a glob means its matches, and anything else is a part."""
+    """Return a condition that picks models by a full name, a glob or a part of a name."""
     if pattern is None:
         return true()
     pattern = storable(pattern)
     if found := find_name(connection, pattern):
         return model.c.id == found.model_id
     own, other = (
-        globbed(name, pattern) if is_glob(pattern) else _holds(pattern, name)
+        globbed(name, pattern) if is_glob(pattern) else _contains(pattern, name)
         for name in (model.c.name, alias.c.name)
     )
     by_alias = select(alias.c.model_id).where(other)
-    # Without the second half, SQLite can use its index of names.
+    # The aliases are left out if none matches, so that SQLite can use its index of names.
     return own | model.c.id.in_(by_alias) if connection.scalar(by_alias) else own
 
 
@@ -186,7 +191,7 @@ def globbed(column: ColumnElement[str], pattern: str) -> ColumnElement[bool]:
 
 
 def some_models(connection: Connection, pattern: str | None) -> ColumnElement[bool]:
-    """Like `name_filter`, but a misspelt name is refused: "no match" would read like an answer."""
+    """Return `name_filter`, but refuse a misspelt name: "no match" would read like an answer."""
     chosen = name_filter(connection, pattern)
     if pattern and not is_glob(pattern) and not connection.scalar(select(exists().where(chosen))):
         raise no_such_model(connection, storable(pattern))
@@ -194,9 +199,9 @@ def some_models(connection: Connection, pattern: str | None) -> ColumnElement[bo
 
 
 def names_meant(connection: Connection, text: str) -> Sequence[str]:
-    """The matches of a glob, of which there must be some, or else the one model that is meant."""
+    """Return a glob's matches, of which there must be some, or else the one model that is meant."""
     # A part of a name may hold a `[`, and is then no glob.
-    if not is_glob(text) or connection.scalar(select(exists().where(_holds(storable(text))))):
+    if not is_glob(text) or connection.scalar(select(exists().where(_contains(storable(text))))):
         return [full_name(connection, text)]
     if names := connection.scalars(select(model.c.name).where(name_filter(connection, text))).all():
         return names

@@ -32,7 +32,7 @@ def name_of(path: str | os.PathLike[str]) -> str:
 
 @contextmanager
 def objects_saved(*targets: object) -> Iterator[list[Any]]:
-    """The targets, with a temporary folder in place of each object."""
+    """Yield the targets, with a temporary folder in place of each object."""
     with ExitStack() as stack:
         yield [
             stack.enter_context(_saved(target)) if isinstance(target, TokenizerObject) else target
@@ -47,7 +47,7 @@ def _saved(tokenizer: TokenizerObject) -> Iterator[SavedObject]:
         folder = os.path.realpath(temporary)
         try:
             tokenizer.save_pretrained(folder)
-            _save_what_saving_forgets(tokenizer, Path(folder, "tokenizer_config.json"))
+            _save_split_special_tokens(tokenizer, Path(folder, "tokenizer_config.json"))
         except Exception as error:
             raise SourceError(printable(f"{name}: save_pretrained failed: {error!r}")) from error
         try:
@@ -58,8 +58,8 @@ def _saved(tokenizer: TokenizerObject) -> Iterator[SavedObject]:
             raise SourceError(str(error).replace(folder, name)) from None
 
 
-def _save_what_saving_forgets(tokenizer: TokenizerObject, config: Path) -> None:
-    """transformers saves this setting as it was at loading, and encodes by what it is now."""
+def _save_split_special_tokens(tokenizer: TokenizerObject, config: Path) -> None:
+    """Save this setting as it is now. transformers saves the value that it was loaded with."""
     splits = getattr(tokenizer, "split_special_tokens", None)
     if isinstance(splits, bool) and config.is_file():
         settings = json.loads(config.read_bytes())
@@ -68,7 +68,7 @@ def _save_what_saving_forgets(tokenizer: TokenizerObject, config: Path) -> None:
 
 
 def _name(tokenizer: TokenizerObject) -> str:
-    """`<BertTokenizer google-bert/bert-base-uncased>`, with no more of a path than its end."""
+    """Return a name such as `<BertTokenizer org/bert>`, with only the last part of a path."""
     source = str(getattr(tokenizer, "name_or_path", None) or "")
     if os.path.isabs(source) or source.startswith("."):
         source = os.path.basename(os.path.abspath(source))
@@ -76,15 +76,15 @@ def _name(tokenizer: TokenizerObject) -> str:
 
 
 def diagnostics_of_object(model: Model, against_base: tuple[Diagnostic, ...]) -> list[Diagnostic]:
-    """Without the findings that only saving made, and with nothing to fix, as it has no files."""
-    of_saving = ["v5-only-config"]
+    """Return an object's findings without those that saving caused, and with nothing fixable."""
+    caused_by_saving = ["v5-only-config"]
     if model.tokenizer.vocab_size is not None:
         # The vocabulary is there, if not in the files that another version would look for.
-        of_saving.append("vocabulary-missing")
+        caused_by_saving.append("vocabulary-missing")
     kept = (
         diagnostic
         for diagnostic in model.diagnostics + against_base
-        if diagnostic.rule not in of_saving
+        if diagnostic.rule not in caused_by_saving
     )
     return [replace(diagnostic, fixable=None, edits=()) for diagnostic in kept]
 

@@ -25,6 +25,7 @@ class ModelAt(NamedTuple):
 
 
 def model_at(path: str) -> ModelAt:
+    """Read the one model at a path, and refuse a path that holds none or several."""
     found: list[Candidate | Refusal] = []
     for each in _discover([path]):
         if _is_at(each, [path]):
@@ -87,7 +88,7 @@ def _read(
 
 
 def _read_one(candidate: Candidate, cache: DecodeCache, was_named: bool) -> Model | Refusal | None:
-    """None for files that prove to be no model, unless the user named them."""
+    """Read one model. Files that prove to be no model give None, unless the user named them."""
     from catalog.checks.read_model import read_model
     from catalog.formats.model_files import NotAModel, NotRead
 

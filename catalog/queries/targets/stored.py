@@ -60,7 +60,7 @@ class StoredTargets:
 
 
 def _names_to_check(connection: Connection, text: str) -> Sequence[str]:
-    """Like `names_meant`, but an alias stands for itself once its link leads to another model."""
+    """Resolve as `names_meant` does, but let an alias whose link has moved stand for itself."""
     is_meant = alias.c.name == storable(text)
     if exact := repointed_aliases(connection, is_meant):
         return exact

@@ -1,4 +1,4 @@
-"""From `prod`, `prod@{1}`, `prod@{2026-12-01}` or `org/model@commit` to a version of a model."""
+"""Resolves `prod`, `prod@{1}`, `prod@{2026-12-01}` or `org/model@commit` to a model's version."""
 
 from typing import NamedTuple
 
@@ -33,16 +33,22 @@ def find_version(connection: Connection, text: str) -> NamedVersion:
         if match := VERSION.fullmatch(text):
             name, when = logged_name(connection, match["name"]), match["when"].strip()
             is_count = when.isascii() and when.isdigit() and len(when) < 8
-            ended = _back(connection, name, int(when)) if is_count else _on(connection, name, when)
+            ended = (
+                _steps_back(connection, name, int(when))
+                if is_count
+                else _at_time(connection, name, when)
+            )
             return (
-                _kept(connection, f"{name}@{{{when}}}", ended) if ended else _now(connection, name)
+                _kept(connection, f"{name}@{{{when}}}", ended)
+                if ended
+                else _current(connection, name)
             )
         if ended := _at_past_commit(connection, storable(text)):
             return _kept(connection, storable(text), ended)
-    return _now(connection, text)
+    return _current(connection, text)
 
 
-def _now(connection: Connection, text: str) -> NamedVersion:
+def _current(connection: Connection, text: str) -> NamedVersion:
     name = full_name(connection, text)
     return NamedVersion(name, version_named(connection, name))
 
@@ -53,8 +59,8 @@ def _kept(connection: Connection, name: str, event_id: int) -> NamedVersion:
     raise _refusal(f"{name} is no longer kept: it was removed or trimmed.")
 
 
-def _back(connection: Connection, name: str, steps: int) -> int | None:
-    """The event that ended the version so many steps back; None for the current one."""
+def _steps_back(connection: Connection, name: str, steps: int) -> int | None:
+    """Return the event that ended the version so many steps back, or None for the current one."""
     of_it, ended = event.c.model == name, versions_ended(connection, name)
     if steps > ended:
         has = counted(ended, "earlier version") if ended else "no earlier version"
@@ -64,13 +70,16 @@ def _back(connection: Connection, name: str, steps: int) -> int | None:
     return _last_event(connection, of_it, event.c.ended == ended - steps + 1)
 
 
-def _on(connection: Connection, name: str, when: str) -> int | None:
+def _at_time(connection: Connection, name: str, when: str) -> int | None:
+    """Return the event that ended the version of that time, or None if it is still current."""
     time = utc_text(when, at_end_of_day=True)
-    is_turn = event.c.ended.is_not(None) | event.c.change.in_(("added", "removed"))
-    later = select(event).where(event.c.model == name, event.c.time > time, is_turn)
+    starts_or_ends_a_version = event.c.ended.is_not(None) | event.c.change.in_(("added", "removed"))
+    later = select(event).where(
+        event.c.model == name, event.c.time > time, starts_or_ends_a_version
+    )
     following = connection.execute(later.order_by(event.c.id)).first()
     if following is None:
-        return _back(connection, name, 0)
+        return _steps_back(connection, name, 0)
     if not following.is_dated:
         raise _refusal(f"What {name} was then is unknown: its history starts at {following.time}.")
     if following.change == "added":

@@ -21,7 +21,7 @@ from catalog.ui.cli.commands import (
     sql,
 )
 from catalog.ui.cli.failures import NOT_DONE, reporting_failures
-from catalog.ui.cli.names import telling_names
+from catalog.ui.cli.names import reporting_name_choices
 from catalog.ui.cli.options import Db
 from catalog.ui.cli.output import warn
 
@@ -58,7 +58,7 @@ for command in (
     export.export,
     serve.serve,
 ):
-    app.command()(reporting_failures(telling_names(command)))
+    app.command()(reporting_failures(reporting_name_choices(command)))
 
 
 def _print_version(asked: bool) -> None:
@@ -95,7 +95,7 @@ def tokcat(
 
 
 def _open_closed_streams() -> None:
-    """Or the catalog's file could be given the number of one, and be printed into."""
+    """Open any closed standard stream, or the catalog could get its number and be printed into."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             stream = open(os.devnull, mode, encoding="utf-8", errors="replace")  # noqa: SIM115
@@ -121,5 +121,5 @@ def run() -> None:
         )
         sys.exit(NOT_DONE)
     finally:
-        # Spares the interpreter a last search of everything that is about to go anyway.
+        # Freezing spares the interpreter a last garbage collection at exit.
         gc.freeze()

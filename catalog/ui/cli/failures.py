@@ -14,7 +14,7 @@ from catalog.ui.cli.output import warn
 
 BAD_NEWS = 1
 NOT_DONE = 2
-# As a shell reports a process that SIGINT or SIGPIPE has ended.
+# These are the statuses that a shell reports for a process ended by SIGINT or SIGPIPE.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
@@ -52,12 +52,12 @@ def _is_closed_pipe(error: OSError) -> bool:
 
 
 def _place_of(error: OSError) -> object:
-    # It is `getcwd` that fails to find something without a name.
+    # A FileNotFoundError without a file name comes from `getcwd`.
     unnamed = "the working folder" if isinstance(error, FileNotFoundError) else "the output"
     return error.filename or unnamed
 
 
 def _discard_output() -> None:
-    """Or Python would fail once more, and loudly, when it flushes at exit."""
+    """Redirect standard output to nowhere, or Python's flush at exit would fail again."""
     with suppress(OSError, ValueError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

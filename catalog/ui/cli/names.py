@@ -5,20 +5,20 @@ from collections.abc import Callable
 
 from catalog.ui.cli.output import warn
 
-# Their tables open with the full names, so only a choice among several needs a word.
+# These commands print the full names, so only a choice among several is reported.
 _NAME_THEIR_MODELS = ("show", "diff", "compat")
 
 
-def telling_names(command: Callable[..., None]) -> Callable[..., None]:
+def reporting_name_choices(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(**arguments: object) -> None:
         import logging
 
-        told: set[str] = set()
+        printed: set[str] = set()
 
-        def tell(record: logging.LogRecord) -> bool:
-            if (message := record.getMessage()) not in told:
-                told.add(message)
+        def print_once(record: logging.LogRecord) -> bool:
+            if (message := record.getMessage()) not in printed:
+                printed.add(message)
                 warn(message)
             return False
 
@@ -26,12 +26,12 @@ def telling_names(command: Callable[..., None]) -> Callable[..., None]:
         is_plain = is_named and arguments.get("format") == "table"
         log = logging.getLogger("catalog.names")
         log.setLevel(logging.INFO if is_plain else logging.DEBUG)
-        log.addFilter(tell)
+        log.addFilter(print_once)
         try:
             command(**arguments)
         finally:
-            log.removeFilter(tell)
+            log.removeFilter(print_once)
             log.setLevel(logging.NOTSET)
 
-    # What a visitor types in the browser is no news for the server's terminal.
+    # `serve` is left out, because what visitors type does not belong in the server's terminal.
     return command if command.__name__ == "serve" else run

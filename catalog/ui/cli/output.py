@@ -25,28 +25,29 @@ class Output:
     raw: bool = False
 
     def limit(self, in_a_table: int = _TABLE_ROWS) -> int | None:
+        """Return the most rows to print, or None for all. Only a table is cut by default."""
         if self.asked_limit is None:
             return in_a_table if self.format == "table" else None
         return min(self.asked_limit, sys.maxsize) or None
 
     def names_each(self, in_a_table: int) -> int | None:
-        """How many models to name where a row stands for many."""
+        """Return how many models to name in a row that stands for many, or None for all."""
         return in_a_table if self.format == "table" and self.limit() else None
 
     def records(self, kind: type, found: Iterable[Any], table: Lines) -> None:
-        """A list of records of one dataclass."""
+        """Print a list of records of one dataclass."""
         columns = [field.name for field in fields(kind)]
         self._list(columns, found, attrgetter(*columns), lambda record: record, table)
 
     def rows(self, columns: Sequence[str], found: Iterable[Sequence[Any]], table: Lines) -> None:
-        """A list of tuples."""
+        """Print a list of tuples."""
         keys = _distinct(columns)
         self._list(columns, found, tuple, lambda row: dict(zip(keys, row, strict=True)), table)
 
     def one(
         self, found: object, columns: Sequence[str], flat: Iterable[Sequence[Any]], table: Lines
     ) -> None:
-        """One object, which `flat` lays out as rows for CSV."""
+        """Print one object. `flat` lays it out as rows for CSV."""
         from catalog.core.serialize.json_text import write_lines, write_object
 
         if self.format == "json":
@@ -79,7 +80,7 @@ class Output:
 
 
 def _distinct(columns: Sequence[str]) -> list[str]:
-    """A query may give two columns one name, but an object cannot hold a key twice."""
+    """Make column names distinct, since a query may repeat one and a JSON object may not."""
     keys: list[str] = []
     for column in columns:
         while column in keys:
@@ -100,12 +101,12 @@ def print_lines(lines: Iterable[str]) -> None:
 
 
 def warn(message: str) -> None:
-    """A log gets the message on one line. It may quote a path or an argument as it was given."""
+    """Print to standard error with control codes escaped. Only a terminal gets wrapped lines."""
     from catalog.ui.text.wrap import edge, fitted
 
     if not message.isprintable():
         message = "\n".join(map(printable, message.split("\n")))
     is_wrapped = sys.stderr.isatty() and "\n" not in message
-    # With nowhere to complain to, the work and the exit status still count.
+    # A broken standard error must not stop the work or change the exit status.
     with suppress(OSError):
         print(*fitted(message, edge()) if is_wrapped else [message], sep="\n", file=sys.stderr)

@@ -10,7 +10,7 @@ _QUIET_SECONDS = 0.5
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
-    """Gives a function to call with how much is done, and how much there is if that is known."""
+    """Yield a function to call with how much is done, and with the total if that is known."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return

@@ -1,4 +1,4 @@
-"""What other systems' shells do for a path, and those of Windows leave to the program."""
+"""Expands `~` and globs in paths on Windows, whose shells leave that to the program."""
 
 import glob
 import os
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 
 def expanded(arguments: Iterable[str] | None) -> list[str]:
-    """Only for arguments that are paths: a token, a text or a query must stay as it was typed."""
+    """Expand arguments that are paths. A token, a text or a query must stay as it was typed."""
     if sys.platform == "win32":
         return [path for argument in arguments or () for path in _matches(argument)]
     return list(arguments or ())

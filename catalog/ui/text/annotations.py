@@ -23,7 +23,7 @@ def github_lines(placed: Iterable[tuple[Finding, FileLine | None]]) -> Iterator[
             properties["line"] = str(place.line)
         listed = ",".join(f"{k}={value.translate(_IN_PROPERTY)}" for k, value in properties.items())
         level = "notice" if finding.severity == "info" else finding.severity
-        yield f"::{level} {listed}::{_told(finding).translate(_IN_MESSAGE)}"
+        yield f"::{level} {listed}::{_full_message(finding).translate(_IN_MESSAGE)}"
 
 
 def sarif_log(
@@ -39,8 +39,8 @@ def sarif_log(
     return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _told(finding: Finding) -> str:
-    """With the model and file, since a job's log shows only this."""
+def _full_message(finding: Finding) -> str:
+    """Return the message with its model, file and fix, since a job's log shows nothing else."""
     where = ": ".join(filter(None, [finding.model, finding.file, finding.key]))
     return f"{printable(f'{where}: {finding.message}')}\nFix: {printable(finding.fix)}"
 
@@ -71,7 +71,7 @@ def _sarif_result(finding: Finding, place: FileLine | None) -> dict[str, Any]:
     return {
         "ruleId": finding.rule,
         "level": _sarif_level(finding.severity),
-        "message": _sarif_text(_told(finding)),
+        "message": _sarif_text(_full_message(finding)),
         "locations": [location],
     }
 
@@ -81,7 +81,7 @@ def _sarif_level(severity: str) -> str:
 
 
 def _sarif_text(text: str) -> dict[str, str]:
-    """Even in plain text `{0}` is a placeholder, and `[a](b)` a link."""
+    """Escape a text, since in SARIF `{0}` is a placeholder and `[a](b)` a link."""
     if "](" in text:
         text = re.sub(r"[][\\]", r"\\\g<0>", text)
     return {"text": text.replace("{", "{{").replace("}", "}}")}

@@ -19,7 +19,7 @@ class Column(NamedTuple):
     holds_names: bool
 
     def usual(self) -> int:
-        """The width that holds all but a few far longer cells."""
+        """Return the width that holds every cell but a few that are far longer than the rest."""
         lengths = sorted(self.cells.elements())
         common = lengths[max(len(lengths) - 2 - len(lengths) // 5, 0)]
         return max(self.least, *(n for n in self.cells if n <= common + _FAR_LONGER))
@@ -28,7 +28,7 @@ class Column(NamedTuple):
         return sum(count for length, count in self.cells.items() if length > width)
 
     def cost(self, width: int, is_last: bool) -> int:
-        """How badly the cells that are too long for this width would read."""
+        """Score how badly the cells that are too long for this width would read."""
         return sum(
             n * self._harm(size, width, is_last) for size, n in self.cells.items() if size > width
         )
@@ -42,13 +42,14 @@ class Column(NamedTuple):
 
 
 def widths(columns: Sequence[Column], room: int) -> list[int] | None:
-    """None if so many cells would be out of place that the table could not be read."""
+    """Return the cheapest widths that fit, or None if the table would be too broken up to read."""
     usual = [column.usual() for column in columns]
     *leading, last = columns
     if sum(usual) + GAP * len(leading) <= room or not leading:
         return usual
     least_last = max(last.least, min(usual[-1], _NARROWEST_LAST))
-    # For each place where the next column could start, the cheapest widths that lead there.
+    # `best` maps each position where the next column could start to the cheapest widths that end
+    # there.
     best: dict[int, tuple[int, list[int]]] = {0: (0, [])}
     for index, column in enumerate(leading):
         choices = {column.least, *(n for n in column.cells if column.least < n <= usual[index])}

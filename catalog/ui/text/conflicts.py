@@ -1,4 +1,4 @@
-"""Conflicting added tokens, with those that count up alike folded into one."""
+"""Shows conflicting added tokens, and folds those that count up together into one row."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -21,23 +21,23 @@ def conflicts(found: Listing[Conflict], by: str, limit: int | None) -> Iterator[
     rows: list[tuple[str, ...]] = []
     shown = 0
     for run in _runs(contested) if limit else ([sides] for sides in contested):
-        for index, strand in enumerate(_strands(run)):
+        for index, folded in enumerate(_by_holders(run)):
             if len(rows) != limit:
-                key, other = _cells(strand)[order]
-                names = names_cell(strand[0].models, strand[0].size)
+                key, other = _cells(folded)[order]
+                names = names_cell(folded[0].models, folded[0].size)
                 rows.append(("" if index else key, other, names))
-                shown += len(strand)
+                shown += len(folded)
     yield from table((*("token", "id")[order], "models"), rows)
     yield from more_rows(shown, found.total) if found else ["No added tokens conflict."]
 
 
-def _cells(strand: Sequence[Conflict]) -> tuple[str, ...]:
-    ids = f"{strand[0].id}…{strand[-1].id}" if len(strand) > 1 else str(strand[0].id)
-    return " ".join(fold_runs(side.token for side in strand)), ids
+def _cells(folded: Sequence[Conflict]) -> tuple[str, ...]:
+    ids = f"{folded[0].id}…{folded[-1].id}" if len(folded) > 1 else str(folded[0].id)
+    return " ".join(fold_runs(side.token for side in folded)), ids
 
 
-def _strands(run: list[Sides]) -> list[list[Conflict]]:
-    """For each set of models, its side of every conflict in the run."""
+def _by_holders(run: list[Sides]) -> list[list[Conflict]]:
+    """Return, for each set of models, its side of every conflict in the run."""
     by_holders = [{_holders(side): side for side in sides} for sides in run]
     return [[first, *(each[_holders(first)] for each in by_holders[1:])] for first in run[0]]
 
@@ -47,6 +47,7 @@ def _holders(side: Conflict) -> tuple[int, tuple[str, ...]]:
 
 
 def _runs(contested: list[Sides]) -> Iterator[list[Sides]]:
+    """Split the conflicts into runs whose token numbers and ids count up or down together."""
     start = 0
     while start < len(contested):
         end = start + 1
@@ -59,7 +60,7 @@ def _runs(contested: list[Sides]) -> Iterator[list[Sides]]:
 
 
 def _steps(before: Sides, after: Sides) -> list[tuple[int, int]] | None:
-    """How each side's token number and id move, if every one moves by one."""
+    """Return how each side's token number and id change, or None unless all change by one."""
     if sorted(map(_holders, before)) != sorted({_holders(side) for side in after}):
         return None
     steps = []

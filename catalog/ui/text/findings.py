@@ -24,10 +24,10 @@ def finding_lines(finding: Finding, with_model: bool, indent: str = "") -> Itera
 
 
 def findings(found: Findings, limit: int | None) -> Iterator[str]:
-    """Without a limit nothing is folded."""
+    """List the findings and sum them up. With a limit, one that many models share is shown once."""
     if not found:
-        was_mended = isinstance(found, AfterFix) and found.mends
-        yield f"Nothing {'is left' if was_mended else 'found'}{in_checked(found)}."
+        was_fixed = isinstance(found, AfterFix) and found.mends
+        yield f"Nothing {'is left' if was_fixed else 'found'}{in_checked(found)}."
         return
     shown = _folded(found)[:limit] if limit else [[finding] for finding in found]
     for alike in shown:
@@ -43,12 +43,12 @@ def findings(found: Findings, limit: int | None) -> Iterator[str]:
 
 
 def in_checked(found: Findings) -> str:
-    """The end of a sentence about all the models that were checked."""
+    """Return the end of a sentence that says how many models were checked."""
     return f" in {counted(found.checked, 'model')}{_as_of(found)}"
 
 
 def _as_of(found: Findings) -> str:
-    """The files of a remote model are not looked at, and may have changed."""
+    """Return a remark on the models whose files were not looked at, and may have changed."""
     return f" ({found.stored:,} as of the last ingest)" if found.stored else ""
 
 
@@ -65,7 +65,7 @@ def _fixable_lines(found: Sequence[Finding]) -> Iterator[str]:
 
 
 def _folded(found: Sequence[Finding]) -> list[list[Finding]]:
-    """Within each severity, what many models share comes first, and then the rest one by one."""
+    """Group the findings that many models share. Within a severity, the groups come first."""
     by_words = defaultdict(list)
     for finding in found:
         by_words[finding.severity, finding.rule, finding.message].append(finding)

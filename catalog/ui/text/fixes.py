@@ -1,4 +1,4 @@
-"""What a fix mended, what it held back, and its patch."""
+"""Shows what a fix changed, what it held back, and its patch."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from catalog.ui.text.table import name_cell
 from catalog.ui.text.wrap import Heading, prose
 
 
-def mends(made: Sequence[Mend], dry: bool) -> Iterator[str]:
+def summary(made: Sequence[Mend], dry: bool) -> Iterator[str]:
     verb = "Would mend" if dry else "Mended"
     for mend in made:
         name = name_cell(mend.model)
@@ -36,7 +36,7 @@ def refusal(problem: Problem) -> str:
     return printable(f"Error: cannot mend {problem.path}: {problem.cause}")
 
 
-def harmless_patch(patch: bytes) -> Iterator[str]:
-    """For a terminal to show, and not for a program to apply."""
+def escaped_patch(patch: bytes) -> Iterator[str]:
+    """Yield the patch with control codes escaped, for a terminal to show. It no longer applies."""
     for line in patch.decode(errors="backslashreplace").split("\n")[:-1]:
         yield "\t".join(map(printable, line.removesuffix("\r").split("\t")))

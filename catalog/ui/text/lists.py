@@ -40,7 +40,7 @@ def _role_cell(token: str | None, token_id: int | None, status: str) -> str:
 
 
 def flags_cell(token: Token) -> str:
-    """The flags that are set, by name."""
+    """Return the names of the flags that are set."""
     flags = {flag: getattr(token, flag) for flag in FLAGS}
     words = ["added"] * token.added + [flag for flag, is_set in flags.items() if is_set]
     if token.added and None in flags.values():
@@ -111,8 +111,7 @@ def sql(found: Stream[Row], limit: int | None) -> Iterator[str]:
     rows = [[_sql_cell(value) for value in row] for row in islice(found, limit)]
     yield from table(found.columns, rows) if rows else ["No rows."]
     rest = sum(1 for _ in islice(found, _MOST_ROWS_COUNTED))
-    for line in more_rows(0, rest):
-        yield line.replace("and", "and at least", 1) if rest == _MOST_ROWS_COUNTED else line
+    yield from more_rows(0, rest, at_least=rest == _MOST_ROWS_COUNTED)
 
 
 def _sql_cell(value: Cell | bytes | None) -> Cell:

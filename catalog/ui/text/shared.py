@@ -21,7 +21,7 @@ def shared(
     brief: bool,
     with_model: str | None = None,
 ) -> Iterator[str]:
-    """`brief` lets a line for each group stand alone, where not all their models could follow."""
+    """Show the groups. With `brief`, only the summary is shown if not all their models would be."""
     grouped = sum(group.size for group in found.groups)
     is_cut = any(group.size > len(group.models) for group in found.groups)
     is_long = grouped > _MODELS_ON_A_SCREEN
@@ -84,7 +84,7 @@ def _summary(found: Shared, groups: Sequence[Group]) -> Iterator[str]:
 
 
 def _meanings(group: Group, by_id: bool, room: int) -> str:
-    """As many as fit on the group's line."""
+    """List as many of a group's tokens or ids as fit on its line."""
     each = [
         f"{token_cell(meaning.token) if by_id else known(meaning.id)} ({meaning.size:,})"
         for meaning in group.meanings
@@ -122,10 +122,10 @@ def _reasons(reasons: Sequence[UnknownGroup]) -> Iterator[str]:
 
 
 def _reasons_in_brief(reasons: Sequence[UnknownGroup]) -> Iterator[str]:
-    told = len(reasons) if len(reasons) <= _REASONS_IN_BRIEF + 1 else _REASONS_IN_BRIEF
-    for unknown in reasons[:told]:
+    listed = len(reasons) if len(reasons) <= _REASONS_IN_BRIEF + 1 else _REASONS_IN_BRIEF
+    for unknown in reasons[:listed]:
         yield from prose(f"{unknown.size:,} unknown: {unknown.reason}", "  ", "    ")
-    if others := reasons[told:]:
+    if others := reasons[listed:]:
         size = sum(unknown.size for unknown in others)
         yield f"  {size:,} unknown for {counted(len(others), 'other reason')}"
 

@@ -12,7 +12,7 @@ _INDENT = "  "
 
 
 def encodings(found: Sequence[Encoding], names_each: int | None) -> Iterator[str]:
-    """Models that agree are shown together, those with the fewest tokens first."""
+    """Show each distinct encoding with its models, starting with the one with fewest tokens."""
     agreeing: defaultdict[object, list[Encoding]] = defaultdict(list)
     for each in sorted(found, key=lambda each: len(each.ids or ())):
         if each.ids is not None:
@@ -33,7 +33,7 @@ def _agreeing(group: list[Encoding], names_each: int | None) -> Iterator[str]:
 
 
 def token_lines(ids: Sequence[int], tokens: Sequence[str], indent: str) -> Iterator[str]:
-    """Each token above its id, in as many pairs of lines as the terminal needs."""
+    """Set each token above its id, in as many pairs of lines as the terminal needs."""
     room = edge()
     pairs: list[tuple[list[str], list[str]]] = []
     used = NO_EDGE
@@ -62,7 +62,7 @@ def _disagreements(found: Sequence[Encoding], names_each: int | None) -> Iterato
 
 
 def counts(found: Sequence[Count], limit: int | None, names_each: int | None) -> Iterator[str]:
-    """Models with the same figures share a row."""
+    """Show the counts as a table, in which models with the same figures share a row."""
     alike: defaultdict[tuple[Cell, ...], list[Count]] = defaultdict(list)
     for each in found:
         if each.tokens is not None:

@@ -18,7 +18,7 @@ class _Names(str):
 def table(
     header: Sequence[str] | None, rows: Iterable[Sequence[Cell]], indent: str = ""
 ) -> Iterator[str]:
-    """Numbers are set to the right, and text to the left. An empty row is an empty line."""
+    """Lay out rows with numbers aligned right and text left. An empty row gives an empty line."""
     body = list(rows)
     cells = list(zip(*filter(None, body), strict=True))
     if not cells:
@@ -66,7 +66,7 @@ def _row(row: Sequence[Cell], layout: list[tuple[int, bool]], indent: str, room:
 
 
 def _one_below_another(titles: list[str], rows: list[Sequence[Cell]], indent: str) -> Iterator[str]:
-    """For rows with more columns than the terminal has room for."""
+    """Show each field on its own line, for rows with more columns than the terminal can hold."""
     room = edge()
     layout = [(min(max(map(width, titles)), room // 3), False), (0, False)]
     for index, row in enumerate(filter(None, rows)):
@@ -80,12 +80,12 @@ def name_cell(name: str, stale: bool = False) -> str:
 
 
 def names_cell(names: Sequence[str], size: int) -> str:
-    """The names that were fetched, of `size` in all."""
+    """Return a cell that lists the names, and says how many more of `size` there are."""
     return _Names(first_few([name_cell(name) for name in names], len(names), size))
 
 
 def text_cell(text: str) -> str:
-    """Like `visible`, but single spaces between words need no quotes."""
+    """Quote a text as `visible` does, except that single spaces between words need no quotes."""
     words = text.split(" ")
     return text if all(word and word.isprintable() for word in words) else visible(text)
 
@@ -105,7 +105,8 @@ def known(value: Cell | None) -> Cell:
     return UNKNOWN if value is None else value
 
 
-def more_rows(shown: int, total: int) -> list[str]:
+def more_rows(shown: int, total: int, *, at_least: bool = False) -> list[str]:
     if total <= shown:
         return []
-    return [f"… and {total - shown:,} more. --limit changes how many are shown."]
+    more = f"{'at least ' * at_least}{total - shown:,}"
+    return [f"… and {more} more. --limit changes how many are shown."]

@@ -10,7 +10,7 @@ from catalog.core.text import printable
 
 NO_EDGE = sys.maxsize
 _NARROWEST = 20
-_GOES_ON = "↩"
+_CONTINUED = "↩"
 # A quoted token or a command is one word, because its spaces matter.
 _WORD = re.compile(r'( *)(\(?(?:"(?:[^"\\]|\\.)*"|`[^`]{1,40}`)(?=[,.:;)…]| |$)[^ ]*|[^ ]+)')
 _NAME = re.compile(r'(?!\(?["`]).*\w')
@@ -21,7 +21,7 @@ class Heading(str):
 
 
 def edge() -> int:
-    """How wide a line may be. A pipe gets whole lines, for `grep`, unless COLUMNS is set."""
+    """Return how wide a line may be. A pipe gets whole lines, for `grep`, unless COLUMNS is set."""
     if os.environ.get("COLUMNS", "").isdecimal() or sys.stdout.isatty():
         return max(shutil.get_terminal_size().columns, _NARROWEST)
     return NO_EDGE
@@ -36,23 +36,28 @@ def width(text: str) -> int:
 
 
 def prose(text: str, first: str = "", rest: str | None = None) -> list[str]:
-    """A sentence after a label."""
+    """Wrap a text that follows the label `first`.
+
+    Later lines start with `rest`, or align with it.
+    """
     return wrapped(printable(text), first, " " * width(first) if rest is None else rest, edge())
 
 
 def fitted(line: str, room: int) -> list[str]:
-    """Any line, with what passes the edge hung below it."""
+    """Wrap a line that is wider than `room`, and indent its later parts."""
     if width(line) <= room:
         return [line]
     text = line.lstrip(" ")
     indent = line[: len(line) - len(text)]
-    # Deeper for a heading, or its end would pass for the text below it.
+    # A heading is indented further, or its end would be mistaken for the text below it.
     rest = indent + " " * (4 if isinstance(line, Heading) else 2)
     return list(map(type(line), wrapped(text, indent, rest, room)))
 
 
 def wrapped(text: str, first: str, rest: str, room: int, has_names: bool = True) -> list[str]:
-    """A word too long for its place moves left, onto a line of its own.
+    """Wrap a text at spaces.
+
+    A word too long for its place moves left, onto a line of its own.
 
     One that is too long for any line is broken, unless it may be a name.
     """
@@ -74,12 +79,12 @@ def wrapped(text: str, first: str, rest: str, room: int, has_names: bool = True)
 
 
 def broken(text: str, indent: str, room: int) -> Iterator[str]:
-    """Text in which every character counts, with a mark wherever it goes on below."""
+    """Break a text at any character, and mark each line that continues below."""
     room -= len(indent)
     start = used = 0
     for at, character in enumerate(text if width(text) > room else ""):
         if used + width(character) >= room:
-            yield indent + text[start:at] + _GOES_ON
+            yield indent + text[start:at] + _CONTINUED
             start, used = at, 0
         used += width(character)
     yield indent + text[start:]

@@ -17,11 +17,11 @@ from catalog.ui.web.plugin import Plugin
 _SETTINGS = {
     "sql_time_limit_ms": 5000,
     "facet_time_limit_ms": 500,
-    # Three queries for each column, on every page.
+    # Suggesting facets would take three queries for each column, on every page.
     "suggest_facets": False,
-    # A cell that was cut short would lead nowhere.
+    # A link in a cell that was cut short would lead nowhere.
     "truncate_cells_html": 0,
-    # Our own CSV is whole without it.
+    # Our own CSV route gives whole answers, so Datasette's streaming is not needed.
     "allow_csv_stream": False,
     "allow_download": False,
     "default_cache_ttl": 0,
@@ -33,7 +33,10 @@ _UNSORTABLE = ("tokens", "added_tokens", "vocabularies")
 
 @contextmanager
 def application(catalog: Catalog, local_name: str | None) -> Iterator[App]:
-    """With `local_name`, it only answers requests addressed to that name or to loopback."""
+    """Yield the ASGI app.
+
+    With `local_name`, it answers only requests to that name or to loopback.
+    """
     datasette = Datasette(
         settings=_SETTINGS,
         metadata={"databases": {DATABASE: {"tables": _view_settings(catalog)}}},

@@ -42,7 +42,8 @@ class Snapshots(datasette.database.Database):  # type: ignore[misc]
         raise mistake
 
     async def execute(self, sql: str, *args: Any, **options: Any) -> Any:
-        # A page goes without its count if that takes too long. A user's query has options.
+        # A page is shown without its count if counting is slow. A user's own query has options, and
+        # keeps its time limit.
         if sql.startswith("select count(*) from ") and not options:
             options["custom_time_limit"] = _COUNT_MILLISECONDS
         return await super().execute(sql, *args, **options | {"log_sql_errors": False})

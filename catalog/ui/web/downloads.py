@@ -1,4 +1,7 @@
-"""A view or a query as CSV: the whole of it or an error, where Datasette gives its first page."""
+"""Serves a view or a query as CSV, whole or not at all.
+
+Datasette would give only the first page.
+"""
 
 import asyncio
 import io
@@ -56,7 +59,7 @@ async def whole_csv(catalog: Catalog, datasette: Any, request: Any) -> Any:
 
 
 async def _query_of(datasette: Any, request: Any) -> tuple[str, dict[str, Any]]:
-    """The SQL that Datasette makes of the filters, as its JSON tells."""
+    """Return the SQL and parameters that Datasette makes of the filters, from its JSON answer."""
     asked = address_of(request).pairs
     kept = [(key, value) for key, value in asked if key not in ("_shape", "_size", "_stream")]
     answer = await datasette.client.get(
@@ -64,10 +67,10 @@ async def _query_of(datasette: Any, request: Any) -> tuple[str, dict[str, Any]]:
         params=[*kept, ("_size", "1"), ("_nofacet", "1"), ("_nocount", "1")],
         follow_redirects=True,
     )
-    told = answer.json()
+    reply = answer.json()
     if answer.status_code != 200:
-        raise {404: NotFound, 503: StorageError}.get(answer.status_code, QueryError)(told["error"])
-    return told["query"]["sql"], told["query"]["params"]
+        raise {404: NotFound, 503: StorageError}.get(answer.status_code, QueryError)(reply["error"])
+    return reply["query"]["sql"], reply["query"]["params"]
 
 
 def _csv(

@@ -1,4 +1,4 @@
-"""What a request that failed is told."""
+"""Turns a request's failure into a page or a JSON error."""
 
 import logging
 import sqlite3
@@ -34,7 +34,7 @@ async def failure(datasette: Any, request: Any, error: Exception) -> Any:
 
 
 async def _console(datasette: Any, request: Any, message: str) -> Any:
-    """The editor as it was left, below the message."""
+    """Render the SQL editor as the visitor left it, below the message."""
     sql = request.args["sql"]
     names = await derive_named_parameters(datasette.get_database(DATABASE), sql)
     values = {"sql": sql, "parameters": {n: request.args.get(n, "") for n in names}}

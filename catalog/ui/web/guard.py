@@ -1,4 +1,4 @@
-"""What holds for every request, on our pages and on Datasette's."""
+"""Adds security headers to every response, and refuses writes and foreign host names."""
 
 from collections.abc import Awaitable, Callable
 from ipaddress import ip_address

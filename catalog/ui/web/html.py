@@ -21,7 +21,7 @@ STATIC = Path(__file__).parent / "static"
 
 
 def _prose(words: str) -> Markup:
-    """A sentence can quote a token, whose spaces a browser would run together."""
+    """Mark up a sentence so that the browser keeps the spaces of any token that it quotes."""
     return Markup('<span class="prose">{}</span>').format(text.printable(words))
 
 

@@ -56,10 +56,10 @@ class Block:
     meaning: str
     tokens: str
     label: str
-    """What a line below the bars says of it."""
+    """The text of its label below the bars, if it has one."""
 
     def caption(self, wide: bool) -> str:
-        """The longest text that fits inside it."""
+        """Return the longest caption that fits inside the block."""
         room = self.stretched.width / (_WIDE_CHARACTER if wide else _NARROW_CHARACTER)
         texts = [] if self.label else [f"{self.meaning}  {self.ids}"]
         texts += [self.ids, f"{self.size:,} ids"] if self.size > 1 else [self.ids]
@@ -79,11 +79,11 @@ class IdMap:
     labels: list[Label]
     legend: dict[str, str]
     embedding_end: tuple[float, float] | None
-    """Its place on the bar that is to scale, and on the other."""
+    """Where the embedding ends, on the bar that is to scale and on the stretched one."""
 
 
 def draw(*models: ModelDetails) -> list[IdMap]:
-    """A map for each model, all on one scale."""
+    """Return a map for each model, all on one scale."""
     ranges = [id_ranges(model) for model in models]
     extent = max((each[-1].ids.stop for each in ranges if each), default=0)
     return [_map(r, model.embedding_rows, extent) for r, model in zip(ranges, models, strict=True)]
@@ -128,7 +128,7 @@ def _block(each: IdRange, to_scale: Span, stretched: Span) -> Block:
 
 
 def _labels(blocks: list[Block]) -> list[Label]:
-    """Labels run towards the middle, each below those that it would touch or cut off."""
+    """Place each label towards the middle, and below any that it would touch or cut off."""
     placed: list[tuple[Span, Label]] = []
     labelled = (block for block in blocks if block.label)
     for block in sorted(labelled, key=lambda block: abs(block.stretched.middle - 50)):

@@ -27,7 +27,10 @@ class IdRange:
 
 
 def id_ranges(model: ModelDetails) -> list[IdRange]:
-    """From 0 to the last token or embedding row, whichever is later. A role's id stands alone."""
+    """Cover the ids from 0 to the last token or embedding row.
+
+    A role's id is a range of its own.
+    """
     roles = _roles_by_id(model)
     listed: defaultdict[int, list[str]] = defaultdict(list)
     for token in model.added_tokens:
@@ -73,7 +76,7 @@ def _roles_by_id(model: ModelDetails) -> dict[int, list[str]]:
 
 
 def _few_enough(ranges: list[IdRange], rows: int | None) -> list[IdRange]:
-    """Thousands cannot each be seen. Keeps the roles and the longest, and joins those between."""
+    """Keep the roles and the longest ranges and join the rest, since thousands cannot be drawn."""
     others = [each for each in ranges if not each.roles]
     longest = {each.ids for each in nlargest(_MOST_OTHERS, others, lambda each: len(each.ids))}
 

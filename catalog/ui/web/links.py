@@ -14,7 +14,7 @@ Query = Mapping[str, str]
 
 
 def link(path: str, /, **parameters: object) -> str:
-    """A name goes in the query, because a browser would tidy its slashes and dots in a path."""
+    """Build an address. Names go in the query, since browsers tidy slashes and dots in a path."""
     given = {key: value for key, value in parameters.items() if value is not None}
     query = urlencode(given, doseq=True, safe="/", quote_via=quote)
     return f"{path}?{query}" if query else path
@@ -34,7 +34,7 @@ def view_link(view: str, **filters: object) -> str:
 
 @dataclass(frozen=True)
 class PageAddress:
-    """What was asked for."""
+    """The path and the parameters of a request."""
 
     path: str
     pairs: list[tuple[str, str]]
@@ -45,7 +45,7 @@ class PageAddress:
         return dict(self.pairs) | dict(reversed(self.pairs))
 
     def but(self, changes: Mapping[str, object]) -> str:
-        """A link to the same, but for these parameters. None leaves one out."""
+        """Return a link to this page with some parameters changed. None leaves one out."""
         return link(self.path, **{**self.query, **changes})
 
 

@@ -1,6 +1,4 @@
-"""From what was typed in a box to a model, or to the models that may have been meant."""
-
-import re
+"""Resolves what was typed in a box to a model, or to the models that may have been meant."""
 
 from sqlalchemy import select
 
@@ -13,11 +11,10 @@ from catalog.ui.web.links import Query
 from catalog.ui.web.paging import Slice, page_of_all, page_of_first, rows_needed
 
 _NAME = views.models.c.name
-_SUGGESTED = re.compile(r"Did you mean (.+)\?$")
 
 
 class WhichModelError(UnknownModelError):
-    """The parameter `key` names no one model."""
+    """The parameter `key` matches no model, or several."""
 
     def __init__(self, message: str, key: str, candidates: Slice[str]) -> None:
         super().__init__(message)
@@ -29,14 +26,10 @@ def all_names(catalog: Catalog) -> list[str]:
     return [row.name for row in catalog.sql(select(_NAME).order_by(_NAME))]
 
 
-def _existing(catalog: Catalog, names: list[str]) -> list[str]:
-    found = {row.name for row in catalog.sql(select(_NAME).where(_NAME.in_(names)))}
-    return [name for name in names if name in found]
-
-
 def trimmed(catalog: Catalog, typed: str) -> str:
-    """A phone's keyboard or a paste adds spaces, which only count if a name has them too."""
-    return typed if _existing(catalog, [typed]) else typed.strip()
+    """Strip the spaces that a phone's keyboard or a paste adds, unless a name has them too."""
+    is_name = bool(list(catalog.sql(select(_NAME).where(views.models.c.name == typed))))
+    return typed if is_name else typed.strip()
 
 
 def chosen_model(catalog: Catalog, query: Query, key: str) -> ModelDetails:
@@ -44,14 +37,14 @@ def chosen_model(catalog: Catalog, query: Query, key: str) -> ModelDetails:
     try:
         return catalog.show(part)
     except UnknownModelError as error:
-        raise _which(catalog, query, key, part, str(error)) from error
+        raise _which_model(catalog, query, key, part, error) from error
 
 
-def _which(catalog: Catalog, query: Query, key: str, part: str, said: str) -> WhichModelError:
+def _which_model(
+    catalog: Catalog, query: Query, key: str, part: str, error: UnknownModelError
+) -> WhichModelError:
     if holding := catalog.models(part, limit=rows_needed(query)):
         names = page_of_first(query, (model.name for model in holding), holding.total)
         matches = f"'{part}' matches {counted(holding.total, 'model')}. " if part else ""
         return WhichModelError(f"{matches}Choose one.", key, names)
-    suggested = _SUGGESTED.search(said)
-    close = _existing(catalog, suggested[1].split(" or ")) if suggested else []
-    return WhichModelError(said, key, page_of_all(query, close))
+    return WhichModelError(str(error), key, page_of_all(query, error.suggestions))

@@ -42,17 +42,17 @@ def _asked(query: Query) -> int:
 
 
 def _number(query: Query, total: int) -> int:
-    """A list may have shrunk since the link was made, so a page past its end is its last."""
+    """Return the page to show. One past the end gives the last, since a list may have shrunk."""
     return min(_asked(query), max(total - 1, 0) // ROWS + 1)
 
 
 def rows_needed(query: Query) -> int:
-    """The limit that reaches to the end of the page."""
+    """Return the limit that reaches to the end of the requested page."""
     return _asked(query) * ROWS
 
 
 def page_of_first(query: Query, first: Iterable[T], total: int) -> Slice[T]:
-    """`first` need go no further than the page does."""
+    """Return the requested page of a list, of which `first` need only hold the rows up to there."""
     number = _number(query, total)
     return Slice(list(islice(first, (number - 1) * ROWS, number * ROWS)), number, total)
 

@@ -53,6 +53,6 @@ class Plugin:
     def handle_exception(
         self, datasette: Any, request: Any, exception: Exception
     ) -> Generator[None, Any, None]:
-        """Takes the place of Datasette's handler, which prints a traceback for every 404."""
+        """Replace Datasette's handler, which prints a traceback for every 404."""
         outcome = yield
         outcome.force_result([failure(datasette, request, exception)])

@@ -14,7 +14,7 @@ from catalog.ui.web.app import application
 
 
 def serve(catalog: Catalog, host: str, port: int, announce: Callable[[str, bool], None]) -> None:
-    """`announce` is told the address, and whether only this machine can reach it."""
+    """Serve until interrupted. `announce` gets the address, and whether it is only local."""
     catalog.models(limit=0)  # A missing catalog is an error now, not on every page.
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]

@@ -212,7 +212,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
 
 
 def test_ctrl_c_within_generated_code_has_the_same_status(tmp_path):
-    # As when it lands while a dataclass is being made.
+    # The interrupt comes inside `exec`, as it does while a dataclass is being made.
     (tmp_path / "interrupted.py").write_text(
         "import catalog, catalog.ui.cli.app as a\n"
         "catalog.Catalog = lambda db: exec('raise KeyboardInterrupt')\n"

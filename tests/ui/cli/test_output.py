@@ -136,3 +136,9 @@ def test_json_and_raw_csv_give_the_exact_text(hostile, tokcat):
     assert [row["token"] for row in json.loads(tokcat(*command, "json").stdout)] == HOSTILE
     assert [row["token"] for row in csv_rows(tokcat(*command, "csv", "--raw"))] == HOSTILE
     assert csv_rows(tokcat(*command, "csv"))[1]["token"] == "'=1+1"
+
+
+def test_sql_says_when_it_stopped_counting_rows(examples, tokcat, monkeypatch):
+    monkeypatch.setattr("catalog.ui.text.lists._MOST_ROWS_COUNTED", 5)
+    assert "… and at least 5 more." in tokcat("sql", "select id from tokens", "-n", 1).stdout
+    assert "… and 2 more." in tokcat("sql", "select id from tokens limit 3", "-n", 1).stdout

@@ -94,7 +94,7 @@ def test_shared_opens_with_a_line_for_each_group(crowd):
     assert crowd("shared pad --limit 0", 80).stdout.count("org/") == 112
 
 
-def test_check_tells_a_common_finding_once(crowd):
+def test_check_reports_a_common_finding_once(crowd):
     table = crowd("check --select pad-is-eos").stdout
     assert table.count("info pad-is-eos") == 1
     assert "105 models" in table.splitlines()[0]
@@ -114,16 +114,16 @@ def test_each_command_takes_some_models(crowd):
     "command",
     ["show", "tokens", "check", "families", "compat", "diff b/Smol-2", "shared pad --with"],
 )
-def test_a_choice_among_names_is_told(catalog, tokcat, tmp_path, command, format):
+def test_a_choice_among_names_is_reported(catalog, tokcat, tmp_path, command, format):
     for name in ("a/smol", "b/Smol-2"):
         write_model(tmp_path / "m" / name)
     catalog.ingest(tmp_path / "m", jobs=1)
-    told = tokcat(*command.split(), "smol", "-f", format).stderr
-    assert told == "Taking 'smol' for a/smol. It is also part of b/Smol-2.\n"
+    reported = tokcat(*command.split(), "smol", "-f", format).stderr
+    assert reported == "Taking 'smol' for a/smol. It is also part of b/Smol-2.\n"
     assert tokcat(*command.split(), "a/smol", "-f", format).stderr == ""
 
 
-def test_the_only_match_is_told_unless_the_table_names_it(examples, tokcat):
+def test_the_only_match_is_reported_unless_the_table_names_it(examples, tokcat):
     assert tokcat("show", "plover").stderr == ""
     assert "loose/plover" in tokcat("show", "plover", "-f", "csv").stderr
     assert "loose/plover" in tokcat("tokens", "plover").stderr

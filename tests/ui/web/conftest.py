@@ -30,7 +30,7 @@ def serving(db, *options, cwd=None):
 
 
 def _obey_ctrl_c():
-    """Tests that run in the background would hand on a shell's order to ignore it."""
+    """Restore Ctrl-C, which a shell ignores for tests that run in the background."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
@@ -80,7 +80,7 @@ def crowd_page(browser, crowd):
 
 
 def _tab(browser, site):
-    """It must log no error but the status of a user's mistake, and ask no other server."""
+    """Yield a tab that may log only the status of a user's mistake, and ask no other server."""
     faults = []
     base = str(site.base_url).rstrip("/")
     with browser.new_context(base_url=base) as context:

@@ -95,8 +95,7 @@ def check(
     from catalog.checks.project.settings import project_settings
     from catalog.core.model import SEVERITIES
     from catalog.results import AfterFix
-    from catalog.ui.cli.findings import print_annotations, print_findings
-    from catalog.ui.cli.fixes import report_fixes
+    from catalog.ui.cli.findings import print_annotations, print_findings, report_fixes
 
     hook = hook or "PRE_COMMIT" in os.environ
     if isolated and config is not None:

@@ -14,6 +14,8 @@ from catalog.ui.cli.output import Output, warn
 from catalog.ui.cli.progress import progress_bar
 from catalog.ui.cli.shell import expanded
 
+_CHANGES_SHOWN = 20
+
 
 def ingest(
     sources: Annotated[
@@ -78,20 +80,18 @@ def ingest(
             dask=dask,
             progress=progress,
         )
-    for line in render.problems(report, Output("table", limit).limit()):
+    as_table = Output("table", limit)
+    for line in render.problems(report, as_table.limit()):
         warn(line)
     counts = {key: value for key, value in asdict(report).items() if isinstance(value, int)}
-    output, lines = (
-        Output(format, None, raw),
-        render.summary(report, Output("table", limit).limit(20)),
-    )
-    output.one(report, list(counts), [list(counts.values())], lambda: lines)
+    lines = render.summary(report, as_table.limit(_CHANGES_SHOWN))
+    Output(format, None, raw).one(report, list(counts), [list(counts.values())], lambda: lines)
     if report.refused:
         raise typer.Exit(BAD_NEWS)
 
 
 def _read_list(path: Path) -> list[str]:
-    """Empty lines and those that start with # are left out."""
+    """Read a list of sources, leaving out empty lines and those that start with #."""
     data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
     encoding = json.detect_encoding(data)
     # A path need not be valid UTF-8.

@@ -44,7 +44,7 @@ def _parameter(option: str) -> tuple[str, str | int]:
     name, equals, value = option.partition("=")
     if not equals:
         raise catalog.UsageError("Write --param as NAME=VALUE.")
-    # Only a number that prints back the same, so that it still equals the token "7" but not "007".
+    # A value is a number only if it prints back the same, so that "007" stays a text.
     is_number = re.fullmatch(r"0|-?[1-9][0-9]{0,17}", value)
     return name.lstrip(":"), int(value) if is_number else value
 

@@ -28,7 +28,7 @@ ROUTES: dict[str, Callable[[Catalog, Query], Page]] = {
 
 
 def make(catalog: Catalog, address: PageAddress) -> Page:
-    """After a mistake, the page says what it was above a form that holds what was typed."""
+    """Make the page. After a mistake, it shows the message above a form with what was typed."""
     try:
         return ROUTES[address.path](catalog, address.query)
     except (UnknownModelError, UsageError, QueryError) as mistake:

@@ -50,7 +50,7 @@ def compare(catalog: Catalog, query: Query) -> Page:
 
 
 def diff(catalog: Catalog, query: Query) -> Page:
-    """One part of a diff, with nothing folded or cut short."""
+    """Show one part of a diff, with nothing folded or cut short."""
     part = one_of("part", query.get("part", "added"), (*_TOKEN_CHANGES, *get_args(Section)))
     a, b = (chosen_model(catalog, query, side).name for side in "ab")
     found = catalog.diff(a, b, limit=rows_needed(query))
@@ -63,7 +63,7 @@ def diff(catalog: Catalog, query: Query) -> Page:
 
 
 def _unfolded(runs: Iterable[TokenRun]) -> Iterator[tuple[int | None, int | None, str]]:
-    """Each token's id in A, its id in B, and its text."""
+    """Yield each token's id in A, its id in B, and its text."""
     for run in runs:
         for step, token in enumerate(run.tokens):
             a_id, b_id = (None if first is None else first + step for first in (run.a_id, run.b_id))

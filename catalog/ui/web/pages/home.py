@@ -1,4 +1,4 @@
-"""The start of each answer, with links to the rest."""
+"""The home page, with the first rows of each answer and links to the rest."""
 
 from sqlalchemy import select
 

@@ -15,7 +15,7 @@ _HISTORY_SHOWN = 20
 def model(catalog: Catalog, query: Query) -> Page:
     details = chosen_model(catalog, query, "name")
     shown = {"model": details, "facts": overview(details), "map": draw(details)[0]}
-    # A past version's name is no model's, and its page shows the history that it is part of.
+    # An earlier version's page shows the history of the model that it belongs to.
     now = next((model.name for model in catalog.models(details.name, limit=1)), None)
     name = now if now == details.name else details.name.rpartition("@")[0]
     history = catalog.log(name, limit=_HISTORY_SHOWN)

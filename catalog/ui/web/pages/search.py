@@ -45,7 +45,10 @@ def search(catalog: Catalog, query: Query) -> Page:
 
 
 def _until(deadline: float, tokens: Iterable[Token]) -> Iterator[Token]:
-    """A late page is reached by way of every hit before it, and there can be millions."""
+    """Yield tokens until the deadline.
+
+    A late page has to skip every earlier hit, maybe millions.
+    """
     for token in tokens:
         if time.monotonic() > deadline:
             raise QueryError("This page is too far into the results. Search in fewer models.")

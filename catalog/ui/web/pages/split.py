@@ -26,7 +26,7 @@ class _Row(NamedTuple):
 
 
 def split(catalog: Catalog, query: Query) -> Page:
-    """With no text the page comes at once, and its script asks for the pieces alone."""
+    """Show the form and the pieces. Without a text, the page's script fetches the pieces later."""
     # `encode` takes paths too, so it only ever gets a name that `show` has given.
     typed = [side for side in _SIDES if query.get(side, "").strip()]
     names = [chosen_model(catalog, query, side).name for side in typed]
@@ -61,18 +61,20 @@ def split(catalog: Catalog, query: Query) -> Page:
 
 
 def _compared(encodings: Sequence[Encoding]) -> list[_Row]:
-    """Each is held against the first that has ids, which is marked where any other parts."""
+    """Compare each encoding with the first that has ids, and mark that where others differ."""
     first = next((each for each in encodings if each.ids is not None), None)
     rows = [
-        _against(first, each) if first and each is not first and not each.problem else _Row(each)
+        _compared_with(first, each)
+        if first and each is not first and not each.problem
+        else _Row(each)
         for each in encodings
     ]
     marks = [mark for row in rows for mark in row.marks]
     return [row._replace(marks=marks) if row.encoding is first else row for row in rows]
 
 
-def _against(first: Encoding, other: Encoding) -> _Row:
-    """Unrelated models share no id, so where they cut differently says more."""
+def _compared_with(first: Encoding, other: Encoding) -> _Row:
+    """Compare the pieces first and then the ids, because unrelated models share no id."""
     if (place := first_difference(_cuts(first), _cuts(other))) is not None:
         return _Row(other, [place], f"Cut differently from the first, from token {place + 1:,} on.")
     if (place := first_difference(first.ids or (), other.ids or ())) is not None:
@@ -81,6 +83,6 @@ def _against(first: Encoding, other: Encoding) -> _Row:
 
 
 def _cuts(encoding: Encoding) -> list[str]:
-    """Some models put a space before a text, which is no other cut."""
+    """Return the pieces without the space that some models put before a text."""
     pieces = list(encoding.pieces or ())
     return [piece.removeprefix(" ") for piece in pieces[:1]] + pieces[1:]
