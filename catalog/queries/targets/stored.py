@@ -51,8 +51,10 @@ class StoredTargets:
             return {name for text in texts for name in _names_to_check(connection, text)}
 
     def path_of(self, name: str) -> str:
+        """Return a model's stored path, or where the moved link of an alias leads now."""
         with self._database.read() as connection:
-            return str(connection.scalars(select(model.c.path).where(model.c.name == name)).one())
+            path = connection.scalar(select(model.c.path).where(model.c.name == name))
+            return path or next(stored_models(connection, [name])).path
 
     def names_by_identity(self) -> dict[str, str]:
         with self._database.read() as connection:

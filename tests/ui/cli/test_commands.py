@@ -241,3 +241,15 @@ def test_shared_says_why_one_model_is_in_no_group(catalog, tokcat, tmp_path, opt
         write_model(tmp_path / "m" / twin, pad_token="b")
     catalog.ingest(tmp_path / "m", jobs=1)
     assert tokcat("shared", *options.split()).stdout.splitlines()[0] == answer
+
+
+def test_a_fix_of_an_alias_whose_link_has_moved_gives_the_new_path(catalog, tokcat, tmp_path):
+    for name in ("old", "new"):
+        write_model(tmp_path / "m" / name)
+    (link := tmp_path / "m" / "prod").symlink_to("old")
+    catalog.ingest(tmp_path / "m", jobs=1)
+    link.unlink()
+    link.symlink_to("new")
+    result = tokcat("check", "prod", "--fix")
+    assert result.exit_code == 2
+    assert result.stderr.endswith(f"Give its path: {link.resolve()}\n")
