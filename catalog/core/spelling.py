@@ -66,6 +66,16 @@ def decode(token: str, spelling: Spelling) -> str:
             return token
 
 
+def bytes_of(token: str, spelling: Spelling) -> bytes:
+    """Return the bytes that a token stands for, which may be only a part of a character."""
+    if byte := _BYTE_PIECE.fullmatch(token):
+        return bytes.fromhex(byte[1])
+    stem = token.removesuffix(WORD_END) if spelling == "clip" else token
+    if spelling in ("byte-level", "clip") and _LETTERS.issuperset(stem):
+        return stem.translate(_BYTE_OF_LETTER).encode("latin-1") + b" " * (stem != token)
+    return decode(token, spelling).encode(errors="replace")
+
+
 def spellings_of(text: str, spelling: Spelling) -> set[str]:
     """Every token that would stand for exactly this text."""
     data = text.encode()

@@ -53,7 +53,7 @@ def read_files(candidate: Candidate, cache: DecodeCache, edited: Mapping[str, by
             cause = error.strerror or str(error)
             if error.errno not in _ERRORS_OF_THE_FILE:
                 raise NotRead(f"{storable(source.name)}: {cause}") from error
-            file = unreadable_file(_shown(source), cause)
+            file = unreadable_file(_with_storable_name(source), cause)
             # Without its content, only a usual name that is still there shows what a file is.
             if source.usual_name is None or not os.path.lexists(source.location):
                 files.append(file)
@@ -65,14 +65,16 @@ def read_files(candidate: Candidate, cache: DecodeCache, edited: Mapping[str, by
     if not any(file.kind in MODEL_KINDS and file.name not in unrecognised for file in certain):
         causes = (unrecognised[file.name] for file in certain if file.kind in MODEL_KINDS)
         raise next(map(NotAModel, causes), refusal)
-    return _together(candidate, [file for file in files if file.name not in unrecognised])
+    return _model_files(candidate, [file for file in files if file.name not in unrecognised])
 
 
 def unreadable_files(candidate: Candidate, cause: str) -> ModelFiles:
-    return _together(candidate, [unreadable_file(_shown(file), cause) for file in candidate.files])
+    return _model_files(
+        candidate, [unreadable_file(_with_storable_name(file), cause) for file in candidate.files]
+    )
 
 
-def _together(candidate: Candidate, files: list[File]) -> ModelFiles:
+def _model_files(candidate: Candidate, files: list[File]) -> ModelFiles:
     return ModelFiles(
         tuple(files),
         loose=candidate.layout == "loose",
@@ -121,7 +123,7 @@ def _is_damaged(shard: SourceFile, cache: DecodeCache) -> bool:
     return file.problem_kind != "lfs-pointer"
 
 
-def _shown(source: SourceFile) -> SourceFile:
+def _with_storable_name(source: SourceFile) -> SourceFile:
     """The file under a name that can be stored and printed."""
     usual_name = source.usual_name and storable(source.usual_name)
     return replace(source, name=storable(source.name), usual_name=usual_name)
@@ -139,7 +141,7 @@ def _read(
                 size = stream.seek(0, io.SEEK_END)
                 stream.seek(0)
                 try:
-                    return read_file(replace(_shown(source), size=size), stream, cache)
+                    return read_file(replace(_with_storable_name(source), size=size), stream, cache)
                 except NotATokenizerFile as error:
                     # A log that never stops growing is no tokenizer file, and no problem either.
                     failure = error

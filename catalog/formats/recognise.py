@@ -129,6 +129,6 @@ def _config_kind(members: Mapping[str, Any]) -> FileKind:
 def _is_mostly_settings(members: Mapping[str, Any]) -> bool:
     """Whether most keys are a tokenizer's. `access_token` and its like prove nothing alone."""
     standard = {role + ROLE_SUFFIX for role in STANDARD_ROLES}
-    telling = members.keys() & (standard | _TOKEN_LISTS | _TOKENIZER_SETTINGS)
+    distinctive = members.keys() & (standard | _TOKEN_LISTS | _TOKENIZER_SETTINGS)
     fitting = {key for key, value in members.items() if names_role(key, value)}
-    return bool(telling) and is_most_of(members, telling | fitting | _COMMON_SETTINGS)
+    return bool(distinctive) and is_most_of(members, distinctive | fitting | _COMMON_SETTINGS)

@@ -35,7 +35,7 @@ def test_a_tokenizer_config_gives_tokens_roles_and_templates_as_written():
     assert config.values == written
 
 
-def test_an_empty_list_is_told_from_an_absent_one():
+def test_an_empty_list_is_distinguished_from_an_absent_one():
     absent = document("tokenizer_config.json", {})
     empty = document(
         "tokenizer_config.json", {"added_tokens_decoder": {}, "extra_special_tokens": []}

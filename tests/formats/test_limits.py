@@ -54,7 +54,7 @@ CASES = {
     "file": ("tokenizer.json", lambda: "{", limits.FILE_BYTES + 1, "limit of 256 MB"),
     "depth": ("config.json", lambda: nested(500_000), 0, "limit of 100 levels"),
     "depth, skipped": ("tokenizer.json", lambda: nested(500_000), 0, "limit of 100 levels"),
-    "depth, mended": ("config.json", lambda: "//\n" + nested(500_000), 0, "limit of 100 levels"),
+    "depth, repaired": ("config.json", lambda: "//\n" + nested(500_000), 0, "limit of 100 levels"),
     "items": (
         "config.json",
         lambda: '{"a": [' + "[]," * limits.JSON_ITEMS + "0]}",

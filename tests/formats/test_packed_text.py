@@ -31,7 +31,7 @@ def test_lookups_agree_with_a_dict_before_and_after_it_is_unpacked(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_map_is_read_alike_however_it_is_written_and_a_repeated_key_is_told(seed):
+def test_a_map_is_read_alike_however_it_is_written_and_a_repeated_key_is_reported(seed):
     chance = random.Random(seed)
     tokens = words(chance, 8)
     ids = {token: n for n, token in enumerate(tokens)}

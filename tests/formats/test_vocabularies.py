@@ -36,7 +36,7 @@ def test_the_same_rules_have_one_fingerprint_in_every_format():
 
 
 @pytest.mark.parametrize("name", ["qwen.tiktoken", "tokenizer.model", "ranks.model"])
-def test_tiktoken_is_told_by_content_and_spelt_in_the_byte_alphabet(name):
+def test_tiktoken_is_recognised_by_content_and_spelt_in_the_byte_alphabet(name):
     file = read(name, tiktoken([b"!", b" a", b"\n"]) + "= 9\n")
     assert (file.kind, file.usual_name) == ("tiktoken", name)
     assert file.document.vocabulary.id_by_token == {"!": 0, "Ġa": 1, "Ċ": 2, "": 9}

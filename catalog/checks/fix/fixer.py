@@ -16,7 +16,7 @@ from catalog.checks.fix.ownership import (
     refuse_links,
 )
 from catalog.checks.fix.patch import joined, patch_of
-from catalog.checks.fix.trials import State, Trials, gone, refuse_harm
+from catalog.checks.fix.trials import State, Trials, fixed_findings, refuse_harm
 from catalog.checks.read_model import read_model
 from catalog.core.candidate import ELSEWHERE, Candidate
 from catalog.core.model import Diagnostic, Model
@@ -74,8 +74,10 @@ class Fixer:
             self.mends.append(Mend(name, (), (), storable(finished), ()))
         state = start = self._start(candidate, model, judge)
         # The rules give no edits for Ollama's layers, and the user is still owed the reason.
-        is_owed = candidate.in_ollama and any(map(is_chosen, map(as_finding, start.diagnostics)))
-        if not (is_owed or any(map(is_wanted, start.diagnostics))):
+        needs_reason = candidate.in_ollama and any(
+            map(is_chosen, map(as_finding, start.diagnostics))
+        )
+        if not (needs_reason or any(map(is_wanted, start.diagnostics))):
             return start.diagnostics
         try:
             folder = self._folder_of(candidate)
@@ -87,11 +89,11 @@ class Fixer:
                 why = f"Git ignores {storable(os.path.relpath(ignored, folder))}"
                 refused = [(diagnostic, why) for diagnostic in filter(is_wanted, start.diagnostics)]
                 state, changes = start, []
-            originals = self._keep(folder, changes)
+            originals = self._write_or_record(folder, changes)
         except (CannotFix, OSError) as error:
             self._note_problem(candidate, error)
             return start.diagnostics
-        fixed = map(as_finding, gone(start.diagnostics, state.diagnostics))
+        fixed = map(as_finding, fixed_findings(start.diagnostics, state.diagnostics))
         self.mends.append(
             Mend(
                 model=name,
@@ -137,7 +139,7 @@ class Fixer:
         except NotAModel as error:
             raise CannotFix(f"its edits would leave no model: {error}") from None
 
-    def _keep(self, folder: str, changes: list[FileChange]) -> str | None:
+    def _write_or_record(self, folder: str, changes: list[FileChange]) -> str | None:
         if not self._dry:
             return writing.write(folder, changes) if changes else None
         for change in changes:

@@ -76,18 +76,20 @@ class Trials:
         else:
             raise CannotFix("its edits and another finding's undo each other")
         refuse_harm(start.diagnostics, found)
-        if not any(_beyond(start.diagnostics, found)):
+        if not any(_unmatched(start.diagnostics, found)):
             raise CannotFix("its edits would not end it")
         return State(draft, found)
 
 
-def gone(before: Iterable[Diagnostic], after: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+def fixed_findings(
+    before: Iterable[Diagnostic], after: Iterable[Diagnostic]
+) -> Iterator[Diagnostic]:
     """The findings that are no longer there. One that has only become milder still is."""
-    return _beyond(before, after, lambda diagnostic: _identity(diagnostic)._replace(severity=""))
+    return _unmatched(before, after, lambda diagnostic: _identity(diagnostic)._replace(severity=""))
 
 
 def refuse_harm(before: Iterable[Diagnostic], after: Iterable[Diagnostic], where: str = "") -> None:
-    for new in _beyond(after, before):
+    for new in _unmatched(after, before):
         if new.severity != "info":
             raise CannotFix(f"its edits would bring a new {new.severity}{where}, {new.rule}")
 
@@ -100,7 +102,7 @@ def _identity(diagnostic: Diagnostic) -> _Identity:
     )
 
 
-def _beyond(
+def _unmatched(
     diagnostics: Iterable[Diagnostic],
     others: Iterable[Diagnostic],
     identity: Callable[[Diagnostic], _Identity] = _identity,

@@ -71,7 +71,7 @@ def write(folder: str, changes: Sequence[FileChange]) -> str:
         os.rename(staging, os.path.join(store, _PENDING))
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-    return _carry_out(folder, steps)
+    return _apply_steps(folder, steps)
 
 
 def is_unfinished(folder: str) -> bool:
@@ -94,11 +94,11 @@ def finish(folder: str, own_files: Collection[str]) -> str | None:
         _require_unchanged(folder, steps, pending)
     except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError, CannotFix):
         # The files have moved on, so they are mended from where they are now.
-        _put_away(store)
+        _archive_pending(store)
         return None
     for step in steps:
         refuse_read_only(step.paths(folder)[0])
-    return _carry_out(folder, steps)
+    return _apply_steps(folder, steps)
 
 
 def _step(folder: str, change: FileChange) -> _Step:
@@ -174,7 +174,7 @@ def _save(path: str, data: bytes, like: os.stat_result | None = None) -> None:
         os.fsync(stream.fileno())
 
 
-def _carry_out(folder: str, steps: Sequence[_Step]) -> str:
+def _apply_steps(folder: str, steps: Sequence[_Step]) -> str:
     store = os.path.join(folder, ORIGINALS_FOLDER)
     for step in steps:
         path, new_path = step.paths(folder)
@@ -183,10 +183,10 @@ def _carry_out(folder: str, steps: Sequence[_Step]) -> str:
             os.replace(staged, path)
         if new_path != path and os.path.lexists(path):
             os.rename(path, new_path)
-    return _put_away(store)
+    return _archive_pending(store)
 
 
-def _put_away(store: str) -> str:
+def _archive_pending(store: str) -> str:
     now = time.strftime("%Y%m%d-%H%M%S")
     paths = (os.path.join(store, f"{now}-{n}" if n > 1 else now) for n in count(1))
     kept = next(path for path in paths if not os.path.lexists(path))

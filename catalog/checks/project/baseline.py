@@ -57,7 +57,7 @@ class Baseline:
             evidence = origin.evidence.get(one)
             alike = (each for each in found if origin.evidence.get(each) == evidence)
             entries = (entry for entry in accepted if entry.evidence in (None, evidence))
-            return _as_grave(one, alike) > _as_grave(one, entries)
+            return _count_as_severe(one, alike) > _count_as_severe(one, entries)
 
         return list(filter(is_new, found))
 
@@ -124,8 +124,8 @@ def _entry(model: str, origin: CheckedModel, found: Finding) -> Accepted:
     return Accepted(model, found.rule, found.severity, found.file, found.key, value, evidence)
 
 
-def _as_grave(one: Finding, others: Iterable[Finding | Accepted]) -> int:
+def _count_as_severe(one: Finding, others: Iterable[Finding | Accepted]) -> int:
     """How many of the others have its rule and place, and are no milder."""
-    grave = SEVERITIES[: SEVERITIES.index(one.severity) + 1]
+    as_severe = SEVERITIES[: SEVERITIES.index(one.severity) + 1]
     place = one.rule, one.file, one.key
-    return sum((o.rule, o.file, o.key) == place and o.severity in grave for o in others)
+    return sum((o.rule, o.file, o.key) == place and o.severity in as_severe for o in others)

@@ -103,11 +103,11 @@ class Splitter:
         progress: Callable[[int, int | None], None],
     ) -> list[Outcome]:
         outcomes, groups = _plan(models, engine)
-        done, total, telling = 0, size * len(groups), threading.Lock()
+        done, total, progress_lock = 0, size * len(groups), threading.Lock()
 
         def advance(more: int) -> None:
             nonlocal done
-            with telling:
+            with progress_lock:
                 done = min(done + more, total)
                 progress(done, total)
 
@@ -130,8 +130,8 @@ class Splitter:
         self, outcomes: list[Outcome], groups: list[list[_Job]], work: _Work, timeout: float | None
     ) -> list[Outcome]:
         with self._running() as (pool, scratch):
-            talk = partial(_answer_group, work, timeout or _SECONDS, scratch)
-            futures = [pool.submit(partial(talk, jobs)) for jobs in groups]
+            answer_group = partial(_answer_group, work, timeout or _SECONDS, scratch)
+            futures = [pool.submit(partial(answer_group, jobs)) for jobs in groups]
             for jobs, future in zip(groups, futures, strict=True):
                 for job, answer in zip(jobs, future.result(), strict=True):
                     outcomes[job.place] = Outcome(job.model, job.engine, answer)

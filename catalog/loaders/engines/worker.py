@@ -1,5 +1,6 @@
 """The process in which engines run. It keeps the tokenizers that it used last."""
 
+import codecs
 import faulthandler
 import os
 import sys
@@ -19,7 +20,6 @@ from catalog.loaders.engines.messages import (
     Split,
     SplitTexts,
 )
-from catalog.loaders.engines.pieces import as_text
 from catalog.loaders.engines.tally import tally
 
 # A loaded token takes about a kilobyte.
@@ -114,7 +114,10 @@ def _split(load: Load, tokenizer: Loaded, text: str, special: bool) -> Split:
         ids = tuple(tokenizer.encode([text], special)[0])
         if None in ids:
             raise ValueError("it has no token for a part of it, and no unknown token")
-        return Split(ids, tuple(map(tokenizer.token, ids)), as_text(map(tokenizer.piece, ids)))
+        # A character goes to the piece that completes it, so the pieces before that are empty.
+        decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+        pieces = tuple(decode(tokenizer.piece(id_)) for id_ in ids)
+        return Split(ids, tuple(map(tokenizer.token, ids)), pieces)
     except BaseException as error:
         return Split(problem=_problem(load, "cannot encode the text", error))
 

@@ -65,7 +65,7 @@ def _of_engine(loading: LoadedGguf) -> Iterator[tuple[str, Any]]:
     if engine in ("SPM", "UGM", "PLaMo", None):
         yield "scores", _digest(_scores_in_use(loading))
     if engine in ("UGM", "PLaMo", None):
-        yield "token types", _digest(repr(_untold_types(loading)).encode())
+        yield "token types", _digest(repr(_types_not_in_flags(loading)).encode())
     if engine == "WPM" and not loading.flag("add_bos_token", default=True):
         # The library ignores this, but some of llama.cpp's programs then ask it to add nothing.
         yield "add_bos_token", False
@@ -96,7 +96,7 @@ def _unscored(loading: LoadedGguf) -> Iterator[int]:
                 yield token_id
 
 
-def _untold_types(loading: LoadedGguf) -> list[list[int]]:
+def _types_not_in_flags(loading: LoadedGguf) -> list[list[int]]:
     """The types as the file writes them, where the flags of the listed tokens do not tell."""
     gguf, written, loaded = loading.gguf, loading.written_specials, loading.specials
     retyped = sorted(i for i in {*written, *loaded} if written.get(i) != loaded.get(i))

@@ -1,4 +1,4 @@
-"""Models with faults that can be mended, and what a folder holds."""
+"""Models with faults that can be fixed, and what a folder holds."""
 
 from catalog.sources.skipping import ORIGINALS_FOLDER
 from tests.builders import write_files, write_model

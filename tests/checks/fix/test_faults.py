@@ -55,7 +55,7 @@ def faulty(models, with_rule):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_kill_at_each_point_is_mended_by_running_again(catalog, models, faulty):
+def test_a_kill_at_each_point_is_fixed_by_running_again(catalog, models, faulty):
     before = files_in(faulty)
     catalog.check(shutil.copytree(faulty, models / "undisturbed"), fix=True)
     after, halfway = files_in(models / "undisturbed"), 0
@@ -107,7 +107,7 @@ def test_a_full_disk_changes_nothing(run, catalog, models, size, fatal):
     assert (models / ".tokcat-originals/.gitignore").read_text() == "*\n"
 
 
-def test_what_is_read_only_is_refused_and_the_others_mended(run, models):
+def test_what_is_read_only_is_refused_and_the_others_fixed(run, models):
     folders = [write_faulty(models / name) for name in ("file", "folder", "open")]
     before = files_in(folders[0])
     (folders[0] / "generation_config.json").chmod(0o444)

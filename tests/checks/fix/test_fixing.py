@@ -1,4 +1,4 @@
-"""`check --fix`: what it mends, what it holds back and what it refuses."""
+"""`check --fix`: what it fixes, what it holds back and what it refuses."""
 
 import hashlib
 import json
@@ -52,10 +52,10 @@ def test_the_command_marks_counts_and_reports(tokcat, models):
     write_faulty(models)
     listed = tokcat("check", models).stdout
     assert "Fix [safe]: set" in listed and "--fix` can mend" in listed
-    mended = tokcat("check", models, "--fix", "--fail-on", "warning")
-    assert mended.exit_code == 0
-    assert "Mended models: negative-token-id" in mended.stdout
-    assert ".tokcat-originals" in mended.stdout
+    fixed = tokcat("check", models, "--fix", "--fail-on", "warning")
+    assert fixed.exit_code == 0
+    assert "Mended models: negative-token-id" in fixed.stdout
+    assert ".tokcat-originals" in fixed.stdout
 
 
 def test_json_is_the_findings_that_are_left(tokcat, models):
@@ -66,7 +66,7 @@ def test_json_is_the_findings_that_are_left(tokcat, models):
 
 
 @pytest.mark.parametrize("choice", [{"ignore": "negative-token-id"}, {"select": "error"}])
-def test_only_the_chosen_findings_are_mended(catalog, models, choice):
+def test_only_the_chosen_findings_are_fixed(catalog, models, choice):
     before = files_in(write_faulty(models))
     catalog.check(models, fix=True, **choice)
     assert files_in(models) == before
@@ -80,7 +80,7 @@ def test_judgement_needs_unsafe_fixes(catalog, models):
     assert list(catalog.check(models, fix=True, unsafe_fixes=True)) == []
 
 
-def test_what_a_fix_uncovers_is_mended_too(catalog, models, with_rule):
+def test_what_a_fix_uncovers_is_fixed_too(catalog, models, with_rule):
     def rule(files):
         if (step := files["config.json"].get("step", 0)) < 3:
             yield f"step-{step}", "error", set_key("step", step + 1)
@@ -135,7 +135,7 @@ def write_two_that_share_a_config(folder):
 
 
 @pytest.mark.parametrize("dry", [False, True])
-def test_two_models_can_mend_one_file(catalog, models, with_rule, dry, monkeypatch):
+def test_two_models_can_fix_one_file(catalog, models, with_rule, dry, monkeypatch):
     def rule(files):
         if (name := files["tokenizer_config.json"]["name"]) not in files["../model/config.json"]:
             yield "fault", "error", set_key(name, 1, "../model/config.json")
@@ -152,7 +152,7 @@ def test_two_models_can_mend_one_file(catalog, models, with_rule, dry, monkeypat
     assert list(left) == []
 
 
-def test_a_shared_file_is_not_mended_to_the_harm_of_a_model_not_named(catalog, models, with_rule):
+def test_a_shared_file_is_not_fixed_to_the_harm_of_a_model_not_named(catalog, models, with_rule):
     def rule(files):
         wants = files["tokenizer_config.json"]["name"] == "tokenizer"
         if files["../model/config.json"].get("flag", False) != wants:
@@ -165,7 +165,7 @@ def test_a_shared_file_is_not_mended_to_the_harm_of_a_model_not_named(catalog, m
     assert config_of(models / "model") == CONFIG
 
 
-def test_a_link_and_a_hub_cache_are_refused_and_the_others_mended(tokcat, models, tmp_path):
+def test_a_link_and_a_hub_cache_are_refused_and_the_others_fixed(tokcat, models, tmp_path):
     write_faulty(models / "plain")
     cached = write_faulty(models / "models--acme--m" / "snapshots" / ("a" * 40))
     linked = write_faulty(models / "linked")
@@ -214,7 +214,7 @@ def test_a_name_is_refused_with_the_path_to_give(catalog, models):
         catalog.check(diff=True)
 
 
-def test_a_name_whose_path_would_be_refused_is_told_to_copy(catalog, models, hub):
+def test_a_name_whose_path_would_be_refused_gets_the_advice_to_copy(catalog, models, hub):
     cached = write_faulty(models / "models--acme--cached" / "snapshots" / ("a" * 40))
     hub.publish("acme/remote", files_in(cached))
     digest = hashlib.sha256(data := (cached / "tokenizer.json").read_bytes()).hexdigest()

@@ -97,7 +97,7 @@ def test_a_setting_that_was_changed_after_loading_counts(catalog, load):
     assert catalog.compat(load(BASE), changed).verdict == "unknown"
 
 
-def test_a_new_token_past_the_base_is_told(catalog, load):
+def test_a_new_token_past_the_base_is_reported(catalog, load):
     tokenizer = load(BASE)
     tokenizer.add_tokens([f"<{number}>" for number in range(4)])
     assert catalog.check(tokenizer, base=BASE, select="token-past-base") == ()

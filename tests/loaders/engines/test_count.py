@@ -39,10 +39,10 @@ def test_a_long_file_counts_as_one_text_whatever_the_model_saved(
         },
         **keys,
     )
-    told = []
+    reported = []
 
     (found,) = engines.count(
-        text_file(text), model=cutting, engine=engine, progress=lambda *done: told.append(done)
+        text_file(text), model=cutting, engine=engine, progress=lambda *done: reported.append(done)
     )
 
     from tokenizers import Tokenizer
@@ -50,7 +50,7 @@ def test_a_long_file_counts_as_one_text_whatever_the_model_saved(
     size = len(text.encode())
     assert found.tokens == len(Tokenizer.from_file(str(plain / "tokenizer.json")).encode(text))
     assert (found.bytes, found.lost_share, found.drops_text) == (size, 0, False)
-    assert len(told) > 2 and told[-1] == (size, size)
+    assert len(reported) > 2 and reported[-1] == (size, size)
 
 
 def test_models_that_lose_text_come_after_dearer_ones_that_keep_it(engines, tmp_path, text_file):

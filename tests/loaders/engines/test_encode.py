@@ -154,7 +154,7 @@ def test_a_model_that_crashes_or_hangs_its_engine_costs_only_itself(catalog, pla
     }
 
 
-def test_files_that_have_changed_or_gone_are_told(catalog, tmp_path):
+def test_files_that_have_changed_or_gone_are_reported(catalog, tmp_path):
     for name in ("edited", "gone", "same", "touched"):
         byte_model(tmp_path / "m" / name)
     catalog.ingest(tmp_path / "m")

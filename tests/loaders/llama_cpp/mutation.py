@@ -1,4 +1,4 @@
-"""Holds the catalog's verdicts on edited GGUF files against llama.cpp."""
+"""Compares the catalog's verdicts on edited GGUF files with what llama.cpp does."""
 
 from collections import Counter
 from functools import cache

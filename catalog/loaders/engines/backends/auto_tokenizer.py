@@ -6,10 +6,10 @@ from importlib.util import find_spec
 from typing import Any
 
 from catalog.core.extras import how_to_install
+from catalog.core.spelling import bytes_of
 from catalog.loaders.engines.backends.loaded import Loaded
 from catalog.loaders.engines.backends.tokenizer_json import unknown_ids
 from catalog.loaders.engines.messages import CannotSplit, Load
-from catalog.loaders.engines.pieces import bytes_of
 
 _FOUND_NO_FILE = "Couldn't instantiate the backend tokenizer"
 _A_LETTER_FOR_EACH_BYTE = ("ByT5Tokenizer", "PerceiverTokenizer", "DiaTokenizer")

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from catalog.core.spelling import bytes_of
 from catalog.loaders.engines.backends.loaded import Loaded
 from catalog.loaders.engines.messages import Load
-from catalog.loaders.engines.pieces import bytes_of
 
 
 def why_missing() -> str | None:
