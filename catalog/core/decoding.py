@@ -1,4 +1,4 @@
-"""How a parser avoids decoding a vocabulary that has been decoded before."""
+"""The interface by which a parser avoids decoding a vocabulary a second time."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol
@@ -11,14 +11,14 @@ RawBytes = bytes | memoryview | msgspec.Raw
 
 
 class Decoded(msgspec.Struct, frozen=True):
-    """The costly part of a file."""
+    """The part of a file that is costly to decode."""
 
     vocabulary: Vocabulary | None = None
     merges: Merges | None = None
     notes: bytes = b""
-    """Whatever else the parser learnt in decoding, in a form of its own choosing."""
+    """Whatever else the parser learnt while decoding, in a form that the parser chooses."""
 
 
 class DecodeCache(Protocol):
     def fetch(self, label: str, raw: Sequence[RawBytes], decode: Callable[[], Decoded]) -> Decoded:
-        """Give what `decode` gave for this label and these bytes before, or else call it."""
+        """Return the cached result for this label and these bytes, or else call `decode`."""

@@ -1,4 +1,4 @@
-"""What each kind of file says, taken alone and as written."""
+"""The documents that parsers return: what one file says, before any loader interprets it."""
 
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
@@ -14,7 +14,7 @@ Algorithm = Literal["BPE", "Unigram", "WordPiece", "WordLevel"]
 
 
 class WrittenToken(msgspec.Struct, frozen=True, gc=False):
-    """A token as a file has it. What the file leaves out is None."""
+    """A token as a file writes it. A field that the file leaves out is None."""
 
     content: str
     id: int | None = None
@@ -27,27 +27,27 @@ class WrittenToken(msgspec.Struct, frozen=True, gc=False):
 
 class Document(msgspec.Struct, frozen=True, kw_only=True):
     values: Mapping[str, Any] = {}
-    """Every top-level key as plain JSON data, but for the lists of tokens and merges."""
+    """Every top-level key as plain JSON data, except the lists of tokens and merges."""
     repairs: tuple[Repair, ...] = ()
     """What had to be repaired to read the file."""
 
 
 class RoleDocument(Document, frozen=True, kw_only=True):
     roles: Mapping[str, WrittenToken | None] = {}
-    """Each `*_token` key in file order, by role (`pad`, `image`). None is a written null."""
+    """The `*_token` keys by role (`pad`, `image`), in file order. A written null is None."""
     named_extras: Mapping[str, WrittenToken] = {}
-    """By role, from `extra_special_tokens` as an object and `model_specific_special_tokens`."""
+    """The tokens that `extra_special_tokens` and `model_specific_special_tokens` give a role."""
     additional: tuple[WrittenToken, ...] | None = None
-    """`additional_special_tokens`; None if absent or null."""
+    """The `additional_special_tokens`, or None if that key is absent or null."""
     extra_list: tuple[WrittenToken, ...] | None = None
-    """`extra_special_tokens`, where that is a list."""
+    """The `extra_special_tokens`, if they are written as a list."""
 
 
 class TokenizerConfig(RoleDocument, frozen=True, kw_only=True):
     added_tokens: tuple[WrittenToken, ...] | None = None
-    """`added_tokens_decoder` in file order; None if the key is absent."""
+    """The entries of `added_tokens_decoder` in file order, or None if that key is absent."""
     templates: Mapping[str, str] = {}
-    """Chat templates by name. A lone one is named `default`."""
+    """The chat templates by name. A single unnamed template is called `default`."""
 
 
 class SpecialTokensMap(RoleDocument, frozen=True, kw_only=True):
@@ -59,42 +59,45 @@ class AddedTokens(Document, frozen=True, kw_only=True):
 
 
 class TokenizerJson(Document, frozen=True, kw_only=True):
-    """`values` holds `normalizer`, `padding` and so on, and `model` less its vocab and merges."""
+    """A tokenizer.json. `values` has each key, and `model` without its vocabulary and merges."""
 
     algorithm: Algorithm
     vocabulary: Vocabulary
     merges: Merges | None
     added_tokens: tuple[WrittenToken, ...]
     has_null_flags: bool = False
-    """An added token has null for a flag, which is not the same to a loader as leaving it out."""
+    """Whether an added token has a null flag, which loaders treat unlike a missing one."""
     scores: str | None = None
     """A digest of a Unigram vocabulary's scores, by value and not by how they are written."""
     roles: Mapping[str, str] = {}
-    """Version 2.0's `role_to_token`, by role."""
+    """The `role_to_token` of a file of version 2.0."""
 
 
 class VocabJson(Document, frozen=True, kw_only=True):
     vocabulary: Vocabulary | None
-    """None when the file is nested by language."""
+    """The vocabulary, or None if the file has one for each language."""
     by_language: Mapping[str, Vocabulary] = {}
 
 
 class VocabTxt(Document, frozen=True, kw_only=True):
     lines: Vocabulary
-    """Each line less its line end, numbered from 0. Classes differ in what else they trim."""
+    """The lines without their line ends, numbered from 0. Classes differ in what else they trim."""
 
 
 class TokenList(Document, frozen=True, kw_only=True):
     vocabulary: Vocabulary
     length: int
-    """With any token that is repeated. CTranslate2's model has a row for each."""
+    """The number of entries, repeats included. CTranslate2's model has a row for each."""
 
 
 class MergesTxt(Document, frozen=True, kw_only=True):
     merges: Merges
     unframed: tuple[bool, bool] = (False, False)
-    """Whether the header is missing, and the last line end. Version 4 of transformers then takes
-    the first merge for the one, and the last merge for what follows the other."""
+    """Whether the header is missing, and whether the last line end is.
+
+    Version 4 of transformers drops the first merge without the one, and the last merge without the
+    other.
+    """
 
 
 class Flaw(StrEnum):
@@ -114,15 +117,15 @@ class SentencePiece(Document, frozen=True, kw_only=True):
     control_ids: tuple[int, ...]
     user_defined_ids: tuple[int, ...]
     role_ids: Mapping[str, int]
-    """The trainer's unk, bos, eos and pad ids, less those that are turned off."""
+    """The trainer's unk, bos, eos and pad ids, without those that are turned off."""
     flaw: Flaw | None = None
     spec: Mapping[str, Any] = {}
-    """All but the pieces' text that decides how SentencePiece encodes, long parts as digests."""
+    """Everything that decides the encoding, except the pieces' text. Long parts are digests."""
 
 
 class Tiktoken(Document, frozen=True, kw_only=True):
     vocabulary: Vocabulary
-    """Spelt in the byte-level alphabet."""
+    """The tokens, spelt in the byte-level alphabet."""
 
 
 class Tekken(Document, frozen=True, kw_only=True):
@@ -144,7 +147,7 @@ class AdapterConfig(Document, frozen=True, kw_only=True):
 
 
 class ProcessorConfig(Document, frozen=True, kw_only=True):
-    """`values` leaves out the lists of numbers, such as Whisper's mel filters."""
+    """A processor's config. `values` leaves out lists of numbers, such as Whisper's mel filters."""
 
 
 class ChatTemplates(Document, frozen=True, kw_only=True):
@@ -155,7 +158,7 @@ class Weights(Document, frozen=True, kw_only=True):
     """A weight file's header."""
 
     shapes: Mapping[str, tuple[int, ...]] = {}
-    """Rows first, for the tensors that may be the token embedding or the output layer."""
+    """The shape, rows first, of each tensor that may be the embedding or the output layer."""
     end: int = 0
     """The size that the file must have to hold all the tensors that the header lists."""
 
@@ -169,7 +172,7 @@ ProblemKind = Literal["lfs-pointer", "unreadable"]
 
 
 class FileProblem(Exception):
-    """Why a file cannot be read. The message gives the cause and the place, not the file's name."""
+    """A file cannot be read. The message gives the cause and the place, but not the file's name."""
 
     def __init__(
         self, message: str, kind: ProblemKind = "unreadable", *, line: int | None = None
@@ -184,7 +187,7 @@ class File(msgspec.Struct, frozen=True):
 
     name: str
     usual_name: str
-    """For a loose file, the usual name of its kind."""
+    """The name that loaders look for. A loose file gets the first usual name of its kind."""
     kind: FileKind
     size: int
     sha256: str | None = None
@@ -210,7 +213,7 @@ class ModelFiles(msgspec.Struct, frozen=True):
     """The files are the layers of a safetensors model in Ollama's store."""
 
     def each(self, kind: type[D]) -> Iterator[tuple[File, D]]:
-        """The readable files of one kind."""
+        """Yield each readable file whose document has this type, with that document."""
         for file in self.files:
             if isinstance(file.document, kind):
                 yield file, file.document

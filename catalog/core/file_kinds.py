@@ -1,4 +1,8 @@
-"""Every kind of file that is read: what it is to a model, and the names that it goes by."""
+"""The table of file kinds: their names, and what each is to a model.
+
+Sources use this table to find models before any file is opened. The parser of each kind, and the
+test that recognises its content, are in `catalog.formats.parsers`.
+"""
 
 import re
 from collections.abc import Mapping
@@ -27,18 +31,22 @@ FileKind = Literal[
 ]
 Part = Literal["tokenizer", "vocabulary", "companion", "weights"]
 TEMPLATE_FOLDER = "additional_chat_templates"
-# What Mistral and Meta have in place of config.json.
+# Mistral's and Meta's own releases have this file in place of config.json.
 PARAMS = "params.json"
 
 
 class Kind(NamedTuple):
     part: Part
-    """A `tokenizer` or `vocabulary` file makes a model. The latter is one that tokenizer.json
-    takes the place of, and `weights` tell only the number of embedding rows."""
+    """What the file is to a model.
+
+    A `tokenizer` or `vocabulary` file is enough to make a model, and a tokenizer.json takes the
+    place of a `vocabulary` file. A `companion` is read only beside one of those. `weights` give
+    only the number of embedding rows.
+    """
     names: tuple[str, ...]
-    """The usual names. A loose file stands for the first."""
+    """The usual names. A loose file is treated as if it had the first."""
     pattern: str | None = None
-    """The other names, in lower case."""
+    """A regular expression for the other names, in lower case."""
     in_lines: bool = False
     """Unless its name ends in `.json`, the file has one token or merge on each line."""
     header_only: bool = False
@@ -79,7 +87,7 @@ _KIND_BY_NAME = {name: kind for kind, entry in KINDS.items() for name in entry.n
 _PATTERNS = {
     kind: re.compile(entry.pattern, re.DOTALL) for kind, entry in KINDS.items() if entry.pattern
 }
-# Of a kind that makes a model, but only ever beside the file that does.
+# These files never make a model on their own, although their kinds do.
 _SECONDARY = re.compile(r"target_vocab\.json|target_.*vocabulary\..*|tokenizer\.\d[\d.]*\.json")
 
 

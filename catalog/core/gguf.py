@@ -13,19 +13,20 @@ TOKENS, TOKEN_TYPES, MERGES, SCORES, CHARSMAP = (
 
 
 class Gguf(Weights, frozen=True, kw_only=True):
-    """`values` holds every key but the arrays of tokens, token types, scores and merges."""
+    """A GGUF header. `values` has every key but the tokens, token types, scores and merges."""
 
     byte_order: Literal["little", "big"] = "little"
     value_types: Mapping[str, str] = {}
-    """Of every key, as in "u32" and "array of string"."""
+    """The type of each key, such as "u32" or "array of string"."""
     array_lengths: Mapping[str, int] = {}
     array_digests: Mapping[str, str] = {}
-    """Of the arrays that are too long for `values` to hold."""
+    """The digests of the arrays that are too long for `values` to hold."""
     repeated_keys: tuple[str, ...] = ()
 
     vocabulary: Vocabulary | None = None
     repeated_tokens: tuple[tuple[int, int], ...] = ()
-    """Pairs of ids with the same bytes up to the first NUL, where C ends them. None is empty."""
+    """Pairs of ids whose tokens are equal, and not empty, up to the first NUL, where C ends them.
+    """
     merges: Merges | None = None
     scores: bytes = b""
     """A little-endian 32-bit float for each token."""
@@ -36,5 +37,5 @@ class Gguf(Weights, frozen=True, kw_only=True):
     unknown_ids: tuple[int, ...] = ()
     byte_ids: tuple[int, ...] = ()
     undefined_ids: tuple[int, ...] = ()
-    """Those whose type is none of the six."""
+    """The ids whose type is none of the six that GGUF defines."""
     templates: Mapping[str, str] = {}

@@ -1,4 +1,4 @@
-"""Reading JSON values that may have any type."""
+"""Narrows a JSON value of any type to the expected type, or else to None or an empty value."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,7 +23,7 @@ def as_bool(value: object) -> bool | None:
 
 
 def as_integer(value: object) -> int | None:
-    """A whole number that SQLite can hold."""
+    """Return the value if it is a whole number that SQLite can hold."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return value if type(value) is int and value in SQLITE_INTEGERS else None

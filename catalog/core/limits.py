@@ -1,10 +1,11 @@
-"""What one file may cost. Past a limit the file is refused, and the rest of the model is kept."""
+"""Limits on what one file may cost. A file past a limit is refused, and its model is kept."""
 
 MEGABYTE = 1_000_000
 
 FILE_BYTES = 256 * MEGABYTE
 JSON_DEPTH = 100
-# Counted as commas and opening brackets. Decoded, each takes far more memory than its text.
+# Items are counted as commas and opening brackets. A decoded item takes far more memory than its
+# text.
 JSON_ITEMS = 8_000_000
 NUMBER_DIGITS = 4_300
 TOKEN_COUNT = 2_000_000
@@ -13,8 +14,8 @@ HIGHEST_ID = 2**32 - 1
 SQLITE_INTEGERS = range(-(2**63), 2**63)
 SAFETENSORS_HEADER_BYTES = 100 * MEGABYTE
 GGUF_HEADER_BYTES = 256 * MEGABYTE
-# Keys, tensors and nested arrays, each.
+# This limit holds separately for keys, tensors and nested arrays.
 GGUF_ENTRIES = 100_000
 CHAT_TEMPLATE_BYTES = 1 * MEGABYTE
-# How much of a file under an unusual name is looked at to tell whether it is ours.
+# This much of a file is looked at to recognise its kind.
 SNIFF_BYTES = 64 * 1024

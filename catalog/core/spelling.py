@@ -11,13 +11,13 @@ SPACE_MARK = "▁"
 WORD_END = "</w>"
 CONTINUATION = "##"
 UTF8_BYTES = (*range(0xC0), *range(0xC2, 0xF5))
-"""No text holds the others."""
+"""The bytes that can occur in UTF-8."""
 _NO_TEXT = b"\xc0\xc1"
 _BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 
 
 def _byte_alphabet() -> str:
-    """A printable letter for each byte: itself if it prints, else the next one from U+0100."""
+    """Return a letter for each byte: the byte itself if it prints, else the next from U+0100."""
     spare = iter(range(256, 512))
     prints = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
     return "".join(chr(byte if byte in prints else next(spare)) for byte in range(256))
@@ -35,7 +35,7 @@ def spell_bytes(data: bytes) -> str:
 
 def spell_each(tokens: Sequence[bytes]) -> list[str]:
     joined = _NO_TEXT.join(tokens)
-    # Spelling all at once is three times quicker, if no token holds what is put between them.
+    # Spelling all at once is three times quicker, but works only if no token holds the separator.
     if joined.count(_NO_TEXT) == len(tokens) - 1:
         return spell_bytes(joined).split(spell_bytes(_NO_TEXT))
     return list(map(spell_bytes, tokens))
@@ -48,7 +48,7 @@ def _read_bytes(token: str) -> str:
 
 
 def decode(token: str, spelling: Spelling) -> str:
-    """The text that a token stands for. A part of a character becomes U+FFFD."""
+    """Return the text that a token stands for. A part of a character becomes U+FFFD."""
     match spelling:
         case "byte-level":
             return _read_bytes(token)
@@ -77,7 +77,7 @@ def bytes_of(token: str, spelling: Spelling) -> bytes:
 
 
 def spellings_of(text: str, spelling: Spelling) -> set[str]:
-    """Every token that would stand for exactly this text."""
+    """Return every token that would stand for exactly this text."""
     data = text.encode()
     as_bytes = spell_bytes(data)
     if spelling == "clip" and text.startswith(" ") and " " not in text[1:]:

@@ -73,14 +73,14 @@ class Vocabulary:
 
     @classmethod
     def from_list(cls, tokens: Sequence[str]) -> Self:
-        """Number tokens by position. One that repeats keeps its last id, as loaders have it."""
+        """Number tokens by position. A repeated token keeps its last id, as it does in loaders."""
         if len(set(tokens)) == len(tokens):
             return cls._of_text(pack_text(tokens))
         return cls.from_mapping(dict(zip(tokens, range(len(tokens)), strict=True)))
 
     @classmethod
     def from_utf8(cls, tokens: Sequence[bytes]) -> Self:
-        """As `from_list`. Raises UnicodeDecodeError for a token that is not UTF-8."""
+        """Number tokens like `from_list`. Raises UnicodeDecodeError for one that is not UTF-8."""
         b"\n".join(tokens).decode()
         if len(set(tokens)) == len(tokens):
             return cls._of_text(TOKEN_END.join([*tokens, b""]))
@@ -106,7 +106,9 @@ class Vocabulary:
 
     @cached_property
     def id_by_token(self) -> Mapping[str, int]:
-        """For work on most of the tokens. `id_of` and `in` are quicker for a few."""
+        """The id of every token. For a few lookups, `id_of` and `in` are quicker than building
+        this.
+        """
         return dict(self.items())
 
     @cached_property
@@ -135,7 +137,7 @@ class Vocabulary:
 
     @cached_property
     def _bracketed(self) -> dict[str, int]:
-        """Nearly all that are asked for, and a model may ask for thousands."""
+        """The tokens that start with a bracket. Nearly every lookup is for one of these."""
         return dict(self.starting_with(rb"[<\[]"))
 
     def _search(self, ended: bytes) -> int | None:
@@ -149,7 +151,7 @@ class Vocabulary:
         return self.id_of(token) is not None
 
     def starting_with(self, pattern: bytes) -> Iterator[tuple[str, int]]:
-        """The tokens whose start fits a regular expression, with their ids, unpacking no others."""
+        """Yield the tokens whose start matches a pattern, with their ids, and unpack no others."""
         text, position, counted = TOKEN_END + self.text, 0, 0
         for found in re.finditer(b"%b((?:%b)[^%b]*)" % (TOKEN_END, pattern, TOKEN_END), text):
             position += text.count(TOKEN_END, counted, found.start())
@@ -163,7 +165,7 @@ class Vocabulary:
         if self._bytes_to_search <= 0:
             return self.tokens[first:last]
         self._bytes_to_search -= 2 * len(self.text)
-        # Those that are asked for lie near one end or the other.
+        # Special tokens lie near one end or the other, so only that end is split.
         if last < self.size / 2:
             found = self.text.split(TOKEN_END, last)[first:last]
         else:
@@ -172,13 +174,13 @@ class Vocabulary:
         return list(map(bytes.decode, found))
 
     def memory(self) -> int:
-        """Roughly how many bytes it holds just now."""
+        """Estimate how many bytes the vocabulary holds now, with what has been unpacked."""
         is_unpacked = "tokens" in vars(self)
         few = len(self._found) + len(vars(self).get("_bracketed", ()))
         return len(self.text) + _BYTES_UNPACKED * (few + self.size * is_unpacked)
 
     def starts_with(self, other: "Vocabulary") -> bool:
-        """Whether this is the other vocabulary, or the other with more tokens after its end."""
+        """Return whether this is the other vocabulary, or the other with tokens appended."""
         if not self.text.startswith(other.text):
             return False
         if self.packed_ids is None and other.packed_ids is None:
@@ -210,7 +212,7 @@ class Merges:
 
     @classmethod
     def from_text(cls, text: bytes) -> "Merges":
-        """From each rule in UTF-8, followed by TOKEN_END."""
+        """Make merges from packed text: each rule in UTF-8, followed by TOKEN_END."""
         fingerprint = _fingerprint(text)
         if (merges := _merges_in_use.get(fingerprint)) is None:
             merges = cls(fingerprint, text.count(TOKEN_END), zlib.compress(text, 1))
@@ -229,6 +231,6 @@ _merges_in_use: WeakValueDictionary[str, Merges] = WeakValueDictionary()
 
 
 def are_pairs(rules: bytes) -> bool:
-    """Whether each of these packed rules holds exactly one space."""
+    """Return whether each of these packed rules holds exactly one space."""
     marks = rules.translate(None, _NEITHER_SPACE_NOR_END)
     return marks == (b" " + TOKEN_END) * (len(marks) // 2)

@@ -1,4 +1,4 @@
-"""Work on whole vocabularies, done once however many models share them."""
+"""Caches work on whole vocabularies, so that it is done once however many models share them."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +13,7 @@ _MOST_REMEMBERED = 10_000
 
 
 def once_per_vocabulary(work: Callable[P, T]) -> Callable[P, T]:
-    """Unlike `lru_cache`, it keeps the fingerprints, and no vocabulary stays in memory."""
+    """Cache a function by fingerprint. Unlike `lru_cache`, this keeps no vocabulary in memory."""
     results: dict[object, T] = {}
 
     @wraps(work)

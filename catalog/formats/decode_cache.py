@@ -25,13 +25,14 @@ def _memory_of(decoded: Decoded) -> int:
 
 
 class RecentDecodes:
-    """A DecodeCache in memory, in front of whatever `find_stored` can find."""
+    """A DecodeCache in memory. On a miss it asks `find_stored` before it decodes."""
 
     def __init__(self, find_stored: Callable[[bytes], Decoded | None] | None = None) -> None:
         self._find_stored = find_stored
         self._recent: OrderedDict[bytes, Decoded] = OrderedDict()
         self._used: dict[bytes, Decoded] = {}
-        # Held while decoding too, so that threads that meet one vocabulary decode it once.
+        # The lock is held while decoding too, so that threads which meet one vocabulary decode it
+        # once.
         self._lock = threading.RLock()
 
     def fetch(self, label: str, raw: Sequence[RawBytes], decode: Callable[[], Decoded]) -> Decoded:
@@ -50,24 +51,26 @@ class RecentDecodes:
         return decoded
 
     def take_used(self) -> dict[bytes, Decoded]:
-        """What was fetched since the last call, by key."""
+        """Return, by key, what was fetched since the last call."""
         with self._lock:
             used, self._used = self._used, {}
             self._forget_oldest()
         return used
 
     def _forget_oldest(self) -> None:
-        """They are weighed anew each time, because a vocabulary grows when it is unpacked."""
+        """Evict entries. All are measured again, because a vocabulary grows when it is unpacked."""
         held = sum(map(_memory_of, self._recent.values()))
         while len(self._recent) > (1 if held > _BYTES_KEPT else _ENTRIES_KEPT):
             held -= _memory_of(self._recent.popitem(last=False)[1])
 
 
 class Parsed(NamedTuple):
+    """What a parser's decoding step returns."""
+
     vocabulary: Vocabulary | None = None
     merges: Merges | None = None
     facts: Any = None
-    """Anything that JSON can hold. It comes back as plain JSON data."""
+    """Whatever else the parser needs. It is cached as JSON, so it comes back as plain data."""
 
 
 def decode_once(
@@ -77,7 +80,7 @@ def decode_once(
     decode: Callable[[Repairs], Parsed],
     repairs: Repairs,
 ) -> Parsed:
-    """Give what `decode` finds in these bytes, and its repairs, running it only for new bytes."""
+    """Return what `decode` finds in these bytes and add its repairs. It runs only for new bytes."""
 
     def decode_with_notes() -> Decoded:
         made: Repairs = []

@@ -1,4 +1,4 @@
-"""From bytes to text, in whichever Unicode encoding an editor or shell saved them."""
+"""Turns bytes into text, in whichever Unicode encoding an editor or shell saved them."""
 
 import json
 import re
@@ -21,7 +21,7 @@ def _encoding_of(data: bytes) -> str:
 
 
 def peek_text(head: bytes) -> str:
-    """The start of a file as text, good enough to recognise it by."""
+    """Decode the start of a file leniently, well enough to recognise the file by."""
     return head.decode(_encoding_of(head), errors="replace").lstrip(_BYTE_ORDER_MARK)
 
 
@@ -38,7 +38,7 @@ def decode_text(data: bytes, repairs: Repairs) -> str:
 
 
 def unify_line_ends(text: str, repairs: Repairs) -> str:
-    """Make every line end a line feed. Only for text in which a lone CR can be nothing else."""
+    """Make every line end a line feed. Use this only where a lone CR cannot be part of a token."""
     for line_end, repair in (("\r\n", Repair.CRLF), ("\r", Repair.CR)):
         if line_end in text:
             repairs.append(repair)

@@ -1,4 +1,4 @@
-"""Refuses what is past a limit, in the same words for every format."""
+"""Refuses a file that is past a limit, in the same words for every format."""
 
 from catalog.core import limits
 from catalog.core.documents import FileProblem

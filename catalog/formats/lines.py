@@ -1,4 +1,4 @@
-"""Splits a text file into lines, less what a copy from a web page or a chat put round them."""
+"""Splits a text file into lines, without what a copy from a web page or a chat put round them."""
 
 import re
 
@@ -20,7 +20,7 @@ def split_lines(data: bytes, repairs: Repairs) -> list[str]:
 
 
 def ended_lines(data: bytes, repairs: Repairs) -> tuple[int, str]:
-    """The number of the first line, and the text with a line feed after each line.
+    """Return the number of the first line, and the text with a line feed after each line.
 
     A CR or U+2028 within a line stays, as part of a token.
     """
@@ -39,7 +39,7 @@ def ended_lines(data: bytes, repairs: Repairs) -> tuple[int, str]:
 
 
 def unwrap(text: str, repairs: Repairs) -> tuple[str, int]:
-    """The text less a title, a fence round all of it and padding, and how many lines went above."""
+    """Strip a title, a fence and padding. Return the text, and how many lines were above it."""
     if text.endswith(tuple(_PADDING)) and text.rstrip(_PADDING).endswith("\n"):
         repairs.append(Repair.TRAILING_NUL)
         text = text.rstrip(_PADDING)

@@ -20,7 +20,7 @@ from catalog.sources import FileChanged, is_remote, open_file
 from catalog.sources.remote_file import FirstBlock, ask_ahead
 
 _ATTEMPTS = 3
-# These describe the file or its path. Any other error, such as a lack of memory or of file handles
+# These errors describe the file or its path. Any other, such as a lack of memory or of file handles
 # or a network file system that does not answer, belongs to this run and must not be stored.
 _ERRORS_OF_THE_FILE = {
     *(None, errno.EACCES, errno.EPERM, errno.EINVAL, errno.EISDIR),
@@ -37,6 +37,10 @@ class NotRead(NotAModel):
 
 
 def read_files(candidate: Candidate, cache: DecodeCache, edited: Mapping[str, bytes]) -> ModelFiles:
+    """Read a candidate's files. `edited` gives, by location, bytes to read in place of a file's.
+
+    Raises NotAModel unless at least one of them is certainly a tokenizer's file.
+    """
     files: list[File] = []
     refusal = NotAModel("it has no tokenizer file")
     certain: list[File] = []
@@ -45,7 +49,7 @@ def read_files(candidate: Candidate, cache: DecodeCache, edited: Mapping[str, by
         try:
             file = _read(source, cache, edited.get(source.location), asked.pop(source.name, None))
         except NotATokenizerFile as error:
-            # A file that could not be opened may still be a model's, so that doubt stands.
+            # An earlier file that could not be opened may be a model's, so NotRead is kept.
             if not isinstance(refusal, NotRead):
                 refusal = NotAModel(str(error))
             continue
@@ -54,7 +58,8 @@ def read_files(candidate: Candidate, cache: DecodeCache, edited: Mapping[str, by
             if error.errno not in _ERRORS_OF_THE_FILE:
                 raise NotRead(f"{storable(source.name)}: {cause}") from error
             file = unreadable_file(_with_storable_name(source), cause)
-            # Without its content, only a usual name that is still there shows what a file is.
+            # A file that cannot be opened is certainly a model's only if it has a usual name and
+            # still exists.
             if source.usual_name is None or not os.path.lexists(source.location):
                 files.append(file)
                 refusal = NotRead(cause)
@@ -85,7 +90,7 @@ def _model_files(candidate: Candidate, files: list[File]) -> ModelFiles:
 
 
 def _ask_ahead(candidate: Candidate) -> dict[str, FirstBlock]:
-    """All at once, but for the shards, of which an index will rule out most."""
+    """Start to fetch all remote files at once, except the shards that an index may rule out."""
     has_index = any(kind_of(f.usual_name or "") == "safetensors_index" for f in candidate.files)
     return {
         file.name: ask_ahead(file)
@@ -101,7 +106,7 @@ def _is_safetensors(source: SourceFile) -> bool:
 def _worth_opening(
     candidate: Candidate, read: list[File], cache: DecodeCache
 ) -> Iterator[SourceFile]:
-    """Weights come last, because an index among the files `read` by then rules out most shards."""
+    """Yield the files to read. Shards come last, since an index in `read` rules out most."""
     yield from filterfalse(_is_safetensors, candidate.files)
     indexes = [file.document for file in read if isinstance(file.document, WeightIndex)]
     with_embedding = {shard for index in indexes for shard in index.shards}
@@ -113,7 +118,7 @@ def _worth_opening(
 
 
 def _is_damaged(shard: SourceFile, cache: DecodeCache) -> bool:
-    """A shard that holds no embedding matters only if it is cut off or cannot be read."""
+    """Return whether a shard is cut off or unreadable. Without an embedding, only that matters."""
     try:
         file = _read(shard, cache, None, None)
     except OSError:
@@ -124,7 +129,7 @@ def _is_damaged(shard: SourceFile, cache: DecodeCache) -> bool:
 
 
 def _with_storable_name(source: SourceFile) -> SourceFile:
-    """The file under a name that can be stored and printed."""
+    """Return the file under a name that can be stored and printed."""
     usual_name = source.usual_name and storable(source.usual_name)
     return replace(source, name=storable(source.name), usual_name=usual_name)
 
@@ -132,12 +137,12 @@ def _with_storable_name(source: SourceFile) -> SourceFile:
 def _read(
     source: SourceFile, cache: DecodeCache, edited: bytes | None, first_block: FirstBlock | None
 ) -> File:
-    """Raises OSError if the file cannot be read to its end in one state."""
+    """Read one file, again if it changes meanwhile. Raises OSError if it keeps changing."""
     for _ in range(_ATTEMPTS):
         failure: Exception = OSError("it kept changing while it was read: ingest again later")
         try:
             with open_file(source, first_block) if edited is None else io.BytesIO(edited) as stream:
-                # It may have changed since it was listed.
+                # The size may have changed since the file was listed.
                 size = stream.seek(0, io.SEEK_END)
                 stream.seek(0)
                 try:

@@ -19,7 +19,10 @@ _LONG_START = 200
 
 
 def ids_in(members: Mapping[str, object]) -> Mapping[str, int]:
-    """The members as ids. Among obvious tokens a bad id is left for the parser to name."""
+    """Return the members as a map of ids, or an empty map if they are not one.
+
+    Among obvious tokens a few bad ids are passed over, so that the parser can report them.
+    """
     numbers = {text: whole_number(value, []) for text, value in members.items()}
     ids = {text: number for text, number in numbers.items() if type(number) is int}
     is_map = len(ids) == len(members) or (
@@ -29,7 +32,7 @@ def ids_in(members: Mapping[str, object]) -> Mapping[str, int]:
 
 
 def holds_tokens(ids: Mapping[str, int], whole: bool) -> bool:
-    """`whole` is false if these may be only the first of the file's entries."""
+    """Return whether the keys look like tokens. `whole` is false if more entries may follow."""
     if not ids:
         return False
     marked = sum(_MARKED.search(text) is not None for text in ids)

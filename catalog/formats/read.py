@@ -1,4 +1,4 @@
-"""Reads one file: settles its kind, runs that kind's parser, and names what went wrong."""
+"""Reads one file: decides its kind, runs that kind's parser, and records what went wrong."""
 
 import errno
 import hashlib
@@ -18,7 +18,7 @@ from catalog.formats.wrong_content import refuse_wrong_content
 
 
 def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
-    """Give the file with its document, or with its problem.
+    """Return the file with its document, or with its problem.
 
     Raises NotATokenizerFile if the content shows that the file is something else, and OSError if
     the system fails or runs out of memory, which says nothing about the file.
@@ -45,7 +45,7 @@ def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
 
 
 def unreadable_file(source: SourceFile, cause: str) -> File:
-    """A file that could not be opened, so that only its name tells its kind."""
+    """Describe a file that could not be opened. Its kind is taken from its name."""
     kind = kind_of(source.usual_name or "") or "tokenizer_config"
     return replace(_described(source, kind), problem=cause, problem_kind="unreadable")
 

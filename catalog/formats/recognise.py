@@ -1,4 +1,4 @@
-"""Tells a file's kind from its content, where its name does not settle it."""
+"""Recognises a file's kind from its content, where its name does not decide it."""
 
 import re
 from collections.abc import Mapping
@@ -44,7 +44,7 @@ class NotATokenizerFile(Exception):
 
 
 def kind_by_head(usual_name: str | None, head: bytes) -> FileKind:
-    """The kind that the name and the first bytes point to."""
+    """Return the kind that a file's name and first bytes point to, or raise NotATokenizerFile."""
     if usual_name is None or (kind := kind_of(usual_name)) is None:
         return _kind_by_signature(head) or _loose_text_kind(head)
     if kind in _NAMED_LIKE_OTHER_FILES:
@@ -64,7 +64,7 @@ def kind_by_head(usual_name: str | None, head: bytes) -> FileKind:
 
 
 def kind_by_content(guess: FileKind, file: OpenFile) -> FileKind:
-    """Settle what the first bytes of a loose file left open."""
+    """Confirm or correct, from its whole content, the kind that was guessed for a loose file."""
     if guess in ("tokenizer_config", "special_tokens_map"):
         return _config_kind(read_model_config(file).values)
     if guess in ("vocab_json", "added_tokens"):
@@ -127,7 +127,7 @@ def _config_kind(members: Mapping[str, Any]) -> FileKind:
 
 
 def _is_mostly_settings(members: Mapping[str, Any]) -> bool:
-    """Whether most keys are a tokenizer's. `access_token` and its like prove nothing alone."""
+    """Return whether most keys are a tokenizer's. A key like `access_token` is no proof alone."""
     standard = {role + ROLE_SUFFIX for role in STANDARD_ROLES}
     distinctive = members.keys() & (standard | _TOKEN_LISTS | _TOKENIZER_SETTINGS)
     fitting = {key for key, value in members.items() if names_role(key, value)}

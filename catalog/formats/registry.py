@@ -46,7 +46,7 @@ def parser(
     """Register a function that returns the document of one kind of file, or raises FileProblem.
 
     Give one of the tests if such a file should be recognised under any name. `fits_head` gets the
-    file's first bytes. `fits_keys` gets the top-level keys of a JSON object, and its first text.
+    file's first bytes. `fits_keys` gets the top-level keys of a JSON object, and their text.
     """
 
     def register(parse: P) -> P:

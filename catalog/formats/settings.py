@@ -1,4 +1,4 @@
-"""Keeps the keys of each file as JSON text."""
+"""Turns the top-level keys of a file into the JSON text that the catalog stores."""
 
 import math
 from collections.abc import Mapping
@@ -31,7 +31,7 @@ def _json_text(value: object) -> str:
 
 
 def _spell_non_finite(value: object) -> object:
-    """JSON has no Infinity or NaN. SQLite reads 9e999 as infinity; NaN stays as a word."""
+    """Write infinity as 9e999, which SQLite reads as such, and NaN as a word. JSON has neither."""
     if isinstance(value, float) and not math.isfinite(value):
         return "NaN" if math.isnan(value) else msgspec.Raw(b"9e999" if value > 0 else b"-9e999")
     if isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""Files that have the name of a model's file, and turn out on reading to be something else."""
+"""Finds files that have the name of a model's file, but turn out to be something else."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ _CTRANSLATE2_KEYS = ({"bos_token", "eos_token", "unk_token"}, {"suppress_ids"}, 
 
 
 def why_unrecognised(file: File, files: Sequence[File]) -> str | None:
-    """Why one of a candidate's files is no part of a model. None if it is."""
+    """Return why one of a candidate's files is no part of a model, or None if it is a part."""
     if isinstance(file.document, Gguf):
         what = _other_gguf(file.document)
         return what and f"it is {what}, which has no tokenizer of its own"
@@ -42,7 +42,10 @@ def _other_gguf(gguf: Gguf) -> str | None:
 
 
 def _is_networks_params(file: File, files: Sequence[File]) -> bool:
-    """Training scripts use the name too. A broken one matters only where nothing else would do."""
+    """Return whether a params.json describes a network. Training scripts use the name too.
+
+    A broken one counts only beside a vocabulary that has no files for transformers.
+    """
     if file.document:
         return "dim" in file.document.values
     kinds = {other.kind for other in files}

@@ -18,13 +18,13 @@ class Window:
         """The file from its first byte, as far as it has been read."""
 
     def head(self, length: int) -> bytes:
-        """The first `length` bytes, or all of a shorter file, reading nothing beyond them."""
+        """Return the first `length` bytes, or all of a shorter file, and read no further."""
         while (missing := length - len(self.data)) > 0 and (more := self._stream.read(missing)):
             self.data += more
         return self.data[:length]
 
     def reach(self, end: int) -> bool:
-        """Make `data` go at least as far as `end`. False if the file is shorter."""
+        """Extend `data` at least as far as `end`. Return False if the file is shorter than that."""
         if len(self.data) < end <= self.size:
             ahead = min(len(self.data) * (_GROWTH - 1), _LONGEST_READ_AHEAD)
             self.head(min(max(end, len(self.data) + ahead), self.size))

@@ -1,4 +1,4 @@
-"""What a failed clone, download or copy leaves under a good file's name."""
+"""Detects what a failed clone, download or copy leaves under a good file's name."""
 
 import re
 
@@ -38,7 +38,7 @@ _ANY_MAGIC = (*_COMPRESSED, *_OTHER_FORMATS)
 
 
 def other_format(head: bytes) -> str | None:
-    """What the file is, if it is plainly in some other program's format."""
+    """Return what the file is, if it is plainly in some other program's format."""
     if _WORD_VECTORS.match(head):
         return "a word2vec file"
     return _by_magic(head, _OTHER_FORMATS)

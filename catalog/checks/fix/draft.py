@@ -28,17 +28,17 @@ class FileChange(NamedTuple):
     path: str
     new_path: str
     before: bytes | None
-    """None if there is no such file yet."""
+    """The old content, or None if the file does not exist yet."""
     after: bytes
 
 
 class Draft(msgspec.Struct, frozen=True):
     candidate: Candidate
-    """A file that is renamed has its new name here, and its old location."""
+    """The model's files. A renamed file has its new name here, but its old location."""
     digests: Mapping[str, str | None]
-    """By name, the SHA-256 of each file when the model was read."""
+    """The SHA-256 of each file when the model was read, by name."""
     contents: Mapping[str, bytes] = {}
-    """By location, what is to be read in place of what is on disk."""
+    """The bytes to read in place of those on disk, by location."""
     originals: Mapping[str, bytes | None] = {}
 
     def with_edits(self, edits: Iterable[Edit], cache: DecodeCache) -> "Draft":
@@ -110,7 +110,7 @@ class Draft(msgspec.Struct, frozen=True):
 
 
 def _beside(path: str, name: str) -> str:
-    """A file never leaves its folder, whatever it is to be called."""
+    """Return the path with a new last part, so that a renamed file never leaves its folder."""
     return path.removesuffix(os.path.basename(path)) + os.path.basename(name)
 
 

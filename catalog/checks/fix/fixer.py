@@ -31,7 +31,7 @@ Judge = Callable[[Model], tuple[Diagnostic, ...]]
 
 class Fixer:
     def __init__(self, paths: Sequence[str], *, unsafe: bool, dry: bool, hook: bool) -> None:
-        """Before any model is read, this finishes the writes that an earlier run began."""
+        """Prepare a run, and finish the writes that an interrupted run began in these paths."""
         self._places = places_without_links(filter(os.path.lexists, paths))
         self._hook = hook
         self._allowed = ("safe", "unsafe") if unsafe else ("safe",)
@@ -39,7 +39,8 @@ class Fixer:
         self._cache = RecentDecodes()
         self._readers: dict[str, dict[str, Candidate]] = defaultdict(dict)
         self._patches: dict[str, bytes] = {}
-        # In a dry run, what the next model that reads the same file has to see.
+        # A dry run keeps its changes here, so that the next model which reads the same file sees
+        # them.
         self._unwritten: dict[str, FileChange] = {}
         self._finished: dict[str, str] = {}
         self.mends: list[Mend] = []
@@ -61,7 +62,7 @@ class Fixer:
         judge: Judge,
         is_chosen: Callable[[Finding], bool],
     ) -> tuple[Diagnostic, ...]:
-        """Gives what is left."""
+        """Apply the fixes of one model's chosen findings, and return the findings that remain."""
 
         def is_wanted(diagnostic: Diagnostic) -> bool:
             is_allowed = bool(diagnostic.edits) and diagnostic.fixable in self._allowed
@@ -73,7 +74,7 @@ class Fixer:
         if finished := self._finished.pop(candidate.identity, None):
             self.mends.append(Mend(name, (), (), storable(finished), ()))
         state = start = self._start(candidate, model, judge)
-        # The rules give no edits for Ollama's layers, and the user is still owed the reason.
+        # The rules give no edits for Ollama's layers, but the user should still learn why.
         needs_reason = candidate.in_ollama and any(
             map(is_chosen, map(as_finding, start.diagnostics))
         )
@@ -113,7 +114,7 @@ class Fixer:
         return folder
 
     def _ignored(self, changes: Sequence[FileChange]) -> str | None:
-        """A hook changes only what the commit can show, and Git can give back."""
+        """In a hook, return a changed file that Git ignores, and so could not show or restore."""
         paths = [path for change in changes for path in (change.path, change.new_path)]
         return ignored_by_git(paths) if self._hook and paths else None
 
@@ -125,6 +126,7 @@ class Fixer:
         return State(Draft(candidate, digests, contents), judge(model))
 
     def _check(self, judge: Judge, draft: Draft) -> tuple[Diagnostic, ...]:
+        """Return a draft's findings. Raises CannotFix if it harms a model that shares a file."""
         self._cache.take_used()
         earlier = {path: change.after for path, change in self._unwritten.items()}
         for other in self._others_reading(draft):
@@ -177,7 +179,9 @@ class Fixer:
             self._readers[os.path.realpath(file.location)][candidate.identity] = candidate
 
     def _note_siblings_readers(self, candidate: Candidate) -> None:
-        """A config in another folder may also be that of a model which was not named."""
+        """Find the models that share a config in another folder, even if the user did not name
+        them.
+        """
         siblings = [file.location for file in candidate.files if file.name.startswith(ELSEWHERE)]
         if siblings:
             for other in _on_disk([os.path.commonpath([candidate.path, *siblings])]):
@@ -189,7 +193,7 @@ class Fixer:
 
 
 def _as_seen_by(candidate: Candidate, contents: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The new contents of files, also under the links by which this model reads them."""
+    """Return the new contents, also under the links through which this model reads those files."""
     targets = ((file.location, os.path.realpath(file.location)) for file in candidate.files)
     return {**contents, **{link: contents[real] for link, real in targets if real in contents}}
 

@@ -1,6 +1,6 @@
 """Edits JSON text so that nothing changes but the edited values.
 
-The edits of one call all speak of the text as it was: removing an item does not move the next.
+All edits of one call refer to the original text, so removing an item does not renumber the next.
 """
 
 import json
@@ -21,7 +21,7 @@ _SPACE = " \t\r\n"
 
 @dataclass
 class _Change:
-    """What is to happen to one value, and to those inside it."""
+    """The change to one value, and the changes to the values inside it."""
 
     value: Any = _UNSET
     removed: bool = False
@@ -30,7 +30,7 @@ class _Change:
 
 
 def edited(text: str, edits: Iterable[KeyEdit]) -> str:
-    """Raises CannotFix if the text is not strict JSON, or lacks the place of an edit."""
+    """Apply the edits. Raises CannotFix if the text is not strict JSON, or lacks an edit's path."""
     start, end = len(text) - len(text.lstrip(_SPACE + "\ufeff")), len(text.rstrip(_SPACE))
     try:
         # Objects are only counted, so that a vocabulary is not built in order to be thrown away.
@@ -61,7 +61,7 @@ class _Editor:
         self._style = Style.of(text)
 
     def value(self, place: Place, change: _Change) -> str:
-        """The new text of the value at a place."""
+        """Return the new text of the value at a place."""
         old = self._text[place.value_start : place.end]
         held = places_in(self._text, place.value_start)
         if change.value is _UNSET:
@@ -93,7 +93,7 @@ class _Editor:
             if change and each is last[each.key]:
                 parts.append(self._member(each, change))
             elif is_renamed:
-                # An earlier duplicate would come to count.
+                # Once the last duplicate of a key is renamed, an earlier one would take effect.
                 continue
             else:
                 parts.append(text[each.start : each.end])
@@ -134,7 +134,7 @@ class _Editor:
 
 
 def _part_by_part(held: list[Place], value: Any) -> dict[str | int, _Change]:
-    """A new object or list as changes to the old one, so that what they share stays as written."""
+    """Express a new object or list as changes to the old, so that shared parts stay as written."""
     parts = value.items() if isinstance(value, dict) else enumerate(value)
     removals = {place.key: _Change(removed=True) for place in held}
     return removals | {key: _Change(part) for key, part in parts}

@@ -1,4 +1,4 @@
-"""Writes a new JSON value in the way in which the text round it is written."""
+"""Writes a new JSON value in the style of the text around it."""
 
 import json
 import re
@@ -10,14 +10,14 @@ _LINE_END = re.compile(r"\r\n|[\r\n]")
 _FIRST_INDENT = re.compile(r"[\r\n]([ \t]*)(?=[^\s\]}])")
 _FIRST_COLON = re.compile(rf"{STRING}([ \t]*:[ \t]?)")
 _INDENT = re.compile(r"[ \t]*")
-# A text shows its style at once. Looking further would take time for each edit.
+# The style shows within this many characters. Looking further would slow down each edit.
 _NEAR = 4096
 
 
 class Style(NamedTuple):
     line_end: str
     indent: str | None
-    """One level of it. None if everything is on one line."""
+    """One level of indentation, or None if everything is on one line."""
     colon: str
     escapes: bool
 
@@ -35,11 +35,11 @@ class Style(NamedTuple):
 
     @property
     def comma(self) -> str:
-        """Between items on one line."""
+        """The separator between items on one line."""
         return ", " if self.colon.endswith(" ") else ","
 
     def written(self, value: Any, margin: str | None = None) -> str:
-        """On one line, or on as many as it takes if `margin` gives the first one's indentation."""
+        """Write a value on one line, or on several if `margin` gives the first one's indent."""
         indent = None if margin is None else self.indent
         separators = (self.comma if indent is None else ",", self.colon)
         text = json.dumps(value, ensure_ascii=self.escapes, indent=indent, separators=separators)
@@ -47,7 +47,7 @@ class Style(NamedTuple):
 
 
 def margin_at(text: str, offset: int) -> str:
-    """The indentation of the line that holds an offset."""
+    """Return the indentation of the line that holds an offset."""
     before = text[max(offset - _NEAR, 0) : offset]
     margin = _INDENT.match(before, max(before.rfind("\n"), before.rfind("\r")) + 1)
     return margin[0] if margin else ""

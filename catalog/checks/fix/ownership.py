@@ -1,4 +1,4 @@
-"""Files that are not the user's to change, because another program or other models rely on them."""
+"""Refuses to change files that another program or other models rely on."""
 
 import os
 import shlex
@@ -20,7 +20,7 @@ _COPY = "Copy the folder with `cp -RL`, and mend the copy"
 
 
 def folder_of(candidate: Candidate) -> str:
-    """Raises CannotFix unless the model is in a plain folder on disk."""
+    """Return the model's real folder. Raises CannotFix unless that is a plain folder on disk."""
     is_whole = candidate.layout == "folder" or is_remote(candidate.path)
     path = candidate.path if is_whole else os.path.dirname(candidate.path)
     refuse_elsewhere(path, candidate.in_ollama)
@@ -28,7 +28,7 @@ def folder_of(candidate: Candidate) -> str:
 
 
 def refuse_elsewhere(path: str, in_ollama: bool = False) -> None:
-    """Raises CannotFix for an address, and for a path in a store."""
+    """Raise CannotFix for a remote address, and for a path in a Hub cache or an Ollama store."""
     if is_remote(path):
         raise CannotFix("it is at a remote address. Copy the folder to disk, and mend the copy")
     store = store_holding(real_path(path))
@@ -49,7 +49,7 @@ def refuse_links(changes: Iterable[FileChange], folder: str) -> None:
 
 
 def places_without_links(paths: Iterable[str]) -> set[str]:
-    """The real folder of each path that is given without a link in it."""
+    """Return the real folder of each path that was given without a link in it."""
     given = (os.path.join(os.getcwd(), path) for path in paths)
     # A link at the top, such as /tmp on macOS, is how the system is laid out.
     direct = (real_path(path) for path in given if not any(map(is_link, lineage(path)[:-2])))
@@ -57,7 +57,7 @@ def places_without_links(paths: Iterable[str]) -> set[str]:
 
 
 def refuse_linked_folder(folder: str, places: set[str]) -> None:
-    """Raises CannotFix unless the folder is in one of the places, so that no link led to it."""
+    """Raise CannotFix if the folder is outside all of the places, since a link then led to it."""
     if places.isdisjoint(lineage(folder)):
         raise CannotFix(
             "a link leads to it, and others may share it. "
@@ -66,7 +66,7 @@ def refuse_linked_folder(folder: str, places: set[str]) -> None:
 
 
 def refuse_read_only(path: str) -> None:
-    """Root may write anywhere, so the permission bits are looked at too."""
+    """Raise CannotFix for a read-only file or folder. The permission bits count even for root."""
     for each in filter(os.path.exists, (os.path.dirname(path), path)):
         is_marked = not os.stat(each).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
         if is_marked or not os.access(each, os.W_OK):
@@ -74,7 +74,7 @@ def refuse_read_only(path: str) -> None:
 
 
 def ignored_by_git(paths: Sequence[str]) -> str | None:
-    """The first of these files that the working folder's repository ignores."""
+    """Return the first of these files that the working folder's repository ignores."""
     if not shutil.which("git"):
         raise CannotFix("a hook needs git to tell which files are ignored, and it is not on PATH")
     asked = subprocess.run(

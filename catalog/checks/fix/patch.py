@@ -1,4 +1,4 @@
-"""Changes to files as a patch that `git apply` takes in the working folder."""
+"""Writes changes to files as a patch that `git apply` takes in the working folder."""
 
 import io
 import os
@@ -17,14 +17,14 @@ _NEEDS_ESCAPE = re.compile(rb'[^ -~]|["\\]')
 
 
 class _Gap(NamedTuple):
-    """Lines that differ."""
+    """A run of old lines, and the new lines that replace it."""
 
     old: range
     new: range
 
 
 def joined(patches: Iterable[bytes]) -> bytes:
-    """Renames go last, or git would read the next file's plain header as part of theirs."""
+    """Join patches. Renames go last, or git would read the next plain header as part of theirs."""
     return b"".join(sorted(patches, key=lambda patch: patch.startswith(_GIT_HEADER)))
 
 
@@ -33,7 +33,7 @@ def patch_of(change: FileChange) -> bytes:
         old = b"/dev/null" if change.before is None else _name("a/", change.path)
         head, new = b"", _name("b/", change.path)
     else:
-        # Only git's own header can say this, and git reads its paths from a repository's top.
+        # Only git's own header can express a rename, and its paths start at the repository's top.
         top = next(
             (f for f in lineage(os.getcwd()) if os.path.exists(os.path.join(f, ".git"))), "."
         )
@@ -89,7 +89,7 @@ def _marked(mark: bytes, lines: Sequence[bytes]) -> Iterator[bytes]:
 
 
 def _gaps(old: list[bytes], new: list[bytes]) -> Iterator[_Gap]:
-    """Not by difflib, whose time grows with the square of what may be a million lines."""
+    """Yield the runs of lines that differ. difflib would take quadratic time on a long file."""
     i = j = 0
     while i < len(old) or j < len(new):
         if i < len(old) and j < len(new) and old[i] == new[j]:
@@ -106,7 +106,7 @@ def _gaps(old: list[bytes], new: list[bytes]) -> Iterator[_Gap]:
 def _gaps_line_by_line(
     old: list[bytes], new: list[bytes], lines: range, shift: int
 ) -> Iterator[_Gap]:
-    """Where lines were changed as they stand, one between two of them may not have been."""
+    """Split a run of lines that were edited in place, because some may be unchanged."""
     for differs, run in groupby(lines, lambda line: old[line] != new[line + shift]):
         if differs:
             start, *rest = run
@@ -115,7 +115,7 @@ def _gaps_line_by_line(
 
 
 def _next_agreement(old: list[bytes], new: list[bytes], i: int, j: int) -> tuple[int, int]:
-    """The nearest places from which both have the same two lines, or both end."""
+    """Return the nearest positions at which both files have the same two lines, or both end."""
     seen_old: dict[tuple[bytes, ...], int] = {}
     seen_new: dict[tuple[bytes, ...], int] = {}
     while True:

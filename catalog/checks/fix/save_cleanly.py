@@ -1,4 +1,4 @@
-"""Writes what a badly saved file says, as UTF-8, in the layout that it has."""
+"""Rewrites a badly saved file as plain UTF-8 that says the same, and keeps its layout."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -89,6 +89,7 @@ def _clean_merges(lines: list[str], has_title: bool) -> list[str]:
 
 
 def _value_edits(file: File, strict_json: bytes) -> _Edits:
+    """Yield the edits that give ids, flags and lists the types which the parser made of them."""
     written = msgspec.json.decode(strict_json)
     if not (file.document and isinstance(written, dict)):
         return
@@ -124,6 +125,9 @@ def _ids(file: str, path: KeyPath, value: object) -> _Edits:
 
 
 def _as_read(file: str, path: KeyPath, written: object, read: object) -> _Edits:
+    """Yield an edit for each value that the parser read as an integer and the file writes
+    otherwise.
+    """
     if type(read) is int and type(written) is not int:
         yield SetValue(file, path, read)
     read_parts = _parts(read)

@@ -37,13 +37,13 @@ class Trials:
         is_wanted: Callable[[Diagnostic], bool],
         cache: DecodeCache,
     ) -> None:
-        """`check` raises CannotFix for a draft that must not be kept."""
+        """`check` returns a draft's findings, or raises CannotFix if it must not be kept."""
         self._check = check
         self._is_wanted = is_wanted
         self._cache = cache
 
     def best(self, state: State) -> tuple[State, list[tuple[Diagnostic, str]]]:
-        """Where the edits that pass lead, and why each of the others did not pass."""
+        """Apply each wanted fix that does no harm. Return the result and the refused fixes."""
         refused: list[tuple[Diagnostic, str]] = []
         for _ in range(_MOST_ROUNDS):
             wanted = list(filter(self._is_wanted, state.diagnostics))
@@ -64,7 +64,7 @@ class Trials:
         return state, refused
 
     def _attempt(self, start: State, diagnostics: Sequence[Diagnostic]) -> State:
-        """Mend these, and whatever that uncovers."""
+        """Fix these findings, and any that their fixes uncover."""
         others = set(map(_identity, start.diagnostics)) - set(map(_identity, diagnostics))
         draft, found = start.draft, start.diagnostics
         for _ in range(_MOST_ROUNDS):
@@ -84,7 +84,7 @@ class Trials:
 def fixed_findings(
     before: Iterable[Diagnostic], after: Iterable[Diagnostic]
 ) -> Iterator[Diagnostic]:
-    """The findings that are no longer there. One that has only become milder still is."""
+    """Yield the findings that have gone. One that has only become milder does not count."""
     return _unmatched(before, after, lambda diagnostic: _identity(diagnostic)._replace(severity=""))
 
 
@@ -95,7 +95,7 @@ def refuse_harm(before: Iterable[Diagnostic], after: Iterable[Diagnostic], where
 
 
 def _identity(diagnostic: Diagnostic) -> _Identity:
-    """What stays of a finding when its values change, or its file gets the usual name."""
+    """Return what identifies a finding even after its values change or its file is renamed."""
     file = diagnostic.file and (meaning_of(diagnostic.file).usual_name or diagnostic.file)
     return _Identity(
         diagnostic.rule, diagnostic.severity, file, _RENAMED.get(diagnostic.key, diagnostic.key)
@@ -107,6 +107,7 @@ def _unmatched(
     others: Iterable[Diagnostic],
     identity: Callable[[Diagnostic], _Identity] = _identity,
 ) -> Iterator[Diagnostic]:
+    """Yield the diagnostics that are left after each of the others has matched at most one."""
     unmatched = Counter(map(identity, others))
     for diagnostic in diagnostics:
         unmatched[identity(diagnostic)] -= 1
@@ -115,7 +116,7 @@ def _unmatched(
 
 
 def _compatible_edits(diagnostics: Iterable[Diagnostic]) -> list[Edit]:
-    """Where two findings would edit one value, the second waits for the check after the first."""
+    """Return edits that do not overlap. A finding whose edits overlap waits for the next round."""
     edits: list[Edit] = []
     taken: set[tuple[str | int, ...]] = set()
     above_taken: set[tuple[str | int, ...]] = set()

@@ -34,7 +34,7 @@ _ORIGINAL, _NEW = ".orig", ".new"
 
 
 class _Step(msgspec.Struct, frozen=True):
-    """Names are relative to the model's folder, which may be moved before the next run."""
+    """The change to one file. Names are relative, since the folder may move before the next run."""
 
     name: bytes
     new_name: bytes
@@ -50,7 +50,7 @@ class _Step(msgspec.Struct, frozen=True):
 
 
 def write(folder: str, changes: Sequence[FileChange]) -> str:
-    """Gives the folder that holds the originals. Raises OSError or CannotFix."""
+    """Write the changes, and return the folder of the originals. Raises OSError or CannotFix."""
     store = os.path.join(folder, ORIGINALS_FOLDER)
     steps = [_step(folder, change) for change in changes]
     for path in (store, *(change.path for change in changes)):
@@ -79,7 +79,7 @@ def is_unfinished(folder: str) -> bool:
 
 
 def finish(folder: str, own_files: Collection[str]) -> str | None:
-    """Complete a write that was cut short, and give the folder that holds its originals."""
+    """Complete a write that was cut short, and return the folder that holds its originals."""
     store = os.path.join(folder, ORIGINALS_FOLDER)
     if is_link(store) or not os.path.isdir(store):
         return None
@@ -93,7 +93,7 @@ def finish(folder: str, own_files: Collection[str]) -> str | None:
         _require_own(folder, steps, own_files)
         _require_unchanged(folder, steps, pending)
     except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError, CannotFix):
-        # The files have moved on, so they are mended from where they are now.
+        # The plan no longer fits the files, so it is dropped and they are fixed as they are now.
         _archive_pending(store)
         return None
     for step in steps:
@@ -109,7 +109,7 @@ def _step(folder: str, change: FileChange) -> _Step:
 
 
 def _require_writable(path: str, folder: str) -> None:
-    """What would fail only after the first file was replaced."""
+    """Refuse now what would otherwise fail after the first file was replaced."""
     parent = os.path.dirname(path)
     refuse_read_only(path)
     if os.stat(parent).st_dev != os.stat(folder).st_dev:
@@ -117,7 +117,7 @@ def _require_writable(path: str, folder: str) -> None:
 
 
 def _require_own(folder: str, steps: Sequence[_Step], own_files: Collection[str]) -> None:
-    """A plan may have come with a download, so it is not trusted to name other files."""
+    """Refuse a plan that names files outside a model, since it may have come with a download."""
 
     def may_change(path: str) -> bool:
         parent, name = os.path.split(path)
@@ -200,7 +200,8 @@ def _archive_pending(store: str) -> str:
 def _discard_staged(store: str) -> None:
     for name in os.listdir(store):
         if name.startswith(_STAGING):
-            # If its run is still alive, that must not commit what is half deleted.
+            # Rename it first, so that a run which is still alive cannot commit a half-deleted
+            # folder.
             discarded = os.path.join(store, _STAGING + uuid.uuid4().hex)
             with suppress(OSError):
                 os.rename(os.path.join(store, name), discarded)

@@ -1,1 +1,1 @@
-"""What a repository says about `check`, and where in it a finding is."""
+"""A repository's settings and baseline for `check`, and the places of findings within it."""

@@ -1,7 +1,7 @@
 """The findings that a team has accepted.
 
-One is known by its model's path, its rule, file, key, value and evidence, and never by its words or
-its line.
+A finding is identified by its model's path, rule, file, key, value and evidence, and never by its
+message or its line.
 """
 
 import json
@@ -30,7 +30,7 @@ class Accepted(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     key: str | None
     value: Any = None
     evidence: str | None = None
-    """Without it, the entry accepts whichever tokens and ids are at fault there."""
+    """An entry without evidence accepts whichever tokens and ids are at fault in its place."""
 
 
 class _Document(msgspec.Struct, forbid_unknown_fields=True):
@@ -49,7 +49,11 @@ class Baseline:
             self._by_model[entry.model].append(entry)
 
     def not_accepted(self, origin: CheckedModel, found: Sequence[Finding]) -> list[Finding]:
-        """Of one model's findings. Where a place has more than were accepted, any may be new."""
+        """Return those of a model's findings that the baseline does not accept.
+
+        If a place has more findings than were accepted, any of them may be new, so all are
+        returned.
+        """
         of_model = self._by_model.get(self._key(origin), [])
         accepted = [e for e in of_model if e.value == origin.values.get((e.file, e.key))]
 
@@ -66,7 +70,7 @@ class Baseline:
         checked: Iterable[tuple[CheckedModel, Sequence[Finding]]],
         was_looked_for: Callable[[Accepted], bool],
     ) -> None:
-        """Write these findings down. What was accepted of other models and rules stays."""
+        """Write these findings to the baseline. The entries of other models and rules stay."""
         # A model that was given both by name and by path counts once.
         now = {self._key(origin): (origin, found) for origin, found in checked}
         entries = [
@@ -125,7 +129,7 @@ def _entry(model: str, origin: CheckedModel, found: Finding) -> Accepted:
 
 
 def _count_as_severe(one: Finding, others: Iterable[Finding | Accepted]) -> int:
-    """How many of the others have its rule and place, and are no milder."""
+    """Count the others that have this finding's rule and place, and are at least as severe."""
     as_severe = SEVERITIES[: SEVERITIES.index(one.severity) + 1]
     place = one.rule, one.file, one.key
     return sum((o.rule, o.file, o.key) == place and o.severity in as_severe for o in others)

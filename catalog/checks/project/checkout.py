@@ -1,4 +1,4 @@
-"""Where a model is, in words that stay true when the checkout moves."""
+"""Describes where a model is, in a way that stays true when the checkout moves."""
 
 import os
 from collections.abc import Mapping
@@ -11,19 +11,19 @@ from catalog.records import Finding
 
 
 class CheckedModel(NamedTuple):
-    """A model that is checked."""
+    """What the settings and the baseline need to know about a model that is checked."""
 
     name: str
     path: str
-    """Its real path or its address; for a tokenizer object, its name."""
+    """The model's real path or its address. A tokenizer object has its name here."""
     values: Values
-    """Those that its findings are about. Only a baseline needs them."""
+    """The values that its findings are about, which only a baseline needs."""
     evidence: Mapping[Finding, str | None]
     is_stored: bool = False
-    """Only then is its name the same however the target is spelt."""
+    """Whether it is in the catalog. Only then is its name the same however the target is spelt."""
 
     def path_from(self, folder: Path) -> str:
-        """With `/`, and relative if it is on disk."""
+        """Return the path with forward slashes, and relative to the folder if it is on disk."""
         if not os.path.isabs(self.path):
             return self.path
         is_in_reach = Path(self.path).anchor == folder.anchor
@@ -33,5 +33,5 @@ class CheckedModel(NamedTuple):
 
 
 def checkout_of(folder: Path) -> Path | None:
-    """The top of the Git repository that holds a folder."""
+    """Return the top of the Git repository that holds a folder."""
     return next((top for top in (folder, *folder.parents) if os.path.lexists(top / ".git")), None)

@@ -1,4 +1,4 @@
-"""Which findings count: the options, the settings and the baseline, taken together."""
+"""Decides which findings count, from the options, the settings and the baseline."""
 
 import os
 import posixpath
@@ -34,12 +34,12 @@ class Selection:
         return is_selected and not _is_in(found, self._ignore)
 
     def chosen(self, origin: CheckedModel, found: Iterable[Finding]) -> list[Finding]:
-        """Those of one model's findings that are not ignored."""
+        """Return those of one model's findings that are selected and not ignored."""
         ignored = self.ignored_for(origin)
         return [each for each in found if self.looks_for(each) and not _is_in(each, ignored)]
 
     def ignored_for(self, origin: CheckedModel) -> list[str]:
-        """The rules and severities that are ignored for one model."""
+        """Return the rules and severities that are ignored for one model."""
         by_glob = self._settings.per_model_ignores.items()
         own = (word for glob, words in by_glob if self._matches(glob, origin) for word in words)
         return [*self._ignore, *own]
@@ -48,12 +48,16 @@ class Selection:
         return self._baseline.not_accepted(origin, chosen) if self._baseline and chosen else chosen
 
     def reports(self, origin: CheckedModel, found: list[Finding], one: Finding) -> bool:
-        """For one of those found, or one that shows only once others are mended."""
+        """Return whether a finding would be reported, even one that appears only after a fix."""
         chosen = self.chosen(origin, found if one in found else [one])
         return one in self.not_accepted(origin, chosen)
 
     def _matches(self, glob: str, origin: CheckedModel) -> bool:
-        """A model on disk is named by an end of its path, which end depending on the target."""
+        """Return whether a glob names the model.
+
+        The name of a model on disk depends on the target, so the glob may match any end of its
+        path.
+        """
         glob = glob.replace(os.sep, "/")
         path = origin.path_from(self._settings.folder)
         paths = [path, posixpath.splitext(path)[0]] if os.path.isfile(origin.path) else [path]

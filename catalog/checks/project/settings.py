@@ -31,11 +31,11 @@ class ProjectSettings:
 
     @property
     def folder(self) -> Path:
-        """What its paths start from."""
+        """The folder that paths in the settings are relative to."""
         return self.file.parent if self.file else Path()
 
     def base_target(self) -> str | Path | None:
-        """A path if it is written as one or is there, and else a name or an address."""
+        """Return the base as a path if it looks like one or exists, and else as written."""
         if self.base and (self.base.startswith(".") or os.path.lexists(self.folder / self.base)):
             return self.folder / self.base
         return self.base
@@ -55,7 +55,7 @@ class ProjectSettings:
 
 
 def project_settings(config: str | os.PathLike[str] | bool | None) -> ProjectSettings:
-    """Those in a file; for True, the nearest from the working folder upwards; or else none."""
+    """Read the settings in a file or, for True, the nearest from the working folder upwards."""
     if isinstance(config, str | os.PathLike):
         folder, name = os.path.split(config)
         file = Path(real_path(folder), name)
@@ -72,7 +72,7 @@ def project_settings(config: str | os.PathLike[str] | bool | None) -> ProjectSet
 
 
 def _tables_from(start: Path, up_to: Path | None = None) -> Iterator[tuple[Path, Any]]:
-    """The settings in a folder and in those above it, the nearest first."""
+    """Yield the settings in a folder and in those above it, the nearest first."""
     for folder in (start, *start.parents):
         for file in filter(os.path.lexists, (folder / _OWN_FILE, folder / _PYPROJECT)):
             if not os.path.isfile(file):
@@ -84,12 +84,13 @@ def _tables_from(start: Path, up_to: Path | None = None) -> Iterator[tuple[Path,
 
 
 def _refuse_hiding(file: Path, table: Container[str], other: Path, hidden: object) -> None:
-    """Files are never merged, so the settings of the other would be lost without a word."""
+    """Refuse settings that hide others. Files are never merged, so those would be lost silently."""
     keys = list(hidden) if isinstance(hidden, dict) else []
     if other.parent == file.parent:
         advice = "Keep the settings in one of the two"
     else:
-        # A project within another has settings of its own. Only these two make a check stricter.
+        # A project within another has settings of its own. Only the loss of these two keys would
+        # make its check less strict.
         keys = [key for key in keys if key in ("fail-on", "base") and key not in table]
         advice = "Repeat that here"
     if keys:
@@ -98,7 +99,7 @@ def _refuse_hiding(file: Path, table: Container[str], other: Path, hidden: objec
 
 
 def _table_in(file: Path) -> object:
-    """None for a pyproject.toml that is only about other tools."""
+    """Return a file's table of settings, or None for a pyproject.toml that has none for tokcat."""
     try:
         data = file.read_bytes()
         # Another project's broken file, in a folder above, is no reason to stop.

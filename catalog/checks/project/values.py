@@ -1,4 +1,4 @@
-"""What stands under a finding's key, which tells an accepted fault from a later one there."""
+"""Finds the value under a finding's key, which tells an accepted fault from a later one there."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -7,7 +7,7 @@ from catalog.core.model import Diagnostic, Model
 from catalog.core.text import counted
 
 Values = Mapping[tuple[str | None, str | None], object]
-"""By file and key."""
+"""The values that findings are about, by file and key."""
 
 _LISTS_OF_TOKENS = ("added_tokens", "added_tokens_decoder", "model.vocab", "tokenizer.ggml.tokens")
 # A long value, such as a chat template, changes for many reasons that have no bearing on a finding.
@@ -22,7 +22,7 @@ def values_in(model: Model, found: Iterable[Diagnostic]) -> Values:
 def short_values(
     found: Iterable[Diagnostic], settings: Mapping[tuple[str, str], str], vocab_size: int | None
 ) -> Values:
-    """`settings` has the JSON text of each file's top-level keys."""
+    """Return the findings' values. `settings` has the JSON text of each file's top-level keys."""
     values: dict[tuple[str | None, str | None], object] = {}
     for file, key in ((f.file, f.key) for f in found if f.file and f.key):
         if key in _LISTS_OF_TOKENS:

@@ -1,4 +1,4 @@
-"""The top-level keys of a JSON object of which only the start is at hand, or which is broken."""
+"""Finds the top-level keys of a JSON object that is broken, or of which only the start was read."""
 
 import re
 from collections.abc import Mapping, Set
@@ -17,7 +17,10 @@ _COMMENT_OR_FENCE = re.compile(r"/\*(?s:.*?)(?:\*/|\Z)|^[ \t]*+(?://|```).*", re
 
 
 def top_level_keys(text: str) -> dict[str, Any] | None:
-    """Each key with its value, objects and lists left empty. None if no object starts here."""
+    """Return each key with its value, or None if the text holds no object.
+
+    Nested objects and lists are left empty.
+    """
     text = remove_table_pipes(unify_line_ends(text, []), [])
     start = find_start(text, [])
     if not text.startswith("{", start) or _is_prose(text[:start]):
@@ -44,7 +47,7 @@ def is_most_of(members: Mapping[str, Any], keys: Set[str]) -> bool:
 
 
 def _is_prose(above: str) -> bool:
-    """More than a title makes the JSON an example within some other document."""
+    """Return whether more than a title stands above the JSON, which makes it a mere example."""
     lines = _COMMENT_OR_FENCE.sub("", above).split("\n")
     return sum(bool(line.strip()) for line in lines) > _MOST_LINES_ABOVE
 

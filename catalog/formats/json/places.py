@@ -1,4 +1,4 @@
-"""Where in a JSON text each key is written. Only the containers that are asked about are listed."""
+"""Finds where in a JSON text a key is written, scanning only the containers that lead to it."""
 
 import json
 import re
@@ -19,7 +19,7 @@ _TO_BRACKET = re.compile(rf"(?:{_NO_BRACKET}|\[(?:{_NO_BRACKET})*+\])*+([][{{}}]
 
 
 class Place(NamedTuple):
-    """The offsets of a member of an object, or of an item of a list, whose key takes no room."""
+    """The offsets of a member of an object or an item of a list. An item's key has no length."""
 
     key: str | int
     start: int
@@ -29,7 +29,7 @@ class Place(NamedTuple):
 
 
 def line_of(data: bytes, path: KeyPath) -> int | None:
-    """The line, from 1, of the last key of the path that the file has. None if it has not one.
+    """Return the line, from 1, of the last key of the path that the file has, or None for no key.
 
     Of duplicate keys the last counts, as it does in loading.
     """
@@ -44,7 +44,7 @@ def line_of(data: bytes, path: KeyPath) -> int | None:
 
 
 def places_in(text: str, start: int) -> list[Place]:
-    """What the object or list at `start` holds, in order, as far as it can be read."""
+    """Return the members of the object or list at `start`, as far as they can be read."""
     places: list[Place] = []
     if not text.startswith(("{", "["), start):
         return places
@@ -63,7 +63,10 @@ def places_in(text: str, start: int) -> list[Place]:
 
 
 def value_end(text: str, start: int) -> int:
-    """`start` if no value starts there, and the end of the text if the value is never closed."""
+    """Return where the value at `start` ends.
+
+    That is `start` if no value starts there, and the end of the text if the value is never closed.
+    """
     if not text.startswith(("{", "["), start):
         scalar = _SCALAR.match(text, start)
         return scalar.end() if scalar else start

@@ -1,7 +1,7 @@
 """Turns JSON as people save it into strict JSON, or says where and why it cannot.
 
 Each repair overwrites text outside strings with text of the same length, so a position in the
-mended text is the same position in the user's file.
+repaired text is the same position in the user's file.
 """
 
 import json
@@ -103,7 +103,7 @@ def _parse(text: str, start: int, repairs: Repairs) -> tuple[Any, int]:
 
 
 def _to_float(written: str) -> float | dict[str, str]:
-    """Strict JSON has no NaN or Infinity, so they travel on as transformers 5 writes them."""
+    """Parse a float. Strict JSON lacks NaN and Infinity, so they take transformers 5's form."""
     number = float(written)
     return number if math.isfinite(number) else {FLOAT_KEY: json.dumps(number)}
 

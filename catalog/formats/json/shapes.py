@@ -23,7 +23,7 @@ def excerpt(text: str) -> str:
 
 
 def non_finite(value: dict[str, Any]) -> float | None:
-    """The number that `{"__float__": "Infinity"}` and its like stand for."""
+    """Return the number that a value such as `{"__float__": "Infinity"}` stands for."""
     if len(value) == 1 and value.get(FLOAT_KEY) in ("NaN", "Infinity", "-Infinity"):
         return float(value[FLOAT_KEY])
     return None
@@ -46,7 +46,7 @@ def describe(value: object) -> str:
 
 
 def member(key: str, name: str | int) -> str:
-    """The path to a value inside another, for a message."""
+    """Return the path to a value inside another, for use in a message."""
     if isinstance(name, int):
         return f"{key}[{name}]"
     return f"{key}.{excerpt(name)}" if key else excerpt(name)
@@ -75,7 +75,7 @@ def expect_text(value: object, key: str) -> str:
 
 
 def whole_number(value: object, repairs: Repairs) -> object:
-    """`"5"` and `5.0` as 5, and anything else as it is."""
+    """Return `"5"` and `5.0` as 5, and any other value unchanged."""
     if isinstance(value, str) and (numeral := _NUMERAL.fullmatch(value)):
         repairs.append(Repair.NUMBERS_AS_STRINGS)
         return int(numeral[1])
@@ -105,7 +105,7 @@ def expect_flag(value: object, key: str, repairs: Repairs) -> bool | None:
 def expect_token(
     value: object, key: str, repairs: Repairs, token_id: int | None = None
 ) -> WrittenToken:
-    """A token written as its text, or as an object with `content` and flags."""
+    """Read a token that is written as its text, or as an object with `content` and flags."""
     if isinstance(value, str):
         return WrittenToken(value, token_id)
     if not isinstance(value, dict):
@@ -116,7 +116,7 @@ def expect_token(
 
 
 def expect_ids(written: Mapping[str, Any], key: str, repairs: Repairs) -> Mapping[str, int]:
-    """A map from token to id."""
+    """Read a map from token to id."""
     check_tokens(len(written))
     numbers = written.values()
     if set(map(type, numbers)) == {int} and min(numbers) >= 0 and max(numbers) <= limits.HIGHEST_ID:

@@ -1,4 +1,4 @@
-"""The fast way through JSON. Whatever it cannot take is mended and comes through it again."""
+"""Parses strict JSON quickly. A file that is not strict is repaired and then parsed again."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -21,7 +21,7 @@ _FIRST_LINES_BYTES = 80
 
 
 class _Key:
-    """An object's key that equals no other, so that a repeated one is seen."""
+    """An object's key that equals no other, so that duplicate keys survive decoding."""
 
     def __init__(self, _type: type, text: str) -> None:
         self.text = text
@@ -31,7 +31,7 @@ _decode_members = msgspec.json.Decoder(dict[_Key, msgspec.Raw], dec_hook=_Key).d
 
 
 def read_json(data: bytes, parse: Callable[[bytes, Repairs], D]) -> D:
-    """Run a parser of strict JSON on the bytes, mending them only as far as it needs."""
+    """Run a parser of strict JSON on the bytes, and repair them only as far as it needs."""
     cause: Exception | None = None
     try:
         for strict, repairs in _attempts(data):
@@ -47,7 +47,7 @@ def read_json(data: bytes, parse: Callable[[bytes, Repairs], D]) -> D:
 
 
 def _attempts(data: bytes) -> Iterator[tuple[bytes, Repairs]]:
-    """The bytes as they are, then as plain UTF-8, then fully mended, which costs far more."""
+    """Yield the bytes as they are, then as plain UTF-8, then fully repaired, which is slow."""
     yield data, _line_end_repairs(data)
     _check_items(data)
     repairs: Repairs = []
@@ -59,7 +59,7 @@ def _attempts(data: bytes) -> Iterator[tuple[bytes, Repairs]]:
 
 
 def _line_end_repairs(data: bytes) -> Repairs:
-    """To JSON every line end is white space, so the first lines only are looked at."""
+    """Report the line ends of the first lines only, since JSON takes any as white space."""
     repairs: Repairs = []
     unify_line_ends(data[:_FIRST_LINES_BYTES].rstrip(b"\r").decode("latin-1"), repairs)
     return repairs
@@ -81,7 +81,7 @@ def load(raw: RawBytes, repairs: Repairs) -> Any:
 
 
 def load_as(raw: RawBytes, shape: type[T]) -> T | None:
-    """A long list in its usual shape, checked as it is decoded. None if it has another."""
+    """Decode a long list or map and check its shape in one pass. Return None for another shape."""
     _check_items(raw)
     try:
         return msgspec.json.decode(raw, type=shape)
@@ -97,7 +97,10 @@ def load_object(data: bytes, repairs: Repairs) -> dict[str, Any]:
 
 
 def members(raw: RawBytes, key: str | None, repairs: Repairs) -> dict[str, msgspec.Raw]:
-    """The members of the object under `key` (None for the whole file), their values undecoded."""
+    """Return an object's members with their values undecoded.
+
+    `key` names the object in messages, and is None for the whole file.
+    """
     _check_items(raw)
     try:
         pairs = _decode_members(raw)

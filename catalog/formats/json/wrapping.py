@@ -17,7 +17,7 @@ _FENCE = re.compile(r"^[ \t]*+(?:```|~~~)[\w ]*+", re.MULTILINE)
 
 
 def blank(text: str) -> str:
-    """Spaces in place of the text, with its line breaks kept."""
+    """Return spaces in place of the text, with its line breaks kept."""
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
@@ -37,7 +37,7 @@ def _cell_of_row(match: re.Match[str]) -> str:
 
 
 def find_start(text: str, repairs: Repairs) -> int:
-    """Where the JSON starts, past comments, a title and the opening of a fence."""
+    """Return where the JSON starts, after any comments, title and opening fence."""
     first = _skip_comments(text, 0, repairs)
     opening = _OPENING_LINE.search(text[first:])
     if opening is None or _JSON_LINE.search(above := text[first : first + opening.end()]):

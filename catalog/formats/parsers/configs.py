@@ -143,7 +143,7 @@ def _decoder_tokens(value: object, repairs: Repairs) -> tuple[WrittenToken, ...]
 
 def _decoder_token(name: str, entry: object, repairs: Repairs) -> WrittenToken:
     key = member(_DECODER, name)
-    # JSON keys are always strings, so reading this one as a number is no repair.
+    # JSON keys are always strings, so reading this one as a number does not count as a repair.
     return expect_token(entry, key, repairs, expect_id(name, key, []))
 
 
@@ -170,7 +170,7 @@ def _roles(values: dict[str, Any], repairs: Repairs) -> dict[str, WrittenToken |
 
 
 def names_role(key: str, value: object) -> bool:
-    """Whether a key gives a role, unlike `add_bos_token` and other settings that end the same."""
+    """Return whether a key names a role. Settings such as `add_bos_token` have the same ending."""
     role = key.removesuffix(ROLE_SUFFIX)
     if role in ("", key) or role.startswith(("add_", "use_")) or not role.isprintable():
         return False

@@ -118,7 +118,7 @@ def _repeated(tokens: Sequence[bytes]) -> Iterator[tuple[int, int]]:
 
 
 def _scores(header: Header, scores: Array | None) -> bytes:
-    """Empty unless they have a type that llama.cpp reads."""
+    """Return the scores as little-endian floats, or nothing if llama.cpp cannot read their type."""
     if scores is None or scores.item_type not in (FLOAT, INTEGER):
         return b""
     if (scores.item_type, header.byte_order) == (FLOAT, "<"):

@@ -39,13 +39,13 @@ _VALUES = {
         "escape_whitespaces",
     ),
 }
-# Settings that do not bear on encoding.
+# These settings have no effect on encoding.
 _NOT_IN_SPEC = ("unused_", "split_digits")
 _ALGORITHMS: Mapping[int, Algorithm] = {1: "Unigram", 2: "BPE", 3: "WordLevel", 4: "WordLevel"}
 
 
 def looks_like_sentencepiece(head: bytes) -> bool:
-    """Whether the file opens with a piece: its text, then its score or type."""
+    """Return whether the file opens with a piece: its text, then its score or type."""
     if len(head) < 4 or head[0] != _PIECE_TAG or head[2] != _TEXT_TAG:
         return False
     text_end = 4 + head[3]
@@ -127,7 +127,7 @@ def _flaw(
     byte_pieces = {texts[number] for number in ids_by_type[BYTE]}
     if byte_pieces != (_BYTE_PIECES if model.trainer_spec.byte_fallback else set()):
         return Flaw.WRONG_BYTE_PIECES
-    # The rules open with the size of their first part.
+    # The normalization rules start with the size of their first part.
     if rules and int.from_bytes(rules[:4], "little") + 4 > len(rules):
         return Flaw.DAMAGED_NORMALIZATION
     return None
@@ -140,7 +140,8 @@ def _load(data: bytes) -> Any:
 
     if not data:
         raise FileProblem("the file is empty")
-    # protobuf makes every piece before we can count them. A piece has this byte two or three times.
+    # protobuf builds every piece before they can be counted, so the count is first estimated from
+    # the tag byte, which each piece has two or three times.
     check_tokens(data.count(_PIECE_TAG) // 4)
     try:
         model = Model.FromString(data)
@@ -166,7 +167,7 @@ def _setting(model: Any, spec: str, name: str) -> object:
 
 
 def _take_unknown_fields(model: Any) -> dict[str, str]:
-    """Digests of the fields that our schema lacks. The model is emptied to find them."""
+    """Return digests of the fields that our schema lacks. This empties the model to find them."""
     found = {}
     for spec in _VALUES:
         settings = getattr(model, spec)
@@ -175,7 +176,8 @@ def _take_unknown_fields(model: Any) -> dict[str, str]:
         if unknown := settings.SerializeToString():
             found[f"{spec}.unknown fields"] = xxh3_64_hexdigest(unknown)
         model.ClearField(spec)
-    # Looking into each piece is slow, so those in or beside the pieces are digested with them.
+    # Looking into each piece is slow, so unknown fields in or beside the pieces share one digest
+    # with the pieces.
     rest = model.SerializeToString()
     model.DiscardUnknownFields()
     if model.SerializeToString() != rest:

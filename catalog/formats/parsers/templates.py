@@ -36,7 +36,7 @@ def _processor_templates(data: bytes, repairs: Repairs) -> ChatTemplates:
 
 
 def templates_in(value: object) -> dict[str, str]:
-    """By name, from one template, a list of `{name, template}`, or an object of them."""
+    """Return templates by name, from one template, a list of `{name, template}`, or an object."""
     match value:
         case None:
             return {}

@@ -20,18 +20,21 @@ _FIRST_LINES = re.compile(
     re.ASCII,
 )
 _PAIRS = re.compile(r"\s*+(?:\S++[^\S\n]++\S++[^\S\n]*+\n\s*+)*+")
-# Whisper's multilingual ranks spell an empty token so.
+# This is how Whisper's multilingual vocabulary writes an empty token.
 _EMPTY_TOKEN = "="
 
 
 def looks_like_tiktoken(head: bytes) -> bool:
-    """A list of four-letter words and counts is base64 too, but has no padding."""
+    """Return whether the file opens with base64 tokens and ranks.
+
+    Some token must be padded, because a list of four-letter words and counts is valid base64 too.
+    """
     first_lines = _FIRST_LINES.match(peek_text(head[:1024]))
     return first_lines is not None and "= " in first_lines[0]
 
 
 def spell_base64(written: str) -> str:
-    """Raises ValueError if it is not base64."""
+    """Spell a base64 token in the byte-level alphabet. Raises ValueError if it is not base64."""
     return spell_bytes(_from_base64([written])[0])
 
 
@@ -58,7 +61,7 @@ def _decode(data: bytes, repairs: Repairs) -> Parsed:
 
 
 def _vocabulary(text: str) -> Vocabulary:
-    """Raises ValueError if any line is wrong, or there is none."""
+    """Read all lines at once. Raises ValueError if any line is wrong, or if there is none."""
     fields = text.split()
     ranks = list(map(int, fields[1::2]))
     if not _PAIRS.fullmatch(text) or min(ranks) < 0 or max(ranks) > limits.HIGHEST_ID:

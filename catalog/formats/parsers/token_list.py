@@ -48,7 +48,7 @@ def _items(data: bytes, repairs: Repairs) -> list[str]:
 
 
 def _lines(data: bytes, repairs: Repairs) -> list[str]:
-    """A token may end in a carriage return, so that is a line end only if every line has one."""
+    """Split the lines. A token may end in CR, so CR is a line end only if every line has one."""
     text = decode_text(data, repairs)
     check_tokens(text.count("\n"), "lines")
     lines = text.removesuffix("\n").split("\n")

@@ -68,9 +68,9 @@ def _parse(cache: DecodeCache, data: bytes, repairs: Repairs) -> TokenizerJson:
 
 
 def _split_at_model(cache: DecodeCache, data: bytes, repairs: Repairs) -> _Parts | None:
-    """The library writes `model` last, so it can be cut off without a scan for where it ends.
+    """Cut `model` off the end, where the library writes it, without scanning for where it ends.
 
-    If both parts parse, the whole is valid and the cut was right. Otherwise None.
+    If both parts parse, the whole file is valid and the cut was right. Otherwise return None.
     """
     key = _MODEL_KEY.search(data)
     closing = _CLOSING.search(data, max(len(data) - _CLOSING_BYTES, 0))

@@ -36,6 +36,6 @@ def _decode(data: bytes, repairs: Repairs) -> Parsed:
     if not any(lines):
         raise FileProblem("the file is empty")
     if not lines[-1].strip(" \t"):
-        # An editor may have left it, but dropping it would give other ids than loading does.
+        # An editor may have added the blank line, but loading gives it an id, so it is kept.
         repairs.append(Repair.BLANK_LAST_LINE)
     return Parsed(Vocabulary.from_list(lines))

@@ -1,4 +1,4 @@
-"""What a worker is asked, and what it answers."""
+"""The requests that a worker gets, and its answers."""
 
 from collections.abc import Sequence
 
@@ -9,22 +9,22 @@ from catalog.records import EngineName
 
 
 class CannotSplit(Exception):
-    """The message is a model's `problem`."""
+    """A model cannot split text. The message becomes that model's `problem`."""
 
 
 class Load(msgspec.Struct, frozen=True):
     engine: EngineName
     key: str
-    """The same for two models only if the engine makes the same tokenizer of both."""
+    """Two models have the same key only if the engine makes the same tokenizer of both."""
     folder: str
     path: str
-    """Of what the engine opens, from `folder`."""
+    """The path that the engine opens, relative to `folder`."""
     base_size: int | None
     spelling: Spelling
 
 
 class Split(msgspec.Struct, frozen=True):
-    """One text in one tokenizer. It has either a problem or the rest."""
+    """One text as one tokenizer splits it. Either `problem` is set, or the other fields are."""
 
     ids: tuple[int, ...] | None = None
     tokens: tuple[str, ...] | None = None
@@ -34,7 +34,7 @@ class Split(msgspec.Struct, frozen=True):
 
 class Passage(msgspec.Struct, frozen=True):
     before: str
-    """The end of the passage before it, which has been counted already."""
+    """The end of the previous passage, which has been counted already."""
     text: str
 
 

@@ -16,22 +16,22 @@ from catalog.core.text import storable
 class Splittable(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     candidate: Candidate | None = None
-    """None if its files cannot be reached, and then `problem` says why."""
+    """The model's files, or None if they cannot be reached. Then `problem` says why."""
     problem: str | None = None
     changed: bool = False
-    """Its files are no longer those that were ingested."""
+    """Whether the files differ from those that were ingested."""
     is_gguf: bool = False
     digests: Mapping[str, str | None] = {}
-    """By file name."""
+    """The SHA-256 of each file, by name."""
     why_incomplete: str | None = None
     base_size: int | None = None
     spelling: Spelling = "plain"
 
 
 def splittable(name: str, candidate: Candidate, model: Model, changed: bool = False) -> Splittable:
-    """Of a model that has just been read."""
+    """Describe a model that has just been read."""
     tokenizer = model.tokenizer
-    # Only reading tells which file a loose one stands for.
+    # The usual name of a loose file is known only once the file has been read.
     by_content = {file.name: usual_name_of(cast(FileKind, file.kind)) for file in model.files}
     files = tuple(
         replace(file, usual_name=file.usual_name or by_content.get(storable(file.name)))

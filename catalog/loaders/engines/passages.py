@@ -23,7 +23,7 @@ _BLOCK_BYTES = 2**19
 class Block(NamedTuple):
     passages: Sequence[Passage]
     size: int
-    """In bytes of UTF-8."""
+    """The size of the passages in bytes of UTF-8."""
 
 
 class TextFile(NamedTuple):
@@ -33,7 +33,7 @@ class TextFile(NamedTuple):
 
 @contextmanager
 def text_files(names: Sequence[str]) -> Iterator[list[TextFile]]:
-    """A pipe can be read only once, so it is copied. `-` is standard input."""
+    """Provide files that can be read many times, by copying any pipe. `-` is standard input."""
     with ExitStack() as copies:
         files = []
         for name in names:
@@ -53,7 +53,7 @@ def text_files(names: Sequence[str]) -> Iterator[list[TextFile]]:
 
 
 def blocks(files: Sequence[TextFile]) -> Iterator[Block]:
-    """At least one, so that a tokenizer is loaded even for no text."""
+    """Yield the text in blocks. There is always one, so that an empty text loads the tokenizer."""
     passages: list[Passage] = []
     size = 0
     for file in files:
@@ -74,7 +74,7 @@ def whole_text(name: str) -> str:
 
 
 def read_text(file: TextFile) -> Iterator[str]:
-    """In pieces, with its line ends as they are and without a byte order mark."""
+    """Yield a file's text in pieces, with its line ends unchanged and without a byte order mark."""
     with _explaining(file.name), open(file.path, "rb") as data:
         encoding = json.detect_encoding(data.peek(4)[:4])
         with io.TextIOWrapper(data, encoding, newline="") as stream:

@@ -1,4 +1,8 @@
-"""Decides which engine opens which files, and which models are one tokenizer to it."""
+"""Decides which engine opens which files, and which models are one tokenizer to it.
+
+Models are grouped by the content of the files that an engine may read, and not by the class that
+the catalog expects. The engines are the check on that expectation, so they must not rely on it.
+"""
 
 import hashlib
 import json
@@ -20,22 +24,24 @@ from catalog.sources import FileChanged, is_remote, open_file
 from catalog.sources.file_names import meaning_of
 
 _CONFIG, _TOKENIZER_CONFIG = "config.json", "tokenizer_config.json"
-# All that AutoTokenizer takes from config.json, once it has loaded that file.
+# These keys are all that AutoTokenizer takes from config.json, once it has loaded that file.
 _CHOOSES_THE_CLASS = ("model_type", "model_name", "tokenizer_class", "auto_map")
 _LARGEST_EXTRA_FILE = 16 * MEGABYTE
 
 
 class Opening(NamedTuple):
-    """How one engine gets at one model."""
+    """How one engine opens one model."""
 
     key: str
-    """Equal keys give equal ids."""
+    """Models with equal keys give equal ids."""
     path: str
     model_config: str = ""
-    """The digest of a config.json of which `key` covers only the part that chooses the class.
-    The rest changes no id, but it can make transformers refuse the folder."""
+    """The digest of config.json, if `key` covers only the part of it that chooses the class.
+
+    The rest changes no id, but it can make transformers refuse the folder.
+    """
     copies: Sequence[SourceFile] = ()
-    """If there are any, `path` is a folder to be made of them."""
+    """The files to copy into a new folder at `path`, if the model cannot be opened in place."""
 
 
 def engines_for(model: Splittable, asked: EngineChoice | None) -> list[EngineName]:
@@ -62,7 +68,10 @@ class Planner:
         self._is_utf8: dict[str, bool] = {}
 
     def opening(self, model: Splittable, engine: EngineName) -> Opening:
-        """Raises CannotSplit where the engine has nothing to open, or would make something up."""
+        """Plan how an engine opens a model.
+
+        Raises CannotSplit if the engine has nothing to open, or would make up a vocabulary.
+        """
         candidate = model.candidate
         if candidate is None:
             raise CannotSplit(model.problem)
@@ -91,7 +100,7 @@ class Planner:
         model_config = ""
         if settings is not None:
             facts[_TOKENIZER_CONFIG] = [i for i in settings.items() if not _is_harmless(*i)]
-            # That fix looks at more of config.json.
+            # With fix_mistral_regex, transformers reads more of config.json than the class.
             chooser = "fix_mistral_regex" not in settings and self._settings(
                 by_name.get(_CONFIG), facts.get(_CONFIG)
             )
@@ -105,7 +114,7 @@ class Planner:
         return Opening(key, path, model_config, () if in_place else files)
 
     def _bad_templates(self, model: Splittable, candidate: Candidate) -> dict[str | None, object]:
-        """A template changes no id, but transformers refuses a folder if it cannot decode one."""
+        """Return the templates that are not UTF-8, for which transformers refuses a folder."""
         bad: dict[str | None, object] = {}
         for file in candidate.files:
             if (file.usual_name or "").endswith(".jinja"):
@@ -117,7 +126,7 @@ class Planner:
         return bad
 
     def _settings(self, file: SourceFile | None, digest: object) -> dict[str, Any] | None:
-        """None unless it is at hand and transformers can parse it."""
+        """Return a config's keys, or None if the file is remote or transformers cannot parse it."""
         if file is None or is_remote(file.location):
             return None
         if str(digest) not in self._configs:
@@ -138,7 +147,7 @@ def _text_of(file: SourceFile) -> str | None:
 
 
 def _is_harmless(key: str, value: object) -> bool:
-    """Whether a setting changes no id, and has a value that transformers is sure to accept."""
+    """Return whether a setting changes no id and has a value that transformers must accept."""
     match key:
         case "padding_side":
             return value in ("left", "right")
@@ -162,7 +171,7 @@ def _class_choice(config: dict[str, Any]) -> list[object]:
 
 
 def _extra_files(folder: str) -> dict[str | None, object]:
-    """A few classes read a file that the catalog does not know, such as dict.txt."""
+    """Digest the unrecognised text files, because a few classes read one, such as dict.txt."""
     try:
         with os.scandir(folder) as entries:
             return {
@@ -177,7 +186,7 @@ def _extra_files(folder: str) -> dict[str | None, object]:
 
 
 def _digest(model: Splittable, candidate: Candidate, file: SourceFile) -> str:
-    """A file that has none is like no other."""
+    """Return a file's digest or, if it has none, a key that no other file shares."""
     return model.digests.get(storable(file.name)) or _key(file.location, candidate.change_key.hex())
 
 

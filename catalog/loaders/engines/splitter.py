@@ -52,7 +52,7 @@ class Outcome(NamedTuple):
     answer: Answer
 
     def split(self, index: int) -> Split:
-        """Of the text at this place, or else the model's problem."""
+        """Return the split of the text at this index, or the model's problem if it has one."""
         problem = self.answer.problem
         return Split(problem=problem) if problem else self.answer.splits[index]
 
@@ -65,9 +65,10 @@ class _Job(NamedTuple):
 
 
 class Splitter:
-    """Threads may share one. Its workers keep their tokenizers until it is closed.
+    """Splits text in worker processes, which keep their tokenizers until it is closed.
 
-    `engine` is an engine's name, `all` for each that can read the model, or None for its usual one.
+    Threads may share a Splitter. Its methods take as `engine` an engine's name, `all` for each
+    engine that can read the model, or None for the model's usual engine.
     """
 
     def __init__(self) -> None:
@@ -89,7 +90,7 @@ class Splitter:
         special: bool = True,
         timeout: float | None = None,
     ) -> list[Outcome]:
-        """In the order of the models. A text that crashes an engine costs that model all texts."""
+        """Split the texts with each model, in order. If one text crashes a model, all fail."""
         outcomes, groups = _plan(models, engine)
         return self._run(outcomes, groups, lambda ask: ask(SplitTexts(texts, special)), timeout)
 
@@ -167,7 +168,9 @@ def _scratch_folder() -> str:
 def _plan(
     models: Sequence[Splittable], asked: EngineChoice | None
 ) -> tuple[list[Outcome], list[list[_Job]]]:
-    """The problems that are known already, and the other models by tokenizer."""
+    """Return an outcome for each model and engine, with any known problem, and the jobs by
+    tokenizer.
+    """
     pairs = [(model, engine) for model in models for engine in engines_for(model, asked)]
     missing = {engine: ENGINES[engine].why_missing() for engine in sorted({e for _, e in pairs})}
     if missing and all(missing.values()):
@@ -190,7 +193,7 @@ def _plan(
 def _answer_group(
     work: _Work, seconds: float, scratch: str, jobs: Sequence[_Job], worker: Worker
 ) -> list[Answer]:
-    """Each model gets the answer that it would get alone."""
+    """Run the jobs that share a tokenizer, so that each gets the answer that it would get alone."""
     by_config: dict[str, Answer] = {}
     by_key: dict[str, Answer] = {}
 
@@ -222,7 +225,7 @@ def _ask(worker: Worker, load: Load, seconds: float, task: Task) -> Answer:
 
 
 def _load(job: _Job, scratch: str) -> Load:
-    """Files that are not in a folder under their usual names are copied into one."""
+    """Tell the worker what to open, after copying files that are not in a folder of their own."""
     opening, folder, path = job.opening, scratch, job.opening.path
     if opening.copies:
         folder = os.path.join(scratch, f"{opening.key[:32]}-{opening.model_config[:32]}")
@@ -234,7 +237,7 @@ def _load(job: _Job, scratch: str) -> Load:
 
 
 def _copy(opening: Opening, folder: str) -> None:
-    """Whole or not at all, as another thread may want the same folder."""
+    """Make the folder of copies in one rename, because another thread may want the same folder."""
     draft = tempfile.mkdtemp(dir=os.path.dirname(folder))
     os.makedirs(os.path.join(draft, opening.path))
     for file in opening.copies:

@@ -9,7 +9,7 @@ from catalog.loaders.engines.messages import Passage, Tally
 
 
 def tally(tokenizer: Loaded, passages: Sequence[Passage]) -> Tally:
-    """A passage costs what it adds to the text before it, so a cut within a word costs nothing."""
+    """Count what each passage adds to the text before it, so that a cut in a word adds no token."""
     # transformers fails on a batch of no texts.
     if not passages:
         return Tally()
@@ -39,5 +39,5 @@ def _tally_of(tokenizer: Loaded, text: str, ids: Sequence[int]) -> Tally:
 
 
 def _characters(text: str) -> Counter[str]:
-    """Another case or normal form of a character still stands for it."""
+    """Count a text's characters, ignoring differences of case and of normal form."""
     return Counter(unicodedata.normalize("NFKC", text.casefold()))

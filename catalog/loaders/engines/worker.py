@@ -72,14 +72,14 @@ def _confine() -> None:
 
 
 def _refuse_network(event: str, _: object) -> None:
-    """A config can give an address where a file's name is expected."""
+    """Block all connections, because a config can give an address in place of a file's name."""
     if event in ("socket.connect", "socket.getaddrinfo"):
         raise PermissionError("an engine may not use the network")
 
 
 def _answer(request: Request) -> Answer:
     load, task, version = request.load, request.task, None
-    # A panic in Rust is no Exception.
+    # A panic in Rust is a BaseException, and not an Exception.
     try:
         version = ENGINES[load.engine].version()
         if isinstance(task, ReadModelConfig):

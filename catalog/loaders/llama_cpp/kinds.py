@@ -7,14 +7,14 @@ from catalog.core.documents import Algorithm
 from catalog.core.spelling import Spelling
 
 OLDEST_BUILD = "b9222"
-"""The tables cover this build and the later ones. They call recent what it does not have."""
+"""The oldest build that the tables cover. A name that this build lacks is called recent."""
 
 Engine = Literal["SPM", "BPE", "WPM", "UGM", "RWKV", "PLaMo"]
 
 
 class Kind(NamedTuple):
     engine: Engine | None = None
-    """Which of llama.cpp's tokenizers runs it."""
+    """The tokenizer of llama.cpp that runs this kind of vocabulary."""
     algorithm: Algorithm | None = None
     spelling: Spelling = "plain"
     default_ids: Mapping[str, int] = {}
@@ -69,7 +69,7 @@ _PRE_TOKENIZERS = (
     *("tekken-num3", "trillion", "ufakzeka", "viking", "whitespace", "youtu", "zonos3"),
 )
 PRE_TOKENIZERS = {name: names.split()[0] for names in _PRE_TOKENIZERS for name in names.split()}
-"""Each name, with the first of those that mean the same."""
+"""Maps each name to its canonical name, which is the first of those that mean the same."""
 RECENT_PRE_TOKENIZERS = (
     *("cohere2moe", "domyn-edge", "domyn-small", "flint", "glm5", "granite-embed-multi-311m"),
     *("granite-embed-multi-97m", "hy_v4", "inkling2", "k2-horizon", "laguna", "mellum2"),
@@ -77,7 +77,7 @@ RECENT_PRE_TOKENIZERS = (
     *("tekken-num3", "ufakzeka", "whitespace", "zonos3"),
 )
 
-# These hold first names.
+# These tables hold canonical names.
 ADD_BOS = ("llama-bpe", "pixtral", "tekken", "tekken-num3", "chameleon", "nemotron-3.5-embed")
 NO_DEFAULT_BOS = ("chatglm-bpe", "glm4", "inkling2")
 PRE_SPELLINGS: Mapping[str, Spelling] = {

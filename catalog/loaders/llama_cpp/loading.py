@@ -47,7 +47,7 @@ class LoadedGguf:
 
     @property
     def pre(self) -> str | None:
-        """The pre-tokenizer by its first name, for the kinds that have one."""
+        """The canonical name of the pre-tokenizer, for the kinds that have one."""
         if self.kind.engine != "BPE":
             return None
         name = "gemma4" if self.kind_name == "gemma4" else self.written_pre or "default"
@@ -77,20 +77,22 @@ class LoadedGguf:
 
     @cached_property
     def written_ids(self) -> Mapping[str, int]:
-        """An id that the vocabulary does not reach is passed over."""
+        """The ids that the file gives to roles, without those outside the vocabulary."""
         numbers = ((r, as_integer(self.gguf.values.get(key))) for key, r in ROLE_BY_KEY.items())
         return {role: n for role, n in numbers if n is not None and 0 <= n < self.vocabulary.end}
 
     @cached_property
     def default_ids(self) -> Mapping[str, int]:
-        """The defaults that the file leaves standing, even those past the vocabulary's end."""
+        """The default ids that the file does not override, even those past the vocabulary's end."""
         replaced = {*self.written_ids, "bos" if self.pre in kinds.NO_DEFAULT_BOS else None}
         return {role: n for role, n in self.kind.default_ids.items() if role not in replaced}
 
     @cached_property
     def candidates(self) -> Mapping[str, list[str]]:
-        """For each role that is found by text, the tokens that fit. Of several, llama.cpp takes
-        the first in a hash table, so that the choice depends on how it was compiled."""
+        """The tokens that fit each role which llama.cpp finds by text.
+
+        Of several it takes the first in a hash table, so the choice depends on how it was compiled.
+        """
         return {
             role: fitting
             for role, texts in special.ROLE_TEXTS.items()
@@ -123,14 +125,17 @@ class LoadedGguf:
 
     @cached_property
     def written_specials(self) -> Mapping[int, bool]:
-        """As `specials`, but by the file's token types alone."""
+        """What `specials` would be if only the file's token types counted."""
         controls = (*self.gguf.control_ids, *self.gguf.unknown_ids)
         return dict.fromkeys(self.gguf.user_defined_ids, False) | dict.fromkeys(controls, True)
 
     @cached_property
     def specials(self) -> Mapping[int, bool]:
-        """The tokens that are cut out of a text first. True for a control token, which is cut
-        out only when the caller asks for special tokens to be parsed."""
+        """The ids of the tokens that are cut out of a text first, and whether each is a control
+        token.
+
+        A control token is cut out only when the caller asks for special tokens to be parsed.
+        """
         ids = self.ids
         texts = (*special.STOP_TEXTS, *(special.FLINT_STOP_TEXTS if self.pre == "flint" else ()))
         stops = {text for text in texts if text in ids}
@@ -146,13 +151,13 @@ class LoadedGguf:
 
     @property
     def _recent_builds_ignore_end_tag(self) -> bool:
-        """Whether recent builds take `</s>` for a plain token, and older ones do not."""
+        """Whether recent builds take `</s>` for a plain token, although older ones do not."""
         stop_ids = [self.role_ids.get(role) for role in special.STOP_ROLES]
         return self.ids.get("<|plamo:eos|>", -1) in stop_ids or '<rfl:parameter name="' in self.ids
 
     @cached_property
     def strips(self) -> str | None:
-        """Which spaces beside special tokens are dropped. The file has no key for it."""
+        """Where spaces beside special tokens are dropped. llama.cpp infers this from names."""
         name = (as_text(self.gguf.values.get("general.name")) or "").lower()
         architecture = as_text(self.gguf.values.get("general.architecture")) or ""
         if _holds(self.written_pre, "jina-v2-de", "jina-v2-es", "jina-v2-code", "mmbert") or _holds(
@@ -168,7 +173,7 @@ class LoadedGguf:
         return f"before {mask}" if self.ids.get(mask) in self.specials else None
 
     def may_be_joined(self, token: str) -> bool:
-        """False if no two pieces make this token, so that BPE never arrives at it."""
+        """Return False if no two pieces make this token, so that BPE can never produce it."""
         cuts = ((token[:at], token[at:]) for at in range(1, len(token)))
         return len(token) > _LONGEST_CUT or any(
             all(len(half) == 1 or half in self.ids for half in cut) for cut in cuts

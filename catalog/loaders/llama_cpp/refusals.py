@@ -1,4 +1,4 @@
-"""What in a GGUF file stops llama.cpp from loading its vocabulary, or from encoding any text."""
+"""Finds what in a GGUF file stops llama.cpp from loading its vocabulary or encoding any text."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ _NO_VOCABULARY = GgufRefusal(
 
 
 def find_refusals(loading: LoadedGguf) -> list[GgufRefusal]:
-    """Where the keys themselves are at fault, what follows from them is left out."""
+    """Return the faults of the keys or, if the keys are sound, the faults of what they hold."""
     if loading.gguf.vocabulary is None:
         return _without_vocabulary(loading.gguf)
     return [*_of_keys(loading)] or [
@@ -167,7 +167,7 @@ def _of_byte_types(loading: LoadedGguf) -> Iterator[GgufRefusal]:
 def _of_settings(loading: LoadedGguf) -> Iterator[GgufRefusal]:
     gguf = loading.gguf
     if loading.kind.engine == "UGM" and gguf.charsmap is not None:
-        # The size of a trie, the trie, and texts that each end in NUL.
+        # A character map is the size of a trie, the trie, and then texts that each end in NUL.
         trie_end = 4 + int.from_bytes(gguf.charsmap[:4], gguf.byte_order)
         if trie_end >= len(gguf.charsmap) or gguf.charsmap[-1]:
             yield GgufRefusal(

@@ -1,4 +1,4 @@
-"""All but tokens, merges and their flags that decides which ids llama.cpp gives a text."""
+"""The encoding spec of llama.cpp: what decides a text's ids, besides tokens, merges and flags."""
 
 import hashlib
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from catalog.loaders.llama_cpp.loading import LoadedGguf
 from catalog.loaders.llama_cpp.special import ROLE_BY_KEY
 
 _SCORE_BYTES = 4
-# These change no id, or else do so only through another entry of the spec.
+# These keys change no id, or do so only through another entry of the spec.
 _ACCOUNTED_FOR = {
     *ROLE_BY_KEY,
     *(PREFIX + name for name in ("model", "pre", "precompiled_charsmap", "add_space_prefix")),
@@ -47,7 +47,7 @@ def _wrapping(loading: LoadedGguf) -> list[list[int | None]] | str:
 
 
 def _cut_short(loading: LoadedGguf) -> str | None:
-    """llama.cpp finds such a token in texts that hold only its start."""
+    """Digest the tokens with a NUL inside. llama.cpp matches only the part before the NUL."""
     if b"\0" not in loading.vocabulary.text:
         return None
     cut = [token for token in loading.vocabulary.tokens if token.find("\0") > 0]
@@ -78,7 +78,7 @@ def _digest(data: bytes) -> str:
 
 
 def _scores_in_use(loading: LoadedGguf) -> bytes:
-    """Without the scores that are never read, so that adding special tokens changes nothing."""
+    """Return the scores with the unused ones zeroed, so that new special tokens change nothing."""
     size = loading.vocabulary.end * _SCORE_BYTES
     scores = bytearray(loading.gguf.scores[:size].ljust(size, b"\0"))
     for token_id in _unscored(loading):
@@ -97,7 +97,7 @@ def _unscored(loading: LoadedGguf) -> Iterator[int]:
 
 
 def _types_not_in_flags(loading: LoadedGguf) -> list[list[int]]:
-    """The types as the file writes them, where the flags of the listed tokens do not tell."""
+    """Return the ids, by written type, whose types the listed tokens' flags do not show."""
     gguf, written, loaded = loading.gguf, loading.written_specials, loading.specials
     retyped = sorted(i for i in {*written, *loaded} if written.get(i) != loaded.get(i))
     return [
@@ -107,7 +107,7 @@ def _types_not_in_flags(loading: LoadedGguf) -> list[list[int]]:
 
 
 def _other_keys(loading: LoadedGguf) -> Iterator[tuple[str, Any]]:
-    """As text where JSON could not hold the value, since a key may have any."""
+    """Yield the remaining tokenizer keys, as text where JSON might not hold the value."""
     gguf = loading.gguf
     for key, value in gguf.values.items():
         if key.startswith(PREFIX) and key not in _ACCOUNTED_FOR:
@@ -119,7 +119,7 @@ def _other_keys(loading: LoadedGguf) -> Iterator[tuple[str, Any]]:
 
 
 def _types_that_builds_disagree_on(loading: LoadedGguf) -> Iterator[tuple[str, str]]:
-    """Tokens that one build of llama.cpp makes control tokens, and another may not."""
+    """Yield the tokens that one build of llama.cpp makes control tokens and another may not."""
     texts = [*special.RECENT_TEXTS]
     for role, fitting in loading.candidates.items():
         texts += fitting if len(fitting) > 1 and role != "eot" else []

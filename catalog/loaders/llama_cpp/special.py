@@ -1,4 +1,4 @@
-"""The tokens that llama.cpp knows by their text, whatever type the file gives them."""
+"""The tokens that llama.cpp knows by their text, and the keys that give roles their ids."""
 
 from collections.abc import Mapping
 
@@ -27,14 +27,14 @@ ROLE_TEXTS: Mapping[str, tuple[str, ...]] = {
     "fim_rep": ("<|fim_repo|>", "<|repo_name|>", "<fim-repo>", "<REPO>", "<reponame>"),
     "fim_sep": ("<|file_sep|>", "<|plamo:file_separator|>"),
 }
-"""A role that the file gives no id goes to one of these, which becomes a control token."""
+"""A role that the file gives no id goes to one of these tokens, which becomes a control token."""
 
 STOP_TEXTS = (
     *ROLE_TEXTS["eot"],
     *("<|eom_id|>", "<|return|>", "<|call|>", "<|flush|>", "<|calls|>", "</s>", "[EOS]", "<eos>"),
     *("<turn|>", "<|tool_response>", "<|eot|>", "[e~[", "<|ifm|im_end|>"),
 )
-"""These end generation, and become control tokens."""
+"""These tokens end generation, and become control tokens."""
 FLINT_STOP_TEXTS = ("<|user|>", "<|observation|>")
 STOP_ROLES = ("eos", "eot", "eom", "fim_pad", "fim_rep", "fim_sep")
 
@@ -44,7 +44,7 @@ RECENT_TEXTS = (
     *("<|plamo:fim_prefix|>", "<|plamo:fim_suffix|>", "<|plamo:fim_middle|>"),
     *("<|plamo:file_separator|>", "<|eot|>", "[e~[", "<|ifm|im_end|>"),
 )
-"""Older builds leave these as the file has them."""
+"""Older builds leave these tokens with the types that the file gives them."""
 
 ID_SUFFIX = "_token_id"
 ROLE_BY_KEY = {

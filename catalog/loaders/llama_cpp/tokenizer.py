@@ -1,4 +1,4 @@
-"""The facts that are stored about a GGUF file's tokenizer."""
+"""Turns llama.cpp's record of a GGUF file into the Tokenizer that is stored."""
 
 from collections.abc import Iterator
 
@@ -83,7 +83,7 @@ def _roles(loading: LoadedGguf) -> Iterator[Role]:
 
 
 def _unread_role_ids(loading: LoadedGguf) -> dict[str, int]:
-    """The roles that the file names and llama.cpp does not know, such as cls."""
+    """Return the roles that the file names and llama.cpp does not know, such as cls."""
     return {
         key.removeprefix(PREFIX).removesuffix(ID_SUFFIX): value
         for key, value in loading.gguf.values.items()
@@ -103,7 +103,7 @@ def _why_unknown(loading: LoadedGguf, role: str, *, has_id: bool) -> str | None:
 
 
 def _listed(loading: LoadedGguf) -> Iterator[ListedToken]:
-    """The converter drops the other flags of added tokens."""
+    """Yield the special tokens. Their other flags are unknown, because the converter drops them."""
     for number, is_control in sorted(loading.specials.items()):
         for token in loading.vocabulary.tokens_at(number):
             yield ListedToken(number, token, True, is_control, None, None, None, None, loading.file)

@@ -1,4 +1,4 @@
-"""Which branches of a template a plain chat can reach: a finished one, without tools."""
+"""Decides which branches of a template a plain chat reaches: a finished chat without tools."""
 
 import operator
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from catalog.loaders.templates.marks import is_literal
 from catalog.loaders.templates.syntax import member, variable
 
 Shapes = frozenset[str]
-"""Every text that something may be, with the stand-ins of `marks` for what is not known."""
+"""Every text that a node may produce, with the stand-ins of `marks` for the unknown parts."""
 
 _ABSENT = frozenset(
     {
@@ -34,7 +34,7 @@ _FIRST_INDEX = {"loop.index0": 0, "loop.index": 1}
 
 
 def is_absent(node: nodes.Node) -> bool:
-    """Whether the node names something that a plain chat does not have."""
+    """Return whether the node names something that a plain chat does not have."""
     if found := member(node):
         return found[1] in _ABSENT
     return isinstance(node, nodes.Name) and node.name in _ABSENT
@@ -46,7 +46,7 @@ class Branches:
         self._first_turn = first_turn
 
     def taken(self, test: nodes.Node) -> bool | None:
-        """Whether a condition holds. None if it can go either way."""
+        """Return whether a condition holds, or None if it can go either way."""
         match test:
             case nodes.Not(node=inner):
                 holds = self.taken(inner)

@@ -42,7 +42,7 @@ class _TooIntricate(Exception):
 
 
 def openings(tree: nodes.Template, length: int) -> tuple[str, ...] | None:
-    """What can stand at the start of a chat that a user begins. None if it is too intricate."""
+    """Return how a chat that a user begins can start, or None if the template is too intricate."""
     try:
         shapes = _Flow("user", length, first_turn=True, keep=_head).block(tree.body)
     except (_TooIntricate, RecursionError):
@@ -51,7 +51,7 @@ def openings(tree: nodes.Template, length: int) -> tuple[str, ...] | None:
 
 
 def assistant_tails(tree: nodes.Template, length: int) -> tuple[str, ...] | None:
-    """What can stand between an assistant's text and the next message, plainest first."""
+    """Return what can stand between an assistant's text and the next message, shortest first."""
     flow = _Flow("assistant", length, first_turn=False, keep=_tail)
     try:
         flow.block(tree.body)
@@ -171,9 +171,10 @@ class _Flow:
         return self._variables.get(variable(node) or UNKNOWN) or self._opaque(node, known)
 
     def _opaque(self, node: nodes.Node, known: dict[int, Shapes]) -> Shapes:
-        """Of anything else we ask only whether it is the message, its role or its text.
+        """Decide only whether a node that is not understood is the message, its role or its text.
 
-        `known` has the children that were read. Reading them again would double at each level.
+        `known` has the children that were read already. Reading them again would double the work at
+        each level.
         """
         owner, key = member(node) or (None, None)
         if owner and key == "role":
@@ -242,7 +243,7 @@ class _Flow:
         outer = self._variables
         self._spend(len(outer) // 4)
         self._variables = outer | {name: self._shapes(value) for name, value in given.items()}
-        # Taken out while it is read, so that a macro that calls itself is read once.
+        # The macro is removed while it is read, so that one which calls itself is read once.
         self._macros.pop(macro.name, None)
         shapes = self.block(macro.body)
         self._macros[macro.name] = macro

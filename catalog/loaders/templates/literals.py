@@ -1,4 +1,4 @@
-"""The string literals that can reach a template's output, as against those it only looks for."""
+"""Finds the string literals that can reach a template's output, and not those it only looks for."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from jinja2 import nodes
 
 from catalog.loaders.templates.syntax import arguments, below, bindings, defaults, member, variable
 
-# The arguments of other filters and methods (replace, split, trim) are searched for.
+# Other filters and methods (replace, split, trim) only search for their arguments.
 _WRITE_THEIR_ARGUMENTS = ("default", "d", "format", "join")
 
 
@@ -31,7 +31,7 @@ def written_literals(tree: nodes.Template) -> list[str]:
 
 
 def _bound_names(every: list[nodes.Node]) -> Iterator[tuple[str, nodes.Node]]:
-    """Each value that a name is given anywhere in the template, whatever its scope."""
+    """Yield each value that a name is given anywhere in the template, whatever its scope."""
     macros = {node.name: node for node in every if isinstance(node, nodes.Macro)}
     unused_defaults = {name: defaults(macro) for name, macro in macros.items()}
     for node in every:
@@ -48,7 +48,7 @@ def _bound_names(every: list[nodes.Node]) -> Iterator[tuple[str, nodes.Node]]:
 
 
 def _written_parts(node: nodes.Node) -> Iterator[nodes.Node]:
-    """The children whose text can be part of the node's own."""
+    """Yield the children whose text can be part of the node's own."""
     match node:
         case nodes.Output() | nodes.Concat() | nodes.Add() | nodes.Mod() | nodes.Mul():
             yield from node.iter_child_nodes()

@@ -28,24 +28,24 @@ class Ending(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    """A template that cannot be parsed has no markers, openings or tails for a rule to judge."""
+    """What a template can write. One that cannot be parsed has no markers, openings or tails."""
 
     markers: tuple[str, ...] = ()
-    """The bracketed literals that it writes, such as `<|im_end|>` and `[INST]`."""
+    """The bracketed literals that the template writes, such as `<|im_end|>` and `[INST]`."""
     openings: tuple[str, ...] = ()
     """The ways that a conversation can begin."""
     tails: tuple[str, ...] = ()
     """The ways that an assistant's turn can go on after its text."""
     syntax_error: tuple[int | None, str] | None = None
-    """The line at which Jinja gives up, if it tells, and its reason."""
+    """The line at which Jinja fails, if it gives one, and its reason."""
     is_too_intricate: bool = False
-    """It has too many paths or levels to follow, so its openings or tails are missing."""
+    """Whether openings or tails are missing, because there are too many paths or levels."""
 
     def starts_with_bos(self, bos: str) -> bool:
         return any(opening.startswith((ROLE_TOKENS["bos"], bos)) for opening in self.openings)
 
     def endings(self, role_token: RoleTokens, *, plain: bool = False) -> Iterator[Ending]:
-        """With `plain`, only those of an answer that is text alone, and calls no tool."""
+        """Yield each way that an assistant's turn can end. `plain` leaves out tool calls."""
         literal = [tail for tail in self.tails if UNKNOWN not in tail and CONTENT not in tail]
         for tail in (literal or self.tails) if plain else self.tails:
             named = [role_token(role) for role, mark in ROLE_TOKENS.items() if mark in tail]

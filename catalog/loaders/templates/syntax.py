@@ -1,4 +1,4 @@
-"""Parsing the dialect of Jinja that chat templates are written in."""
+"""Parses the dialect of Jinja that chat templates are written in."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ def parse(text: str) -> nodes.Template:
 
 
 def below(root: nodes.Node) -> Iterator[nodes.Node]:
-    """As Jinja's `find_all`, which recurses and so fails on a long sum."""
+    """Yield every node below the root. Jinja's `find_all` recurses, and so fails on a long sum."""
     pending = [*root.iter_child_nodes()][::-1]
     while pending:
         yield (node := pending.pop())
@@ -39,7 +39,7 @@ def below(root: nodes.Node) -> Iterator[nodes.Node]:
 
 
 def member(node: nodes.Node) -> tuple[nodes.Node, str] | None:
-    """The owner and the key of `a.b`, `a['b']` or `a.get('b')`."""
+    """Return the owner and the key of `a.b`, `a['b']` or `a.get('b')`."""
     match node:
         case nodes.Getattr(node=owner, attr=key):
             return owner, key
@@ -53,7 +53,7 @@ def member(node: nodes.Node) -> tuple[nodes.Node, str] | None:
 
 
 def variable(node: nodes.Node) -> str | None:
-    """The name that a node reads or sets, as in `text` or `state.text`."""
+    """Return the name that a node reads or sets, such as `text` or `state.text`."""
     match node:
         case nodes.Name(name=name):
             return name
@@ -66,7 +66,7 @@ def variable(node: nodes.Node) -> str | None:
 
 
 def bindings(target: nodes.Node, value: nodes.Node) -> Iterator[tuple[str, nodes.Node]]:
-    """Each name that an assignment sets, the members of a dict or a namespace among them."""
+    """Yield each name that an assignment sets, including the members of a dict or a namespace."""
     name = variable(target) or ""
     yield name, value
     match value:
@@ -84,14 +84,14 @@ def defaults(macro: nodes.Macro) -> dict[str, nodes.Node]:
 
 
 def arguments(macro: nodes.Macro, call: nodes.Call) -> dict[str, nodes.Node]:
-    """What one call gives for the parameters of a macro."""
+    """Return the arguments of one call of a macro, by parameter."""
     names = (parameter.name for parameter in macro.args)
     given: dict[str, nodes.Node] = dict(zip(names, call.args, strict=False))
     return given | {keyword.key: keyword.value for keyword in call.kwargs}
 
 
 def formatted_parts(node: nodes.Node) -> Sequence[nodes.Node] | None:
-    """The parts, in order, that `%`, `format` or `join` puts together."""
+    """Return the parts, in order, that `%`, `format` or `join` puts together."""
     match node:
         case (
             nodes.Mod(left=nodes.Const(value=str(form)), right=nodes.Tuple(items=values))

@@ -12,7 +12,7 @@ from catalog.formats.wrong_content import refuse_wrong_content
 
 MAGIC = b"GGUF"
 INTEGER, FLOAT, STRING, _ARRAY = 5, 6, 8, 9
-# The struct code of each type of number. Strings and arrays have none.
+# These are the `struct` codes of GGUF's types of number. Strings and arrays have none.
 _NUMBER_CODES = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
 _TYPE_NAMES = (
     *("u8", "i8", "u16", "i16", "u32", "i32", "f32", "bool", "string", "array"),
@@ -21,7 +21,7 @@ _TYPE_NAMES = (
 _LENGTH_BYTES = 8
 _MOST_DIMENSIONS = 8
 _USUAL_ALIGNMENT = 32
-# By how many numbers a block holds, then by ggml's type of tensor: the bytes that a block takes.
+# Each row has how many numbers a block holds, then the bytes that it takes for each ggml type.
 _BLOCK_BYTES = (
     (1, {0: 4, 1: 2, 24: 1, 25: 2, 26: 4, 27: 8, 28: 8, 30: 2}),
     (32, {2: 18, 3: 20, 6: 22, 7: 24, 8: 34, 20: 18, 39: 17}),
@@ -34,7 +34,7 @@ _BLOCKS = {kind: (block, size) for block, sizes in _BLOCK_BYTES for kind, size i
 
 
 class Array(NamedTuple):
-    """Where an array of strings or numbers lies. It is decoded only on demand."""
+    """The position of an array of strings or numbers, which is decoded only on demand."""
 
     item_type: int
     length: int
@@ -59,11 +59,11 @@ class Header:
             self._pair()
         self._data_bytes = 0
         self.shapes = dict(self._tensor() for _ in range(tensor_count))
-        """Rows first."""
+        """The shape of each tensor, rows first."""
 
     @property
     def end(self) -> int:
-        """Where the last tensor ends. One of an unfamiliar type is taken to end where it starts."""
+        """The offset at which the last tensor ends. A tensor of an unknown type counts as empty."""
         alignment = self.values.get("general.alignment")
         if type(alignment) is not int or alignment <= 0:
             alignment = _USUAL_ALIGNMENT
@@ -107,7 +107,7 @@ class Header:
                 )
 
     def _skip(self, length: int) -> int:
-        """Move past so many bytes, and say where they start."""
+        """Move past `length` bytes, and return the offset at which they start."""
         self._reach(self._at + length)
         self._at += length
         return self._at - length

@@ -1,4 +1,7 @@
-"""A JSON object from token to id, which a folder often has in two files, indented differently."""
+"""Reads a JSON object from token to id.
+
+A folder often has the same map in two files, indented differently, so it is cached in compact form.
+"""
 
 from functools import partial
 from typing import Annotated
@@ -17,7 +20,7 @@ _Id = Annotated[int, msgspec.Meta(ge=0, le=limits.HIGHEST_ID)]
 
 
 def read_id_map(raw: RawBytes, cache: DecodeCache, repairs: Repairs) -> Vocabulary | None:
-    """None unless it has the usual shape, in which every value is a sound id."""
+    """Return the vocabulary, or None unless the JSON is an object that holds only valid ids."""
     compact = msgspec.json.format(raw, indent=-1)
     return decode_once(cache, "id map", [compact], partial(_decode, compact), repairs).vocabulary
 

@@ -9,7 +9,8 @@ from catalog.core.repairs import Repair, Repairs
 from catalog.core.vocabulary import Vocabulary
 
 NORMAL, UNKNOWN, CONTROL, USER_DEFINED, UNUSED, BYTE = range(1, 7)
-# Moves a score that lies halfway between two 32-bit floats to one side, whatever its last digit.
+# This factor moves a score that lies halfway between two 32-bit floats to one side, whatever its
+# last digit.
 _NUDGE = 1 + 2**-40
 
 
@@ -29,6 +30,6 @@ def vocabulary_of(pieces: Sequence[bytes], repairs: Repairs) -> Vocabulary:
 
 
 def scores_digest(scores: Iterable[float]) -> str:
-    """By value in 32 bits, as SentencePiece has them: `tokenizers` alters last digits on saving."""
+    """Digest the scores as 32-bit floats, since `tokenizers` alters last digits on saving."""
     # Adding zero makes -0.0 into 0.0.
     return xxh3_64_hexdigest(array("f", [score * _NUDGE + 0.0 for score in scores]).tobytes())

@@ -6,8 +6,8 @@ from google.protobuf import descriptor_pool, message_factory
 from google.protobuf.descriptor_pb2 import FieldDescriptorProto as Field
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-# By number, each field's name and its default, which gives its type too. Text is taken as bytes,
-# because it may not be UTF-8.
+# Each field number has the field's name and its default, which also gives its type. Text is read as
+# bytes, because it may not be UTF-8.
 _MESSAGES: dict[str, dict[int, tuple[str, Any]]] = {
     "pieces": {1: ("text", b""), 2: ("score", 0.0), 3: ("type", 1)},
     "trainer_spec": {
@@ -32,7 +32,7 @@ _MESSAGES: dict[str, dict[int, tuple[str, Any]]] = {
         5: ("escape_whitespaces", True),
     },
 }
-# Fields that only training or decoding reads, by type. Declared, they do not count as unknown.
+# Only training or decoding reads these fields. They are declared so as not to count as unknown.
 _UNUSED: dict[str, dict[type, tuple[int, ...]]] = {
     "model": {bytes: (4, 5)},
     "trainer_spec": {
@@ -68,7 +68,8 @@ def _model_class() -> Any:
         for kind, numbers in _UNUSED.get(message.name, {}).items():
             for number in numbers:
                 message.field.add(name=f"unused_{number}", number=number, type=_TYPES[kind])
-    # In a pool of its own it cannot clash with the schemas of sentencepiece or transformers.
+    # A pool of its own keeps this schema from clashing with those of sentencepiece and
+    # transformers.
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
     return message_factory.GetMessageClass(pool.FindMessageTypeByName("model"))

@@ -62,7 +62,7 @@ def _decode(raw: RawBytes, cache: DecodeCache, repairs: Repairs) -> Parsed:
     else:
         check_tokens(len(pieces))
         vocabulary = Vocabulary.from_list([piece.text for piece in pieces])
-    # Releases of the library write other settings beside the same merges.
+    # The merges are cached apart, because releases of the library write other settings beside them.
     decode = partial(_decode_merges, raw_merges)
     merges = decode_once(cache, "tokenizer.json merges", [raw_merges], decode, repairs).merges
     algorithm = _algorithm(settings, has_merges=merges is not None, is_list=pieces is not None)
@@ -70,7 +70,7 @@ def _decode(raw: RawBytes, cache: DecodeCache, repairs: Repairs) -> Parsed:
 
 
 def _scores(pieces: Sequence[Any]) -> str:
-    """One for each entry, repeated pieces included: the lowest of all prices the unknown token."""
+    """Digest every score, even a repeated piece's, since the lowest sets the unknown token's."""
     scores = [piece.score for piece in pieces]
     try:
         return scores_digest(map(float, scores))

@@ -1,4 +1,4 @@
-"""A module for each engine. Only its `load` and `version` import the engine, and in a worker."""
+"""One module for each engine. Only `load` and `version` import the engine, and only in a worker."""
 
 from collections.abc import Mapping
 from typing import Protocol
@@ -11,7 +11,7 @@ from catalog.records import EngineName
 
 class Engine(Protocol):
     def why_missing(self) -> str | None:
-        """How to install it, unless it is installed."""
+        """Return how to install the engine, or None if it is installed."""
 
     def version(self) -> str | None: ...
 

@@ -45,7 +45,7 @@ def load(what: Load) -> Loaded:
             what.path, trust_remote_code=False, local_files_only=True
         )
     except ValueError as error:
-        # Its advice is to install these two, even when they are installed.
+        # The error advises installing these two packages, even when they are installed.
         if _FOUND_NO_FILE in str(error) and all(map(find_spec, ("sentencepiece", "tiktoken"))):
             raise CannotSplit("transformers finds no vocabulary file that it can read") from error
         raise

@@ -1,4 +1,4 @@
-"""llama.cpp's library. Its program would load the file again for each text."""
+"""Calls llama.cpp as a library, because its program would load the file again for each text."""
 
 import ctypes
 import os
@@ -84,7 +84,7 @@ def _library() -> ctypes.CDLL:
 
 
 def version() -> str | None:
-    """The commit that it was built from. The library does not know its build number."""
+    """Return the commit that the library was built from. It does not know its build number."""
     if commit := getattr(_library(), "ggml_commit", None):
         commit.restype = c_char_p
         return str(commit().decode())

@@ -1,4 +1,4 @@
-"""What every engine makes of a model."""
+"""The interface that every engine gives to a tokenizer that it has loaded."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 class Loaded(NamedTuple):
     encode: Callable[[Sequence[str], bool], Sequence[Sequence[int]]]
-    """The ids of each text, with or without special tokens. Nothing is cut or padded."""
+    """Returns the ids of each text, with or without special tokens. Nothing is cut or padded."""
     token: Callable[[int], str]
-    """As the vocabulary spells it."""
+    """Returns an id's token, as the vocabulary spells it."""
     piece: Callable[[int], bytes]
-    """The bytes that it stands for."""
+    """Returns the bytes that an id stands for."""
     unknown_ids: frozenset[int]

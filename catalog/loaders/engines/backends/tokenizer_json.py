@@ -23,7 +23,7 @@ def load(what: Load) -> Loaded:
     from tokenizers import Tokenizer
 
     saved: Any = Tokenizer.from_file(what.path)
-    # In version 1, what encodes is made from what was loaded.
+    # Version 1 of the library must compile a loaded tokenizer before it can encode.
     if hasattr(saved, "compile"):
         saved.truncation = saved.padding = None
         tokenizer = saved.compile()
@@ -46,11 +46,11 @@ def load(what: Load) -> Loaded:
 
 
 def unknown_ids(saved: Any, id_of: Callable[[str], int | None]) -> frozenset[int]:
-    """What a tokenizer's model gives for text that it has no token for."""
+    """Return the id that a tokenizer's model gives to text that it has no token for, if any."""
     if hasattr(saved.model, "unk_token"):
         model = {"unk_token": saved.model.unk_token}
     else:
-        # Some kinds of model tell only when they are saved.
+        # Some kinds of model show their unknown token only in their saved form.
         model = json.loads(saved.to_str())["model"]
     id_ = id_of(model["unk_token"]) if model.get("unk_token") else model.get("unk_id")
     return frozenset([id_] if isinstance(id_, int) else [])
