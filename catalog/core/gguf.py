@@ -25,8 +25,7 @@ class Gguf(Weights, frozen=True, kw_only=True):
 
     vocabulary: Vocabulary | None = None
     repeated_tokens: tuple[tuple[int, int], ...] = ()
-    """Pairs of ids whose tokens are equal, and not empty, up to the first NUL, where C ends them.
-    """
+    """Pairs of ids whose tokens are equal, and not empty, up to the first NUL."""
     merges: Merges | None = None
     scores: bytes = b""
     """A little-endian 32-bit float for each token."""
