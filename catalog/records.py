@@ -3,8 +3,9 @@
 Wherever a field is None, the fact is unknown or there is no such thing; it is never a guess.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from catalog.core import choices, tokenizer
 from catalog.core.choices import RoleSource, SharedBy
@@ -330,7 +331,7 @@ class Witness(_Shown):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Probing(_Shown):
-    """How far the search for a witness went. Texts that agree prove nothing of any other."""
+    """How far the search for a witness went. Texts that agree prove nothing about others."""
 
     tried: int
     agreed: int
@@ -338,6 +339,18 @@ class Probing(_Shown):
     engines: tuple[str, ...]
     """The engines that encoded with both models, each with its version."""
     problems: tuple[str, ...]
+
+
+class NotCompared(tuple[str, ...]):
+    """A phrase for each thing that a diff could not compare."""
+
+    includes_splitting: bool
+    """Whether one of those things is how the models split text."""
+
+    def __new__(cls, phrases: Iterable[str] = (), includes_splitting: bool = False) -> Self:
+        made = super().__new__(cls, phrases)
+        made.includes_splitting = includes_splitting
+        return made
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -354,7 +367,7 @@ class Diff(_Shown):
     runs: tuple[TokenRun, ...]
     changes: tuple[Change, ...]
     templates: tuple[TemplateDiff, ...]
-    not_compared: tuple[str, ...]
+    not_compared: NotCompared
     witness: Witness | None = None
     probing: Probing | None = None
     """None unless a witness was looked for."""
@@ -392,12 +405,12 @@ class Compat(_Shown):
     verdicts: tuple[Verdict, ...]
     first_differences: tuple[IdDifference, ...]
     witness: Witness | None = None
-    """Against `data`, whichever use was asked for."""
+    """A text that disproves the `data` use, whichever use was asked for."""
     probing: Probing | None = None
     """None unless a witness was looked for."""
 
     def __bool__(self) -> bool:
-        """True only for yes, so that `if catalog.compat(a, b)` means what it says."""
+        """Return True only for yes, so that `if catalog.compat(a, b)` means what it says."""
         return self.verdict == "yes"
 
 

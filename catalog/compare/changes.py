@@ -1,4 +1,4 @@
-"""What differs between two models besides their tokens' ids."""
+"""Compares what two models' files state, apart from their tokens' ids and chat templates."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,26 +6,24 @@ from itertools import product
 from typing import Any
 
 from catalog.compare.ids import Reflagged
-from catalog.compare.templates import unified_diff
 from catalog.core.model import Model
 from catalog.core.tokenizer import FLAGS, Tokenizer
+from catalog.loaders.configs.model_config import ID_SUFFIXES
+from catalog.loaders.encoding.settings import SAVING_KEYS
 from catalog.loaders.pipeline import Pipeline, truncation_of
-from catalog.records import Change, Section, TemplateDiff
+from catalog.records import Change, Section
 
 _PIPELINE_KEYS = ("normalizer", "pre_tokenizer", "post_processor", "decoder")
 _PIPELINE_FIELDS = ("algorithm", "lowercases", "adds_bos", "adds_eos", "padding_side")
 _SIZE_FIELDS = ("vocab_size", "embedding_rows")
-# Keys that another section reports, or that only say where and when a file was saved.
-_NOT_SETTINGS = {
+_IN_OTHER_SECTIONS = {
     *(*_PIPELINE_KEYS, "piece_normalizer", "role_to_token"),
     *("additional_special_tokens", "extra_special_tokens", "chat_template", "model_max_length"),
-    *("name_or_path", "_name_or_path", "special_tokens_map_file", "tokenizer_file"),
-    *("transformers_version", "is_local", "local_files_only"),
 }
 _FILE_OF_KIND = {"model_config": "config", "tokenizer_json": "tokenizer"}
 
 
-def changes(a: Model, b: Model, reflagged: Iterable[Reflagged]) -> Iterator[Change]:
+def stated_changes(a: Model, b: Model, reflagged: Iterable[Reflagged]) -> Iterator[Change]:
     first, second = a.tokenizer, b.tokenizer
     yield from _role_changes(first, second)
     yield from _flag_changes(first, second)
@@ -45,30 +43,6 @@ def changes(a: Model, b: Model, reflagged: Iterable[Reflagged]) -> Iterator[Chan
 
 def kinds_with_settings(model: Model) -> set[str]:
     return {file.kind for file in model.files if file.settings}
-
-
-def knows_its_templates(model: Model) -> bool:
-    """Whether a template that it seems to lack is surely not there."""
-    tokenizer = model.tokenizer
-    broken = {file.kind for file in model.files if file.problem}
-    if tokenizer.is_gguf:
-        return bool(tokenizer.templates) or "gguf" not in broken
-    if "chat_template" in broken:
-        return False
-    if tokenizer.templates:
-        # Jinja files replace the templates of tokenizer_config.json, which replace a processor's.
-        in_jinja = any(template.source.endswith(".jinja") for template in tokenizer.templates)
-        return in_jinja or "tokenizer_config" not in broken
-    # Whatever hides a role, such as custom code or a missing config, may hide a template too.
-    return not unknown_roles(tokenizer)
-
-
-def template_diffs(a: Tokenizer, b: Tokenizer) -> Iterator[TemplateDiff]:
-    in_a, in_b = ({t.name: t.text for t in tokenizer.templates} for tokenizer in (a, b))
-    for name in sorted(in_a.keys() | in_b.keys()):
-        old, new = (texts[name].split("\n") if name in texts else [] for texts in (in_a, in_b))
-        if old != new:
-            yield TemplateDiff(name, "\n".join(unified_diff(old, new)))
 
 
 def _differing(section: Section, a: Mapping[str, Any], b: Mapping[str, Any]) -> Iterator[Change]:
@@ -93,7 +67,7 @@ def unknown_roles(tokenizer: Tokenizer) -> set[str]:
 
 def _role_changes(a: Tokenizer, b: Tokenizer) -> Iterator[Change]:
     unknown = unknown_roles(a) | unknown_roles(b)
-    # Files that may name one role unseen may name any.
+    # A file that hides one role may hide others, so a role that is absent proves nothing.
     compare = _where_both_know if unknown else _differing
     for change in compare("roles", _roles(a), _roles(b)):
         if change.key not in unknown and not _only_an_id_is_unknown(change.a, change.b):
@@ -151,7 +125,7 @@ def _merge_changes(a: Tokenizer, b: Tokenizer) -> Iterator[Change]:
 
 
 def _values(model: Model) -> dict[str, dict[str, str]]:
-    """The JSON of each key, by kind of file, so that files saved under other names compare."""
+    """Return each key's JSON text by kind of file, so that a file's name does not matter."""
     by_kind: dict[str, dict[str, str]] = {}
     for file in model.files:
         if file.settings and not (
@@ -162,7 +136,7 @@ def _values(model: Model) -> dict[str, dict[str, str]]:
 
 
 def _saved(model: Model) -> tuple[dict[str, Any], Pipeline] | None:
-    """The keys of the tokenizer.json that is loaded, and its steps."""
+    """Return the keys and the steps of the tokenizer.json that is loaded, if there is one."""
     files = [file for file in model.files if file.kind == "tokenizer_json" and file.settings]
     if not files:
         return None
@@ -171,7 +145,7 @@ def _saved(model: Model) -> tuple[dict[str, Any], Pipeline] | None:
 
 
 def _stage_changes(a: Model, b: Model) -> Iterator[Change]:
-    """The stages as they are saved, unless that is all in which they differ."""
+    """Yield each saved stage whose effect differs, in the form in which it is saved."""
     if (first := _saved(a)) and (second := _saved(b)):
         for key in _PIPELINE_KEYS:
             if _effect(first[1], key) != _effect(second[1], key):
@@ -186,7 +160,7 @@ def _effect(pipeline: Pipeline, key: str) -> object:
 
 
 def _settings(a: Model, b: Model) -> list[dict[str, dict[str, str]]]:
-    """Less the keys of tokenizer.json that are only saved in another way."""
+    """Return both models' settings, without those of tokenizer.json that differ only in form."""
     sides = [_values(a), _values(b)]
     if (first := _saved(a)) and (second := _saved(b)):
         alike = ["version"]
@@ -213,7 +187,8 @@ def _setting_changes(a: Model, b: Model) -> Iterator[Change]:
 
 def _is_setting(key: str, value: str) -> bool:
     is_role = key.endswith("_token") and value not in ("true", "false")
-    return not (is_role or key in _NOT_SETTINGS or key.endswith(("_token_id", "chat_template")))
+    is_elsewhere = key in _IN_OTHER_SECTIONS or key.endswith((*ID_SUFFIXES, "chat_template"))
+    return not (is_role or is_elsewhere or key in SAVING_KEYS)
 
 
 def _declared(model: Model, kinds: set[str]) -> dict[str, Any]:

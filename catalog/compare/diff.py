@@ -1,53 +1,32 @@
-"""One report of everything that differs between two models, with its verdict."""
+"""Reports everything that differs between two models, with a verdict."""
 
 from collections.abc import Iterator
-from typing import get_args
+from itertools import chain, islice
+from typing import Literal
 
-from catalog.compare.changes import (
-    changes,
-    kinds_with_settings,
-    knows_its_templates,
-    template_diffs,
-    unknown_roles,
-)
-from catalog.compare.ids import IdComparison, compare_ids
-from catalog.compare.specs import Difference, SpecComparison, compare_specs
-from catalog.compare.token_runs import TokenChanges, token_changes
-from catalog.compare.tokens_by_id import TokensById
-from catalog.core.columns import specs_text
+from catalog.compare.changes import kinds_with_settings, unknown_roles
+from catalog.compare.ids import Moved, TokenChanges
+from catalog.compare.pair import ModelPair
+from catalog.compare.templates import knows_its_templates
 from catalog.core.file_kinds import FileKind, usual_name_of
 from catalog.core.model import NamedModel
 from catalog.core.text import counted
-from catalog.core.tokenizer import LOADERS, WRAPPING, Tokenizer
-from catalog.records import Change, Diff, DiffVerdict, Section
+from catalog.core.tokenizer import LOADERS
+from catalog.records import Diff, DiffVerdict, NotCompared, TokenRun
 
+_Kind = Literal["added", "removed", "renumbered"]
 _COMPARED_KINDS: tuple[FileKind, ...] = (
     "tokenizer_config",
     "tokenizer_json",
     "model_config",
     "generation_config",
 )
-SPLITTING = "how text is split"
 
 
 def diff(a: NamedModel, b: NamedModel, limit: int | None) -> Diff:
-    first, second = a.model.tokenizer, b.model.tokenizer
-    tokens = token_changes(first, second)
-    ids = compare_ids(TokensById.of(first), TokensById.of(second))
-    specs = compare_specs(specs_text(first), specs_text(second))
-    specs = specs.without_tokens(ids.own_added)
-    told = list(changes(a.model, b.model, ids.reflagged))
-    others = tuple(sorted([*told, *_spec_changes(specs, told)], key=_place))
-    gaps = [f"{SPLITTING}: {gap}" for gap in specs.gaps]
-    gaps += (f"one loader's ids, because {cause}" for cause in specs.one_sided)
-    both_know = knows_its_templates(a.model) and knows_its_templates(b.model)
-    templates = tuple(template_diffs(first, second)) if both_know else ()
-    sections = [*dict.fromkeys(change.section.replace("_", " ") for change in others)]
-    sections += ["chat templates"] if templates else []
-    complete = first.vocab_size is not None and second.vocab_size is not None
-    verdict, summary = _verdict(
-        tokens, complete, sections, specs, _same_but_unproved(first, second, ids)
-    )
+    pair = ModelPair(a.model, b.model)
+    tokens = pair.tokens
+    verdict, summary = _verdict(pair)
     if a.stale or b.stale:
         lost = f"a file of {'A' if a.stale else 'B'} has become unreadable"
         verdict, summary = "unknown", f"Unknown: {lost}. Below are its last good facts."
@@ -59,68 +38,72 @@ def diff(a: NamedModel, b: NamedModel, limit: int | None) -> Diff:
         added=len(tokens.added),
         removed=len(tokens.removed),
         renumbered=len(tokens.renumbered),
-        runs=tokens.runs(limit),
-        changes=others,
-        templates=templates,
-        not_compared=(*gaps, *_not_compared(a, b)),
+        runs=_first_runs(tokens, limit),
+        changes=pair.changes,
+        templates=pair.templates,
+        not_compared=NotCompared(_not_compared(pair), includes_splitting=bool(pair.specs.gaps)),
     )
 
 
-def _verdict(
-    tokens: TokenChanges,
-    complete: bool,
-    sections: list[str],
-    specs: SpecComparison,
-    doubt: str | None,
-) -> tuple[DiffVerdict, str]:
+def _verdict(pair: ModelPair) -> tuple[DiffVerdict, str]:
+    tokens = pair.tokens
     if tokens.renumbered:
         return "different-ids", f"Different ids: {counted(len(tokens.renumbered), 'token')} moved."
     if tokens.reuses_an_id():
         return "different-ids", "Different ids: some ids mean one token in A and another in B."
-    if not complete:
+    if not (pair.ids.a_complete and pair.ids.b_complete):
         return "unknown", "Unknown: no known id differs, but a vocabulary is missing."
     if tokens.added or tokens.removed:
         sides = (("A", tokens.removed), ("B", tokens.added))
         extra = [f"{side} has {counted(len(own), 'token')} more" for side, own in sides if own]
         return "extended", f"Same ids where both have a token; {' and '.join(extra)}."
+    sections = [*dict.fromkeys(change.section.replace("_", " ") for change in pair.changes)]
+    sections += ["chat templates"] if pair.templates else []
     if sections:
         return "same-ids", f"Same tokens and ids. They differ in {', '.join(sections)}."
-    if doubt := doubt or (specs.gaps and "how they split text could not be compared") or None:
+    if doubt := _why_not_identical(pair):
         return "same-ids", f"Same tokens and ids, but {doubt}."
-    loaders = ", ".join(loader for loader in specs.loaders if loader in LOADERS)
+    loaders = ", ".join(loader for loader in pair.specs.loaders if loader in LOADERS)
     return "identical", f"Identical in all that both have: no text gets other ids in {loaders}."
 
 
-def _same_but_unproved(a: Tokenizer, b: Tokenizer, ids: IdComparison) -> str | None:
-    """What no section reports, and yet may change the ids of a text."""
-    if ids.reflagged:
+def _why_not_identical(pair: ModelPair) -> str | None:
+    """Return what may give a text other ids although no section reports a difference."""
+    a, b = pair.a.tokenizer, pair.b.tokenizer
+    if pair.ids.reflagged:
         return "the flags of some tokens are known for only one"
     if a.is_gguf and b.is_gguf and a.vocabulary != b.vocabulary:
         return "they name their spare rows or spell some tokens differently"
-    return None
+    return "how they split text could not be compared" if pair.specs.gaps else None
 
 
-def _place(change: Change) -> int:
-    return get_args(Section).index(change.section)
+def _first_runs(tokens: TokenChanges, limit: int | None) -> tuple[TokenRun, ...]:
+    """Return at most `limit` runs of each kind."""
+    kinds: dict[_Kind, list[Moved]] = {
+        "added": tokens.added,
+        "removed": tokens.removed,
+        "renumbered": tokens.renumbered,
+    }
+    return tuple(chain.from_iterable(islice(_runs(*kind), limit) for kind in kinds.items()))
 
 
-def _spec_changes(specs: SpecComparison, told: list[Change]) -> Iterator[Change]:
-    """What the loaders do differently, but for what a saved stage or a setting already shows."""
-    shown = {change.key for change in told if change.section in ("pipeline", "settings")}
-    if not shown.isdisjoint(("post_processor", "adds_bos", "adds_eos")):
-        shown.add(WRAPPING)
-    by_key: dict[str, list[Difference]] = {}
-    for each in specs.differences:
-        if shown.isdisjoint((each.key, f"tokenizer.{each.key.partition('.')[0]}")):
-            by_key.setdefault(each.key, []).append(each)
-    for key, (first, *more) in by_key.items():
-        alike = [each.loader for each in (first, *more) if each[2:] == first[2:]]
-        where = "" if len(alike) == len(specs.loaders) else f" in {', '.join(alike)}"
-        yield Change("pipeline", key + where, first.a, first.b)
+def _runs(kind: _Kind, tokens: list[Moved]) -> Iterator[TokenRun]:
+    """Group tokens whose ids are consecutive in both models."""
+    start = 0
+    for end in range(1, len(tokens) + 1):
+        a_id, b_id, _ = tokens[start]
+        if end == len(tokens) or tokens[end][:2] != (a_id + end - start, b_id + end - start):
+            texts = tuple(token for _, _, token in tokens[start:end])
+            yield TokenRun(
+                kind, None if kind == "added" else a_id, None if kind == "removed" else b_id, texts
+            )
+            start = end
 
 
-def _not_compared(a: NamedModel, b: NamedModel) -> Iterator[str]:
-    sides = {"A": a.model, "B": b.model}
+def _not_compared(pair: ModelPair) -> Iterator[str]:
+    yield from (f"how text is split: {gap}" for gap in pair.specs.gaps)
+    yield from (f"one loader's ids, because {gap}" for gap in pair.specs.one_sided)
+    sides = {"A": pair.a, "B": pair.b}
     for side, model in sides.items():
         if model.tokenizer.vocab_size is None:
             why = model.tokenizer.why_incomplete
@@ -129,8 +112,8 @@ def _not_compared(a: NamedModel, b: NamedModel) -> Iterator[str]:
             yield f"the roles that are unknown for {side}: {', '.join(roles)}"
         if not knows_its_templates(model):
             yield f"chat templates, which are unknown for {side}"
-    if (a.model.tokenizer.merges is None) != (b.model.tokenizer.merges is None):
-        yield f"merges, which only {'A' if a.model.tokenizer.merges else 'B'} lists"
+    if (pair.a.tokenizer.merges is None) != (pair.b.tokenizer.merges is None):
+        yield f"merges, which only {'A' if pair.a.tokenizer.merges else 'B'} lists"
     kinds = {side: kinds_with_settings(model) for side, model in sides.items()}
     for side, other in ("AB", "BA"):
         if sides[side].tokenizer.embedding_rows and sides[other].tokenizer.embedding_rows is None:

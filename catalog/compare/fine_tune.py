@@ -6,19 +6,14 @@ from msgspec.structs import replace
 
 from catalog.checks.fine_tune import FineTune, IdChanges, PipelineChange, Side
 from catalog.checks.registry import run_base_checks
-from catalog.compare.changes import changes, knows_its_templates
-from catalog.compare.ids import IdComparison, compare_ids
-from catalog.compare.specs import SpecComparison, compare_specs
-from catalog.compare.token_runs import token_changes
-from catalog.compare.tokens_by_id import TokensById
-from catalog.core.columns import specs_text
+from catalog.compare.pair import ModelPair
 from catalog.core.model import Diagnostic, Model, NamedModel
 from catalog.core.tokenizer import Tokenizer
 from catalog.loaders.configs.adapter import Adapter
 
 
 def without_base(recorded: str, why: str) -> tuple[Diagnostic, ...]:
-    """The finding for an adapter whose base could not be had."""
+    """Return the finding for an adapter whose base could not be found or read."""
     empty = Side(Model(Tokenizer(), (), ()))
     return run_base_checks(
         FineTune(tuned=empty, base=empty, base_name=recorded, changes=IdChanges(), why_no_base=why)
@@ -30,33 +25,30 @@ def against_base(
 ) -> tuple[Diagnostic, ...]:
     vocabulary = base.model.tokenizer.vocabulary
     if model.tokenizer.vocabulary == vocabulary:
-        # The base's copy is unpacked already.
+        # Share the base's copy of the vocabulary, which is unpacked already.
         model = replace(model, tokenizer=replace(model.tokenizer, vocabulary=vocabulary))
-    tokens = TokensById.of(base.model.tokenizer), TokensById.of(model.tokenizer)
-    ids = compare_ids(*tokens)
-    texts = specs_text(base.model.tokenizer), specs_text(model.tokenizer)
-    specs = compare_specs(*texts)
-    pair = FineTune(
-        tuned=Side(model),
-        base=Side(base.model),
-        base_name=base.name,
-        changes=_id_changes(base.model.tokenizer, model.tokenizer, *tokens, ids),
-        pipeline_changes=tuple(_pipeline_changes(base.model, model, ids, specs)),
-        is_pipeline_compared=not specs.gaps,
-        are_templates_known=knows_its_templates(base.model) and knows_its_templates(model),
-        adapter=Adapter.of(model),
-        has_closed_weights=has_closed_weights,
+    pair = ModelPair(base.model, model)
+    return run_base_checks(
+        FineTune(
+            tuned=Side(model),
+            base=Side(base.model),
+            base_name=base.name,
+            changes=_id_changes(pair),
+            pipeline_changes=tuple(_pipeline_changes(pair)),
+            is_pipeline_compared=not pair.specs.gaps,
+            are_templates_known=pair.are_templates_known,
+            adapter=Adapter.of(model),
+            has_closed_weights=has_closed_weights,
+        )
     )
-    return run_base_checks(pair)
 
 
-def _id_changes(
-    base: Tokenizer, tuned: Tokenizer, before: TokensById, after: TokensById, ids: IdComparison
-) -> IdChanges:
-    # Most fine-tunes at most add tokens, and this shows it without a look at every token.
+def _id_changes(pair: ModelPair) -> IdChanges:
+    ids, (before, after) = pair.ids, pair.tokens_by_id
+    # Most fine-tunes only add tokens or have no vocabulary, and then no token need be looked up.
     if not (ids.clashing.count or ids.moved or (ids.only_a.count and after.complete)):
         return IdChanges()
-    changes = token_changes(base, tuned)
+    changes = pair.tokens
     lacking = {i: token for i, _, token in changes.removed if after.complete or after.token_at(i)}
     moved = {old for old, _, _ in changes.renumbered}
     for i, _, _ in changes.added:
@@ -68,21 +60,20 @@ def _id_changes(
     return IdChanges(changes.renumbered, gone)
 
 
-def _pipeline_changes(
-    base: Model, tuned: Model, ids: IdComparison, specs: SpecComparison
-) -> Iterator[PipelineChange]:
+def _pipeline_changes(pair: ModelPair) -> Iterator[PipelineChange]:
+    base, tuned = pair.a, pair.b
     # Without a vocabulary, a folder's steps are only those that its class would make up.
     if not (base.tokenizer.vocabulary and tuned.tokenizer.vocabulary):
         return
-    # A role makes its token special, and base-role-changed tells of the roles.
+    # A role makes its token special, and base-role-changed reports the roles.
     before, after = (
         {(role.role, role.token) for role in model.tokenizer.roles if role.role != "additional"}
         for model in (base, tuned)
     )
     by_role = {token for _, token in before ^ after if token}
-    for loader, key, old, new in specs.without_tokens(by_role | ids.own_added).differences:
+    for loader, key, old, new in pair.specs.without_tokens(by_role).differences:
         yield PipelineChange("step", key, old, new, loader)
-    for change in changes(base, tuned, ids.reflagged):
+    for change in pair.stated_changes:
         is_flag = change.section == "flags" and change.key not in by_role
         if is_flag or change.section in ("pipeline", "merges"):
             yield PipelineChange(change.section, change.key, change.a, change.b)

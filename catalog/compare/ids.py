@@ -1,7 +1,10 @@
-"""Do the same ids mean the same tokens in two models?"""
+"""Compares the tokens of two models.
 
-import re
-from collections.abc import Iterable, Set
+One pass finds the ids at which two vocabularies differ. `compare_ids` counts those ids, and
+`token_changes` looks up their tokens.
+"""
+
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
@@ -12,8 +15,12 @@ from catalog.core.spelling import CONTINUATION, SPACE_MARK
 from catalog.core.vocabulary import Vocabulary
 from catalog.records import IdDifference
 
-_FIRST = 8
-_FILLER_START = re.compile(rb"\[PAD\d")
+IDS_SHOWN = 8
+
+Moved = tuple[int, int, str]
+"""A token's id in A, its id in B, and the token. If only one model has it, the ids are equal."""
+# Three ordered sets of ids: those that clash, those that only A has, and those that only B has.
+_ByKind = tuple[dict[int, None], dict[int, None], dict[int, None]]
 
 
 class Reflagged(NamedTuple):
@@ -26,7 +33,7 @@ class Reflagged(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Ids:
-    """Some ids that differ in one way: how many, and the lowest of them."""
+    """The number of ids that differ in one way, and the lowest of them."""
 
     count: int
     first: tuple[IdDifference, ...]
@@ -35,14 +42,14 @@ class Ids:
 @dataclass(frozen=True, slots=True)
 class IdComparison:
     clashing: Ids
-    """Both use the id, for different tokens."""
+    """The ids that both models use, for different tokens."""
     only_a: Ids
     only_b: Ids
-    moved: tuple[str, int, int] | None
-    """A token with its id in A and in B, where these differ although no id clashes."""
+    moved: Moved | None
+    """The first token that has another id in B. It is only looked for if no id clashes."""
     reflagged: tuple[Reflagged, ...]
     own_added: Set[str]
-    """The added tokens that only one has."""
+    """The added tokens that only one model has."""
     a_complete: bool
     b_complete: bool
 
@@ -51,14 +58,22 @@ class IdComparison:
         return not (self.clashing.count or self.only_a.count or self.only_b.count)
 
 
+class TokenChanges(NamedTuple):
+    """The tokens that only B has, that only A has, and that have another id, in order of id."""
+
+    added: list[Moved]
+    removed: list[Moved]
+    renumbered: list[Moved]
+
+    def reuses_an_id(self) -> bool:
+        return not {i for i, _, _ in self.added}.isdisjoint(i for i, _, _ in self.removed)
+
+
 def may_agree(a: ComparableBase, b: ComparableBase) -> bool:
-    """A quick way to rule a vocabulary out: False only if some id surely clashes."""
+    """Return False if a look at the packed vocabularies is enough to show that an id clashes."""
     if a.tokens.packed_ids is not None or b.tokens.packed_ids is not None:
         return True
-    first, second = (
-        _FILLER_START.split(base.tokens.text, 1)[0] if base.is_gguf else base.tokens.text
-        for base in (a, b)
-    )
+    first, second = a.text_before_fillers(), b.text_before_fillers()
     if a.is_gguf or b.is_gguf:
         first, second = (
             text.replace(SPACE_MARK.encode(), b" ").replace(CONTINUATION.encode(), b"")
@@ -68,21 +83,20 @@ def may_agree(a: ComparableBase, b: ComparableBase) -> bool:
 
 
 def compare_ids(a: TokensById, b: TokensById) -> IdComparison:
-    """Costs only the added tokens once the two bases have been compared."""
+    """Compare by id. Once two base vocabularies have been compared, only added tokens take time."""
     overlaid = a.extra.keys() | b.extra.keys()
     differing = {i for i in overlaid if a.extra.get(i) != b.extra.get(i)}
     pairs = ((i, a.token_at(i), b.token_at(i)) for i in differing)
     by_kind = _sort_by_kind(pairs, a.base, b.base)
-    kinds, members = [], []
+    kinds = []
     for of_bases, of_added in zip(_compare_bases(a.base, b.base), by_kind, strict=True):
-        members.append(chain(of_added, (i for i in of_bases if i not in overlaid)))
         count = len(of_bases) - len(of_bases.keys() & overlaid) + len(of_added)
-        lowest = [*islice((i for i in of_bases if i not in overlaid), _FIRST), *of_added]
-        first = (IdDifference(i, _real(a, i), _real(b, i)) for i in sorted(lowest)[:_FIRST])
+        lowest = [*islice((i for i in of_bases if i not in overlaid), IDS_SHOWN), *of_added]
+        first = (_difference_at(i, a, b) for i in sorted(lowest)[:IDS_SHOWN])
         kinds.append(Ids(count, tuple(first)))
     clashing, only_a, only_b = kinds
     may_have_moved = only_a.count and only_b.count and not clashing.count
-    moved = _first_moved(a, members[1], b, members[2]) if may_have_moved else None
+    moved = next(iter(token_changes(a, b).renumbered), None) if may_have_moved else None
     reflagged, own = [], set[str]()
     for i in sorted({i for i, _ in a.added.items() ^ b.added.items()}):
         in_a, in_b = a.token_at(i), b.token_at(i)
@@ -95,21 +109,37 @@ def compare_ids(a: TokensById, b: TokensById) -> IdComparison:
     )
 
 
-def _real(tokens: TokensById, token_id: int) -> str | None:
-    token = tokens.token_at(token_id)
-    return None if tokens.base.is_filler(token) else token
+def _difference_at(token_id: int, a: TokensById, b: TokensById) -> IdDifference:
+    sides = ((side.base, side.token_at(token_id)) for side in (a, b))
+    return IdDifference(token_id, *(None if base.is_filler(t) else t for base, t in sides))
 
 
-def _first_moved(
-    a: TokensById, only_a: Iterable[int], b: TokensById, only_b: Iterable[int]
-) -> tuple[str, int, int] | None:
-    in_b = {b.token_at(i): i for i in only_b}
-    in_a = ((a.token_at(i), i) for i in sorted(only_a))
-    return next(((token, i, in_b[token]) for token, i in in_a if token and token in in_b), None)
+def token_changes(a: TokensById, b: TokensById) -> TokenChanges:
+    """Compare by token. Any token that changed has one of the ids at which the models differ."""
+    # Of two tokens with one id, the comparison by id sees only the last.
+    repeated = a.base.tokens.repeated_ids + b.base.tokens.repeated_ids
+    ids = set(chain(*_compare_bases(a.base, b.base), a.extra, b.extra, repeated))
+    in_a, in_b = a.tokens_with(ids), b.tokens_with(ids)
+    shared = ((i, in_b.get(token, i), token) for token, i in in_a.items())
+    renumbered = sorted(m for m in shared if m[0] != m[1] and not a.base.is_filler(m[2]))
+    return TokenChanges(_only_in(b, in_b, a, in_a), _only_in(a, in_a, b, in_b), renumbered)
 
 
-# Ordered sets of ids: those that clash, those that only A has, and those that only B has.
-_ByKind = tuple[dict[int, None], dict[int, None], dict[int, None]]
+def _only_in(
+    owner: TokensById, tokens: Mapping[str, int], other: TokensById, in_other: Mapping[str, int]
+) -> list[Moved]:
+    """Return those of the owner's tokens that the other model lacks."""
+    # A model without a vocabulary says nothing of ordinary tokens, and an empty one nothing at all.
+    if other.is_empty:
+        return []
+    if not other.has_vocabulary:
+        tokens = owner.listed
+    return sorted(
+        (i, i, token)
+        for token, i in tokens.items()
+        if token not in in_other and not owner.base.is_filler(token)
+        if not are_one_token(other.token_at(i), token, other.base, owner.base)
+    )
 
 
 def _sort_by_kind(

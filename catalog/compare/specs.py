@@ -1,8 +1,8 @@
-"""Do two models turn a text into ids in the same way, in each loader that takes both?"""
+"""Compares the encoding specs of two models, for each loader that takes both."""
 
 from collections.abc import Iterator, Mapping, Set
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
@@ -15,84 +15,123 @@ from catalog.core.tokenizer import (
     WRAPPING,
     EncodingSpec,
 )
+from catalog.loaders.encoding.settings import SPLITS_SPECIAL_TOKENS
 
 
 class Difference(NamedTuple):
+    """A key of one loader's spec, with its value in A and in B."""
+
     loader: str
     key: str
     a: Any
     b: Any
 
 
+class Gap(NamedTuple):
+    """Why a part of the specs could not be compared. `str` gives the reason in words."""
+
+    cause: Literal["not stored", "no shared loader", "unseen", "built differently", "one-sided"]
+    side: Literal["A", "B"] | None = None
+    """The model that the cause is about, or None for both."""
+    loader: str | None = None
+    unseen: str | None = None
+    """What the spec says that it leaves out."""
+
+    def __str__(self) -> str:
+        match self.cause:
+            case "not stored":
+                subject = f"{self.side} was" if self.side else "both were"
+                return f"{subject} stored by an earlier release: ingest again"
+            case "no shared loader":
+                return "no one loader takes both"
+            case "unseen":
+                return f"in {self.side}, {self.unseen}"
+            case "built differently":
+                return f"{self.loader} builds the two in different ways"
+            case "one-sided":
+                name = "the tokenizers library" if self.loader == TOKENIZERS else self.loader
+                return f"only {self.side} is known to load in {name}"
+
+
 class SpecComparison(NamedTuple):
-    """Only where both lists are empty is it proved that the two split every text alike."""
+    """Two models are proved to split every text alike only if there is no difference and no gap."""
 
     differences: tuple[Difference, ...] = ()
-    gaps: tuple[str, ...] = ()
-    """Why some of it could not be compared."""
+    gaps: tuple[Gap, ...] = ()
     loaders: tuple[str, ...] = ()
-    """Those that take both."""
-    one_sided: tuple[str, ...] = ()
-    """A clause for each loader that takes only one of them."""
+    """The loaders that take both models."""
+    one_sided: tuple[Gap, ...] = ()
+    """An entry for each loader that takes only one model. These do not stand in a proof's way."""
+    splits_special_tokens: bool = False
+    """Whether a loader is told to treat the special tokens in a text as ordinary text."""
 
     def without_tokens(self, tokens: Set[str]) -> "SpecComparison":
-        """Less what is said of some added tokens."""
+        """Return the comparison without what it says about these added tokens."""
         kept = []
         for each in self.differences:
             if each.key == ADDED:
-                a, b = ({t: v for t, v in side.items() if t not in tokens} for side in each[2:])
+                a, b = ({t: v for t, v in s.items() if t not in tokens} for s in (each.a, each.b))
                 each = each._replace(a=a, b=b)
             if each.a != each.b:
                 kept.append(each)
         return self._replace(differences=tuple(kept))
 
     def without_ends(self, a: tuple[Any, Any], b: tuple[Any, Any]) -> "SpecComparison":
-        """Less the differences that lie only in each model's bos and eos id round a text."""
+        """Return the comparison without any difference in only the bos and eos ids round a text.
+
+        `a` and `b` are each model's bos and eos id.
+        """
         kept = (
             each
             for each in self.differences
-            if each.key != WRAPPING or _inside(each.a, a) != _inside(each.b, b)
+            if each.key != WRAPPING or _without_ids(each.a, a) != _without_ids(each.b, b)
         )
         return self._replace(differences=tuple(kept))
 
 
-def _inside(wrapping: Any, ends: tuple[Any, Any]) -> Any:
+def _without_ids(wrapping: Any, ids: tuple[Any, Any]) -> Any:
     if isinstance(wrapping, str):
         return wrapping
-    return [[token_id for token_id in side if token_id not in ends] for side in wrapping]
+    return [[token_id for token_id in side if token_id not in ids] for side in wrapping]
 
 
 @lru_cache(maxsize=256)
-def decoded(specs: str) -> Mapping[str, EncodingSpec]:
+def _decoded(specs: str) -> Mapping[str, EncodingSpec]:
     return msgspec.json.decode(specs, type=dict[str, dict[str, Any]])
 
 
 @lru_cache(maxsize=1024)
 def compare_specs(a: str | None, b: str | None) -> SpecComparison:
-    """Each argument is a model's specs as they are stored."""
+    """Compare two models' specs, each given as the JSON text that the catalog stores."""
     if a is None or b is None:
-        old = "A was" if b else "B was" if a else "both were"
-        return SpecComparison(gaps=(f"{old} stored by an earlier release: ingest again",))
-    in_a, in_b = decoded(a), decoded(b)
-    loaders = tuple(loader for loader in in_a if loader in in_b)
+        return SpecComparison(gaps=(Gap("not stored", "A" if b else "B" if a else None),))
+    in_a, in_b = _decoded(a), _decoded(b)
+    if not (loaders := tuple(loader for loader in in_a if loader in in_b)):
+        return SpecComparison(gaps=(Gap("no shared loader"),))
     differences: list[Difference] = []
-    gaps = [] if loaders else ["no one loader takes both"]
+    gaps = []
     for loader in loaders:
         first, second = in_a[loader], in_b[loader]
-        gaps += (f"in {s}, {r[UNSEEN]}" for s, r in (("A", first), ("B", second)) if UNSEEN in r)
+        if UNSEEN in first:
+            gaps.append(Gap("unseen", "A", unseen=first[UNSEEN]))
+        if UNSEEN in second:
+            gaps.append(Gap("unseen", "B", unseen=second[UNSEEN]))
         if first.get(BUILT_FROM) == second.get(BUILT_FROM):
             differences += _differences(loader, first, second)
         else:
-            gaps.append(f"{loader} builds the two in different ways")
+            gaps.append(Gap("built differently", loader=loader))
     one_sided = tuple(
-        f"only {'A' if loader in in_a else 'B'} is known to load in {name}"
-        for loader, name in (
-            (TRANSFORMERS_4, TRANSFORMERS_4),
-            (TOKENIZERS, "the tokenizers library"),
-        )
-        if loaders and (loader in in_a) != (loader in in_b)
+        Gap("one-sided", "A" if loader in in_a else "B", loader)
+        for loader in (TRANSFORMERS_4, TOKENIZERS)
+        if (loader in in_a) != (loader in in_b)
     )
-    return SpecComparison(tuple(differences), tuple(dict.fromkeys(gaps)), loaders, one_sided)
+    return SpecComparison(
+        tuple(differences),
+        tuple(dict.fromkeys(gaps)),
+        loaders,
+        one_sided,
+        any(SPLITS_SPECIAL_TOKENS in spec for spec in (*in_a.values(), *in_b.values())),
+    )
 
 
 def _differences(loader: str, a: EncodingSpec, b: EncodingSpec) -> Iterator[Difference]:

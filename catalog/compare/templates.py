@@ -1,14 +1,43 @@
-"""A unified diff of two texts, in time that grows only with their length."""
+"""Compares chat templates line by line, in time that grows only with their length."""
 
 from collections.abc import Iterator
 from difflib import Match, SequenceMatcher
 
-# Longer than any template in use. Within it, the time grows with the square.
+from catalog.compare.changes import unknown_roles
+from catalog.core.model import Model
+from catalog.core.tokenizer import Tokenizer
+from catalog.records import TemplateDiff
+
+# difflib takes quadratic time, so it gets this many lines at once. No template in use has more.
 _WINDOW = 600
 
 
+def knows_its_templates(model: Model) -> bool:
+    """Return whether the model is sure to have no templates besides those that were read."""
+    tokenizer = model.tokenizer
+    broken = {file.kind for file in model.files if file.problem}
+    if tokenizer.is_gguf:
+        return bool(tokenizer.templates) or "gguf" not in broken
+    if "chat_template" in broken:
+        return False
+    if tokenizer.templates:
+        # Jinja files replace the templates of tokenizer_config.json, which replace a processor's.
+        in_jinja = any(template.source.endswith(".jinja") for template in tokenizer.templates)
+        return in_jinja or "tokenizer_config" not in broken
+    # Whatever hides a role, such as custom code or a missing config, may hide a template too.
+    return not unknown_roles(tokenizer)
+
+
+def template_diffs(a: Tokenizer, b: Tokenizer) -> Iterator[TemplateDiff]:
+    in_a, in_b = ({t.name: t.text for t in tokenizer.templates} for tokenizer in (a, b))
+    for name in sorted(in_a.keys() | in_b.keys()):
+        old, new = (texts[name].split("\n") if name in texts else [] for texts in (in_a, in_b))
+        if old != new:
+            yield TemplateDiff(name, "\n".join(unified_diff(old, new)))
+
+
 def unified_diff(old: list[str], new: list[str]) -> Iterator[str]:
-    """Lines that moved by more than a window show as removed and added."""
+    """Yield the lines of a diff. Lines that moved by more than a window are removed and added."""
     yield from ("--- A", "+++ B")
     for hunk in _Windowed(old, new).get_grouped_opcodes(1):
         first, last = hunk[0], hunk[-1]

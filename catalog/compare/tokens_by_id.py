@@ -1,8 +1,9 @@
 """A model's tokens in the form in which they are compared, whatever file they came from."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import NamedTuple, Self
 
@@ -10,15 +11,19 @@ from catalog.core.spelling import CONTINUATION, SPACE_MARK
 from catalog.core.tokenizer import FLAGS, Tokenizer
 from catalog.core.vocabulary import Vocabulary
 
-_FILLER = re.compile(r"\[PAD\d+]")
+# The converter to GGUF gives each spare embedding row such a name.
+_FILLER = r"\[PAD\d+]"
+_is_filler = re.compile(_FILLER).fullmatch
+_split_at_filler = re.compile(_FILLER.encode()).split
 _NO_VOCABULARY = Vocabulary.from_list([])
+_flags = attrgetter(*FLAGS)
 
 Flags = tuple[bool | None, ...]
-"""Those of FLAGS, in that order."""
+"""The values of an added token's flags, in the order of FLAGS."""
 
 
 class Listed(NamedTuple):
-    """What the comparison needs of a listed token."""
+    """The part of a listed token that is compared."""
 
     id: int
     token: str
@@ -27,7 +32,7 @@ class Listed(NamedTuple):
 
 
 class ComparableBase(NamedTuple):
-    """A base vocabulary, with a GGUF file's own spelling of WordPiece turned back."""
+    """A base vocabulary, with a GGUF file's spelling of WordPiece changed back to the usual one."""
 
     tokens: Vocabulary
     is_gguf: bool
@@ -41,11 +46,15 @@ class ComparableBase(NamedTuple):
         return cls(stored, is_gguf, False)
 
     def is_filler(self, token: str | None) -> bool:
-        """A GGUF file names each spare embedding row, but no model was trained on that token."""
-        return self.is_gguf and token is not None and _FILLER.fullmatch(token) is not None
+        """Return whether a token only names a spare embedding row of a GGUF file."""
+        return self.is_gguf and token is not None and _is_filler(token) is not None
 
-    def beyond(self, listed: Iterable[Listed]) -> dict[int, str]:
-        """The listed tokens that this lacks."""
+    def text_before_fillers(self) -> bytes:
+        """Return the packed tokens up to the first filler."""
+        return _split_at_filler(self.tokens.text, 1)[0] if self.is_gguf else self.tokens.text
+
+    def extra_tokens(self, listed: Iterable[Listed]) -> dict[int, str]:
+        """Return the listed tokens that this vocabulary lacks, by id."""
         base, end = self.tokens, self.tokens.end
         # The converter leaves a control token of WordPiece as it is, and marks any other.
         texts = ((i, t.removeprefix(SPACE_MARK) if self.is_respelt else t) for i, t, _ in listed)
@@ -61,10 +70,11 @@ def _as_wordpiece(token: str) -> str:
 def are_one_token(
     a: str | None, b: str | None, base_a: ComparableBase, base_b: ComparableBase
 ) -> bool:
-    """The converter to GGUF writes spaces for the marks of an added token that is not special."""
+    """Return whether two tokens are equal, or one is how a GGUF file spells the other."""
     if a is None or b is None or base_a.is_gguf == base_b.is_gguf:
         return a == b
     converted, source = (a, b) if base_a.is_gguf else (b, a)
+    # The converter writes spaces for the marks of an added token that is not special.
     return converted in (source, source.replace(SPACE_MARK, " "))
 
 
@@ -72,16 +82,29 @@ def are_one_token(
 class TokensById:
     base: ComparableBase
     extra: Mapping[int, str]
-    """The added tokens that the base does not have."""
+    """The added tokens that the base vocabulary does not have."""
     added: Mapping[int, Flags]
+    """The flags of every added token."""
     complete: bool
+    """Whether all of the model's tokens are known."""
+    listed: Mapping[str, int] = field(default_factory=dict)
+    """The id of each listed token. Unlike `extra`, this holds both of two tokens with one id."""
 
     @classmethod
     def of(cls, tokenizer: Tokenizer) -> Self:
         stored = tokenizer.vocabulary or _NO_VOCABULARY
         base = ComparableBase.of(stored, tokenizer.is_gguf, tokenizer.algorithm)
         listed = [Listed(t.id, t.token, _flags(t) if t.added else None) for t in tokenizer.listed]
-        return cls(base, base.beyond(listed), added_in(listed), tokenizer.vocab_size is not None)
+        extra, complete = base.extra_tokens(listed), tokenizer.vocab_size is not None
+        return cls(base, extra, flags_by_id(listed), complete, tokenizer.listed_ids())
+
+    @property
+    def has_vocabulary(self) -> bool:
+        return self.base.tokens is not _NO_VOCABULARY
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.base.tokens.size or self.extra)
 
     def token_at(self, token_id: int) -> str | None:
         if token_id in self.extra:
@@ -90,9 +113,20 @@ class TokensById:
         tokens = base.tokens_at(token_id) if token_id < base.end else None
         return tokens[-1] if tokens else None
 
+    def tokens_with(self, ids: Set[int]) -> dict[str, int]:
+        """Return every token that has one of the ids, with its id."""
+        base = self.base.tokens
+        start = bisect_left(base.ids, min(ids, default=base.end))
+        # Ids past the end of the base vocabulary, which are the usual case, leave it packed.
+        tail = zip(base.tokens[start:], base.ids[start:], strict=True) if start < base.size else ()
+        found = {token: i for token, i in tail if i in ids}
+        if self.base.is_respelt:
+            return {self.extra.get(i, token): i for token, i in found.items()}
+        found.update((token, i) for i, token in self.extra.items() if i in ids)
+        found.update((token, i) for token, i in self.listed.items() if i in ids)
+        return found
 
-_flags = attrgetter(*FLAGS)
 
-
-def added_in(listed: Iterable[Listed]) -> dict[int, Flags]:
+def flags_by_id(listed: Iterable[Listed]) -> dict[int, Flags]:
+    """Return the flags of those listed tokens that are added tokens."""
     return {token.id: token.flags for token in listed if token.flags}

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from catalog.compare.changes import changes, knows_its_templates, template_diffs
-from catalog.compare.token_runs import token_changes
+from catalog.compare.pair import ModelPair
 from catalog.core.candidate import SHORT_COMMIT
 from catalog.core.model import Model
 from catalog.core.text import counted, first_few, printable, visible
@@ -89,9 +88,10 @@ def _which_files(before: Version, after: Version) -> str:
 
 def _facts(connection: Connection, before: Version, after: Version) -> Iterator[str]:
     a, b = load_version(connection, before), load_version(connection, after)
-    found = list(changes(a, b, ()))
+    pair = ModelPair(a, b)
+    found = pair.stated_changes
     yield from _roles(a, b, [change for change in found if change.section == "roles"])
-    tokens = list(_tokens(a, b)) if before.token_set_id != after.token_set_id else []
+    tokens = list(_tokens(pair)) if before.token_set_id != after.token_set_id else []
     yield from tokens
     if flagged := sum(change.section == "flags" for change in found):
         yield f"flags of {counted(flagged, 'token')} changed"
@@ -101,8 +101,8 @@ def _facts(connection: Connection, before: Version, after: Version) -> Iterator[
     for change in found:
         if change.section not in described and not (tokens and change.key == "vocab_size"):
             yield _value_change(change.key.removeprefix("tokenizer_config."), change.a, change.b)
-    if knows_its_templates(a) and knows_its_templates(b):
-        yield from ["chat template changed"] * any(template_diffs(a.tokenizer, b.tokenizer))
+    if pair.templates:
+        yield "chat template changed"
 
 
 def _roles(a: Model, b: Model, found: list[Change]) -> Iterator[str]:
@@ -124,14 +124,13 @@ def _role(model: Model, name: str) -> tuple[int | str, str]:
     return role.status if role.id is None else role.id, token
 
 
-def _tokens(a: Model, b: Model) -> Iterator[str]:
-    was_whole, is_whole = (model.tokenizer.vocab_size is not None for model in (a, b))
+def _tokens(pair: ModelPair) -> Iterator[str]:
+    was_whole, is_whole = pair.ids.a_complete, pair.ids.b_complete
     if was_whole != is_whole:
         yield f"its tokens are {'now' if is_whole else 'no longer'} all known"
         return
-    tokens = token_changes(a.tokenizer, b.tokenizer)
     for verb in "added", "removed", "renumbered":
-        if moved := getattr(tokens, verb):
+        if moved := getattr(pair.tokens, verb):
             yield f"{counted(len(moved), 'token')} {verb}"
 
 

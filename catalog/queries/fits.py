@@ -1,4 +1,4 @@
-"""Which models in the catalog fit this one?"""
+"""Finds the models in the catalog that fit a given model for a use, without loading them."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Text, case, func, null, select
 
 from catalog.compare.ids import IdComparison, compare_ids, may_agree
-from catalog.compare.tokens_by_id import ComparableBase, Flags, Listed, TokensById, added_in
+from catalog.compare.tokens_by_id import ComparableBase, Flags, Listed, TokensById, flags_by_id
 from catalog.compare.uses.network import KIND_KEYS, SIZE_KEYS, Network, describing_kind, network_in
 from catalog.compare.uses.traits import TRAIT_COLUMNS, Traits
 from catalog.compare.uses.verdicts import judge
@@ -35,7 +35,7 @@ from catalog.results import Listing
 _Kind = tuple[str, bool, str | None]
 """A vocabulary's fingerprint, whether it is a GGUF file's, and its algorithm."""
 _DESCRIBING_KIND = case((model.c.is_gguf, describing_kind(True)), else_=describing_kind(False))
-# The settings of the file that `network_of` reads.
+# This selects the settings of the file that `network_of` reads.
 _NETWORK_SET = (
     select(model_file.c.setting_set_id)
     .where(model_file.c.model_id == model.c.id, model_file.c.kind == _DESCRIBING_KIND)
@@ -53,8 +53,8 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
     own_ids, own_traits = TokensById.of(tokenizer), Traits.of(own)
     related = _related_vocabularies(connection, own_ids.base)
     fingerprints = {kind[0] for kind in related}
-    hopeful = (among(model.c.vocabulary, fingerprints), model.c.vocab_size.is_not(None), others)
-    sets = select(model.c.token_set_id).where(*hopeful)
+    candidates = (among(model.c.vocabulary, fingerprints), model.c.vocab_size.is_not(None), others)
+    sets = select(model.c.token_set_id).where(*candidates)
     links = select(token_set_list.c.set_id, token_set_list.c.list_id).join(token_list)
     lists_by_set = grouped(
         connection, links.where(~token_list.c.is_base, token_set_list.c.set_id.in_(sets))
@@ -65,10 +65,10 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
 
     @cache
     def of_list(base: ComparableBase, list_id: int) -> tuple[dict[int, str], dict[int, Flags]]:
-        return base.beyond(entries[list_id]), added_in(entries[list_id])
+        return base.extra_tokens(entries[list_id]), flags_by_id(entries[list_id])
 
     @cache
-    def ids_against(base: ComparableBase, set_id: int) -> IdComparison:
+    def compared_ids(base: ComparableBase, set_id: int) -> IdComparison:
         extra: dict[int, str] = {}
         added: dict[int, Flags] = {}
         for list_id in lists_by_set[set_id]:
@@ -78,7 +78,7 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
         return compare_ids(own_ids, TokensById(base, extra, added, complete=True))
 
     needs_networks = use != "data"
-    networks = _networks(connection, use, hopeful) if needs_networks else {}
+    networks = _networks(connection, use, candidates) if needs_networks else {}
     undescribed = Network()
 
     @cache
@@ -92,7 +92,7 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
     ) -> Verdict | None:
         traits = Traits(spelling, specs_at(specs_id), network, *columns)
         base = related.get((fingerprint, traits.is_gguf, traits.algorithm))
-        return base and judge(use, ids_against(base, set_id), own_traits, traits)
+        return base and judge(use, compared_ids(base, set_id), own_traits, traits)
 
     query = select(
         model.c.name,
@@ -104,7 +104,7 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
     )
     query = query.add_columns(*(model.c[column] for column in TRAIT_COLUMNS)).join(token_set)
     fitting, unknown = [], count_incomplete(connection, others)
-    for row in plain_rows(connection, query.where(*hopeful)):
+    for row in plain_rows(connection, query.where(*candidates)):
         if (verdict := verdict_on(networks.get(row[1], undescribed), *row[2:])) is None:
             continue
         unknown += verdict.verdict == "unknown"
@@ -118,7 +118,7 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
 def _networks(
     connection: Connection, use: Use, models: Sequence[ColumnElement[bool]]
 ) -> dict[int, Network]:
-    """By setting set, what `use` needs to know about the networks of some models.
+    """Return what `use` needs to know about the networks of some models, by setting set.
 
     Each model may have a config of its own, but few differ in the keys that matter. SQLite joins
     those keys into one JSON text, so that each distinct text is parsed only once.
@@ -149,7 +149,7 @@ def _networks(
 def _related_vocabularies(
     connection: Connection, own: ComparableBase
 ) -> dict[_Kind, ComparableBase]:
-    """Those that no quick look rules out."""
+    """Return the stored vocabularies that `may_agree` does not rule out."""
     users = select(model.c.is_gguf, model.c.algorithm).distinct()
     related = {}
     for row in plain_rows(connection, VOCABULARIES.where(VOCABULARY_IS_USED)):

@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import TypeVar
 
+from catalog.compare.pair import ModelPair
 from catalog.compare.probing.engine_pairs import engine_pairs
-from catalog.compare.probing.lines import lines_of
 from catalog.compare.probing.probes import probes
 from catalog.compare.probing.search import Search
 from catalog.compare.probing.verdicts import bears_on_data, probed_compat, probed_diff
-from catalog.compare.token_runs import token_changes
 from catalog.core.model import NamedModel
+from catalog.loaders.engines.passages import read_text, text_files
 from catalog.loaders.engines.splitter import Splitter
 from catalog.queries.catalog_file import CatalogFile
 from catalog.queries.splittable import one_to_split
@@ -18,6 +19,8 @@ from catalog.queries.targets.paths import Target
 from catalog.records import Compat, Diff
 
 Found = TypeVar("Found", Diff, Compat)
+_PASSAGES_IN_A_BATCH = 16
+_LONGEST_LINE = 2**18
 
 
 def probed(
@@ -29,15 +32,36 @@ def probed(
     with_probes: bool,
     file: Target | None,
 ) -> Found:
-    """`models` are what the two `targets` stand for. The file's lines come before our probes."""
-    a, b = (named.model.tokenizer for named in models)
-    tokens = token_changes(a, b)
+    """Return `found` with the result of trying the file's lines and then the built-in probes.
+
+    `models` are the two `targets`, already loaded.
+    """
+    pair = ModelPair(*(named.model for named in models))
 
     def batches() -> Iterator[list[str]]:
-        yield from () if file is None else lines_of(os.fspath(file))
-        yield from probes(a, b, tokens) if with_probes else ()
+        yield from () if file is None else _lines_of(os.fspath(file))
+        yield from probes(pair) if with_probes else ()
 
-    pairs = engine_pairs(splitter, *(one_to_split(catalog, target) for target in targets))
+    engines = engine_pairs(splitter, *(one_to_split(catalog, target) for target in targets))
     if isinstance(found, Diff):
-        return probed_diff(found, *Search(pairs, lambda _: True).run(batches()))
-    return probed_compat(found, *Search(pairs, bears_on_data(a, b, tokens)).run(batches()))
+        return probed_diff(found, *Search(engines, lambda _: True).run(batches()))
+    return probed_compat(found, *Search(engines, bears_on_data(pair)).run(batches()))
+
+
+def _lines_of(path: str) -> Iterator[list[str]]:
+    """Yield a file's non-empty lines in batches, so that a large file need not fit in memory.
+
+    A very long line comes in parts.
+    """
+    with text_files([path]) as (file,):
+        passages, unfinished = read_text(file), ""
+        while text := "".join(islice(passages, _PASSAGES_IN_A_BATCH)):
+            *lines, unfinished = (unfinished + text).split("\n")
+            if len(unfinished) > _LONGEST_LINE:
+                lines, unfinished = [*lines, unfinished], ""
+            yield _tidied(lines)
+        yield _tidied([unfinished])
+
+
+def _tidied(lines: list[str]) -> list[str]:
+    return list(filter(None, (line.removesuffix("\r") for line in lines)))

@@ -16,15 +16,16 @@ _LONGEST_QUOTE = 30
 
 
 class Trial(NamedTuple):
-    """What a pair of engines made of some texts."""
+    """The result of encoding some texts with a pair of engines."""
 
     engines: Sequence[str] = ()
-    """With their versions. There are none if a model gave no answer at all."""
+    """The engines' names and versions, or nothing if a model gave no answer at all."""
     same: frozenset[str] = frozenset()
+    """The texts that got the same ids."""
     witnesses: Sequence[Witness] = ()
-    """In the order of the texts."""
+    """The texts that got other ids, in the order in which they were given."""
     problems: Sequence[tuple[str, str]] = ()
-    """Each with a key that is the same for the same cause."""
+    """Each problem's cause and message. A search reports each cause once."""
 
 
 class EnginePair(NamedTuple):
@@ -66,7 +67,10 @@ class EnginePair(NamedTuple):
 
 
 def engine_pairs(splitter: Splitter, a: Splittable, b: Splittable) -> list[EnginePair]:
-    """No loader takes both a GGUF file and a folder, so there each is held against the other's."""
+    """Pair each engine with itself, or llama.cpp with each engine of a folder.
+
+    No engine takes both a GGUF file and a folder.
+    """
     choices = product(engines_for(a, "all"), engines_for(b, "all"))
     pairs = [EnginePair(splitter, a, b, *by) for by in choices if len(set(by) - {"llama.cpp"}) < 2]
     if all(missing := [pair.why_missing() for pair in pairs]):

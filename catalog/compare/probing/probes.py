@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+from catalog.compare.ids import TokenChanges
+from catalog.compare.pair import ModelPair
 from catalog.compare.probing.usual import RARE, USUAL, changeable_characters
-from catalog.compare.specs import compare_specs
-from catalog.compare.token_runs import TokenChanges
-from catalog.core.columns import specs_text
+from catalog.compare.specs import Difference
 from catalog.core.spelling import decode
 from catalog.core.tokenizer import Tokenizer
 
@@ -18,25 +18,26 @@ _WORDS_IN_A_TEXT = 12
 _PATTERN_SYNTAX = re.compile(r"\\p\{\w+\}|\\[a-zA-Z]|\(\?\w*[:!=]|[\\|()\[\]{}?*+^$]")
 
 
-def probes(a: Tokenizer, b: Tokenizer, tokens: TokenChanges) -> Iterator[list[str]]:
-    """In batches, the likeliest first. A later one is only made if it is asked for."""
+def probes(pair: ModelPair) -> Iterator[list[str]]:
+    """Yield batches of texts, those most likely to hold a witness first."""
+    a, b, tokens = pair.a.tokenizer, pair.b.tokenizer, pair.tokens
     drawn = chain(
         _around_added_tokens(a, b),
         _from_changed_tokens(a, b, tokens),
         _from_merges(a, b),
-        _from_specs(a, b),
+        _from_specs(pair.specs.differences),
     )
     yield list(dict.fromkeys(chain(USUAL, drawn)))
     own = {token for *_, token in (*tokens.added, *tokens.removed)}
     sweep = chain(_packed(changeable_characters()), _whole_vocabulary(a, own))
     while batch := list(islice(sweep, _TEXTS_IN_A_BATCH)):
         yield batch
-    # Last and apart, since a text that crashes an engine takes its batch with it.
+    # These come last and alone, since a text that crashes an engine takes its batch with it.
     yield list(RARE)
 
 
 def _around(text: str) -> tuple[str, ...]:
-    """Where stripping, word boundaries, case and a prefix space each make a difference."""
+    """Put a text where stripping, word boundaries, case and a prefix space each matter."""
     return text, f"a {text} b", f"a{text}b", f"a  {text}\n b", text * 2, text.swapcase()
 
 
@@ -75,9 +76,8 @@ def _from_merges(a: Tokenizer, b: Tokenizer) -> Iterator[str]:
         yield from _in_words(decode(rule.replace(" ", "", 1), a.spelling))
 
 
-def _from_specs(a: Tokenizer, b: Tokenizer) -> Iterator[str]:
-    """A text in a step may be a pattern or a token, and a number a limit on a word or a text."""
-    differences = compare_specs(specs_text(a), specs_text(b)).differences
+def _from_specs(differences: Iterable[Difference]) -> Iterator[str]:
+    """Try each string in the differing steps as a pattern or token, and each number as a limit."""
     values = dict.fromkeys(_leaves([[each.a, each.b] for each in differences]))
     for value in islice(values, _MOST_OF_A_KIND):
         if isinstance(value, str):
@@ -97,7 +97,7 @@ def _leaves(value: object) -> Iterator[str | int]:
 
 
 def _whole_vocabulary(tokenizer: Tokenizer, left_out: set[str]) -> Iterator[str]:
-    """A score, the rank of a merge or a boundary between words matters where a token spans it."""
+    """Yield the text of every token, which shows a changed score, merge rank or word boundary."""
     tokens = tokenizer.vocabulary.tokens if tokenizer.vocabulary else []
     texts = [decode(token, tokenizer.spelling) for token in tokens if token not in left_out]
     yield from _packed(texts, between="\n")

@@ -1,17 +1,20 @@
 """Tries texts on two models until one shows a difference, and shortens that one."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
 
 from catalog.compare.probing.engine_pairs import EnginePair, Trial
-from catalog.compare.probing.shrinking import parts_of
 from catalog.records import Probing, Witness
 
-# What is put round a text is the same for all, so a few tell.
+# Every text gets the same special tokens round it, so a few texts are enough to compare those.
 _TRIED_WITH_SPECIAL = 8
+_MOST_CUTS, _FEWEST_CUTS = 48, 4
+# This bounds a text's length times the square of its cuts. Its parts add up to a sixth of that.
+_SHRINKING_WORK = 400_000
 
 
 class Search:
-    """`counts` says whether a difference is one that the question is about."""
+    """One search for a witness. `counts` says whether a difference matters to the question."""
 
     def __init__(self, pairs: Sequence[EnginePair], counts: Callable[[Witness], bool]) -> None:
         self._pairs = list(pairs)
@@ -52,8 +55,24 @@ class Search:
         return next(filter(self._counts, trial.witnesses), None)
 
     def _shrunk(self, witness: Witness, pair: EnginePair) -> Witness:
-        while parts := parts_of(witness.text):
+        while parts := _parts_of(witness.text):
             if (shorter := self._first(pair.trial(parts, witness.special))) is None:
                 break
             witness = shorter
         return witness
+
+
+def _parts_of(text: str) -> list[str]:
+    """Return the shorter texts to try in place of a witness, the shortest first.
+
+    None is empty, and a long text is cut only in some places.
+    """
+    if len(text) < 2:
+        return []
+    affordable = int((_SHRINKING_WORK / len(text)) ** 0.5)
+    count = min(len(text), _MOST_CUTS, max(_FEWEST_CUTS, affordable))
+    cuts = [len(text) * number // count for number in range(count + 1)]
+    parts = dict.fromkeys(text[start:end] for start, end in combinations(cuts, 2))
+    del parts[text]
+    # A visible text makes a clearer witness than bare spaces do.
+    return sorted(parts, key=lambda part: (part.isspace() and not text.isspace(), len(part)))

@@ -1,4 +1,4 @@
-"""Texts that break tokenizers in practice. The commonest come first, as they convince most."""
+"""Texts that break tokenizers in practice. Everyday ones come first, as the best witnesses."""
 
 import unicodedata
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ USUAL = (
 
 
 def changeable_characters() -> Iterator[str]:
-    """Those that some normal form or lowercasing rewrites, but for Hangul's 11,172 syllables."""
+    """Yield the characters that a normal form or lowercasing rewrites, except Hangul syllables."""
     for character in map(chr, (*range(0x80, 0xAC00), *range(0xF900, 0x10000))):
         if unicodedata.normalize("NFKD", character).lower() != character:
             yield character

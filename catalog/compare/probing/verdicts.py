@@ -1,18 +1,21 @@
-"""What a witness means for the verdicts of `diff` and `compat`. Finding none changes nothing."""
+"""Corrects the verdicts of `diff` and `compat` for a witness. Finding none changes no verdict."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
-from catalog.compare.token_runs import TokenChanges
+from catalog.compare.pair import ModelPair
 from catalog.core.text import visible
-from catalog.core.tokenizer import Tokenizer
 from catalog.records import Compat, Diff, Probing, Verdict, Witness
 
 _LONGEST_QUOTE = 40
 
 
-def bears_on_data(a: Tokenizer, b: Tokenizer, tokens: TokenChanges) -> Callable[[Witness], bool]:
-    """`data` promises nothing of a text with a token that only one has, nor of bos and eos."""
+def bears_on_data(pair: ModelPair) -> Callable[[Witness], bool]:
+    """Return a test of whether a witness disproves the `data` use.
+
+    That use promises nothing about bos and eos, or about a token that only one model has.
+    """
+    a, b, tokens = pair.a.tokenizer, pair.b.tokenizer, pair.tokens
     only_a, only_b = ({i for i, *_ in own} for own in (tokens.removed, tokens.added))
     own_tokens = [token for *_, token in (*tokens.removed, *tokens.added) if token]
     ends = {role.id for role in (*a.roles, *b.roles) if role.role in ("bos", "eos")}

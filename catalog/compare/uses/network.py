@@ -17,7 +17,7 @@ WIDTH, LAYERS = "width", "number of layers"
 _HEADS, _KEY_VALUE_HEADS = "number of attention heads", "number of key-value heads"
 _HEAD_WIDTH, _INNER_WIDTH = "head width", "feed-forward width"
 _POSITIONS = "number of positions"
-# Each size that gives a tensor its shape: its key in GGUF, then its keys in a config.
+# For each size that gives a tensor its shape, its key in GGUF comes first, then those in a config.
 _SIZE_KEYS = {
     WIDTH: "embedding_length hidden_size n_embd n_embed d_model model_dim emb_dim dim",
     LAYERS: "block_count num_hidden_layers n_layer n_layers num_layers encoder_layers"
@@ -39,12 +39,12 @@ _IN_CONFIG["embedding width"] = ["embedding_size", "word_embed_proj_dim"]
 _OTHER_PARTS = ("vision_config", "audio_config", "encoder")
 
 KIND_KEYS = ("model_type", "architectures", "is_decoder", "is_encoder_decoder")
-"""With the nested objects, these keys of a config tell a network's kind."""
+"""The keys of a config that, with its nested objects, give a network's kind."""
 SIZE_KEYS = (
     *(key for keys in _IN_CONFIG.values() for key in keys),
     *("max_position_embeddings", "n_positions"),
 )
-"""With the nested objects, these keys of a config tell a network's sizes."""
+"""The keys of a config that, with its nested objects, give a network's sizes."""
 
 _DECODER_TYPES = model_types.LEARNED | model_types.ROTARY | model_types.RELATIVE
 _ENCODER_DECODER_TYPES = {
@@ -65,10 +65,10 @@ class Network(NamedTuple):
     """The class that saved the weights, such as LlamaForCausalLM."""
     kind: Kind | None = None
     sizes: tuple[tuple[str, int | tuple[int, ...]], ...] = ()
-    """By name. Some networks have a size for each layer."""
+    """Each size with its name. Some networks have a value for each layer."""
 
     def usual_size(self, name: str) -> object:
-        """The value that a size has in most architectures when their config leaves it out."""
+        """Return the value that a size has in most architectures if their config leaves it out."""
         sizes = dict(self.sizes)
         width, heads = positive_int(sizes.get(WIDTH)), positive_int(sizes.get(_HEADS))
         usual = {
@@ -80,12 +80,12 @@ class Network(NamedTuple):
 
 
 def describing_kind(is_gguf: bool) -> str:
-    """The kind of file that describes a model's network."""
+    """Return the kind of file that describes a model's network."""
     return "gguf" if is_gguf else "model_config"
 
 
 def network_of(model: Model) -> Network:
-    """Of several files that may describe it, the first by name counts."""
+    """Return a model's network. If several files describe it, the first by name is read."""
     is_gguf = model.tokenizer.is_gguf
     files = (f for f in model.files if f.kind == describing_kind(is_gguf) and f.settings)
     file = min(files, key=lambda file: file.name, default=None)

@@ -1,6 +1,6 @@
-"""Whether two networks allow a use that their tokens allow.
+"""Decides whether two networks allow a use that their tokens allow.
 
-Each function gives the verdict and the reason that stand in the way, or None if nothing does.
+Each function returns the verdict and the reason that stand in the way, or None if nothing does.
 """
 
 from collections.abc import Mapping
@@ -13,8 +13,8 @@ from catalog.records import Answer, Use
 Judgement = tuple[Answer, str]
 
 
-def against_merging(a: Traits, b: Traits) -> Judgement | None:
-    """Weights merge only if every tensor has the same name and shape in both."""
+def obstacle_to_merging(a: Traits, b: Traits) -> Judgement | None:
+    """Check that every tensor has the same name and shape in both networks."""
     first, second = a.network, b.network
     in_a, in_b = dict(first.sizes), dict(second.sizes)
     # The converter to GGUF renames architectures, and recomputes some of the lesser sizes.
@@ -26,7 +26,7 @@ def against_merging(a: Traits, b: Traits) -> Judgement | None:
         if differ(value, in_b.get(size)):
             answer: Answer = "no" if same_format or size in (WIDTH, LAYERS) else "unknown"
             return answer, f"the {size} is {value} in A and {in_b[size]} in B"
-    if only_one_generates := against_distilling(a, b):
+    if only_one_generates := obstacle_to_distilling(a, b):
         return only_one_generates
     for side, network, sizes, others in (("A", first, in_a, in_b), ("B", second, in_b, in_a)):
         if network.model_type is None:
@@ -51,8 +51,8 @@ def _plain_type(model_type: str | None) -> str:
     return (model_type or "").removesuffix("_text").replace("_", "").replace("-", "")
 
 
-def against_distilling(a: Traits, b: Traits) -> Judgement | None:
-    """A model that generates text has logits for the next token, and an encoder has none."""
+def obstacle_to_distilling(a: Traits, b: Traits) -> Judgement | None:
+    """Check that both or neither generate text, since an encoder has no next-token logits."""
     kinds = a.network.kind, b.network.kind
     if None in kinds or kinds.count("encoder") != 1:
         return None
@@ -60,7 +60,8 @@ def against_distilling(a: Traits, b: Traits) -> Judgement | None:
     return "no", f"{_generates_nothing(side, traits)}, and the other does"
 
 
-def against_drafting(use: Use, a: Traits, b: Traits) -> Judgement | None:
+def obstacle_to_drafting(use: Use, a: Traits, b: Traits) -> Judgement | None:
+    """Check that both generate text, in a way for which the tool can draft."""
     sides = (("A", a), ("B", b))
     for side, traits in sides:
         if traits.network.kind == "encoder":

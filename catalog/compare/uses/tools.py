@@ -1,4 +1,4 @@
-"""What each tool's own check asks of a draft model, as its source has it."""
+"""Each tool's own check of a draft model, as the tool's source code has it."""
 
 from collections.abc import Callable
 
@@ -6,8 +6,8 @@ from catalog.compare.ids import IdComparison
 from catalog.compare.uses.traits import Traits, differ
 from catalog.records import Use
 
-# Whether the check passes, and why. None when the files do not tell.
 Acceptance = tuple[bool | None, str]
+"""Whether a tool's check passes, or None if the files do not tell, and the reason."""
 
 _LLAMA_CPP_SIZE_GAP = 128
 _LLAMA_CPP_FIRST_COMPARED_ID = 5
@@ -35,9 +35,10 @@ def _assisted_generation(ids: IdComparison, a: Traits, b: Traits) -> Acceptance:
 
 
 def _llama_cpp_type(traits: Traits) -> str | None:
-    """Of two vocabularies in SentencePiece's spelling, it takes only one with merges for BPE."""
+    """Return the type of vocabulary that llama.cpp sees, after conversion if that is needed."""
     if traits.algorithm != "BPE" or traits.spelling != "sentencepiece":
         return traits.algorithm
+    # In SentencePiece's spelling it is BPE only with merges, which the converter keeps for Gemma 4.
     is_gemma_4 = (traits.model_type or "").startswith("gemma4")
     return "BPE" if (traits.merges if traits.is_gguf else is_gemma_4) else "SentencePiece"
 
@@ -46,11 +47,11 @@ def _llama_cpp(ids: IdComparison, a: Traits, b: Traits) -> Acceptance:
     if a.vocab_size is None or b.vocab_size is None:
         return None, "it compares the tokens"
     # Converting to GGUF fills every spare embedding row with a token.
-    smaller, larger = sorted(max(t.vocab_size or 0, t.embedding_rows or 0) for t in (a, b))
+    smaller, larger = sorted(max(t.vocab_size or 0, t.rows or 0) for t in (a, b))
     if differ(_llama_cpp_type(a), _llama_cpp_type(b)):
         return False, "the vocabularies are of different types"
     sides = (("A", a), ("B", b))
-    unsized = [side for side, t in sides if not t.is_gguf and t.embedding_rows is None]
+    unsized = [side for side, t in sides if t.rows is None]
     if not unsized and larger - smaller > _LLAMA_CPP_SIZE_GAP:
         return False, f"the sizes differ by {larger - smaller:,}, more than {_LLAMA_CPP_SIZE_GAP}"
     compared = range(_LLAMA_CPP_FIRST_COMPARED_ID, smaller)

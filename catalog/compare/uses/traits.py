@@ -1,4 +1,4 @@
-"""What the verdicts need to know of a model, besides its tokens."""
+"""The facts about a model, besides its tokens, that the verdicts need."""
 
 from typing import Any, NamedTuple, Self
 
@@ -8,7 +8,10 @@ from catalog.core.model import NamedModel
 
 
 class Traits(NamedTuple):
-    """After the first three, each is a column of the model table."""
+    """Each field after the first three is a column of the model table.
+
+    A whole catalog can therefore be judged without loading its models.
+    """
 
     spelling: str
     specs: str | None
@@ -35,10 +38,16 @@ class Traits(NamedTuple):
         stored: list[Any] = [columns[name] for name in TRAIT_COLUMNS]
         return cls(tokenizer.spelling, specs_text(tokenizer), network_of(named.model), *stored)
 
+    @property
+    def rows(self) -> int | None:
+        """The number of embedding rows, spare ones included, or None if no file gives it."""
+        # llama.cpp needs a GGUF file to have one row for each of its tokens.
+        return self.embedding_rows or (self.vocab_size if self.is_gguf else None)
+
 
 TRAIT_COLUMNS = Traits._fields[3:]
 
 
 def differ(a: object, b: object) -> bool:
-    """Whether both are known, and are not the same."""
+    """Return whether both values are known and are not the same."""
     return a is not None and b is not None and a != b

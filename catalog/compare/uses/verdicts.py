@@ -1,7 +1,7 @@
-"""Whether two models can be used together, for each use.
+"""Gives the verdict and its reason for each use of two models.
 
-"Yes" always needs the ids to agree. Some tools ask for less, so what the tool would do is told
-apart from whether it is right.
+"Yes" always needs the ids to agree. Some tools ask for less, so a verdict also says whether
+the tool would accept the pair, rightly or not.
 """
 
 from collections.abc import Callable
@@ -12,9 +12,9 @@ from catalog.compare.ids import IdComparison, Ids
 from catalog.compare.specs import compare_specs
 from catalog.compare.uses.network_fit import (
     Judgement,
-    against_distilling,
-    against_drafting,
-    against_merging,
+    obstacle_to_distilling,
+    obstacle_to_drafting,
+    obstacle_to_merging,
 )
 from catalog.compare.uses.tools import TOOLS
 from catalog.compare.uses.traits import Traits, differ
@@ -28,7 +28,7 @@ def judge(use: Use, ids: IdComparison, a: Traits, b: Traits) -> Verdict:
     if a.stale or b.stale:
         return Verdict(use, "unknown", f"a file of {'A' if a.stale else 'B'} has become unreadable")
     if use in TOOLS:
-        verdict, obstacle = _drafting(use, ids, a, b), against_drafting(use, a, b)
+        verdict, obstacle = _drafting(use, ids, a, b), obstacle_to_drafting(use, a, b)
     else:
         verdict = Verdict(use, *(_ids_forbid(ids) or _PURPOSES[use](ids, a, b)))
         obstacle = _NETWORK_CHECKS[use](a, b) if use in _NETWORK_CHECKS else None
@@ -36,7 +36,7 @@ def judge(use: Use, ids: IdComparison, a: Traits, b: Traits) -> Verdict:
 
 
 def _with_obstacle(by_tokens: Verdict, obstacle: Judgement, ids: IdComparison) -> Verdict:
-    """The verdict on the tokens, corrected for what the networks forbid or leave open."""
+    """Correct the verdict on the tokens for what the networks forbid or leave open."""
     answer, why = obstacle
     if answer == "unknown" and by_tokens.verdict != "yes":
         return by_tokens
@@ -52,7 +52,7 @@ def _ids_forbid(ids: IdComparison) -> Judgement | None:
         example = f"{first.id} is {_quoted(first.a)} in A and {_quoted(first.b)} in B"
         return "no", f"their ids differ ({ids.clashing.count:,} in all): id {example}"
     if ids.moved:
-        token, in_a, in_b = ids.moved
+        in_a, in_b, token = ids.moved
         return "no", f"their ids differ: {_quoted(token)} is {in_a} in A and {in_b} in B"
     if not (ids.a_complete and ids.b_complete):
         lacking = "A" if ids.b_complete else "B" if ids.a_complete else "both"
@@ -61,7 +61,7 @@ def _ids_forbid(ids: IdComparison) -> Judgement | None:
 
 
 def _quoted(token: str | None) -> str:
-    """In a sentence, a token such as `in` would read as one of its words."""
+    """Quote a token, since one such as `in` would read as a word of the sentence."""
     shown = visible(token or "")
     return shown if shown.startswith(('"', "<", "[")) else f'"{shown}"'
 
@@ -79,7 +79,7 @@ def _agreement(ids: IdComparison) -> str:
 
 
 def _data(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
-    """Can B read text that A has tokenized?"""
+    """Judge whether B can read text that A has tokenized."""
     agreement = _agreement(ids)
     if ids.only_a.count:
         swapped = "" if ids.only_b.count else "; A has every id that B makes"
@@ -92,15 +92,14 @@ def _data(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
         return "no", f"{agreement}, but the merges differ, so words are split differently"
     if doubt := _doubt_about_splitting(ids, a, b):
         return "unknown", f"{agreement}, but {doubt}"
-    one_sided = compare_specs(a.specs, b.specs).one_sided
-    remarks = [agreement, *one_sided]
+    remarks = [agreement, *map(str, compare_specs(a.specs, b.specs).one_sided)]
     if differ(a.eos_id, b.eos_id):
         remarks.append(f"mind that eos is {a.eos_id} in A and {b.eos_id} in B")
     return "yes", "; ".join([*remarks, *_without_rows(a.vocab_size, b.embedding_rows, "B")])
 
 
 def _doubt_about_splitting(ids: IdComparison, a: Traits, b: Traits) -> str | None:
-    """Why it is not proved that both split every text alike."""
+    """Return why the two are not proved to split every text alike, or None if they are."""
     specs = compare_specs(a.specs, b.specs).without_tokens(ids.own_added)
     specs = specs.without_ends((a.bos_id, a.eos_id), (b.bos_id, b.eos_id))
     if differences := specs.differences:
@@ -109,8 +108,8 @@ def _doubt_about_splitting(ids: IdComparison, a: Traits, b: Traits) -> str | Non
         return f"they differ in {keys} (for {loaders}), so may split text differently"
     if specs.gaps:
         return f"how they split text was not compared: {specs.gaps[0]}"
-    # Whether a token is special matters only where special tokens are not looked for.
-    heeds_special = a.is_gguf or "split_special_tokens" in (a.specs or "")
+    # The `special` flag changes ids only in a loader that can be told to ignore special tokens.
+    heeds_special = a.is_gguf or specs.splits_special_tokens
     for token, in_a, in_b in ids.reflagged:
         if in_a is None or in_b is None:
             side = "A" if in_a else "B"
@@ -127,12 +126,11 @@ def _without_rows(tokens: int | None, rows: int | None, side: str) -> list[str]:
 
 
 def _merge(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
-    """Do their embeddings line up row by row?"""
+    """Judge whether the two embeddings line up row by row."""
     agreement = _agreement(ids)
     if not ids.identical:
         return "no", f"{agreement}; add the missing tokens and resize, or merge by token"
-    # llama.cpp needs a GGUF file to have one row for each of its tokens.
-    in_a, in_b = (t.embedding_rows or (t.vocab_size if t.is_gguf else None) for t in (a, b))
+    in_a, in_b = a.rows, b.rows
     if differ(in_a, in_b):
         rows = f"A has {in_a:,} embedding rows and B {in_b:,}"
         return "no", f"{agreement}, but {rows}; resize one first"
@@ -144,7 +142,7 @@ def _merge(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
 
 
 def _distill(ids: IdComparison, a: Traits, b: Traits) -> Judgement:
-    """Do their logits line up?"""
+    """Judge whether the two models' logits line up."""
     agreement = _agreement(ids)
     if not ids.identical:
         return "no", f"{agreement}; the other has no trained logits for those"
@@ -177,4 +175,4 @@ _PURPOSES: dict[Use, Callable[[IdComparison, Traits, Traits], Judgement]] = {
     "merge": _merge,
     "distill": _distill,
 }
-_NETWORK_CHECKS = {"merge": against_merging, "distill": against_distilling}
+_NETWORK_CHECKS = {"merge": obstacle_to_merging, "distill": obstacle_to_distilling}

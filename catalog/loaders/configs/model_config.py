@@ -18,7 +18,7 @@ _TEXT_KEYS = (
     "generator",
     "text_encoder",
 )
-_ID_SUFFIXES = ("_token_id", "_token_index")
+ID_SUFFIXES = ("_token_id", "_token_index")
 # In these, `vocab_size` counts audio codes, pixels or the target's tokens. Some have no other key.
 _SIZE_KEY_BY_TYPE = {
     "csm": "text_vocab_size",
@@ -112,7 +112,7 @@ def _idle_roles(file: str, values: Mapping[str, Any]) -> set[str]:
 
 def _claims(file: str, prefix: str, config: Mapping[str, Any]) -> Iterator[DeclaredId]:
     for key, value in config.items():
-        if key.endswith(_ID_SUFFIXES) and (role := key.rpartition("_token_")[0]):
+        if key.endswith(ID_SUFFIXES) and (role := key.rpartition("_token_")[0]):
             for item in value if isinstance(value, list) else [value]:
                 if (number := as_integer(item)) is not None:
                     yield DeclaredId(file, role, number, prefix + key)

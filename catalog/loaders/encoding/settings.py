@@ -1,4 +1,4 @@
-"""The keys of tokenizer_config.json that may change the ids of a text."""
+"""Sorts the keys of tokenizer_config.json by whether they can change the ids of a text."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,12 +6,17 @@ from typing import Any
 from catalog.loaders.classes.builds import BUILD_BY_CLASS
 from catalog.loaders.folder import Folder
 
-_HARMLESS = frozenset(
+SAVING_KEYS = frozenset(
+    """
+    name_or_path _name_or_path is_local local_files_only transformers_version
+    tokenizer_file special_tokens_map_file
+    """.split()  # noqa: SIM905
+)
+"""The keys that record where, and with what, a folder was loaded before it was saved."""
+_HARMLESS = SAVING_KEYS | frozenset(
     """
     tokenizer_class auto_map backend processor_class use_fast fast trust_remote_code verbose
-    name_or_path _name_or_path is_local local_files_only transformers_version init_inputs
-    tokenizer_file special_tokens_map_file full_tokenizer_file
-    fast_tokenizer_files vocab_size torch_dtype
+    init_inputs full_tokenizer_file fast_tokenizer_files vocab_size torch_dtype
     additional_special_tokens extra_special_tokens model_specific_special_tokens
     chat_template use_default_system_prompt response_schema response_template
     clean_up_tokenization_spaces spaces_between_special_tokens errors decode_with_prefix_space
@@ -20,8 +25,8 @@ _HARMLESS = frozenset(
     model_input_names return_attention_mask return_token_type_ids trim_offsets
     """.split()  # noqa: SIM905
 )
-"""They choose the class, the files or the tokens, each of which is compared as it comes out; or
-they touch only decoding, chat formatting, offsets, or padding and truncation that is asked for."""
+"""The keys that no spec holds. Some choose the class, the files or the tokens, which are compared
+themselves. The rest affect only decoding, chat, offsets, or padding and truncation on request."""
 _USUAL: Mapping[str, Any] = {
     "do_basic_tokenize": True,
     "extra_ids": 100,
@@ -32,19 +37,22 @@ _USUAL: Mapping[str, Any] = {
 }
 WRAPPING_KEYS = ("add_bos_token", "add_eos_token")
 _STEERING = {key for build in BUILD_BY_CLASS.values() for key in build.defaults}
+_SPEC_PREFIX = "tokenizer_config."
+SPLITS_SPECIAL_TOKENS = f"{_SPEC_PREFIX}split_special_tokens"
+"""The key that a spec has if the loader treats special tokens in a text as ordinary text."""
 
 
 def loose_settings(folder: Folder, *, all_placed: bool) -> dict[str, Any]:
-    """Those that may do something which no step shows.
+    """Return the settings that may have an effect which no step of the pipeline shows.
 
-    `all_placed` says that we know the class's steps, and so what it does with the usual keys.
+    `all_placed` means that the class's steps are known, and already show each key that it obeys.
     """
     roles = folder.config.document.roles if folder.config else {}
     return {
         key: value
         for key, value in folder.settings.items()
         if key not in _HARMLESS
-        # Version 5 takes a text under either key for a token.
+        # Version 5 treats a string under either key as a token.
         if key not in WRAPPING_KEYS or isinstance(value, str | dict)
         if not (key.endswith("_token") and key.removesuffix("_token") in roles)
         if not (key in _USUAL and value == _USUAL[key])

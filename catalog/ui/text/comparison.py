@@ -1,14 +1,13 @@
-"""Two models side by side: `diff` and `compat`."""
+"""Writes the results of `diff` and `compat` as text."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from catalog.compare.diff import SPLITTING
 from catalog.core.serialize.json_text import json_text
 from catalog.core.text import first_few, fold_runs, printable, visible
-from catalog.records import Change, Compat, Diff, TokenRun
+from catalog.records import Change, Compat, Diff, Section, TokenRun
 from catalog.ui.text.table import name_cell, table, token_cell
 from catalog.ui.text.witness import outcome
 from catalog.ui.text.wrap import Heading, broken, edge, prose
@@ -21,14 +20,14 @@ _TRY_PROBING = "--probe looks for a text that the two split differently."
 
 
 def diff(found: Diff, limit: int | None) -> Iterator[str]:
-    """`limit` is for each section."""
+    """Yield the lines of a diff, with at most `limit` rows in each section."""
     yield Heading(found.summary)
     yield from _sides(found.a, found.b)
     yield from outcome(found.witness, found.probing)
     for change, runs in groupby(found.runs, attrgetter("change")):
         yield from _token_runs(change, getattr(found, change), list(runs)[:limit])
     for section, changes in groupby(found.changes, attrgetter("section")):
-        yield from _section(section.replace("_", " "), list(changes), limit)
+        yield from _section(section, list(changes), limit)
     for template in found.templates:
         lines = template.diff.split("\n")[2:]
         shown = lines[: limit and limit * _TEMPLATE_LINES_FOR_A_ROW]
@@ -42,10 +41,11 @@ def diff(found: Diff, limit: int | None) -> Iterator[str]:
 
 
 def _leaves_splitting_open(found: Diff) -> bool:
+    """Return whether the ids agree, yet the models are not proved to split text alike."""
     if found.verdict != "extended":
         return found.verdict == "same-ids"
-    has_gap = any(what.startswith(SPLITTING) for what in found.not_compared)
-    return has_gap or any(c.section in ("flags", "merges", "pipeline") for c in found.changes)
+    may_differ = any(c.section in ("flags", "merges", "pipeline") for c in found.changes)
+    return may_differ or found.not_compared.includes_splitting
 
 
 def _sides(a: str, b: str) -> list[str]:
@@ -65,7 +65,7 @@ def _token_runs(change: str, total: int, runs: Sequence[TokenRun]) -> Iterator[s
 
 
 def run_cells(run: TokenRun) -> tuple[str, str]:
-    """A run's ids and its tokens, folded."""
+    """Return a run's ids and its tokens, with numbered series folded."""
     last = len(run.tokens) - 1
     firsts = (first for first in (run.a_id, run.b_id) if first is not None)
     ids = " → ".join(f"{first}-{first + last}" if last else str(first) for first in firsts)
@@ -73,17 +73,17 @@ def run_cells(run: TokenRun) -> tuple[str, str]:
     return ids, " ".join(folded if len(folded) <= 5 else [*folded[:3], "…", folded[-1]])
 
 
-def _section(title: str, changes: list[Change], limit: int | None) -> Iterator[str]:
+def _section(section: Section, changes: list[Change], limit: int | None) -> Iterator[str]:
     # A value that changed says more than a key that only one model has.
     ranked = sorted(changes, key=lambda c: c.section == "settings" and None in (c.a, c.b))
-    shown = ranked if title == "roles" else ranked[:limit]
-    yield _heading(title, len(changes), len(shown))
+    shown = ranked if section == "roles" else ranked[:limit]
+    yield _heading(section.replace("_", " "), len(changes), len(shown))
     rows = ((key, a, "→", b) for key, a, b in map(change_cells, shown))
     yield from table(None, rows, _INDENT)
 
 
 def change_cells(change: Change) -> tuple[str, str, str]:
-    """What changed, and its value in A and in B, in a few words each."""
+    """Return what changed, and its value in A and in B, in a few words each."""
     key = visible(change.key) if change.section == "flags" else change.key
     if change.section == "roles":
         return key, _role(change.a, change.b), _role(change.b, change.a)
@@ -92,14 +92,14 @@ def change_cells(change: Change) -> tuple[str, str, str]:
         return key, ", ".join(steps[0]), ", ".join(steps[1])
     absent = "not set" if change.section == "sizes" else _ABSENT
     a, b = (absent if value is None else json_text(value) for value in (change.a, change.b))
-    # Long values are shown from where they part, so that they never look alike.
+    # Long values are shown from where they start to differ, so that they never look alike.
     same = next((at for at, pair in enumerate(zip(a, b, strict=False)) if len(set(pair)) > 1), 0)
     start = max(same - 20, 0) if max(len(a), len(b)) > _VALUE_CHARACTERS else 0
     return key, _excerpt(a, start), _excerpt(b, start)
 
 
 def _steps(stage: object) -> list[str]:
-    """The types of a normalizer or the like, or of each in a sequence of them."""
+    """Return the type of each step in a saved stage, such as a normalizer."""
     if isinstance(stage, list):
         return [step for each in stage for step in _steps(each)]
     if not isinstance(stage, dict) or "type" not in stage:

@@ -1,4 +1,4 @@
-"""What came of looking for a text that two models split differently."""
+"""Writes the result of a search for a text that two models split differently."""
 
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -47,7 +47,7 @@ def _witness(witness: Witness) -> Iterator[str]:
 
 
 def first_difference(a: Sequence[object], b: Sequence[object]) -> int | None:
-    """The first place at which they differ, or at which only one goes on."""
+    """Return the first position at which two sequences differ or only one has an item."""
     return next((at for at, pair in enumerate(zip_longest(a, b)) if pair[0] != pair[1]), None)
 
 
