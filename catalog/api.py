@@ -88,9 +88,9 @@ class Catalog:
 
         What cannot be read is in the report's `problems`; SourceError is raised only if nothing
         could be. `prune` keeps only the history of the models whose files are gone.
-        `progress` is told how many models are read, and how many there are if known.
-        They are read by `jobs` processes, by an `executor`, which is left running, or by the Dask
-        cluster whose scheduler is at the address `dask`.
+        `progress` is called with how many models are read, and how many there are if known.
+        Models are read by `jobs` processes, by an `executor`, which is left running, or by the
+        Dask cluster whose scheduler is at the address `dask`.
         """
         from catalog.ingest.readers import Readers
         from catalog.ingest.run import Ingest
@@ -197,7 +197,7 @@ class Catalog:
 
         `id` gives that one group, even of one model. `model`, a glob or a part of a name, leaves
         out all others. With `with_model`, the groups and the counts are that model's alone.
-        `source` picks whose word is taken. `limit` is shared out among the groups.
+        `source` picks the file that gives the id. `limit` is divided among the groups.
         """
         from catalog.queries.shared import shared
 
@@ -356,7 +356,7 @@ class Catalog:
         """What the text in some files costs in each model, cheapest first, without special tokens.
 
         Models that drop text follow those that keep it. The options are as for `encode`.
-        `progress` is told, from other threads, how many bytes are counted and how many will be.
+        `progress` is called from other threads with the bytes counted so far, and their total.
         """
         from catalog.queries.count import count
         from catalog.queries.splittable import checked_options, models_to_split
@@ -384,11 +384,11 @@ class Catalog:
         """What is broken in these models, globs or paths, or else in the catalog, worst first.
 
         A path is read now and needs no catalog. `select` and `ignore` take rules or severities.
-        Each is also held against `base`; without it, an adapter against the base that it records.
+        Each is also compared with `base`, or else an adapter with the base that it records.
         A target or base may be an object with `save_pretrained`. Settings are read only from the
         file `config`, or if that is True from the nearest tokcat.toml or pyproject.toml.
         `baseline` leaves out the findings that `write_baseline` accepted.
-        `fix` mends the files at the paths, with `unsafe_fixes` also where that takes judgement,
+        `fix` repairs the files at the paths, with `unsafe_fixes` also where that takes judgement,
         and `diff` only makes the patch. Both give what is left, as an `AfterFix`.
         With `hook`, no file that Git ignores is changed.
         """

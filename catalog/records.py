@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 from catalog.core import choices, tokenizer
 from catalog.core.choices import RoleSource, SharedBy
-from catalog.core.record import Record as _Shown
+from catalog.core.record import Record
 
 # These are public here, and defined in `core` because the layers below use them too.
 Role = tokenizer.Role
@@ -26,7 +26,7 @@ Section = Literal["roles", "flags", "merges", "pipeline", "sizes", "settings", "
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Problem(_Shown):
+class Problem(Record):
     """A file or source that could not be read."""
 
     path: str
@@ -37,7 +37,7 @@ class Problem(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Event(_Shown):
+class Event(Record):
     """A line of the log, and a row of the `history` view."""
 
     model: str
@@ -52,7 +52,7 @@ class Event(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class IngestReport(_Shown):
+class IngestReport(Record):
     """What an ingest did. `models`, `errors` and `warnings` count the whole catalog."""
 
     added: int
@@ -74,7 +74,7 @@ class IngestReport(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Model(_Shown):
+class Model(Record):
     """A row of the `models` view."""
 
     name: str
@@ -108,7 +108,7 @@ class Model(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Token(_Shown):
+class Token(Record):
     """A row of the `tokens` view."""
 
     model: str
@@ -125,7 +125,7 @@ class Token(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Setting(_Shown):
+class Setting(Record):
     """A model's row of the `settings` view, with the value decoded from JSON."""
 
     file: str
@@ -134,7 +134,7 @@ class Setting(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class File(_Shown):
+class File(Record):
     """A model's row of the `files` view."""
 
     name: str
@@ -147,7 +147,7 @@ class File(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class ChatTemplate(_Shown):
+class ChatTemplate(Record):
     """A model's row of the `chat_templates` view."""
 
     name: str
@@ -156,7 +156,7 @@ class ChatTemplate(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Finding(_Shown):
+class Finding(Record):
     """A row of the `findings` view."""
 
     model: str
@@ -170,7 +170,7 @@ class Finding(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class HeldBack(_Shown):
+class HeldBack(Record):
     """A fixable finding whose edits were not kept."""
 
     finding: Finding
@@ -178,7 +178,7 @@ class HeldBack(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Mend(_Shown):
+class Mend(Record):
     """What a fix did to one model, or would do."""
 
     model: str
@@ -210,7 +210,7 @@ class ModelDetails(Model):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Member(_Shown):
+class Member(Record):
     """One model of a group that shares something."""
 
     model: str
@@ -221,7 +221,7 @@ class Member(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Meaning(_Shown):
+class Meaning(Record):
     """An id with its token, and how many models of a group have that pair."""
 
     id: int | None
@@ -230,7 +230,7 @@ class Meaning(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Group(_Shown):
+class Group(Record):
     """Models that share an id, or a token. `size` counts those that a limit left out too."""
 
     id: int | None
@@ -242,7 +242,7 @@ class Group(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class UnknownGroup(_Shown):
+class UnknownGroup(Record):
     """Models whose answer is unknown for the same reason."""
 
     reason: str
@@ -251,7 +251,7 @@ class UnknownGroup(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Shared(_Shown):
+class Shared(Record):
     """The groups that share a role's id, and how many models are in no group."""
 
     role: str
@@ -265,7 +265,7 @@ class Shared(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Conflict(_Shown):
+class Conflict(Record):
     """One side of a conflict: the models that have this added token at this id."""
 
     token: str
@@ -275,7 +275,7 @@ class Conflict(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Family(_Shown):
+class Family(Record):
     """The models with one base vocabulary. `extends` is the longest other that it starts with."""
 
     vocabulary: str
@@ -287,7 +287,7 @@ class Family(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class TokenRun(_Shown):
+class TokenRun(Record):
     """Tokens with consecutive ids that changed alike. The ids are those of the first."""
 
     change: Literal["added", "removed", "renumbered"]
@@ -297,7 +297,7 @@ class TokenRun(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Change(_Shown):
+class Change(Record):
     """One thing that differs. None means that the model does not have it."""
 
     section: Section
@@ -307,7 +307,7 @@ class Change(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class TemplateDiff(_Shown):
+class TemplateDiff(Record):
     """A chat template that differs, as a unified diff."""
 
     name: str
@@ -315,7 +315,7 @@ class TemplateDiff(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Witness(_Shown):
+class Witness(Record):
     """A text to which two models give different ids, `a` and `b`."""
 
     text: str
@@ -330,7 +330,7 @@ class Witness(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Probing(_Shown):
+class Probing(Record):
     """How far the search for a witness went. Texts that agree prove nothing about others."""
 
     tried: int
@@ -354,7 +354,7 @@ class NotCompared(tuple[str, ...]):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Diff(_Shown):
+class Diff(Record):
     """What differs from model `a` to model `b`. The three counts are of tokens."""
 
     a: str
@@ -374,7 +374,7 @@ class Diff(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class IdDifference(_Shown):
+class IdDifference(Record):
     """An id and its token in each model. None means that the model is not known to use the id."""
 
     id: int
@@ -383,7 +383,7 @@ class IdDifference(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Verdict(_Shown):
+class Verdict(Record):
     """Whether two models fit for one use."""
 
     use: Use
@@ -394,7 +394,7 @@ class Verdict(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Compat(_Shown):
+class Compat(Record):
     """A verdict for each use. `use`, `verdict` and `reason` repeat the one that was asked for."""
 
     a: str
@@ -415,7 +415,7 @@ class Compat(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Fit(_Shown):
+class Fit(Record):
     """A model that fits another for a use."""
 
     model: str
@@ -424,7 +424,7 @@ class Fit(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Encoding(_Shown):
+class Encoding(Record):
     """A text as one engine splits it for one model. With a `problem` there are no ids."""
 
     model: str
@@ -441,7 +441,7 @@ class Encoding(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Count(_Shown):
+class Count(Record):
     """What some text costs in one model. With a `problem` there is no count."""
 
     model: str
@@ -462,7 +462,7 @@ class Count(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Rule(_Shown):
+class Rule(Record):
     """What a rule of `check` looks for."""
 
     name: str
@@ -476,7 +476,7 @@ class Rule(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Column(_Shown):
+class Column(Record):
     """A column of a public view."""
 
     view: str
@@ -486,7 +486,7 @@ class Column(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Stats(_Shown):
+class Stats(Record):
     """How much the catalog holds."""
 
     path: str
@@ -509,7 +509,7 @@ class Stats(_Shown):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class ExportedFile(_Shown):
+class ExportedFile(Record):
     """A file that `export` wrote."""
 
     view: str
