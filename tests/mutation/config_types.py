@@ -9,7 +9,7 @@ from typing import Literal, Union, get_args, get_origin
 
 from catalog.loaders.classes.model_types import CLASS_BY_TYPE, FORMER_CLASS_BY_TYPE
 from catalog.loaders.configs import model_types
-from catalog.loaders.obstacles.model_configs import TABLE
+from catalog.loaders.obstacles.shapes.model_configs import TABLE
 
 _SIMPLE = {NoneType: "null", bool: "bool", int: "int", float: "float", str: "str", dict: "dict"}
 _ANYTHING = {*_SIMPLE.values(), "list"}

@@ -150,7 +150,7 @@ def test_the_table_that_stands_in_for_tokenizers_0_agrees_with_it():
     import tokenizers
 
     from catalog.loaders.obstacles.library import _objection
-    from catalog.loaders.obstacles.step_shapes import misfit_in
+    from catalog.loaders.obstacles.shapes.steps import misfit_in
 
     rng, differing, refused = random.Random(0), [], 0
     assert tokenizers.__version__.startswith("0.")

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from catalog.loaders.classes import KNOWN_CLASS_NAMES, class_named, traits, whisper
-from catalog.loaders.obstacles import model_configs
+from catalog.loaders.obstacles.shapes import model_configs
 from tests.mutation.config_types import types_of
 
 transformers = pytest.importorskip("transformers", minversion="5")

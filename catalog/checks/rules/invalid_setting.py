@@ -26,9 +26,8 @@ from catalog.loaders.classes import traits
 from catalog.loaders.classes.model_types import DISTRUSTED_TYPES
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.loader import BOTH, V4, V5, Versions
-from catalog.loaders.obstacles import model_configs
-from catalog.loaders.obstacles import setting_shapes as settings
-from catalog.loaders.obstacles.setting_shapes import Demand
+from catalog.loaders.obstacles.shapes import model_configs, settings
+from catalog.loaders.obstacles.shapes.settings import Demand
 
 
 @rule("error", fixable="unsafe", needs=("files", "loading"))

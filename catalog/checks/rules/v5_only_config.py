@@ -24,7 +24,7 @@ from catalog.core.model import Diagnostic
 from catalog.core.wording import as_json, evidence, joined
 from catalog.loaders.configs import model_types
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.obstacles.shapes import ABSENT
+from catalog.loaders.obstacles.shapes.values import ABSENT
 
 _EXTRA = "extra_special_tokens"
 _ADDITIONAL = "additional_special_tokens"

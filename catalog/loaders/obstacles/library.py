@@ -6,8 +6,8 @@ from typing import Any
 
 from catalog.core.documents import TokenizerJson
 from catalog.core.wording import quoted_message
-from catalog.loaders.obstacles.shapes import Misfit, having
-from catalog.loaders.obstacles.step_shapes import CHARACTER_MAP, misfit_in
+from catalog.loaders.obstacles.shapes.steps import CHARACTER_MAP, misfit_in
+from catalog.loaders.obstacles.shapes.values import Misfit, having
 from catalog.loaders.pipeline import Step
 
 # A pipeline with a character map takes 300 kB.

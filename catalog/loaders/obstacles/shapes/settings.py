@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from catalog.core.tokenizer import FLAGS, STANDARD_ROLES
 from catalog.loaders.classes import TokenizerClass, traits, whisper
 from catalog.loaders.loader import BOTH, V4, V5, Versions
-from catalog.loaders.obstacles.shapes import (
+from catalog.loaders.obstacles.shapes.values import (
     FLAG,
     OBJECT,
     TEXT,

@@ -9,7 +9,14 @@ import msgspec
 
 from catalog.core.json_values import as_mapping, as_text
 from catalog.formats.json.shapes import FLOAT_KEY
-from catalog.loaders.obstacles.shapes import ABSENT, OBJECT, Misfit, Shape, such_that, unless_empty
+from catalog.loaders.obstacles.shapes.values import (
+    ABSENT,
+    OBJECT,
+    Misfit,
+    Shape,
+    such_that,
+    unless_empty,
+)
 
 TABLE = Path(__file__).with_name("config_types.json")
 """By model type, then by the kinds of value that they take, the keys.

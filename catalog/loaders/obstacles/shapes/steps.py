@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from catalog.core.wording import shown
-from catalog.loaders.obstacles.shapes import (
+from catalog.loaders.obstacles.shapes.values import (
     FLAG,
     TEXT,
     Misfit,
