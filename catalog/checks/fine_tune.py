@@ -11,11 +11,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from catalog.core.model import Cause, Model
-from catalog.core.tokenizer import Role
+from catalog.core.tokenizer import APPENDED, Role
 from catalog.core.wording import shown
 from catalog.loaders.configs.adapter import Adapter
-from catalog.loaders.reserved import TokenJobs, is_reserved
-from catalog.loaders.templates import outline
+from catalog.loaders.configs.ids import ConfigIds
+from catalog.loaders.reserved import is_reserved
+from catalog.loaders.token_facts import TokenFacts
 
 
 class IdChanges(NamedTuple):
@@ -38,29 +39,16 @@ class PipelineChange(NamedTuple):
     loader: str | None = None
 
 
-class StopIds(NamedTuple):
-    file: str
-    key: str
-    ids: list[int]
-
-
-class Side:
+class Side(TokenFacts):
     """One of the two models, as far as a stored model tells."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
-        self.tokenizer = model.tokenizer
+        is_broken = any(f.kind == "generation_config" and f.problem for f in model.files)
+        super().__init__(model.tokenizer, model.files, knows_stop_ids=not is_broken)
         self.files = model.files
         self.diagnostics = model.diagnostics
-        self.roles: Mapping[str, Role] = {
-            role.role: role for role in self.tokenizer.roles if role.role != "additional"
-        }
-
-    def file_of(self, *kinds: str) -> str | None:
-        return next((f.name for kind in kinds for f in self.files if f.kind == kind), None)
-
-    def role_token(self, name: str) -> str | None:
-        return role.token if (role := self.roles.get(name)) else None
+        # A model's own roles, such as `image`, are compared too.
+        self.roles = {role.role: role for role in self.tokenizer.roles if role.role != "additional"}
 
     @cached_property
     def causes(self) -> frozenset[Cause]:
@@ -72,40 +60,9 @@ class Side:
             for cause in (Cause("rule", found.rule), Cause("key", found.key))
         )
 
-    @cached_property
-    def listed_tokens(self) -> Mapping[int, str]:
-        return {listed.id: listed.token for listed in self.tokenizer.listed}
-
-    def token_at(self, token_id: int) -> str | None:
-        vocabulary = self.tokenizer.vocabulary
-        if token_id in self.listed_tokens or not vocabulary:
-            return self.listed_tokens.get(token_id)
-        return next(iter(vocabulary.tokens_at(token_id)), None)
-
-    def shown_id(self, token_id: int) -> str:
-        token = self.token_at(token_id)
-        return str(token_id) if token is None else f"{token_id} ({shown(token)})"
-
-    @cached_property
-    def _jobs(self) -> TokenJobs:
-        return TokenJobs.of(self._model)
-
     def is_placeholder(self, token: str, token_id: int) -> bool:
         """Whether a token is only reserved, so that its row was never trained."""
-        return bool(is_reserved(token)) and not self._jobs.has_job(token, token_id)
-
-    def template_writes(self, token: str) -> bool:
-        return any(token in outline(template.text).markers for template in self.tokenizer.templates)
-
-    @cached_property
-    def stop_ids(self) -> StopIds | None:
-        """The `eos_token_id` that generation obeys."""
-        if any(file.kind == "generation_config" and file.problem for file in self.files):
-            return None
-        for file in (self.file_of("generation_config"), self.file_of("model_config")):
-            if own := [c for c in self.tokenizer.declared_ids if (c.file, c.role) == (file, "eos")]:
-                return StopIds(own[0].file, own[0].key, [claim.id for claim in own])
-        return None
+        return bool(is_reserved(token)) and not self.jobs.has_job(token, token_id)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,7 +120,7 @@ class FineTune:
         not_new: set[int | None] = {new_id for _, new_id, _ in self.changes.moved}
         not_new |= {i for i in tokens.keys() - new_roles if self.base.token_at(i) == tokens[i]}
         if Cause("rule", "role-token-missing") in self.tuned.causes:
-            not_new |= {role.id for role in roles if role.id_source == "appended"}
+            not_new |= {role.id for role in roles if role.id_source == APPENDED}
         own_rows = tokenizer.embedding_rows
         if own_rows and Cause("rule", "id-out-of-range") in self.tuned.causes:
             not_new |= {i for i in tokens if i >= own_rows}
@@ -177,7 +134,7 @@ class FineTune:
         return {i: t for i, t in self.past_base.items() if i not in self.adapter.trained_ids}
 
     @property
-    def inherited_stop_ids(self) -> StopIds | None:
+    def inherited_stop_ids(self) -> ConfigIds | None:
         """The base's, if this is an adapter that generates and states none of its own."""
         inherits = self.adapter and self.adapter.generates and not self.tuned.stop_ids
         return self.base.stop_ids if inherits else None

@@ -11,7 +11,7 @@ from catalog.core.documents import File, ModelFiles
 from catalog.core.model import FileFacts, Model
 from catalog.formats.model_files import read_files, unreadable_files
 from catalog.formats.settings import settings_of
-from catalog.loaders.files import Account
+from catalog.loaders.facts import ModelFacts
 from catalog.loaders.resolve import resolve
 from catalog.sources import is_remote
 
@@ -58,12 +58,12 @@ def unreadable_model(candidate: Candidate, reason: str) -> Model:
 
 
 def _model_of(files: ModelFiles) -> Model:
-    account = resolve(files)
-    facts = tuple(_facts_of(file, account) for file in files.files)
-    return Model(account.tokenizer, facts, run_checks(account))
+    model = resolve(files)
+    facts = tuple(_facts_of(file, model) for file in files.files)
+    return Model(model.tokenizer, facts, run_checks(model))
 
 
-def _facts_of(file: File, account: Account) -> FileFacts:
+def _facts_of(file: File, model: ModelFacts) -> FileFacts:
     repairs = file.document.repairs if file.document else ()
     return FileFacts(
         name=file.name,
@@ -72,6 +72,6 @@ def _facts_of(file: File, account: Account) -> FileFacts:
         sha256=file.sha256,
         repairs=", ".join(repairs) or None,
         problem=file.problem,
-        spare=account.uses[file.name] != "loaded",
-        settings=settings_of(file, account.tokenizer),
+        spare=model.uses[file.name] != "loaded",
+        settings=settings_of(file, model.tokenizer),
     )

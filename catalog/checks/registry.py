@@ -14,7 +14,6 @@ from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import RuleDefinition
 from catalog.core.model import SEVERITIES, Cause, Diagnostic
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.files import Account
 
 
 def all_rules() -> tuple[RuleDefinition[ModelFacts], ...]:
@@ -33,9 +32,8 @@ def rules_by_name() -> dict[str, RuleDefinition[Any]]:
     return {rule.name: rule for rule in sorted(every, key=lambda rule: rule.name)}
 
 
-def run_checks(account: Account) -> tuple[Diagnostic, ...]:
+def run_checks(model: ModelFacts) -> tuple[Diagnostic, ...]:
     """A model's diagnostics, worst first and then by rule."""
-    model = ModelFacts(account)
     return tuple(without_clashes(model, _run(rules, model)))
 
 

@@ -28,6 +28,8 @@ ADDED = "added tokens"
 """The key of a spec for the tokens that the loader may see otherwise than they are listed."""
 BUILT_FROM = "built from"
 """The key of a spec that lacks the steps, for the kind of file from which a class makes them."""
+APPENDED = "appended"
+"""The `id_source` of a token that no file numbers, so that loading gives it the next free id."""
 TRANSFORMERS_4, TRANSFORMERS_5, TOKENIZERS = "transformers 4", "transformers 5", "tokenizers"
 LLAMA_CPP = "llama.cpp"
 LOADERS = (TRANSFORMERS_4, TRANSFORMERS_5, TOKENIZERS, LLAMA_CPP)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,8 +15,10 @@ from catalog.core.documents import (
     TokenizerJson,
     WrittenToken,
 )
+from catalog.core.vocabulary import Vocabulary
 from catalog.core.wording import shown
-from catalog.loaders.files import Account
+from catalog.loaders.classes.tokenizer_class import TokenizerClass
+from catalog.loaders.files import FileUse
 
 # Python prints a dict's keys in single quotes, which JSON never does. A bare name as the value
 # makes it a piece of code.
@@ -62,18 +64,26 @@ class Claim(NamedTuple):
 
 
 class WrittenTokens:
-    def __init__(self, account: Account) -> None:
-        self.base = account.written_base
-        self._class = account.choice.named
-        files, self._source = account.folder.files.files, account.tokenizer.vocabulary_source
-        self.base_kind = next((file.kind for file in files if file.name == self._source), None)
-        needs_pieces = self._class is not None and self._class.reads == "sentencepiece"
+    def __init__(
+        self,
+        files: ModelFiles,
+        uses: Mapping[str, FileUse],
+        class_: TokenizerClass | None,
+        base: Vocabulary | None,
+        base_file: str | None,
+    ) -> None:
+        self.base = base
+        """The base vocabulary, with any entry that an added token moves to another id."""
+        self._class = class_
+        self._source = base_file
+        self.base_kind = next((file.kind for file in files.files if file.name == base_file), None)
+        needs_pieces = class_ is not None and class_.reads == "sentencepiece"
         self.base_is_stray = needs_pieces and self.base_kind in ("vocab_json", "vocab_txt")
         """The only vocabulary here is of a kind that the declared class never reads."""
         self.lists = [
-            AddedList(file.name, key, tokens, account.uses[file.name] == "spare")
-            for file, key, tokens in _lists_in(account.folder.files)
-            if account.uses[file.name] != "ignored"
+            AddedList(file.name, key, tokens, uses[file.name] == "spare")
+            for file, key, tokens in _lists_in(files)
+            if uses[file.name] != "ignored"
         ]
 
     @cached_property

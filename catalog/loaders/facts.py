@@ -1,55 +1,68 @@
-"""The model under check, with the facts that several rules need, each worked out on first use."""
+"""All that is known of a model's files. The rules read these facts, and decide none of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
-from catalog.core.documents import GenerationConfig, ModelConfig, RoleDocument
-from catalog.core.file_kinds import FileKind
+from catalog.core.documents import File, RoleDocument
 from catalog.core.gguf import Gguf
-from catalog.core.tokenizer import STANDARD_ROLES, Role, Template
+from catalog.core.json_values import as_mapping
+from catalog.core.tokenizer import Role, Template, Tokenizer
+from catalog.core.vocabulary import Vocabulary
 from catalog.core.wording import shown
-from catalog.loaders.added_tokens import WrittenTokens, is_stringified
+from catalog.loaders.added_tokens import WrittenTokens
+from catalog.loaders.classes.choice import Choice
+from catalog.loaders.classes.tokenizer_class import TokenizerClass
+from catalog.loaders.classes.traits import is_for_ctc
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.architecture import Architecture
 from catalog.loaders.configs.ids import ConfigIds, stated_ids
-from catalog.loaders.files import Account
+from catalog.loaders.files import FileUse, is_converted_by_5
+from catalog.loaders.folder import Folder
 from catalog.loaders.llama_cpp import KEY_BY_ROLE
-from catalog.loaders.reserved import TokenJobs
-from catalog.loaders.templates import Outline, outline
+from catalog.loaders.loader import Loaders
+from catalog.loaders.token_facts import TokenFacts
 
 
-class ModelFacts:
-    def __init__(self, account: Account) -> None:
-        self.tokenizer = tokenizer = account.tokenizer
-        self.folder = folder = account.folder
-        self.choice = account.choice
-        self.class_ = account.class_
-        self.uses = account.uses
-        self.in_llama_cpp = account.in_llama_cpp
-        self.loadings = account.loadings
-        self.has_unfilled_gaps = account.has_unfilled_gaps
+class ModelFacts(TokenFacts):
+    """`resolve` builds it. The facts that only some rules need are worked out on first use."""
+
+    def __init__(
+        self,
+        *,
+        tokenizer: Tokenizer,
+        folder: Folder,
+        choice: Choice,
+        loaders: Loaders,
+        uses: Mapping[str, FileUse],
+        class_: TokenizerClass | None = None,
+        written_base: Vocabulary | None = None,
+        has_unfilled_gaps: bool = False,
+    ) -> None:
+        knows_stop_ids = not folder.cannot_see("generation_config")
+        super().__init__(tokenizer, folder.files.files, knows_stop_ids=knows_stop_ids)
+        self.folder = folder
+        self.choice = choice
+        self.loaders = loaders
+        self.uses = uses
+        """What each file, by name, is to the tokenizer that is stored."""
+        self.class_ = class_
+        """The class that loads the files. None for custom code, and when nothing tells."""
+        self.has_unfilled_gaps = has_unfilled_gaps
+        """Loading fills the gaps between added ids, but they are too many to fill here."""
         self.files = folder.files
         self.settings = folder.settings
         """The keys of tokenizer_config.json."""
-        self.custom_code = account.choice.own_code
+        self.custom_code = choice.own_code
+        self.is_folder = folder.is_for_transformers
+        self.is_gguf = folder.is_gguf
+        """True even if the file cannot be read, unlike `gguf`."""
         self.gguf = self.files.first(Gguf)
-        self.written = WrittenTokens(account)
+        base = written_base or tokenizer.vocabulary
+        self.written = WrittenTokens(
+            self.files, uses, choice.named, base, tokenizer.vocabulary_source
+        )
         config = folder.model_config
         self.architecture = Architecture(config.name, config.document.values) if config else None
-        self.roles: Mapping[str, Role] = {
-            role.role: role for role in tokenizer.roles if role.role in STANDARD_ROLES
-        }
-
-    @property
-    def is_folder(self) -> bool:
-        """Whether transformers would be pointed at these files: not loose ones, a GGUF file, or a
-        folder that is laid out for another program."""
-        return not (self.files.loose or self.is_gguf) and self.folder.made_for is None
-
-    @property
-    def is_gguf(self) -> bool:
-        """True even if the file cannot be read, unlike `gguf`."""
-        return any(file.kind == "gguf" for file in self.files.files)
 
     @property
     def is_adapter(self) -> bool:
@@ -71,23 +84,7 @@ class ModelFacts:
 
     def is_idle(self, role: str) -> bool:
         """A CTC speech tokenizer always has a bos and an eos, and its model never sees either."""
-        return role in ("bos", "eos") and "CTC" in (self.tokenizer.tokenizer_class or "")
-
-    def cannot_see(self, kind: FileKind) -> bool:
-        """Whether there is, or may be, a JSON file of this kind whose content we do not have."""
-        if f"{kind}.json" in self.files.not_downloaded:
-            return True
-        return any(file.kind == kind and file.problem for file in self.files.files)
-
-    def role_token(self, name: str) -> str | None:
-        return role.token if (role := self.roles.get(name)) else None
-
-    def role_id(self, name: str) -> int | None:
-        """The id of a role, unless its token is empty, missing or junk, as other rules report."""
-        role = self.roles.get(name)
-        if not role or not role.token or role.id_source == "appended":
-            return None
-        return None if is_stringified(role.token) else role.id
+        return role in ("bos", "eos") and is_for_ctc(self.tokenizer.tokenizer_class)
 
     def is_meant(self, token_id: int, ids: list[int]) -> bool:
         """Whether a config lists a token. If loading has moved it, the config is not at fault."""
@@ -102,9 +99,27 @@ class ModelFacts:
                 moved.setdefault(listed.id, []).append(listed.written_id)
         return moved
 
-    @cached_property
-    def special_tokens(self) -> set[str]:
-        return {listed.token for listed in self.tokenizer.listed if listed.special}
+    def is_class_default(self, role: Role) -> bool:
+        """Return whether no file names the role's token, so that the class gives it."""
+        return any(role.source == class_.source for class_ in self.choice.classes)
+
+    def is_needed(self, file: File) -> bool:
+        """Return whether transformers 5, or llama.cpp, cannot do without a file."""
+        v5 = self.loaders.by_version.get(5)
+        is_converted = v5 is not None and is_converted_by_5(file, v5.class_, v5.source)
+        return is_converted or self.uses[file.name] == "loaded"
+
+    @property
+    def names_own_code(self) -> bool:
+        """Whether either config has an `auto_map` that points to a tokenizer's code."""
+        auto_map = self.architecture.values.get("auto_map") if self.architecture else None
+        return self.custom_code or "AutoTokenizer" in as_mapping(auto_map)
+
+    @property
+    def needs_version_5(self) -> bool:
+        """Whether transformers 4 lacks the model's architecture."""
+        network = self.architecture
+        return network is not None and network.is_among(model_types.NEED_VERSION_5)
 
     def role_file(self, name: str) -> str:
         """The file to edit to change a role."""
@@ -123,51 +138,9 @@ class ModelFacts:
         return f"{name}_token"
 
     @cached_property
-    def appended(self) -> set[str | None]:
-        """The tokens of roles to which loading gives the next free ids."""
-        return {role.token for role in self.tokenizer.roles if role.id_source == "appended"}
-
-    @cached_property
     def unnumbered(self) -> set[str]:
         """Those of them that no file numbers. The others are moved from their written ids."""
         return {token for token in self.appended if token and token not in self.written.contents}
-
-    @cached_property
-    def _listed_tokens(self) -> Mapping[int, str]:
-        return {listed.id: listed.token for listed in reversed(self.tokenizer.listed)}
-
-    @cached_property
-    def listed_ids(self) -> Mapping[str, int]:
-        return self.tokenizer.listed_ids()
-
-    def id_of(self, token: str) -> int | None:
-        base = self.tokenizer.vocabulary
-        return self.listed_ids.get(token, base.id_of(token) if base else None)
-
-    def token_at(self, token_id: int) -> str | None:
-        base = self.tokenizer.vocabulary
-        in_base = base.tokens_at(token_id) if base else ()
-        return self._listed_tokens.get(token_id, next(iter(in_base), None))
-
-    def shown_id(self, token_id: int) -> str:
-        """An id with its token, if that is known."""
-        token = self.token_at(token_id)
-        return str(token_id) if token is None else f"{token_id} ({shown(token)})"
-
-    @cached_property
-    def config_ids(self) -> list[ConfigIds]:
-        """The ids that the model and its generation go by."""
-        configs = {
-            file.name
-            for file in self.files.files
-            if isinstance(file.document, ModelConfig | GenerationConfig)
-        }
-        keys: dict[tuple[str, str], ConfigIds] = {}
-        for claim in self.tokenizer.declared_ids:
-            if claim.file in configs:
-                place = (claim.file, claim.key)
-                keys.setdefault(place, ConfigIds(*place, claim.role, [])).ids.append(claim.id)
-        return list(keys.values())
 
     @cached_property
     def stated_ids(self) -> list[ConfigIds]:
@@ -177,11 +150,6 @@ class ModelFacts:
             return [c for c in claims if c.role not in ("bos", "eos", "pad", "decoder_start")]
         return list(claims)
 
-    @cached_property
-    def jobs(self) -> TokenJobs:
-        files = self.files.files
-        return TokenJobs(self.tokenizer, ((f.kind, f.document.values) for f in files if f.document))
-
     def outvoted_token(self, name: str) -> str | None:
         """A token that loading passes over for a role, although the model's configs have its id."""
         ids = {i for claim in self.config_ids if claim.role == name for i in claim.ids}
@@ -190,35 +158,11 @@ class ModelFacts:
         named = (document.roles.get(name) for _, document in self.files.each(RoleDocument))
         return next((t.content for t in named if t and self.id_of(t.content) in ids), None)
 
-    @cached_property
-    def stop_ids(self) -> ConfigIds | None:
-        """The `eos_token_id` that generation obeys."""
-        if self.cannot_see("generation_config"):
-            return None
-        model_config = self.architecture.file if self.architecture else None
-        claims = [claim for claim in self.config_ids if claim.role == "eos"]
-        return min(claims, key=lambda c: (c.file == model_config, "." in c.key), default=None)
-
-    @cached_property
-    def templates(self) -> list[tuple[Template, Outline]]:
-        """The chat templates, with the default one first."""
-        ordered = sorted(self.tokenizer.templates, key=lambda template: template.name != "default")
-        return [(template, outline(template.text)) for template in ordered]
-
     def template_key(self, template: Template) -> str | None:
         if template.source.lower().endswith(".jinja"):
             return None
         key = "tokenizer.chat_template" if self.gguf else "chat_template"
         return key if template.name == "default" else f"{key}.{shown(template.name)}"
-
-    def turn_ends(
-        self, template: Outline, *, plain: bool = False
-    ) -> Iterator[list[tuple[str, int]]]:
-        """For each way that an assistant's turn can end, the tokens that follow its text."""
-        for ending in template.endings(self.role_token, plain=plain):
-            ids = [(piece, self.id_of(piece)) for piece in ending.markers]
-            ids += [(piece, self.listed_ids.get(piece)) for piece in ending.words]
-            yield [(piece, token_id) for piece, token_id in ids if token_id is not None]
 
     @cached_property
     def turn_end_ids(self) -> set[int]:

@@ -1,44 +1,22 @@
-"""All that resolving decides about a model's files. The rules read this, and decide none of it."""
+"""Decides which of a model's files each loader opens."""
 
-from collections.abc import Mapping
 from typing import Literal
-
-import msgspec
 
 from catalog.core.documents import File
 from catalog.core.file_kinds import VOCABULARY_KINDS, WEIGHT_KINDS
-from catalog.core.tokenizer import Tokenizer
-from catalog.core.vocabulary import Vocabulary
 from catalog.loaders.base import Base
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.classes.choice import Choice
-from catalog.loaders.encoding import Loading
 from catalog.loaders.folder import Folder
-from catalog.loaders.llama_cpp import LoadedGguf
+from catalog.loaders.loader import Source
 
 FileUse = Literal["loaded", "spare", "ignored"]
 """AutoTokenizer, or llama.cpp, does without a spare file, but other loaders read it. No loader
 reads an ignored one."""
 
 
-class Account(msgspec.Struct, frozen=True, kw_only=True):
-    tokenizer: Tokenizer
-    """The part that is stored."""
-    folder: Folder
-    """The files by the part that each plays, and the steps that tokenizer.json saves."""
-    choice: Choice
-    class_: TokenizerClass | None = None
-    """The class that loads the files. None for custom code, and when nothing tells."""
-    loadings: Mapping[str, Loading] = {}
-    """By loader, the steps that it ends up with."""
-    in_llama_cpp: LoadedGguf | None = None
-    """None unless a GGUF file holds a vocabulary."""
-    uses: Mapping[str, FileUse]
-    """By file name."""
-    written_base: Vocabulary | None = None
-    """The base vocabulary, with any entry that an added token moves to another id."""
-    has_unfilled_gaps: bool = False
-    """Loading fills the gaps between added ids, but they are too many to fill here."""
+CONVERTED_BY_5 = ("tokenizer.model", "tiktoken.model", "tekken.json")
+"""Without a tokenizer.json, version 5 converts one of these in place of the class's own file."""
 
 
 def file_uses(folder: Folder, choice: Choice, base: Base | None) -> dict[str, FileUse]:
@@ -75,3 +53,30 @@ def _is_replaced(file: File, folder: Folder, base: Base | None) -> bool:
     if base is None or base.loader is None or file.usual_name == base.loader.own_file:
         return False
     return file.kind != "merges" or base.merges is None
+
+
+def is_converted_by_5(file: File, class_: TokenizerClass, source: Source) -> bool:
+    """Return whether version 5 builds its vocabulary from this file, whatever its class reads."""
+    return (
+        file.usual_name in CONVERTED_BY_5 and source == "own files" and class_.backend != "python"
+    )
+
+
+def is_opened(
+    file: File, use: FileUse, folder: Folder, version: int, class_: TokenizerClass, source: Source
+) -> bool:
+    """Return whether a version of transformers opens a file."""
+    if file.kind in VOCABULARY_KINDS or file.kind == "merges":
+        is_wanted = use == "loaded" or file.kind == "merges" or class_.own_file == file.usual_name
+        is_converted = version == 5 and is_converted_by_5(file, class_, source)
+        return is_converted or (is_wanted and source == "own files")
+    if use != "loaded" or file.kind in ("generation_config", "adapter_config"):
+        return False
+    if file.usual_name == "config.json":
+        return opens_model_config(folder, version)
+    return file.kind != "tokenizer_json" or folder.legacy or source != "own files"
+
+
+def opens_model_config(folder: Folder, version: int) -> bool:
+    # Version 4 opens config.json only to learn the class.
+    return version == 5 or not folder.settings.get("tokenizer_class")

@@ -16,6 +16,7 @@ from catalog.core.documents import (
     TokenizerConfig,
     TokenizerJson,
 )
+from catalog.core.file_kinds import FileKind, usual_name_of
 from catalog.core.json_values import as_list, as_text
 from catalog.loaders.pipeline import Pipeline
 from catalog.loaders.programs import OLLAMA, made_for
@@ -39,6 +40,9 @@ class Folder:
         self.files = files
         self.made_for = made_for(files)
         """The program whose own layout this is. None for a folder that transformers is to load."""
+        self.is_gguf = any(file.kind == "gguf" for file in files.files)
+        self.is_for_transformers = not (files.loose or self.is_gguf or self.made_for)
+        """Whether transformers would be pointed at these files."""
         self.config = self.find(TokenizerConfig)
         self.model_config = self.find(ModelConfig)
         """It may be in another folder, or be a params.json."""
@@ -85,6 +89,11 @@ class Folder:
         if self.config is None and (cause := self.why_unread("tokenizer_config.json")):
             return cause
         return self.why_unread("special_tokens_map.json") if self.legacy else None
+
+    def cannot_see(self, kind: FileKind) -> bool:
+        """Return whether the model has a file of this kind that is broken or not downloaded."""
+        is_broken = any(file.kind == kind and file.problem for file in self.files.files)
+        return is_broken or usual_name_of(kind) in self.files.not_downloaded
 
     def why_unread(self, *usual_names: str) -> str | None:
         """Why the first of these files that the model has, or may have, tells us nothing."""

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Self
+from typing import Any
 
-from catalog.core.model import Model
-from catalog.core.tokenizer import WRAPPING, Tokenizer
+from catalog.core.documents import File
+from catalog.core.model import FileFacts
+from catalog.core.tokenizer import APPENDED, WRAPPING, Tokenizer
 from catalog.core.vocabulary import Vocabulary
 from catalog.core.vocabulary_cache import once_per_vocabulary
 from catalog.loaders.configs.ids import ids_in
@@ -29,16 +30,13 @@ _CONFIG_KINDS = ("tokenizer_config", *_NAMING_KINDS)
 class TokenJobs:
     """A token has a job if a role, a config or a chat template uses it, or encoding adds it."""
 
-    def __init__(
-        self, tokenizer: Tokenizer, files: Iterable[tuple[str, Mapping[str, Any]]]
-    ) -> None:
-        """`files` has the kind and the values of each file."""
+    def __init__(self, tokenizer: Tokenizer, files: Iterable[File | FileFacts]) -> None:
         self._tokenizer = tokenizer
         self._roles_by_id: dict[int | None, set[str]] = {}
         self._configs: list[str] = []
         # Being listed as special is no job, but a token that loading appends has no row of its own.
         for role in tokenizer.roles:
-            if role.id_source == "appended":
+            if role.id_source == APPENDED:
                 self._give("appended", role.id)
             elif role.role != "additional":
                 self._give(role.role, role.id)
@@ -48,17 +46,12 @@ class TokenJobs:
             match spec.get(WRAPPING):
                 case [[*before], [*after]]:
                     self._give(WRAPPING, *before, *after)
-        for kind, values in files:
-            for claim in ids_in(kind, values) if kind in _CONFIG_KINDS else ():
+        for file in (file for file in files if file.kind in _CONFIG_KINDS):
+            values = _values_of(file)
+            for claim in ids_in(file.name, values):
                 self._give(claim.role, *(() if claim.only_forbids else claim.ids))
-            if kind in _NAMING_KINDS:
+            if file.kind in _NAMING_KINDS:
                 self._configs.append(json.dumps(values, ensure_ascii=False))
-
-    @classmethod
-    def of(cls, model: Model) -> Self:
-        configs = (file for file in model.files if file.kind in _CONFIG_KINDS)
-        values = ((f.kind, {key: json.loads(text) for key, text in f.settings}) for f in configs)
-        return cls(model.tokenizer, values)
 
     def has_job(self, token: str, token_id: int, *but_for: str) -> bool:
         """Whether the token has a job other than these roles."""
@@ -84,6 +77,12 @@ class TokenJobs:
     def _give(self, role: str, *ids: int | None) -> None:
         for token_id in ids:
             self._roles_by_id.setdefault(token_id, set()).add(role)
+
+
+def _values_of(file: File | FileFacts) -> Mapping[str, Any]:
+    if isinstance(file, FileFacts):
+        return {key: json.loads(text) for key, text in file.settings}
+    return file.document.values if file.document else {}
 
 
 def _reserved(tokenizer: Tokenizer) -> Iterator[tuple[str, int]]:

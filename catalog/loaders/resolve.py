@@ -1,4 +1,4 @@
-"""The stages that turn a model's files into one account of its tokenizer."""
+"""The stages that turn a model's files into its facts. None of them does I/O."""
 
 from operator import attrgetter
 
@@ -9,38 +9,41 @@ from catalog.core.json_values import as_integer, as_text
 from catalog.core.tokenizer import Tokenizer
 from catalog.loaders import settings
 from catalog.loaders.base import find_base, loaded_class
-from catalog.loaders.classes.choice import choose_class
+from catalog.loaders.classes.choice import Choice, choose_class
 from catalog.loaders.configs.embedding import embedding_rows
-from catalog.loaders.configs.model_config import (
-    adapter_base,
-    config_vocab_size,
-    declared_ids,
-    text_config,
-)
-from catalog.loaders.encoding import loadings_of, specs_of
-from catalog.loaders.files import Account, file_uses
+from catalog.loaders.configs.ids import declared_ids
+from catalog.loaders.configs.model_config import adapter_base, config_vocab_size, text_config
+from catalog.loaders.encoding.spec import specs_of
+from catalog.loaders.facts import ModelFacts
+from catalog.loaders.files import file_uses
 from catalog.loaders.folder import Folder
 from catalog.loaders.llama_cpp import load, resolve_gguf
 from catalog.loaders.numbering import Numbering, number_tokens
+from catalog.loaders.obstacles.find import obstacles_in
 from catalog.loaders.roles.naming import name_roles
 from catalog.loaders.roles.rows import role_rows
+from catalog.loaders.transformers import build_loaders
 from catalog.loaders.unknowns import why_incomplete
 
 
-def resolve(files: ModelFiles) -> Account:
+def resolve(files: ModelFiles) -> ModelFacts:
     folder = Folder(files)
     choice = choose_class(folder)
-    if any(file.kind == "gguf" for file in files.files):
-        loaded = load(files)
-        tokenizer = resolve_gguf(files, loaded)
-        return Account(
-            tokenizer=tokenizer,
-            folder=folder,
-            choice=choice,
-            uses=file_uses(folder, choice, None),
-            written_base=tokenizer.vocabulary,
-            in_llama_cpp=loaded,
-        )
+    model = _resolve_gguf(folder, choice) if folder.is_gguf else _resolve_folder(folder, choice)
+    model.loaders.obstacles = obstacles_in(model)
+    return model
+
+
+def _resolve_gguf(folder: Folder, choice: Choice) -> ModelFacts:
+    llama_cpp = load(folder.files)
+    tokenizer = resolve_gguf(folder.files, llama_cpp)
+    uses = file_uses(folder, choice, None)
+    loaders = build_loaders(folder, choice, tokenizer, uses, llama_cpp)
+    return ModelFacts(tokenizer=tokenizer, folder=folder, choice=choice, loaders=loaders, uses=uses)
+
+
+def _resolve_folder(folder: Folder, choice: Choice) -> ModelFacts:
+    files = folder.files
     base = find_base(folder, choice)
     names = name_roles(folder, choice, base)
     numbering = number_tokens(folder, base, names)
@@ -78,18 +81,24 @@ def resolve(files: ModelFiles) -> Account:
         spelling=(base and base.spelling) or (class_ and class_.spelling) or "plain",
         merges=base.merges if base else None,
         lowercases=behaviour.lowercases(),
-        adds_bos=behaviour.adds("bos", roles),
-        adds_eos=behaviour.adds("eos", roles),
     )
-    loadings = loadings_of(folder, choice, tokenizer)
-    return Account(
-        tokenizer=replace(tokenizer, specs=specs_of(folder, choice, tokenizer, loadings)),
-        loadings=loadings,
+
+    uses = file_uses(folder, choice, base)
+    loaders = build_loaders(folder, choice, tokenizer, uses)
+    tokenizer = replace(
+        tokenizer,
+        specs=specs_of(folder, choice, tokenizer, loaders),
+        adds_bos=behaviour.adds(tokenizer.role("bos"), loaders),
+        adds_eos=behaviour.adds(tokenizer.role("eos"), loaders),
+    )
+    return ModelFacts(
+        tokenizer=tokenizer,
         folder=folder,
         choice=choice,
+        loaders=loaders,
+        uses=uses,
         class_=class_,
-        uses=file_uses(folder, choice, base),
-        written_base=numbering.unmoved or tokenizer.vocabulary,
+        written_base=numbering.unmoved,
         has_unfilled_gaps=numbering.has_unfilled_gaps,
     )
 

@@ -1,13 +1,13 @@
 """How a tokenizer treats a text: its limit, padding side, case, wrapping and chat templates."""
 
-from collections.abc import Iterable, Mapping
-from typing import Literal
+from collections.abc import Mapping
 
 from catalog.core.documents import ChatTemplates
 from catalog.core.json_values import as_bool, as_integer, as_mapping
 from catalog.core.tokenizer import Role, Template
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.folder import Folder
+from catalog.loaders.loader import Loaders
 
 
 class Settings:
@@ -47,23 +47,17 @@ class Settings:
             return class_.spelling == "clip"
         return written
 
-    def adds(self, name: Literal["bos", "eos"], roles: Iterable[Role]) -> bool | None:
-        """Whether encoding puts the bos token before a text, or the eos token after it."""
-        by_name = {role.role: role for role in roles}
-        role, side = by_name[name], 0 if name == "bos" else 1
-        if role.status == "none":
+    def adds(self, role: Role | None, loaders: Loaders) -> bool | None:
+        """Return whether encoding puts the bos token before a text, or the eos token after it."""
+        if role is None or role.status == "none":
             return False
-        if self._pipeline:
-            inserted = self._pipeline.wrapping()[side]
-            if role.token is None:
-                return None if inserted else False
-            return any(role.token == each.token or role.id == each.id for each in inserted)
-        if (written := as_bool(self._written.get(f"add_{name}_token"))) is not None:
-            return written
-        if self._class_ is None or self._class_.wraps is None or role.token is None:
-            return None
-        wrapper = by_name.get(self._class_.wraps[side] or "")
-        return wrapper is not None and wrapper.token == role.token
+        # If the class is not known, tokenizer.json is all that there is to go by.
+        loader = loaders.v5 if self._class_ else loaders.tokenizers
+        if loader and loader.wrapping:
+            return loader.adds(role)
+        if self._saved and loaders.tokenizers:
+            return loaders.tokenizers.adds(role)
+        return as_bool(self._written.get(f"add_{role.role}_token"))
 
 
 def templates(folder: Folder) -> tuple[Template, ...]:

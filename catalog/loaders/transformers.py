@@ -1,79 +1,177 @@
-"""The pipeline that each loader ends up with."""
+"""Builds each loader's record: its class, its files, its steps and what it puts round a text."""
 
 from collections.abc import Mapping
-from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any
+
+from msgspec.structs import replace
 
 from catalog.core.documents import SentencePiece
-from catalog.core.json_values import as_mapping
-from catalog.core.spelling import UTF8_BYTES, spell_bytes
 from catalog.core.tokenizer import TOKENIZERS, TRANSFORMERS_4, TRANSFORMERS_5, Tokenizer
-from catalog.core.vocabulary import Vocabulary
 from catalog.loaders.classes import GENERIC, TokenizerClass
-from catalog.loaders.classes.builds import Build, bert_normalizer, build_of
+from catalog.loaders.classes.builds import build_of
 from catalog.loaders.classes.choice import Choice
 from catalog.loaders.encoding.settings import WRAPPING_KEYS, loose_settings
+from catalog.loaders.encoding.steps import adjusted_pipeline, rebuilt_pipeline, without_idle_options
+from catalog.loaders.files import FileUse, is_opened
 from catalog.loaders.folder import Folder
-from catalog.loaders.pipeline import Pipeline
-
-Wrapping = list[list[Any]]
-"""The ids before a text, and those after it."""
-
-
-class Loading(NamedTuple):
-    class_: TokenizerClass | None
-    pipeline: Pipeline | None
-    """Its steps, or those that it starts from. None if it starts from no tokenizer.json."""
-    is_exact: bool
-    """Whether those are its steps. If not, the class and its settings have to stand for them."""
-    wrapping: Wrapping | None
-    """None where only the class knows."""
-    settings: Mapping[str, Any] = {}
-    """The keys of tokenizer_config.json whose effect the steps may not show."""
+from catalog.loaders.llama_cpp import LoadedGguf
+from catalog.loaders.loader import Loader, Loaders, Source, Wrapping
+from catalog.loaders.pipeline import Inserted, Pipeline
 
 
-def loadings_of(folder: Folder, choice: Choice, tokenizer: Tokenizer) -> dict[str, Loading]:
-    """By loader. One that would refuse the folder may be here, as if it did not."""
-    loaders = _Loaders(folder, tokenizer)
-    loadings = {TRANSFORMERS_5: loaders.version_5(choice.current or GENERIC)}
-    if choice.named and choice.name != GENERIC.name:
-        loadings[TRANSFORMERS_4] = loaders.version_4(choice.named)
-    if saved := folder.pipeline:
-        loadings[TOKENIZERS] = Loading(None, saved, True, _saved_wrapping(saved))
-    return {loader: _less_idle_options(each, tokenizer) for loader, each in loadings.items()}
-
-
-def _less_idle_options(loading: Loading, tokenizer: Tokenizer) -> Loading:
-    """Where every byte has a token, what BPE would do with an unknown one does not matter."""
-    pipeline, vocabulary = loading.pipeline, tokenizer.vocabulary
-    if not (pipeline and vocabulary) or pipeline.model["type"] != "BPE":
-        return loading
-    idle: tuple[str, ...] = ()
-    is_unmarked = pipeline.model.keys().isdisjoint(
-        ("continuing_subword_prefix", "end_of_word_suffix")
+def build_loaders(
+    folder: Folder,
+    choice: Choice,
+    tokenizer: Tokenizer,
+    uses: Mapping[str, FileUse],
+    llama_cpp: LoadedGguf | None = None,
+) -> Loaders:
+    is_known = folder.is_for_transformers and not (
+        choice.own_code or folder.cannot_see("tokenizer_config")
     )
-    if is_unmarked and pipeline.pre_tokenizer[-1:] == ({"type": "ByteLevel"},):
-        idle = ("unk_token", "fuse_unk", "byte_fallback") if _has_all(vocabulary, "letters") else ()
-    elif is_unmarked and pipeline.model.get("byte_fallback") and _has_all(vocabulary, "codes"):
-        idle = ("unk_token", "fuse_unk")
-    model = {key: value for key, value in pipeline.model.items() if key not in idle}
-    return loading._replace(pipeline=pipeline._replace(model=model))
-
-
-@lru_cache(maxsize=8)
-def _has_all(vocabulary: Vocabulary, form: Literal["letters", "codes"]) -> bool:
-    tokens = (
-        spell_bytes(bytes(UTF8_BYTES))
-        if form == "letters"
-        else map("<0x{:02X}>".format, UTF8_BYTES)
+    builder = _Builder(folder, tokenizer, uses, is_known=is_known)
+    # Where a version has no class for the folder, the fix is to name the generic one.
+    v4, v5 = builder.version_4(choice.v4 or GENERIC), builder.version_5(choice.v5 or GENERIC)
+    return Loaders(
+        v4=v4,
+        v5=v5,
+        tokenizers=builder.library(),
+        llama_cpp=llama_cpp,
+        by_version={4: v4, 5: v5} if is_known else {},
     )
-    return all(token in vocabulary for token in tokens)
 
 
-def converting_key(settings: Mapping[str, Any], class_: TokenizerClass) -> str | None:
-    """The setting for which version 4 passes over tokenizer.json for the class's own files."""
-    build = build_of(class_)
-    if build.converts_in_4 and settings.get("add_prefix_space") is not None:
+class _Builder:
+    def __init__(
+        self, folder: Folder, tokenizer: Tokenizer, uses: Mapping[str, FileUse], *, is_known: bool
+    ) -> None:
+        self._folder = folder
+        self._tokenizer = tokenizer
+        self._uses = uses
+        self._is_known = is_known
+        # Loading goes for a tokenizer.json even if it is broken.
+        self._has_tokenizer_json = any(
+            file.kind == "tokenizer_json" and uses[file.name] != "ignored"
+            for file in folder.files.files
+        )
+
+    def library(self) -> Loader | None:
+        if not (saved := self._folder.pipeline):
+            return None
+        return Loader(
+            name=TOKENIZERS,
+            class_=GENERIC,
+            source="saved model",
+            pipeline=without_idle_options(saved, self._tokenizer.vocabulary),
+            is_exact=True,
+            wrapping=_saved_wrapping(saved),
+        )
+
+    def version_5(self, class_: TokenizerClass) -> Loader:
+        build, is_generic = build_of(class_), class_.backend == "generic"
+        source: Source = "own files"
+        if self._has_tokenizer_json and class_.backend != "python":
+            source = "saved model" if is_generic else "saved vocabulary"
+        saved = None if source == "own files" else self._folder.pipeline
+        keeps = is_generic or build.wraps_in_5 == "saved"
+        if saved and keeps:
+            wrapping: Wrapping | None = _saved_wrapping(saved)
+        elif build.wraps_in_5 == "roles":
+            wrapping = self._by_roles(class_)
+        else:
+            # Beside a tokenizer.json, this version drops the two settings.
+            wrapping = Wrapping() if saved else self._by_flags(adds_bos=False)
+        exact = saved if is_generic else None
+        if build.stages and (saved or class_.reads != "sentencepiece"):
+            exact = rebuilt_pipeline(self._folder, self._tokenizer, class_, build)
+        loader = self._record(5, class_, source, exact, saved, wrapping)
+        return replace(loader, keeps_post_processor=keeps)
+
+    def version_4(self, class_: TokenizerClass) -> Loader:
+        folder, build = self._folder, build_of(class_)
+        prefers_json = self._has_tokenizer_json and class_.backend != "python"
+        key = _converting_key(folder.settings, class_) if prefers_json else None
+        source: Source = "saved model" if prefers_json and not key else "own files"
+        # With nothing to convert it fails, and the fix is to remove the key.
+        converts = key and (class_.reads != "sentencepiece" or folder.find(SentencePiece))
+        saved = folder.pipeline if prefers_json and not converts else None
+        if build.wraps_in_4 == "flags":
+            wrapping: Wrapping | None = self._by_flags(class_.wraps != (None, None))
+        elif saved and (class_.wraps or build.stages or class_.backend == "generic"):
+            wrapping = _saved_wrapping(saved)
+        elif class_.wraps == (None, None) and folder.settings.get("add_bos_token"):
+            wrapping = None
+        else:
+            wrapping = self._by_roles(class_)
+        exact = None
+        if saved and (build.stages or class_ is GENERIC):
+            exact = adjusted_pipeline(folder, build)
+        elif build.stages and class_.reads != "sentencepiece":
+            exact = rebuilt_pipeline(folder, self._tokenizer, class_, build)
+        loader = self._record(4, class_, source, exact, saved, wrapping)
+        return replace(loader, converting_key=key, keeps_post_processor=build.wraps_in_4 != "flags")
+
+    def _record(
+        self,
+        version: int,
+        class_: TokenizerClass,
+        source: Source,
+        exact: Pipeline | None,
+        saved: Pipeline | None,
+        wrapping: Wrapping | None,
+    ) -> Loader:
+        pipeline = exact or saved
+        return Loader(
+            name=TRANSFORMERS_4 if version == 4 else TRANSFORMERS_5,
+            class_=class_,
+            source=source,
+            files=self._opened(version, class_, source),
+            pipeline=pipeline and without_idle_options(pipeline, self._tokenizer.vocabulary),
+            is_exact=exact is not None,
+            wrapping=wrapping,
+            settings=self._settings(class_, wrapping, is_exact=exact is not None),
+        )
+
+    def _opened(self, version: int, class_: TokenizerClass, source: Source) -> frozenset[str]:
+        folder = self._folder
+        return frozenset(
+            file.name
+            for file in folder.files.files
+            if (file.kind == "tokenizer_config" and folder.is_for_transformers)
+            or (
+                self._is_known
+                and is_opened(file, self._uses[file.name], folder, version, class_, source)
+            )
+        )
+
+    def _settings(
+        self, class_: TokenizerClass, wrapping: Wrapping | None, *, is_exact: bool
+    ) -> dict[str, Any]:
+        keys = () if wrapping else WRAPPING_KEYS
+        flags = {key: value for key, value in self._folder.settings.items() if key in keys}
+        written = loose_settings(self._folder, all_placed=is_exact) | flags
+        # A default that is written out says nothing new. The versions differ on `legacy`.
+        usual = [item for item in build_of(class_).defaults.items() if item[0] != "legacy"]
+        return written if is_exact else dict(item for item in written.items() if item not in usual)
+
+    def _tokens_of(self, name: str | None) -> list[Inserted]:
+        role = self._tokenizer.role(name) if name else None
+        return [Inserted(role.token, role.id)] if role and role.status != "none" else []
+
+    def _by_roles(self, class_: TokenizerClass) -> Wrapping | None:
+        return Wrapping(*map(self._tokens_of, class_.wraps)) if class_.wraps else None
+
+    def _by_flags(self, adds_bos: bool) -> Wrapping:
+        written = self._folder.settings
+        return Wrapping(
+            self._tokens_of("bos") if written.get("add_bos_token", adds_bos) else (),
+            self._tokens_of("eos") if written.get("add_eos_token") else (),
+        )
+
+
+def _converting_key(settings: Mapping[str, Any], class_: TokenizerClass) -> str | None:
+    """Return the setting for which version 4 passes over tokenizer.json."""
+    if build_of(class_).converts_in_4 and settings.get("add_prefix_space") is not None:
         return "add_prefix_space"
     if class_.backend == "rust" and settings.get("tokenizer_file", "") is None:
         return "tokenizer_file"
@@ -81,122 +179,9 @@ def converting_key(settings: Mapping[str, Any], class_: TokenizerClass) -> str |
 
 
 def _saved_wrapping(saved: Pipeline) -> Wrapping:
-    """Whatever a damaged file has in place of an id is kept as text."""
-    ids = ((inserted.id for inserted in side) for side in saved.wrapping())
-    return [[each if type(each) is int else repr(each) for each in side] for side in ids]
-
-
-class _Loaders:
-    def __init__(self, folder: Folder, tokenizer: Tokenizer) -> None:
-        self._folder = folder
-        self._tokenizer = tokenizer
-        self._saved = folder.pipeline
-
-    def version_5(self, class_: TokenizerClass) -> Loading:
-        saved, build = self._saved, build_of(class_)
-        if saved and class_.backend == "generic":
-            return self._exact(class_, saved, _saved_wrapping(saved))
-        if build.wraps_in_5 == "roles":
-            wrapping = self._by_roles(class_)
-        elif saved and build.wraps_in_5 == "saved":
-            wrapping = _saved_wrapping(saved)
-        else:
-            # Beside a tokenizer.json, this version drops the two settings.
-            wrapping = [[], []] if saved else self._by_flags(adds_bos=False)
-        if build.stages and (saved or class_.reads != "sentencepiece"):
-            return self._exact(class_, self._rebuilt(class_, build), wrapping)
-        return self._opaque(class_, saved, wrapping)
-
-    def version_4(self, class_: TokenizerClass) -> Loading:
-        settings, build = self._folder.settings, build_of(class_)
-        key = converting_key(settings, class_)
-        converts = key and (class_.reads != "sentencepiece" or self._folder.find(SentencePiece))
-        saved = None if converts else self._saved
-        if build.wraps_in_4 == "flags":
-            wrapping: Wrapping | None = self._by_flags(class_.wraps != (None, None))
-        elif saved and (class_.wraps or build.stages or class_.backend == "generic"):
-            wrapping = _saved_wrapping(saved)
-        elif class_.wraps == (None, None) and settings.get("add_bos_token"):
-            wrapping = None
-        else:
-            wrapping = self._by_roles(class_)
-        if saved and (build.stages or class_ is GENERIC):
-            return self._exact(class_, self._adjusted(build), wrapping)
-        if build.stages and class_.reads != "sentencepiece":
-            return self._exact(class_, self._rebuilt(class_, build), wrapping)
-        return self._opaque(class_, saved, wrapping)
-
-    def _exact(
-        self, class_: TokenizerClass, pipeline: Pipeline, wrapping: Wrapping | None
-    ) -> Loading:
-        settings = self._settings(wrapping, all_placed=True)
-        return Loading(class_, pipeline, True, wrapping, settings)
-
-    def _opaque(
-        self, class_: TokenizerClass, saved: Pipeline | None, wrapping: Wrapping | None
-    ) -> Loading:
-        # A default that is written out says nothing new. The versions differ on `legacy`.
-        defaults = build_of(class_).defaults.items()
-        usual = [item for item in defaults if item[0] != "legacy"]
-        written = self._settings(wrapping, all_placed=False).items()
-        settings = dict(item for item in written if item not in usual)
-        return Loading(
-            class_, None if class_.backend == "python" else saved, False, wrapping, settings
-        )
-
-    def _settings(self, wrapping: Wrapping | None, *, all_placed: bool) -> dict[str, Any]:
-        keys = () if wrapping else WRAPPING_KEYS
-        flags = {key: value for key, value in self._folder.settings.items() if key in keys}
-        return loose_settings(self._folder, all_placed=all_placed) | flags
-
-    def _options(self, build: Build) -> dict[str, Any]:
-        written = self._folder.settings
-        return {key: written.get(key, default) for key, default in build.defaults.items()}
-
-    def _rebuilt(self, class_: TokenizerClass, build: Build) -> Pipeline:
-        assert build.stages
-        normalizer = self._saved.normalizer if self._saved else ()
-        unk = self._tokenizer.role("unk")
-        options = self._options(build) | {
-            "unk": unk and unk.token,
-            "precompiled": next((s for s in normalizer if s.get("type") == "Precompiled"), None),
-        }
-        return Pipeline.of(build.stages(options), class_.algorithm)
-
-    def _adjusted(self, build: Build) -> Pipeline:
-        """Version 4 loads tokenizer.json whole, and writes a few settings into its outer steps."""
-        assert self._folder.tokenizer_json
-        saved = self._folder.tokenizer_json.document
-        values, options = dict(saved.values), self._options(build)
-        cutting, normalizer = (as_mapping(values.get(k)) for k in ("pre_tokenizer", "normalizer"))
-        prefix = self._folder.settings.get("add_prefix_space", False)
-        if isinstance(prefix, bool) and cutting.get("type") == "ByteLevel":
-            values["pre_tokenizer"] = {**cutting, "add_prefix_space": prefix}
-        elif isinstance(prefix, bool) and values.get("version") == "2.0":
-            values["piece_normalizer"] = _with_prefix(values, prefix)
-        if "tokenize_chinese_chars" in options and normalizer.get("type") == "BertNormalizer":
-            values["normalizer"] = {**normalizer, **bert_normalizer(options)}
-        return Pipeline.of(values, saved.algorithm)
-
-    def _id_of(self, role: str | None) -> list[int]:
-        found = self._tokenizer.role(role) if role else None
-        return [found.id] if found and found.id is not None else []
-
-    def _by_roles(self, class_: TokenizerClass) -> Wrapping | None:
-        return [self._id_of(role) for role in class_.wraps] if class_.wraps else None
-
-    def _by_flags(self, adds_bos: bool) -> Wrapping:
-        written = self._folder.settings
-        wanted = {
-            "bos": written.get("add_bos_token", adds_bos),
-            "eos": written.get("add_eos_token"),
-        }
-        return [self._id_of(role) if on else [] for role, on in wanted.items()]
-
-
-def _with_prefix(values: Mapping[str, Any], prefix: bool) -> object:
-    """The piece normalizer of a version 2.0 file, as if it were still part of a ByteLevel step."""
-    is_alone = as_mapping(values.get("pre_tokenizer")).get("type") != "Sequence"
-    if is_alone and as_mapping(values.get("model")).get("byte_level"):
-        return {"type": "PrefixSpace"} if prefix else None
-    return values.get("piece_normalizer")
+    # Whatever a damaged file has in place of an id is kept as text.
+    sides = (
+        [each if type(each.id) is int else each._replace(id=repr(each.id)) for each in side]
+        for side in saved.wrapping()
+    )
+    return Wrapping(*sides)

@@ -44,11 +44,11 @@ def _why_unloadable_is_incomplete(folder: Folder, choice: Choice, base: Base) ->
         cause := folder.why_unread("tokenizer.json")
     ):
         return cause
-    return _NO_CLASS if choice.current is None and base.needs_class else None
+    return _NO_CLASS if choice.v5 is None and base.needs_class else None
 
 
 def _why_no_vocabulary(folder: Folder, choice: Choice) -> str:
-    class_ = choice.current
+    class_ = choice.v5
     if class_ and class_.reads == "unread":
         return f"the catalog cannot read the vocabulary of {class_.name}"
     nested = folder.find(VocabJson)

@@ -23,7 +23,8 @@ def list_tokens(
     if unused:
         from catalog.loaders.reserved import TokenJobs
 
-        idle = TokenJobs.of(load_version(connection, version)).unused_tokens()
+        stored = load_version(connection, version)
+        idle = TokenJobs(stored.tokenizer, stored.files).unused_tokens()
         query = query.where(among(token.id, [token_id for _, token_id in idle]))
     if ids is not None:
         query = query.where(token.id >= ids.start, token.id < ids.stop)

@@ -11,8 +11,8 @@ from catalog.loaders.classes.builds import BUILD_BY_CLASS
 from catalog.loaders.classes.model_types import (
     CLASS_BY_TYPE,
     DISTRUSTED_TYPES,
-    FORMER_CLASS_BY_TYPE,
     GENERIC_REPOSITORIES,
+    V4_CLASS_BY_TYPE,
 )
 from catalog.loaders.pipeline import Pipeline
 
@@ -85,7 +85,7 @@ def test_model_types():
 
 
 def test_every_model_type_names_a_known_class():
-    assert [name for name in FORMER_CLASS_BY_TYPE.values() if class_named(name) is None] == []
+    assert [name for name in V4_CLASS_BY_TYPE.values() if class_named(name) is None] == []
 
 
 def test_where_the_declared_class_is_overruled():

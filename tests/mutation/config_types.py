@@ -7,13 +7,13 @@ from dataclasses import fields
 from types import NoneType, UnionType
 from typing import Literal, Union, get_args, get_origin
 
-from catalog.loaders.classes.model_types import CLASS_BY_TYPE, FORMER_CLASS_BY_TYPE
+from catalog.loaders.classes.model_types import CLASS_BY_TYPE, V4_CLASS_BY_TYPE
 from catalog.loaders.configs import model_types
 from catalog.loaders.obstacles.shapes.model_configs import TABLE
 
 _SIMPLE = {NoneType: "null", bool: "bool", int: "int", float: "float", str: "str", dict: "dict"}
 _ANYTHING = {*_SIMPLE.values(), "list"}
-_TEXT_MODELS = {*CLASS_BY_TYPE, *FORMER_CLASS_BY_TYPE}.union(
+_TEXT_MODELS = {*CLASS_BY_TYPE, *V4_CLASS_BY_TYPE}.union(
     model_types.LEARNED, model_types.ROTARY, model_types.RELATIVE, model_types.ENCODER_ONLY
 ).union(model_types.NEED_VERSION_5)
 

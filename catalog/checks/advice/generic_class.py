@@ -6,20 +6,18 @@ from catalog.checks.advice.edits import set_setting
 from catalog.checks.advice.fixes import Fix, advice, fix_by
 from catalog.checks.analysis.class_fit import class_of_the_type, naming_of_class
 from catalog.core.edits import Edit, Fixable, SetValue
+from catalog.loaders.classes.table import GENERIC_IN_BOTH
+from catalog.loaders.classes.traits import HAVE_OWN_METHODS
 from catalog.loaders.configs.architecture import positive_int
 from catalog.loaders.facts import ModelFacts
-
-_GENERIC = "PreTrainedTokenizerFast"
-# Pipelines and processors call methods that only these classes have.
-_WITH_OWN_METHODS = ("Whisper", "MBart", "Nllb", "Seamless", "Layout", "Markup", "Udop", "Nougat")
 
 
 def use_generic_class(model: ModelFacts, fixable: Fixable | None = "unsafe") -> Fix:
     named = model.choice.named
     if model.class_ is not named and model.class_ and model.class_.backend == "rust":
-        return advice(f"load it with {_GENERIC}, since its model_type overrules the class")
-    edits = [*name_class(model, _GENERIC), *_defaults(model)]
-    if named and named.name.startswith(_WITH_OWN_METHODS):
+        return advice(f"load it with {GENERIC_IN_BOTH}, since its model_type overrules the class")
+    edits = [*name_class(model, GENERIC_IN_BOTH), *_defaults(model)]
+    if named and HAVE_OWN_METHODS(named):
         return fix_by(model, edits, None, before=f"if nothing needs {named.name}'s own methods, ")
     return fix_by(model, edits, fixable)
 
@@ -37,8 +35,7 @@ def name_class(model: ModelFacts, name: str) -> list[Edit]:
 
 def _defaults(model: ModelFacts) -> Iterator[Edit]:
     for role in model.roles.values():
-        is_default = (role.source or "").startswith("class ")
-        if is_default and role.token and role.token not in model.unnumbered:
+        if model.is_class_default(role) and role.token and role.token not in model.unnumbered:
             yield set_setting(model, f"{role.role}_token", role.token)
     if (named := model.choice.named) is None:
         return

@@ -4,7 +4,7 @@ import difflib
 import re
 from functools import lru_cache
 
-from catalog.core.tokenizer import Tokenizer
+from catalog.core.tokenizer import APPENDED, Tokenizer
 
 # Control tokens are added ones or sit at either end of the base vocabulary, so the search can
 # leave out the rest, and cost the same for any size.
@@ -23,7 +23,7 @@ def _bare(token: str) -> str:
 def nearest_token(token: str, tokenizer: Tokenizer) -> str | None:
     if len(token) > _LONGEST:
         return None
-    appended = {role.token for role in tokenizer.roles if role.id_source == "appended"}
+    appended = {role.token for role in tokenizer.roles if role.id_source == APPENDED}
     pool = [listed.token for listed in tokenizer.listed[:_MOST_LISTED]]
     if base := tokenizer.vocabulary:
         ends = base.tokens[:_AT_EACH_END] + base.tokens[-_AT_EACH_END:]

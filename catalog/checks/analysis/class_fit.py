@@ -14,13 +14,6 @@ def family_clash(model: ModelFacts) -> tuple[str, str] | None:
     return _clash(class_named(naming_of_class(model)[1]), model)
 
 
-def lacks_scores(model: ModelFacts) -> bool:
-    """Whether transformers 5 builds a Unigram model from a tokenizer.json that has none."""
-    class_, saved = model.choice.current, model.folder.tokenizer_json
-    wants_scores = class_ and class_.backend == "rust" and class_.algorithm == "Unigram"
-    return bool(wants_scores and saved and saved.document.scores is None)
-
-
 def class_of_the_type(model: ModelFacts) -> TokenizerClass | None:
     """The model type's own class, where another is named although this one suits the files."""
     implied = model.choice.implied
@@ -28,7 +21,7 @@ def class_of_the_type(model: ModelFacts) -> TokenizerClass | None:
         return None
     has_roles = all(
         model.id_of(token) is not None and token not in model.appended
-        for token in implied.former_roles.values()
+        for token in implied.v4_roles.values()
     )
     return implied if has_roles and not _clash(implied, model) else None
 

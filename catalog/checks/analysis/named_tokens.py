@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from catalog.core.documents import ModelConfig, ProcessorConfig, RoleDocument
 from catalog.core.json_values import as_mapping, as_text
-from catalog.core.tokenizer import STANDARD_ROLES, Role
+from catalog.core.tokenizer import APPENDED, STANDARD_ROLES, Role
 from catalog.loaders.added_tokens import is_control, is_stringified
+from catalog.loaders.classes.traits import LOOK_UP_LANGUAGES
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.ids import ConfigIds, text_sections
 from catalog.loaders.facts import ModelFacts
@@ -54,7 +55,7 @@ def _is_missing(model: ModelFacts, role: Role, expected: set[int]) -> bool:
     if role.id is None:
         lacking = has_whole_vocabulary(model) or (lists_added and role.role in STANDARD_ROLES)
     else:
-        lacking = role.id_source == "appended"
+        lacking = role.id_source == APPENDED
     if not lacking or model.custom_code or model.is_idle(role.role) or is_stringified(role.token):
         return False
     if role.role == "additional" and not (lists_added or model.folder.tokenizer_json):
@@ -100,7 +101,7 @@ def _named_tokens(model: ModelFacts) -> Iterator[NamedToken]:
         for role in sorted(optional) if model.uses[file.name] == "loaded" else ():
             if (written := roles.roles.get(role)) and written.content:
                 yield NamedToken(role, written.content, file.name, f"{role}_token")
-    if (model.choice.name or "").startswith(("MBart", "Nllb")):
+    if LOOK_UP_LANGUAGES(model.choice.named):
         for key in ("src_lang", "tgt_lang"):
             if code := as_text(model.settings.get(key)):
                 yield NamedToken(key, code, model.settings_file, key)

@@ -6,17 +6,16 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from catalog.checks.analysis.named_tokens import is_media, never_reaches_the_model
-from catalog.core.documents import Weights
 from catalog.core.gguf import Gguf
 from catalog.loaders.added_tokens import is_control
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.architecture import Architecture
+from catalog.loaders.configs.embedding import text_tables
 from catalog.loaders.facts import ModelFacts
 
 # A wrong row count can leave a whole vocabulary without rows. Past this many, it is only counted.
 MOST_NAMED = 1_000
 _SIZE_KEY = re.compile(r"(?!ori).*vocab.*|embedding_size").fullmatch
-_OUTPUT_LAYERS = ("lm_head.weight", "language_model.lm_head.weight")
 
 
 class SizeClash(NamedTuple):
@@ -60,9 +59,10 @@ def _tables(model: ModelFacts, network: Architecture) -> Iterator[tuple[str, str
         yield "embedding", source, rows
     # Quantizing may pack the output layer into another shape.
     if network.has_head("ForCausalLM") and "quantization_config" not in network.values:
-        for file, weights in model.files.each(Weights):
-            for shape in filter(None, map(weights.shapes.get, _OUTPUT_LAYERS)):
-                yield "output layer", file.name, shape[0]
+        _, outputs = text_tables(model.files)
+        # Where one output layer has the stated size, any other is a head with a job of its own.
+        if model.tokenizer.config_vocab_size not in outputs:
+            yield from (("output layer", file, rows) for rows, file in outputs.items())
 
 
 def _explains(network: Architecture, rows: int) -> bool:

@@ -16,12 +16,13 @@ from collections.abc import Iterator
 from catalog.checks.advice.edits import path_of
 from catalog.checks.advice.fixes import in_words
 from catalog.checks.causes import Report, unless_reported
-from catalog.checks.fine_tune import FineTune, StopIds
+from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
 from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, shown_ids
+from catalog.loaders.configs.ids import ConfigIds
 from catalog.loaders.templates import outline
 
 
@@ -45,7 +46,7 @@ def check(pair: FineTune) -> Iterator[Report]:
             yield unless_reported(found, Cause("rule", "stop-token-missing"), Cause("key", own.key))
 
 
-def _config_without_stop_ids(pair: FineTune, of_base: StopIds) -> str | None:
+def _config_without_stop_ids(pair: FineTune, of_base: ConfigIds) -> str | None:
     """The fine-tune's generation_config.json, if it lacks the stop ids that the base's has."""
     own, files = pair.tuned.stop_ids, pair.tuned.files
     file = next((f.name for f in files if f.kind == "generation_config" and not f.problem), None)
@@ -55,7 +56,7 @@ def _config_without_stop_ids(pair: FineTune, of_base: StopIds) -> str | None:
     return file if is_lost else None
 
 
-def _changed(pair: FineTune, own: StopIds, of_base: StopIds) -> Iterator[Diagnostic]:
+def _changed(pair: FineTune, own: ConfigIds, of_base: ConfigIds) -> Iterator[Diagnostic]:
     renumbered: set[int | None] = {*pair.changed_ids, *pair.rowless}
     renumbered |= {new for old, new, _ in pair.changes.moved if old in of_base.ids}
     if eos := pair.changed_roles.get("eos"):
@@ -87,7 +88,7 @@ def _may_be_written(pair: FineTune, token_id: int) -> bool:
     return not pair.tuned.tokenizer.templates or token is None or pair.tuned.template_writes(token)
 
 
-def _not_heeded(pair: FineTune, stop: StopIds) -> Iterator[Diagnostic]:
+def _not_heeded(pair: FineTune, stop: ConfigIds) -> Iterator[Diagnostic]:
     tuned = pair.tuned
     if (token_id := pair.unheeded_eos) is not None:
         file, key = tuned.file_of("tokenizer_config"), "eos_token"
@@ -110,7 +111,7 @@ def _not_heeded(pair: FineTune, stop: StopIds) -> Iterator[Diagnostic]:
     )
 
 
-def _unheeded_turn_end(pair: FineTune, stop: StopIds) -> int | None:
+def _unheeded_turn_end(pair: FineTune, stop: ConfigIds) -> int | None:
     """The token that ends a turn in a template of the adapter's own, if no ending has a stop id."""
     tokenizer = pair.tuned.tokenizer
     new = {t.text for t in tokenizer.templates} - {t.text for t in pair.base.tokenizer.templates}

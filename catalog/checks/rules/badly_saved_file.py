@@ -19,7 +19,6 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from catalog.checks.advice.fixes import fix_by, safe_if
-from catalog.checks.advice.obstacles import Loaders, named, severity_for
 from catalog.checks.rule import rule
 from catalog.core.documents import File
 from catalog.core.edits import SaveCleanly
@@ -30,7 +29,7 @@ from catalog.core.tokenizer import Tokenizer
 from catalog.core.wording import evidence, joined
 from catalog.loaders.classes.traits import files_of
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.loader import Versions
+from catalog.loaders.loader import Versions, named
 from catalog.loaders.resolve import resolve
 from catalog.sources.file_names import meaning_of
 
@@ -76,7 +75,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         misspelt = _is_misspelt(model, file)
         repairs = _fatal_repairs(model, file)
         if (misspelt or repairs) and file.document:
-            readers = Loaders(model).of_file(file)
+            readers = model.loaders.opening(file)
             if _is_needed(model, file) or (
                 repairs and readers and model.uses[file.name] == "spare"
             ):
@@ -152,12 +151,11 @@ def _fault(
     fixable = None if Repair.BAD_SCORES in repairs else safe_if(not is_read_anew)
     fix = fix_by(model, [edit], fixable, after=f": {joined(fixes)}" if fixes else "")
     is_broken = _breaks_loading(file, repairs) or (misspelt and _is_missed(model, file))
-    severity = severity_for(readers) if is_broken else "warning"
     return Diagnostic(
         file=file.name,
         key=None,
         message=" ".join(sentences),
-        severity=severity,
+        severity="error" if is_broken and 5 in readers else "warning",
         evidence=evidence(misspelt, repairs),
         **fix,
     )

@@ -23,7 +23,6 @@ from catalog.checks.analysis.class_fit import naming_of_class
 from catalog.checks.causes import Report, unless_reported
 from catalog.checks.rule import rule
 from catalog.core.model import Cause, Diagnostic
-from catalog.core.tokenizer import TOKENIZERS, TRANSFORMERS_4, TRANSFORMERS_5
 from catalog.core.wording import evidence, joined, shown
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.pipeline import Pipeline, Step
@@ -44,11 +43,10 @@ def check(model: ModelFacts) -> Iterator[Report]:
     file = model.folder.tokenizer_json
     if file is None or not model.is_folder or model.custom_code:
         return
-    rebuilt = model.loadings[TRANSFORMERS_5]
+    rebuilt, in_4 = model.loaders.v5, model.loaders.v4
     # Version 4 has the saved steps, with the settings that both versions obey.
-    in_4 = model.loadings.get(TRANSFORMERS_4)
-    saved = in_4 if in_4 and in_4.is_exact else model.loadings[TOKENIZERS]
-    if not (rebuilt.is_exact and rebuilt.class_ and rebuilt.pipeline and saved.pipeline):
+    saved = in_4 if model.choice.v4 and in_4.is_exact else model.loaders.tokenizers
+    if not (rebuilt.is_exact and rebuilt.pipeline and saved and saved.pipeline):
         return
     old, new = _parts(saved.pipeline), _parts(rebuilt.pipeline)
     if old == new:

@@ -162,5 +162,5 @@ def _is_plainly_wrong(model: ModelFacts, own_id: int, claim: ConfigIds) -> bool:
 
 def _is_default_of(class_: TokenizerClass, model: ModelFacts, claim: ConfigIds) -> bool:
     """Whether only the class gives the role its token, and this class would give the config's."""
-    is_unnamed = (model.roles[claim.role].source or "").startswith("class ")
+    is_unnamed = model.is_class_default(model.roles[claim.role])
     return is_unnamed and model.id_of(class_.roles.get(claim.role, "")) in claim.ids

@@ -1,9 +1,9 @@
 """Both the chat template and the encoder put a bos token in front.
 
 Fires when the chat template begins with the bos token, as a variable or spelt out, and encoding
-adds one too, through the post-processor or `add_bos_token`. The official Llama, Gemma and Mistral
-folders are like this, so it is only information. A bos token in a comment, or only between turns,
-does not count.
+adds one too, in either version of transformers. The official Llama, Gemma and Mistral folders are
+like this, so it is only information. A bos token in a comment, or only between turns, does not
+count.
 
 Why it matters: Code that renders the template to a string and then encodes it feeds the model two
 bos tokens. `apply_chat_template` with `tokenize=True` gives one.
@@ -23,8 +23,7 @@ from catalog.loaders.facts import ModelFacts
 @rule("info", needs=("files", "templates"))
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
     bos = model.role_token("bos")
-    # Version 4 of transformers obeys add_bos_token even where version 5 does not.
-    if not bos or not (model.tokenizer.adds_bos or model.settings.get("add_bos_token") is True):
+    if not bos or not _is_added(model):
         return
     for template, outline in model.templates:
         if outline.starts_with_bos(bos):
@@ -38,3 +37,11 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 fix="encode rendered chats with add_special_tokens=False; keep the template as is",
             )
             return
+
+
+def _is_added(model: ModelFacts) -> bool:
+    known = [loader.adds(model.roles["bos"]) for loader in model.loaders.by_version.values()]
+    if known and None not in known:
+        return any(known)
+    # Code that we do not know may well obey the key.
+    return any((*known, model.tokenizer.adds_bos, model.settings.get("add_bos_token") is True))

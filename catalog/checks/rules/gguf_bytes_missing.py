@@ -24,7 +24,7 @@ _BYTES = 256
 
 @rule("error")
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    if not (loading := model.in_llama_cpp) or not (missing := loading.missing_bytes):
+    if not (loading := model.loaders.llama_cpp) or not (missing := loading.missing_bytes):
         return
     if loading.kind.engine == "SPM":
         effect = "llama.cpp aborts on a character that needs one and is no token itself"

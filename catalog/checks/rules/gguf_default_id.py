@@ -23,7 +23,7 @@ _EFFECTS = {"eos": "Generation stops at that token", "bos": "Every text starts w
 
 @rule("warning")
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    if not (loading := model.in_llama_cpp):
+    if not (loading := model.loaders.llama_cpp):
         return
     for role, effect in _EFFECTS.items():
         key, token_id = KEY_BY_ROLE[role], loading.default_ids.get(role)

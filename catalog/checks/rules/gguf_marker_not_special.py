@@ -23,7 +23,7 @@ from catalog.loaders.llama_cpp import LoadedGguf
 
 @rule("error", needs=("files", "templates"))
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    loading = model.in_llama_cpp
+    loading = model.loaders.llama_cpp
     # The other kinds look for whole tokens in a text, whatever their type.
     if loading is None or loading.kind.engine not in ("SPM", "BPE"):
         return

@@ -21,7 +21,7 @@ from catalog.loaders.facts import ModelFacts
 
 @rule("warning")
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    loading = model.in_llama_cpp
+    loading = model.loaders.llama_cpp
     if loading and loading.pre == "default" and loading.setting("pre") in (None, ""):
         yield Diagnostic(
             file=loading.file,

@@ -20,7 +20,7 @@ from catalog.loaders.llama_cpp import kinds
 
 @rule("error")
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    if (loading := model.in_llama_cpp) and (found := loading.unsupported_name):
+    if (loading := model.loaders.llama_cpp) and (found := loading.unsupported_name):
         describe = _recent if found.is_recent else _unknown
         yield describe(loading.file, found.key, found.name)
 

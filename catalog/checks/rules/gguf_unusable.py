@@ -26,7 +26,7 @@ _MOST_REPORTED = 10
 
 @rule("error")
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    if not (loading := model.in_llama_cpp):
+    if not (loading := model.loaders.llama_cpp):
         return
     # An id that is out of range has a rule of its own.
     found = [refusal for refusal in loading.refusals if not refusal.is_id_out_of_range]

@@ -12,33 +12,31 @@ unsafe.
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_setting
-from catalog.checks.advice.fixes import fix_by, safe_if
+from catalog.checks.advice.fixes import Fix, fix_by, safe_if
 from catalog.checks.rule import rule
 from catalog.core.edits import RemoveValue
 from catalog.core.model import Diagnostic
-from catalog.core.wording import as_json
 from catalog.loaders.facts import ModelFacts
-
-_SIDES = ("left", "right")
+from catalog.loaders.obstacles.settings import SIDES
 
 
 @rule("error", fixable="safe", needs=("files", "loading"))
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    if not model.is_folder or model.custom_code:
-        return
-    file = model.settings_file
-    for key in ("padding_side", "truncation_side"):
-        if (side := model.settings.get(key, "right")) in _SIDES:
-            continue
-        meant = str(side).strip().lower()
-        if meant in _SIDES:
-            fix = fix_by(model, [set_setting(model, key, meant)], "safe")
-        else:
-            before = 'unless you want "left" or "right", '
-            fix = fix_by(model, [RemoveValue(file, (key,))], safe_if(side is None), before=before)
+    for obstacle in model.loaders.obstacles["side"]:
         yield Diagnostic(
-            file=file,
-            key=key,
-            message=f'{key} is {as_json(side)}, and loading fails unless it is "left" or "right".',
-            **fix,
+            file=obstacle.file,
+            key=obstacle.key,
+            message=f'{obstacle.reason}, and loading fails unless it is "left" or "right".',
+            **_fix(model, str(obstacle.key)),
         )
+
+
+def _fix(model: ModelFacts, key: str) -> Fix:
+    side = model.settings[key]
+    if (meant := str(side).strip().lower()) in SIDES:
+        return fix_by(model, [set_setting(model, key, meant)], "safe")
+    edits, before = (
+        [RemoveValue(model.settings_file, (key,))],
+        'unless you want "left" or "right", ',
+    )
+    return fix_by(model, edits, safe_if(side is None), before=before)

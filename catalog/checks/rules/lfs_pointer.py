@@ -12,7 +12,7 @@ Fix: Install Git LFS and run `git lfs pull`.
 
 from collections.abc import Iterator
 
-from catalog.checks.advice.obstacles import Loaders
+from catalog.checks.advice.obstacles import who_needs
 from catalog.checks.rule import rule
 from catalog.core.file_kinds import WEIGHT_KINDS
 from catalog.core.model import Diagnostic
@@ -31,16 +31,15 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     ]
     if not files:
         return
-    loaders = Loaders(model)
-    files.sort(key=loaders.is_needed, reverse=True)
+    files.sort(key=model.is_needed, reverse=True)
     pointers = [file.name for file in files]
-    count, all_spare = len(pointers), not loaders.is_needed(files[0])
-    if all_spare and (need := next(filter(None, map(loaders.who_needs, files)), None)):
+    count, all_spare = len(pointers), not model.is_needed(files[0])
+    if all_spare and (need := next(filter(None, (who_needs(model, f) for f in files)), None)):
         harm = f"{need.strip()} It fails with a parse error."
     elif all_spare:
         them = agree(count, "it", "them")
         harm = f"AutoTokenizer does without {them}, but other loaders fail with a parse error."
-    elif loaders.of_file(files[0]) == V5:
+    elif model.loaders.opening(files[0]) == V5:
         harm = "transformers 5 fails with a parse error."
     else:
         harm = "Loading fails with a parse error."

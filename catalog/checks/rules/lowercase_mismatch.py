@@ -25,6 +25,7 @@ from catalog.core.vocabulary import Vocabulary
 from catalog.core.vocabulary_cache import once_per_vocabulary
 from catalog.core.wording import shown_tokens
 from catalog.loaders.added_tokens import is_control
+from catalog.loaders.classes import traits
 from catalog.loaders.configs import model_types
 from catalog.loaders.facts import ModelFacts
 
@@ -33,8 +34,6 @@ _KEY = "do_lower_case"
 _LEAST_CASED_SHARE = 0.02
 _LEAST_CASED = 3
 _LEAST_WORDS_TO_TELL = 1_000
-# These lowercase on purpose, over a vocabulary that they borrow from a cased model.
-_BORROWING_CLASSES = ("Siglip", "Tapex", "Tips")
 
 
 class _Casing(NamedTuple):
@@ -76,7 +75,7 @@ def _needs_lowercasing(model: ModelFacts, base: Vocabulary) -> bool:
 def _borrows(model: ModelFacts) -> bool:
     if model.architecture and model.architecture.is_among(model_types.LOWERCASE_ON_PURPOSE):
         return True
-    return (model.choice.name or "").startswith(_BORROWING_CLASSES)
+    return traits.LOWERCASE_ON_PURPOSE(model.choice.named)
 
 
 @once_per_vocabulary

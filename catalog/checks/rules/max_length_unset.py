@@ -27,7 +27,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     network = model.architecture
     if model.tokenizer.model_max_length is not None or network is None:
         return
-    if network.position_kind != "learned" or model.cannot_see("tokenizer_config"):
+    if network.position_kind != "learned" or model.folder.cannot_see("tokenizer_config"):
         return
     # Without a tokenizer there is no length to set.
     if model.tokenizer.vocabulary_source is None and model.folder.config is None:

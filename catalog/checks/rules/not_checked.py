@@ -74,7 +74,7 @@ def _about_templates(model: ModelFacts) -> Iterator[Diagnostic]:
 
 
 def _about_loading(model: ModelFacts) -> Iterator[Diagnostic]:
-    class_, file = model.choice.current, model.settings_file
+    class_, file = model.choice.v5, model.settings_file
     if model.custom_code:
         message = f"auto_map names code of the model's own, which is never run, {_UNCHECKED}."
         fix = "read that code, and load the folder with trust_remote_code=True"

@@ -18,9 +18,10 @@ from catalog.checks.advice.fixes import Fix, fix_by, in_words
 from catalog.checks.rule import rule
 from catalog.core.edits import Edit, Fixable, SetValue
 from catalog.core.model import Diagnostic
-from catalog.core.tokenizer import TRANSFORMERS_4, TRANSFORMERS_5
+from catalog.core.tokenizer import Role
 from catalog.core.wording import as_json, shown
 from catalog.loaders.facts import ModelFacts
+from catalog.loaders.loader import Loader
 from catalog.loaders.pipeline import Pipeline
 
 _STEP_KEYS = {
@@ -32,25 +33,25 @@ _STEP_KEYS = {
 
 @rule("warning", fixable="unsafe", needs=("files", "loading"))
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    saved, pipeline = model.folder.tokenizer_json, model.folder.pipeline
-    if saved and pipeline and model.is_folder and not model.custom_code:
-        yield from _wrapping(model, saved.name, pipeline)
-        yield from _steps(model, saved.name, pipeline)
+    saved, library = model.folder.tokenizer_json, model.loaders.tokenizers
+    if saved and library and library.pipeline and model.is_folder and not model.custom_code:
+        yield from _wrapping(model, saved.name, library)
+        yield from _steps(model, saved.name, library.pipeline)
 
 
-def _wrapping(model: ModelFacts, file: str, saved: Pipeline) -> Iterator[Diagnostic]:
-    in_4, in_5 = (model.loadings.get(loader) for loader in (TRANSFORMERS_4, TRANSFORMERS_5))
-    for side, role in enumerate(("bos", "eos")):
-        key, token, token_id = f"add_{role}_token", model.role_token(role), model.role_id(role)
-        wanted = model.settings.get(key)
-        adds = any(token == each.token or token_id == each.id for each in saved.wrapping()[side])
-        if token is None or token_id is None or not isinstance(wanted, bool) or wanted == adds:
+def _wrapping(model: ModelFacts, file: str, saved: Loader) -> Iterator[Diagnostic]:
+    versions = [model.loaders.v4, model.loaders.v5] if model.choice.v4 else [model.loaders.v5]
+    for role in (model.roles["bos"], model.roles["eos"]):
+        key, token = f"add_{role.role}_token", role.token
+        wanted, adds = model.settings.get(key), saved.adds(role)
+        if (
+            not token
+            or model.role_id(role.role) is None
+            or type(wanted) is not bool
+            or wanted == adds
+        ):
             continue
-        obeyed = [
-            (token_id in loading.wrapping[side]) == wanted
-            for loading in (in_4, in_5)
-            if loading and loading.wrapping
-        ]
+        obeyed = [loader.adds(role) == wanted for loader in versions if loader.wrapping]
         if len(set(obeyed)) > 1:
             harm = "Versions 4 and 5 of transformers give different ids."
         elif any(obeyed):
@@ -65,20 +66,17 @@ def _wrapping(model: ModelFacts, file: str, saved: Pipeline) -> Iterator[Diagnos
                 f"{'adds' if adds else 'does not add'} {shown(token)}. {harm}"
             ),
             severity="warning" if wanted or any(obeyed) else "info",
-            **_wrapping_fix(model, file, set_setting(model, key, adds), side, token_id, wanted),
+            **_wrapping_fix(model, file, set_setting(model, key, adds), role, wanted),
         )
 
 
-def _wrapping_fix(
-    model: ModelFacts, file: str, follow_file: Edit, side: int, token_id: int, wanted: bool
-) -> Fix:
+def _wrapping_fix(model: ModelFacts, file: str, follow_file: Edit, role: Role, wanted: bool) -> Fix:
     """Where version 4 obeys the key, training most likely did, so the file is what is stale."""
-    in_4 = model.loadings.get(TRANSFORMERS_4)
-    wrapping = in_4.wrapping if in_4 else None
-    if wrapping and (token_id in wrapping[side]) == wanted:
+    wrapping = model.loaders.v4.wrapping if model.choice.v4 else None
+    if wrapping and wrapping.adds(role) == wanted:
         match values_of(model, file).get("post_processor"):
             case None | {"type": "TemplateProcessing"}:
-                edit = SetValue(file, ("post_processor",), _template(model, *wrapping))
+                edit = SetValue(file, ("post_processor",), _template(model, *wrapping.ids()))
                 before = "if the model was trained with transformers 4, "
                 after = f"; if not, {in_words([follow_file])}"
                 return fix_by(model, [edit], "unsafe", before=before, after=after)
@@ -112,10 +110,10 @@ def _follow(model: ModelFacts, file: str, edit: Edit, fixable: Fixable | None, o
 
 def _steps(model: ModelFacts, file: str, saved: Pipeline) -> Iterator[Diagnostic]:
     """The settings that version 4 writes into the saved steps, as version 5 builds them in."""
-    loading = model.loadings.get(TRANSFORMERS_4)
-    if not (loading and loading.is_exact and loading.pipeline):
+    in_4 = model.loaders.v4
+    if not (model.choice.v4 and in_4.is_exact and in_4.pipeline):
         return
-    before, after = _settings_in(saved), _settings_in(loading.pipeline)
+    before, after = _settings_in(saved), _settings_in(in_4.pipeline)
     differing = [key for key in before if key in after and before[key] != after[key]]
     # Accents are stripped along with the case, unless a key of their own says otherwise.
     for key in differing[:1] if "do_lower_case" in differing else differing:

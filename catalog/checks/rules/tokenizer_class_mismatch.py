@@ -16,7 +16,7 @@ Fix: Set `tokenizer_class` to `PreTrainedTokenizerFast`, which loads tokenizer.j
 from collections.abc import Iterator
 
 from catalog.checks.advice.generic_class import use_fitting_class
-from catalog.checks.analysis.class_fit import family_clash, lacks_scores, naming_of_class
+from catalog.checks.analysis.class_fit import family_clash, naming_of_class
 from catalog.checks.rule import rule
 from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import shown
@@ -29,7 +29,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if not (saved and clash) or model.custom_code:
         return
     file, name = naming_of_class(model)
-    if is_refused := model.is_folder and lacks_scores(model):
+    if is_refused := bool(model.loaders.obstacles["scores"]):
         harm = "transformers 5 cannot load the folder."
     else:
         harm = (

@@ -13,65 +13,28 @@ Fix: Name an entry of the base vocabulary. The edit names `[UNK]` or `<unk>`, if
 from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_token
-from catalog.checks.advice.fixes import Fix, fix_by
-from catalog.checks.advice.obstacles import Loaders, Obstacle
+from catalog.checks.advice.fixes import fix_by
+from catalog.checks.advice.obstacles import diagnostic_for
+from catalog.checks.causes import Report, unless_reported
 from catalog.checks.rule import rule
-from catalog.core.model import Diagnostic
-from catalog.core.vocabulary import Vocabulary
-from catalog.core.wording import shown
-from catalog.loaders.classes.traits import SEEK_UNK_IN_VOCAB_JSON, builds_word_pieces
+from catalog.core.model import Cause, Diagnostic
 from catalog.loaders.facts import ModelFacts
-
-_UNKNOWN_TEXT = "encode a text that the vocabulary does not cover"
-_USUAL = ("[UNK]", "<unk>")
+from catalog.loaders.loader import Obstacle
 
 
-@rule("error", fixable="unsafe", needs=("files", "loading"))
-def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    loaders = Loaders(model)
-    yield from loaders.diagnostics(_of_saved_model(model, loaders))
-    yield from loaders.diagnostics(_of_class(model, loaders))
+@rule("error", fixable="unsafe", needs=("files", "loading"), follows=("role-token-missing",))
+def check(model: ModelFacts) -> Iterator[Report]:
+    for obstacle in model.loaders.obstacles["unk"]:
+        yield _finding(model, obstacle)
+    for obstacle in model.loaders.obstacles["unk lookup"]:
+        yield unless_reported(_finding(model, obstacle), Cause("token", model.role_token("unk")))
 
 
-def _of_saved_model(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
-    pipeline = model.folder.pipeline
-    if model.folder.tokenizer_json is None or pipeline is None:
-        return
-    (file, saved), versions = model.folder.tokenizer_json, loaders.of_saved_model
-    words, token = saved.vocabulary, pipeline.model.get("unk_token")
-    if saved.algorithm == "Unigram":
-        key, number = "model.unk_id", pipeline.model.get("unk_id")
-        fix = f"make {key} the id of the unknown token in {file}"
-        if type(number) is int and number >= words.end:
-            cause = f"{key} is {number}, but the vocabulary has {words.end:,} entries"
-            yield Obstacle(loaders.of_tokenizer_json, file, key, cause, fix)
-        elif number is None and not pipeline.is_byte_level:
-            yield Obstacle(versions, file, key, f"{key} is not set", fix, _UNKNOWN_TEXT)
-    elif isinstance(token, str) and token not in words:
-        spells_bytes = pipeline.model.get("byte_fallback") and "<0xE2>" in words
-        if saved.algorithm != "BPE" or not (pipeline.is_byte_level or spells_bytes):
-            key = "model.unk_token"
-            cause = f"{key} is {shown(token)}, which is not in model.vocab"
-            yield Obstacle(versions, file, key, cause, _fix(model, words, key, file), _UNKNOWN_TEXT)
-
-
-def _of_class(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
-    """A class that builds a WordPiece model gives it the role's token. Others look it up."""
-    words, token = model.written.base, model.role_token("unk")
-    if words is None or token is None or token in words:
-        return
-    builds = loaders.where(builds_word_pieces)
-    # A token that no file numbers is role-token-missing's to report.
-    if token not in model.unnumbered:
-        builds |= loaders.where(SEEK_UNK_IN_VOCAB_JSON)
-    file, key = model.role_file("unk"), "unk_token"
-    cause = f"{key} is {shown(token)}, which is not in {model.tokenizer.vocabulary_source}'s words"
-    versions = builds - loaders.of_saved_model
-    yield Obstacle(versions, file, key, cause, _fix(model, words, key, file), _UNKNOWN_TEXT)
-
-
-def _fix(model: ModelFacts, words: Vocabulary, key: str, file: str) -> str | Fix:
-    if usual := next((token for token in _USUAL if token in words), None):
-        files = model.role_files("unk") if key == "unk_token" else [file]
-        return fix_by(model, set_token(model, key, usual, files), "unsafe")
-    return f"put the token back in the base vocabulary, or name one of its entries in {file}"
+def _finding(model: ModelFacts, obstacle: Obstacle) -> Diagnostic:
+    file, key, usual = obstacle.file, obstacle.key, obstacle.token
+    if not (file and key and usual):
+        return diagnostic_for(model, obstacle)
+    files = model.role_files("unk") if key == "unk_token" else [file]
+    return diagnostic_for(
+        model, obstacle, fix_by(model, set_token(model, key, usual, files), "unsafe")
+    )

@@ -17,7 +17,6 @@ from collections.abc import Iterator
 from functools import cache
 
 from catalog.checks.advice.fixes import advice, fix_by, safe_if
-from catalog.checks.advice.obstacles import Loaders
 from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
 from catalog.core.model import Diagnostic
@@ -31,7 +30,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     declared = model.choice.declared
     for name in dict.fromkeys(name for _, name in declared):
         known = _known_by_lower_case().get(name.lower())
-        if known == name or _has_code(model):
+        if known == name or model.names_own_code:
             continue
         files = [file for file, other in declared if other == name]
         if known:
@@ -45,7 +44,9 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 f'correct "tokenizer_class" in {joined(files)}, or add its code and an auto_map'
             )
         is_loaded = name == declared[0][1]
-        if is_refused := is_loaded and Loaders(model).leaves_generic_class_nothing:
+        if is_refused := is_loaded and any(
+            5 in o.versions for o in model.loaders.obstacles["class name"]
+        ):
             harm = "There is no tokenizer.json, so transformers 4 and 5 refuse the folder."
         elif is_loaded:
             harm = "Version 4 refuses the folder, and version 5 loads it only from tokenizer.json."
@@ -58,11 +59,6 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             severity="error" if is_refused or (known and is_loaded) else "warning",
             **fix,
         )
-
-
-def _has_code(model: ModelFacts) -> bool:
-    auto_map = model.architecture.values.get("auto_map") if model.architecture else None
-    return model.custom_code or (isinstance(auto_map, dict) and "AutoTokenizer" in auto_map)
 
 
 @cache

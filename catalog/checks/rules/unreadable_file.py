@@ -14,7 +14,7 @@ Fix: Fetch the file again, or save it again from its source.
 
 from collections.abc import Iterator
 
-from catalog.checks.advice.obstacles import Loaders
+from catalog.checks.advice.obstacles import who_needs
 from catalog.checks.rule import rule
 from catalog.core.model import Diagnostic
 from catalog.loaders.facts import ModelFacts
@@ -29,12 +29,12 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             or model.uses[file.name] == "ignored"
         ):
             continue
-        loaders, cause = Loaders(model), file.problem.rstrip(".")
+        cause = file.problem.rstrip(".")
         yield Diagnostic(
             file=file.name,
             key=None,
-            message=f"The file cannot be read: {cause}.{loaders.who_needs(file)}",
+            message=f"The file cannot be read: {cause}.{who_needs(model, file)}",
             fix=f"fetch or save {file.name} again",
-            severity="error" if loaders.is_needed(file) else "warning",
-            hides="files" if loaders.is_needed(file) else None,
+            severity="error" if model.is_needed(file) else "warning",
+            hides="files" if model.is_needed(file) else None,
         )

@@ -15,63 +15,60 @@ from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_setting
 from catalog.checks.advice.fixes import fix_by, safe_if
-from catalog.checks.advice.obstacles import Loaders
+from catalog.checks.advice.obstacles import severity_for
 from catalog.checks.rule import rule
-from catalog.core.documents import RoleDocument, SpecialTokensMap
+from catalog.core.documents import RoleDocument
 from catalog.core.edits import Edit, RemoveValue, RenameKey, SetValue
 from catalog.core.json_values import as_list, as_mapping
 from catalog.core.model import Diagnostic
-from catalog.core.wording import as_json, evidence, joined
-from catalog.loaders.configs import model_types
+from catalog.core.wording import evidence, joined
+from catalog.loaders.classes.table import GENERIC, GENERIC_IN_BOTH
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.obstacles.shapes.values import ABSENT
+from catalog.loaders.loader import V4, Obstacle
+from catalog.loaders.obstacles.settings import EXTRA_TOKENS
 
-_EXTRA = "extra_special_tokens"
 _ADDITIONAL = "additional_special_tokens"
 
 
 @rule("warning", fixable="safe")
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    faults = []
-    edits: list[Edit] = []
-    is_certain = True
-    file, name = next(iter(model.choice.declared), (model.settings_file, None))
-    if name == "TokenizersBackend":
-        faults.append((file, "tokenizer_class", name))
-        naming = (file for file, other in model.choice.declared if other == name)
-        edits += (SetValue(f, ("tokenizer_class",), "PreTrainedTokenizerFast") for f in naming)
-    for file, document in model.folder.role_files():
-        extra = document.values.get(_EXTRA, ABSENT)
-        if document.extra_list:
-            faults.append((file, _EXTRA, "a list"))
-            edits += _as_additional(file, document)
-            is_certain &= not any(d.additional for _, d in model.folder.role_files())
-        elif extra in (None, []) and Loaders(model).classes:
-            faults.append((file, _EXTRA, as_json(extra)))
-            edits.append(RemoveValue(file, (_EXTRA,)))
-        elif isinstance(extra, dict) and isinstance(document, SpecialTokensMap):
-            faults.append((file, _EXTRA, f"an object in {file}"))
-            both = {**as_mapping(model.settings.get(_EXTRA)), **extra}
-            edits += [RemoveValue(file, (_EXTRA,)), set_setting(model, _EXTRA, both)]
-            is_certain = False
-    if not faults:
+    if not (obstacles := model.loaders.obstacles["version 5 form"]):
         return
-    needs_5 = model.architecture and model.architecture.is_among(model_types.NEED_VERSION_5)
-    values = joined(f"{key} is {value}" for _, key, value in faults)
-    harm = "The model needs it anyway." if needs_5 else "Version 4 cannot load the folder."
+    fixes = [_edits(model, obstacle) for obstacle in obstacles]
+    edits = [edit for own_edits, _ in fixes for edit in own_edits]
+    is_moot = model.needs_version_5
+    harm = "The model needs it anyway." if is_moot else "Version 4 cannot load the folder."
+    values = joined(obstacle.reason for obstacle in obstacles)
     yield Diagnostic(
-        file=faults[0][0],
-        key=faults[0][1],
+        file=obstacles[0].file,
+        key=obstacles[0].key,
         message=f"{values}, which only version 5 of transformers understands. {harm}",
-        evidence=evidence([fault[:2] for fault in faults]),
-        severity="info" if needs_5 else "warning",
-        **fix_by(model, edits, safe_if(is_certain)),
+        evidence=evidence([(obstacle.file, obstacle.key) for obstacle in obstacles]),
+        severity=severity_for(model, V4),
+        **fix_by(model, edits, safe_if(all(is_certain for _, is_certain in fixes))),
     )
+
+
+def _edits(model: ModelFacts, obstacle: Obstacle) -> tuple[list[Edit], bool]:
+    """Return the edits that version 4 needs, and whether they surely change no token."""
+    if obstacle.key != EXTRA_TOKENS:
+        files = [file for file, name in model.choice.declared if name == GENERIC.name]
+        return [SetValue(file, ("tokenizer_class",), GENERIC_IN_BOTH) for file in files], True
+    documents = dict(model.folder.role_files())
+    file = str(obstacle.file)
+    if documents[file].extra_list:
+        joins_lists = any(document.additional for document in documents.values())
+        return _as_additional(file, documents[file]), not joins_lists
+    removal = RemoveValue(file, (EXTRA_TOKENS,))
+    if isinstance(extra := documents[file].values[EXTRA_TOKENS], dict):
+        both = {**as_mapping(model.settings.get(EXTRA_TOKENS)), **extra}
+        return [removal, set_setting(model, EXTRA_TOKENS, both)], False
+    return [removal], True
 
 
 def _as_additional(file: str, document: RoleDocument) -> list[Edit]:
     if _ADDITIONAL not in document.values:
-        return [RenameKey(file, (_EXTRA,), _ADDITIONAL)]
+        return [RenameKey(file, (EXTRA_TOKENS,), _ADDITIONAL)]
     listed = as_list(document.values[_ADDITIONAL])
-    both = [*listed, *(token for token in document.values[_EXTRA] if token not in listed)]
-    return [RemoveValue(file, (_EXTRA,)), SetValue(file, (_ADDITIONAL,), both)]
+    both = [*listed, *(token for token in document.values[EXTRA_TOKENS] if token not in listed)]
+    return [RemoveValue(file, (EXTRA_TOKENS,)), SetValue(file, (_ADDITIONAL,), both)]

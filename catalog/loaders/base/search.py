@@ -50,7 +50,7 @@ def _for_transformers(folder: Folder, choice: Choice) -> Base | None:
 def loaded_class(choice: Choice, base: Base | None) -> TokenizerClass | None:
     if base and base.has_no_class:
         return None
-    return (base and base.loader) or choice.current
+    return (base and base.loader) or choice.v5
 
 
 def _as_loaded(folder: Folder, class_: TokenizerClass) -> Base | None:

@@ -169,8 +169,6 @@ _BUILDS = {
 BUILD_BY_CLASS = {
     f"{stem}Tokenizer": build for stems, build in _BUILDS.items() for stem in stems.split()
 }
-READS_OTHER_FILES = ("BertJapaneseTokenizer", "GPTNeoXJapaneseTokenizer", "MyT5Tokenizer")
-"""These split text by a dictionary or a table that the catalog does not read."""
 
 
 def build_of(class_: TokenizerClass) -> Build:

@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 
 from catalog.core.json_values import as_list, as_mapping, as_text
-from catalog.loaders.classes import GENERIC, TokenizerClass, class_named
+from catalog.loaders.classes import GENERIC, TokenizerClass, class_named, traits
 from catalog.loaders.classes.model_types import (
     CLASS_BY_TYPE,
     DISTRUSTED_TYPES,
-    FORMER_CLASS_BY_TYPE,
     GENERIC_REPOSITORIES,
+    V4_CLASS_BY_TYPE,
 )
 from catalog.loaders.folder import Folder
 
@@ -24,10 +24,12 @@ class Choice(msgspec.Struct, frozen=True):
     """Each file that has a `tokenizer_class`, with the name. Loading takes the first."""
     implied: TokenizerClass | None
     """What the model type would load with, if no file named a class."""
-    current: TokenizerClass | None
-    """What transformers 5 loads. None for custom code, and when nothing tells."""
-    former: TokenizerClass | None
-    """What transformers 4 loads, if it can. It knows the roles and files that 5 has dropped."""
+    v5: TokenizerClass | None
+    """The class that transformers 5 picks. None for custom code, and when nothing tells."""
+    v4: TokenizerClass | None
+    """The class that transformers 4 picks. None if it has no class of that name."""
+    is_saved_by_5: bool
+    """The config has `extra_special_tokens` as a list, on which version 4 fails."""
     own_code: bool
     """tokenizer_config.json points to a class in the model's own code."""
     custom: bool
@@ -39,16 +41,21 @@ class Choice(msgspec.Struct, frozen=True):
         return class_named(self.name)
 
     @property
+    def fallback(self) -> TokenizerClass | None:
+        """Version 4's class, if it has a say. It knows the roles and files that 5 has dropped."""
+        return None if self.is_saved_by_5 else self.v4
+
+    @property
     def classes(self) -> tuple[TokenizerClass, ...]:
-        return tuple(class_ for class_ in (self.current, self.former) if class_)
+        return tuple(class_ for class_ in (self.v5, self.fallback) if class_)
 
     @property
     def is_python_backed(self) -> bool:
-        return self.current is not None and self.current.backend == "python"
+        return self.v5 is not None and self.v5.backend == "python"
 
     @property
     def pads_from_tokenizer_json(self) -> bool:
-        class_ = self.current or GENERIC
+        class_ = self.v5 or GENERIC
         return class_.pads_from_tokenizer_json and not self.is_python_backed
 
 
@@ -65,23 +72,22 @@ def choose_class(folder: Folder) -> Choice:
     )
     declared = declarations[0][1] if declarations else None
     model_type = _model_type(folder.config_beside.document.values) if folder.config_beside else ""
-    name = declared or FORMER_CLASS_BY_TYPE.get(model_type)
+    name = declared or V4_CLASS_BY_TYPE.get(model_type)
     own_code = _names_own_class(folder.settings)
     if own_code:
-        current = _stand_in(declared, model_type)
+        v5 = _stand_in(declared, model_type)
     elif declared:
-        current = _overruled(folder, declared, model_type) or class_named(declared) or GENERIC
+        v5 = _overruled(folder, declared, model_type) or class_named(declared) or GENERIC
     else:
-        current = class_named(CLASS_BY_TYPE.get(model_type)) or (GENERIC if name else None)
-    # Version 4 fails on the list that version 5 saves, so has no say in such a folder.
-    saved_by_5 = folder.config is not None and folder.config.document.extra_list is not None
-    former = None if saved_by_5 or name == GENERIC.name else class_named(name)
+        v5 = class_named(CLASS_BY_TYPE.get(model_type)) or (GENERIC if name else None)
+    is_new = name == GENERIC.name or traits.ONLY_IN_5(class_named(name))
     return Choice(
         name=name,
         declared=declarations,
-        implied=class_named(FORMER_CLASS_BY_TYPE.get(model_type)),
-        current=current,
-        former=former,
+        implied=class_named(V4_CLASS_BY_TYPE.get(model_type)),
+        v5=GENERIC if traits.DROPPED_IN_5(v5) else v5,
+        v4=None if is_new else class_named(name),
+        is_saved_by_5=folder.config is not None and folder.config.document.extra_list is not None,
         own_code=own_code,
         custom=own_code and class_named(declared) is None,
     )

@@ -133,7 +133,7 @@ CLASS_BY_TYPE = _class_by_type("""
 """)
 
 # What transformers 4 chose, where that differs or version 5 has no entry.
-FORMER_CLASS_BY_TYPE = CLASS_BY_TYPE | _class_by_type("""
+V4_CLASS_BY_TYPE = CLASS_BY_TYPE | _class_by_type("""
     Albert: nystromformer
     Bart: bart
     Bloom: bloom

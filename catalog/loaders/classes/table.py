@@ -39,6 +39,9 @@ _PLBART_CODES = Either("language_codes", "multi", languages.PLBART_MULTI, langua
 
 GENERIC = TokenizerClass(name="TokenizersBackend", backend="generic", reads="tokenizer.json")
 
+GENERIC_IN_BOTH = "PreTrainedTokenizerFast"
+"""The name by which both versions know the generic class."""
+
 # One row a class reads better than one argument a line.
 # fmt: off
 _WORDPIECE = TokenizerClass(

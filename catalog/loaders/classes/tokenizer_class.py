@@ -138,7 +138,7 @@ class TokenizerClass(msgspec.Struct, frozen=True, kw_only=True):
         return self.reads == "sentencepiece" and bool(self.layout.head)
 
     @property
-    def former_roles(self) -> Mapping[str, str]:
+    def v4_roles(self) -> Mapping[str, str]:
         """The defaults as transformers 4 has them."""
         return {role: text for role, text in self.roles.items() if role not in self.new_roles}
 

@@ -1,16 +1,14 @@
-"""What only some tokenizer classes ask for, found by loading each in both versions."""
+"""What sets some tokenizer classes apart from the rest, found by loading each in both versions."""
 
 from collections.abc import Callable
 
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.classes.builds import build_of
 
-ClassTest = Callable[[TokenizerClass], bool]
 
-
-def among(stems: str) -> ClassTest:
+def among(stems: str) -> Callable[[TokenizerClass | None], bool]:
     names = {f"{stem}Tokenizer" for stem in stems.split()}
-    return lambda class_: class_.name in names
+    return lambda class_: class_ is not None and class_.name in names
 
 
 def builds_word_pieces(class_: TokenizerClass) -> bool:
@@ -96,3 +94,23 @@ SEEK_UNK_IN_VOCAB_JSON = among(
 )
 CHECK_WHAT_THEY_ADD = among("CodeLlama Cohere Gemma Llama")
 """In version 4, these fail if the bos or eos that they are to add is null."""
+
+
+MATCH_ROLES_PLAINLY_IN_4 = among("CodeGen CodeLlama Gemma GPT2 Llama Qwen2 T5 Whisper")
+"""These give their roles' tokens no flag that changes where one is matched."""
+READ_OTHER_FILES = among("BertJapanese GPTNeoXJapanese MyT5")
+"""These split text by a dictionary or a table that the catalog does not read."""
+HAVE_OWN_METHODS = among(
+    """LayoutLM LayoutLMv2 LayoutLMv3 LayoutXLM MarkupLM MBart MBart50 Nllb Nougat SeamlessM4T Udop
+    Whisper"""
+)
+"""Pipelines and processors call methods of these that the generic class lacks."""
+LOOK_UP_LANGUAGES = among("MBart MBart50 Nllb")
+"""These take `src_lang` and `tgt_lang` for tokens."""
+LOWERCASE_ON_PURPOSE = among("Siglip Siglip2 Tapex Tipsv2")
+"""These lowercase text for a vocabulary that they borrow from a cased model."""
+
+
+def is_for_ctc(name: str | None) -> bool:
+    """Return whether a class, built in or not, is for a CTC speech model."""
+    return "CTC" in (name or "")

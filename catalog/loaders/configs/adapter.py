@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import msgspec
 
 from catalog.core.model import Model
-from catalog.core.tensors import may_be_token_table
+from catalog.core.tensors import is_embedding, is_output_layer
 
 ADAPTER_KEYS = (
     "ensure_weight_tying",
@@ -18,7 +18,6 @@ ADAPTER_KEYS = (
     "token_indices",
     "trainable_token_indices",
 )
-_OUTPUT_LAYERS = ("lm_head", "embed_out", "output")
 _TASKS_WITHOUT_TEXT = ("SEQ_CLS", "TOKEN_CLS", "QUESTION_ANS", "FEATURE_EXTRACTION")
 
 
@@ -61,8 +60,7 @@ def _names_embedding(modules: Any, tied: bool) -> bool:
     """A string is a regular expression. It is never run, only searched for the usual names."""
     names = re.findall(r"\w+", modules) if isinstance(modules, str) else modules
     return isinstance(names, list) and any(
-        may_be_token_table(f"{name}.weight")
-        and (tied or name.rpartition(".")[2] not in _OUTPUT_LAYERS)
+        is_embedding(f"{name}.weight") or (tied and is_output_layer(f"{name}.weight"))
         for name in names
         if isinstance(name, str)
     )

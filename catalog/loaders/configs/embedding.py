@@ -4,13 +4,13 @@ import re
 
 from catalog.core.documents import ModelConfig, ModelFiles, TokenizerJson, TokenList, Weights
 from catalog.core.json_values import as_integer
+from catalog.core.tensors import is_output_layer
 from catalog.loaders.configs.model_config import (
     has_other_outputs,
     rows_past_vocab_size,
     text_config,
 )
 
-_OUTPUT_LAYER = re.compile(r"(^|\.)(lm_head|embed_out|output|output_layer)\.")
 # Tables of the usual names that hold image patches, audio codes or a draft head's tokens.
 _NOT_TEXT = re.compile(
     r"(^|[._])(vision|visual|image|audio|speech|codec|talker|vqmodel|depth|entity|qformer|mtp"
@@ -26,7 +26,7 @@ def embedding_rows(
         return listed
     config = files.first(ModelConfig)
     settings = config[1].values if config else {}
-    inputs, outputs = _text_tables(files)
+    inputs, outputs = text_tables(files)
     # A CTC model has no input table, and some checkpoints keep only the output's copy of it.
     file_by_rows = inputs or ({} if has_other_outputs(settings) else outputs)
     expected = config_size and config_size + rows_past_vocab_size(settings)
@@ -51,12 +51,12 @@ def _rows_of_token_list(files: ModelFiles) -> tuple[int, str] | None:
     return tokens.length, file.name
 
 
-def _text_tables(files: ModelFiles) -> tuple[dict[int, str], dict[int, str]]:
+def text_tables(files: ModelFiles) -> tuple[dict[int, str], dict[int, str]]:
     """The file of each size of input table, and of each size of output layer."""
     inputs: dict[int, str] = {}
     outputs: dict[int, str] = {}
     for file, weights in files.each(Weights):
         for name, shape in weights.shapes.items():
             if len(shape) == 2 and (rows := as_integer(shape[0])) and not _NOT_TEXT.search(name):
-                (outputs if _OUTPUT_LAYER.search(name) else inputs).setdefault(rows, file.name)
+                (outputs if is_output_layer(name) else inputs).setdefault(rows, file.name)
     return inputs, outputs

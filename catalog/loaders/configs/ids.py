@@ -1,4 +1,4 @@
-"""Every token id that a config states. The form of a key tells, so an unfamiliar one counts too."""
+"""Finds the token ids that the configs state. A key's form tells, so an unfamiliar one counts."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -11,7 +11,9 @@ from catalog.core.documents import (
     ProcessorConfig,
     TokenizerConfig,
 )
-from catalog.loaders.configs.model_config import text_config
+from catalog.core.json_values import as_integer
+from catalog.core.tokenizer import DeclaredId
+from catalog.loaders.configs.model_config import text_config, text_configs
 
 _ROLE_KEY = re.compile(
     r"""(.+)_tokens?_(?:ids?|index|idx|indices)
@@ -25,6 +27,9 @@ _TABLE_KEYS = ("task_to_id", "lang_to_id", "lang_code_to_id", "text_decoder_lang
 _NOT_TEXT = re.compile(
     r"(^|_)(codec|codebook|stream|t2u|unit|vocoder|talker|tag|subs|seg|label2id|id2label)(_|$)"
 ).search
+
+ID_SUFFIXES = ("_token_id", "_token_index")
+_TEXT_ENCODER = re.compile(r"\.\./\w*text_encoder\w*/")
 
 Section = tuple[str, Mapping[str, Any]]
 """A part of a config, with the prefix that leads to its keys."""
@@ -46,7 +51,48 @@ class ConfigIds(NamedTuple):
         return self.role.endswith("suppress_tokens") or self.role == "bad_words_ids"
 
 
+def declared_ids(files: ModelFiles) -> tuple[DeclaredId, ...]:
+    """Return the ids that the model and its generation go by, which the catalog stores.
+
+    A nested config counts for the roles that the outer one leaves unset.
+    """
+    claims: dict[tuple[str, str, int], DeclaredId] = {}
+    for file, document in (*files.each(ModelConfig), *files.each(GenerationConfig)):
+        outer_roles = _idle_roles(file.name, document.values)
+        for prefix, config in text_configs(document.values):
+            found = [
+                claim
+                for claim in _declared_in(file.name, prefix, config)
+                if claim.role not in outer_roles
+            ]
+            for claim in found:
+                claims.setdefault((claim.file, claim.role, claim.id), claim)
+                outer_roles.add(claim.role)
+    return tuple(claims.values())
+
+
+def _idle_roles(file: str, values: Mapping[str, Any]) -> set[str]:
+    """A diffusers pipeline generates no text. Only CLIP reads such an id, to find where to pool."""
+    if _TEXT_ENCODER.match(file) and "clip" not in str(values.get("model_type")):
+        return {"bos", "eos", "decoder_start"}
+    return set()
+
+
+def _declared_in(file: str, prefix: str, config: Mapping[str, Any]) -> Iterator[DeclaredId]:
+    for key, value in config.items():
+        if key.endswith(ID_SUFFIXES) and (role := _role_of(key)):
+            numbers = map(as_integer, value if isinstance(value, list) else [value])
+            yield from (DeclaredId(file, role, n, prefix + key) for n in numbers if n is not None)
+
+
+def _role_of(key: str) -> str | None:
+    """Return the role whose id a key holds, such as `eos` for `eos_token_id`."""
+    match = _ROLE_KEY(key)
+    return next(filter(None, match.groups())) if match else None
+
+
 def stated_ids(files: ModelFiles) -> Iterator[ConfigIds]:
+    """Yield every id of a text token in any config, even one that an outer config overrides."""
     for file in files.files:
         document = file.document
         if isinstance(document, ModelConfig | GenerationConfig | ProcessorConfig | TokenizerConfig):
@@ -87,11 +133,7 @@ def _claims(file: str, prefix: str, key: str, value: object) -> Iterator[ConfigI
             if type(number) is int:
                 yield ConfigIds(file, prefix + key, key, [number], entry)
         return
-    if match := _ROLE_KEY(key):
-        role = next(filter(None, match.groups()))
-    elif _LIST_KEY(key):
-        role = key
-    else:
+    if not (role := _role_of(key) or (_LIST_KEY(key) and key)):
         return
     if key == "forced_decoder_ids" and isinstance(value, list):
         # Each entry is a position and an id.

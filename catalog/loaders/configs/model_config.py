@@ -1,12 +1,10 @@
 """What config.json and its neighbours claim about the tokenizer."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from catalog.core.documents import AdapterConfig, GenerationConfig, ModelConfig, ModelFiles
+from catalog.core.documents import AdapterConfig, ModelFiles
 from catalog.core.json_values import as_integer, as_mapping, as_text
-from catalog.core.tokenizer import DeclaredId
 
 # Where a composite model keeps the config of the part that reads or writes text.
 _TEXT_KEYS = (
@@ -18,7 +16,6 @@ _TEXT_KEYS = (
     "generator",
     "text_encoder",
 )
-ID_SUFFIXES = ("_token_id", "_token_index")
 # In these, `vocab_size` counts audio codes, pixels or the target's tokens. Some have no other key.
 _SIZE_KEY_BY_TYPE = {
     "csm": "text_vocab_size",
@@ -28,10 +25,9 @@ _SIZE_KEY_BY_TYPE = {
 }
 _SPARE_ROWS_BY_TYPE = {"mllama": 8, "mllama_text_model": 8, "moshi": 1}
 _OUTPUT_SIZE_KEYS = ("draft_vocab_size", "output_vocab_size", "decoder_vocab_size")
-_TEXT_ENCODER = re.compile(r"\.\./\w*text_encoder\w*/")
 
 
-def _text_configs(values: Mapping[str, Any]) -> list[tuple[str, Mapping[str, Any]]]:
+def text_configs(values: Mapping[str, Any]) -> list[tuple[str, Mapping[str, Any]]]:
     """The config, then each nested text config, with the prefix that leads to its keys."""
     levels = [("", values)]
     while True:
@@ -46,11 +42,11 @@ def _text_configs(values: Mapping[str, Any]) -> list[tuple[str, Mapping[str, Any
 
 def text_config(values: Mapping[str, Any]) -> Mapping[str, Any]:
     """The nested config of a composite model's text part, or else the config itself."""
-    return _text_configs(values)[-1][1]
+    return text_configs(values)[-1][1]
 
 
 def config_vocab_size(values: Mapping[str, Any]) -> int | None:
-    for _, config in reversed(_text_configs(values)):
+    for _, config in reversed(text_configs(values)):
         if size := _count(config, _size_key(config)):
             return size
     return None
@@ -84,38 +80,6 @@ def has_other_outputs(values: Mapping[str, Any]) -> bool:
         for config in configs
         for key in _OUTPUT_SIZE_KEYS
     )
-
-
-def declared_ids(files: ModelFiles) -> tuple[DeclaredId, ...]:
-    """Each claim once. A nested config counts for the roles that the outer one leaves unset."""
-    claims: dict[tuple[str, str, int], DeclaredId] = {}
-    for file, document in (*files.each(ModelConfig), *files.each(GenerationConfig)):
-        outer_roles = _idle_roles(file.name, document.values)
-        for prefix, config in _text_configs(document.values):
-            found = [
-                claim
-                for claim in _claims(file.name, prefix, config)
-                if claim.role not in outer_roles
-            ]
-            for claim in found:
-                claims.setdefault((claim.file, claim.role, claim.id), claim)
-                outer_roles.add(claim.role)
-    return tuple(claims.values())
-
-
-def _idle_roles(file: str, values: Mapping[str, Any]) -> set[str]:
-    """A diffusers pipeline generates no text. Only CLIP reads such an id, to find where to pool."""
-    if _TEXT_ENCODER.match(file) and "clip" not in str(values.get("model_type")):
-        return {"bos", "eos", "decoder_start"}
-    return set()
-
-
-def _claims(file: str, prefix: str, config: Mapping[str, Any]) -> Iterator[DeclaredId]:
-    for key, value in config.items():
-        if key.endswith(ID_SUFFIXES) and (role := key.rpartition("_token_")[0]):
-            for item in value if isinstance(value, list) else [value]:
-                if (number := as_integer(item)) is not None:
-                    yield DeclaredId(file, role, number, prefix + key)
 
 
 def adapter_base(files: ModelFiles) -> str | None:

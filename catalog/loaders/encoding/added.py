@@ -6,16 +6,12 @@ from typing import Any
 
 from catalog.core.tokenizer import MATCHING_FLAGS, STANDARD_ROLES, ListedToken, Tokenizer
 from catalog.loaders.classes import TokenizerClass
+from catalog.loaders.classes.traits import MATCH_ROLES_PLAINLY_IN_4
 from catalog.loaders.folder import Folder
 from catalog.loaders.numbering.declared import decoder_tokens, listed_token, saved_tokens
 from catalog.loaders.roles.written import is_plain, written_roles
 
 _NOT_ADDED = "not added"
-# In version 4 these give their roles' tokens no flag that changes where one is matched.
-_MATCH_ROLES_PLAINLY = {
-    f"{stem}Tokenizer"
-    for stem in ("CodeGen", "CodeLlama", "Gemma", "GPT2", "Llama", "Qwen2", "T5", "Whisper")
-}
 
 
 class Departures:
@@ -34,14 +30,14 @@ class Departures:
         reordered = {b.token: f"after {a.id}" for a, b in pairwise(self._saved) if b.id < a.id}
         return missing | reordered | self._unlike(self._saved)
 
-    def in_5(self, *, rebuilds: bool) -> dict[str, Any]:
+    def in_5(self, class_: TokenizerClass) -> dict[str, Any]:
         """A class that rebuilds loses the tokens which `added_tokens_decoder` lacks."""
-        if self._folder.legacy or not rebuilds:
+        if self._folder.legacy or class_.backend == "generic":
             return {}
         declared = {token.token for token in decoder_tokens(self._folder)}
         return {token.token: _NOT_ADDED for token in self._saved if token.token not in declared}
 
-    def in_4(self, class_: TokenizerClass | None) -> dict[str, Any]:
+    def in_4(self, class_: TokenizerClass) -> dict[str, Any]:
         """It keeps written flags that version 5 resets, and knows fewer ways to name a role."""
         declared = decoder_tokens(self._folder)
         numbered = {token.token for token in (*declared, *self._saved)}
@@ -49,15 +45,15 @@ class Departures:
         if not self._folder.legacy:
             found |= dict.fromkeys(self._listed.keys() - numbered, "not declared")
         named_roles = written_roles(self._folder)
-        if class_ and not numbered and _sets_flags_in_4(class_):
+        if not numbered and _sets_flags_in_4(class_):
             # No file gives the flags, so the tokens of the class's roles get flags of its own.
             own = (r.token for r in self._roles if r.role in class_.roles)
             found |= dict.fromkeys(self._listed.keys() & own, "with the flags of the class")
-        if class_ and class_.backend == "python":
+        if class_.backend == "python":
             # The class gives its default token flags of its own.
             defaults = (text for role, text in class_.roles.items() if role not in named_roles)
             found |= dict.fromkeys(numbered.intersection(defaults), "a default of the class")
-        elif class_ and "mask" not in named_roles and not _is_bert(class_):
+        elif "mask" not in named_roles and not _is_bert(class_):
             # Most classes make their default mask take the space before it.
             mask = self._listed.get(class_.roles.get("mask", ""))
             if mask and (not mask.lstrip or mask.rstrip or mask.single_word):
@@ -88,7 +84,7 @@ def _is_bert(class_: TokenizerClass) -> bool:
 
 
 def _sets_flags_in_4(class_: TokenizerClass) -> bool:
-    is_plain_class = _is_bert(class_) or class_.name in _MATCH_ROLES_PLAINLY
+    is_plain_class = _is_bert(class_) or MATCH_ROLES_PLAINLY_IN_4(class_)
     return class_.backend == "rust" and not is_plain_class
 
 

@@ -1,7 +1,10 @@
-"""Writes down each loader's spec."""
+"""Writes down each loader's record as an encoding spec, which `diff` and `compat` compare.
+
+Equal specs are taken as proof, so a spec holds whatever is not known to be harmless.
+"""
 
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import xxhash
@@ -12,7 +15,6 @@ from catalog.core.repairs import Repair
 from catalog.core.tokenizer import (
     ADDED,
     BUILT_FROM,
-    TOKENIZERS,
     TRANSFORMERS_4,
     UNSEEN,
     WRAPPING,
@@ -20,13 +22,13 @@ from catalog.core.tokenizer import (
     Tokenizer,
 )
 from catalog.core.vocabulary import Vocabulary
-from catalog.loaders.classes import GENERIC
-from catalog.loaders.classes.builds import READS_OTHER_FILES, build_of
+from catalog.loaders.classes import traits
+from catalog.loaders.classes.builds import build_of
 from catalog.loaders.classes.choice import Choice
 from catalog.loaders.encoding.added import Departures
 from catalog.loaders.folder import Folder
+from catalog.loaders.loader import Loader, Loaders
 from catalog.loaders.pipeline import Pipeline, Stage, truncation_of
-from catalog.loaders.transformers import Loading, converting_key
 
 _LONGEST_TEXT = 1_000
 # The repairs that the loaders make too.
@@ -40,43 +42,40 @@ _IDLE_ROLES = ("bos", "eos", "pad", "mask", "additional")
 
 
 def specs_of(
-    folder: Folder, choice: Choice, tokenizer: Tokenizer, loadings: Mapping[str, Loading]
+    folder: Folder, choice: Choice, tokenizer: Tokenizer, loaders: Loaders
 ) -> dict[str, EncodingSpec]:
     departures = Departures(folder, tokenizer)
     specs: dict[str, EncodingSpec] = {}
-    for loader, loading in loadings.items():
-        spec = dict(_steps(folder, loading))
-        if loader == TOKENIZERS:
+    in_4 = loaders.v4 if choice.v4 else None
+    for loader in filter(None, (loaders.v5, in_4, loaders.tokenizers)):
+        spec = dict(_steps(folder, loader))
+        if loader is loaders.tokenizers:
             spec |= dict(_saved_settings(folder))
             spec[ADDED] = departures.in_tokenizers()
         else:
-            spec |= dict(_by_class(folder, tokenizer, loading))
-            spec[UNSEEN] = _why_unseen(folder, choice, tokenizer, loading)
-            rebuilds = loading.class_ is not None and loading.class_.backend != "generic"
-            is_4 = loader == TRANSFORMERS_4
-            spec[ADDED] = (
-                departures.in_4(loading.class_) if is_4 else departures.in_5(rebuilds=rebuilds)
-            )
-        rules = folder.find(MergesTxt) if _cuts_merges_in_python(loader, loading, folder) else None
+            spec |= dict(_by_class(folder, tokenizer, loader))
+            spec[UNSEEN] = _why_unseen(folder, choice, tokenizer, loader)
+            in_version = departures.in_4 if loader is loaders.v4 else departures.in_5
+            spec[ADDED] = in_version(loader.class_)
+        rules = folder.find(MergesTxt) if _cuts_merges_in_python(loader) else None
         if rules and any(rules.document.unframed):
             spec["loses the first, last merge"] = rules.document.unframed
         if spec.get("model.dropout"):
             spec[UNSEEN] = "BPE dropout splits each text at random"
-        specs[loader] = {k: v for k, v in spec.items() if v or k not in (ADDED, UNSEEN)}
+        specs[loader.name] = {k: v for k, v in spec.items() if v or k not in (ADDED, UNSEEN)}
     return specs | dict(_of_single_files(folder, tokenizer))
 
 
-def _cuts_merges_in_python(loader: str, loading: Loading, folder: Folder) -> bool:
-    class_ = loading.class_
-    if class_ and loader == TRANSFORMERS_4 and class_.backend == "rust":
-        return not folder.tokenizer_json or converting_key(folder.settings, class_) is not None
-    return class_ is not None and class_.backend == "python"
+def _cuts_merges_in_python(loader: Loader) -> bool:
+    if loader.name == TRANSFORMERS_4 and loader.class_.backend == "rust":
+        return loader.source == "own files"
+    return loader.class_.backend == "python"
 
 
-def _steps(folder: Folder, loading: Loading) -> Iterator[tuple[str, Any]]:
-    class_name = loading.class_ and loading.class_.name
-    yield WRAPPING, loading.wrapping or f"as {class_name} decides"
-    if pipeline := loading.pipeline:
+def _steps(folder: Folder, loader: Loader) -> Iterator[tuple[str, Any]]:
+    wrapping = loader.wrapping
+    yield WRAPPING, wrapping.ids() if wrapping else f"as {loader.class_.name} decides"
+    if pipeline := loader.pipeline:
         yield from ((f"model.{key}", value) for key, value in pipeline.model.items())
         yield "normalizer", _shortened(pipeline.normalizer)
         yield "pre_tokenizer", list(pipeline.pre_tokenizer)
@@ -118,16 +117,16 @@ def _saved_settings(folder: Folder) -> Iterator[tuple[str, Any]]:
             yield key, value
 
 
-def _by_class(folder: Folder, tokenizer: Tokenizer, loading: Loading) -> Iterator[tuple[str, Any]]:
-    for key, value in loading.settings.items():
+def _by_class(folder: Folder, tokenizer: Tokenizer, loader: Loader) -> Iterator[tuple[str, Any]]:
+    for key, value in loader.settings.items():
         yield f"tokenizer_config.{key}", "null" if value is None else value
-    if loading.is_exact:
+    if loader.is_exact:
         return
-    yield "class", loading.class_ and loading.class_.name
-    idle = ("additional",) if _lays_out_roles(loading) else _IDLE_ROLES
+    yield "class", loader.class_.name
+    idle = ("additional",) if _lays_out_roles(loader) else _IDLE_ROLES
     yield from ((f"{r.role}_token", r.token) for r in tokenizer.roles if r.role not in idle)
-    yield BUILT_FROM, "tokenizer_json" if loading.pipeline else _base_kind(folder, tokenizer)
-    if not loading.pipeline:
+    yield BUILT_FROM, "tokenizer_json" if loader.pipeline else _base_kind(folder, tokenizer)
+    if not loader.pipeline:
         for number, (_, model) in enumerate(folder.files.each(SentencePiece)):
             yield from (
                 (f"{key} {number + 1}" if number else key, v) for key, v in model.spec.items()
@@ -136,12 +135,10 @@ def _by_class(folder: Folder, tokenizer: Tokenizer, loading: Loading) -> Iterato
             yield "tekken.json", tekken.document.values
 
 
-def _lays_out_roles(loading: Loading) -> bool:
-    """Whether the class may build the first rows of its vocabulary from the roles' tokens."""
-    if loading.class_ is None or loading.pipeline:
-        return False
-    build = build_of(loading.class_)
-    return loading.class_.shifts_ids or build.lays_out_roles_in_4
+def _lays_out_roles(loader: Loader) -> bool:
+    """Return whether the class may build its first rows from the roles' tokens."""
+    in_4 = build_of(loader.class_).lays_out_roles_in_4
+    return not loader.pipeline and (in_4 or loader.class_.shifts_ids)
 
 
 def _base_kind(folder: Folder, tokenizer: Tokenizer) -> str:
@@ -149,13 +146,11 @@ def _base_kind(folder: Folder, tokenizer: Tokenizer) -> str:
     return next(kinds, "no file")
 
 
-def _why_unseen(
-    folder: Folder, choice: Choice, tokenizer: Tokenizer, loading: Loading
-) -> str | None:
-    class_ = loading.class_ or GENERIC
+def _why_unseen(folder: Folder, choice: Choice, tokenizer: Tokenizer, loader: Loader) -> str | None:
+    class_ = loader.class_
     if choice.own_code:
         return "the tokenizer is custom code"
-    if class_.name in READS_OTHER_FILES:
+    if traits.READ_OTHER_FILES(class_):
         return f"{class_.name} also goes by a dictionary that is not read"
     if cause := folder.why_roles_are_hidden() or folder.why_broken("config.json"):
         return cause

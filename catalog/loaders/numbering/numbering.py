@@ -6,8 +6,6 @@ from catalog.core.tokenizer import ListedToken
 from catalog.core.vocabulary import Vocabulary
 from catalog.loaders.base import Base
 
-APPENDED = "appended"
-
 
 class Numbering(msgspec.Struct, frozen=True):
     base: Base | None

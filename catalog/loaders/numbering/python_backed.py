@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from catalog.core.documents import WrittenToken
-from catalog.core.tokenizer import ListedToken
+from catalog.core.tokenizer import APPENDED, ListedToken
 from catalog.loaders.base import Base, derived, head_tokens
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.folder import Folder
 from catalog.loaders.numbering.declared import declared_tokens, listed_token, saved_tokens
-from catalog.loaders.numbering.numbering import APPENDED, Numbering
+from catalog.loaders.numbering.numbering import Numbering
 from catalog.loaders.roles.naming import Names
 
 

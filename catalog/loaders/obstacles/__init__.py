@@ -1,1 +1,1 @@
-"""What transformers 4.57 and 5 ask of a folder before they load it. The mutation test holds it."""
+"""Finds what stops transformers 4.57 and 5 from loading a folder. The mutation test checks it."""

@@ -77,8 +77,8 @@ def name_roles(folder: Folder, choice: Choice, base: Base | None) -> Names:
 def _default_roles(choice: Choice, base: Base | None, present: _Tokens) -> dict[str, Named | None]:
     """A default that both versions of transformers give holds outright. Any other holds if the
     files have its token, so that no role is lost and no token is invented."""
-    givers = [(choice.current.roles, choice.current.source)] if choice.current else []
-    givers += [(choice.former.former_roles, choice.former.source)] if choice.former else []
+    givers = [(choice.v5.roles, choice.v5.source)] if choice.v5 else []
+    givers += [(choice.fallback.v4_roles, choice.fallback.source)] if choice.fallback else []
     givers += [(base.roles, base.roles_source or base.source)] if base else []
     defaults: dict[str, Named | None] = {}
     for roles, source in givers:

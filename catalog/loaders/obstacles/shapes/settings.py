@@ -82,7 +82,7 @@ WHISPER_PROMPT = (
     Demand("task", nullable(among_values("transcribe", "translate")), of=traits.among("Whisper")),
     Demand("language", nullable(_LANGUAGE), of=traits.among("Whisper")),
 )
-FORMER_LENGTH = Demand("max_len", _LENGTH)
+OLD_MAX_LENGTH = Demand("max_len", _LENGTH)
 TOKENIZER_CONFIG = (
     Demand("tokenizer_class", nullable(TEXT)),
     Demand(_ROLE_KEYS, nullable(_TOKEN)),
