@@ -8,7 +8,7 @@ from typing import Any
 from catalog.compare.ids import Reflagged
 from catalog.core.model import Model
 from catalog.core.tokenizer import FLAGS, Tokenizer
-from catalog.loaders.configs.model_config import ID_SUFFIXES
+from catalog.loaders.configs.ids import ID_SUFFIXES
 from catalog.loaders.encoding.settings import SAVING_KEYS
 from catalog.loaders.pipeline import Pipeline, truncation_of
 from catalog.records import Change, Section

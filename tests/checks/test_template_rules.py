@@ -193,7 +193,13 @@ def adding_bos(template, **rest):
         ),
         "info",
     ),
-    add_bos_token=(chat_model("<s>" + TEMPLATE, settings={"add_bos_token": True}), "info"),
+    add_bos_token=(
+        chat_model(
+            "<s>" + TEMPLATE, settings={"add_bos_token": True, "tokenizer_class": "LlamaTokenizer"}
+        ),
+        "info",
+    ),
+    ignored_key=(chat_model("<s>" + TEMPLATE, settings={"add_bos_token": True}), None),
     sentencepiece=(
         {
             "tokenizer.model": sentencepiece(),
