@@ -76,14 +76,14 @@ class Readers:
 
     def _read_in_executor(self, batches: Iterable[Sequence[Candidate]], catalog: Path) -> "Results":
         from catalog.ingest.executor.cluster import connected
-        from catalog.ingest.executor.futures import Tasks
+        from catalog.ingest.executor.futures import Futures
         from catalog.ingest.executor.workers import ExecutorWorkers
         from catalog.ingest.pool import LocalWorkers, read_in_workers
 
         given = self._executor
         with connected(self._dask or "") if given is None else nullcontext(given) as executor:
-            here = LocalWorkers(catalog, _jobs_by_default())
-            workers = ExecutorWorkers(Tasks(executor, self._jobs), catalog, here)
+            local = LocalWorkers(catalog, _jobs_by_default())
+            workers = ExecutorWorkers(Futures(executor, self._jobs), catalog, local)
             yield from read_in_workers(batches, workers)
 
 

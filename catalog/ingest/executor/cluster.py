@@ -14,7 +14,7 @@ from typing import Any, Self
 from catalog.core.text import printable
 from catalog.errors import CatalogError, UsageError
 
-KEPT = "What is stored so far is kept, and the next ingest goes on from there."
+RESUMABLE = "What is stored so far is kept, and the next ingest goes on from there."
 
 _log = logging.getLogger(__name__)
 _ASK_EVERY_SECONDS = 1.0
@@ -44,7 +44,7 @@ def connected(address: str) -> Iterator[Executor]:
         why = f": {error}" if str(error) else f" within {limit:g} s"
         cause = f"No Dask scheduler answers at {address}{why}. Check the address, and that it runs."
         raise CatalogError(printable(cause)) from error
-    with _quieted(client):
+    with _without_client_logs(client):
         try:
             yield client.get_executor(pure=False)
         finally:
@@ -53,21 +53,21 @@ def connected(address: str) -> Iterator[Executor]:
 
 
 @contextmanager
-def _quieted(client: Any) -> Iterator[None]:
+def _without_client_logs(client: Any) -> Iterator[None]:
     """Its thread logs a traceback for each transfer that is cut short. We say why, once."""
 
     async def this_thread() -> int:
         return threading.get_ident()
 
-    def is_anothers(record: logging.LogRecord) -> bool:
-        return record.thread != its_thread
+    def is_from_another_thread(record: logging.LogRecord) -> bool:
+        return record.thread != client_thread
 
-    its_thread: int = client.sync(this_thread)
+    client_thread: int = client.sync(this_thread)
     with ExitStack() as filters:
         # The filter of a logger does not apply to those below it.
         for log in map(logging.getLogger, list(logging.root.manager.loggerDict)):
-            log.addFilter(is_anothers)
-            filters.callback(log.removeFilter, is_anothers)
+            log.addFilter(is_from_another_thread)
+            filters.callback(log.removeFilter, is_from_another_thread)
         yield
 
 
@@ -115,13 +115,13 @@ class Cluster:
         limit = _seconds(_EMPTY_TIMEOUT) or _EMPTY_SECONDS_BY_DEFAULT
         empty = f"The Dask cluster at {self._address} has no workers"
         if waited > limit:
-            raise CatalogError(f"{empty}, and none came in {limit:g} s. {KEPT}")
+            raise CatalogError(f"{empty}, and none came in {limit:g} s. {RESUMABLE}")
         if waited > min(_QUIETLY_EMPTY_SECONDS, limit / 2) and not self._warned:
             self._warned = True
             _log.warning("%s. Waiting up to %g s for one.", empty, limit)
 
     def _gone(self) -> CatalogError:
-        return CatalogError(f"The Dask scheduler at {self._address} no longer answers. {KEPT}")
+        return CatalogError(f"The Dask scheduler at {self._address} no longer answers. {RESUMABLE}")
 
 
 def _seconds(setting: str) -> float | None:

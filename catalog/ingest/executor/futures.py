@@ -10,10 +10,10 @@ from typing import Any
 from catalog.core.text import printable
 from catalog.core.workers.cores import usable_cores
 from catalog.errors import CatalogError
-from catalog.ingest.executor.cluster import KEPT, Cluster
+from catalog.ingest.executor.cluster import RESUMABLE, Cluster
 
 _log = logging.getLogger(__name__)
-_LOOK_UP_SECONDS = 0.25
+_POLL_SECONDS = 0.25
 _QUIET_SECONDS = 60.0
 
 
@@ -21,46 +21,46 @@ class WorkerLost(Exception):
     """The task's worker died, as often as the executor would try. It can still run others."""
 
 
-class Tasks:
+class Futures:
     def __init__(self, executor: Executor, jobs: int | None) -> None:
         self._executor = executor
         self._cluster = Cluster.behind(executor)
         # An Executor has no public way to tell its size. The standard ones keep it here.
         self._jobs: int | None = jobs or getattr(executor, "_max_workers", None)
-        self._futures: dict[int, Future[Any]] = {}
+        self._pending: set[Future[Any]] = set()
 
     def count(self) -> int:
         """How many can run at once just now."""
         return self._jobs or (self._cluster.threads() if self._cluster else usable_cores())
 
-    def submit(self, number: int, function: Callable[[bytes], object], argument: bytes) -> None:
-        with self._explaining():
-            self._futures[number] = self._executor.submit(function, argument)
+    def submit(self, function: Callable[[bytes], object], argument: bytes) -> Future[Any]:
+        with self._translating_errors():
+            future = self._executor.submit(function, argument)
+        self._pending.add(future)
+        return future
 
-    def has(self, number: int) -> bool:
-        return number in self._futures
+    def take_result(self, future: Future[Any]) -> Any:
+        """Wait for a task's result, and forget the task.
 
-    def result(self, number: int) -> Any:
-        """Raises WorkerLost, BrokenExecutor, the task's ImportError, or else CatalogError."""
-        self._wait(self._futures[number])
-        with self._explaining():
-            return self._futures[number].result()
-
-    def forget(self, number: int) -> None:
-        self._futures.pop(number).cancel()
+        Raise WorkerLost, BrokenExecutor, the task's ImportError, or else CatalogError.
+        """
+        self._wait(future)
+        self._pending.remove(future)
+        with self._translating_errors():
+            return future.result()
 
     def wait_for_all(self) -> None:
-        for future in self._futures.values():
+        for future in self._pending:
             self._wait(future)
 
     def cancel(self) -> None:
-        while self._futures:
-            self._futures.popitem()[1].cancel()
+        while self._pending:
+            self._pending.pop().cancel()
 
     def _wait(self, future: Future[Any]) -> None:
         since, patience = time.monotonic(), _QUIET_SECONDS
         # `wait` alone misses a future that was cancelled and that no worker will ever take up.
-        while not future.done() and not wait([future], _LOOK_UP_SECONDS).done:
+        while not future.done() and not wait([future], _POLL_SECONDS).done:
             if self._cluster:
                 self._cluster.check()
             if time.monotonic() - since > patience:
@@ -69,10 +69,10 @@ class Tasks:
         if future.cancelled():
             if self._cluster:
                 self._cluster.check()
-            raise CatalogError(f"The executor cancelled the reading. {KEPT}")
+            raise CatalogError(f"The executor cancelled the reading. {RESUMABLE}")
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         try:
             yield
         except (BrokenExecutor, ImportError):
@@ -82,4 +82,5 @@ class Tasks:
                 if self._cluster.is_lost_worker(error):
                     raise WorkerLost from error
                 self._cluster.check()
-            raise CatalogError(printable(f"The executor failed: {error!r:.300}. {KEPT}")) from error
+            cause = f"The executor failed: {error!r:.300}."
+            raise CatalogError(printable(f"{cause} {RESUMABLE}")) from error

@@ -1,7 +1,7 @@
-"""What a worker that is not our own is asked, and how it answers. It has no catalog.
+"""The task that an executor's worker runs, and the answer that it sends back.
 
-A vocabulary or a merge list is nearly all of a result's bytes, so it travels apart from the rest,
-and only if the writer has no other way to come by it.
+Such a worker cannot open the catalog. Vocabularies and merge lists are nearly all of a result's
+bytes, so the task lists those that the writer has, and the answer only names them.
 """
 
 import errno
@@ -12,7 +12,7 @@ import socket
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,28 +27,23 @@ from catalog.ingest import worker
 from catalog.ingest.worker import BatchReader, BatchResult, Failed, Result
 
 Part = Vocabulary | Merges
-# Whether it is a Vocabulary or Merges, and its fingerprint.
 PartName = tuple[type[Part], str]
-# Given a part's name, and the number of the errand whose answer was to carry it, if any.
-FindPart = Callable[[PartName, int | None], Part]
+"""A part's class and its fingerprint."""
 
-_INGESTS_REMEMBERED = 8
 _this_thread = threading.local()
 
 
 @dataclass(frozen=True)
-class Errand:
-    ingest: str
-    number: int
+class Task:
     batch: Sequence[Candidate]
-    writer_has: set[int] | None
-    """The marks of the parts to leave out. None asks for every part, even those sent before."""
+    writer_has: set[int]
+    """The short fingerprints of the parts to leave out of the answer."""
 
-    def sealed(self) -> bytes:
-        """To unpickle this is to run the errand.
+    def pickled(self) -> bytes:
+        """Return bytes that run the task when they are unpickled.
 
-        An executor is thus handed only `pickle.loads` and bytes: a scheduler needs nothing
-        installed, and a worker that lacks this module fails in its task and not before it.
+        The executor gets only `pickle.loads` and these bytes. So a scheduler needs nothing
+        installed, and a worker that lacks this module fails inside its task and not before it.
         """
         return pickle.dumps(_Call(run, (release(), pickle.dumps(self))))
 
@@ -56,54 +51,55 @@ class Errand:
 @dataclass(frozen=True)
 class Answer:
     host: str
-    doubts: dict[int, str]
-    """By place in the batch, why a result may tell of the worker and not of the model."""
+    read_failures: dict[int, str]
+    """What `read_failure` said of each model that it applies to, by index in the batch."""
     parts: dict[PartName, Part]
-    rest: bytes
+    """The parts that the writer lacked."""
+    pickled_result: bytes
+    """A BatchResult in which every part is replaced by its name."""
 
-    def open(self, find: FindPart) -> BatchResult:
-        result: BatchResult = _Joiner(self.rest, find).load()
+    def result(self, load_stored: Callable[[PartName], Part]) -> BatchResult:
+        result: BatchResult = _PartUnpickler(self, load_stored).load()
         return result
 
 
 @cache
 def release() -> str:
-    """A digest of the code that reads and answers. Version numbers miss what lies between them."""
+    """Return a digest of the code that reads and answers, which may change within a version."""
     code = (Path(module).read_bytes() for module in (__file__, worker.__file__))
     return xxhash.xxh3_64_hexdigest(b"".join([reader_version(), *code]))
 
 
-def mark_of(fingerprint: str) -> int:
-    """Short, because each errand lists them all. A clash costs only a second errand."""
+def short_fingerprint(fingerprint: str) -> int:
+    """Shorten a fingerprint, because each task lists them all. A collision costs only a retry."""
     return int(fingerprint[:7], 16)
 
 
 def run(writers_release: str, request: bytes) -> Answer | tuple[str, str]:
-    """Every release must keep this name, these arguments and this way to refuse."""
+    """Read a task's batch, or return this host's name and release if the writer's is another.
+
+    Other releases call this function, so keep its name, its arguments and that refusal.
+    """
     if writers_release != release():
         return socket.gethostname(), release()
-    errand: Errand = pickle.loads(request)
+    task: Task = pickle.loads(request)
     if not hasattr(_this_thread, "reader"):
         _this_thread.reader = BatchReader()
-    read: BatchResult = _this_thread.reader.read(errand.batch)
-    causes = map(doubt_about, errand.batch, read.results)
-    doubts = {at: cause for at, cause in enumerate(causes) if cause}
-    results = [Failed(doubts[at]) if at in doubts else r for at, r in enumerate(read.results)]
+    read: BatchResult = _this_thread.reader.read(task.batch)
+    causes = map(read_failure, task.batch, read.results)
+    failures = {at: cause for at, cause in enumerate(causes) if cause}
+    results = [Failed(failures[at]) if at in failures else r for at, r in enumerate(read.results)]
 
     # What a spare file decodes to is not worth sending.
     used = {part for r in results if isinstance(r, PackedModel) for part in _parts_of(r)}
-    decodes = {
-        key: decoded
-        for key, decoded in read.decodes.items()
-        if used >= _parts_of(decoded) and _carrier_of(key, errand) == errand.number
-    }
-    splitter = _Splitter(rest := io.BytesIO(), errand)
-    splitter.dump(BatchResult(results, decodes))
-    return Answer(socket.gethostname(), doubts, splitter.parts, rest.getvalue())
+    decodes = {key: each for key, each in read.decodes.items() if used >= _parts_of(each)}
+    pickler = _PartPickler(stream := io.BytesIO(), task.writer_has)
+    pickler.dump(BatchResult(results, decodes))
+    return Answer(socket.gethostname(), failures, pickler.parts, stream.getvalue())
 
 
-def doubt_about(candidate: Candidate, result: Result) -> str | None:
-    """Why another machine, with other mounts or credentials, might read something else."""
+def read_failure(candidate: Candidate, result: Result) -> str | None:
+    """Return a failure that may be due to this machine's mounts or credentials, not the model."""
     if isinstance(result, Failed):
         return result.cause
     for file, _ in result.files if isinstance(result, PackedModel) else ():
@@ -130,18 +126,6 @@ def _parts_of(holder: PackedModel | Decoded) -> set[Part]:
     return {part for part in (holder.vocabulary, holder.merges) if part}
 
 
-@lru_cache(_INGESTS_REMEMBERED)
-def _sent_from_this_process(ingest: str) -> dict[PartName | bytes, int]:
-    return {}
-
-
-def _carrier_of(thing: PartName | bytes, errand: Errand) -> int:
-    """The number of the errand whose answer holds it: the first here that needed it."""
-    if errand.writer_has is None:
-        return errand.number
-    return _sent_from_this_process(errand.ingest).setdefault(thing, errand.number)
-
-
 @dataclass(frozen=True)
 class _Call:
     function: Callable[..., object]
@@ -151,31 +135,28 @@ class _Call:
         return self.function, self.arguments
 
 
-class _Splitter(pickle.Pickler):
-    def __init__(self, stream: io.BytesIO, errand: Errand) -> None:
+class _PartPickler(pickle.Pickler):
+    def __init__(self, stream: io.BytesIO, writer_has: set[int]) -> None:
         super().__init__(stream)
-        self._errand = errand
+        self._writer_has = writer_has
         self.parts: dict[PartName, Part] = {}
 
-    def persistent_id(self, value: object) -> tuple[PartName, int | None] | None:
+    def persistent_id(self, value: object) -> PartName | None:
         if not isinstance(value, Part):
             return None
         name = type(value), value.fingerprint
-        if mark_of(value.fingerprint) in (self._errand.writer_has or ()):
-            return name, None
-        if (carrier := _carrier_of(name, self._errand)) == self._errand.number:
+        if short_fingerprint(value.fingerprint) not in self._writer_has:
             self.parts[name] = value
-        return name, carrier
+        return name
 
 
-class _Joiner(pickle.Unpickler):
-    def __init__(self, data: bytes, find: FindPart) -> None:
-        super().__init__(io.BytesIO(data))
-        self._find = find
-        self._found: dict[PartName, Part] = {}
+class _PartUnpickler(pickle.Unpickler):
+    def __init__(self, answer: Answer, load_stored: Callable[[PartName], Part]) -> None:
+        super().__init__(io.BytesIO(answer.pickled_result))
+        self._parts = dict(answer.parts)
+        self._load_stored = load_stored
 
-    def persistent_load(self, reference: tuple[PartName, int | None]) -> Part:
-        name, carrier = reference
-        if name not in self._found:
-            self._found[name] = self._find(name, carrier)
-        return self._found[name]
+    def persistent_load(self, name: PartName) -> Part:
+        if name not in self._parts:
+            self._parts[name] = self._load_stored(name)
+        return self._parts[name]

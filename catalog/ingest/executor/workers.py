@@ -1,24 +1,29 @@
-"""Has an executor's workers read, and trusts them for no more than they can know."""
+"""Sends batches to an executor, and reads on this machine whatever its workers cannot."""
 
 import logging
 import pickle
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Future
 from functools import partial
 from pathlib import Path
-from uuid import uuid4
+from typing import Any
+
+from sqlalchemy import select
 
 from catalog.core.text import printable, storable
+from catalog.core.vocabulary import Vocabulary
+from catalog.db.engine import Database
+from catalog.db.load import load_merges, load_vocabulary
+from catalog.db.tables import merge_list, vocabulary
 from catalog.errors import CatalogError
-from catalog.ingest.executor.futures import Tasks, WorkerLost
-from catalog.ingest.executor.stored_parts import StoredParts
+from catalog.ingest.executor.futures import Futures, WorkerLost
 from catalog.ingest.executor.task import (
     Answer,
-    Errand,
     Part,
     PartName,
-    doubt_about,
-    mark_of,
+    Task,
+    read_failure,
     release,
+    short_fingerprint,
 )
 from catalog.ingest.pool import Batch, Collect, Workers, collected
 from catalog.ingest.worker import BatchResult
@@ -28,71 +33,63 @@ _SAME_RELEASE = "Give every worker the tokcat, tokenizers and Jinja2 that are he
 
 
 class _PartMissing(Exception):
-    """It was freed since the errand left, or the answer that carried it was lost."""
+    """An answer left out a vocabulary or merge list that the catalog no longer has."""
 
 
 class ExecutorWorkers:
-    """`here` reads what the executor cannot."""
+    """An executor's workers, with `local` to fall back on."""
 
-    def __init__(self, tasks: Tasks, catalog: Path, here: Workers) -> None:
-        self._tasks = tasks
-        self._here = here
-        self._stored = StoredParts(catalog)
-        self._marks = set(map(mark_of, self._stored.fingerprints()))
-        self._ingest = uuid4().hex
-        self._errands = 0
+    def __init__(self, futures: Futures, catalog: Path, local: Workers) -> None:
+        self._futures = futures
+        self._local = local
+        self._database = Database(catalog)
+        self._writer_has = set(map(short_fingerprint, self._stored_fingerprints()))
         self._is_broken = False
         self._hosts_warned_of: set[str] = set()
 
     def count(self) -> int:
-        return (self._here if self._is_broken else self._tasks).count()
+        return (self._local if self._is_broken else self._futures).count()
 
     def submit(self, batch: Batch) -> Collect:
         if not self._is_broken:
             try:
-                return partial(self._collect, batch, self._send(batch, self._marks))
+                return partial(self._collect, batch, self._send(Task(batch, self._writer_has)))
             except BrokenExecutor:
                 self._note_broken()
-        return self._here.submit(batch)
+        return self._local.submit(batch)
 
     def stop(self) -> None:
         try:
-            self._tasks.cancel()
+            self._futures.cancel()
         finally:
-            self._here.stop()
+            self._local.stop()
 
-    def _send(self, batch: Batch, writer_has: set[int] | None) -> int:
-        self._errands += 1
-        errand = Errand(self._ingest, self._errands, batch, writer_has)
-        self._tasks.submit(errand.number, pickle.loads, errand.sealed())
-        return errand.number
+    def _send(self, task: Task) -> Future[Any]:
+        return self._futures.submit(pickle.loads, task.pickled())
 
-    def _collect(self, batch: Batch, number: int) -> BatchResult | None:
+    def _collect(self, batch: Batch, future: Future[Any]) -> BatchResult | None:
         try:
             try:
-                return self._open(batch, number)
+                return self._result(batch, future)
             except _PartMissing:
-                return self._open(batch, self._send(batch, None))
+                return self._result(batch, self._send(Task(batch, writer_has=set())))
         except BrokenExecutor:
             self._note_broken()
-            return self._here.submit(batch)()
+            return self._local.submit(batch)()
         except WorkerLost:
-            # A worker takes all its tasks with it. A second try with no company blames no other.
-            self._tasks.wait_for_all()
+            # A dying worker fails all its tasks. The retries must run alone to find the cause.
+            self._futures.wait_for_all()
             return None
 
-    def _open(self, batch: Batch, number: int) -> BatchResult:
-        try:
-            answer = self._answer(number)
-            read = answer.open(self._find)
-        finally:
-            self._tasks.forget(number)
-        self._marks.update(mark_of(fingerprint) for _, fingerprint in answer.parts)
-        return self._settle_doubts(batch, answer, read) if answer.doubts else read
+    def _result(self, batch: Batch, future: Future[Any]) -> BatchResult:
+        answer = self._answer(future)
+        read = answer.result(self._load_stored)
+        self._writer_has.update(short_fingerprint(fingerprint) for _, fingerprint in answer.parts)
+        return self._retry_locally(batch, answer, read) if answer.read_failures else read
 
-    def _answer(self, number: int) -> Answer:
+    def _answer(self, future: Future[Any]) -> Answer:
         try:
-            answer = self._tasks.result(number)
+            answer = self._futures.take_result(future)
         except ImportError as error:
             cause = f"A worker has another release of tokcat, or none ({error})."
             raise CatalogError(printable(f"{cause} {_SAME_RELEASE}")) from error
@@ -102,35 +99,37 @@ class ExecutorWorkers:
         cause = f"The worker on {host} has another release of tokcat ({theirs}, not {release()})."
         raise CatalogError(printable(f"{cause} {_SAME_RELEASE}"))
 
-    def _find(self, name: PartName, carrier: int | None) -> Part:
-        part = self._carried(name, carrier) or self._stored.find(name)
-        if part is None:
-            raise _PartMissing
-        return part
+    def _stored_fingerprints(self) -> list[str]:
+        if not self._database.exists():
+            return []
+        both = select(vocabulary.c.fingerprint).union(select(merge_list.c.fingerprint))
+        with self._database.read() as connection:
+            return list(connection.scalars(both))
 
-    def _carried(self, name: PartName, carrier: int | None) -> Part | None:
-        """Errands run in any order, so the carrier may be a later one."""
-        if carrier is None or not self._tasks.has(carrier):
-            return None
-        try:
-            return self._answer(carrier).parts.get(name)
-        except WorkerLost:
-            return None
+    def _load_stored(self, name: PartName) -> Part:
+        """Load a whole part, so that a model can be stored even if the part is freed first."""
+        kind, fingerprint = name
+        load = load_vocabulary if kind is Vocabulary else load_merges
+        if self._database.exists():
+            with self._database.read() as connection:
+                if part := load(connection, fingerprint):
+                    return part
+        raise _PartMissing
 
-    def _settle_doubts(self, batch: Batch, answer: Answer, read: BatchResult) -> BatchResult:
-        """This machine listed the files, so it has the last word on what cannot be read."""
-        doubted = [batch[at] for at in answer.doubts]
+    def _retry_locally(self, batch: Batch, answer: Answer, read: BatchResult) -> BatchResult:
+        """Read the failed models on this machine, which listed them and whose result counts."""
+        failed = [batch[at] for at in answer.read_failures]
         results, decodes = list(read.results), dict(read.decodes)
-        places = iter(answer.doubts)
-        for candidates, again in collected(self._here, doubted, self._here.submit(doubted)):
+        indexes = iter(answer.read_failures)
+        for candidates, again in collected(self._local, failed, self._local.submit(failed)):
             decodes |= again.decodes
             for candidate, result in zip(candidates, again.results, strict=True):
-                results[at := next(places)] = result
-                if not doubt_about(candidate, result):
-                    self._note_blind(answer.host, candidate.path, answer.doubts[at])
+                results[at := next(indexes)] = result
+                if not read_failure(candidate, result):
+                    self._warn_of_host(answer.host, candidate.path, answer.read_failures[at])
         return BatchResult(results, decodes)
 
-    def _note_blind(self, host: str, path: str, cause: str) -> None:
+    def _warn_of_host(self, host: str, path: str, cause: str) -> None:
         if host not in self._hosts_warned_of:
             self._hosts_warned_of.add(host)
             what = printable(storable(f"The worker on {host} could not read {path} ({cause})."))

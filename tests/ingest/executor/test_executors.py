@@ -20,6 +20,7 @@ __all__ = ["bucket", "s3_server"]
 
 MANY_WORDS = WORDS + [f"word-{number}" for number in range(2000)]
 ONE_WORD = b"\xffword-1999\xff"
+UNDER_WAY_FOR_ONE_JOB = 19
 
 
 class Watched(Executor):
@@ -126,25 +127,32 @@ def test_what_only_this_process_holds_is_read_by_it(catalog, models):
     assert (report.added, report.problems) == (2, ())
 
 
-def test_a_vocabulary_is_sent_once_and_not_at_all_if_the_catalog_has_it(catalog, db, models):
-    catalog.ingest(write_fine_tunes(models / "a", 40), executor=(first := Watched()))
-    assert (len(first.answers), first.vocabularies_sent()) == (40, 1)
+def test_a_vocabulary_is_sent_only_until_the_catalog_has_it(catalog, db, models):
+    catalog.ingest(write_fine_tunes(models / "a", 40), executor=(first := Watched()), jobs=1)
+    assert (len(first.answers), first.vocabularies_sent()) == (40, UNDER_WAY_FOR_ONE_JOB)
     catalog.ingest(write_fine_tunes(models / "b", 5), executor=(second := Watched()))
     assert (len(second.answers), second.vocabularies_sent()) == (5, 0)
     assert_as_if_read_here(db, models / "a", models / "b")
 
 
-def test_it_is_sent_once_in_whatever_order_the_tasks_run(catalog, db, models):
-    catalog.ingest(write_fine_tunes(models, 6), executor=(executor := Backwards(6)))
-    assert (len(executor.answers), executor.vocabularies_sent()) == (6, 1)
+def test_an_answer_holds_a_vocabulary_once_for_all_its_models(catalog, db, models, monkeypatch):
+    monkeypatch.setattr(batches, "BATCH_BYTES", 10**9)
+    catalog.ingest(write_fine_tunes(models, 6), executor=(executor := Watched()))
+    assert (len(executor.answers), executor.vocabularies_sent()) == (1, 1)
     assert_as_if_read_here(db, models)
 
 
-def test_a_worker_sends_it_again_for_another_catalog(db, models):
-    write_fine_tunes(models, 3)
+def test_tasks_may_run_in_any_order(catalog, db, models):
+    catalog.ingest(write_fine_tunes(models, 6), executor=(executor := Backwards(6)))
+    assert len(executor.answers) == 6
+    assert_as_if_read_here(db, models)
+
+
+def test_a_worker_sends_a_vocabulary_again_for_another_catalog(db, models):
+    write_fine_tunes(models, 1)
     for path in (db, db.with_name("other.db")):
         Catalog(path).ingest(models, executor=(executor := Watched()))
-        assert (len(executor.answers), executor.vocabularies_sent()) == (3, 1)
+        assert (len(executor.answers), executor.vocabularies_sent()) == (1, 1)
 
 
 def test_a_vocabulary_that_is_freed_meanwhile_is_asked_for(catalog, db, models):
@@ -175,7 +183,7 @@ def test_a_vocabulary_that_another_process_removes_is_asked_for(catalog, db, mod
 
 def test_workers_need_neither_the_catalog_nor_the_current_folder(catalog, db, models, monkeypatch):
     catalog.ingest(write_model(models / "old"))
-    monkeypatch.chdir(write_fine_tunes(models / "new", 2).parent)
+    monkeypatch.chdir(write_fine_tunes(models / "new", 1).parent)
 
     @contextmanager
     def elsewhere():
@@ -189,7 +197,7 @@ def test_workers_need_neither_the_catalog_nor_the_current_folder(catalog, db, mo
     assert_as_if_read_here(db, models / "old", "new")
 
 
-@pytest.mark.parametrize("jobs, most", [(1, 19), (8, 33)])
+@pytest.mark.parametrize("jobs, most", [(1, UNDER_WAY_FOR_ONE_JOB), (8, 33)])
 def test_the_work_under_way_is_bounded_by_the_number_of_workers(catalog, models, jobs, most):
     executor, ahead = Watched(), []
     catalog.ingest(
@@ -278,7 +286,7 @@ class Idle(Executor):
         return self.futures[-1]
 
 
-def test_a_long_wait_is_told_of_and_an_interrupt_cancels(catalog, models, monkeypatch):
+def test_a_long_wait_is_reported_and_an_interrupt_cancels(catalog, models, monkeypatch):
     def interrupt(message, *_):
         raise KeyboardInterrupt(message)
 
