@@ -9,12 +9,12 @@ from pathlib import Path
 import xxhash
 
 _CODE_THAT_DECODES = ("core/*.py", "formats/**/*.*")
-_CODE_THAT_JUDGES = (
+_CODE_THAT_CHECKS = (
     *("sources/**/*.*", "loaders/**/*.*", "checks/**/*.*"),
-    *("compare/*.py", "db/packing.py"),
+    *("compare/**/*.*", "db/packing.py"),
 )
 # They are asked whether a pipeline loads and whether a template parses.
-_LIBRARIES_THAT_JUDGE = ("tokenizers", "jinja2")
+_LIBRARIES_THAT_CHECK = ("tokenizers", "jinja2")
 
 
 @cache
@@ -28,8 +28,8 @@ def reader_version() -> bytes:
     """8 bytes for the whole way from a model's files to its rows."""
     from importlib import metadata
 
-    libraries = " ".join(map(metadata.version, _LIBRARIES_THAT_JUDGE)).encode()
-    return xxhash.xxh3_64_digest(decoder_version() + libraries + _code(_CODE_THAT_JUDGES))
+    libraries = " ".join(map(metadata.version, _LIBRARIES_THAT_CHECK)).encode()
+    return xxhash.xxh3_64_digest(decoder_version() + libraries + _code(_CODE_THAT_CHECKS))
 
 
 def _code(patterns: tuple[str, ...]) -> bytes:

@@ -100,7 +100,7 @@ class Database:
                 raise self._missing()
             if found is Format.CURRENT:
                 connection.exec_driver_sql("pragma query_only = on")
-                _when_unlocked(connection, *_BEGIN_READING)
+                _run_when_unlocked(connection, *_BEGIN_READING)
                 yield connection
                 return
         with self._upgraded().read() as connection:
@@ -146,11 +146,11 @@ class Database:
         with self._connect() as connection:
             if self._format(connection) is not Format.CURRENT:
                 self._migrate()
-            _when_unlocked(connection, _USE_LOG, *_WRITER_SETTINGS)
+            _run_when_unlocked(connection, _USE_LOG, *_WRITER_SETTINGS)
             yield connection
             # Closing does this too, but not if another process closes at the same moment, and it
             # would not say if the disk is too full.
-            _when_unlocked(connection, "pragma wal_checkpoint(passive)")
+            _run_when_unlocked(connection, "pragma wal_checkpoint(passive)")
 
     @contextmanager
     def migration(self) -> Iterator[Connection]:
@@ -159,9 +159,9 @@ class Database:
         with self._connect() as connection:
             if self._format(connection) is Format.EMPTY:
                 # Lets the file shrink when models are removed.
-                _when_unlocked(connection, "pragma auto_vacuum = full")
+                _run_when_unlocked(connection, "pragma auto_vacuum = full")
             # Without the second, SQLite refuses to rebuild a table that a view uses.
-            _when_unlocked(connection, _USE_LOG, "pragma legacy_alter_table = on")
+            _run_when_unlocked(connection, _USE_LOG, "pragma legacy_alter_table = on")
             with transaction(connection):
                 yield connection
 
@@ -204,7 +204,7 @@ class Database:
         return _WITHOUT_LOCKS
 
     @contextmanager
-    def _unchanged(self) -> Iterator[None]:
+    def _failing_if_changed(self) -> Iterator[None]:
         """Without locks, a write by someone else can tear an answer. It can still be noticed."""
         before = self.path.stat()
         try:
@@ -226,7 +226,7 @@ class Database:
         if mode not in self._engines:
             creator = partial(self._open, mode)
             self._engines[mode] = create_engine("sqlite://", creator=creator, poolclass=NullPool)
-        guard = self._unchanged() if mode == _WITHOUT_LOCKS else nullcontext()
+        guard = self._failing_if_changed() if mode == _WITHOUT_LOCKS else nullcontext()
         try:
             with guard, self._engines[mode].connect() as connection:
                 yield connection
@@ -238,12 +238,12 @@ class Database:
             raise StorageError(f"{self.path}: {cause}") from error
 
     def _format(self, connection: Connection) -> Format:
-        _when_unlocked(connection, *_BEGIN_READING)
-        found = self._accepted(revision.format_of(connection))
+        _run_when_unlocked(connection, *_BEGIN_READING)
+        found = self._require_usable(revision.format_of(connection))
         connection.rollback()
         return found
 
-    def _accepted(self, found: Format) -> Format:
+    def _require_usable(self, found: Format) -> Format:
         if found is Format.FOREIGN:
             raise StorageError(
                 f"{self.path}: this SQLite file is not a tokenizer catalog. It was left untouched:"
@@ -261,7 +261,7 @@ class Database:
 
         with self.migration() as connection:
             # Another process may have done it while this one waited.
-            if self._accepted(revision.format_of(connection)) is not Format.CURRENT:
+            if self._require_usable(revision.format_of(connection)) is not Format.CURRENT:
                 upgrade(connection)
 
     def _missing(self) -> NoCatalogError:
@@ -274,10 +274,10 @@ class Database:
 @contextmanager
 def transaction(connection: Connection) -> Iterator[None]:
     """Waits for its turn to write, then stores all or nothing."""
-    _when_unlocked(connection, "begin immediate")
+    _run_when_unlocked(connection, "begin immediate")
     try:
         yield
-        _when_unlocked(connection, "commit")
+        _run_when_unlocked(connection, "commit")
     finally:
         connection.rollback()
 
@@ -294,7 +294,7 @@ def _size_of(path: str) -> int:
         return 0
 
 
-def _when_unlocked(connection: Connection, *statements: str) -> None:
+def _run_when_unlocked(connection: Connection, *statements: str) -> None:
     for statement in statements:
         while True:
             try:

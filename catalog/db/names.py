@@ -1,5 +1,6 @@
 """The names that lead to a model's row: its own, and its aliases."""
 
+import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -50,3 +51,8 @@ def set_names(connection: Connection, names: Mapping[int, Sequence[Name]]) -> No
         for name in given[1:]:
             row = {"name": name.text, "model_id": model_id, "via_link": name.via_link}
             connection.execute(insert(alias), row)
+
+
+def stored_link(link: str | None) -> bytes | None:
+    """Encode a link for a `via_link` column. It is bytes, because a path need not be text."""
+    return os.fsencode(link) if link else None

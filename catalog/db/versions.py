@@ -110,8 +110,8 @@ def kept_version(connection: Connection, event_id: int) -> Version | None:
     if (row := connection.execute(query).first()) is None:
         return None
     parts: defaultdict[str, list[Row[Any]]] = defaultdict(list)
-    of_it = select(past_part, long_text.c.text).join(long_text).order_by(past_part.c.position)
-    for part in connection.execute(of_it.where(past_part.c.event_id == event_id)):
+    its_parts = select(past_part, long_text.c.text).join(long_text).order_by(past_part.c.position)
+    for part in connection.execute(its_parts.where(past_part.c.event_id == event_id)):
         parts[part.kind].append(part)
     decode = msgspec.json.decode
     outline = decode(parts["outline"][0].text)

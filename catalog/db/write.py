@@ -18,6 +18,7 @@ from catalog.db import tables
 from catalog.db.bulk import Bulk
 from catalog.db.findings import add_findings, drop_findings_against
 from catalog.db.history import History
+from catalog.db.names import stored_link
 from catalog.db.packing import PackedModel
 from catalog.db.shared_sets import SharedSets
 from catalog.db.tables import alias, model, model_file, model_finding, non_model, pruned_model
@@ -32,6 +33,9 @@ _STORED = select(*model.c["id", "name", "change_key", "digest", "revision", "voc
 _UPDATE = update(model).where(model.c.id == bindparam("model_id"))
 _FILES = select(model_file).where(model_file.c.model_id == bindparam("model_id"))
 _DELETE = delete(model).where(model.c.id == bindparam("model_id"))
+_IS_PENDING = tables.pending_model.c.model_id == bindparam("model_id")
+_WANTED_NAME = select(tables.pending_model.c.wanted_name).where(_IS_PENDING)
+_END_PENDING = delete(tables.pending_model).where(_IS_PENDING)
 # A snapshot needs no such row, because its repository and branch give it the same name anywhere.
 _REMEMBER_PRUNED = (
     insert(pruned_model)
@@ -43,7 +47,7 @@ _REMEMBER_PRUNED = (
         ),
     )
 )
-_OWN_ROWS = [
+_DELETE_OWN_ROWS = [
     delete(table).where(table.c.model_id == bindparam("model_id"))
     for table in (
         model_file,
@@ -84,6 +88,17 @@ class Writer:
     def is_pending(self, model_id: int) -> bool:
         return bool(self._bulk.find(tables.pending_model.c.model_id, model_id))
 
+    def wanted_name(self, model_id: int) -> str | None:
+        """Return the name that a pending model would have if it were free, or None for another."""
+        name: str | None = self._connection.scalar(_WANTED_NAME, {"model_id": model_id})
+        return name
+
+    def end_pending(self, model_id: int) -> None:
+        self._connection.execute(_END_PENDING, {"model_id": model_id})
+
+    def first_free(self, names: Iterable[str]) -> str:
+        return next(filter(self.is_free, map(storable, names)))
+
     def add(
         self, candidate: Candidate, packed: PackedModel, origin: Origin, names: Iterable[str]
     ) -> None:
@@ -92,9 +107,9 @@ class Writer:
             **self._facts(candidate, packed),
             **_state(candidate, packed, origin),
             "id": None,
-            "name": next(filter(self.is_free, map(storable, names))),
+            "name": self.first_free(names),
             "identity": os.fsencode(candidate.identity),
-            "via_link": candidate.via_link and os.fsencode(candidate.via_link),
+            "via_link": stored_link(candidate.via_link),
         }
         model_id = self._bulk.add_named(model, row)
         self._bulk.add(tables.pending_model, model_id, storable(candidate.name))
@@ -108,7 +123,7 @@ class Writer:
         if storable(candidate.name) == stored.name and (
             candidate.via_link or not stored.change_key
         ):
-            row["via_link"] = candidate.via_link and os.fsencode(candidate.via_link)
+            row["via_link"] = stored_link(candidate.via_link)
         before, now = run(_FILES, this_model).all(), _files_of(packed)
         if lost := _lost_files(before, now):
             row["stale"] = True
@@ -118,7 +133,7 @@ class Writer:
             row["revision"] = candidate.revision
         else:
             row |= self._facts(candidate, packed)
-            for statement in _OWN_ROWS:
+            for statement in _DELETE_OWN_ROWS:
                 run(statement, this_model)
             self._add_own_rows(stored.id, packed)
             drop_findings_against(self._connection, stored.id)

@@ -13,6 +13,7 @@ from catalog.core.candidate import Candidate, Refusal, Scope
 from catalog.core.text import storable
 from catalog.db.change_keys import stored_change_key
 from catalog.db.engine import Database, driver_of
+from catalog.db.names import stored_link
 from catalog.db.tables import model, non_model
 from catalog.records import Problem
 from catalog.sources.real_paths import real_path
@@ -129,7 +130,7 @@ class Plan:
         via_link: bytes | None,
     ) -> bool:
         self.seen_models.add(model_id)
-        new_link = candidate.via_link and os.fsencode(candidate.via_link)
+        new_link = stored_link(candidate.via_link)
         if new_link != via_link or candidate.revision:
             if storable(candidate.name) != name:
                 if via_link or candidate.revision:

@@ -41,12 +41,12 @@ class Ingest:
             self._read_and_store(plan.to_read(discover(sources, exclusions, plan.note_link)))
             outcomes.counts["unchanged"] += plan.unchanged
             if not self._database.exists():
-                self._require_some_work()
+                self._raise_if_only_problems()
             enforce_foreign_keys(self._connection, True)
             with transaction(self._connection):
                 gone, reasons = finish(self._connection, plan, outcomes, exclusions, prune)
-                self._explain(reasons)
-                self._require_some_work()
+                self._add_prune_refusals(reasons)
+                self._raise_if_only_problems()
                 restore_statistics(self._connection)
                 update_base_findings(self._connection)
                 return make_report(self._connection, plan, outcomes, gone)
@@ -73,12 +73,12 @@ class Ingest:
             self._outcomes.add(outcomes)
         self._problems += problems
 
-    def _explain(self, reasons: Sequence[Problem]) -> None:
+    def _add_prune_refusals(self, reasons: Sequence[Problem]) -> None:
         """A source that was refused is reported once, with both the cause and the consequence."""
         explained = {reason.path for reason in reasons}
         self._problems[:] = [*(p for p in self._problems if p.path not in explained), *reasons]
 
-    def _require_some_work(self) -> None:
+    def _raise_if_only_problems(self) -> None:
         if self._problems and not self._outcomes.counts.total():
             causes = (printable(f"{p.path}: {p.cause}") for p in self._problems)
             raise SourceError("\n".join(causes))

@@ -55,3 +55,8 @@ def _parents_beyond(name: str, folder: str) -> list[str]:
             break
         del parents[0]
     return parents
+
+
+def revision_in(name: str) -> str | None:
+    """Return the branch or commit that `hub_name` or `longer_names` put in a name, if any."""
+    return name.rpartition("@")[2].partition("~")[0] if "@" in name else None

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from fnmatch import fnmatchcase, translate
 
+from catalog.sources.grouping import path_from
 from catalog.sources.real_paths import real_path
 
 # A folder with either of these entries is a virtual or conda environment.
@@ -111,6 +112,11 @@ class Exclusions:
         while path and not self.match(path):
             path = path.rpartition("/")[0]
         return bool(path)
+
+    def match_sibling(self, below: str, relative: str) -> bool:
+        """Match a file such as `../model/config.json`, which may lie outside the source."""
+        parts = path_from(below, relative).split("/")
+        return self.match_any_part("/".join(part for part in parts if part != ".."))
 
     def unmatched(self) -> list[str]:
         """The globs that have matched nothing so far, in any source."""

@@ -26,10 +26,8 @@ from catalog.sources.folders import (
 from catalog.sources.gone import is_gone
 from catalog.sources.grouping import (
     FileGroup,
-    GroupedFile,
     group_files,
     loose_file,
-    path_from,
     sibling_members,
 )
 from catalog.sources.opening import explain_dead_link
@@ -186,7 +184,7 @@ class Walk:
         """`root_way` is the way to the folder that `below` starts from."""
         folder_name = os.path.basename(folder)
         siblings = sibling_members(group, folder_name, partial(self._files_in, folder))
-        kept = (member for member in siblings if not self._is_excluded(below, member))
+        kept = (each for each in siblings if not self._exclusions.match_sibling(below, each.name))
         files, change_key = stat_files(folder, (*group.members, *kept))
         if group.layout == "folder":
             path, name = folder, below or os.path.basename(root_as_given) or folder
@@ -205,11 +203,6 @@ class Walk:
 
     def _files_in(self, folder: str, relative: str) -> frozenset[str]:
         return self._names_in(os.path.normpath(os.path.join(folder, relative)))
-
-    def _is_excluded(self, below: str, member: GroupedFile) -> bool:
-        """For a file in another folder, which may lie outside the source."""
-        parts = path_from(below, member.name).split("/")
-        return self._exclusions.match_any_part("/".join(part for part in parts if part != ".."))
 
     def _single_file(self, file: str, candidate: Candidate, roots: set[str]) -> Found:
         """The model of a file that was named or linked to, unless a search of folders finds it."""

@@ -38,7 +38,7 @@ def adapt_types(target: Connection | Engine) -> None:
     target.dialect.colspecs = {
         **target.dialect.colspecs,
         Boolean: CountableBoolean,
-        DateTime: _Time,
+        DateTime: _UtcDateTime,
     }
 
 
@@ -54,7 +54,7 @@ def _plain(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
-class _Time(sqlite.DATETIME):
+class _UtcDateTime(sqlite.DATETIME):
     """SQLAlchemy's own form drops the time zone, and does not sort with the times in `history`."""
 
     def bind_processor(self, dialect: Dialect) -> Callable[[Any], Any]:

@@ -6,25 +6,19 @@ from itertools import chain
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from catalog.core.candidate import Candidate
 from catalog.core.text import storable
 from catalog.db.bulk import Bulk
-from catalog.db.names import ALIASES, Name, find_name, names_of
+from catalog.db.names import ALIASES, Name, find_name, names_of, stored_link
 from catalog.db.tables import alias, model, pending_model
 from catalog.db.write import Writer
-from catalog.ingest.names.missing import MissingModels, ModelLocation
+from catalog.ingest.names.locations import ModelLocation
+from catalog.ingest.names.missing import MissingModels
+from catalog.ingest.names.pending import WANTED_NAME_TAKEN
 from catalog.ingest.names.renaming import Renamer, Transfer
 from catalog.ingest.plan import Plan
 from catalog.sources import is_remote
 from catalog.sources.gone import leads_nowhere, leads_to
-from catalog.sources.naming import name_fits_path
-
-# Newcomers whose own name was taken.
-WANTED_NAME_TAKEN = (
-    select(pending_model.c.wanted_name, model.c.id, model.c.via_link)
-    .join(model)
-    .where(model.c.name != pending_model.c.wanted_name)
-)
+from catalog.sources.naming import name_fits_path, revision_in
 
 
 class LinkFollower:
@@ -75,8 +69,8 @@ class LinkFollower:
             WANTED_NAME_TAKEN.where(model.c.via_link > b"")
         ).all():
             is_old = model.c.specs_id.is_(None) & model.c.revision.is_(None)
-            holds_it = model.c.name == wanted, model.c.via_link.is_(None), is_old
-            holder = self._connection.scalar(select(model.c.id).where(*holds_it))
+            has_the_name = model.c.name == wanted, model.c.via_link.is_(None), is_old
+            holder = self._connection.scalar(select(model.c.id).where(*has_the_name))
             is_unseen = holder and holder not in self._plan.seen_models
             if is_unseen and wanted not in ModelLocation.with_id(self._connection, holder).identity:
                 self._renamer.add_name(Name(wanted, holder, via_link), is_shown=True)
@@ -84,9 +78,11 @@ class LinkFollower:
     def name_replacements(self) -> None:
         """After `mv prod prod-old`, a new `prod` is the next version of that name."""
         has_aliases = select(model.c.name).join(alias).where(model.c.revision.is_(None))
-        known_otherwise = pending_model.c.wanted_name.in_(has_aliases.correlate(None))
+        holder_has_aliases = pending_model.c.wanted_name.in_(has_aliases.correlate(None))
         is_alias = pending_model.c.wanted_name.in_(select(alias.c.name))
-        claims = self._connection.execute(WANTED_NAME_TAKEN.where(known_otherwise | is_alias)).all()
+        claims = self._connection.execute(
+            WANTED_NAME_TAKEN.where(holder_has_aliases | is_alias)
+        ).all()
         for wanted, model_id, via_link in claims:
             name = find_name(self._connection, wanted)
             if name and not name.via_link:
@@ -103,7 +99,7 @@ class LinkFollower:
         for model_id, seen in self._plan.renamed.items():
             text, via_link = (
                 storable(seen.name),
-                os.fsencode(seen.via_link) if seen.via_link else None,
+                stored_link(seen.via_link),
             )
             if not (held := names_of(self._connection, model_id)):
                 continue
@@ -111,7 +107,7 @@ class LinkFollower:
             if not is_held and find_name(self._connection, text):
                 continue
             if seen.revision:
-                is_main = text == storable(seen.name.partition("@")[0])
+                is_main = revision_in(text) is None
                 if not is_held or (is_main and held[0].text != text):
                     self._renamer.add_name(Name(text, model_id, via_link), is_shown=is_main)
             elif not is_held and _needs_another(held, via_link, seen.identity):
@@ -129,9 +125,7 @@ class LinkFollower:
             if all(
                 n.via_link != os.fsencode(via_link) and n.text != storable(wanted) for n in held
             ):
-                text = self._renamer.free_name(
-                    Candidate(via_link, via_link, wanted, "folder", (), b"")
-                )
+                text = self._renamer.free_name(wanted, via_link)
                 self._renamer.add_name(Name(text, target, os.fsencode(via_link)), is_shown=False)
 
     def prefer_the_hub(self) -> None:
@@ -160,10 +154,10 @@ class LinkFollower:
 
     def _is_confirmed(self, stored: ModelLocation) -> bool:
         """Whether it was met, under its name or at a place that the name describes."""
-        is_true = stored.id not in self._plan.renamed or name_fits_path(
+        is_right_name = stored.id not in self._plan.renamed or name_fits_path(
             stored.name, stored.identity
         )
-        return stored.id in self._plan.seen_models and is_true
+        return stored.id in self._plan.seen_models and is_right_name
 
     def _names_to_recheck(self) -> Iterator[tuple[Name, ModelLocation]]:
         """The names that the search gives reason to look at again."""
@@ -199,6 +193,7 @@ def _needs_another(held: list[Name], via_link: bytes | None, place: str) -> bool
 
 def _is_outdated(name: Name, stored: ModelLocation) -> bool:
     """Whether it is named after a commit, although its address has moved on."""
-    commit = name.text.rpartition("@")[2].partition("~")[0]
-    is_pinned = "@" in name.text and commit != stored.identity.partition("@")[2]
-    return is_pinned and not (stored.revision or "").startswith(commit)
+    commit = revision_in(name.text)
+    if commit is None or commit == stored.identity.partition("@")[2]:
+        return False
+    return not (stored.revision or "").startswith(commit)

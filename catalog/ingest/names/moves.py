@@ -11,16 +11,16 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import Connection, Table, bindparam, exists, select, update
 
-from catalog.core.candidate import Candidate
 from catalog.core.text import first_few, printable, storable
 from catalog.db.bulk import Bulk
-from catalog.db.names import names_of
+from catalog.db.names import names_of, stored_link
 from catalog.db.tables import alias, model, pending_model
 from catalog.db.versions import current_version
 from catalog.db.write import Writer
 from catalog.ingest.log_entries import has_same_files
-from catalog.ingest.names.missing import MissingModels, ModelLocation, ids_under
-from catalog.ingest.names.renaming import Renamer
+from catalog.ingest.names.locations import ModelLocation, ids_under
+from catalog.ingest.names.missing import MissingModels
+from catalog.ingest.names.renaming import Renamer, stand_in
 from catalog.ingest.plan import Plan
 from catalog.sources import is_remote
 from catalog.sources.folders import separator_in
@@ -30,7 +30,6 @@ _log = logging.getLogger(__name__)
 
 _AT_ONCE = 2_000
 _IS_NEW = exists().where(pending_model.c.model_id == model.c.id)
-_WANTED = select(pending_model.c.wanted_name).where(pending_model.c.model_id == bindparam("id"))
 _PENDING = (
     select(pending_model.c.model_id, pending_model.c.wanted_name, model.c.path)
     .join(model)
@@ -99,7 +98,7 @@ class MoveFinder:
         """Only a bucket that is being read anyway is asked about a place outside the sources."""
         if old.revision or not (old.shares_bucket_with(new) and self._is_alike(old, new)):
             return False
-        from catalog.sources.buckets.absence import is_absent
+        from catalog.sources.buckets.listing import is_absent
 
         return is_absent(old.identity)
 
@@ -111,23 +110,15 @@ class MoveFinder:
 
     def _move(self, old: ModelLocation, new: ModelLocation) -> None:
         own, *others = names_of(self._connection, old.id)
-        wanted = self._connection.execute(_WANTED, {"id": new.id}).scalar_one()
+        wanted = self._writer.wanted_name(new.id)
+        assert wanted is not None, "only a pending model is the end of a move"
         if wanted == own.text and new.via_link:
             own = own._replace(via_link=os.fsencode(new.via_link))
         elif wanted != own.text and (own.via_link or new.revision):
             # The link or branch may have moved on as well.
-            self._plan.renamed[new.id] = Candidate(
-                new.identity,
-                new.identity,
-                wanted,
-                "folder",
-                (),
-                b"",
-                new.revision,
-                via_link=new.via_link,
-            )
+            self._plan.renamed[new.id] = stand_in(wanted, new.identity, new.revision, new.via_link)
         # What is found only through a link is known for as long as the link leads to it.
-        via_link = os.fsencode(new.via_link) if new.via_link and not new.revision else None
+        via_link = None if new.revision else stored_link(new.via_link)
         names = [
             name if name.via_link else name._replace(via_link=via_link) for name in (own, *others)
         ]

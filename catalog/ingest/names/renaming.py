@@ -1,20 +1,19 @@
 """Passes names from one model's row to another's, each with a line in the log."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, insert
 
 from catalog.core.candidate import Candidate
 from catalog.core.text import printable, storable
-from catalog.db.names import Name, find_name, names_of, set_names
+from catalog.db.names import Name, find_name, names_of, set_names, stored_link
 from catalog.db.tables import pending_model
 from catalog.db.versions import current_version
 from catalog.db.write import Writer
 from catalog.ingest.log_entries import entry_for, moved_to
-from catalog.ingest.names.missing import ModelLocation
+from catalog.ingest.names.locations import ModelLocation
 from catalog.ingest.outcomes import Outcome, Outcomes
 from catalog.ingest.plan import Plan
 from catalog.sources import longer_names
@@ -50,16 +49,20 @@ class Renamer:
         leaving, shown = {name.text for name, _ in transfers}, {held[i][0].text for i in held}
         names = {}
         for model_id in touched:
-            staying, come = [n for n in held[model_id] if n.text not in leaving], arriving[model_id]
-            if come and (wanted := self._end_pending(model_id)):
-                staying = self._names_kept_by_pending(staying, wanted, come[0].text, is_move)
+            staying, incoming = (
+                [n for n in held[model_id] if n.text not in leaving],
+                arriving[model_id],
+            )
+            if incoming and (wanted := self._writer.wanted_name(model_id)):
+                self._writer.end_pending(model_id)
+                staying = self._names_kept_by_pending(staying, wanted, incoming[0].text, is_move)
             elif staying and staying[0].via_link:
                 # A second link does not hide the first.
-                names[model_id] = staying + come
+                names[model_id] = staying + incoming
                 continue
             # A name that `models` showed is still shown, and an alias is still an alias.
-            leading = [name for name in come if name.text in shown]
-            names[model_id] = leading + staying + [name for name in come if name not in leading]
+            leading = [name for name in incoming if name.text in shown]
+            names[model_id] = leading + staying + [name for name in incoming if name not in leading]
         set_names(self._connection, names)
         for name in {name.model_id: name for name, _ in transfers}.values():
             if not names[name.model_id]:
@@ -74,10 +77,9 @@ class Renamer:
             self._note_alias(name.text, name.model_id, held[0].text)
         set_names(self._connection, {name.model_id: names})
 
-    def free_name(self, candidate: Candidate) -> str:
+    def free_name(self, name: str, path: str) -> str:
         """Its own name if that is free, and else a longer one."""
-        names = chain([candidate.name], longer_names(candidate))
-        return next(filter(self._writer.is_free, map(storable, names)))
+        return self._writer.first_free(chain([name], longer_names(stand_in(name, path))))
 
     def _log(self, name: Name, target: int | None, is_move: bool) -> Outcome:
         connection, history = self._connection, self._writer.history
@@ -125,15 +127,6 @@ class Renamer:
             counts[counted] -= 1
         counts[outcome] += 1
 
-    def _end_pending(self, model_id: int) -> str | None:
-        """The name that it wanted, if it was one."""
-        is_it = pending_model.c.model_id == model_id
-        wanted: str | None = self._connection.scalar(
-            select(pending_model.c.wanted_name).where(is_it)
-        )
-        self._connection.execute(delete(pending_model).where(is_it))
-        return wanted
-
     def _rename_or_discard(self, model_id: int, lost: str) -> None:
         """A row that has lost its names stays only if a search finds it in its own right."""
         stored = ModelLocation.with_id(self._connection, model_id)
@@ -143,15 +136,18 @@ class Renamer:
             self._outcomes.may_have_unused_rows = True
             return
         place, seen = stored.identity, self._plan.renamed.get(model_id)
-        known = seen or Candidate(place, place, lost, "folder", (), b"", stored.revision)
+        known = seen or stand_in(lost, place, stored.revision)
         names = chain([seen.name] if seen else [], longer_names(known))
-        text = next(filter(self._writer.is_free, map(storable, names)))
-        via_link = (
-            os.fsencode(seen.via_link)
-            if seen and seen.via_link and text == storable(seen.name)
-            else None
-        )
+        text = self._writer.first_free(names)
+        via_link = stored_link(seen.via_link) if seen and text == storable(seen.name) else None
         set_names(self._connection, {model_id: [Name(text, model_id, via_link)]})
         row = {"model_id": model_id, "wanted_name": text}
         self._connection.execute(insert(pending_model).prefix_with("or replace"), row)
         self._recount(model_id, "added")
+
+
+def stand_in(
+    name: str, path: str, revision: str | None = None, via_link: str | None = None
+) -> Candidate:
+    """Return a candidate without files, which has only what is needed to name a model."""
+    return Candidate(path, path, name, "folder", (), b"", revision, via_link=via_link)

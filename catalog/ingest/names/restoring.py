@@ -1,19 +1,17 @@
 """Gives a pruned model its name back, and with it its history, wherever the model turns up."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
-from catalog.core.candidate import Candidate
 from catalog.db.bulk import Bulk
-from catalog.db.names import Name, find_name, names_of, set_names
+from catalog.db.names import Name, find_name, names_of, set_names, stored_link
 from catalog.db.tables import model, pending_model, pruned_model
 from catalog.db.versions import Version, current_version, kept_version
 from catalog.db.write import Writer
 from catalog.ingest.log_entries import entry_for, has_same_files, moved_to
-from catalog.ingest.names.missing import ModelLocation
+from catalog.ingest.names.locations import ModelLocation
 from catalog.ingest.names.moves import pair_by_path, path_endings
 from catalog.ingest.names.renaming import Renamer
 from catalog.sources import is_remote
@@ -41,8 +39,9 @@ class NameRestorer:
             return
         for find in (self._by_link, self._by_place, self._by_times, self._by_path, self._by_name):
             for event_id, model_id in list(find()):
-                if self._writer.is_pending(model_id) and (old := self._pruned_by(event_id)):
-                    self._restore(old, ModelLocation.with_id(connection, model_id))
+                wanted = self._writer.wanted_name(model_id)
+                if wanted is not None and (old := self._pruned_by(event_id)):
+                    self._restore(old, ModelLocation.with_id(connection, model_id), wanted)
 
     def name_copies(self, first_event: int) -> None:
         """The name of each model pruned since that event becomes an alias of its one copy.
@@ -105,15 +104,14 @@ class NameRestorer:
         same_name = pairs.where(_pruned.name == pending_model.c.wanted_name)
         return list(self._connection.execute(same_name))
 
-    def _restore(self, old: ModelLocation, new: ModelLocation) -> None:
+    def _restore(self, old: ModelLocation, new: ModelLocation, wanted: str) -> None:
         connection, is_in_place = self._connection, old.identity == new.identity
-        is_it = pending_model.c.model_id == new.id
-        wanted = connection.execute(select(pending_model.c.wanted_name).where(is_it)).scalar_one()
-        via_link = os.fsencode(new.via_link) if new.via_link else None
+
+        via_link = stored_link(new.via_link)
         name = Name(old.name, new.id, via_link)
         if is_in_place and old.name != wanted:
             # Its name follows the link that it followed before, and no new one that led here.
-            old_link = os.fsencode(old.via_link or "") if _link_still_leads_to_it(old) else None
+            old_link = stored_link(old.via_link) if _link_still_leads_to_it(old) else None
             name = name._replace(via_link=old_link)
 
         holder = find_name(connection, old.name)
@@ -129,7 +127,7 @@ class NameRestorer:
             return
 
         set_names(connection, {new.id: [name, *names_of(connection, new.id)[1:]]})
-        connection.execute(delete(pending_model).where(is_it))
+        self._writer.end_pending(new.id)
         self._writer.history.note(old.name, "added", self._summary(old, new), new.place)
         connection.execute(delete(pruned_model).where(_pruned.event_id == old.id))
         if self._writer.is_free(wanted) and not name_fits_path(
@@ -140,7 +138,7 @@ class NameRestorer:
     def _lengthen_name(self, name: Name) -> None:
         """For another newcomer, which took the name only because it was met first."""
         place = ModelLocation.with_id(self._connection, name.model_id).identity
-        text = self._renamer.free_name(Candidate(place, place, name.text, "folder", (), b""))
+        text = self._renamer.free_name(name.text, place)
         self._connection.execute(update(model).where(model.c.id == name.model_id).values(name=text))
 
     def _summary(self, old: ModelLocation, new: ModelLocation) -> str:

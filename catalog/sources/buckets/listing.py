@@ -8,6 +8,7 @@ import sqlite3
 import weakref
 from collections.abc import Iterator
 
+from catalog.errors import SourceError
 from catalog.sources.buckets.entry import Entry
 from catalog.sources.buckets.failures import AccessDenied
 from catalog.sources.buckets.storage import entries
@@ -93,3 +94,14 @@ def _text(key: bytes) -> str:
 
 def _bounds(folder: str) -> dict[str, bytes]:
     return {"folder": _key(folder), "after": _key(folder) + b"\1"}
+
+
+def is_absent(address: str) -> bool:
+    """False if the bucket does not say."""
+    folder, _, name = address.rpartition("/")
+    try:
+        listing = Listing()
+        listing.list_tree(address)
+        return not listing.has_folder(address) and name not in listing.files_in(folder)
+    except SourceError:
+        return False

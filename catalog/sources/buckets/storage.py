@@ -2,21 +2,26 @@
 
 from collections.abc import Iterator
 from types import ModuleType
+from urllib.parse import urlsplit
+
+from xxhash import xxh3_64_hexdigest
 
 from catalog.core.candidate import SourceFile
 from catalog.core.extras import require_extra
 from catalog.core.text import storable
 from catalog.errors import SourceError, UsageError
-from catalog.sources.buckets.endpoints import endpoint_digest
 from catalog.sources.buckets.entry import Entry
 from catalog.sources.buckets.failures import CHANGED
+
+_LOOPBACK = ("localhost", "::1")
+_DEFAULT_PORTS = (None, 80, 443)
 
 
 def endpoint(address: str) -> str:
     """Comes from the configuration alone, so it takes no request."""
     back_end = _back_end(address)
     try:
-        return endpoint_digest(*back_end.service(address))
+        return _endpoint_digest(*back_end.service(address))
     except Exception as error:
         failure = _failure(back_end, error)
     raise failure
@@ -63,3 +68,16 @@ def _back_end(address: str) -> ModuleType:
     from catalog.sources.buckets import s3
 
     return s3
+
+
+def _endpoint_digest(*urls: str) -> str:
+    """The same for each spelling of a URL. It is a digest because a URL's path may be a secret."""
+    return xxh3_64_hexdigest(" ".join(map(_normalised, urls)).encode()) if urls else ""
+
+
+def _normalised(url: str) -> str:
+    """Leaves out the scheme and any credentials, which change while the service stays the same."""
+    parts = urlsplit(url if "://" in url else f"//{url}")
+    host = "127.0.0.1" if parts.hostname in _LOOPBACK else parts.hostname
+    port = "" if parts.port in _DEFAULT_PORTS else parts.port
+    return f"{host}:{port}{parts.path.rstrip('/')}"

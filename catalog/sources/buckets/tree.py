@@ -15,7 +15,7 @@ from catalog.sources.buckets.listing import Listing
 from catalog.sources.buckets.storage import endpoint
 from catalog.sources.credentials import without_secrets
 from catalog.sources.folders import change_key_of, join
-from catalog.sources.grouping import FileGroup, group_files, loose_file, path_from, sibling_members
+from catalog.sources.grouping import FileGroup, group_files, loose_file, sibling_members
 from catalog.sources.remote import BucketScope
 from catalog.sources.skipping import (
     ENVIRONMENT_FILE,
@@ -93,14 +93,14 @@ class _Tree:
                 continue
             names = (n for n in self._names(folder) if not self._exclusions.match(join(below, n)))
             for group in group_files(tuple(names)):
-                yield from self._unseen(self._candidate(folder, below, group))
+                yield from self._if_unseen(self._candidate(folder, below, group))
 
     def model_of_file(self, address: str) -> Iterator[Candidate]:
         folder, _, name = address.rpartition("/")
         if name not in self._listing.files_in(folder):
             raise SourceError("no such file or folder")
         candidate = self._candidate(folder, "", self._group_of(folder, name))
-        return self._unseen(replace(candidate, named=True))
+        return self._if_unseen(replace(candidate, named=True))
 
     def holds_model(self, address: str) -> bool:
         folder, _, name = address.rpartition("/")
@@ -115,7 +115,7 @@ class _Tree:
         groups = group_files(tuple(self._names(folder)))
         return {member.name: group for group in groups for member in group.members}
 
-    def _unseen(self, candidate: Candidate) -> Iterator[Candidate]:
+    def _if_unseen(self, candidate: Candidate) -> Iterator[Candidate]:
         if self._listing.mark_seen(candidate.identity):
             yield candidate
 
@@ -138,9 +138,9 @@ class _Tree:
     def _candidate(self, folder: str, below: str, group: FileGroup) -> Candidate:
         folder_name = folder.rpartition("/")[2]
         siblings = sibling_members(
-            group, folder_name, lambda relative: self._files_in(_to(folder, relative))
+            group, folder_name, lambda relative: self._files_in(_folder_at(folder, relative))
         )
-        kept = (member for member in siblings if not self._is_excluded(below, member.name))
+        kept = (each for each in siblings if not self._exclusions.match_sibling(below, each.name))
         files = tuple(self._file(folder, *member) for member in (*group.members, *kept))
         # What has no version may have changed at any time.
         state = (f"{f.name}\0{f.size} {f.version or os.urandom(16).hex()}" for f in files)
@@ -152,16 +152,12 @@ class _Tree:
 
     def _file(self, folder: str, name: str, usual_name: str | None) -> SourceFile:
         relative, _, own_name = name.rpartition("/")
-        home = _to(folder, relative) if relative else folder
-        _, size, version, modified = self._files_in(home)[own_name]
-        return SourceFile(name, usual_name, f"{home}/{own_name}", size, modified, version)
-
-    def _is_excluded(self, below: str, relative: str) -> bool:
-        parts = path_from(below, relative).split("/")
-        return self._exclusions.match_any_part("/".join(part for part in parts if part != ".."))
+        its_folder = _folder_at(folder, relative) if relative else folder
+        _, size, version, modified = self._files_in(its_folder)[own_name]
+        return SourceFile(name, usual_name, f"{its_folder}/{own_name}", size, modified, version)
 
 
-def _to(folder: str, relative: str) -> str:
+def _folder_at(folder: str, relative: str) -> str:
     """Where a way such as `../model` leads. A key's own dots and double slashes stay."""
     for step in relative.split("/"):
         folder = folder.rpartition("/")[0] if step == ".." else f"{folder}/{step}"

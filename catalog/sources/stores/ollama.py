@@ -67,6 +67,11 @@ def is_part_of_store(folder: str) -> bool:
         return False
 
 
+def may_be_manifest(path: str) -> bool:
+    """Whether a path could be a manifest's. The file need not exist any more."""
+    return f"{os.sep}manifests{os.sep}" in path
+
+
 def stored_models(store: str, within: str) -> Iterator[Candidate | Refusal]:
     """The models whose manifest or blob is at or below a path in the store."""
     errors: list[OSError] = []
