@@ -4,18 +4,20 @@ from typing import Literal
 
 import msgspec
 
-# How the name of a file starts if it is in another folder than the tokenizer.
+# The name of a file starts with this if the file is outside the tokenizer's folder.
 ELSEWHERE = "../"
-# How many digits of a commit a name holds.
+# A model's name holds this many digits of a commit.
 SHORT_COMMIT = 8
 
 
 class SourceFile(msgspec.Struct, frozen=True, gc=False):
     name: str
-    """As the user knows it, relative to the model: `Tokenizer_Config.JSON`,
-    `../text_encoder/config.json`."""
+    """The name relative to the model, as the user knows it.
+
+    Examples are `Tokenizer_Config.JSON` and `../text_encoder/config.json`.
+    """
     usual_name: str | None
-    """The name it stands for (`tokenizer_config.json`); None if only its content can tell.
+    """The name it stands for (`tokenizer_config.json`), or None if only its content can tell.
 
     Files known by their ending keep their own name in lower case (`spiece.model`). A GGUF file
     always ends in `.gguf` here.
@@ -24,35 +26,38 @@ class SourceFile(msgspec.Struct, frozen=True, gc=False):
     """Where `catalog.sources.open_file` finds it."""
     size: int
     modified: int | None = None
-    """Its time in nanoseconds, where that survives a move, as on a disk."""
+    """The modification time in nanoseconds, if the storage has one."""
     version: str | None = None
-    """What its storage listed it as, such as an ETag. No other version may be fetched."""
+    """The version that the listing gave, such as an ETag. No other version may be fetched."""
 
 
 class Candidate(msgspec.Struct, frozen=True, gc=False):
-    """Files that make one model, if their content bears it out.
+    """Files whose names suggest that they make one model. Reading them may show otherwise.
 
     Strings that come from the file system may hold surrogate escapes.
     """
 
     identity: str
-    """Where it came from. On disk, a path that is the same however the walk got there."""
+    """The model's address, or on disk its real path, which is the same through any link."""
     path: str
     name: str
     layout: Literal["folder", "loose", "gguf"]
     files: tuple[SourceFile, ...]
     change_key: bytes
-    """Changes whenever a file does, and is known without reading one."""
+    """A digest that changes whenever a file does, and is computed without reading any."""
     revision: str | None = None
     hub_id: str | None = None
     not_downloaded: frozenset[str] = frozenset()
-    """The usual names that the model may have, although they are not here."""
+    """The usual names of files that the model has, or may have, but that are not here.
+
+    Only a snapshot in the Hugging Face cache has any. Every other source lists all of its files.
+    """
     in_ollama: bool = False
-    """Its files are the layers of a safetensors model, and its path is their manifest."""
+    """Whether its files are the layers of an Ollama safetensors model, whose manifest is `path`."""
     named: bool = False
-    """The user named this very file, so is owed a reason if it is no model."""
+    """Whether the user named this very file, and so must be told if it is not a model."""
     via_link: str | None = None
-    """The link or branch that gave it its name, and that may come to lead elsewhere."""
+    """The symbolic link or the branch that gave the model its name. It may be repointed later."""
 
 
 class Refusal(msgspec.Struct, frozen=True):
@@ -63,11 +68,11 @@ class Refusal(msgspec.Struct, frozen=True):
 
 
 class Scope(msgspec.Struct, frozen=True):
-    """A source is about to be searched. What it holds follows, up to the next scope."""
+    """Marks the start of a source. The source's models follow it, up to the next Scope."""
 
     source: str
     """The real path or the address. Identities at or below it belong to this source."""
     via_link: str | None = None
-    """The absolute path as it was given, if that goes through a link."""
+    """The absolute path as the user gave it, if that goes through a link."""
     is_bucket: bool = False
-    """All that it holds is listed at once, so that what does not follow is gone or excluded."""
+    """Whether the source is listed all at once, so that an unlisted model is gone or excluded."""

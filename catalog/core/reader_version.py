@@ -1,6 +1,6 @@
-"""Tells one way of reading files from another, so that an upgrade reads them again.
+"""Identifies the code that reads models, so that an upgrade makes ingest read them again.
 
-Each version is a digest of code. Unlike a number, nobody can forget to raise it.
+Each version is a digest of source files. Unlike a number, nobody can forget to raise it.
 """
 
 from functools import cache
@@ -13,19 +13,19 @@ _CODE_THAT_CHECKS = (
     *("sources/**/*.*", "loaders/**/*.*", "checks/**/*.*"),
     *("compare/**/*.*", "db/packing.py"),
 )
-# They are asked whether a pipeline loads and whether a template parses.
+# These decide whether a pipeline loads and whether a template parses.
 _LIBRARIES_THAT_CHECK = ("tokenizers", "jinja2")
 
 
 @cache
 def decoder_version() -> bytes:
-    """8 bytes for the way from a file's bytes to its vocabulary. Keys of decodes start with it."""
+    """Return 8 bytes that identify the code which decodes a file into a vocabulary."""
     return xxhash.xxh3_64_digest(_code(_CODE_THAT_DECODES))
 
 
 @cache
 def reader_version() -> bytes:
-    """8 bytes for the whole way from a model's files to its rows."""
+    """Return 8 bytes that identify all the code which turns a model's files into its rows."""
     from importlib import metadata
 
     libraries = " ".join(map(metadata.version, _LIBRARIES_THAT_CHECK)).encode()

@@ -1,1 +1,1 @@
-"""The SQLite store: its tables and views, and how models go in and come out."""
+"""The SQLite catalog: its tables and views, and how models are stored and loaded."""

@@ -1,4 +1,4 @@
-"""Runs the writer's few statements on the driver, which takes a tenth of the time."""
+"""Runs the writer's frequent statements on the driver, in a tenth of SQLAlchemy's time."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -38,7 +38,7 @@ class Bulk:
         self._cursor = driver_of(connection).cursor()
 
     def find(self, key: Column[Any], value: object) -> Any:
-        """The primary key of the row that has this value, or None."""
+        """Return the primary key of the row that has this value, or None."""
         found = self._cursor.execute(_find(key), (value,)).fetchall()
         return found[0][0] if found else None
 
@@ -53,8 +53,11 @@ class Bulk:
         self._cursor.executemany(_insert(table), rows)
 
     def add_vocabulary_entries(self, list_id: int, vocabulary: Vocabulary) -> None:
-        """One JSON array is the quickest way in, but SQLite cuts its strings at NUL."""
-        # A copy, so that the unpacked tokens do not outlive this call.
+        """Insert the tokens as one JSON value, which is quickest.
+
+        SQLite cuts JSON strings at NUL, so tokens that hold one are inserted apart.
+        """
+        # Work on a copy, so that the unpacked tokens do not outlive this call.
         entries = Vocabulary(vocabulary.fingerprint, vocabulary.text, vocabulary.packed_ids)
         if entries.packed_ids is None and b"\0" not in entries.text:
             self._cursor.execute(_INSERT_NUMBERED, (list_id, _json_array(entries.text)))
@@ -66,7 +69,7 @@ class Bulk:
 
 
 def _json_array(text: bytes) -> str:
-    """A vocabulary's packed tokens as JSON, without making a string of each."""
+    """Convert a vocabulary's packed tokens to JSON, without making a string of each."""
     escaped = text.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
     for control in (code for code in range(0x20) if code in text):
         escaped = escaped.replace(bytes([control]), b"\\u%04x" % control)

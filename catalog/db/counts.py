@@ -1,4 +1,4 @@
-"""Counts that several answers need."""
+"""Row counts that several queries need."""
 
 from collections import Counter
 from typing import Any

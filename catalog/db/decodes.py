@@ -1,4 +1,4 @@
-"""What a catalog on this machine has decoded before. Workers ask, so it imports no SQLAlchemy."""
+"""Finds what the catalog has already decoded. Workers use this, so it imports no SQLAlchemy."""
 
 import os
 import sqlite3
@@ -22,7 +22,7 @@ _FIND = """
 
 
 def inline_parts(decoded: Decoded) -> bytes:
-    """What the joins of `_FIND` would give, if its parts were stored."""
+    """Encode a vocabulary and merges that no model stores, as the columns that `_FIND` joins."""
     v, m = decoded.vocabulary, decoded.merges
     vocabulary = (v.fingerprint, v.text, v.packed_ids) if v else (None,) * 3
     merges = (m.fingerprint, m.count, m.compressed) if m else (None,) * 3
@@ -30,12 +30,12 @@ def inline_parts(decoded: Decoded) -> bytes:
 
 
 def find_decoded(catalog: Path, key: bytes) -> Decoded | None:
-    """None too if the catalog cannot answer: it may not exist yet, and decoding gives the same."""
-    # Beside a read-only catalog, SQLite would leave files that it cannot fold back.
+    """Return a stored decode, or None if there is none or the catalog cannot be read."""
+    # Beside a read-only catalog, SQLite would leave log files that it cannot clean up.
     if not os.access(catalog, os.W_OK):
         return None
     try:
-        # Opened to write, so that the last to leave folds the log back into the one file.
+        # Open it for writing, so that the last connection to close checkpoints the log.
         address = f"{sqlite_uri(catalog)}?mode=rw"
         with closing(sqlite3.connect(address, _LOCK_WAIT_SECONDS, uri=True)) as connection:
             row = connection.execute(_FIND, [key]).fetchone()

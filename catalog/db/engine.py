@@ -28,7 +28,7 @@ _LOCK_WAIT_SECONDS = 0.25
 _CALLERS_WAIT_SECONDS = 30
 STEPS_BETWEEN_INTERRUPTS = 100_000
 
-# Readers open it so too, so that the last to leave folds the log back into the one file.
+# Readers use this mode too, so that the last connection to close checkpoints the log.
 _READ_WRITE = "mode=rw"
 _READ_ONLY = "mode=ro"
 # Where SQLite could not make its lock file, it has to be told to do without.
@@ -63,7 +63,7 @@ def driver_of(connection: Connection) -> sqlite3.Connection:
 
 
 def error_code(error: BaseException) -> int | None:
-    """SQLite's primary result code, whether or not SQLAlchemy has wrapped the error."""
+    """Return SQLite's primary result code, whether or not SQLAlchemy has wrapped the error."""
     code = getattr(getattr(error, "orig", error), "sqlite_errorcode", None)
     return None if code is None else int(code) & 0xFF
 
@@ -78,7 +78,7 @@ class Database:
         self._copying = threading.Lock()
 
     def files(self) -> set[str]:
-        """The real paths of the catalog, and of what SQLite keeps beside it while it is open."""
+        """Return the real paths of the catalog, and of the files that SQLite keeps beside it."""
         return {os.path.realpath(self.path) + ending for ending in ("", "-wal", "-shm")}
 
     def exists(self) -> bool:
@@ -91,7 +91,7 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """A snapshot, which an ingest in another process neither blocks nor changes."""
+        """Open a snapshot, which an ingest in another process neither blocks nor changes."""
         if not self._is_there():
             raise self._missing()
         with self._connect(to_write=False) as connection:
@@ -107,7 +107,7 @@ class Database:
             yield connection
 
     def _upgraded(self) -> "Database":
-        """This catalog in today's format, or else a temporary copy if it cannot be written to."""
+        """Upgrade this catalog and return it, or return a temporary copy if it is read-only."""
         if self._open_mode(to_write=True) == _READ_WRITE:
             self._migrate()
             return self
@@ -122,7 +122,7 @@ class Database:
             return self._copy
 
     def reading_engine(self) -> Engine:
-        """For a caller's own use. Each of its connections finds the catalog as it is then."""
+        """Return a read-only engine for the user. Each connection opens the catalog anew."""
 
         def connect() -> sqlite3.Connection:
             with self.read():
@@ -139,7 +139,7 @@ class Database:
 
     @contextmanager
     def write(self, *, create: bool) -> Iterator[Connection]:
-        """A connection for `transaction`, to a catalog that is upgraded if need be."""
+        """Open a connection for `transaction`, and upgrade the catalog first if need be."""
         if not create and not self.exists():
             raise self._missing()
         self._create_file()
@@ -148,19 +148,19 @@ class Database:
                 self._migrate()
             _run_when_unlocked(connection, _USE_LOG, *_WRITER_SETTINGS)
             yield connection
-            # Closing does this too, but not if another process closes at the same moment, and it
-            # would not say if the disk is too full.
+            # Closing also checkpoints, but not if another process closes at the same moment, and it
+            # would not report a full disk.
             _run_when_unlocked(connection, "pragma wal_checkpoint(passive)")
 
     @contextmanager
     def migration(self) -> Iterator[Connection]:
-        """A transaction with foreign keys off, or rebuilding a table would delete its children."""
+        """Open a transaction without foreign keys, so that a rebuilt table keeps its children."""
         self._create_file()
         with self._connect() as connection:
             if self._format(connection) is Format.EMPTY:
-                # Lets the file shrink when models are removed.
+                # This lets the file shrink when models are removed.
                 _run_when_unlocked(connection, "pragma auto_vacuum = full")
-            # Without the second, SQLite refuses to rebuild a table that a view uses.
+            # Without legacy_alter_table, SQLite refuses to rebuild a table that a view uses.
             _run_when_unlocked(connection, _USE_LOG, "pragma legacy_alter_table = on")
             with transaction(connection):
                 yield connection
@@ -205,12 +205,12 @@ class Database:
 
     @contextmanager
     def _failing_if_changed(self) -> Iterator[None]:
-        """Without locks, a write by someone else can tear an answer. It can still be noticed."""
+        """Raise if the file is written to meanwhile, which can corrupt a read without locks."""
         before = self.path.stat()
         try:
             yield
         finally:
-            # A file that is removed, or replaced by renaming, stays as it was for who has it open.
+            # An open file is unaffected if it is removed, or replaced by a rename.
             after = self.path.stat() if self.path.exists() else before
             if os.path.samestat(before, after) and after.st_mtime_ns != before.st_mtime_ns:
                 raise StorageError(
@@ -273,7 +273,7 @@ class Database:
 
 @contextmanager
 def transaction(connection: Connection) -> Iterator[None]:
-    """Waits for its turn to write, then stores all or nothing."""
+    """Wait for the write lock, then store all or nothing."""
     _run_when_unlocked(connection, "begin immediate")
     try:
         yield
@@ -283,7 +283,7 @@ def transaction(connection: Connection) -> Iterator[None]:
 
 
 def enforce_foreign_keys(connection: Connection, is_on: bool) -> None:
-    """Between transactions. While they are off, deleting a row leaves its children behind."""
+    """Switch foreign keys between transactions. While they are off, deletes do not cascade."""
     connection.exec_driver_sql(f"pragma foreign_keys = {is_on:d}")
 
 

@@ -23,7 +23,7 @@ _NAMES = (
 
 
 def versions_ended(connection: Connection, name: str) -> int:
-    """How many earlier versions a name has had, kept or not."""
+    """Count the earlier versions that a name has had, whether or not they are still kept."""
     return connection.scalar(_ENDED, {"name": name}) or 0
 
 
@@ -32,7 +32,7 @@ def _now() -> datetime:
 
 
 class History:
-    """`written` has the ids of the events that were noted one by one."""
+    """Adds events to the log. `written` lists their ids, except for those of `note_added`."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -48,7 +48,7 @@ class History:
         place: tuple[str, str | None],
         ended: Version | None = None,
     ) -> None:
-        """`place` is the path and revision from now on, and `ended` the version to keep."""
+        """Log an event. `place` is the new path and revision, and `ended` a version to keep."""
         number = ended and 1 + versions_ended(self._connection, name)
         row = (name, self._time, True, change, summary, *place, number)
         self.written.append(self._bulk.add(event, None, *row))
@@ -58,14 +58,14 @@ class History:
     def note_for_each_name(
         self, model_id: int, change: EventKind, summary: str, ended: Version | None = None
     ) -> list[int]:
-        """The ids of the events, first that of the name which `models` shows."""
+        """Log an event for each of a model's names, and return the ids, the shown name's first."""
         named = self._connection.execute(_NAMES, {"id": model_id}).all()
         for name, path, revision in named:
             self.note(name, change, summary, (path, revision), ended)
         return self.written[len(self.written) - len(named) :]
 
     def note_added(self, model_ids: Select[int]) -> None:
-        """Many at once, each with the facts that people look for first.
+        """Log many models as added, each with its vocabulary size and pad id.
 
         A name whose log already says that it is in the catalog gets no second line.
         """

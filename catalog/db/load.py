@@ -1,4 +1,4 @@
-"""Reads stored things back as the values that they were made from."""
+"""Loads stored rows back into the values that they were made from."""
 
 from typing import Any
 
@@ -33,7 +33,7 @@ def load_long_text(connection: Connection, text_id: int | None) -> str | None:
 
 
 def tokens_of(set_id: int) -> "Select[*tuple[Any, ...]]":
-    """What the `tokens` view gives for a model with this set, less its name."""
+    """Select the rows of the `tokens` view for one token set, without the model's name."""
     link, listed, entry = tables.token_set_list, tables.token_list, tables.token_entry
     overridden, its_set = tables.overridden_token.c, tables.token_set.c
     its_overridden = select(its_set.overridden_set_id).where(its_set.id == set_id).scalar_subquery()

@@ -1,4 +1,4 @@
-"""Where the catalog is when nobody says."""
+"""Chooses the catalog's path, and spells it for SQLite."""
 
 import os
 from pathlib import Path
@@ -20,5 +20,5 @@ def catalog_path(given: str | os.PathLike[str] | None) -> Path:
 
 
 def sqlite_uri(path: Path) -> str:
-    """Not `as_uri`, which puts a Windows share where SQLite wants no host."""
+    """Return a path as a URI. `Path.as_uri` would make a Windows share a forbidden host."""
     return f"file:{quote(os.fsencode(path), safe='')}"

@@ -1,4 +1,4 @@
-"""The only user of Alembic, which is the only route to a schema."""
+"""Runs Alembic's migrations, which are the only code that creates or changes the schema."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 
 def scripts_folder() -> Path:
-    """Inside the package when installed from a wheel, and beside it in a checkout."""
+    """Return the migrations' folder: inside an installed package, or beside it in a checkout."""
     package = Path(__file__).resolve().parent.parent
     shipped = package / "_migrations"
     return shipped if (shipped / "env.py").is_file() else package.parent / "migrations"

@@ -13,7 +13,7 @@ class Name(NamedTuple):
     text: str
     model_id: int
     via_link: bytes | None
-    """The link or branch that it follows."""
+    """The link or branch that this name follows, if any."""
 
 
 _OWN = select(model.c.name, model.c.id, model.c.via_link)
@@ -31,14 +31,14 @@ def find_name(connection: Connection, text: str) -> Name | None:
 
 
 def names_of(connection: Connection, model_id: int) -> list[Name]:
-    """First the one that `models` shows."""
+    """Return a model's names, starting with the one that `models` shows."""
     return [Name(*row) for row in connection.execute(_BY_MODEL, {"key": model_id})]
 
 
 def set_names(connection: Connection, names: Mapping[int, Sequence[Name]]) -> None:
     """Give these models these names, which they may take from each other.
 
-    One that is given none has a name that no source can give, until it is named or deleted.
+    A model that is given none gets a placeholder, until the caller names or deletes it.
     """
     for model_id in names:
         connection.execute(_DROP_ALIASES, {"key": model_id})

@@ -40,8 +40,9 @@ class PackedTokens(msgspec.Struct, frozen=True, gc=False):
     spelling: str
     vocabulary_source: str | None
     lists: Sequence[tuple[str, Packed]]
-    """The source of each list; and its flags with its (id, token, written id) rows."""
+    """Each list's source, and its packed flags and (id, token, written id) rows."""
     overridden: Packed | None
+    """The base tokens that these lists repeat, and that `tokens` must not show twice."""
 
 
 class PackedModel(msgspec.Struct, frozen=True, gc=False):

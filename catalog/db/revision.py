@@ -1,4 +1,4 @@
-"""Tells what a SQLite file is, without loading Alembic."""
+"""Tells whether a SQLite file is a catalog, and of which format, without loading Alembic."""
 
 from enum import Enum, auto
 

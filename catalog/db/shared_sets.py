@@ -17,7 +17,7 @@ _PLAIN_TOKEN_FLAGS = (False, False, None, None, None, None)
 
 
 class SharedSets:
-    """Each method gives the id of a thing, storing it first if it is new."""
+    """Each method returns the id of a shared value, and stores the value first if it is new."""
 
     def __init__(self, bulk: Bulk) -> None:
         self._bulk = bulk
@@ -113,13 +113,13 @@ class SharedSets:
 
 
 def forget_old_decodes(connection: Connection) -> None:
-    """Those of another release's parsers, which nothing will ask for again."""
+    """Delete the decodes of other releases' parsers, which nothing will ask for again."""
     key, start = tables.decoded.c.key, decoder_version()
     connection.execute(delete(tables.decoded).where((key < start) | (key > start + b"\xff" * 32)))
 
 
 def forget_inline_decodes(connection: Connection) -> None:
-    """When models go. Nothing says whose these are, and they are soon made again."""
+    """Delete the decodes that no model owns, since they may be those of a removed model."""
     connection.execute(delete(tables.decoded).where(tables.decoded.c.inline_parts.is_not(None)))
 
 

@@ -1,7 +1,10 @@
 """The tables behind the public views. Only a migration changes them in a catalog.
 
-Whatever many models have in common is stored once, under a digest of its content: a parent
-table holds the digest, and a child table holds the rows.
+Whatever many models have in common is stored once, under a digest of its content: a parent table
+holds the digest, and a child table holds the rows.
+
+A few tables and columns were released under other names than the code uses. Such a table has its
+SQL name as its first argument, and such a column has its name in the code as its `key`.
 """
 
 from typing import Any
@@ -71,7 +74,7 @@ token_entry = _rows(
     Column("id", Integer, primary_key=True),
     Column("token", Text, primary_key=True),
     Column("written_id", Integer),
-    # Repeats the list's flag, so that two small indexes can cover the added tokens alone.
+    # This repeats the list's flag, so that two small indexes can cover the added tokens alone.
     Column("added", Boolean, nullable=False),
     Index(None, "list_id", "token"),
     _index_where("ix_token_entry_added_token", "token", "id", "added", where="added = 1"),
@@ -105,11 +108,11 @@ decoded = Table(
     Column("vocabulary", Text, ForeignKey("vocabulary.fingerprint", ondelete="CASCADE")),
     Column("merges", Text, ForeignKey("merge_list.fingerprint", ondelete="CASCADE")),
     Column("notes", LargeBinary, nullable=False),
-    # The result itself, if no model has it: that of a file which is only read to be checked.
+    # The vocabulary and merges themselves, if no model stores them because the file is spare.
     Column("spare", LargeBinary, key="inline_parts"),
 )
 
-# The base tokens that a model lists again with flags, and that `tokens` must not show twice.
+# The base tokens that a model also has as added tokens. `tokens` must not show them twice.
 overridden_set = _shared("shadow_set")
 
 overridden_token = _rows(
@@ -174,9 +177,9 @@ model = Table(
     Column("name", Text, nullable=False, unique=True),
     # Bytes, because a path need not be valid text.
     Column("identity", LargeBinary, nullable=False),
-    # Of the files' names, sizes and times, and of the reader. NULL makes ingest read it again.
+    # See `change_keys.py`. NULL makes ingest read the model again.
     Column("signature", LargeBinary, key="change_key"),
-    # Of what was last read, to tell a changed model from one that was only touched.
+    # A digest of the facts, which tells a changed model from one that was only touched.
     Column("digest", LargeBinary, nullable=False),
     Column("stale", Boolean, nullable=False),
     Column("path", Text, nullable=False),
@@ -209,9 +212,9 @@ model = Table(
     Column("unpadded_vocab_size", Integer),
     # JSON: how each loader splits text. NULL for a model that the first format stored.
     Column("recipes_id", Integer, ForeignKey("long_text.id"), key="specs_id", index=True),
-    # The link or branch that gave it its name, if one did. The name follows where that leads.
+    # The link or branch that gave the model its name, if any. The name follows where that leads.
     Column("way", LargeBinary, key="via_link"),
-    # Of the files' sizes and modification times, which a move leaves as they are.
+    # A digest of the files' sizes and modification times, which a move leaves as they are.
     Column("stamp", Integer, key="move_key", index=True),
     # A digest of the service that holds its bucket; empty if there is no choice of service, and
     # NULL if an earlier format did not record it.
@@ -289,11 +292,11 @@ base_comparison = Table(
     Column("base_id", Integer, ForeignKey("model.id", ondelete="SET NULL"), index=True),
     # Where the recorded path led from the working folder, which a later ingest may not share.
     Column("path", LargeBinary),
-    # Of both models and of the rules. NULL once the base has changed.
+    # A digest of both models and of the rules. NULL once the base has changed.
     Column("digest", LargeBinary),
 )
 
-# Files that were looked at and are no model, so that they are not opened again until they change.
+# Files that turned out not to be a model. They are not opened again until they change.
 non_model = Table(
     "passed_over",
     metadata,
@@ -310,7 +313,7 @@ alias = _rows(
     Column("way", LargeBinary, key="via_link"),
 )
 
-# A model that an ingest has added, until its end shows whether it is an old one at a new place.
+# A model that an ingest has added, until the end of the ingest shows whether it only moved.
 pending_model = Table(
     "newcomer",
     metadata,
@@ -325,13 +328,13 @@ event = Table(
     Column("id", Integer, primary_key=True),
     Column("model", Text, nullable=False),
     Column("time", Text, nullable=False),
-    # If not, `time` is that of a migration, and it happened at some time before.
+    # If false, the event happened at some point before `time`, which is that of a migration.
     Column("is_dated", Boolean, nullable=False),
     Column("change", Text, nullable=False),
     Column("summary", Text, nullable=False),
     Column("path", Text, nullable=False),
     Column("revision", Text),
-    # Counts a name's versions from 1: that which this event ended, if it ended one.
+    # The number of the version that this event ended, if any. A name's versions count from 1.
     Column("ended", Integer),
     Index(None, "model", "ended"),
 )

@@ -7,7 +7,7 @@ from catalog.errors import UsageError
 
 
 def utc_text(when: str | date, *, at_end_of_day: bool = False) -> str:
-    """A day or a time as the log has it. It is in UTC unless it says otherwise."""
+    """Format a day or a time as the log stores it. One without a time zone is taken as UTC."""
     try:
         if isinstance(when, str):
             is_day = len(when.strip()) <= len("2026-12-01")

@@ -19,7 +19,7 @@ from catalog.db.tables import long_text, model, past_part, past_version
 
 
 class Version(msgspec.Struct, frozen=True, kw_only=True):
-    """What models share is only referred to. `load_version` fetches it."""
+    """One version of a model. It holds only the ids of shared rows, which `load_version` loads."""
 
     path: str
     revision: str | None
@@ -31,12 +31,12 @@ class Version(msgspec.Struct, frozen=True, kw_only=True):
     """The plain fields that are known, and the vocabulary's fingerprint."""
     specs: str | None
     files: list[tuple[FileFacts, int | None]]
-    """Each with the id of its set of settings."""
+    """Each file, with the id of its set of settings."""
     declared_ids: list[DeclaredId]
     templates: list[Template]
     diagnostics: list[Diagnostic]
     reader: bytes | None = None
-    """The end of its signature, which tells one release's way of reading from another's."""
+    """The version of the code that read the model. An earlier version does not keep it."""
 
 
 def _of_model(table: Table) -> Select[Any]:
@@ -82,8 +82,12 @@ def current_version(connection: Connection, model_id: int) -> Version:
 
 
 def keep_version(bulk: Bulk, event_id: int, version: Version) -> None:
-    """Each part is a long text, so that one which an earlier version had costs nothing."""
-    # Numbers change most often, and should not take the rest along.
+    """Store an earlier version in parts, so that versions share the parts that did not change.
+
+    The parts are JSON with field names. If a field is renamed, `kept_version` must still read the
+    old name.
+    """
+    # Numbers change most often, so they are a part of their own.
     numbers = {key: value for key, value in version.columns.items() if type(value) is int}
     outline = {
         "columns": {key: value for key, value in version.columns.items() if key not in numbers},
@@ -105,7 +109,7 @@ def keep_version(bulk: Bulk, event_id: int, version: Version) -> None:
 
 
 def kept_version(connection: Connection, event_id: int) -> Version | None:
-    """The version that an event ended, unless it was dropped."""
+    """Return the version that an event ended, or None if it was dropped."""
     query = select(*past_version.c[*_PAST_COLUMNS]).where(past_version.c.event_id == event_id)
     if (row := connection.execute(query).first()) is None:
         return None
@@ -118,7 +122,7 @@ def kept_version(connection: Connection, event_id: int) -> Version | None:
     named = zip(outline["templates"], parts["template"], strict=True)
     return Version(
         **row._asdict(),
-        # The facts of a stale model were true of it once, which is all that is asked of the past.
+        # A stale model's facts were true once, so as an earlier version it is not stale.
         stale=False,
         columns=outline["columns"] | decode(parts["numbers"][0].text),
         specs=parts["recipes"][0].text or None,

@@ -36,7 +36,7 @@ _DELETE = delete(model).where(model.c.id == bindparam("model_id"))
 _IS_PENDING = tables.pending_model.c.model_id == bindparam("model_id")
 _WANTED_NAME = select(tables.pending_model.c.wanted_name).where(_IS_PENDING)
 _END_PENDING = delete(tables.pending_model).where(_IS_PENDING)
-# A snapshot needs no such row, because its repository and branch give it the same name anywhere.
+# A pruned snapshot needs no row here: its repository and branch give it the same name anywhere.
 _REMEMBER_PRUNED = (
     insert(pruned_model)
     .prefix_with("or replace")
@@ -60,14 +60,14 @@ _DELETE_OWN_ROWS = [
 
 
 class Origin(NamedTuple):
-    """The columns of these names in `model`."""
+    """The values for the columns of these names in `model`."""
 
     change_key: bytes
     endpoint: str
 
 
 class Writer:
-    """It frees no shared rows: `free_unused` does, once for all."""
+    """Writes models. It leaves unused shared rows for `free_unused` to delete in one pass."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -76,7 +76,7 @@ class Writer:
         self.history = History(connection)
 
     def stored(self, candidate: Candidate, endpoint: str) -> Row[Any] | None:
-        """A model whose endpoint was not recorded belongs to the first that has its address."""
+        """Return the candidate's stored row. A row without an endpoint matches any endpoint."""
         place = {"identity": os.fsencode(candidate.identity), "endpoint": endpoint}
         if not self._bulk.find(model.c.identity, place["identity"]):
             return None
@@ -102,7 +102,7 @@ class Writer:
     def add(
         self, candidate: Candidate, packed: PackedModel, origin: Origin, names: Iterable[str]
     ) -> None:
-        """It takes the first of `names` that is free, and is a newcomer until the ingest ends."""
+        """Add a model under the first free name. It stays pending until the ingest ends."""
         row = {
             **self._facts(candidate, packed),
             **_state(candidate, packed, origin),
@@ -154,7 +154,7 @@ class Writer:
         self.discard(model_id)
 
     def discard(self, model_id: int) -> None:
-        """Delete a row whose names have passed to others, or have been logged as removed."""
+        """Delete a model whose names have gone to other models, or have been logged as removed."""
         self._connection.execute(_DELETE, {"model_id": model_id})
 
     def _facts(self, candidate: Candidate, packed: PackedModel) -> dict[str, object]:
@@ -212,7 +212,7 @@ class Writer:
 
 def _state(candidate: Candidate, packed: PackedModel, origin: Origin) -> dict[str, object]:
     times = sorted((file.size, file.modified) for file in candidate.files if file.modified)
-    # An object's time does not survive a move to another key, so it is evidence only at its own.
+    # An object gets a new time when it is moved, so its move key includes its address.
     evidence = repr((candidate.identity, times) if origin.endpoint else times)
     return {
         "change_key": None if _worth_reading_again(packed) else origin.change_key,
@@ -228,7 +228,7 @@ def _files_of(packed: PackedModel) -> list[FileFacts]:
 
 
 def _lost_files(before: Sequence[StoredFile], now: Sequence[FileFacts]) -> set[str]:
-    """The unreadable files for whose sake the stored facts are better than the new ones."""
+    """Return the unreadable files that make the new facts worse than the stored ones."""
     broken = {file.name for file in now if file.problem and not file.spare}
     was_good = all(file.relied_on or file.spare for file in before)
     return broken if was_good else broken & {file.name for file in before if file.relied_on}
@@ -239,7 +239,7 @@ def _file_row(file: FileFacts) -> tuple[object, ...]:
 
 
 def _worth_reading_again(packed: PackedModel) -> bool:
-    """A file whose bytes were never had may have failed for a passing reason."""
+    """Whether a file could not be opened or fetched, which may be a temporary failure."""
     # A weight file never has a digest, and is not worth a second look.
     unread = (file for file in _files_of(packed) if file.problem and not file.sha256)
     return any(not (file.spare and file.kind in WEIGHT_KINDS) for file in unread)

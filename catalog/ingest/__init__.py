@@ -1,1 +1,1 @@
-"""Brings the catalog up to date with its sources: plan, read on all cores, write."""
+"""Brings the catalog up to date with its sources. `run.py` lists the stages."""

@@ -1,4 +1,4 @@
-"""Groups candidates into batches: each is one errand for a worker, and one transaction."""
+"""Groups candidates into batches. Each batch is one task for a worker, and one transaction."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,15 +6,15 @@ from catalog.core.candidate import Candidate
 from catalog.sources.remote import is_in_this_process, is_remote
 
 BATCH_BYTES = 16_000_000
-# What a model costs besides its bytes, in bytes that would take as long.
+# The fixed cost of reading a model, as a number of bytes that would take as long.
 _EACH_MODEL = 64_000
 _LARGEST_HEADER = 8_000_000
-# A batch's remote models are fetched together, so it takes this many times as much of them.
+# The remote models of a batch are fetched together, so a batch holds this many times more.
 _REMOTE_ROOM = 4
 
 
 def work_in(candidate: Candidate) -> int:
-    """Roughly how many bytes have to be read. Where there are few in all, no worker is started."""
+    """Estimate the cost of reading a candidate, in bytes."""
     if is_in_this_process(candidate.path):
         return 0
     return _EACH_MODEL + _bytes_in(candidate) // (_REMOTE_ROOM if is_remote(candidate.path) else 1)
@@ -28,7 +28,7 @@ def _bytes_in(candidate: Candidate) -> int:
 
 def in_batches(candidates: Iterable[Candidate]) -> Iterator[list[Candidate]]:
     batch: list[Candidate] = []
-    # The first is small, so that the writer has something to do sooner.
+    # The first batch is small, so that the writer has something to do sooner.
     work = BATCH_BYTES * 3 // 4
     for candidate in candidates:
         batch.append(candidate)

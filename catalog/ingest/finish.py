@@ -1,4 +1,4 @@
-"""The end of an ingest: what only the whole search can tell, in the caller's transaction."""
+"""The last stage of an ingest, which needs the whole search: names, pruning and cleaning up."""
 
 import logging
 from typing import NamedTuple
@@ -28,12 +28,14 @@ _log = logging.getLogger(__name__)
 
 class Finished(NamedTuple):
     gone: int
+    """How many models' files are gone although the models stay in the catalog."""
     reasons_not_to_prune: list[Problem]
 
 
 def finish(
     connection: Connection, plan: Plan, outcomes: Outcomes, exclusions: Exclusions, pruning: bool
 ) -> Finished:
+    """Follow links and moves, prune if asked, and log new models, in the caller's transaction."""
     writer, missing = Writer(connection), MissingModels(connection, plan, exclusions)
     renamer = Renamer(connection, writer, plan, outcomes)
     follower = LinkFollower(connection, writer, plan, missing, renamer)

@@ -1,4 +1,4 @@
-"""What an ingest has done so far."""
+"""Counts what an ingest has done so far, and notes what is left for its last stage."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,13 +13,13 @@ _MOST_EVENTS_REPORTED = 10_000
 class Outcomes:
     counts: Counter[Outcome] = field(default_factory=Counter)
     events: list[int] = field(default_factory=list)
-    """The first lines of the log that the report should repeat."""
+    """The ids of the first log entries that the report should repeat."""
     non_models: list[int] = field(default_factory=list)
-    """Stored rows that have turned out to be no model, and are yet to be removed."""
+    """The ids of stored rows that turned out not to be models, and have yet to be removed."""
     may_have_unused_rows: bool = False
     """Whether some shared rows may have lost their last user."""
     fetch_failed: bool = False
-    """Whether a remote source failed to give a model's files."""
+    """Whether a remote source failed to deliver a model's files."""
 
     def add_events(self, events: Sequence[int]) -> None:
         self.events += events[: _MOST_EVENTS_REPORTED - len(self.events)]

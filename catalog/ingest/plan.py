@@ -19,13 +19,13 @@ from catalog.records import Problem
 from catalog.sources.real_paths import real_path
 from catalog.sources.remote import bucket_of, endpoint_of
 
-# Candidates are looked up this many at a time, so that no list of all that is stored is needed.
+# Candidates are looked up in chunks, so that memory does not grow with the catalog.
 _AT_ONCE = 2_000
 _Rows = dict[bytes, tuple[Any, ...]]
 
 
 class SeenIds:
-    """Which rows of a table the search has met, at a bit each."""
+    """The rows of a table that the search has seen, at one bit for each row."""
 
     def __init__(self, last_id: int = 0) -> None:
         self.last_id = last_id
@@ -36,12 +36,12 @@ class SeenIds:
             self._bits[row_id >> 3] |= 1 << (row_id & 7)
 
     def __contains__(self, row_id: int) -> bool:
-        """A row that was stored since the search began counts as met."""
+        """A row that was stored after the search began counts as seen."""
         return row_id > self.last_id or bool(self._bits[row_id >> 3] & 1 << (row_id & 7))
 
 
 class Plan:
-    """What is known of the search is whole once `to_read` is used up."""
+    """Filters a search, and records what it saw. The record is complete once `to_read` ends."""
 
     def __init__(self, database: Database) -> None:
         self.seen_models, self.seen_non_models = SeenIds(), SeenIds()
@@ -50,11 +50,11 @@ class Plan:
         self.scopes: list[Scope] = []
         self.refused_sources: list[Problem] = []
         self.sources_with_models: set[str] = set()
-        """Those in which a stored model was met, be it through a link."""
+        """The sources in which a stored model was seen, even through a link."""
         self.renamed: dict[int, Candidate] = {}
-        """Stored models that were met under another name, where a link or branch is involved."""
+        """The stored models that a link or branch led to under another name, by id."""
         self.links: dict[str, str] = {}
-        """The name that each link that was met would give, by its way."""
+        """The name that each link would give to a model, by the link's path."""
         self._endpoint_of_bucket = cache(endpoint_of)
         self._database = database
         self._own_files = database.files()
@@ -73,6 +73,7 @@ class Plan:
         return self._endpoint_of_bucket(bucket_of(identity))
 
     def to_read(self, found: Iterable[Scope | Candidate | Refusal]) -> Iterator[Candidate]:
+        """Yield the candidates that are new or have changed."""
         candidates = self._candidates(found)
         while chunk := list(islice(candidates, _AT_ONCE)):
             models, others = self._stored([identity for _, identity, _ in chunk])
@@ -99,7 +100,8 @@ class Plan:
                 if not source or source in (item.path, real_path(item.path)):
                     self.refused_sources.append(self.problems[-1])
             elif item.path in self._own_files:
-                # As with `tokcat ingest *`. To open and close it would drop SQLite's locks on it.
+                # `tokcat ingest *` names the catalog too. Opening and closing its file would drop
+                # SQLite's locks on it.
                 self.problems.append(Problem(storable(item.path), "not a model: it is the catalog"))
             else:
                 yield source, os.fsencode(item.identity), item
@@ -107,12 +109,12 @@ class Plan:
     def _stored(self, identities: Sequence[bytes]) -> tuple[_Rows, _Rows]:
         if not self._was_there:
             return {}, {}
-        # A snapshot that was held for the whole search would keep the log from being folded back.
+        # A read that lasted for the whole search would block checkpoints of the write-ahead log.
         with self._database.read() as connection:
             columns = "endpoint", "id", "change_key", "name", "via_link"
             rows = _look_up(connection, model, columns, identities)
             models = {
-                # One whose endpoint was not recorded is read again, which records it.
+                # A model without a recorded endpoint is read again, so that it gets one.
                 identity: (model_id, None if endpoint is None else change_key, *named)
                 for identity, endpoint, model_id, change_key, *named in rows
                 if endpoint in (None, self.endpoint_of(os.fsdecode(identity)))
@@ -129,6 +131,7 @@ class Plan:
         name: str,
         via_link: bytes | None,
     ) -> bool:
+        """Mark a stored model as seen, and return whether it has to be read again."""
         self.seen_models.add(model_id)
         new_link = stored_link(candidate.via_link)
         if new_link != via_link or candidate.revision:
@@ -140,6 +143,7 @@ class Plan:
         return change_key != stored_change_key(candidate)
 
     def _may_be_a_model(self, candidate: Candidate, stored: tuple[Any, ...] | None) -> bool:
+        """Return False only for files that were not a model before and have not changed."""
         if stored:
             self.seen_non_models.add(stored[0])
         return not stored or stored[1] != stored_change_key(candidate) or candidate.named

@@ -14,7 +14,7 @@ from catalog.ingest.worker import BatchReader, BatchResult, Failed
 
 Batch = Sequence[Candidate]
 Results = Generator[tuple[Batch, BatchResult], None, None]
-# Waits for what was read, and gives None if the worker died.
+# A function that waits for a batch's result. It returns None if the worker died.
 Collect = Callable[[], BatchResult | None]
 
 _BATCHES_AHEAD_PER_WORKER = 2
@@ -26,16 +26,16 @@ _DIED = Failed("the process that read it died twice, perhaps for lack of memory"
 
 class Workers(Protocol):
     def count(self) -> int:
-        """How many batches can be read at once just now."""
+        """Return how many batches can be read at once just now."""
 
     def submit(self, batch: Batch) -> Collect: ...
 
     def stop(self) -> None:
-        """Give up what is under way."""
+        """Abandon the batches that are under way."""
 
 
 class LocalWorkers:
-    """Workers on this machine, which spare themselves what the catalog has decoded before."""
+    """Worker processes on this machine, which reuse what the catalog has already decoded."""
 
     def __init__(self, catalog: Path, jobs: int) -> None:
         self._pool = Pool("catalog.ingest.worker", str(catalog), jobs=jobs)
@@ -73,6 +73,7 @@ def read_in_workers(batches: Iterable[Batch], workers: Workers) -> Results:
 
 
 def collected(workers: Workers, batch: Batch, collect: Collect) -> Results:
+    """Yield a batch's result. If its worker died, yield one result for each of its models."""
     if result := collect():
         yield batch, result
         return

@@ -18,7 +18,7 @@ from catalog.sources.remote import is_in_this_process
 if TYPE_CHECKING:
     from catalog.ingest.pool import Results
 
-# Told how many candidates have been read, and how many there are to read if that is known yet.
+# It is called with the number of candidates read, and with their total once that is known.
 OnProgress = Callable[[int, int | None], None]
 
 # The walk runs this far ahead, which gives the progress bar a total for all but huge trees.
@@ -47,7 +47,7 @@ class Readers:
         self._progress = progress or (lambda done, total: None)
 
     def read(self, candidates: Iterator[Candidate], catalog: Path) -> "Results":
-        """Each batch with what was read of it, in order. Close it to stop the work under way."""
+        """Yield each batch with its result, in order. Closing the generator stops the work."""
         ahead = list(islice(candidates, _LOOK_AHEAD))
         if not ahead:
             return

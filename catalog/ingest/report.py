@@ -1,4 +1,4 @@
-"""Sums up an ingest."""
+"""Builds the report that an ingest returns."""
 
 import posixpath
 

@@ -53,9 +53,9 @@ class Ingest:
 
     @cached_property
     def _connection(self) -> Connection:
-        """Opened late, so that an ingest which can do nothing leaves no catalog behind."""
+        """The writer's connection. It opens late, so that a failed ingest creates no catalog."""
         connection = self._resources.enter_context(self._database.write(create=True))
-        # Batches delete no parent row, and checking each token's costs a fifth of the writing.
+        # Batches delete no parent row, and checking each token's key is a fifth of the writing.
         enforce_foreign_keys(connection, False)
         return connection
 
@@ -74,7 +74,7 @@ class Ingest:
         self._problems += problems
 
     def _add_prune_refusals(self, reasons: Sequence[Problem]) -> None:
-        """A source that was refused is reported once, with both the cause and the consequence."""
+        """Replace a refused source's problem with one that also says that nothing was pruned."""
         explained = {reason.path for reason in reasons}
         self._problems[:] = [*(p for p in self._problems if p.path not in explained), *reasons]
 

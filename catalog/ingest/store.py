@@ -21,7 +21,7 @@ from catalog.ingest.worker import BatchResult, Failed, NoModel, Result
 from catalog.records import Problem
 from catalog.sources import is_remote, longer_names
 
-# What the driver raises for a value that it cannot store, as opposed to a fault of the disk.
+# The driver raises these for a value that it cannot store, but not for a fault of the disk.
 _UNSTORABLE = (sqlite3.IntegrityError, sqlite3.DataError, OverflowError, UnicodeError)
 
 Stored = tuple[Outcomes, list[Problem]]
@@ -31,7 +31,10 @@ EndpointOf = Callable[[str], str]
 def store(
     connection: Connection, batch: Sequence[Candidate], read: BatchResult, endpoint_of: EndpointOf
 ) -> Stored:
-    """Say what became of the models, and what the problems are that no model records."""
+    """Store a batch, and return its outcomes and the problems that no stored model records.
+
+    If a value cannot be stored, each model is stored alone, so that only one is lost.
+    """
     try:
         return _store_together(connection, batch, read, endpoint_of)
     except _UNSTORABLE as error:
@@ -50,7 +53,7 @@ def store(
 
 
 def problem_of(candidate: Candidate, result: Result) -> Problem | None:
-    """What there is to report, and nothing to store, if the candidate was no model before."""
+    """Return the problem to report for a candidate that gave no model, if there is one."""
     if isinstance(result, Failed):
         return Problem(storable(candidate.path), result.cause)
     if isinstance(result, NoModel) and candidate.named:
@@ -100,7 +103,7 @@ def _update(
     packed: PackedModel,
     origin: Origin,
 ) -> Outcome:
-    """Store it again, and log it unless it was only touched, or read better."""
+    """Store a model again. Log a change unless it was only touched, or read by newer code."""
     is_untouched = files_are_unchanged(stored.change_key, candidate)
     may_differ = not is_untouched and stored.digest != packed.digest
     is_new_commit = stored.revision != candidate.revision
@@ -109,7 +112,7 @@ def _update(
     entry = before and entry_for(connection, before, current_version(connection, stored.id))
     is_pending = writer.is_pending(stored.id)
     if entry and entry.ended and is_pending:
-        # The ingest that added it did not end, so its log has not begun.
+        # The ingest that added this model was interrupted before it logged the addition.
         writer.history.note_added(select(literal(stored.id)))
     if entry and (entry.ended or not is_pending):
         writer.history.note_for_each_name(stored.id, *entry)

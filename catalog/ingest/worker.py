@@ -24,19 +24,19 @@ _NICENESS = 10
 
 
 class NoModel(msgspec.Struct, frozen=True):
-    """The files are something else, and need no second look until they change."""
+    """The files are not a model, and need not be read again until they change."""
 
     cause: str
 
 
 class Failed(msgspec.Struct, frozen=True):
-    """Nothing was learnt, so the next ingest tries again."""
+    """The files could not be read, so the next ingest tries again."""
 
     cause: str
 
     @classmethod
     def by_a_bug(cls, error: Exception) -> "Failed":
-        """One model that trips a bug must not cost the other hundred thousand."""
+        """Record an unexpected error, so that one model does not stop the whole ingest."""
         return cls(f"it failed with {error!r:.200}. This is a bug: please report it")
 
 
@@ -71,7 +71,7 @@ class BatchReader:
 
 
 def serve() -> None:
-    """Answer batches until the input ends, as it does however the parent dies."""
+    """Answer batches until the pipe closes, which it does however the parent ends."""
     parent = given_end()
     if hasattr(os, "nice"):
         # There is only one writer, so it should never wait for a core while workers run ahead.

@@ -1,4 +1,4 @@
-"""Finding models on disk and elsewhere, without opening their files."""
+"""Finds models on disk, on the Hub and in buckets by the names of their files, and opens files."""
 
 from catalog.sources.discovery import discover
 from catalog.sources.gone import is_gone

@@ -1,4 +1,4 @@
-"""Where on disk a base model may be. Nothing here reaches the network."""
+"""Finds a base model's files on disk. Nothing here reaches the network."""
 
 import os
 
@@ -21,7 +21,7 @@ def holds_a_model(folder: str) -> bool:
 
 
 def untokenized_files(folder: str) -> tuple[SourceFile, ...]:
-    """A folder's configs and weights, if it has no tokenizer file beside them."""
+    """Return a folder's configs and weights, if it has no tokenizer file beside them."""
     names = _names(folder)
     if any(makes_a_model(name) and kind_of(name) != "gguf" for name in names):
         return ()
@@ -29,13 +29,13 @@ def untokenized_files(folder: str) -> tuple[SourceFile, ...]:
 
 
 def folder_change_key(folder: str) -> bytes:
-    """It changes whenever one of the folder's own files that could be a model's does."""
+    """Return a digest that changes whenever one of the folder's own model files does."""
     members = (GroupedFile(name, name) for name in _names(folder) if kind_of(name.lower()))
     return stat_files(folder, members, folder)[1]
 
 
 def cached_snapshot(hub_id: str, revision: str | None) -> str | None:
-    """Where the Hugging Face cache would keep a repository's files, if it has the revision."""
+    """Return the folder in which the Hugging Face cache would keep a repository's revision."""
     revision = revision or DEFAULT_BRANCH
     if not REPOSITORY_ID.fullmatch(hub_id) or not all(
         map(REPOSITORY_ID.fullmatch, revision.split("/"))

@@ -1,4 +1,4 @@
-"""Whether a search gets to a place, told from the path so that no visit need be remembered."""
+"""Tells from a path whether a search reaches it, so that the search need not remember visits."""
 
 import os
 from collections.abc import Container
@@ -25,7 +25,7 @@ def enters(roots: Container[str], folder: str, exclusions: Exclusions) -> bool:
 
 
 def finds(roots: Container[str], candidate: Candidate, exclusions: Exclusions) -> bool:
-    """Whether such a search comes upon the file or folder at a candidate's path."""
+    """Whether a search from one of the roots finds a candidate without following a link."""
     if candidate.layout == "folder":
         return enters(roots, candidate.path, exclusions)
     folder, name = os.path.split(candidate.path)

@@ -1,4 +1,4 @@
-"""Credentials that a user has written into an address."""
+"""Hides or refuses the credentials that a user has written into an address."""
 
 import os
 import re
@@ -22,13 +22,13 @@ _WEB_QUERY = re.compile(r"^(https?://[^?]*)\?.*", re.DOTALL | re.IGNORECASE)
 
 
 def without_secrets(address: str) -> str:
-    """The address as it may be shown: with no user and password, and no query."""
+    """Return an address as it may be shown: without a user, a password or a query."""
     address = _USER.sub(f"{_HIDDEN}@", address)
     return _WEB_QUERY.sub(rf"\1?{_HIDDEN}", _QUERY.sub(f"?{_HIDDEN}", address))
 
 
 def split_login(url: str) -> tuple[str, str]:
-    """A server's URL without its `user:password@`, and that login, which may be empty."""
+    """Split a server's URL into the URL without `user:password@`, and that login, if any."""
     start = _SCHEME.match(url)
     scheme = start[0] if start else ""
     login, _, rest = url.removeprefix(scheme).rpartition("@")

@@ -1,4 +1,4 @@
-"""From the sources that a user names to the models that may be in them."""
+"""Searches the sources that a user names for the models that may be in them."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""What a file's name says about it."""
+"""Tells from a file's name whether it may be part of a model, and which file it stands for."""
 
 import re
 from functools import lru_cache
@@ -33,13 +33,13 @@ NameKind = Literal["tokenizer", "companion", "gguf", "text", "other"]
 
 class NameMeaning(NamedTuple):
     kind: NameKind
-    """`text` is ours only if its content says so; `other` never is."""
+    """A `text` file is a tokenizer file only if its content says so. An `other` never is."""
     usual_name: str = ""
     misspelt: bool = False
 
 
 def is_junk(name: str) -> bool:
-    """Whether a file manager left it there."""
+    """Whether a file manager made this file, as with `.DS_Store`."""
     last = name.rpartition("/")[2]
     return last.startswith(_SIDECAR) or last in _FOLDER_NOTES
 
@@ -69,7 +69,7 @@ def _usual_name(lowered: str) -> str | None:
 
 
 def split_prefix(name: str) -> tuple[str, str] | None:
-    """`gpt2-vocab.json` as `gpt2` and `vocab.json`."""
+    """Split a name such as `gpt2-vocab.json` into `gpt2` and `vocab.json`."""
     if name.startswith(_SIDECAR) or not name.lower().endswith(USUAL_NAMES):
         return None
     match = _PREFIXED.fullmatch(name)

@@ -1,4 +1,4 @@
-"""Looking at one folder on disk: what is in it, and the size and times of a model's files."""
+"""Helpers for paths, for listing one folder, and for the sizes and times of a model's files."""
 
 import os
 from collections.abc import Iterable
@@ -18,12 +18,12 @@ def join(*parts: str) -> str:
 
 
 def inside(folder: str, name: str) -> str:
-    """The path of an entry of a folder, or the folder's own if the name is empty."""
+    """Return the path of a folder's entry, or the folder's own path if the name is empty."""
     return os.path.join(folder, name) if name else folder
 
 
 def separator_in(path: str) -> str:
-    """An address has `/` on any system."""
+    """Return the system's separator for a path on disk, and `/` for an address."""
     return os.sep if os.path.isabs(path) else "/"
 
 
@@ -33,12 +33,12 @@ def is_within(path: str, folder: str) -> bool:
 
 
 def path_below(folder: str, path: str) -> str:
-    """The way from a folder to a path within it, with `/` on any system."""
+    """Return a path relative to a folder that holds it, with `/` on any system."""
     return path[len(folder) :].replace(os.sep, "/").lstrip("/") if is_within(path, folder) else ""
 
 
 def lineage(path: str) -> list[str]:
-    """An absolute path, then each folder above it."""
+    """Return an absolute path, followed by each folder above it."""
     paths = [path]
     while (parent := os.path.dirname(paths[-1])) != paths[-1]:
         paths.append(parent)
@@ -46,13 +46,13 @@ def lineage(path: str) -> list[str]:
 
 
 def groups_by_file(folder: str) -> dict[str, FileGroup]:
-    """The model that each of a folder's files would be part of."""
+    """Map each of a folder's files to the model that it would be part of."""
     groups = group_files(tuple(list_folder(folder)[0]))
     return {member.name: group for group in groups for member in group.members}
 
 
 def list_folder(folder: str) -> tuple[list[str], list[str], list[str]]:
-    """The names of a folder's files, of its subfolders and of its links to folders."""
+    """Return the names of a folder's files, of its subfolders and of its links to folders."""
     files, folders, links = [], [], []
     with os.scandir(folder) as entries:
         for entry in entries:
@@ -72,7 +72,7 @@ def list_folder(folder: str) -> tuple[list[str], list[str], list[str]]:
 
 
 def _files_among_folders(folder: str, names: list[str]) -> list[str]:
-    # A folder under a config's name is reported as an unreadable config, not passed over.
+    # A folder with a config's name is reported as an unreadable config, and not skipped.
     files = [name for name in names if name in USUAL_NAMES]
     if TEMPLATE_FOLDER in names:
         with suppress(OSError):  # The walk reports it, on entering the folder.
@@ -84,7 +84,7 @@ def _files_among_folders(folder: str, names: list[str]) -> list[str]:
 def stat_files(
     folder: str, members: Iterable[GroupedFile], context: str = ""
 ) -> tuple[tuple[SourceFile, ...], bytes]:
-    """A model's files, and a signature of them and of whatever else its facts depend on."""
+    """Return a model's files, and a change key of them and of any `context` that affects it."""
     prefix = folder.rstrip(os.sep) + os.sep
     files = []
     state = context

@@ -1,4 +1,4 @@
-"""Proving that a model is no longer where it was, and finding where a way leads now."""
+"""Finds where a link leads now, and proves that a model is no longer where it was."""
 
 import os
 import stat
@@ -13,7 +13,7 @@ from catalog.sources.stores.lookup import models_behind
 
 
 def leads_to(link: str) -> str | None:
-    """The identity that a model at the end of a path, link or branch would have."""
+    """Return the identity of the model that a path, link or branch leads to now."""
     if is_remote(link):
         return link
     try:
@@ -29,7 +29,7 @@ def leads_to(link: str) -> str | None:
 
 
 def leads_nowhere(link: str) -> bool:
-    """True only if no model is at its end, and that is not for lack of a mounted disk."""
+    """Whether a link surely leads to no model. False if its disk may only be unmounted."""
     if BELOW_REF in link:
         try:
             return (place := place_of_ref(link)) is None or is_gone(place)
@@ -40,7 +40,7 @@ def leads_nowhere(link: str) -> bool:
     nearest = next(filter(os.path.lexists, lineage(link)), link)
     if is_link(nearest):
         target = real_path(nearest)
-        # Beside a deleted model there are other things. A disk that is away leaves nothing.
+        # A deleted model leaves its neighbours behind, but an unmounted disk leaves nothing.
         around = os.path.dirname(target) if nearest == link else target
         if is_missing_or_empty(target) and is_missing_or_empty(around):
             return False
@@ -53,7 +53,7 @@ def has_left_disk(identity: str) -> bool:
 
 
 def is_missing_or_empty(folder: str) -> bool:
-    """Whether it is missing or empty, as the old place of a store is."""
+    """Whether a folder is missing or holds only junk, as after a move or an unmount."""
     try:
         with os.scandir(folder) as entries:
             return all(is_junk(entry.name) for entry in entries)
@@ -62,7 +62,7 @@ def is_missing_or_empty(folder: str) -> bool:
 
 
 def is_gone(identity: str) -> bool:
-    """True only if a look at the place succeeds, and shows that the model is not there."""
+    """Whether a model is surely not at its place. False if the place cannot be looked at."""
     if is_remote(identity):
         return False
     try:
@@ -76,7 +76,10 @@ def is_gone(identity: str) -> bool:
 
 
 def _joined_another_model(file: str) -> bool:
-    """As `gpt2-vocab.json` does when `gpt2-tokenizer.json` is put beside it."""
+    """Whether a file is now part of another's model.
+
+    That happens to `gpt2-vocab.json` when `gpt2-tokenizer.json` is put beside it.
+    """
     folder, name = os.path.split(file)
     if not (meaning_of(name).usual_name or split_prefix(name)):
         return False

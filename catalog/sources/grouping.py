@@ -1,4 +1,4 @@
-"""Which of a folder's files make which models, judged by their names alone."""
+"""Groups a folder's files into models, by their names alone."""
 
 import os
 import posixpath
@@ -37,14 +37,14 @@ class FileGroup(NamedTuple):
 
 
 def group_files(names: tuple[str, ...]) -> tuple[FileGroup, ...]:
-    """The models that may be among a folder's files: its own first, then the others by name."""
+    """Return the models that a folder's files may make: its own first, then the others by name."""
     if len(names) > _LONGEST_REMEMBERED_LISTING:
         return _group_files(names)
     return _group_files_remembered(names)
 
 
 def group_repository(paths: Iterable[str]) -> Iterator[tuple[str, FileGroup]]:
-    """The models among a Hub repository's files, each with its subfolder. None is loose."""
+    """Yield the models among a repository's files, each with its subfolder. Skip loose files."""
     listings: dict[str, list[str]] = defaultdict(list)
     for path in paths:
         folder, _, name = path.rpartition("/")
@@ -65,13 +65,13 @@ def group_repository(paths: Iterable[str]) -> Iterator[tuple[str, FileGroup]]:
 
 
 def path_from(folder: str, relative: str) -> str:
-    """Where a way such as `../model` leads from a folder of a repository, whose root is empty."""
+    """Resolve a path such as `../model` from a folder of a repository, whose root is empty."""
     path = posixpath.normpath(posixpath.join(folder, relative))
     return "" if path == "." else path
 
 
 def sibling_members(group: FileGroup, folder_name: str, files_in: FilesIn) -> list[GroupedFile]:
-    """The config and weights of the model, where the layout keeps them in another folder."""
+    """Return the model's config and weights, if its layout keeps them in another folder."""
     if group.layout != "folder":
         return []
     relatives = sibling_files(
@@ -110,7 +110,7 @@ def _is_plain_list(name: str) -> bool:
 
 
 def _may_belong(name: str, files: dict[str, NameMeaning]) -> bool:
-    """Common names count only in the company that they have in their own layout."""
+    """Whether a file may be the folder's. A generic name needs the rest of its layout beside it."""
     if files[name].usual_name == PARAMS:
         return "config.json" not in files
     return not _is_plain_list(name) or _CTRANSLATE2_WEIGHTS in files or "config.json" in files

@@ -1,4 +1,4 @@
-"""Names of models from the Hub, and names for a newcomer whose own is taken."""
+"""Makes the names of Hub models, and longer names for a model whose own name is taken."""
 
 import itertools
 import os
@@ -13,7 +13,7 @@ from catalog.sources.grouping import FileGroup
 def hub_name(
     hub_id: str, subfolder: str, group: FileGroup, revision: str | None, commit: str
 ) -> str:
-    """The name of a model in a repository, on the Hub or in its cache."""
+    """Return the name of a model in a repository, on the Hub or in its cache."""
     name = join(hub_id, subfolder, group.stem)
     if revision is None:
         return name
@@ -21,13 +21,13 @@ def hub_name(
 
 
 def name_fits_path(name: str, place: str) -> bool:
-    """Whether a path ends as the name does, but for a file's extension."""
+    """Whether a path ends with a name, with or without the file's extension."""
     path = storable(place).replace(os.sep, "/")
     return any(each.endswith(f"/{name}") for each in (path, os.path.splitext(path)[0]))
 
 
 def longer_names(candidate: Candidate) -> Iterator[str]:
-    """Ever longer names, without end: by revision or extension, by parent folders, by number."""
+    """Yield ever longer names without end, by adding a revision, extension, folder or number."""
     name = candidate.name
     if candidate.revision:
         commit = candidate.revision[:SHORT_COMMIT]
@@ -48,7 +48,7 @@ def longer_names(candidate: Candidate) -> Iterator[str]:
 
 
 def _parents_beyond(name: str, folder: str) -> list[str]:
-    """The folders above a model that its name does not yet hold, nearest first."""
+    """Return the folders above a model that its name does not yet hold, nearest first."""
     parents = [part for part in reversed(folder.split(os.sep)) if part]
     for part in reversed(name.split("/")[:-1]):
         if parents[:1] != [part]:

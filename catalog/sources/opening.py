@@ -1,4 +1,4 @@
-"""Opening a model's file, so that what is read is what its signature describes."""
+"""Opens a model's file, and makes sure that it does not change while it is read."""
 
 import errno
 import os
@@ -47,13 +47,13 @@ def open_file(
 
 
 def read_small_file(path: str) -> bytes:
-    """One of the files in which a store keeps its own records."""
+    """Read a small regular file, such as a store's own records, up to a limit on its size."""
     with _open_regular(path) as stream:
         return stream.read(min(os.fstat(stream.fileno()).st_size, _SMALL_FILE_BYTES))
 
 
 def explain_dead_link(path: str, error: OSError) -> OSError:
-    """Tell a link that leads nowhere from a path that does not exist."""
+    """Return an error that names the missing target if the path is a dangling link."""
     if error.errno == errno.ENOENT and os.path.islink(path):
         target = printable(storable(os.readlink(path)))
         return OSError(errno.ENOENT, f"dangling symbolic link: {target} does not exist", path)
@@ -101,7 +101,7 @@ def _require_regular(path: str, status: os.stat_result) -> None:
 
 
 def _wait_out_tick(changed_at: int) -> None:
-    """A second write within the tick of the first would leave the file's times as they are."""
+    """Wait for the file clock's next tick, so that any later write changes the file's times."""
     tick = _FINE_TICK if changed_at % _SECOND else _COARSE_TICK
     age = time.time_ns() - changed_at
     if abs(age) < tick:
@@ -114,7 +114,7 @@ def _require_unchanged(path: str, stream: BinaryIO, before: object) -> None:
 
 
 def _state(path: str, stream: BinaryIO) -> object:
-    """`stat` and `fstat` disagree on Windows, so each is held only against itself."""
+    """Return both `stat` and `fstat`. They disagree on Windows, so each is compared with itself."""
     try:
         both = os.stat(path), os.fstat(stream.fileno())
     except OSError:

@@ -1,4 +1,4 @@
-"""The one spelling of a place on disk, on systems where many spellings lead to it."""
+"""Gives each place on disk one spelling, on systems where many spellings lead to it."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _WINDOWS_PREFIX = re.compile(r"^\\\\\?\\(?:(?=[A-Za-z]:)|UNC(\\))")
 
 
 def real_path(path: str) -> str:
-    """Absolute, without links, and with its folders spelt as the file system spells them."""
+    """Return the absolute path without links, with its folders spelt as the file system does."""
     real = os.path.realpath(path)
     if sys.platform == "darwin":
         # Only folders are opened: to close the catalog's file would drop SQLite's locks on it.
@@ -27,14 +27,14 @@ def real_path(path: str) -> str:
 
 
 def as_listed(name: str, listing: Collection[str]) -> str:
-    """How a folder spells the name of a file that is known to be in it."""
+    """Return the folder's own spelling of the name of a file that is known to be in it."""
     if name in listing:
         return name
     return next((listed for listed in listing if _folded(listed) == _folded(name)), name)
 
 
 def is_link(path: str) -> bool:
-    """A symbolic link, or a junction."""
+    """Whether a path is a symbolic link or a Windows junction."""
     try:
         return os.path.islink(path) or _is_junction(os.lstat(path))
     except OSError:
@@ -42,7 +42,7 @@ def is_link(path: str) -> bool:
 
 
 def is_link_entry(entry: os.DirEntry[str]) -> bool:
-    """Like `is_link`, from what listing the folder has told already."""
+    """Like `is_link`, but without another system call."""
     is_windows = sys.platform == "win32"
     return entry.is_symlink() or (is_windows and _is_junction(entry.stat(follow_symlinks=False)))
 
@@ -54,7 +54,7 @@ def _is_junction(status: os.stat_result) -> bool:
 
 
 def _as_macos_spells(folder: str) -> str | None:
-    """There, `realpath` leaves case and accents as they were typed."""
+    """Return a folder's true spelling on macOS, where `realpath` keeps the case as typed."""
     if sys.platform == "darwin":
         import fcntl
 

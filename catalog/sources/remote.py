@@ -16,10 +16,10 @@ class RemoteKind(Protocol):
     def search(
         self, sources: Sequence[str], exclusions: Exclusions
     ) -> Iterator[Scope | Candidate | Refusal]:
-        """Each model once. Its path and its files' locations are addresses of the same kind."""
+        """Yield each model once. Its path and its files' locations are addresses of this kind."""
 
     def fetch(self, file: SourceFile, start: int, end: int) -> bytes:
-        """Exactly these bytes of the file as it was found, or SourceError. Threads call it."""
+        """Return exactly these bytes of the listed file, or raise SourceError. Threads call it."""
 
 
 class BucketScope(Scope, frozen=True, kw_only=True):
@@ -31,7 +31,7 @@ class BucketScope(Scope, frozen=True, kw_only=True):
 
 
 _BUCKETS = "catalog.sources.buckets"
-# How each module's addresses start. The first that fits is taken, and is searched first.
+# The start of each module's addresses. The first match wins, and is searched first.
 _STARTS = {
     "catalog.sources.hub.repositories": HUB_START,
     _BUCKETS: re.compile(r"[A-Za-z][\w+.:-]+://"),
@@ -43,13 +43,13 @@ def is_remote(source: str) -> bool:
 
 
 def bucket_of(identity: str) -> str:
-    """An address up to the end of its bucket or host; empty for a path on disk."""
+    """Return an address up to the end of its bucket or host, or "" for a path on disk."""
     protocol, is_address, rest = identity.partition("://")
     return is_address and f"{protocol}://{rest.partition('/')[0]}"
 
 
 def endpoint_of(address: str) -> str:
-    """A digest of the service that is configured for a bucket; empty where there is no choice."""
+    """Return a digest of the service that is configured for a bucket, or "" if there is none."""
     if _module_of(address) != _BUCKETS:
         return ""
     from catalog.sources.buckets.storage import endpoint
@@ -58,7 +58,7 @@ def endpoint_of(address: str) -> str:
 
 
 def is_in_this_process(address: str) -> bool:
-    """Whether no other process could read it."""
+    """Whether an address is in this process's memory, where no worker can read it."""
     return address.startswith("memory://")
 
 

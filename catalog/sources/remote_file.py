@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 FirstBlock = Callable[[], bytes]
-"""Waits for the start of a file that has been asked for, and gives it or raises SourceError."""
+"""Waits for the prefetched start of a file, and returns it or raises SourceError."""
 
 REQUESTS_AT_ONCE = 64
 _WEIGHT_ENDINGS = (".safetensors", ".gguf")
@@ -31,12 +31,13 @@ def is_weights(file: SourceFile) -> bool:
 
 
 def first_block_size(file: SourceFile) -> int:
-    """All of it, unless its start may be all that is needed."""
+    """Return the whole size, unless the start of the file may be all that is needed."""
     may_stop_early = is_weights(file) or file.usual_name is None or file.size > _LARGEST_BLOCK
     return min(file.size, SNIFF_BYTES) if may_stop_early else file.size
 
 
 def ask_ahead(file: SourceFile) -> FirstBlock:
+    """Start to fetch a file's first block in the background."""
     request = file, 0, first_block_size(file)
     with _starting:
         threads = _fetch_threads(os.getpid())
@@ -49,11 +50,11 @@ def open_remote_file(file: SourceFile, first_block: FirstBlock | None) -> Binary
 
 @cache
 def _fetch_threads(_process: int) -> "ThreadPool":
-    """This pool's threads do not hold up Ctrl-C."""
+    """Return this process's thread pool. Unlike an executor's, its threads do not delay Ctrl-C."""
     from multiprocessing.pool import ThreadPool
 
     pool = ThreadPool(REQUESTS_AT_ONCE)
-    # One that is still running when Python ends may print a traceback.
+    # A pool that is still running when Python exits may print a traceback.
     atexit.register(pool.close)
     return pool
 

@@ -13,11 +13,11 @@ _MLFLOW_MODELS = ("model", "pipeline", "peft")
 _CONFIGS = ("config.json", "adapter_config.json")
 
 FilesIn = Callable[[str], Collection[str]]
-"""The names of the files in a folder, given the way to it from the tokenizer's: `../model`."""
+"""Lists the files of a folder, given its path from the tokenizer's folder, such as `../model`."""
 
 
 def sibling_files(folder_name: str, own: Collection[str | None], files_in: FilesIn) -> list[str]:
-    """The way to each file of the model that a tokenizer's folder belongs to, if it is elsewhere.
+    """Return the relative paths of the config and weights, if they are outside this folder.
 
     `own` holds the usual names of the folder's own files.
     """

@@ -1,4 +1,4 @@
-"""What a walk leaves out: folders that hold none of the user's models, and what was excluded."""
+"""Decides what a search leaves out: the folders of other tools, and what the user excluded."""
 
 import os
 import re
@@ -69,7 +69,7 @@ class Exclusions:
         return bool(self._plain)
 
     def within(self, *spellings: str) -> "Exclusions":
-        """Those for one source, given by its absolute paths or its address."""
+        """Return the exclusions for one source, given its absolute paths or its address."""
         if not self._paths:
             return self
         rests: dict[str, list[str]] = {}
@@ -79,7 +79,7 @@ class Exclusions:
         inner = copy(self)
         inner._from_source = {glob: _pattern(rest) for glob, rest in rests.items()}
         for glob, _ in self._paths:
-            # It may lie in a folder that the search leaves out anyway, and so never be tried.
+            # The path may lie in a folder that the search skips anyway, and so never be tried.
             below = rests.get(glob, [self._plain[glob]])[0]
             if glob in self._unmatched and os.path.lexists(f"{spellings[0]}/{below}"):
                 self._unmatched.discard(glob)
@@ -108,7 +108,7 @@ class Exclusions:
         return is_matched
 
     def match_any_part(self, path: str) -> bool:
-        """For a path that was not reached folder by folder."""
+        """Whether a path or any folder above it matches, for a path that no walk led to."""
         while path and not self.match(path):
             path = path.rpartition("/")[0]
         return bool(path)
@@ -119,14 +119,14 @@ class Exclusions:
         return self.match_any_part("/".join(part for part in parts if part != ".."))
 
     def unmatched(self) -> list[str]:
-        """The globs that have matched nothing so far, in any source."""
+        """Return the globs that have matched nothing so far, in any source."""
         return [glob for glob in self._plain if glob in self._unmatched]
 
     def names_one_place(self, glob: str) -> bool:
         return "/" in self._plain[glob] and not _WILDCARD.search(glob)
 
     def _through(self, source: str) -> Iterator[tuple[str, str]]:
-        """Each glob that leads to or through a source, with what is left of it from there."""
+        """Yield each glob that leads to or through a source, with its rest below that source."""
         folders = _parts(source)
         for glob, parts in self._paths:
             if all(f == p or fnmatchcase(f, p) for f, p in zip(folders, parts, strict=False)):
@@ -142,7 +142,7 @@ def _parts(path: str) -> tuple[str, ...]:
 
 
 def _as_paths(glob: str) -> set[tuple[str, ...]]:
-    """The parts of the absolute paths that a glob may stand for, with links and without."""
+    """Return the parts of the absolute paths that a glob may stand for, with links and without."""
     path = _slashed(glob).rstrip("/")
     first, slash, _ = path.partition("/")
     # `*/tmp` is meant below each source, although it would match a source's own name too.
@@ -156,5 +156,5 @@ def _as_paths(glob: str) -> set[tuple[str, ...]]:
 
 
 def _pattern(globs: Sequence[str]) -> re.Pattern[str]:
-    """A glob also matches its own text, because a name may hold a `[`."""
+    """Compile globs. Each also matches its own text, because a name may hold a `[`."""
     return re.compile("|".join(rf"{translate(glob)}|{re.escape(glob)}\Z" for glob in globs))

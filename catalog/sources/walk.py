@@ -1,4 +1,4 @@
-"""Searching folders on disk, so that each model is met once however many ways lead to it."""
+"""Searches folders on disk, and yields each model once however many links lead to it."""
 
 import os
 import re
@@ -36,10 +36,10 @@ from catalog.sources.skipping import ENVIRONMENT_FILE, ENVIRONMENT_FOLDER, Exclu
 from catalog.sources.stores import lookup
 
 Found = Iterator[Candidate | Refusal]
-# A folder's path, and the way to it from the source.
 Place = tuple[str, str]
+"""A folder's absolute path, and its path below the source."""
 OnLink = Callable[[str, str], object]
-"""Told the name and the way of each link, also of one that leads to what is found anyway."""
+"""It is called with the name and the path of each link, even if its target is found anyway."""
 _FILE_ENDING = re.compile(r"^\.|\.(log|out|err|lock|sock|pid|py|sh|md|txt|json|yaml|so(\.\d+)*)$")
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
@@ -63,7 +63,8 @@ class Walk:
         self._exclusions = exclusions
         self._source_as_given = ""
         self._searched: set[str] = set()
-        # With the sources still to come: what lies in them is left for then, and its real name.
+        # This also has the sources still to come, whose models are left for later and so get their
+        # real names.
         self._claimed = set(self._source_paths)
         self._seen_singly: set[str] = set()
         # A shell's `*.json` names thousands of files in one folder.
@@ -98,7 +99,7 @@ class Walk:
                 yield from self._follow_links()
 
     def _report_if_link(self, name: str, via_link: str) -> None:
-        """The links in a cache are how it stores files, and not names that a user chose."""
+        """Report a link, unless it is in a cache, whose links are not names that a user chose."""
         if is_link(via_link) and not lookup.store_holding(via_link):
             self._on_link(name, via_link)
 
@@ -181,7 +182,7 @@ class Walk:
     def _candidate(
         self, folder: str, below: str, group: FileGroup, root_as_given: str
     ) -> Candidate:
-        """`root_way` is the way to the folder that `below` starts from."""
+        """Build a group's candidate. `below` is the folder's path from `root_as_given`."""
         folder_name = os.path.basename(folder)
         siblings = sibling_members(group, folder_name, partial(self._files_in, folder))
         kept = (each for each in siblings if not self._exclusions.match_sibling(below, each.name))
@@ -205,7 +206,7 @@ class Walk:
         return self._names_in(os.path.normpath(os.path.join(folder, relative)))
 
     def _single_file(self, file: str, candidate: Candidate, roots: set[str]) -> Found:
-        """The model of a file that was named or linked to, unless a search of folders finds it."""
+        """Yield the model of a named or linked file, unless a search of the roots finds it."""
         if in_store := lookup.models_behind(file):
             yield from self._unseen(in_store)
             return
@@ -234,7 +235,7 @@ class Walk:
 
 
 def _as_given(source: str, real: str) -> str:
-    """The absolute path with its links left in, unless a `..` after one leads elsewhere."""
+    """Return the absolute path with its links left in, unless a `..` after one leads elsewhere."""
     via_link = os.path.abspath(source)
     is_linked = via_link != real and any(map(is_link, lineage(via_link)))
     return via_link if is_linked and real_path(via_link) == real else real
@@ -260,7 +261,7 @@ def _names_if_listable(folder: str) -> frozenset[str]:
 
 
 def _dead_links(folder: str, files: list[str]) -> Iterator[Refusal]:
-    """The links that lead nowhere, and whose names could be those of folders."""
+    """Yield a refusal for each dangling link whose name could be that of a folder."""
     for name in sorted(files):
         path = os.path.join(folder, name)
         is_file = meaning_of(name).kind != "other" or _FILE_ENDING.search(name)
@@ -269,6 +270,6 @@ def _dead_links(folder: str, files: list[str]) -> Iterator[Refusal]:
 
 
 def _is_unreadable_loose_file(candidate: Candidate) -> bool:
-    """A pipe or a dangling link has no content, and under an unusual name nothing else to go by."""
+    """Whether a candidate is a pipe or a dangling link, with no usual name to make it a model's."""
     file = candidate.files[0]
     return file.usual_name is None and not file.size and not os.path.isfile(file.location)

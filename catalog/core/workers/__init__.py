@@ -1,1 +1,1 @@
-"""Work that is done in other processes, so that it uses every core and may die alone."""
+"""Runs work in other processes, so that it uses every core and a crash costs only one task."""

@@ -1,4 +1,4 @@
-"""How many workers can run at once."""
+"""Counts the cores that this process may use."""
 
 import os
 

@@ -1,6 +1,6 @@
 """Gives one end of a `multiprocessing.Pipe` to a plain subprocess.
 
-That has a process group of its own, so Ctrl-C reaches only the parent, which stops it.
+The subprocess has its own process group, so Ctrl-C reaches only the parent, which then stops it.
 """
 
 import os

@@ -22,7 +22,8 @@ from catalog.errors import CatalogError
 T = TypeVar("T")
 
 _SERVE = "try: from {} import serve\nexcept Exception: raise SystemExit(1)\nserve()"
-# The one would keep a failed worker alive. The other can make an engine's warning a refusal.
+# PYTHONINSPECT would keep a failed worker alive. PYTHONWARNINGS can turn a tokenizer library's
+# warning into an error.
 _NOT_PASSED_ON = ("PYTHONINSPECT", "PYTHONWARNINGS")
 _STARTS_TRIED = 2
 _IMPORT_SECONDS = 30
@@ -30,7 +31,7 @@ _POLL_SECONDS = 0.25
 
 
 class Worker:
-    """It answers on a pipe of its own, so nothing that it prints can pass for an answer."""
+    """A subprocess that answers on its own pipe, so that nothing it prints passes for an answer."""
 
     def __init__(self, command: list[str], quiet: bool) -> None:
         self._pipe, its_end = Pipe()
@@ -45,7 +46,7 @@ class Worker:
         self._has_started = False
 
     def has_started(self) -> bool:
-        """Waits until it says so, or dies."""
+        """Wait until the worker says that it is ready, or dies."""
         try:
             self._has_started = self._has_started or bool(self._pipe.recv_bytes())
         except (EOFError, OSError):
@@ -53,7 +54,7 @@ class Worker:
         return self._has_started
 
     def ask(self, request: bytes) -> bytes | None:
-        """None if it died."""
+        """Send a request and return the answer, or None if the worker died."""
         try:
             self._pipe.send_bytes(request)
             return self._pipe.recv_bytes()
@@ -72,7 +73,7 @@ class Pending(Generic[T]):
         self._future = future
 
     def result(self) -> T:
-        """Raises CatalogError if no worker can start."""
+        """Wait for the result. Raise CatalogError if no worker can start."""
         # On Windows, Ctrl-C is noticed only between waits.
         while not self._future.done():
             wait([self._future], _POLL_SECONDS)
@@ -80,7 +81,7 @@ class Pending(Generic[T]):
 
 
 class Pool:
-    """Up to `jobs` processes that run a module's `serve()`. Threads carry bytes to and fro."""
+    """Up to `jobs` processes that run a module's `serve()`, each driven by a thread here."""
 
     def __init__(self, module: str, *arguments: str, jobs: int, quiet: bool = False) -> None:
         self._module = module
@@ -94,7 +95,7 @@ class Pool:
         self._stopped = False
 
     def submit(self, use: Callable[[Worker], T]) -> Pending[T]:
-        """Run a function that has a worker to itself."""
+        """Call a function with a worker that nothing else uses until the function returns."""
         return Pending(self._threads.submit(self._run_on_worker, use))
 
     def stop(self) -> None:
@@ -124,7 +125,7 @@ class Pool:
         with self._lock:
             if self._stopped:
                 raise CancelledError
-            # One that died while idle must not count against the next model.
+            # A worker that died while idle must not be blamed on the next model.
             while self._idle and self._idle[-1].process.poll() is not None:
                 self._idle.pop().close()
             worker = self._idle.pop() if self._idle else self._new_worker()
@@ -150,7 +151,7 @@ class Pool:
         raise self._start_error()
 
     def _why_it_cannot_start(self, status: int) -> str:
-        """Workers keep quiet about it, or each would print the same traceback."""
+        """Repeat the import to get its error. Workers hide it, or each would print it."""
         with suppress(OSError, subprocess.TimeoutExpired):
             stderr = subprocess.run(
                 _python(f"import {self._module}"),
@@ -180,7 +181,7 @@ def _environment() -> dict[str, str]:
 
 
 def _import_path() -> list[str]:
-    """Where this package is, in case only the parent's script folder made it importable."""
+    """Return `sys.path` and this package's folder, which only the parent may have had on it."""
     home = str(Path(__file__).resolve().parents[3])
     # Python itself ignores an entry that is not text, such as a Path.
     return [entry for entry in sys.path if isinstance(entry, str) and os.path.isabs(entry)] + [home]

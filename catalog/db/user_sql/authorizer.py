@@ -1,4 +1,4 @@
-"""What a caller's own SQL may do: read, and nothing else."""
+"""Lets a user's own SQL read the catalog, and do nothing else."""
 
 import sqlite3
 
@@ -24,7 +24,7 @@ _DESCRIBING = {
 
 
 def only_reads(action: int, subject: str | None) -> bool:
-    """Takes the first arguments of SQLite's authorizer."""
+    """Whether an action is harmless. The arguments are the first two of SQLite's authorizer."""
     subject = (subject or "").lower()
     return (
         action in _READING
@@ -37,7 +37,7 @@ def only_reads(action: int, subject: str | None) -> bool:
 def authorize_for_sqlalchemy(
     action: int, subject: str | None, value: str | None, *_: object
 ) -> int:
-    """It also begins transactions, and asks for the isolation level."""
+    """Allow reading, and also SQLAlchemy's transactions and its query of the isolation level."""
     asks_level = (action, subject, value) == (sqlite3.SQLITE_PRAGMA, "read_uncommitted", None)
     allowed = asks_level or action == sqlite3.SQLITE_TRANSACTION or only_reads(action, subject)
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY

@@ -7,7 +7,7 @@ from sqlalchemy.sql import expression, functions, operators
 
 
 class CountableBoolean(Boolean):
-    """SQLAlchemy gives a sum the type of what is summed, and so would turn a count into True."""
+    """A Boolean whose sum is an integer. SQLAlchemy gives a sum the type of what is summed."""
 
     def column_expression(self, colexpr: ColumnElement[Any]) -> ColumnElement[Any]:
         return colexpr if _is_true_or_false(colexpr) else type_coerce(colexpr, Integer)

@@ -1,4 +1,4 @@
-"""Makes the values in a caller's own query mean in SQLite what they mean in Python."""
+"""Makes the values in a user's own query mean in SQLite what they mean in Python."""
 
 import sqlite3
 from collections.abc import Callable, Mapping
@@ -26,7 +26,7 @@ def with_plain_values(parameters: Any) -> Any:
 
 
 def adapt_types(target: Connection | Engine) -> None:
-    """Prepare a connection or an engine that runs only a caller's statements."""
+    """Convert NumPy values, times and sums of flags, on a target that runs only a user's SQL."""
 
     def before(_connection: Any, _cursor: Any, statement: str, parameters: Any, *_: Any) -> Any:
         return statement, with_plain_values(parameters)
@@ -43,7 +43,7 @@ def adapt_types(target: Connection | Engine) -> None:
 
 
 def _plain(value: Any) -> Any:
-    """SQLite would take NumPy's numbers for bytes. An array or a pandas column becomes a list."""
+    """Convert a NumPy or pandas value, which SQLite would take for bytes, and format a time."""
     if hasattr(value, "dtype"):
         # At its usual precision of nanoseconds, a datetime64 would become a number.
         is_time = value.dtype.kind == "M" and not value.shape
@@ -55,7 +55,7 @@ def _plain(value: Any) -> Any:
 
 
 class _UtcDateTime(sqlite.DATETIME):
-    """SQLAlchemy's own form drops the time zone, and does not sort with the times in `history`."""
+    """Binds a time as the log stores it. SQLAlchemy's form drops the zone and sorts otherwise."""
 
     def bind_processor(self, dialect: Dialect) -> Callable[[Any], Any]:
         return _plain

@@ -1,4 +1,4 @@
-"""Connects to a Dask cluster, and notices when waiting for it is of no use."""
+"""Connects to a Dask cluster, and notices when its scheduler or its workers are gone."""
 
 import logging
 import sys
@@ -19,7 +19,7 @@ RESUMABLE = "What is stored so far is kept, and the next ingest goes on from the
 _log = logging.getLogger(__name__)
 _ASK_EVERY_SECONDS = 1.0
 _CLOSE_SECONDS = 5.0
-# Time enough for a nanny to replace a worker, which is not worth a warning.
+# A nanny replaces a worker within this time, and that is not worth a warning.
 _QUIETLY_EMPTY_SECONDS = 5.0
 _EMPTY_TIMEOUT = "distributed.scheduler.no-workers-timeout"
 _EMPTY_SECONDS_BY_DEFAULT = 60.0
@@ -28,12 +28,13 @@ _CONNECT_TIMEOUT = "distributed.comm.timeouts.connect"
 
 @contextmanager
 def connected(address: str) -> Iterator[Executor]:
-    """Leaving drops the tasks that remain, and leaves the cluster running."""
+    """Connect to a scheduler. On exit, drop the remaining tasks and leave the cluster running."""
     from distributed import Client
 
     limit = _seconds(_CONNECT_TIMEOUT)
     try:
-        # Dask's own timeout misses a server that accepts and says nothing. This thread is a daemon.
+        # Dask's timeout misses a server that accepts and then says nothing, so a daemon thread
+        # connects.
         with ThreadPool(1) as thread:
             options = {"name": "tokcat", "set_as_default": False}
             client = thread.apply_async(Client, [address], options).get(limit)
@@ -54,7 +55,7 @@ def connected(address: str) -> Iterator[Executor]:
 
 @contextmanager
 def _without_client_logs(client: Any) -> Iterator[None]:
-    """Its thread logs a traceback for each transfer that is cut short. We say why, once."""
+    """Silence the client's thread, which logs a traceback for each transfer that is cut short."""
 
     async def this_thread() -> int:
         return threading.get_ident()
@@ -82,7 +83,7 @@ class Cluster:
 
     @classmethod
     def behind(cls, executor: Executor) -> Self | None:
-        """The cluster of what `Client.get_executor` gave. None for any other executor."""
+        """Return the cluster of an executor from `Client.get_executor`, or None for any other."""
         client = getattr(executor, "_client", None)
         distributed = sys.modules.get("distributed")
         return cls(client) if distributed and isinstance(client, distributed.Client) else None
@@ -94,7 +95,7 @@ class Cluster:
         return isinstance(error, KilledWorker)
 
     def threads(self) -> int:
-        """How many its workers have. Raises CatalogError if the scheduler is gone."""
+        """Count the workers' threads. Raise CatalogError if the scheduler is gone."""
         if self._client.status != "running":
             raise self._gone()
         if time.monotonic() - self._asked_at >= _ASK_EVERY_SECONDS:
@@ -107,7 +108,7 @@ class Cluster:
         return self._threads
 
     def check(self) -> None:
-        """Raises CatalogError if the scheduler is gone, or has been too long without workers."""
+        """Raise CatalogError if the scheduler is gone, or has had no workers for too long."""
         self.threads()
         if self._empty_since is None:
             return

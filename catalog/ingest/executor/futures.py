@@ -1,4 +1,4 @@
-"""Our tasks on another's executor: waits for them, but not in silence, and never shuts it down."""
+"""Tracks our tasks on the user's executor, warns of long waits, and never shuts it down."""
 
 import logging
 import time
@@ -18,7 +18,7 @@ _QUIET_SECONDS = 60.0
 
 
 class WorkerLost(Exception):
-    """The task's worker died, as often as the executor would try. It can still run others."""
+    """A task's worker died each time that the executor tried it. Other tasks can still run."""
 
 
 class Futures:
@@ -30,7 +30,7 @@ class Futures:
         self._pending: set[Future[Any]] = set()
 
     def count(self) -> int:
-        """How many can run at once just now."""
+        """Return how many tasks can run at once just now."""
         return self._jobs or (self._cluster.threads() if self._cluster else usable_cores())
 
     def submit(self, function: Callable[[bytes], object], argument: bytes) -> Future[Any]:

@@ -1,4 +1,4 @@
-"""Keeps each name that a link or branch gave with the model to which that leads now."""
+"""Keeps each name that came from a link or branch with the model that it leads to now."""
 
 import os
 from collections.abc import Iterator
@@ -38,6 +38,7 @@ class LinkFollower:
         self._bulk = Bulk(connection)
 
     def follow_links(self) -> None:
+        """Transfer each name whose link now leads to another stored model."""
         transfers: list[Transfer] = []
         for name, stored in self._names_to_recheck():
             via_link = os.fsdecode(name.via_link) if name.via_link else stored.identity
@@ -47,7 +48,10 @@ class LinkFollower:
         self._renamer.transfer(transfers)
 
     def drop_dead_links(self) -> None:
-        """Only where the model has another name. Without one it is gone, which --prune mends."""
+        """Remove the names whose link was deleted, if their model has another name.
+
+        A model without another name is gone, and is left for --prune.
+        """
         dead = [
             (name, stored)
             for name, stored in self._names_to_recheck()
@@ -64,7 +68,10 @@ class LinkFollower:
         )
 
     def recover_old_links(self) -> None:
-        """The first format kept no ways. A name that is no part of its path came from a link."""
+        """Record the links of models from the first catalog format, which stored none.
+
+        A name that is not part of its model's path must have come from a link.
+        """
         for wanted, _, via_link in self._connection.execute(
             WANTED_NAME_TAKEN.where(model.c.via_link > b"")
         ).all():
@@ -76,7 +83,7 @@ class LinkFollower:
                 self._renamer.add_name(Name(wanted, holder, via_link), is_shown=True)
 
     def name_replacements(self) -> None:
-        """After `mv prod prod-old`, a new `prod` is the next version of that name."""
+        """Give a name to the new model at its path, as after `mv prod prod-old` and a new save."""
         has_aliases = select(model.c.name).join(alias).where(model.c.revision.is_(None))
         holder_has_aliases = pending_model.c.wanted_name.in_(has_aliases.correlate(None))
         is_alias = pending_model.c.wanted_name.in_(select(alias.c.name))
@@ -95,7 +102,7 @@ class LinkFollower:
                     self._renamer.transfer([(name._replace(via_link=via_link), model_id)])
 
     def give_other_names(self) -> None:
-        """A snapshot gets the name of its branch, and a model behind a link that of its place."""
+        """Give a snapshot the name of its branch, and a linked model the name of its path."""
         for model_id, seen in self._plan.renamed.items():
             text, via_link = (
                 storable(seen.name),
@@ -114,7 +121,7 @@ class LinkFollower:
                 self._renamer.add_name(Name(text, model_id, via_link), is_shown=False)
 
     def name_links(self) -> None:
-        """A link to a model that has a name of its own becomes an alias, and so has a history."""
+        """Make each link to an already named model an alias, so that the link has a history."""
         sources = {scope.via_link for scope in self._plan.scopes}
         for via_link, wanted in self._plan.links.items():
             if not (via_link in sources or self._writer.is_free(storable(wanted))):
@@ -129,7 +136,7 @@ class LinkFollower:
                 self._renamer.add_name(Name(text, target, os.fsencode(via_link)), is_shown=False)
 
     def prefer_the_hub(self) -> None:
-        """The Hub knows better than a cache where a branch is."""
+        """Transfer a branch's name from a cached snapshot to the Hub's model, which is current."""
         for wanted, model_id in list(self._wanted_names(model.c.revision > "")):
             hub = next(ModelLocation.having(self._connection, model.c.id, model_id), None)
             if not (hub and hub.revision and is_remote(hub.identity)):
@@ -143,24 +150,26 @@ class LinkFollower:
             self._renamer.transfer([*transfers, *((name, None) for name in outdated)])
 
     def _wanted_names(self, *where: ColumnElement[bool]) -> Iterator[tuple[str, int]]:
+        """Yield each name that the search gave to a model that lacks it, with the model's id."""
         yield from ((storable(seen.name), i) for i, seen in self._plan.renamed.items())
         yield from (
             (row[0], row[1]) for row in self._connection.execute(WANTED_NAME_TAKEN.where(*where))
         )
 
     def _has_live_name(self, stored: ModelLocation, dead: set[str]) -> bool:
+        """Whether a model is still in its place, and has a name besides the dead ones."""
         has_others = any(name.text not in dead for name in names_of(self._connection, stored.id))
         return has_others and not self._missing.has_left(stored)
 
     def _is_confirmed(self, stored: ModelLocation) -> bool:
-        """Whether it was met, under its name or at a place that the name describes."""
+        """Whether the search saw a model under its name, or at a path that its name fits."""
         is_right_name = stored.id not in self._plan.renamed or name_fits_path(
             stored.name, stored.identity
         )
         return stored.id in self._plan.seen_models and is_right_name
 
     def _names_to_recheck(self) -> Iterator[tuple[Name, ModelLocation]]:
-        """The names that the search gives reason to look at again."""
+        """Yield the names whose links may lead elsewhere now, each with its model."""
         connection, model_ids = self._connection, set(self._plan.renamed)
         model_ids.update(
             row[1] for row in connection.execute(ALIASES.where(alias.c.via_link > b""))
@@ -179,20 +188,23 @@ class LinkFollower:
                 yield from ((name, stored) for name in names_of(connection, model_id))
 
     def _model_at(self, via_link: str) -> int | None:
-        """None for an address, which is no link and may be that of several endpoints' models."""
+        """Return the id of the stored model that a link leads to.
+
+        An address gives None: it is not a link, and several endpoints may have a model there.
+        """
         place = None if is_remote(via_link) else leads_to(via_link)
         return self._bulk.find(model.c.identity, os.fsencode(place)) if place else None
 
 
 def _needs_another(held: list[Name], via_link: bytes | None, place: str) -> bool:
-    """Whether all that it is called comes from other links, and says nothing of its place."""
+    """Whether all of a model's names come from other links, and its own does not fit its path."""
     return not name_fits_path(held[0].text, place) and all(
         n.via_link not in (None, via_link) for n in held
     )
 
 
 def _is_outdated(name: Name, stored: ModelLocation) -> bool:
-    """Whether it is named after a commit, although its address has moved on."""
+    """Whether a name holds a commit that the model's address has moved on from."""
     commit = revision_in(name.text)
     if commit is None or commit == stored.identity.partition("@")[2]:
         return False

@@ -17,7 +17,7 @@ from catalog.sources.remote import bucket_of
 
 
 class ModelLocation(NamedTuple):
-    """A model's row, as far as it says where the model is."""
+    """The columns of `model` or `pruned_model` that say where a model is."""
 
     id: int
     name: str
@@ -31,11 +31,11 @@ class ModelLocation(NamedTuple):
 
     @property
     def place(self) -> tuple[str, str | None]:
-        """Its path and revision, as the log has them."""
+        """The path and the revision, as the log stores them."""
         return storable(self.identity), self.revision
 
     def shares_bucket_with(self, other: "ModelLocation") -> bool:
-        """An endpoint that was not recorded may be the other's."""
+        """Whether both are in one bucket. An unrecorded endpoint counts as the other's."""
         bucket = bucket_of(self.identity)
         is_named_alike = bool(bucket) and bucket == bucket_of(other.identity)
         return is_named_alike and self.endpoint in (None, other.endpoint)
@@ -48,7 +48,7 @@ class ModelLocation(NamedTuple):
     def having(
         cls, connection: Connection, key: Column[Any], value: object
     ) -> Iterator["ModelLocation"]:
-        """On the driver, since a whole store may have moved or gone."""
+        """Yield the rows that have this value in a column of `model` or `pruned_model`."""
         table = key.table.name
         query = f"select {_COLUMNS[table]} from {table} where {key.name} = ? order by 1"
         for row in driver_of(connection).execute(query, (value,)).fetchall():
@@ -67,7 +67,7 @@ _COLUMNS = {
 
 
 def ids_under(connection: Connection, column: Column[Any], root: str) -> Iterator[int]:
-    """The rows whose path in this column is the root, or lies below it."""
+    """Return the ids of the rows whose path in this column is the root, or lies below it."""
     slash = separator_in(root)
     stem = os.fsencode(root.removesuffix(slash))
     bounds = os.fsencode(root), stem + slash.encode(), stem + bytes([ord(slash) + 1])

@@ -1,4 +1,4 @@
-"""The stored models that a search did not meet, and which of them are gone."""
+"""Finds the stored models that a search did not see, and decides which of them are gone."""
 
 import os
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from catalog.sources.stores.ollama import may_be_manifest
 
 
 class MissingModels:
-    """Each question is put to the catalog as it is then."""
+    """Each method reads the catalog anew, so it reflects the names that have moved so far."""
 
     def __init__(self, connection: Connection, plan: Plan, exclusions: Exclusions) -> None:
         self._connection = connection
@@ -28,13 +28,13 @@ class MissingModels:
         self._buckets = [scope for scope in plan.scopes if isinstance(scope, BucketScope)]
 
     def unseen(self) -> Iterator[tuple[ModelLocation, Scope]]:
-        """The models that lie under a source, or were reached through it."""
+        """Yield the unseen models that lie under a source, or were once reached through it."""
         seen = self._plan.seen_models
         for model_id, scope in self._unseen(seen, model.c.identity, model.c.via_link):
             yield ModelLocation.with_id(self._connection, model_id), scope
 
     def is_emptied(self, scope: Scope) -> bool:
-        """Whether it held models once and yields none now, old or new."""
+        """Whether a source once held models and now holds none, old or new."""
         if scope.source in self._plan.sources_with_models:
             return False
         ids = list(self._ids_in(scope, model.c.identity, model.c.via_link))
@@ -47,13 +47,13 @@ class MissingModels:
         return (stored.id for stored, scope in self.unseen() if self._is_gone(stored, scope))
 
     def of_unknown_endpoint(self) -> Iterator[str]:
-        """The models that are not gone only because another service may hold them."""
+        """Yield the names of models that are kept only because another service may hold them."""
         for stored, scope in self.unseen():
             if stored.endpoint is None and self._is_absent_from_bucket(stored, scope):
                 yield stored.name
 
     def behind_dead_links(self) -> Iterator[str]:
-        """The models that are not gone only because a link to them may lead to an absent disk."""
+        """Yield the names of models that are kept only because their disk may be unmounted."""
         for stored, scope in self.unseen():
             link = stored.via_link or stored.identity
             if not (scope.is_bucket or self._is_excluded(stored, scope) or leads_nowhere(link)):
@@ -62,7 +62,7 @@ class MissingModels:
                     yield stored.name
 
     def unseen_non_models(self) -> list[int]:
-        """Files that were no model. To forget one too many costs only a second look."""
+        """Return the unseen rows of `non_model`. Dropping one too many costs only a reread."""
         unseen = self._unseen(self._plan.seen_non_models, non_model.c.identity)
         return [row_id for row_id, _ in unseen]
 
@@ -79,7 +79,7 @@ class MissingModels:
         return bool(stored.endpoint) and stored.endpoint != self._plan.endpoint_of(stored.identity)
 
     def _unseen(self, seen: SeenIds, *columns: Column[Any]) -> Iterator[tuple[int, Scope]]:
-        """Each once, although sources may overlap."""
+        """Yield each unseen row once, although sources may overlap."""
         yielded = SeenIds(seen.last_id)
         for scope in self._plan.scopes if seen.last_id else ():
             for row_id in self._ids_in(scope, *columns):

@@ -1,7 +1,7 @@
-"""Finds the newcomers that are old models at a new place.
+"""Finds the pending models that are really stored models at a new place.
 
-The same files are not enough: a run's checkpoints all have them, and one is deleted as the next is
-saved. The files must also have their old times, or lie where the old name still describes them.
+Equal files are not enough: all checkpoints of a run have them, and one is deleted as the next is
+saved. The files must also have their old times, or lie at a path that the old name still fits.
 """
 
 import logging
@@ -55,7 +55,7 @@ class MoveFinder:
         self._roots: Counter[tuple[str, str]] = Counter()
 
     def find(self) -> bool:
-        """Say whether any model has moved."""
+        """Give each moved model its old names, and return whether any has moved."""
         if self._plan.seen_models.last_id:
             for old, new in self._by_times():
                 self._move(old, new)
@@ -66,6 +66,7 @@ class MoveFinder:
         return bool(self._roots)
 
     def _by_times(self) -> Iterator[tuple[ModelLocation, ModelLocation]]:
+        """Yield the old and new models whose files have the same sizes and times."""
         new_keys = select(model.c.move_key).where(model.c.id.in_(select(pending_model.c.model_id)))
         shared = select(model.c.move_key).distinct().where(model.c.move_key.in_(new_keys), ~_IS_NEW)
         for move_key in self._connection.scalars(shared).all():
@@ -77,10 +78,11 @@ class MoveFinder:
                 yield from (pair for pair in pairs if self._is_alike(*pair))
 
     def _may_have_moved(self, stored: ModelLocation) -> bool:
-        """Objects with the same keys and times show that a service has another endpoint now."""
+        """Whether a model has left its place, or its bucket is now reached at another endpoint."""
         return self._missing.has_left(stored) or self._missing.is_at_another_endpoint(stored)
 
     def _by_name(self) -> Iterator[tuple[ModelLocation, ModelLocation]]:
+        """Yield the old and new models with equal files, where the old name fits the new path."""
         connection, bulk, last = self._connection, self._bulk, 0
         page = _PENDING.where(pending_model.c.model_id > bindparam("last")).limit(_AT_ONCE)
         while rows := connection.execute(page, {"last": last}).all():
@@ -95,7 +97,7 @@ class MoveFinder:
                             break
 
     def _has_left_prefix(self, old: ModelLocation, new: ModelLocation) -> bool:
-        """Only a bucket that is being read anyway is asked about a place outside the sources."""
+        """Whether a model has left a prefix outside the sources, in a bucket that is being read."""
         if old.revision or not (old.shares_bucket_with(new) and self._is_alike(old, new)):
             return False
         from catalog.sources.buckets.listing import is_absent
@@ -117,7 +119,8 @@ class MoveFinder:
         elif wanted != own.text and (own.via_link or new.revision):
             # The link or branch may have moved on as well.
             self._plan.renamed[new.id] = stand_in(wanted, new.identity, new.revision, new.via_link)
-        # What is found only through a link is known for as long as the link leads to it.
+        # A model that was found only through a link keeps its names only while the link leads to
+        # it.
         via_link = None if new.revision else stored_link(new.via_link)
         names = [
             name if name.via_link else name._replace(via_link=via_link) for name in (own, *others)
@@ -126,7 +129,7 @@ class MoveFinder:
         self._roots[_moved_root(old.identity, new.identity)] += 1
 
     def _follow_moved_folder(self, old_root: str, new_root: str, moved: int) -> None:
-        """If most of a folder's models have moved together, the rest went with them."""
+        """If most of a folder's models have moved together, assume that the rest went with them."""
         connection = self._connection
         if is_remote(old_root) or not is_missing_or_empty(old_root):
             return
@@ -146,7 +149,8 @@ class MoveFinder:
             )
             return
         for stored in (each for each in rest if not each.via_link):
-            # Without a signature it is read if it is met again, which ends the guess.
+            # Without a change key, the model is read when it is next seen, which corrects the
+            # guess.
             guess = {"via_link": os.fsencode(stored.identity), "change_key": None}
             connection.execute(update(model).where(model.c.id == stored.id).values(guess))
         for table in (model, alias):
@@ -167,7 +171,7 @@ def _parts(path: str) -> list[str]:
 
 
 def path_endings(path: str) -> Iterator[str]:
-    """The names that would describe this place, longest first."""
+    """Return the names that would fit this path, longest first."""
     parts = _parts(storable(path))
     return ("/".join(parts[start:]) for start in range(1, len(parts)))
 
@@ -175,9 +179,9 @@ def path_endings(path: str) -> Iterator[str]:
 def pair_by_path(
     left: Sequence[ModelLocation], newer: Sequence[ModelLocation], *, has_other_copies: bool
 ) -> Iterator[tuple[ModelLocation, ModelLocation]]:
-    """Copies have the same times, so those whose paths end most alike go first."""
+    """Pair old and new models that have the same times, first those whose paths end most alike."""
     taken: set[ModelLocation] = set()
-    # It may as well be a copy of one that is still there, unless it is called alike.
+    # A new model may be a copy of one that is still there, so its folder's name must match too.
     least_depth = 1 if has_other_copies else 0
     for depth in range(max(len(_parts(stored.identity)) for stored in left), least_depth - 1, -1):
         by_ending: defaultdict[object, tuple[list[ModelLocation], ...]] = defaultdict(
@@ -195,7 +199,7 @@ def pair_by_path(
 
 
 def _moved_root(old: str, new: str) -> tuple[str, str]:
-    """The outermost folder that has gone from one place to the other."""
+    """Return the old and new paths of the outermost folder that moved with a model."""
     while os.path.basename(old) == os.path.basename(new) and not is_remote(old):
         if not is_missing_or_empty(os.path.dirname(old)):
             break

@@ -9,7 +9,7 @@ from catalog.db.write import Writer
 from catalog.ingest.names.locations import ModelLocation
 from catalog.ingest.names.missing import MissingModels
 
-# Newcomers whose own name was taken.
+# The pending models that got a longer name, because the one that they wanted was taken.
 WANTED_NAME_TAKEN = (
     select(pending_model.c.wanted_name, model.c.id, model.c.via_link)
     .join(model)
@@ -18,7 +18,7 @@ WANTED_NAME_TAKEN = (
 
 
 def log_pending_models(connection: Connection, writer: Writer, missing: MissingModels) -> None:
-    """Each gets its own name if that has come free, and its first line in the log."""
+    """Give each pending model its wanted name if that is free now, and log it as added."""
     for wanted, model_id, via_link in connection.execute(WANTED_NAME_TAKEN).all():
         if (holder := find_name(connection, wanted)) is None:
             set_names(connection, {model_id: [Name(wanted, model_id, via_link)]})

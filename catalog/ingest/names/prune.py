@@ -18,7 +18,7 @@ _FORGET = "if its models are gone for good, `tokcat remove` drops them and their
 
 
 def reasons_not_to_prune(plan: Plan, missing: MissingModels, outcomes: Outcomes) -> list[Problem]:
-    """The sources that are missing, unreadable or emptied, as an unmounted disk is."""
+    """Return a problem for each source that is missing, unreadable or empty, as if unmounted."""
     if plan.refused_sources:
         return [
             Problem(refused.path, f"{refused.cause.rstrip('.')}. Nothing was pruned; {_FORGET}")
@@ -32,9 +32,9 @@ def reasons_not_to_prune(plan: Plan, missing: MissingModels, outcomes: Outcomes)
 
 
 def mistyped_exclusions(exclusions: Exclusions) -> list[Problem]:
-    """The excluded paths that match nothing, and so may fail to protect the folder that was meant.
+    """Return a problem for each excluded path that matches nothing, and so protects nothing.
 
-    A name or a wildcard often matches nothing, as `checkpoint-*` does between two runs.
+    Names and wildcards are exempt. They often match nothing, as `checkpoint-*` does between runs.
     """
     cause = "this --exclude matches nothing in the sources, so nothing was pruned"
     paths = filter(exclusions.names_one_place, exclusions.unmatched())

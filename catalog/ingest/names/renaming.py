@@ -1,4 +1,4 @@
-"""Passes names from one model's row to another's, each with a line in the log."""
+"""Transfers names from one model's row to another's, and logs each transfer."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from catalog.sources.gone import is_gone
 from catalog.sources.naming import name_fits_path
 
 Transfer = tuple[Name, int | None]
-"""A name, with the way that it is to follow, and the model that gets it, if one does."""
+"""A name with the link that it is to follow, and the id of its new model, or None to drop it."""
 
 
 class Renamer:
@@ -34,7 +34,7 @@ class Renamer:
         self._outcomes = outcomes
 
     def transfer(self, transfers: Sequence[Transfer], *, is_move: bool = False) -> None:
-        """All at once, since two links may have changed places."""
+        """Carry out all the transfers at once, because two links may have swapped targets."""
         arriving: defaultdict[int, list[Name]] = defaultdict(list)
         by_target: dict[int, Outcome] = {}
         for name, target in transfers:
@@ -69,7 +69,7 @@ class Renamer:
                 self._rename_or_discard(name.model_id, name.text)
 
     def add_name(self, name: Name, *, is_shown: bool) -> None:
-        """A free name, or one that the model has. The views show only one."""
+        """Give a model a free name, or reorder one that it has. `models` shows only one name."""
         held = names_of(self._connection, name.model_id)
         others = [each for each in held if each.text != name.text]
         names = [name, *others] if is_shown else [*others, name]
@@ -78,7 +78,7 @@ class Renamer:
         set_names(self._connection, {name.model_id: names})
 
     def free_name(self, name: str, path: str) -> str:
-        """Its own name if that is free, and else a longer one."""
+        """Return the name if it is free, and else a longer one that is made from the path."""
         return self._writer.first_free(chain([name], longer_names(stand_in(name, path))))
 
     def _log(self, name: Name, target: int | None, is_move: bool) -> Outcome:
@@ -98,7 +98,7 @@ class Renamer:
         # Another checkpoint is another version, even if it has the same tokenizer.
         was_linked = (find_name(connection, name.text) or name).via_link
         is_other_checkpoint = was_linked and not is_move and old.move_key != new.move_key
-        # No file holds the last good facts of a stale model.
+        # A stale model's last good facts are in no file, so they must be kept as a version.
         if is_other_checkpoint or old.stale:
             ended = before
         history.note(name.text, change, summary, new.place, ended)
@@ -107,7 +107,7 @@ class Renamer:
     def _names_kept_by_pending(
         self, names: list[Name], wanted: str, other: str, is_move: bool
     ) -> list[Name]:
-        """No stopgap name, but one that it has in its own right."""
+        """Drop a pending model's temporary name. Keep the name that it wanted, as an alias."""
         for own in (name for name in names if name.text == wanted):
             place = ModelLocation.with_id(self._connection, own.model_id).identity
             if not (is_move and name_fits_path(other, place)):
@@ -120,7 +120,7 @@ class Renamer:
         self._writer.history.note(name, "added", printable(f"the same model as {other}"), place)
 
     def _recount(self, model_id: int, outcome: Outcome) -> None:
-        """It was counted when it was met, before it was known whose name it would get."""
+        """Correct a model's outcome, which was counted before its name was known."""
         counts = self._outcomes.counts
         counted: Outcome = "added" if model_id > self._plan.seen_models.last_id else "unchanged"
         if model_id in self._plan.seen_models and counts[counted]:
@@ -128,7 +128,7 @@ class Renamer:
         counts[outcome] += 1
 
     def _rename_or_discard(self, model_id: int, lost: str) -> None:
-        """A row that has lost its names stays only if a search finds it in its own right."""
+        """Name a model that has lost all its names, or delete it if no search finds it any more."""
         stored = ModelLocation.with_id(self._connection, model_id)
         is_snapshot = stored.revision and not is_gone(stored.identity)
         if model_id not in self._plan.seen_models and not is_snapshot:

@@ -1,4 +1,4 @@
-"""Gives a pruned model its name back, and with it its history, wherever the model turns up."""
+"""Gives a pruned model its name and its history back, wherever the model turns up again."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from catalog.sources.gone import has_left_disk, leads_to
 from catalog.sources.naming import name_fits_path
 
 Match = tuple[int, int]
-"""The event that pruned a model, and the row that may be the same model."""
+"""The id of the event that pruned a model, and the id of a model that may be the same one."""
 
 _pruned = pruned_model.c
 _PENDING = select(pending_model.c.model_id).join(model).where(model.c.revision.is_(None))
@@ -33,7 +33,7 @@ class NameRestorer:
         self._bulk = Bulk(connection)
 
     def restore_names(self) -> None:
-        """Finds the newcomers that were pruned before, by the best evidence first."""
+        """Match pending models with pruned ones, trying the strongest evidence first."""
         connection = self._connection
         if not connection.scalar(select(exists(pruned_model.select()) & exists(_PENDING))):
             return
@@ -44,7 +44,7 @@ class NameRestorer:
                     self._restore(old, ModelLocation.with_id(connection, model_id), wanted)
 
     def name_copies(self, first_event: int) -> None:
-        """The name of each model pruned since that event becomes an alias of its one copy.
+        """Make the name of each model pruned since that event an alias of its only copy.
 
         A model is often copied to another source, and ingested there, before it is deleted.
         """
@@ -99,7 +99,7 @@ class NameRestorer:
                     yield event_id, model_id
 
     def _by_name(self) -> list[Match]:
-        """History belongs to the name, so it goes on even if the files are others."""
+        """Match by name alone. History belongs to a name, so it goes on even with other files."""
         pairs = select(_pruned.event_id, pending_model.c.model_id)
         same_name = pairs.where(_pruned.name == pending_model.c.wanted_name)
         return list(self._connection.execute(same_name))
@@ -136,7 +136,7 @@ class NameRestorer:
             self._renamer.add_name(Name(wanted, new.id, via_link), is_shown=False)
 
     def _lengthen_name(self, name: Name) -> None:
-        """For another newcomer, which took the name only because it was met first."""
+        """Rename a pending model that took a pruned model's name only because it was seen first."""
         place = ModelLocation.with_id(self._connection, name.model_id).identity
         text = self._renamer.free_name(name.text, place)
         self._connection.execute(update(model).where(model.c.id == name.model_id).values(name=text))
@@ -161,18 +161,18 @@ class NameRestorer:
         return last, current_version(self._connection, new.id)
 
     def _pruned_by(self, event_id: int) -> ModelLocation | None:
-        """The model as it was when it was pruned, with the event's id for its own."""
+        """Return the model that an event pruned, with the event's id as its `id`."""
         return next(ModelLocation.having(self._connection, _pruned.event_id, event_id), None)
 
 
 def forget_taken_names(connection: Connection) -> None:
-    """A pruned model's name that another model now goes by is not given back."""
+    """Forget the pruned models whose names other models now have, so that none is taken back."""
     is_taken = exists().where(model.c.name == _pruned.name)
     connection.execute(delete(pruned_model).where(is_taken))
 
 
 def _is_named_by_link(old: ModelLocation) -> bool:
-    """Such a name waits for its link, and does not belong to the checkpoint that it last led to."""
+    """Whether a name belongs to its link, and not to the checkpoint that the link last led to."""
     return bool(old.via_link) and not name_fits_path(old.name, old.identity)
 
 
@@ -181,12 +181,12 @@ def _link_still_leads_to_it(old: ModelLocation) -> bool:
 
 
 def _has_left(old: ModelLocation) -> bool:
-    """A disk may be mounted again. For a bucket, the listing that had it pruned is the proof."""
+    """Whether a pruned model is still absent. A disk may be back, so it is looked at again."""
     return is_remote(old.identity) or has_left_disk(old.identity)
 
 
 def _may_be_copy(old: ModelLocation, new: ModelLocation) -> bool:
-    """Two runs side by side have checkpoints with the same names and the same tokenizer."""
+    """Whether a model may be a copy, and not another run's checkpoint with the same tokenizer."""
     if is_remote(old.identity) or is_remote(new.identity):
         return not old.shares_bucket_with(new)
     return old.move_key == new.move_key

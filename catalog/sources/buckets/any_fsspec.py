@@ -56,7 +56,8 @@ def fetch(file: SourceFile, start: int, end: int) -> bytes:
 
 
 def _listed(system: Any, root: str, deep: bool) -> Iterator[Info]:
-    # An object store's own `find` lists all at once. fsspec's passes over what it cannot list.
+    # An object store's own `find` lists all at once. fsspec's generic one hides folders that it
+    # cannot list.
     if deep and getattr(type(system), "_find", AsyncFileSystem._find) is not AsyncFileSystem._find:
         yield from system.find(root, detail=True).values()
         return
@@ -86,7 +87,10 @@ def _version(info: Info) -> str | None:
 
 
 def _open(address: str) -> tuple[Any, str]:
-    """Not `url_to_fs`, which splits a name at `::`. fsspec gives each thread what is safe in it."""
+    """Return an address's file system and path. `url_to_fs` would split a name at `::`.
+
+    fsspec caches the file systems, and gives each thread one that it can safely use.
+    """
     protocol = address.partition("://")[0]
     try:
         back_end = fsspec.get_filesystem_class(protocol)

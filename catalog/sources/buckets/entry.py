@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 class Entry(NamedTuple):
     path: str
-    """Below the folder that was listed. That of a folder's marker is empty or ends in `/`."""
+    """The path below the listed folder. A folder's marker has one that is empty or ends in `/`."""
     size: int
     version: str | None
-    """Changes whenever the content does. None if the storage has nothing of the kind."""
+    """A value that changes whenever the content does, or None if the storage has none."""
     modified: int | None = None
     """When it was written, in nanoseconds."""

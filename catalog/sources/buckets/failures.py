@@ -1,4 +1,4 @@
-"""What to tell the user when storage says no, or says nothing.
+"""Turns the storage's refusals and network failures into messages for the user.
 
 A library's own message is never passed on, because it may quote a key or a signed URL.
 """
@@ -15,7 +15,7 @@ UNREACHABLE = "cannot reach the storage: check the network and the endpoint"
 
 
 class AccessDenied(SourceError):
-    """The credentials are good for something, perhaps, but not for this."""
+    """The credentials may be valid, but do not allow this request."""
 
 
 def by_status(status: int) -> SourceError:

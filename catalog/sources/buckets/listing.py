@@ -18,7 +18,7 @@ _TABLES = """
     CREATE TABLE file (
         folder, name, size, version, modified, PRIMARY KEY (folder, name)
     ) WITHOUT ROWID;
-    CREATE TABLE met (identity PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE seen (identity PRIMARY KEY) WITHOUT ROWID;
 """
 _BELOW = "FROM file WHERE folder >= :folder AND folder < :after"
 
@@ -38,7 +38,7 @@ class Listing:
             self._trees.add(folder)
 
     def files_in(self, folder: str) -> dict[str, Entry]:
-        """By name. A folder outside the trees is listed now."""
+        """Return a folder's files by name, and list the folder first if that was not yet done."""
         if not (folder in self._single_folders or self._is_in_a_tree(folder)):
             self._add(folder, deep=False)
             self._single_folders.add(folder)
@@ -47,14 +47,14 @@ class Listing:
         return {(name := _text(key)): Entry(name, *rest) for key, *rest in rows}
 
     def files_if_allowed(self, folder: str) -> dict[str, Entry]:
-        """A user may be allowed a prefix, and not what is around it."""
+        """Like `files_in`, but empty if access is denied, as it may be around a user's prefix."""
         try:
             return self.files_in(folder) if "://" in f"{folder}/" else {}
         except AccessDenied:
             return {}
 
     def folders(self, root: str) -> Iterator[str]:
-        """Those with files, in the order of a walk: each before what is in it, and by name."""
+        """Return the folders that hold files, by name, and each before its subfolders."""
         query = f"SELECT DISTINCT folder {_BELOW} ORDER BY folder"
         return (_text(folder) for (folder,) in self._database.execute(query, _bounds(root)))
 
@@ -67,7 +67,8 @@ class Listing:
         return bool(self._database.execute(query, [_key(folder), _key(name)]).fetchone())
 
     def mark_seen(self, identity: str) -> bool:
-        query = "INSERT OR IGNORE INTO met VALUES (?)"
+        """Record an identity, and return whether this is the first time."""
+        query = "INSERT OR IGNORE INTO seen VALUES (?)"
         return self._database.execute(query, [_key(identity)]).rowcount == 1
 
     def _is_in_a_tree(self, folder: str) -> bool:
@@ -84,7 +85,10 @@ class Listing:
 
 
 def _key(path: str) -> bytes:
-    """With NUL for `/`, a folder sorts next to its contents. UTF-8 has no byte 255."""
+    """Encode a path with NUL for `/`, so that a folder sorts next to its contents.
+
+    A real NUL becomes the byte 255, which UTF-8 never uses.
+    """
     return path.encode(errors="surrogatepass").replace(b"\0", b"\xff").replace(b"/", b"\0")
 
 
@@ -97,7 +101,7 @@ def _bounds(folder: str) -> dict[str, bytes]:
 
 
 def is_absent(address: str) -> bool:
-    """False if the bucket does not say."""
+    """Whether a listing proves that an address holds nothing. False if it cannot be listed."""
     folder, _, name = address.rpartition("/")
     try:
         listing = Listing()

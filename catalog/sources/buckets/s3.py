@@ -1,4 +1,4 @@
-"""S3 and its likes, through s3fs, with the user's usual credentials, endpoint and retries."""
+"""Reads S3 and compatible storage through s3fs, with the user's usual AWS settings."""
 
 import os
 import re
@@ -57,7 +57,7 @@ _connecting = threading.Lock()
 
 
 def service(_address: str) -> list[str]:
-    """The client has resolved all ways to set an endpoint: variables, profiles, fsspec's files."""
+    """Return the endpoint that the client resolved from variables, profiles and fsspec's files."""
     client = _file_system().s3.meta
     # A bucket's name is unique among all the regions of a partition, such as `aws` or `aws-cn`.
     is_aws = _AWS_HOST.fullmatch(urlsplit(client.endpoint_url).hostname or "")
@@ -79,7 +79,7 @@ def entries(folder: str, deep: bool) -> Iterator[Entry]:
             time = found.get("LastModified")
             modified = time and round(time.timestamp() * 1000) * 1_000_000
             yield Entry(found["Key"][len(prefix) :], found["Size"], _version(found), modified)
-        # A listing that is taken for whole when it is not would have models pruned.
+        # If a partial listing passed for complete, its missing models would be pruned.
         if page.get("IsTruncated") is False:
             return
         if page.get("NextContinuationToken") in (None, request.get("ContinuationToken")):
@@ -126,12 +126,12 @@ async def _get(s3: Any, file: SourceFile, start: int, end: int) -> bytes:
 
 
 def _version(described: dict[str, Any]) -> str:
-    """The same from a listing as from a file's headers, which give the time in whole seconds."""
+    """Return a version that is the same in a listing as in headers, which have whole seconds."""
     return described.get("ETag", "").strip('"') or f"{described['LastModified']:%F %T}"
 
 
 def _bucket_and_key(s3: Any, address: str) -> tuple[str, str]:
-    """Not `split_path`, which takes a `?versionId=` in a key for a query."""
+    """Split an address. s3fs's `split_path` would take a `?versionId=` in a key for a query."""
     bucket, key = s3._find_bucket_key(address.partition("://")[2])
     return bucket, key
 
@@ -144,10 +144,10 @@ def _file_system() -> Any:
 
 @lru_cache(maxsize=1)
 def _connected(_process: int, _settings: object) -> Any:
-    """One for all threads, and a new one after a fork or a change of the environment."""
+    """Return one file system for all threads, and a new one after a fork or new AWS settings."""
     s3 = S3FileSystem(skip_instance_cache=True)
     s3.config_kwargs = {"max_pool_connections": REQUESTS_AT_ONCE, **s3.config_kwargs}
-    # Its tries would multiply botocore's, which AWS_MAX_ATTEMPTS sets.
+    # s3fs's retries would multiply botocore's, which AWS_MAX_ATTEMPTS sets.
     s3.retries = 1
     s3.connect()
     return s3

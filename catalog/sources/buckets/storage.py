@@ -1,4 +1,4 @@
-"""What is asked of storage: which service it is, a folder's listing, and a part of a file."""
+"""Asks the right back end for a bucket's endpoint, a folder's listing, or a part of a file."""
 
 from collections.abc import Iterator
 from types import ModuleType
@@ -18,7 +18,7 @@ _DEFAULT_PORTS = (None, 80, 443)
 
 
 def endpoint(address: str) -> str:
-    """Comes from the configuration alone, so it takes no request."""
+    """Return a digest of the configured service, which tells buckets of one name apart."""
     back_end = _back_end(address)
     try:
         return _endpoint_digest(*back_end.service(address))
@@ -28,14 +28,14 @@ def endpoint(address: str) -> str:
 
 
 def entries(folder: str, *, deep: bool) -> Iterator[Entry]:
-    """The files in a folder, or at any depth below it. One that does not exist has none."""
+    """Yield the files in a folder, or at any depth below it. A missing folder has none."""
     back_end = _back_end(folder + "/")
     try:
         yield from back_end.entries(folder + "/", deep)
         return
     except Exception as error:  # Each back end has errors of its own.
         failure = _failure(back_end, error)
-    # Out here, so that the library's error is not its context, for a traceback to show.
+    # Raise outside the handler, so that no traceback shows the library's error as the context.
     raise failure
 
 
@@ -56,7 +56,7 @@ def _failure(back_end: ModuleType, error: Exception) -> SourceError:
 
 
 def _back_end(address: str) -> ModuleType:
-    """fsspec's common calls cannot list page by page or pin a version, so S3 has its own."""
+    """Choose the module. S3 has its own, since fsspec cannot list by page or pin a version."""
     if not address.startswith(("s3://", "s3a://")):
         from catalog.sources.buckets import any_fsspec
 
@@ -71,12 +71,12 @@ def _back_end(address: str) -> ModuleType:
 
 
 def _endpoint_digest(*urls: str) -> str:
-    """The same for each spelling of a URL. It is a digest because a URL's path may be a secret."""
+    """Return one digest for every spelling of a URL. The URL itself may hold a secret."""
     return xxh3_64_hexdigest(" ".join(map(_normalised, urls)).encode()) if urls else ""
 
 
 def _normalised(url: str) -> str:
-    """Leaves out the scheme and any credentials, which change while the service stays the same."""
+    """Drop a URL's scheme and credentials, which may change while the service stays the same."""
     parts = urlsplit(url if "://" in url else f"//{url}")
     host = "127.0.0.1" if parts.hostname in _LOOPBACK else parts.hostname
     port = "" if parts.port in _DEFAULT_PORTS else parts.port

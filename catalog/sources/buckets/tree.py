@@ -1,4 +1,4 @@
-"""The models under some addresses: those that a walk would find if the files were on disk."""
+"""Finds the models under some addresses, as a walk would if the files were on disk."""
 
 import os
 import re
@@ -29,7 +29,7 @@ _CHAIN = re.compile(r"::[\w+.-]+://")
 
 
 def search(sources: Sequence[str], exclusions: Exclusions) -> Iterator[Scope | Candidate | Refusal]:
-    """The model of a file that is named follows no Scope: it is the folder's, or another file's."""
+    """Yield the models of files that were named, and then each folder's Scope and its models."""
     listing = Listing()
     named_files = _Tree(listing, exclusions)
     causes: dict[str, str | None] = {}
@@ -142,7 +142,7 @@ class _Tree:
         )
         kept = (each for each in siblings if not self._exclusions.match_sibling(below, each.name))
         files = tuple(self._file(folder, *member) for member in (*group.members, *kept))
-        # What has no version may have changed at any time.
+        # A file without a version may have changed at any time, so it gets a random one.
         state = (f"{f.name}\0{f.size} {f.version or os.urandom(16).hex()}" for f in files)
         if group.layout == "folder":
             path, name = folder, below or folder_name
@@ -158,7 +158,7 @@ class _Tree:
 
 
 def _folder_at(folder: str, relative: str) -> str:
-    """Where a way such as `../model` leads. A key's own dots and double slashes stay."""
+    """Resolve a path such as `../model` from a folder, keeping a key's dots and double slashes."""
     for step in relative.split("/"):
         folder = folder.rpartition("/")[0] if step == ".." else f"{folder}/{step}"
     return folder

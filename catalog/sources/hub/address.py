@@ -1,4 +1,4 @@
-"""How a repository on the Hub is written."""
+"""Parses the addresses of repositories and files on the Hub."""
 
 import re
 from typing import NamedTuple
@@ -32,12 +32,12 @@ class Address(NamedTuple):
 
 
 def repository_address(name: str) -> str:
-    """The address of `org/model` or `org/model@revision`."""
+    """Return the address of `org/model` or `org/model@revision`."""
     return SCHEME + name
 
 
 def parse_addresses(source: str) -> list[Address]:
-    """What an address or the URL of a model's page may mean, in the order in which to try them.
+    """Return what an address or a model page's URL may mean, in the order in which to try them.
 
     `hf://org/model@a/b` is the branch `a/b` if there is one, and else the path `b` at `a`.
     """

@@ -33,7 +33,7 @@ T = TypeVar("T")
 class Commit(msgspec.Struct):
     sha: str
     id: str | None = None
-    """What the repository is called now: `gpt2` has moved to `openai-community/gpt2`."""
+    """The repository's current name: `gpt2` has moved to `openai-community/gpt2`."""
 
 
 class _Entry(msgspec.Struct):
@@ -55,7 +55,7 @@ def find_commit(repository: str, revision: str | None) -> Commit:
 
 
 def list_files(repository: str, commit: str) -> dict[str, int]:
-    """The size of each file, by path."""
+    """Return the size of each file, by path."""
     url = f"{_endpoint()}/api/models/{repository}/tree/{commit}"
     query = "recursive=true"
     sizes = {}
@@ -71,7 +71,7 @@ def list_files(repository: str, commit: str) -> dict[str, int]:
 
 
 def download(file: FileAddress, start: int, end: int, ranged: bool) -> bytes:
-    """The bytes from `start` up to `end`. No more are read, whatever the server sends."""
+    """Return the bytes from `start` up to `end`. No more are read, whatever the server sends."""
     url = f"{_endpoint()}/{file.repository}/resolve/{file.commit}/{quote(file.path)}"
     headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
     body = _get(url, headers if ranged else {}, start, end).body
@@ -81,7 +81,7 @@ def download(file: FileAddress, start: int, end: int, ranged: bool) -> bytes:
 
 
 def _endpoint_and_login() -> tuple[str, str]:
-    """HF_ENDPOINT, and apart from it the `user:password` that is written in it, if any.
+    """Return HF_ENDPOINT without its `user:password`, and that login, if any.
 
     The HTTP libraries log each URL and quote it in errors, so no URL may hold the password.
     """
@@ -142,7 +142,7 @@ def _get_once(url: str, headers: Mapping[str, str], start: int, end: int) -> _Re
 
 @contextmanager
 def _streaming(url: str, headers: Mapping[str, str]) -> Iterator[tuple[Any, Iterator[bytes]]]:
-    """Either kind of session drops the token from a request that is redirected to another host."""
+    """Start a GET. Both kinds of session drop the token on a redirect to another host."""
     session: Any = get_session()
     options = {
         "headers": {**_headers(), **headers},

@@ -1,4 +1,4 @@
-"""What to tell the user when the Hub says no, or says nothing."""
+"""Turns the Hub's refusals and network failures into messages for the user."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -21,7 +21,7 @@ _SECONDS_TO_RESET = re.compile(r"\bt=(\d+)")
 
 
 class Transient(SourceError):
-    """Asking again at once may work."""
+    """A failure that an immediate retry may get past."""
 
 
 class NotFound(SourceError):
@@ -48,7 +48,8 @@ def refused(status: int, headers: Mapping[str, str]) -> SourceError:
 
 def unreachable(error: Exception, endpoint: str) -> SourceError:
     host = without_secrets(endpoint).rpartition("://")[2].partition("/")[0]
-    # By name, since they are those of httpx or of requests, which wraps one in another.
+    # Errors are matched by class name, because they come from httpx or from requests, which nests
+    # them.
     causes = list(_causes(error))
     kinds = {type(cause).__name__ for cause in causes}
     if any(kind.endswith(("Timeout", "TimeoutError")) for kind in kinds):

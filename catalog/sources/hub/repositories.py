@@ -1,4 +1,4 @@
-"""The models in repositories on the Hub, found from their lists of files."""
+"""Finds the models in repositories on the Hub, from their lists of files."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -49,7 +49,7 @@ def _search(source: str, exclusions: Exclusions) -> Sequence[Candidate | Refusal
 
 
 def _located(source: str) -> tuple[Address, Commit]:
-    """The first reading of an address whose revision exists."""
+    """Return the first meaning of an address whose revision exists, with its commit."""
     *earlier, last = parse_addresses(source)
     for address in earlier:
         with suppress(NotFound):

@@ -24,6 +24,7 @@ from catalog.sources.real_paths import real_path
 
 _PREFIX = "models--"
 BELOW_REF = "\0"
+"""In a `via_link`, this separates a branch's file from the model's path below the snapshot."""
 
 
 class _Tree(msgspec.Struct):
@@ -31,7 +32,7 @@ class _Tree(msgspec.Struct):
 
 
 def hf_cache_root() -> str:
-    """Where `huggingface_hub` keeps its downloads, going by the same environment variables."""
+    """Return `huggingface_hub`'s cache folder, going by the same environment variables."""
     variable = os.environ.get
     caches = variable("XDG_CACHE_HOME") or os.path.join("~", ".cache")
     home = variable("HF_HOME") or os.path.join(caches, "huggingface")
@@ -45,7 +46,7 @@ def is_repository(folder: str) -> bool:
 
 
 def cached_models(repository: str, within: str) -> Iterator[Candidate | Refusal]:
-    """The models at or below a path in a repository, or with that file; those of `main` first."""
+    """Yield the models at or below a path in a repository, or with that file, `main`'s first."""
     snapshots = os.path.join(repository, "snapshots")
     refs = _refs_by_commit(repository)
     try:
@@ -96,17 +97,17 @@ def _snapshot_models(
 
 
 def _ref_link(repository: str, ref: str, snapshot: str, path: str) -> str:
-    """The file of a branch or tag, and then the way from its snapshot to a model."""
+    """Return the `via_link` of a model that is named after a branch or tag."""
     return os.path.join(repository, "refs", ref) + BELOW_REF + path[len(snapshot) + 1 :]
 
 
 def commit_in(ref: str) -> str:
-    """What the file of a branch or tag says. A file manager's own files there hold any bytes."""
+    """Return the commit in a branch's or tag's file. Junk files there may hold any bytes."""
     return read_small_file(ref).decode(errors="surrogateescape").strip()
 
 
 def place_of_ref(via_link: str) -> str | None:
-    """The path that such a way leads to now; None if the branch or tag is no more."""
+    """Return the path that a branch's `via_link` leads to now, or None if the branch is gone."""
     ref, _, below = via_link.partition(BELOW_REF)
     try:
         commit = commit_in(ref)
@@ -124,7 +125,11 @@ def _possible_names(
     on_hub: dict[tuple[str, str], FileGroup] | None,
     absent: set[str],
 ) -> frozenset[str]:
-    """The usual names that the model has on the Hub, or may have."""
+    """Return the usual names of the files that a model has on the Hub, or may have.
+
+    The cached list of the commit's files is exact. Without one, any file may exist, unless the
+    client has noted in `.no_exist` that it does not.
+    """
     if on_hub is not None and (whole := on_hub.get((subfolder, group.stem))):
         return frozenset(member.usual_name for member in whole.members if member.usual_name)
     if group.layout == "gguf":
@@ -133,7 +138,7 @@ def _possible_names(
 
 
 def _groups_on_hub(repository: str, commit: str) -> dict[tuple[str, str], FileGroup] | None:
-    """The commit's models by subfolder and stem, if the client kept its list of files."""
+    """Return a commit's models by subfolder and stem, if the client cached its list of files."""
     try:
         listing = read_small_file(os.path.join(repository, "trees", f"{commit}.json"))
         paths = msgspec.json.decode(listing, type=_Tree).files
@@ -143,7 +148,7 @@ def _groups_on_hub(repository: str, commit: str) -> dict[tuple[str, str], FileGr
 
 
 def _refs_by_commit(repository: str) -> dict[str, str]:
-    """One branch or tag for each commit that has any, `main` for choice."""
+    """Map each commit to one of its branches or tags, preferring `main`."""
     folder = os.path.join(repository, "refs")
     refs: dict[str, str] = {}
     for ref in sorted(_files_below(folder, []), key=lambda ref: (ref != DEFAULT_BRANCH, ref)):

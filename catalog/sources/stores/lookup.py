@@ -1,4 +1,4 @@
-"""Places that another program has laid out, and that are read by its records, not walked."""
+"""Recognises a store, and finds its models from the store's own records instead of a walk."""
 
 import os
 from collections.abc import Iterator
@@ -20,14 +20,14 @@ def store_holding(path: str) -> str | None:
 
 
 def store_models(store: str, within: str) -> Iterator[Candidate | Refusal]:
-    """The store's models at or below a path in it, or that have the file at that path."""
+    """Yield a store's models that are at or below a path, or that have the file at that path."""
     if hub_cache.is_repository(store):
         return hub_cache.cached_models(store, within)
     return ollama.stored_models(os.path.dirname(store), within)
 
 
 def models_behind(file: str) -> list[Candidate | Refusal]:
-    """The models in a store that a file belongs to, or leads to through links.
+    """Return the models in a store that a file belongs to, or leads to through links.
 
     Links are followed one at a time, because the last of them leads to a nameless blob.
     """

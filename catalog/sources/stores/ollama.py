@@ -36,7 +36,7 @@ class _Layer(msgspec.Struct, rename="camel"):
 
     @property
     def file_name(self) -> str | None:
-        """What a safetensors model's layer would be called in a folder, if it is worth reading."""
+        """The name that this layer would have in a folder, if it is worth reading."""
         if self.media_type == _TENSOR_LAYER and may_be_token_table(posixpath.basename(self.name)):
             return f"{self.name}.safetensors"
         return self.name if self.media_type == _JSON_LAYER else None
@@ -47,7 +47,7 @@ class _Manifest(msgspec.Struct):
 
 
 def ollama_root() -> str:
-    """`OLLAMA_MODELS`, else the user's store, else that of the Linux service if only it exists."""
+    """Return `OLLAMA_MODELS`, else the user's store, or the Linux service's if only that exists."""
     if chosen := os.environ.get("OLLAMA_MODELS"):
         return os.path.expanduser(chosen)
     own = os.path.expanduser(os.path.join("~", ".ollama", "models"))
@@ -55,7 +55,7 @@ def ollama_root() -> str:
 
 
 def is_part_of_store(folder: str) -> bool:
-    """Whether this is a store's `manifests` or `blobs`. Whatever lies beside them is not its."""
+    """Whether a folder is a store's `manifests` or `blobs`. Their neighbours are not part of it."""
     store, name = os.path.split(folder)
     if name not in ("manifests", "blobs") or not os.path.isdir(os.path.join(store, "manifests")):
         return False
@@ -73,7 +73,7 @@ def may_be_manifest(path: str) -> bool:
 
 
 def stored_models(store: str, within: str) -> Iterator[Candidate | Refusal]:
-    """The models whose manifest or blob is at or below a path in the store."""
+    """Yield the models whose manifest or blob is at or below a path in the store."""
     errors: list[OSError] = []
     for manifest, name in _manifests(store, errors):
         found = _model(store, manifest, name)
@@ -84,7 +84,7 @@ def stored_models(store: str, within: str) -> Iterator[Candidate | Refusal]:
 
 
 def _manifests(store: str, errors: list[OSError]) -> Iterator[tuple[str, str]]:
-    """Each manifest's path, and the name that `ollama list` gives it."""
+    """Yield each manifest's path, and the name that `ollama list` gives it."""
     root = os.path.join(store, "manifests")
     for folder, subfolders, tags in os.walk(root, onerror=errors.append):
         subfolders.sort()
@@ -117,9 +117,9 @@ def _model(store: str, manifest: str, name: str) -> Candidate | Refusal:
 def _safetensors_model(
     store: str, manifest: str, name: str, layers: list[_Layer]
 ) -> Candidate | Refusal:
-    """Each JSON file of the imported folder is a layer, and so is each tensor."""
+    """Build the candidate of an imported folder, in which each JSON file and tensor is a layer."""
     blobs = {path: blob for x in layers if (path := x.file_name) and (blob := x.blob)}
-    # An image model has its tokenizer in a subfolder. That of a draft model is not the tag's.
+    # An image model has its tokenizer in a subfolder. A draft model's tokenizer is skipped.
     for folder, group in group_repository(blobs):
         paths = [path_from(folder, member.name) for member in group.members]
         if folder == "draft" or group.layout != "folder" or not blobs.keys() >= set(paths):
