@@ -77,7 +77,7 @@ def real(space: Workspace) -> Result:
 
 
 def _loadable(space: Workspace, folders: list[str]) -> Row:
-    """Each is copied alone, because tokcat would also read the models that lie within it."""
+    """Copy each model alone, because tokcat would also read the models that lie within it."""
     root, catalog = space.folder / "loadable", CatalogFile(space.folder / "loadable.db")
     shutil.rmtree(root, ignore_errors=True)
     copies = [root / f"{number}-{Path(folder).name}" for number, folder in enumerate(folders)]

@@ -46,7 +46,7 @@ def search_id(models: list[Model]) -> Question:
 
 
 def search_substring(models: list[Model]) -> Question:
-    """Like `hello`: five letters that a token or two of most vocabularies hold."""
+    """Return five letters that, like `hello`, a token or two of most vocabularies hold."""
     tokens = _most_used(models).tokenizer.vocabulary.tokens()
     words = (t for t in tokens if len(t) == 5 and t.isascii() and t.isalpha())
     all_tokens = " ".join(tokens)

@@ -27,7 +27,7 @@ class SlowS3(ThreadingHTTPServer):
         files = (path for path in sorted(root.rglob("*"), key=str) if path.is_file())
         self.sizes = {path.relative_to(root).as_posix(): path.stat().st_size for path in files}
         self.answers: list[tuple[str, int]] = []
-        """The key of each, which is empty for a listing, and the bytes in its body."""
+        """Each request's key, which is empty for a listing, and the size of its answer."""
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -71,7 +71,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serving(root: Path, delay: float) -> Iterator[SlowS3]:
-    """Meanwhile, any bucket's name stands for the folder, in processes that are started too."""
+    """Serve the folder under any bucket's name, to this process and those that it starts."""
     with SlowS3(root, delay) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         kept = {k: v for k, v in os.environ.items() if not k.startswith(("AWS_", "FSSPEC_"))}

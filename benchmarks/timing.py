@@ -25,11 +25,11 @@ class CommandFailed(Exception):
 class Run:
     seconds: float
     cpu_seconds: float
-    """Of the process and its workers."""
+    """The total for the process and its workers."""
     peak_bytes: int
     """The peak resident memory of the largest of them."""
     process_peaks: list[int]
-    """That of each, the parent first, as last seen while it ran."""
+    """The peak memory of each process as last seen while it ran, the parent's first."""
     output: bytes
 
     def json(self) -> Any:
@@ -87,7 +87,7 @@ def peer(name: str, argument: object) -> Run:
 
 
 def interleave(repeat: int, *contenders: Callable[[], Run]) -> list[Timing]:
-    """They take turns, so that a busy moment slows all alike. Long work gets fewer rounds."""
+    """Time the commands in turns, so that load slows all alike. Long work gets fewer rounds."""
     rounds: list[list[Run]] = []
     spent = 0.0
     while len(rounds) < repeat and spent < _SECONDS_BEFORE_REPEATS_STOP:

@@ -128,7 +128,7 @@ class Workspace:
         return ingest
 
     def filled_catalog(self, tree: Tree) -> CatalogFile:
-        """For work that starts from a catalog. An earlier run's may be of other code."""
+        """Return a tree's catalog, ingested once in this run, since older ones may be outdated."""
         catalog = self.catalog(tree)
         if tree.home not in self._current:
             say(f"Ingesting {tree.root}")

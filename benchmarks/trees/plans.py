@@ -65,7 +65,7 @@ class Model:
 
 
 def fine_tunes(scale: float) -> list[Model]:
-    """Each has added tokens of its own. The bases take turns, so any six in a row are a sample."""
+    """Plan models with added tokens of their own. Any six in a row cover all the bases."""
     rng = random.Random("fine-tunes")
     bases = [
         Vocabulary(style, seed, _shrunk(size, scale))
@@ -80,7 +80,7 @@ def fine_tunes(scale: float) -> list[Model]:
 
 
 def checkpoints(scale: float) -> list[Model]:
-    """A run on each base. The runs take turns, as the bases do in `fine_tunes`."""
+    """Plan a training run on each base. The runs take turns, as the bases do in `fine_tunes`."""
     tuned = fine_tunes(scale)
     runs = tuned[: len(_BASES)]
     return [

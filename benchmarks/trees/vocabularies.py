@@ -37,7 +37,7 @@ class Vocabulary:
         return (self.style, self.seed) == (other.style, other.seed) and self.size > other.size
 
     def tokens(self) -> list[str]:
-        """In order of id."""
+        """Return the tokens in order of id."""
         return _build(self)[0]
 
     def merges(self) -> list[Merge]:

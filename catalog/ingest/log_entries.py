@@ -1,4 +1,4 @@
-"""Whether two versions of a model differ, and how, in a line."""
+"""Decides whether a model's new version deserves a line in the log, and words that line."""
 
 import json
 from collections.abc import Iterator
@@ -24,11 +24,11 @@ class Entry(NamedTuple):
     change: EventKind
     summary: str
     ended: Version | None
-    """The version to keep, if the facts are now those of another."""
+    """The earlier version to keep, if this change ends one."""
 
 
 def entry_for(connection: Connection, before: Version, after: Version) -> Entry | None:
-    """What the log should say of a name that gave one version and now gives another."""
+    """Return the log entry for a name that went from one version to another, if it needs one."""
     place = _new_place(before, after)
     if before.stale == after.stale and has_same_files(connection, before, after):
         ended = None if before.revision == after.revision else before
@@ -56,10 +56,10 @@ def _new_place(before: Version, after: Version) -> str:
 
 
 def has_same_files(connection: Connection, a: Version, b: Version) -> bool:
-    """If so, whatever else differs comes of the release that read them."""
+    """Whether two versions have equal files, so that only the reader's code may differ."""
     if _contents(a) != _contents(b):
         return False
-    # Weights have no digest, so only what was read of them can tell.
+    # Weight files have no digest, so only the facts that were read from them can be compared.
     if a.columns.get("is_gguf"):
         if a.reader == b.reader:
             return not any(_facts(connection, a, b))

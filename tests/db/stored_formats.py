@@ -47,7 +47,7 @@ def view_rows(catalog, view, columns):
 def store(folder):
     catalog = Catalog(folder / "catalog.db")
     examples = shutil.copytree(EXAMPLES, folder / "examples")
-    # So that it has a past too.
+    # This gives the catalog some earlier versions too.
     config = examples / "acme/heron-chat/tokenizer_config.json"
     config.write_text(config.read_text().replace('"<pad>"', '"</s>"'))
     catalog.ingest(examples)
@@ -57,7 +57,7 @@ def store(folder):
     if dump.exists():
         raise SystemExit(f"{dump.name} is stored already. A released format never changes.")
     with closing(sqlite3.connect(catalog.path, isolation_level=None)) as plain:
-        # The same on every machine.
+        # This makes the dump the same on every machine.
         moved = "replace({}, :checkout, '')"
         plain.execute(
             f"update model set path = {moved.format('path')}, signature = x'00', stamp = null,"

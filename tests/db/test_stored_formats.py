@@ -44,7 +44,7 @@ def test_it_gives_the_same_answers(catalog, recorded, request):
 
 
 def test_it_can_still_be_written_to(catalog, recorded, tmp_path):
-    assert catalog.ingest(write_model(tmp_path / "newcomer")).models == 13
+    assert catalog.ingest(write_model(tmp_path / "new")).models == 13
     assert len(catalog.remove("acme/*")) == 5
     assert rows(catalog, "pragma integrity_check") == [("ok",)]
     assert rows(catalog, "pragma foreign_key_check") == []

@@ -33,7 +33,7 @@ def _append(log, line):
 
 
 def log_statements(log):
-    """The first word of each."""
+    """Record the first word of each statement."""
     _on_statement(lambda statement: _append(log, statement.split()[0].lower()))
 
 
@@ -53,7 +53,7 @@ def trace_statements(log):
 
 
 def mark_at_call(function, mark):
-    """When a function that is written in C is first called."""
+    """Leave the mark when a function that is written in C is first called."""
 
     def watch(frame, event, called):
         if event == "c_call" and called.__qualname__ == function:
@@ -73,7 +73,7 @@ def mark_at_python_call(function, mark):
 
 
 def hang_on_opening(folder, mark):
-    """As a read from a disk that has stopped answering does."""
+    """Block as a read from a disk that has stopped answering does."""
 
     def hang(path):
         if path.startswith(folder):
@@ -98,7 +98,7 @@ def print_at_start(text):
 
 
 def put_in_import_path(folder):
-    """As notebooks do, with an object where Python wants text."""
+    """Put an object on the import path where Python wants text, as notebooks do."""
     sys.path.append(Path(folder))
 
 

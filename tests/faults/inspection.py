@@ -27,7 +27,7 @@ def tables(path):
 
 
 def row_counts(path):
-    """But for the log and spare decodes, which depend on how the catalog came to be."""
+    """Count rows, except the log and inline decodes, which depend on the catalog's past."""
     counted = {table: table for table in tables(path) if table != "event"}
     counted["decoded"] = "decoded where spare is null"
     return {t: query(path, f"select count(*) from {rows}")[0][0] for t, rows in counted.items()}

@@ -63,7 +63,7 @@ def test_a_file_that_grows_after_the_search_is_described_as_read(catalog, models
     assert described == [(config.stat().st_size, hashlib.sha256(config.read_bytes()).hexdigest())]
 
 
-def test_a_file_that_never_settles_is_a_problem_until_it_does(catalog, db, models, while_reading):
+def test_a_file_that_keeps_changing_is_a_problem_until_it_stops(catalog, db, models, while_reading):
     config = write_model(models / "m") / CONFIG
     while_reading(config, lambda: append(config, " "), times=3)
     [problem] = catalog.ingest(models).problems

@@ -72,7 +72,7 @@ def reader(run, chmod, db, models):
     return reader
 
 
-def test_one_who_may_only_read_is_told_of_a_write_under_way(reader, db):
+def test_a_read_only_user_gets_an_error_if_a_write_overlaps(reader, db):
     Catalog(db).remove("m")
     ended = finish(reader)
     assert ended.status == 2

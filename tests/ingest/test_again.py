@@ -104,13 +104,13 @@ def test_a_file_that_comes_or_goes_changes_the_model(catalog, models):
     assert rows(catalog, "select model_type from models") == [(None,)]
 
 
-def test_a_file_that_was_passed_over_can_become_a_model(catalog, db, models):
+def test_a_file_that_was_not_a_model_can_become_one(catalog, db, models):
     catalog.ingest(write_files(models, {"file.json": {"a": []}}))
     assert names(db) == []
     assert catalog.ingest(write_files(models, {"file.json": ROLES})).added == 1
 
 
-def test_another_way_to_the_same_models_adds_nothing(catalog, db, models, monkeypatch):
+def test_another_path_to_the_same_models_adds_nothing(catalog, db, models, monkeypatch):
     write_model(models / "org/m")
     write_files(models / "org", {"loose.json": ROLES})
     catalog.ingest(models)

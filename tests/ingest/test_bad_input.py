@@ -78,7 +78,7 @@ def test_an_ingest_that_can_do_nothing_makes_no_catalog(tokcat, db, models, sour
 @pytest.mark.parametrize(
     "name", ["tokenizer.json", "tokenizer_config.json", "config.json", "added_tokens.json"]
 )
-def test_a_good_model_with_an_unreadable_file_is_stale_until_mended(
+def test_a_good_model_with_an_unreadable_file_is_stale_until_fixed(
     catalog, db, good, name, content
 ):
     before, file = facts(db), good / name

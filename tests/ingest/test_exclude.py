@@ -40,7 +40,7 @@ def test_a_path_may_leave_out_a_whole_source(catalog, db, caplog):
 
 
 @pytest.mark.parametrize("glob", ["store", "s*", "*/local"])
-def test_a_name_is_not_held_against_the_source_itself(catalog, glob):
+def test_a_name_is_not_matched_with_the_source_itself(catalog, glob):
     assert catalog.ingest("store", exclude=glob).added == 3
 
 

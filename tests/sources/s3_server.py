@@ -15,7 +15,7 @@ _numbers = itertools.count()
 
 class Request(NamedTuple):
     key: str
-    """Empty for a listing."""
+    """The object's key, which is empty for a listing."""
     query: str
     sent: int
 

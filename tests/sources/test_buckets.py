@@ -1,4 +1,4 @@
-"""Models in object storage, held against the same files on disk."""
+"""Models in object storage, compared with the same files on disk."""
 
 import random
 import shutil
@@ -89,6 +89,10 @@ def memory():
     system = fsspec.filesystem("memory")
     yield system
     system.rm("/models", recursive=True)
+
+
+def test_a_file_that_a_bucket_does_not_list_is_known_to_be_absent(two):
+    assert [model.not_downloaded for model in candidates(two)] == [frozenset()] * 2
 
 
 def test_a_bucket_holds_the_models_that_the_same_tree_does_on_disk(bucket, tmp_path):

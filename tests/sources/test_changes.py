@@ -1,4 +1,4 @@
-"""Noticing that a model has changed or gone, and naming a newcomer."""
+"""Noticing that a model has changed or gone, and naming a new one."""
 
 import itertools
 import os

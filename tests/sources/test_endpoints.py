@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("loopback_only")
 
 @pytest.fixture
 def second_server(bucket):
-    """It has the same buckets as the first."""
+    """A second server, which has the same buckets as the first."""
     with running_server() as server:
         yield server
 

@@ -61,7 +61,7 @@ STRANGERS = [
 ]
 
 
-def test_companions_belong_to_the_model_and_strangers_do_not(tmp_path):
+def test_companions_belong_to_the_model_and_unrecognised_files_do_not(tmp_path):
     model = only(touch(tmp_path, "vocab.json", *COMPANIONS, *STRANGERS))
     assert usual_names(model) == {name: name for name in ["vocab.json", *COMPANIONS]}
 

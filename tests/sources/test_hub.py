@@ -40,6 +40,7 @@ def test_a_repository_is_listed_without_fetching_a_file(hub):
     model, gguf, sub = candidates("hf://org/m")
     assert (model.name, model.path, model.revision) == ("org/m", "hf://org/m", MAIN)
     assert (gguf.name, gguf.path) == ("org/m/q4", "hf://org/m/q4.gguf")
+    assert not model.not_downloaded
     assert (sub.name, sub.path) == ("org/m/sub", "hf://org/m/sub")
     assert hub.fetched() == []
     assert {file.name: read(file) for file in model.files} == {**FILES, template: b"text"}

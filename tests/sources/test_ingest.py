@@ -29,7 +29,7 @@ def test_a_subfolder_or_a_link_adds_nothing(tmp_path, store):
     assert rows(store, "name, path, pad_id") == [("org/m", str(models / "org/m"), 0)]
 
 
-def test_a_newcomer_gets_the_longer_name(tmp_path, store):
+def test_a_new_model_gets_the_longer_name(tmp_path, store):
     for run in "first", "second":
         store.ingest(touch(tmp_path / run, "final/tokenizer_config.json", content=CONFIG))
     assert rows(store, "name") == [("final",), ("second/final",)]

@@ -144,7 +144,7 @@ def test_what_cannot_be_a_path_is_refused(source):
     assert refusal.cause.startswith("not a path")
 
 
-def test_pipes_and_dangling_links_under_other_names_are_passed_over(tmp_path):
+def test_pipes_and_dangling_links_under_other_names_are_skipped(tmp_path):
     os.mkfifo(tmp_path / "log.txt")
     os.symlink("lost", tmp_path / "latest.json")
     assert names(tmp_path) == []

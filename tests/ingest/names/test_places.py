@@ -160,7 +160,7 @@ def test_a_copy_is_another_model(catalog, store, tmp_path):
     assert list(pads(catalog)) == ["a", "backup/a"]
 
 
-def test_one_copy_from_a_disk_that_is_away_prunes_none_of_the_rest(catalog, store, tmp_path):
+def test_one_copy_from_an_unmounted_disk_prunes_none_of_the_rest(catalog, store, tmp_path):
     for pad_id, name in enumerate("abc"):
         model(store / name, pad_id)
     catalog.ingest(store)
@@ -170,7 +170,7 @@ def test_one_copy_from_a_disk_that_is_away_prunes_none_of_the_rest(catalog, stor
     assert list(pads(catalog)) == ["a", "b", "c"]
 
 
-def test_a_name_that_a_lost_model_holds_is_not_passed_over_in_silence(catalog, store, tmp_path):
+def test_a_name_that_a_lost_model_holds_is_reported(catalog, store, tmp_path):
     catalog.ingest(model(store / "final", 0))
     shutil.rmtree(store)
     [told] = catalog.ingest(model(tmp_path / "run/final", 1)).changes
@@ -188,7 +188,7 @@ def test_an_excluded_place_is_not_looked_at_for_pruning(catalog, store):
     assert (report.removed, report.gone, len(catalog.models())) == (0, 0, 2)
 
 
-def test_an_ingest_that_was_stopped_is_settled_by_the_next(catalog, store, tmp_path):
+def test_an_ingest_that_was_stopped_is_finished_by_the_next(catalog, store, tmp_path):
     catalog.ingest(model(store / "a").parent)
 
     def stop(done, total):
@@ -229,7 +229,7 @@ def test_half_of_two_models_is_no_store_that_moved(catalog, store, tmp_path, cap
     assert f"{store} is gone, but its models are kept (b)" in caplog.text
 
 
-def test_a_model_that_is_met_at_its_old_place_did_not_move_with_the_rest(catalog, store, tmp_path):
+def test_a_model_that_is_seen_at_its_old_place_did_not_move_with_the_rest(catalog, store, tmp_path):
     for pad_id, name in enumerate("abc"):
         model(store / name, pad_id)
     catalog.ingest(store)
@@ -276,7 +276,7 @@ def test_a_name_that_was_removed_is_not_taken_for_part_of_another(catalog, store
         catalog.show("org/m")
 
 
-def test_a_link_to_a_disk_that_is_away_is_told(catalog, store, runs, tmp_path, caplog):
+def test_a_link_to_an_unmounted_disk_is_reported(catalog, store, runs, tmp_path, caplog):
     model(store / "other")
     point(store / "prod", runs / "ckpt-0")
     catalog.ingest(store)

@@ -25,7 +25,7 @@ class World:
         self.random, self.count = random.Random(seed), 0
         self.link_names = set()
         self.store, self.far = root / "store", root / "far"
-        # An emptied disk is rightly taken for one that is away.
+        # An emptied disk is rightly taken for one that is unmounted.
         write_files(self.far, {"README.md": ""})
         # It takes two models that move together to show that a store has moved.
         model(self.store / "anchor")
