@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from catalog.core.documents import File, RoleDocument
+from catalog.core.documents import AdapterConfig, File, RoleDocument
 from catalog.core.gguf import Gguf
 from catalog.core.json_values import as_mapping
 from catalog.core.tokenizer import Role, Template, Tokenizer
@@ -16,6 +16,7 @@ from catalog.loaders.classes.traits import is_for_ctc
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.architecture import Architecture
 from catalog.loaders.configs.ids import ConfigIds, stated_ids
+from catalog.loaders.configs.new_in_5 import NEW_IN_5
 from catalog.loaders.files import FileUse, is_converted_by_5
 from catalog.loaders.folder import Folder
 from catalog.loaders.llama_cpp import KEY_BY_ROLE
@@ -82,6 +83,14 @@ class ModelFacts(TokenFacts):
         class_ = self.choice.named
         return class_ is not None and class_.spelling in ("wordpiece", "clip")
 
+    @property
+    def continues_text(self) -> bool:
+        """Whether the model is known to be a decoder that continues its prompt."""
+        if self.architecture:
+            return self.architecture.continues_text
+        adapter = self.files.first(AdapterConfig)
+        return bool(adapter and adapter[1].values.get("task_type") == "CAUSAL_LM")
+
     def is_idle(self, role: str) -> bool:
         """A CTC speech tokenizer always has a bos and an eos, and its model never sees either."""
         return role in ("bos", "eos") and is_for_ctc(self.tokenizer.tokenizer_class)
@@ -119,7 +128,8 @@ class ModelFacts(TokenFacts):
     def needs_version_5(self) -> bool:
         """Whether transformers 4 lacks the model's architecture."""
         network = self.architecture
-        return network is not None and network.is_among(model_types.NEED_VERSION_5)
+        # With code of its own, a model may be older than its place in transformers.
+        return bool(network and network.is_among(NEW_IN_5) and "auto_map" not in network.values)
 
     def role_file(self, name: str) -> str:
         """The file to edit to change a role."""

@@ -59,6 +59,12 @@ class Loader(msgspec.Struct, frozen=True, kw_only=True):
     wrapping: Wrapping | None
     """None where only the class's code knows."""
     keeps_post_processor: bool = True
+    drops_unknown_text: bool = False
+    """Whether it is known to delete the characters that its vocabulary lacks."""
+    cleans_up_spaces: bool = False
+    """Whether decoding deletes the space before punctuation and English contractions."""
+    gives_token_types: bool | None = None
+    """Whether encoding returns `token_type_ids`. None where only the class's code knows."""
     settings: Mapping[str, Any] = {}
     """The keys of tokenizer_config.json whose effect the steps may not show."""
 

@@ -11,12 +11,19 @@ from catalog.loaders.classes import GENERIC, TokenizerClass
 from catalog.loaders.classes.builds import build_of
 from catalog.loaders.classes.choice import Choice
 from catalog.loaders.encoding.settings import WRAPPING_KEYS, loose_settings
-from catalog.loaders.encoding.steps import adjusted_pipeline, rebuilt_pipeline, without_idle_options
+from catalog.loaders.encoding.steps import (
+    adjusted_pipeline,
+    drops_unknown_text,
+    rebuilt_pipeline,
+    without_idle_options,
+)
 from catalog.loaders.files import FileUse, is_opened
 from catalog.loaders.folder import Folder
 from catalog.loaders.llama_cpp import LoadedGguf
 from catalog.loaders.loader import Loader, Loaders, Source, Wrapping
 from catalog.loaders.pipeline import Inserted, Pipeline
+
+_FORCE_CLEAN_UP = "clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output"
 
 
 def build_loaders(
@@ -64,6 +71,7 @@ class _Builder:
             source="saved model",
             pipeline=without_idle_options(saved, self._tokenizer.vocabulary),
             is_exact=True,
+            drops_unknown_text=drops_unknown_text(saved, self._tokenizer.vocabulary),
             wrapping=_saved_wrapping(saved),
         )
 
@@ -129,6 +137,11 @@ class _Builder:
             pipeline=pipeline and without_idle_options(pipeline, self._tokenizer.vocabulary),
             is_exact=exact is not None,
             wrapping=wrapping,
+            drops_unknown_text=bool(
+                exact and drops_unknown_text(exact, self._tokenizer.vocabulary)
+            ),
+            cleans_up_spaces=self._cleans_up_spaces(version, class_),
+            gives_token_types=self._gives_token_types(version, class_),
             settings=self._settings(class_, wrapping, is_exact=exact is not None),
         )
 
@@ -153,6 +166,17 @@ class _Builder:
         # A default that is written out says nothing new. The versions differ on `legacy`.
         usual = [item for item in build_of(class_).defaults.items() if item[0] != "legacy"]
         return written if is_exact else dict(item for item in written.items() if item not in usual)
+
+    def _cleans_up_spaces(self, version: int, class_: TokenizerClass) -> bool:
+        written = self._folder.settings
+        is_bpe = class_.backend != "python" and self._tokenizer.algorithm == "BPE"
+        is_ignored = version == 5 and is_bpe and not written.get(_FORCE_CLEAN_UP)
+        return bool(written.get("clean_up_tokenization_spaces")) and not is_ignored
+
+    def _gives_token_types(self, version: int, class_: TokenizerClass) -> bool | None:
+        if isinstance(names := self._folder.settings.get("model_input_names"), list):
+            return "token_type_ids" in names
+        return version == 4 if class_ is GENERIC else None
 
     def _tokens_of(self, name: str | None) -> list[Inserted]:
         role = self._tokenizer.role(name) if name else None

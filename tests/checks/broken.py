@@ -21,6 +21,19 @@ LONG = "the hen " * 200
 DECODER = "added_tokens_decoder"
 
 
+def edited(sound, changes):
+    files = copy.deepcopy(sound_folders()[sound])
+    for (*within, last), value in changes.items():
+        part = files
+        for key in within:
+            part = part[key]
+        if value is ABSENT:
+            del part[last]
+        else:
+            part[last] = value(part[last]) if callable(value) else value
+    return files
+
+
 class Case(NamedTuple):
     rule: str
     fixable: str
@@ -30,16 +43,7 @@ class Case(NamedTuple):
     symptom: Callable[[Any], object]
 
     def files(self):
-        files = copy.deepcopy(sound_folders()[self.sound])
-        for (*within, last), value in self.changes.items():
-            part = files
-            for key in within:
-                part = part[key]
-            if value is ABSENT:
-                del part[last]
-            else:
-                part[last] = value(part[last]) if callable(value) else value
-        return files
+        return edited(self.sound, self.changes)
 
 
 def _fails(loaded):
@@ -287,4 +291,61 @@ def _on_loading():
     yield Case("v5-only-config", "safe", "generic-bpe", of_5, _fails_in_4)
 
 
-CASES = [*_on_pipeline(), *_on_tokens(), *_on_configs(), *_on_loading()]
+def _cannot_save(loaded):
+    try:
+        loaded.generation.validate(strict=True)
+    except ValueError:
+        return True
+    return False
+
+
+def _on_generating():
+    unwrapped = {(TOKENIZER, "post_processor"): None, (SETTINGS, "add_bos_token"): ABSENT}
+    yield Case(
+        "bos-never-added",
+        "unsafe",
+        "gemma",
+        unwrapped,
+        lambda x: x.auto("the").input_ids[0] != x.auto.bos_token_id,
+    )
+    eos = {"SpecialToken": {"id": "</s>", "type_id": 0}}
+    ending = {
+        (SETTINGS, "add_eos_token"): True,
+        (TOKENIZER, "post_processor", "single"): lambda old: [*old, eos],
+        (TOKENIZER, "post_processor", "special_tokens", "</s>"): {
+            "id": "</s>",
+            "ids": [2],
+            "tokens": ["</s>"],
+        },
+    }
+    yield Case(
+        "prompt-ends-with-eos",
+        "unsafe",
+        "llama",
+        ending,
+        lambda x: x.auto("the").input_ids[-1] == 2 or x.auto("the").input_ids[0] != 1,
+    )
+    yield Case(
+        "decode-drops-spaces",
+        "unsafe",
+        "gpt2",
+        {(SETTINGS, "clean_up_tokenization_spaces"): True},
+        lambda x: x.auto.clean_up_tokenization_spaces,
+    )
+    yield Case(
+        "token-type-ids-unwanted",
+        "unsafe",
+        "llama",
+        {(SETTINGS, "model_input_names"): ["input_ids", "token_type_ids", "attention_mask"]},
+        lambda x: "token_type_ids" in x.auto("the"),
+    )
+    for setting in ({(GENERATION, "top_p"): 0.9}, {(GENERATION, "length_penalty"): 2.0}):
+        yield Case("generation-config-unsavable", "unsafe", "llama", setting, _cannot_save)
+    nameless = {
+        (SETTINGS, "tokenizer_class"): ABSENT,
+        (CONFIG,): {"architectures": ["BertForMaskedLM"]},
+    }
+    yield Case("class-cannot-load", "unsafe", "bert-own-files", nameless, _fails)
+
+
+CASES = [*_on_pipeline(), *_on_tokens(), *_on_configs(), *_on_loading(), *_on_generating()]

@@ -36,3 +36,13 @@ def who_needs(model: ModelFacts, file: File) -> str:
     if versions == V4 and (key := model.loaders.v4.converting_key):
         return f" Since {key} is set, transformers 4 needs {file.name}."
     return f" Loading needs {file.name} in {named(versions)}." if versions else ""
+
+
+def who_reads_spare(model: ModelFacts, name: str) -> str:
+    """Return a sentence on who goes by a file that transformers 5 does without."""
+    v4 = model.loaders.v4
+    if v4.converting_key and name in v4.files:
+        return (
+            f"Since {v4.converting_key} is set, transformers 4 goes by {name}. Version 5 does not."
+        )
+    return f"AutoTokenizer ignores {name}, but other loaders read it."

@@ -1,6 +1,9 @@
 """Whether a folder's class suits its tokenizer.json."""
 
+from catalog.core.json_values import as_list
 from catalog.loaders.classes import TokenizerClass, class_named
+from catalog.loaders.classes.choice import class_for_architecture
+from catalog.loaders.classes.traits import files_of
 from catalog.loaders.facts import ModelFacts
 
 
@@ -36,3 +39,12 @@ def _clash(known: TokenizerClass | None, model: ModelFacts) -> tuple[str, str] |
     if known.spelling not in (None, held.spelling) and held.spelling != "plain":
         return f"{known.spelling} {known.algorithm}", f"{held.spelling} {held.algorithm}"
     return None
+
+
+def class_of_the_head(model: ModelFacts) -> TokenizerClass | None:
+    """Return the class that `architectures` implies, if the folder has the files that it reads."""
+    heads = as_list(model.folder.model_settings.get("architectures"))
+    implied = next(filter(None, map(class_for_architecture, map(str, heads))), None)
+    present = {file.usual_name for file in model.files.files}
+    needed = files_of(implied) if implied else []
+    return implied if needed and present.issuperset(needed) else None

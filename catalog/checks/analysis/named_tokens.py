@@ -10,10 +10,9 @@ from catalog.core.tokenizer import APPENDED, STANDARD_ROLES, Role
 from catalog.loaders.added_tokens import is_control, is_stringified
 from catalog.loaders.classes.traits import LOOK_UP_LANGUAGES
 from catalog.loaders.configs import model_types
-from catalog.loaders.configs.ids import ConfigIds, text_sections
+from catalog.loaders.configs.ids import ConfigIds, is_media, text_sections
 from catalog.loaders.facts import ModelFacts
 
-is_media = re.compile(r"image|img|video|audio|vision|^<im_|^[be]o[ia]$", re.IGNORECASE).search
 # Marks that are cut out of a text before it is encoded, and credentials that were saved by mistake.
 never_reaches_the_model = re.compile(
     r"fill|phone_delimiter|(.*_)?(auth|access|api|hf|hub)"
@@ -149,8 +148,9 @@ def _tokens_by_role(model: ModelFacts) -> dict[str, str]:
     tokens = dict(_SELF_NAMED)
     network = model.architecture
     if network and not model.folder.why_unread("processor_config.json"):
+        nested = {str(part.get("model_type")) for _, part in text_sections(network.values)}
         for types, defaults in model_types.USUAL_TOKENS.items():
-            if network.is_among(types):
+            if types & nested:
                 tokens |= defaults
     tokens |= {named.role: named.token for named in _looked_up_tokens(model)}
     tokens |= {role.role: role.token for role in model.tokenizer.roles if role.token}

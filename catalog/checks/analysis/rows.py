@@ -5,12 +5,13 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from catalog.checks.analysis.named_tokens import is_media, never_reaches_the_model
+from catalog.checks.analysis.named_tokens import never_reaches_the_model
 from catalog.core.gguf import Gguf
 from catalog.loaders.added_tokens import is_control
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.architecture import Architecture
 from catalog.loaders.configs.embedding import text_tables
+from catalog.loaders.configs.ids import is_media
 from catalog.loaders.facts import ModelFacts
 
 # A wrong row count can leave a whole vocabulary without rows. Past this many, it is only counted.

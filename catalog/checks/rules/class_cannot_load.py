@@ -13,9 +13,9 @@ from collections.abc import Iterator
 
 from catalog.checks.advice.edits import set_token
 from catalog.checks.advice.fixes import Fix, advice, fix_by
-from catalog.checks.advice.generic_class import use_fitting_class, use_generic_class
+from catalog.checks.advice.generic_class import name_class, use_fitting_class, use_generic_class
 from catalog.checks.advice.obstacles import diagnostic_for
-from catalog.checks.analysis.class_fit import family_clash
+from catalog.checks.analysis.class_fit import class_of_the_head, family_clash
 from catalog.checks.causes import Report, unless_reported
 from catalog.checks.rule import rule
 from catalog.core.model import Cause
@@ -43,5 +43,7 @@ def _fix(model: ModelFacts, obstacle: Obstacle) -> Fix:
 def _other_class(model: ModelFacts) -> Fix:
     if model.folder.tokenizer_json:
         return use_fitting_class(model) if family_clash(model) else use_generic_class(model)
+    if implied := class_of_the_head(model):
+        return fix_by(model, name_class(model, implied.name), "unsafe")
     file = model.settings_file
     return advice(f'set "tokenizer_class" to the class that the files were saved by, in {file}')

@@ -3,9 +3,10 @@
 In version 5 a named class keeps only the vocabulary and merges of tokenizer.json. Fires when the
 steps that it builds are not the saved ones, as with a GPT-2 class over a Split or Digits step. It
 is only information if just odd spacing or a rare character is split otherwise, as in older Llama
-and T5 folders. The steps are known for the classes of BERT, GPT-2, RoBERTa, GPT-NeoX, Qwen, CLIP,
-Whisper, Llama, Gemma, T5 and XLM-R, and their copies. Model types that are loaded with the generic
-class are fine.
+and T5 folders. It is a warning all the same if version 5 deletes unknown characters for want of an
+unk token, or finds added words in other places. The steps are known for the classes of BERT, GPT-2,
+RoBERTa, GPT-NeoX, Qwen, CLIP, Whisper, Llama, Gemma, T5 and XLM-R, and their copies. Model types
+that are loaded with the generic class are fine.
 
 Why it matters: Version 5 gives a text other ids than version 4, llama.cpp and the tokenizers
 library do.
@@ -23,8 +24,9 @@ from catalog.checks.analysis.class_fit import naming_of_class
 from catalog.checks.causes import Report, unless_reported
 from catalog.checks.rule import rule
 from catalog.core.model import Cause, Diagnostic
-from catalog.core.wording import evidence, joined, shown
+from catalog.core.wording import evidence, joined, shown, shown_tokens
 from catalog.loaders.facts import ModelFacts
+from catalog.loaders.loader import Loader
 from catalog.loaders.pipeline import Pipeline, Step
 
 _SLIGHT = (
@@ -57,7 +59,10 @@ def check(model: ModelFacts) -> Iterator[Report]:
         for verb, parts in (("drops", lost), ("adds", gained))
         if parts
     ]
-    is_slight = all(map(_is_slight, lost + gained)) and _prepends(old) == _prepends(new)
+    effects = list(_effects(model, saved, lost + gained))
+    is_slight = (
+        all(map(_is_slight, lost + gained)) and _prepends(old) == _prepends(new) and not effects
+    )
     which = "Odd spacing, or a rare character," if is_slight else "Ordinary text"
     found = Diagnostic(
         file=naming_of_class(model)[0],
@@ -65,13 +70,23 @@ def check(model: ModelFacts) -> Iterator[Report]:
         message=(
             f"In transformers 5, {rebuilt.class_.name} builds its own pipeline in place of that "
             f"of {file.name}: it {', and '.join(verbs) or 'reorders the steps'}. {which} can get "
-            "other ids than in version 4 and in programs that read the file."
+            f"other ids than in version 4 and in programs that read the file.{''.join(effects)}"
         ),
         evidence=evidence(lost, gained),
         severity="info" if is_slight else "warning",
         **use_generic_class(model, None if is_slight else "unsafe"),
     )
     yield unless_reported(found, Cause("class"))
+
+
+def _effects(model: ModelFacts, saved: Loader, changed: list[Step]) -> Iterator[str]:
+    """Yield a sentence for each way in which a small change of steps reaches ordinary text."""
+    if model.loaders.v5.drops_unknown_text and not saved.drops_unknown_text:
+        yield " A character that the vocabulary lacks is deleted, instead of becoming unk."
+    # Special tokens with this flag are a fault in any version, and have a rule of their own.
+    words = [t.token for t in model.tokenizer.listed if t.added and t.normalized and not t.special]
+    if words and any(step.get("type") == "Prepend" for step in changed):
+        yield f" The saved steps find {shown_tokens(words)} only after a space, and these anywhere."
 
 
 def _parts(pipeline: Pipeline) -> list[Step]:

@@ -2,9 +2,10 @@
 
 Pools the base vocabulary and the added tokens of every file, and fires when an id has two strings.
 The usual cause is a reserved token that was renamed in one file only. It is a warning if the second
-string is only in a file that loading ignores, or if the tokenizer is custom code, which may number
-tokens its own way. Several roles may share a token, an added token may restate an entry of the base
-vocabulary, and tokens that merely decode to the same text are different tokens.
+string is only in a file that loading ignores, such as a SentencePiece model beside tokenizer.json,
+or if the tokenizer is custom code, which may number tokens its own way. Several roles may share a
+token, an added token may restate an entry of the base vocabulary, and tokens that merely decode to
+the same text are different tokens.
 
 Why it matters: The two tokens share an embedding row, or loading moves the added one to a new id
 that the model was not trained on.
@@ -17,6 +18,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, groupby, islice
 
+from catalog.checks.advice.obstacles import who_reads_spare
+from catalog.checks.analysis.spare_vocabularies import added_against, spare_vocabularies
 from catalog.checks.causes import Report, Symptoms, token_causes
 from catalog.checks.rule import rule
 from catalog.core.model import Cause, Diagnostic
@@ -34,17 +37,18 @@ _MOST_OWNERS = 8
 def check(model: ModelFacts) -> Iterator[Report]:
     in_base = _ids_to_check_in_base(model)
     owners: dict[int, list[Claim]] = {i: [] for i in sorted(in_base | _repeated_ids(model))}
-    if not owners:
-        return
     if base := model.written.base:
         for token_id in in_base:
             tokens = base.tokens_at(token_id)
             owners[token_id] += [model.written.base_claim(token, token_id) for token in tokens]
-    for claim in model.written.claims():
+    for claim in model.written.claims() if owners else ():
         if claim.id in owners:
             owners[claim.id].append(claim)
     pairs = [pair for claims in owners.values() for pair in _clashes(claims)]
-    yield Symptoms(pairs, _causes_of, partial(_finding, model))
+    for spare in spare_vocabularies(model):
+        renamed = ((a, b) for a, b in added_against(model, spare) if a.token != b.token)
+        pairs += (pair for pair in renamed if pair[0].id not in owners)
+    yield Symptoms(sorted(pairs, key=lambda pair: pair[0].id), _causes_of, partial(_finding, model))
 
 
 def _ids_to_check_in_base(model: ModelFacts) -> set[int]:
@@ -83,7 +87,7 @@ def _finding(model: ModelFacts, pairs: list[tuple[Claim, Claim]]) -> Iterator[Di
         f"{shown(first.token)}, rename that token in every file"
     )
     if second.spare:
-        harm = f"AutoTokenizer ignores {second.file}, but other loaders read it."
+        harm = who_reads_spare(model, second.file)
         fix = f"delete {second.file}, or save it again from the model's own tokenizer"
     elif model.custom_code:
         harm = "Unless the tokenizer's own code keeps them apart, they share an embedding row."

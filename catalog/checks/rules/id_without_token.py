@@ -3,8 +3,8 @@
 Fires when an id in a config, such as a further stop id, `decoder_start_token_id` or an entry of
 `forced_decoder_ids`, falls on a spare embedding row, or past the last token where the rows are not
 known. The usual cause is a tokenizer that lost its added tokens. It needs the whole vocabulary. Ids
-that are only forbidden, as in `suppress_tokens`, a pad id, a transducer's blank and tokenizers with
-custom code are left alone.
+that are only forbidden, as in `suppress_tokens`, a pad id, a transducer's blank, the row from which
+BLIP starts its decoder, and tokenizers with custom code are left alone.
 
 Why it matters: The model waits for a token that no text gives, or writes one that has no text.
 
@@ -18,6 +18,7 @@ from catalog.checks.rule import rule
 from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, joined, shown
+from catalog.loaders.configs import model_types
 from catalog.loaders.configs.ids import ConfigIds
 from catalog.loaders.facts import ModelFacts
 
@@ -64,6 +65,10 @@ def _stray_ids(model: ModelFacts, claim: ConfigIds) -> list[int]:
     if claim.only_forbids or claim.role in _NEED_NO_TOKEN:
         return []
     if claim.role in ("bos", "eos") and (model.never_generates or claim not in model.config_ids):
+        return []
+    network = model.architecture
+    starts_from_spare_row = network and network.is_among(model_types.START_FROM_SPARE_ROW)
+    if claim.role in ("bos", "decoder_start") and starts_from_spare_row:
         return []
     rows = model.tokenizer.embedding_rows or 2**63
     return [i for i in claim.ids if 0 <= i < rows and model.token_at(i) is None]

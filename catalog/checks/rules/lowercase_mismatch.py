@@ -4,7 +4,8 @@ Fires when `do_lower_case`, the class's default for it or the saved normalizer l
 at least 2% of the vocabulary has capitals. Special tokens and single characters do not count, and
 models that borrow a cased vocabulary on purpose, such as SigLIP 2 and TAPEX, are left alone. It
 also fires when `do_lower_case` is off over a full-sized WordPiece vocabulary that has no Latin
-capital.
+capital, and when it is on over the lower-case letters of a Wav2Vec2 tokenizer, whose class takes
+the key to mean upper-casing.
 
 Why it matters: The model gets other tokens than it was trained on: names lose their capitals, or
 become the unk token.
@@ -50,7 +51,9 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         return
     has_setting = class_ is not None and class_.lowercases is not None
     pipeline = model.folder.pipeline
-    if model.tokenizer.lowercases and (has_setting or (pipeline and pipeline.lowercases)):
+    if traits.UPPERCASE_FOR_LOWER_CASE(class_):
+        yield from _letters_lost(model, base)
+    elif model.tokenizer.lowercases and (has_setting or (pipeline and pipeline.lowercases)):
         casing = _casing(base, model.tokenizer.spelling in ("byte-level", "clip"))
         if casing.cased >= max(_LEAST_CASED, base.size * _LEAST_CASED_SHARE):
             yield _cased_tokens_unused(model, casing, has_setting=has_setting)
@@ -64,6 +67,24 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 "that has one becomes the unk token."
             ),
             **fix_by(model, edits, "unsafe", before="unless the model was trained that way, "),
+        )
+
+
+def _letters_lost(model: ModelFacts, base: Vocabulary) -> Iterator[Diagnostic]:
+    if not model.settings.get(_KEY):
+        return
+    letters = [token for token in base.tokens if len(token) == 1 and token != token.upper()]
+    lost = [letter for letter in letters if letter.upper() not in base]
+    if len(lost) > sum(len(token) == 1 and token.isupper() for token in base.tokens):
+        yield Diagnostic(
+            file=model.settings_file,
+            key=_KEY,
+            message=(
+                f"{_KEY} is true, which makes this class upper-case a text before it encodes it. "
+                f"The vocabulary has {counted(len(lost), 'letter')} ({shown_tokens(lost)}) in "
+                "lower case only, and each becomes the unk token."
+            ),
+            **fix_by(model, [set_setting(model, _KEY, False)], "unsafe"),
         )
 
 

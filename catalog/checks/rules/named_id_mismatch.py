@@ -18,12 +18,7 @@ from collections.abc import Iterator
 
 from catalog.checks.advice.edits import path_of
 from catalog.checks.advice.fixes import Fix, advice, fix_by
-from catalog.checks.analysis.named_tokens import (
-    PLACEHOLDER_ROLES,
-    Misnumbered,
-    is_media,
-    misnumbered,
-)
+from catalog.checks.analysis.named_tokens import PLACEHOLDER_ROLES, Misnumbered, misnumbered
 from catalog.checks.analysis.rows import swaps_out_placeholders
 from catalog.checks.causes import id_causes
 from catalog.checks.rule import rule
@@ -31,6 +26,7 @@ from catalog.core.edits import SetValue
 from catalog.core.model import Cause, Diagnostic, Severity
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, joined, shown, shown_ids
+from catalog.loaders.configs.ids import is_media
 from catalog.loaders.facts import ModelFacts
 
 _PROMPT_ROLES = ("no_timestamps", "prev_sot", "decoder_start")

@@ -11,13 +11,15 @@ Fix: Make both files say what the model was trained with. The edit takes the key
 transformers 4 adds bos or eos by it, and otherwise that of tokenizer.json.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from catalog.checks.advice.edits import set_setting, values_of
+from catalog.checks.advice.edits import set_setting
 from catalog.checks.advice.fixes import Fix, fix_by, in_words
+from catalog.checks.advice.wrapping import has_plain_post_processor, template_processor
+from catalog.checks.causes import Report, unless_reported
 from catalog.checks.rule import rule
 from catalog.core.edits import Edit, Fixable, SetValue
-from catalog.core.model import Diagnostic
+from catalog.core.model import Cause, Diagnostic
 from catalog.core.tokenizer import Role
 from catalog.core.wording import as_json, shown
 from catalog.loaders.facts import ModelFacts
@@ -31,15 +33,15 @@ _STEP_KEYS = {
 }
 
 
-@rule("warning", fixable="unsafe", needs=("files", "loading"))
-def check(model: ModelFacts) -> Iterator[Diagnostic]:
+@rule("warning", fixable="unsafe", needs=("files", "loading"), follows=("prompt-ends-with-eos",))
+def check(model: ModelFacts) -> Iterator[Report]:
     saved, library = model.folder.tokenizer_json, model.loaders.tokenizers
     if saved and library and library.pipeline and model.is_folder and not model.custom_code:
         yield from _wrapping(model, saved.name, library)
         yield from _steps(model, saved.name, library.pipeline)
 
 
-def _wrapping(model: ModelFacts, file: str, saved: Loader) -> Iterator[Diagnostic]:
+def _wrapping(model: ModelFacts, file: str, saved: Loader) -> Iterator[Report]:
     versions = [model.loaders.v4, model.loaders.v5] if model.choice.v4 else [model.loaders.v5]
     for role in (model.roles["bos"], model.roles["eos"]):
         key, token = f"add_{role.role}_token", role.token
@@ -58,49 +60,31 @@ def _wrapping(model: ModelFacts, file: str, saved: Loader) -> Iterator[Diagnosti
             harm = "Programs that read tokenizer.json alone give other ids than transformers."
         else:
             harm = "transformers ignores the key, and a converter to GGUF obeys it."
-        yield Diagnostic(
+        found = Diagnostic(
             file=model.settings_file,
             key=key,
             message=(
                 f"{key} is {as_json(wanted)}, but the post-processor of {file} "
                 f"{'adds' if adds else 'does not add'} {shown(token)}. {harm}"
             ),
+            causes=frozenset({Cause("key", key)}),
             severity="warning" if wanted or any(obeyed) else "info",
             **_wrapping_fix(model, file, set_setting(model, key, adds), role, wanted),
         )
+        yield unless_reported(found, Cause("key", key))
 
 
 def _wrapping_fix(model: ModelFacts, file: str, follow_file: Edit, role: Role, wanted: bool) -> Fix:
     """Where version 4 obeys the key, training most likely did, so the file is what is stale."""
     wrapping = model.loaders.v4.wrapping if model.choice.v4 else None
     if wrapping and wrapping.adds(role) == wanted:
-        match values_of(model, file).get("post_processor"):
-            case None | {"type": "TemplateProcessing"}:
-                edit = SetValue(file, ("post_processor",), _template(model, *wrapping.ids()))
-                before = "if the model was trained with transformers 4, "
-                after = f"; if not, {in_words([follow_file])}"
-                return fix_by(model, [edit], "unsafe", before=before, after=after)
+        if has_plain_post_processor(model):
+            edit = SetValue(file, ("post_processor",), template_processor(model, *wrapping.ids()))
+            before = "if the model was trained with transformers 4, "
+            after = f"; if not, {in_words([follow_file])}"
+            return fix_by(model, [edit], "unsafe", before=before, after=after)
         return _follow(model, file, follow_file, None, "correct the post-processor")
     return _follow(model, file, follow_file, "unsafe", "correct the post-processor")
-
-
-def _template(model: ModelFacts, before: Sequence[int], after: Sequence[int]) -> dict[str, object]:
-    """The post-processor that version 4 makes from the keys."""
-    tokens = {token_id: model.token_at(token_id) for token_id in (*before, *after)}
-
-    def pieces(text: str, type_id: int) -> list[object]:
-        first, last = (
-            [{"SpecialToken": {"id": tokens[i], "type_id": type_id}} for i in ids]
-            for ids in (before, after)
-        )
-        return [*first, {"Sequence": {"id": text, "type_id": type_id}}, *last]
-
-    return {
-        "type": "TemplateProcessing",
-        "single": pieces("A", 0),
-        "pair": pieces("A", 0) + pieces("B", 1),
-        "special_tokens": {t: {"id": t, "ids": [i], "tokens": [t]} for i, t in tokens.items()},
-    }
 
 
 def _follow(model: ModelFacts, file: str, edit: Edit, fixable: Fixable | None, other: str) -> Fix:

@@ -3,9 +3,10 @@
 Compares the base vocabulary, the added tokens of tokenizer.json, `added_tokens_decoder` and
 added_tokens.json. It is a warning if loading ignores the file that disagrees: added_tokens.json
 beside an `added_tokens_decoder`, or an older vocabulary file or a SentencePiece model beside
-tokenizer.json. It is also a warning with custom code, which may number tokens its own way. A token
-may be repeated with the same id, or be missing from a file. The fixed offset between
-SentencePiece's numbers and the ids of classes such as XLM-R, mBART and CamemBERT is no conflict.
+tokenizer.json. So it is if both versions of transformers end up with the ids of tokenizer.json, and
+with custom code, which may number tokens its own way. A token may be repeated with the same id, or
+be missing from a file. The fixed offset between SentencePiece's numbers and the ids of classes such
+as XLM-R, mBART and CamemBERT is no conflict.
 
 Why it matters: The same text is encoded differently by different libraries and versions.
 
@@ -13,27 +14,25 @@ Fix: Load the tokenizer that the model was trained with, and save all its files 
 added_tokens.json is edited, if it alone is wrong: it gets the ids of the other files.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import starmap
 
 from catalog.checks.advice.fixes import advice, fix_by
+from catalog.checks.advice.obstacles import who_reads_spare
+from catalog.checks.analysis.spare_vocabularies import (
+    added_against,
+    moved_tokens,
+    spare_vocabularies,
+)
 from catalog.checks.causes import token_causes
 from catalog.checks.rule import rule
-from catalog.core.documents import SentencePiece, VocabJson, VocabTxt
 from catalog.core.edits import SetValue
 from catalog.core.model import Diagnostic
 from catalog.core.text import counted
-from catalog.core.vocabulary import Vocabulary
-from catalog.core.vocabulary_cache import once_per_vocabulary
 from catalog.core.wording import evidence, joined, shown
-from catalog.loaders.added_tokens import Claim, is_control
+from catalog.loaders.added_tokens import Claim
 from catalog.loaders.facts import ModelFacts
-
-_Moved = tuple[str, int, int, int]
-"""The first token that two vocabularies number differently, its ids, and how many there are."""
-# How far XLM-R and mBART, CamemBERT and Pegasus move the ordinary pieces.
-_FAIRSEQ_OFFSETS = (1, 4, 103)
+from catalog.loaders.loader import BOTH
 
 
 @rule("error", fixable="unsafe")
@@ -61,53 +60,27 @@ def _disagreements(model: ModelFacts) -> Iterator[tuple[Claim, Claim]]:
 
 
 def _stale_vocabularies(model: ModelFacts) -> Iterator[Diagnostic]:
-    """Vocabulary files that tokenizer.json has taken the place of, and no longer agrees with."""
     base = model.tokenizer.vocabulary
-    if not base or not model.folder.tokenizer_json:
-        return
-    if model.tokenizer.vocabulary_source != model.folder.tokenizer_json.name:
-        return
-    for file in model.files.files:
-        match file.document:
-            case VocabJson(vocabulary=Vocabulary() as other) | VocabTxt(lines=other):
-                may_shift = False
-            case SentencePiece(pieces=other) if _numbers_by_pieces(model, file.usual_name):
-                class_ = model.choice.named
-                may_shift = class_ is None or class_.backend == "generic" or class_.shifts_ids
-            case _:
-                continue
-        if other != base and (moved := _moved_tokens(base, other, may_shift)):
-            token, base_id, other_id, count = moved
-            stale = Claim(token, other_id, file.name, None, spare=True)
-            yield _finding(
-                model, [(model.written.base_claim(token, base_id), stale)], count, [file.name]
-            )
+    for spare in spare_vocabularies(model):
+        if base and (moved := moved_tokens(base, spare.tokens, spare.may_shift)):
+            loaded = model.written.base_claim(moved.token, moved.base_id)
+            clashes = [(loaded, spare.claim(moved.token, moved.other_id))]
+            yield _finding(model, clashes, moved.total, [spare.file])
+        elif clashes := [(a, b) for a, b in added_against(model, spare) if a.token == b.token]:
+            yield _finding(model, clashes, len(clashes), [spare.file])
 
 
-def _numbers_by_pieces(model: ModelFacts, name: str) -> bool:
-    """Marian and M2M100, for two, only cut text with SentencePiece, and number it themselves."""
-    class_ = model.choice.named
-    if class_ is None or class_.backend == "generic":
-        return not model.custom_code and not name.endswith(".spm")
-    return class_.reads == "sentencepiece"
-
-
-@once_per_vocabulary
-def _moved_tokens(base: Vocabulary, other: Vocabulary, may_shift: bool) -> _Moved | None:
-    if base.starts_with(other) or other.starts_with(base):
-        return None
-    base_id = base.id_by_token.get
-    moved = [(token, id_) for token, id_ in other.items() if base_id(token, id_) != id_]
-    if may_shift and moved:
-        offsets = Counter(base.id_by_token[token] - id_ for token, id_ in moved)
-        offset = max(_FAIRSEQ_OFFSETS, key=offsets.__getitem__)
-        pieces = [(t, id_) for t, id_ in other.items() if not is_control(t)]
-        if 2 * offsets[offset] > len(pieces):
-            moved = [(t, id_) for t, id_ in pieces if base_id(t, id_ + offset) != id_ + offset]
-    if not moved:
-        return None
-    token, other_id = moved[0]
-    return token, base.id_by_token[token], other_id, len(moved)
+def _is_overruled(model: ModelFacts, clashes: list[tuple[Claim, Claim]]) -> bool:
+    """Return whether every loader ends up with the ids of tokenizer.json."""
+    saved = model.folder.tokenizer_json
+    if not saved or model.loaders.using_tokenizer_json != BOTH:
+        return False
+    ids = {token.content: token.id for token in saved.document.added_tokens}
+    return all(
+        right.file == saved.name != wrong.file
+        and right.id == model.id_of(right.token) == ids.get(right.token, right.id)
+        for right, wrong in clashes
+    )
 
 
 def _finding(
@@ -116,8 +89,11 @@ def _finding(
     """`files` have the same wrong ids. Correcting only one would make them disagree too."""
     trusted, other = clashes[0]
     more = f", and the ids of {counted(count - 1, 'more token')} differ" if count > 1 else ""
+    is_overruled = _is_overruled(model, clashes)
     if other.spare:
-        harm = f"AutoTokenizer ignores {other.file}, but other loaders read it."
+        harm = who_reads_spare(model, other.file)
+    elif is_overruled:
+        harm = f"transformers and tokenizers go by {trusted.file}, but other programs may not."
     elif model.custom_code:
         harm = "The tokenizer's own code decides which id the model gets."
     else:
@@ -141,6 +117,6 @@ def _finding(
         ),
         evidence=evidence([(a.token, a.id, b.id) for a, b in clashes], count),
         causes=token_causes(a.token for a, _ in clashes if a.token in model.written.disputed),
-        severity="warning" if other.spare or model.custom_code else "error",
+        severity="warning" if other.spare or is_overruled or model.custom_code else "error",
         **fix,
     )

@@ -1,10 +1,10 @@
-"""The tokenizer class implies another pipeline than tokenizer.json holds.
+"""The tokenizer class implies another pipeline than the files hold.
 
 Fires when the class stands for one family of tokenizers and tokenizer.json holds another: a Llama
-class over byte-level BPE, say, or a RoBERTa or GPT-2 class over WordPiece. The generic classes and
-custom code imply nothing, and a folder without tokenizer.json has nothing to disagree with. It is
-an error for a Unigram class, with which transformers 5 cannot load the file, and otherwise a
-warning.
+class over byte-level BPE, say, or a RoBERTa or GPT-2 class over WordPiece. Without a tokenizer.json
+it fires for a BPE SentencePiece model under a Unigram class, or the reverse. The generic classes
+and custom code imply nothing. It is an error for a Unigram class over a tokenizer.json, which
+transformers 5 cannot load, and otherwise a warning.
 
 Why it matters: In transformers 5 a named class keeps only the vocabulary and merges, and builds the
 rest its own way, which loses spaces or whole words. AutoTokenizer 5.27 avoids this for Llama, but
@@ -20,12 +20,14 @@ from catalog.checks.analysis.class_fit import family_clash, naming_of_class
 from catalog.checks.rule import rule
 from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import shown
+from catalog.loaders.classes.table import GENERIC_IN_BOTH
 from catalog.loaders.facts import ModelFacts
 
 
 @rule("error", fixable="unsafe", needs=("files", "loading"))
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
     saved, clash = model.folder.tokenizer_json, family_clash(model)
+    yield from _other_algorithm(model)
     if not (saved and clash) or model.custom_code:
         return
     file, name = naming_of_class(model)
@@ -46,3 +48,27 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         severity="error" if is_refused else "warning",
         **use_fitting_class(model),
     )
+
+
+def _other_algorithm(model: ModelFacts) -> Iterator[Diagnostic]:
+    """Version 4 converts a SentencePiece model as it is, and version 5 to its class's algorithm."""
+    v5, held = model.loaders.by_version.get(5), model.tokenizer.algorithm
+    if not v5 or v5.source != "own files" or model.written.base_kind != "sentencepiece":
+        return
+    built = v5.class_.algorithm
+    if v5.class_.backend == "rust" and {built, held} == {"BPE", "Unigram"}:
+        source = model.tokenizer.vocabulary_source
+        yield Diagnostic(
+            file=naming_of_class(model)[0],
+            key="tokenizer_class",
+            message=(
+                f"{v5.class_.name} stands for {built}, but {source} holds {held}. transformers 5 "
+                f"builds a {built} model from its pieces, so splits words otherwise than "
+                "SentencePiece and version 4 do."
+            ),
+            fix=(
+                "save a tokenizer.json with transformers 4, and then set "
+                f'"tokenizer_class" to "{GENERIC_IN_BOTH}"'
+            ),
+            severity="warning",
+        )

@@ -1,5 +1,6 @@
 """Which class `AutoTokenizer` would load a folder with."""
 
+import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from typing import Any
@@ -91,6 +92,13 @@ def choose_class(folder: Folder) -> Choice:
         own_code=own_code,
         custom=own_code and class_named(declared) is None,
     )
+
+
+def class_for_architecture(name: str) -> TokenizerClass | None:
+    """Return the class of the model type that a name such as `BertForMaskedLM` starts with."""
+    stem = re.split(r"For[A-Z]|LMHead|Model", name)[0].lower()
+    by_stem = {re.sub(r"[-_]", "", key): found for key, found in V4_CLASS_BY_TYPE.items()}
+    return class_named(by_stem.get(stem.replace("_", "")))
 
 
 def _model_type(settings: Mapping[str, Any]) -> str:

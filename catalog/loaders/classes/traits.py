@@ -109,6 +109,8 @@ LOOK_UP_LANGUAGES = among("MBart MBart50 Nllb")
 """These take `src_lang` and `tgt_lang` for tokens."""
 LOWERCASE_ON_PURPOSE = among("Siglip Siglip2 Tapex Tipsv2")
 """These lowercase text for a vocabulary that they borrow from a cased model."""
+UPPERCASE_FOR_LOWER_CASE = among("Wav2Vec2CTC")
+"""With `do_lower_case`, these upper-case a text to encode it, and lower-case what they decode."""
 
 
 def is_for_ctc(name: str | None) -> bool:

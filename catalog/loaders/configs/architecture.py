@@ -9,7 +9,8 @@ from catalog.loaders.configs.model_config import text_config
 
 _POSITION_KEYS = ("max_position_embeddings", "n_positions")
 _ROTARY_KEYS = ("rope_theta", "rope_parameters", "rope_scaling", "rotary_dim", "rotary_pct")
-_GENERATING_HEADS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
+_CAUSAL_HEADS = ("ForCausalLM", "LMHeadModel")
+_GENERATING_HEADS = (*_CAUSAL_HEADS, "ForConditionalGeneration")
 _ENCODING_HEADS = ("ForMaskedLM", "ForCTC", "EncoderModel", "BertModel", "RobertaModel")
 
 PositionKind = Literal["learned", "rotary", "relative"]
@@ -51,6 +52,21 @@ class Architecture:
         if self.text.get("is_decoder") is True or self.has_head(*_GENERATING_HEADS):
             return False
         return self.is_among(model_types.ENCODER_ONLY) or self.has_head(*_ENCODING_HEADS)
+
+    @property
+    def generates(self) -> bool:
+        """Whether the model is known to have a head that generates text."""
+        return self.has_head(*_GENERATING_HEADS) or self.continues_text
+
+    @property
+    def continues_text(self) -> bool:
+        """Whether it is a decoder alone, with a head that predicts the next token."""
+        if self.values.get("is_encoder_decoder") or self.is_among(model_types.ENCODER_ONLY):
+            return False
+        if self.has_head(*_CAUSAL_HEADS):
+            return True
+        has_head = self.has_head(*_GENERATING_HEADS) or not self.values.get("architectures")
+        return has_head and self.is_among(model_types.DECODER_ONLY)
 
     @property
     def position_kind(self) -> PositionKind | None:

@@ -31,6 +31,9 @@ _NOT_TEXT = re.compile(
 ID_SUFFIXES = ("_token_id", "_token_index")
 _TEXT_ENCODER = re.compile(r"\.\./\w*text_encoder\w*/")
 
+is_media = re.compile(r"image|img|video|audio|vision|^<im_|^[be]o[ia]$", re.IGNORECASE).search
+"""Whether a role or a token marks the place of an image, a video or a sound in a prompt."""
+
 Section = tuple[str, Mapping[str, Any]]
 """A part of a config, with the prefix that leads to its keys."""
 
@@ -107,14 +110,25 @@ def ids_in(file: str, values: Mapping[str, Any]) -> Iterator[ConfigIds]:
 
 
 def text_sections(values: Mapping[str, Any]) -> Iterator[Section]:
-    """The config and its parts at any depth, less those that have a vocabulary of their own."""
+    """Yield the config and its parts at any depth, with the keys that are about text tokens."""
     text = text_config(values)
-    sections: list[Section] = [("", values)]
-    for prefix, section in sections:
-        yield prefix, section
+    sections = [("", values, True)]
+    for prefix, section, is_text in sections:
+        # A vision tower, say, has no text tokens of its own, but may say which one marks an image.
+        yield prefix, section if is_text else {k: v for k, v in section.items() if _marks_media(k)}
         for key, part in section.items():
-            if isinstance(part, dict) and not _NOT_TEXT(key) and _shares_tokens(part, text):
-                sections.append((f"{prefix}{key}.", part))
+            if isinstance(part, dict) and not _NOT_TEXT(key) and not _has_own_tokens(part, text):
+                sections.append((f"{prefix}{key}.", part, is_text and _shares_tokens(part, text)))
+
+
+def _marks_media(key: str) -> bool:
+    return key == "model_type" or bool(is_media(_role_of(key) or key.removesuffix("_token")))
+
+
+def _has_own_tokens(part: Mapping[str, Any], text: Mapping[str, Any]) -> bool:
+    inner = text_config(part)
+    is_whole_model = inner is not part and "vocab_size" not in text
+    return "vocab_size" in inner and not is_whole_model and not _shares_tokens(part, text)
 
 
 def _shares_tokens(part: Mapping[str, Any], text: Mapping[str, Any]) -> bool:

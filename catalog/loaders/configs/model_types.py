@@ -88,10 +88,20 @@ USUAL_TOKENS = {
 }
 """By role, the tokens that their processors use when no file names one."""
 
-NEED_VERSION_5 = _types("""
-    afmoe cohere2_moe deepseek_v4 ernie4_5_vl_moe eurobert exaone4_5 exaone_moe gemma4 gemma4_text
-    glm46v glm4_moe_lite glm_moe_dsa glm_ocr jais2 lfm2_moe lighton_ocr ministral3 mistral4
-    modernvbert nanochat olmo_hybrid qwen3_5 qwen3_5_moe qwen3_5_moe_text qwen3_5_text solar_open
-    t5gemma2 voxtral_realtime youtu
+DECODER_ONLY = (ROTARY - ENCODER_ONLY) | _types("""
+    biogpt bloom ctrl gpt-sw3 gpt2 gpt_bigcode gpt_neo mpt openai-gpt opt
 """)
-"""The better-known text models that transformers 5.27 has and 4.57 lacks."""
+
+NEED_BOS = _types("""
+    gemma gemma2 gemma3 gemma3_text gemma3n gemma3n_text gemma4 gemma4_text gemma4_unified
+    gemma4_unified_text recurrent_gemma vaultgemma
+""")
+"""Every text that these were trained on starts with bos, and they write nonsense without it."""
+
+REFUSE_TOKEN_TYPES = (ROTARY - ENCODER_ONLY - _types("codegen gemma3 gptj qwen")) | _types("""
+    bart bloom marian mbart mpt mt5 opt t5
+""")
+"""Their `generate` raises an error if it is given `token_type_ids`."""
+
+START_FROM_SPARE_ROW = _types("blip blip_text_model")
+"""Their decoder starts from a trained row just past the vocabulary, which has no token."""

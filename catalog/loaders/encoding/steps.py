@@ -47,14 +47,28 @@ def adjusted_pipeline(folder: Folder, build: Build) -> Pipeline:
 def without_idle_options(pipeline: Pipeline, vocabulary: Vocabulary | None) -> Pipeline:
     """Drop BPE's options for unknown text if every byte has a token, since none is unknown."""
     marks = ("continuing_subword_prefix", "end_of_word_suffix")
-    if not vocabulary or pipeline.model["type"] != "BPE" or pipeline.model.keys() & marks:
+    if pipeline.model.keys() & marks or not _spells_every_byte(pipeline, vocabulary):
         return pipeline
-    idle: tuple[str, ...] = ()
-    if pipeline.pre_tokenizer[-1:] == ({"type": "ByteLevel"},):
-        idle = ("unk_token", "fuse_unk", "byte_fallback") if _has_all(vocabulary, "letters") else ()
-    elif pipeline.model.get("byte_fallback") and _has_all(vocabulary, "codes"):
-        idle = ("unk_token", "fuse_unk")
+    idle = ("unk_token", "fuse_unk", *["byte_fallback"] * _ends_in_bytes(pipeline))
     return pipeline._replace(model={k: v for k, v in pipeline.model.items() if k not in idle})
+
+
+def drops_unknown_text(pipeline: Pipeline, vocabulary: Vocabulary | None) -> bool:
+    """Return whether a BPE model has neither an unk token nor bytes for what it does not know."""
+    lacks_unk = pipeline.model["type"] == "BPE" and "unk_token" not in pipeline.model
+    return lacks_unk and vocabulary is not None and not _spells_every_byte(pipeline, vocabulary)
+
+
+def _spells_every_byte(pipeline: Pipeline, vocabulary: Vocabulary | None) -> bool:
+    if not vocabulary or pipeline.model["type"] != "BPE":
+        return False
+    if _ends_in_bytes(pipeline):
+        return _has_all(vocabulary, "letters")
+    return bool(pipeline.model.get("byte_fallback")) and _has_all(vocabulary, "codes")
+
+
+def _ends_in_bytes(pipeline: Pipeline) -> bool:
+    return pipeline.pre_tokenizer[-1:] == ({"type": "ByteLevel"},)
 
 
 def _options(folder: Folder, build: Build) -> dict[str, Any]:

@@ -58,6 +58,14 @@ class LoadedGguf:
         """The faults that stop llama.cpp from loading the vocabulary, or from encoding any text."""
         return find_refusals(self)
 
+    @cached_property
+    def mistyped_bytes(self) -> list[str]:
+        """The tokens that encoding uses for bytes, and that decoding does not take for bytes."""
+        if self.kind.engine != "SPM" and self.kind_name != "gemma4":
+            return []
+        typed, names = set(self.gguf.byte_ids), (f"<0x{byte:02X}>" for byte in UTF8_BYTES)
+        return [name for name in names if name in self.ids and self.ids[name] not in typed]
+
     @property
     def unsupported_name(self) -> UnsupportedName | None:
         """The name that stops some or all builds. One that no build has is given first."""

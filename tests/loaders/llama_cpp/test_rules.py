@@ -57,6 +57,7 @@ FAULTS = {
         retyped(LLAMA, "<s>", NORMAL) | {"add_bos_token": False, TEMPLATE: "{{ bos_token }}"},
         *("gguf-marker-not-special", "error", "<s>"),
     ),
+    "a plain byte": (retyped(LLAMA, "<0x0A>", NORMAL), "gguf-bytes-mistyped", "warning", "<0x0A>"),
     "a byte short": (without(LLAMA, "<0xF0>"), "gguf-bytes-missing", "error", "0xF0"),
     "rwkv a byte short": (without(SOUND["rwkv"], "\\n"), "gguf-bytes-missing", "error", "0x0A"),
     "no line break": (SMALL, "gguf-bytes-missing", "error", "0x00"),
