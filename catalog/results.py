@@ -47,12 +47,14 @@ class Listing(tuple[T, ...]):
 class Findings(Listing[Finding]):
     """What `check` reports.
 
-    `paths` has, for each finding, its model's path or address. `accepted` counts the findings
-    that a baseline left out. `checked` counts the models that were checked, and `stored` those
-    whose files were not looked at, so that their findings are as of their last ingest.
+    For each finding, `paths` has its model's path or address, and `lines` has the line of a fault
+    that has no key, such as a syntax error. `accepted` counts the findings that a baseline left
+    out. `checked` counts the models that were checked, and `stored` those whose files were not
+    looked at, so that their findings are as of their last ingest.
     """
 
     paths: tuple[str, ...]
+    lines: tuple[int | None, ...]
     accepted: int
     stored: int
     checked: int
@@ -64,9 +66,11 @@ class Findings(Listing[Finding]):
         accepted: int = 0,
         stored: int = 0,
         checked: int = 0,
+        lines: Iterable[int | None] = (),
     ) -> Self:
         listing = super().__new__(cls, found)
-        vars(listing).update(paths=tuple(paths), accepted=accepted, stored=stored, checked=checked)
+        vars(listing).update(paths=tuple(paths), lines=tuple(lines))
+        vars(listing).update(accepted=accepted, stored=stored, checked=checked)
         return listing
 
 

@@ -43,6 +43,8 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     By it a baseline tells the fault that it accepted from another at the same place."""
     hides: Gap | None = None
     """What other rules cannot look at for the same cause."""
+    line: int | None = None
+    """The line of the file, for a fault that has no key."""
     causes: frozenset[Cause] = frozenset()
     """What the finding accounts for, so that no rule reports a mere symptom of it. Not stored."""
     edits: tuple[Edit, ...] = ()
@@ -54,7 +56,7 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
 
     def reported(self) -> dict[str, Any]:
         """Its columns of `findings`, which are also the fields of a Finding."""
-        return {k: v for k, v in self.stored().items() if k not in ("evidence", "hides")}
+        return {k: v for k, v in self.stored().items() if k not in ("evidence", "hides", "line")}
 
 
 STORED_FIELDS = tuple(

@@ -278,6 +278,7 @@ model_finding = Table(
     Column("fixable", Text),
     Column("evidence", Text),
     Column("hides", Text),
+    Column("line", Integer),
     # Such a finding rests on two models, so it is no part of either's versions.
     Column("against_base", Boolean, nullable=False, server_default=text("0")),
     CheckConstraint("severity in ('error', 'warning', 'info')", name="severity"),

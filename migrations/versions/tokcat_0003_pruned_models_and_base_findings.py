@@ -63,7 +63,8 @@ def _add_pruned_models() -> None:
 
 
 def _add_base_findings() -> None:
-    for column in ("evidence text", "hides text", "against_base boolean not null default 0"):
+    details = ("evidence text", "hides text", "line integer")
+    for column in (*details, "against_base boolean not null default 0"):
         op.execute(f"alter table model_finding add column {column}")
     op.create_table(
         "base_comparison",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from catalog.checks.project.values import Values
+from catalog.core.model import Diagnostic
 from catalog.core.text import storable
 from catalog.records import Finding
 
@@ -18,7 +19,8 @@ class CheckedModel(NamedTuple):
     """The model's real path or its address. A tokenizer object has its name here."""
     values: Values
     """The values that its findings are about, which only a baseline needs."""
-    evidence: Mapping[Finding, str | None]
+    diagnostics: Mapping[Finding, Diagnostic]
+    """Each finding as its rule made it, with the fields that are not public."""
     is_stored: bool = False
     """Whether it is in the catalog. Only then is its name the same however the target is spelt."""
 

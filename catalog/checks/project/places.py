@@ -16,7 +16,6 @@ from catalog.sources.real_paths import real_path
 
 # Where a finding about a whole model, or about a file that it lacks, is shown.
 _STAND_INS = ("tokenizer_config.json", "config.json", "tokenizer.json")
-_LINE_IN_MESSAGE = re.compile(r"\bline (\d{1,9})\b")
 _LINES_KEPT = 1024
 
 
@@ -33,22 +32,22 @@ class Places:
         self._top = checkout_of(here) or here
         self._line_of_key = lru_cache(_LINES_KEPT)(_line_of_key)
 
-    def of(self, finding: Finding, model_path: str) -> FileLine | None:
-        """None for a model that is not on disk."""
+    def of(self, finding: Finding, model_path: str, line: int | None) -> FileLine | None:
+        """Return where a finding is, or None if its model is not on disk.
+
+        `line` is the one that the finding's rule knew of. A key's line is looked up.
+        """
         if not (os.path.isabs(model_path) and os.path.lexists(model_path)):
             return None
-        file, line = Path(model_path), None
+        file = Path(model_path)
         folder = file if os.path.isdir(file) else file.parent
         named = Path(os.path.normpath(folder / (finding.file or "")))
         if finding.file and os.path.lexists(named):
             file = named
-            if finding.key is None:
-                said = _LINE_IN_MESSAGE.search(finding.message)
-                line = int(said[1]) if said else None
-            elif file.suffix.lower() == ".json":
+            if finding.key is not None and file.suffix.lower() == ".json":
                 line = self._line_of_key(file, finding.key)
         elif folder == file:
-            file = next(filter(os.path.isfile, _stand_ins(folder)), folder)
+            file, line = next(filter(os.path.isfile, _stand_ins(folder)), folder), None
         is_inside = file.is_relative_to(self._top)
         return FileLine(file.relative_to(self._top) if is_inside else file, line or 1)
 

@@ -30,6 +30,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         yield Diagnostic(
             file=template.source,
             key=model.template_key(template),
+            line=line if model.template_key(template) is None else None,
             message=(
                 f"Jinja cannot parse {part}the chat template: {quoted_message(cause)}. "
                 "apply_chat_template raises an error."

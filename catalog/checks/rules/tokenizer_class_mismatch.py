@@ -21,6 +21,7 @@ from catalog.checks.rule import rule
 from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import shown
 from catalog.loaders.classes.table import GENERIC_IN_BOTH
+from catalog.loaders.classes.traits import DROPPED_IN_5
 from catalog.loaders.facts import ModelFacts
 
 
@@ -33,6 +34,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     file, name = naming_of_class(model)
     if is_refused := bool(model.loaders.obstacles["scores"]):
         harm = "transformers 5 cannot load the folder."
+    elif DROPPED_IN_5(model.choice.v4):
+        harm = "transformers 5 lacks the class, and version 4 gives the tokenizer its defaults."
     else:
         harm = (
             "In transformers 5 the class's own pipeline can take its place, and then fails, or "

@@ -33,6 +33,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         yield Diagnostic(
             file=file.name,
             key=None,
+            line=file.problem_line,
             message=f"The file cannot be read: {cause}.{who_needs(model, file)}",
             fix=f"fetch or save {file.name} again",
             severity="error" if model.is_needed(file) else "warning",

@@ -6,10 +6,11 @@ from typing import Any
 
 from catalog.core.tokenizer import MATCHING_FLAGS, STANDARD_ROLES, ListedToken, Tokenizer
 from catalog.loaders.classes import TokenizerClass
+from catalog.loaders.classes.tokenizer_class import spell_out
 from catalog.loaders.classes.traits import MATCH_ROLES_PLAINLY_IN_4
 from catalog.loaders.folder import Folder
 from catalog.loaders.numbering.declared import decoder_tokens, listed_token, saved_tokens
-from catalog.loaders.roles.written import is_plain, written_roles
+from catalog.loaders.roles.written import is_plain, written_additional, written_roles
 
 _NOT_ADDED = "not added"
 
@@ -20,6 +21,7 @@ class Departures:
     def __init__(self, folder: Folder, tokenizer: Tokenizer) -> None:
         self._folder = folder
         self._listed = {token.token: token for token in tokenizer.listed if token.added}
+        self._vocabulary = tokenizer.vocabulary
         self._roles = tokenizer.roles
         self._saved = saved_tokens(folder)
 
@@ -45,14 +47,21 @@ class Departures:
         if not self._folder.legacy:
             found |= dict.fromkeys(self._listed.keys() - numbered, "not declared")
         named_roles = written_roles(self._folder)
+        # The catalog lists no default that only this version would append.
+        defaults = [text for role, text in class_.v4_roles.items() if role not in named_roles]
+        if class_.joins_additional or not written_additional(self._folder):
+            defaults += spell_out(class_.additional, self._folder.settings)
+        if (base := self._vocabulary) is not None:
+            lacking = (text for text in defaults if text not in self._listed and text not in base)
+            found |= dict.fromkeys(lacking, "appended by the class")
         if not numbered and _sets_flags_in_4(class_):
             # No file gives the flags, so the tokens of the class's roles get flags of its own.
             own = (r.token for r in self._roles if r.role in class_.roles)
             found |= dict.fromkeys(self._listed.keys() & own, "with the flags of the class")
         if class_.backend == "python":
             # The class gives its default token flags of its own.
-            defaults = (text for role, text in class_.roles.items() if role not in named_roles)
-            found |= dict.fromkeys(numbered.intersection(defaults), "a default of the class")
+            unnamed = (text for role, text in class_.roles.items() if role not in named_roles)
+            found |= dict.fromkeys(numbered.intersection(unnamed), "a default of the class")
         elif "mask" not in named_roles and not _is_bert(class_):
             # Most classes make their default mask take the space before it.
             mask = self._listed.get(class_.roles.get("mask", ""))

@@ -36,8 +36,7 @@ class Checked(NamedTuple):
 
     def with_finding(self, diagnostic: Diagnostic) -> "Checked":
         finding = Finding(model=self.origin.name, **diagnostic.reported())
-        evidence = {**self.origin.evidence, finding: diagnostic.evidence}
-        origin = self.origin._replace(evidence=evidence)
+        origin = self.origin._replace(diagnostics={**self.origin.diagnostics, finding: diagnostic})
         return self._replace(origin=origin, findings=[*self.findings, finding])
 
 
@@ -55,8 +54,8 @@ def of_diagnostics(
     is_stored: bool = False,
 ) -> Checked:
     findings = [Finding(model=name, **diagnostic.reported()) for diagnostic in diagnostics]
-    evidence = {finding: d.evidence for finding, d in zip(findings, diagnostics, strict=True)}
-    return Checked(CheckedModel(name, path, values, evidence, is_stored), diagnostics, findings)
+    by_finding = dict(zip(findings, diagnostics, strict=True))
+    return Checked(CheckedModel(name, path, values, by_finding, is_stored), diagnostics, findings)
 
 
 def of_model(

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from catalog.checks.project.checkout import CheckedModel
 from catalog.checks.project.selection import Selection
 from catalog.checks.registry import rules_by_name
@@ -81,7 +83,8 @@ class SkippedRules:
             stopped = [name for name in stopped if name not in (cause.rule, *ignored)]
             if stopped and self._would_go_unnoticed(origin, cause):
                 message = f"It was not checked by {first_few(stopped)}. {cause.message}"
-                return _not_checked(str(cause.hides), message, cause.fix, cause.file)
+                found = _not_checked(str(cause.hides), message, cause.fix, cause.file)
+                return replace(found, line=cause.line)
         return None
 
     def _causes(self, diagnostics: Sequence[Diagnostic], has_rows: bool) -> list[Diagnostic]:

@@ -78,11 +78,12 @@ def check(
     if to_write:
         to_write.accept(chosen, selection.looks_for)
     else:
-        left = [(f, o.path) for o, found in chosen for f in selection.not_accepted(o, found)]
+        left = [(f, o) for o, found in chosen for f in selection.not_accepted(o, found)]
         left.sort(key=lambda pair: SEVERITIES.index(pair[0].severity))
     findings = Findings(
         (finding for finding, _ in left),
-        (path for _, path in left),
+        (origin.path for _, origin in left),
+        lines=(origin.diagnostics[finding].line for finding, origin in left),
         accepted=sum(len(found) for _, found in chosen) - len(left),
         stored=sum(each.is_from_catalog for each in checked),
         checked=sum(each.was_checked for each in checked),

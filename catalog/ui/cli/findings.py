@@ -36,8 +36,8 @@ def print_annotations(found: Findings, format: str, limit: int | None) -> None:
     from catalog.core.serialize.json_text import write_object
     from catalog.ui.text.annotations import github_lines, sarif_log
 
-    places, pairs = Places(), zip(found, found.paths, strict=True)
-    placed = [(finding, places.of(finding, path)) for finding, path in islice(pairs, limit)]
+    places, rows = Places(), zip(found, found.paths, found.lines, strict=True)
+    placed = [(row[0], places.of(*row)) for row in islice(rows, limit)]
     if format == "sarif":
         write_object(sys.stdout.buffer, sarif_log(placed, Catalog().rules()))
     else:
