@@ -1,7 +1,7 @@
 """A model beside the one that it was made from, with the facts that several rules need.
 
 Stored models that are alike are judged once. A rule that reads more of the fine-tune than is read
-here must add that to `queries/alike.py`.
+here must add that to `queries/check/alike.py`.
 """
 
 from bisect import bisect_left
@@ -61,7 +61,7 @@ class Side(TokenFacts):
         )
 
     def is_placeholder(self, token: str, token_id: int) -> bool:
-        """Whether a token is only reserved, so that its row was never trained."""
+        """Return whether a token is only reserved, so that its row was never trained."""
         return bool(is_reserved(token)) and not self.jobs.has_job(token, token_id)
 
 
@@ -86,7 +86,7 @@ class FineTune:
 
     @property
     def unless_trained_so(self) -> str:
-        """How advice starts that only the model's maker can weigh. A GGUF file is not trained."""
+        """The opening words of advice that only the model's maker can weigh."""
         if self.tuned.tokenizer.is_gguf:
             return "convert it again, or else "
         return "none is needed if it was trained so; otherwise "
@@ -105,7 +105,7 @@ class FineTune:
 
     @cached_property
     def past_base(self) -> Mapping[int, str]:
-        """The tokens that the base has no row for, less those that are another fault."""
+        """The tokens that the base has no row for, without those that are another fault."""
         tokenizer, rows = self.tuned.tokenizer, self.base.tokenizer.embedding_rows
         if not rows:
             return {}
@@ -128,14 +128,14 @@ class FineTune:
 
     @cached_property
     def rowless(self) -> Mapping[int, str]:
-        """Those of `past_base` for which the adapter is not known to bring a row."""
+        """The tokens of `past_base` for which the adapter is not known to bring a row."""
         if not self.adapter or self.saved_rows or self.adapter.embedding_key:
             return {}
         return {i: t for i, t in self.past_base.items() if i not in self.adapter.trained_ids}
 
     @property
     def inherited_stop_ids(self) -> ConfigIds | None:
-        """The base's, if this is an adapter that generates and states none of its own."""
+        """The base's stop ids, if this is an adapter that generates and states none of its own."""
         inherits = self.adapter and self.adapter.generates and not self.tuned.stop_ids
         return self.base.stop_ids if inherits else None
 

@@ -1,4 +1,4 @@
-"""The stages that turn one candidate into one model."""
+"""Reads one model in three stages: parse its files, work out its facts, and run the rules."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,7 +21,7 @@ _REMOTE_MODELS_AT_ONCE = 32
 def read_model(
     candidate: Candidate, cache: DecodeCache, edited: Mapping[str, bytes] | None = None
 ) -> Model:
-    """`edited` gives, by location, bytes to read in place of a file's."""
+    """Read and check a model. `edited` gives, by location, bytes to read in place of a file's."""
     return _model_of(read_files(candidate, cache, edited or {}))
 
 
@@ -29,7 +29,7 @@ def read_model(
 def read_together(
     candidates: Sequence[Candidate], cache: DecodeCache
 ) -> Iterator[Iterator[Callable[[], Model]]]:
-    """For each candidate, a function that gives its model, or raises as `read_model` does.
+    """Give for each candidate a function that returns its model, or raises as `read_model` does.
 
     Threads fetch and parse the remote ones ahead, since that is mostly waiting.
     """
@@ -53,7 +53,7 @@ def read_together(
 
 
 def unreadable_model(candidate: Candidate, reason: str) -> Model:
-    """What is left of a model when, for one reason, none of its files can be used."""
+    """Return what is known of a model when, for one reason, none of its files can be used."""
     return _model_of(unreadable_files(candidate, reason))
 
 

@@ -17,23 +17,23 @@ from catalog.loaders.facts import ModelFacts
 
 
 def all_rules() -> tuple[RuleDefinition[ModelFacts], ...]:
-    """The rules about one model, in order of name."""
+    """Return the rules about one model, in order of name."""
     return _rules_in(rules)
 
 
 def all_base_rules() -> tuple[RuleDefinition[FineTune], ...]:
-    """The rules about a fine-tune and its base, in order of name."""
+    """Return the rules about a fine-tune and its base, in order of name."""
     return _rules_in(base_rules)
 
 
 def rules_by_name() -> dict[str, RuleDefinition[Any]]:
-    """The rules of both kinds, in order of name."""
+    """Return the rules of both kinds, in order of name."""
     every = (*_rules_in(rules), *_rules_in(base_rules))
     return {rule.name: rule for rule in sorted(every, key=lambda rule: rule.name)}
 
 
 def run_checks(model: ModelFacts) -> tuple[Diagnostic, ...]:
-    """A model's diagnostics, worst first and then by rule."""
+    """Return a model's diagnostics, worst first and then by rule."""
     return tuple(without_clashes(model, _run(rules, model)))
 
 

@@ -29,9 +29,9 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     """What a rule finds. Callers get it with its model's name, as a Finding."""
 
     rule: str = ""
-    """Filled in for the rule that yields it."""
+    """The rule's name, which is filled in when the rule is run."""
     severity: Severity = "error"
-    """Made no graver than its rule's."""
+    """It is lowered to the rule's own severity if that is milder."""
     file: str | None
     key: str | None
     message: str
@@ -40,7 +40,7 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     fixable: Fixable | None = None
     evidence: str | None = None
     """A digest of the tokens and ids at fault, where the value under the key does not show them.
-    By it a baseline tells the fault that it accepted from another at the same place."""
+    A baseline uses it to tell the fault that it accepted from another at the same place."""
     hides: Gap | None = None
     """What other rules cannot look at for the same cause."""
     line: int | None = None
@@ -51,11 +51,11 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     """What `fix` says, as data. They are not stored, since a fix reads the files anew."""
 
     def stored(self) -> dict[str, Any]:
-        """Its columns in the catalog."""
+        """Return the finding's columns in the catalog."""
         return {name: getattr(self, name) for name in STORED_FIELDS}
 
     def reported(self) -> dict[str, Any]:
-        """Its columns of `findings`, which are also the fields of a Finding."""
+        """Return its columns of the `findings` view, which are also the fields of a Finding."""
         return {k: v for k, v in self.stored().items() if k not in ("evidence", "hides", "line")}
 
 

@@ -18,7 +18,7 @@ def shown(token: str) -> str:
 
 
 def shown_tokens(tokens: Sequence[str], total: int | None = None) -> str:
-    """A short list, however many tokens there are. Give `total` if these are only some."""
+    """List tokens briefly, however many there are. Give `total` if these are only some."""
     total = total or len(tokens)
     if total == len(tokens) and len(runs := fold_runs(map(_clip, tokens))) <= 3:
         return ", ".join(runs)
@@ -26,12 +26,12 @@ def shown_tokens(tokens: Sequence[str], total: int | None = None) -> str:
 
 
 def quoted_message(message: str) -> str:
-    """A library's message, which may repeat any text of the file."""
+    """Make a library's message safe to print. It may repeat any text of the file."""
     return printable(_clip(message.partition(". ")[0])).rstrip(".")
 
 
 def as_json(value: object) -> str:
-    """A value as it would be typed into a config."""
+    """Write a value as it would be typed into a config."""
     return printable(_clip(json.dumps(value, ensure_ascii=False)))
 
 
@@ -40,7 +40,7 @@ def shown_ids(ids: Sequence[int]) -> str:
 
 
 def joined(items: Iterable[str]) -> str:
-    """The distinct items as "a, b and c"."""
+    """Join the distinct items as "a, b and c"."""
     *others, last = map(printable, dict.fromkeys(items))
     return f"{', '.join(others)} and {last}" if others else last
 
@@ -50,5 +50,5 @@ def agree(count: int, singular: str, plural: str) -> str:
 
 
 def evidence(*facts: object) -> str:
-    """A digest of JSON data. Baselines hold it, so the same fault must always give the same one."""
+    """Return a digest of JSON data. Baselines hold it, so one fault must always give the same."""
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:12]

@@ -1,4 +1,4 @@
-"""The added tokens as each file writes them, before loading settles their differences."""
+"""The added tokens as each file writes them, before loading decides between them."""
 
 import re
 from collections import Counter
@@ -33,7 +33,7 @@ is_control = re.compile(r"<.+>|\[.+\]", re.DOTALL).fullmatch
 
 
 def token_lists(document: RoleDocument) -> Iterator[tuple[str, tuple[WrittenToken, ...]]]:
-    """The lists of special tokens that have no role, each with its key."""
+    """Yield the lists of special tokens that have no role, each with its key."""
     yield "additional_special_tokens", document.additional or ()
     yield "extra_special_tokens", document.extra_list or ()
 
@@ -49,7 +49,7 @@ class AddedList(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """A file's word that a token has an id."""
+    """One file's statement that a token has an id."""
 
     token: str
     id: int

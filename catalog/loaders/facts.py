@@ -92,11 +92,11 @@ class ModelFacts(TokenFacts):
         return bool(adapter and adapter[1].values.get("task_type") == "CAUSAL_LM")
 
     def is_idle(self, role: str) -> bool:
-        """A CTC speech tokenizer always has a bos and an eos, and its model never sees either."""
+        """Return whether the model never sees a role's token, as with a CTC model's bos and eos."""
         return role in ("bos", "eos") and is_for_ctc(self.tokenizer.tokenizer_class)
 
     def is_meant(self, token_id: int, ids: list[int]) -> bool:
-        """Whether a config lists a token. If loading has moved it, the config is not at fault."""
+        """Return whether a config lists a token, by its loaded id or by its written one."""
         return token_id in ids or any(i in ids for i in self._written_ids.get(token_id, ()))
 
     @cached_property
@@ -132,13 +132,13 @@ class ModelFacts(TokenFacts):
         return bool(network and network.is_among(NEW_IN_5) and "auto_map" not in network.values)
 
     def role_file(self, name: str) -> str:
-        """The file to edit to change a role."""
+        """Return the file to edit to change a role."""
         source = role.source if (role := self.roles.get(name)) else None
         role_map = self.folder.special_tokens_map
         return role_map.name if role_map and source == role_map.name else self.settings_file
 
     def role_files(self, name: str) -> list[str]:
-        """Every file to edit, so that a change of role leaves none that disagrees."""
+        """Return every file to edit, so that a change of role leaves none that disagrees."""
         naming = (file.name for file, said in self.files.each(RoleDocument) if said.roles.get(name))
         return list(dict.fromkeys([self.role_file(name), *(() if self.gguf else naming)]))
 
@@ -161,7 +161,7 @@ class ModelFacts(TokenFacts):
         return list(claims)
 
     def outvoted_token(self, name: str) -> str | None:
-        """A token that loading passes over for a role, although the model's configs have its id."""
+        """Return the token that loading passes over for a role, if the configs have its id."""
         ids = {i for claim in self.config_ids if claim.role == name for i in claim.ids}
         if self.role_id(name) in (None, *ids):
             return None

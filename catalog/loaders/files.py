@@ -47,7 +47,7 @@ def _use_of(file: File, folder: Folder, choice: Choice, base: Base | None) -> Fi
 
 
 def _is_replaced(file: File, folder: Folder, base: Base | None) -> bool:
-    """Whether another file gives the class all that this one could."""
+    """Return whether another file gives the class all that this one could."""
     if folder.tokenizer_json:
         return True
     if base is None or base.loader is None or file.usual_name == base.loader.own_file:

@@ -45,19 +45,19 @@ class Folder:
         """Whether transformers would be pointed at these files."""
         self.config = self.find(TokenizerConfig)
         self.model_config = self.find(ModelConfig)
-        """It may be in another folder, or be a params.json."""
+        """The model's config, which may be in another folder, or be a params.json."""
         beside = self.find(ModelConfig, "config.json")
         self.config_beside = None if beside and beside.name.startswith(ELSEWHERE) else beside
         """The config.json that AutoTokenizer opens: only one in the tokenizer's own folder."""
         self.settings: Mapping[str, Any] = self.config.document.values if self.config else {}
         self.tokenizer_json_names = self._tokenizer_json_names()
-        """Those that some loader reads, with AutoTokenizer's first."""
+        """The names of tokenizer.json that some loader reads, with AutoTokenizer's first."""
         readable = (self.find(TokenizerJson, name) for name in self.tokenizer_json_names)
         self.tokenizer_json = next(filter(None, readable), None)
         self.is_native = self.made_for not in (None, OLLAMA) and not (
             self.config or self.tokenizer_json
         )
-        """Only that program's own files tell of the tokenizer: none of transformers' is missed."""
+        """Whether that program's own files are all there is, so that none is missing."""
         saved = self.tokenizer_json.document if self.tokenizer_json else None
         self.pipeline = Pipeline.of(saved.values, saved.algorithm) if saved else None
         self.model_settings: Mapping[str, Any] = (
@@ -75,17 +75,17 @@ class Folder:
         return None
 
     def _tokenizer_json_names(self) -> list[str]:
-        """One for a version of transformers replaces the usual one only if the config lists it."""
+        """Return the names to try. A file for one version counts only if the config lists it."""
         listed = filter(None, map(as_text, as_list(self.settings.get("fast_tokenizer_files"))))
         present = {file.usual_name for file in self.files.files}.intersection(listed)
         return [*sorted(filter(_VERSIONED.fullmatch, present), reverse=True), "tokenizer.json"]
 
     def role_files(self) -> list[Found[RoleDocument]]:
-        """The files that name roles. A later one overrides an earlier one."""
+        """Return the files that name roles. A later one overrides an earlier one."""
         return [found for found in (self.config, self.special_tokens_map) if found]
 
     def why_roles_are_hidden(self) -> str | None:
-        """Why a file that we cannot see may name any role."""
+        """Return why a file that we cannot see may name any role."""
         if self.config is None and (cause := self.why_unread("tokenizer_config.json")):
             return cause
         return self.why_unread("special_tokens_map.json") if self.legacy else None
@@ -96,7 +96,7 @@ class Folder:
         return is_broken or usual_name_of(kind) in self.files.not_downloaded
 
     def why_unread(self, *usual_names: str) -> str | None:
-        """Why the first of these files that the model has, or may have, tells us nothing."""
+        """Return why the first of these files that the model has, or may have, tells us nothing."""
         if self.is_native:
             return self.why_broken(*usual_names)
         absent = (f"{n} is not downloaded" for n in usual_names if n in self.files.not_downloaded)

@@ -50,7 +50,7 @@ _IDLE_WRAPPER = Wrapper(
 
 class Pipeline(NamedTuple):
     model: Step
-    """Less its vocabulary and merges, and less the options that are off."""
+    """The model's type and the options that are on, without its vocabulary and merges."""
     normalizer: Stage
     pre_tokenizer: Stage
     post_processor: tuple[Wrapper, ...]
@@ -97,7 +97,7 @@ class Pipeline(NamedTuple):
         )
 
     def wrapping(self) -> tuple[list[Inserted], list[Inserted]]:
-        """What is put before one text, and what after it."""
+        """Return the tokens that are put before one text, and those put after it."""
         before: list[Inserted] = []
         after: list[Inserted] = []
         for wrapper in self.post_processor:
@@ -110,7 +110,7 @@ class Pipeline(NamedTuple):
         return before, after
 
     def layouts(self, kind: str) -> list[list[Any]]:
-        """The `single` or `pair` layout of each wrapper, by id alone."""
+        """Return the `single` or `pair` layout of each wrapper, by id alone."""
         layouts: Iterator[Layout] = (getattr(wrapper, kind) for wrapper in self.post_processor)
         return [
             [{"id": p.id, "type_id": p.type_id} if isinstance(p, Inserted) else p for p in layout]
@@ -124,7 +124,7 @@ def truncation_of(values: Mapping[str, Any]) -> Step | None:
 
 
 def _steps(stage: object) -> Iterator[Step]:
-    """A stage as a flat series of steps, with defaults filled in and without idle keys."""
+    """Yield a stage's steps in a flat series, with defaults filled in and without idle keys."""
     step = as_mapping(stage)
     inner = [each for key in _SEQUENCE_KEYS for each in as_list(step.get(key))]
     if inner or step.get("type") == "Sequence":

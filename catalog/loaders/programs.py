@@ -44,7 +44,7 @@ def made_for(files: ModelFiles) -> Program | None:
 
 
 def ctranslate2_roles(config: Mapping[str, object]) -> dict[str, str]:
-    """Those that its config names, or else its defaults. Whisper's are fixed in its code."""
+    """Return the roles that CTranslate2's config names, or its defaults. Whisper's are fixed."""
     if "suppress_ids" in config or "lang_ids" in config:
         return dict(_WHISPER_ROLES)
     written = {role: config.get(f"{role}_token", text) for role, text in _CTRANSLATE2_ROLES.items()}

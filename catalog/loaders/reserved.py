@@ -54,7 +54,7 @@ class TokenJobs:
                 self._configs.append(json.dumps(values, ensure_ascii=False))
 
     def has_job(self, token: str, token_id: int, *but_for: str) -> bool:
-        """Whether the token has a job other than these roles."""
+        """Return whether the token has a job other than these roles."""
         roles = self._roles_by_id.get(token_id, set())
         if roles.difference(but_for) or any(token in t.text for t in self._tokenizer.templates):
             return True
@@ -62,12 +62,12 @@ class TokenJobs:
         return not roles and any(token in config for config in self._configs)
 
     def is_free(self, token: str, token_id: int, *but_for: str) -> bool:
-        """Whether the token has no other job, and is not known to lack an embedding row."""
+        """Return whether the token has no other job, and is not known to lack an embedding row."""
         has_row = token_id < (self._tokenizer.embedding_rows or 2**63)
         return has_row and not self.has_job(token, token_id, *but_for)
 
     def unused_tokens(self) -> Iterator[tuple[str, int]]:
-        """The reserved tokens that are free, each with its id, the added ones first."""
+        """Yield the reserved tokens that are free, each with its id, the added ones first."""
         seen = set()
         for token, token_id in _reserved(self._tokenizer):
             if token_id not in seen and self.is_free(token, token_id):

@@ -22,7 +22,7 @@ class Settings:
         self._pipeline = folder.pipeline if self._saved else None
 
     def model_max_length(self) -> int | None:
-        """The "no limit" value is too large for `as_integer`, so it comes out as None."""
+        """Return the limit. The "no limit" value is too large for `as_integer`, so gives None."""
         if "model_max_length" in self._written:
             return as_integer(self._written["model_max_length"])
         default = self._class_.model_max_length if self._class_ else None
@@ -61,7 +61,7 @@ class Settings:
 
 
 def templates(folder: Folder) -> tuple[Template, ...]:
-    """Jinja files replace the config's templates. The processor's JSON file comes last."""
+    """Return the chat templates: those of Jinja files, or the config's, or the processor's."""
     jinja: dict[str, Template] = {}
     for_processor: dict[str, Template] = {}
     for file, document in folder.files.each(ChatTemplates):

@@ -35,7 +35,7 @@ class TokenFacts:
         return role.token if (role := self.roles.get(name)) else None
 
     def role_id(self, name: str) -> int | None:
-        """The id of a role, unless its token is empty, missing or junk, as other rules report."""
+        """Return the id of a role, unless its token is empty, missing or a printed object."""
         role = self.roles.get(name)
         if not role or not role.token or role.id_source == APPENDED:
             return None
@@ -67,7 +67,7 @@ class TokenFacts:
     def turn_ends(
         self, template: Outline, *, plain: bool = False
     ) -> Iterator[list[tuple[str, int]]]:
-        """For each way that an assistant's turn can end, the tokens that follow its text."""
+        """Yield, for each way that an assistant's turn can end, the tokens after its text."""
         for ending in template.endings(self.role_token, plain=plain):
             ids = [(piece, self.id_of(piece)) for piece in ending.markers]
             ids += [(piece, self.listed_ids.get(piece)) for piece in ending.words]

@@ -16,7 +16,7 @@ _NO_CLASS = "no file names the tokenizer's class"
 def why_incomplete(
     folder: Folder, choice: Choice, names: Names, numbering: Numbering
 ) -> str | None:
-    """Why the model may have tokens that we do not know."""
+    """Return why the model may have tokens that we do not know."""
     base = numbering.base
     if base is None:
         return _why_no_vocabulary(folder, choice)
@@ -62,7 +62,7 @@ def _why_no_vocabulary(folder: Folder, choice: Choice) -> str:
 def why_unnamed(
     role: str, folder: Folder, choice: Choice, base: Base | None, names: Names
 ) -> str | None:
-    """Why a role that nothing names may have a token all the same. None if it has none."""
+    """Return why a role that nothing names may have a token all the same. None if it has none."""
     if folder.is_native and base:
         if base.needs_class:
             return _SPECIALS_IN_CODE
@@ -79,7 +79,7 @@ def why_unnamed(
 
 
 def _why_class_is_unknown(folder: Folder, choice: Choice, base: Base | None) -> str | None:
-    """A class that we do not know may have any default."""
+    """Return why the class is not known, in which case it may have any default."""
     if choice.custom:
         return _CUSTOM_CODE
     if folder.config is None and (folder.files.loose or choice.name is None):

@@ -12,10 +12,11 @@ from catalog.loaders.facts import ModelFacts
 
 
 def without_clashes(model: ModelFacts, diagnostics: Sequence[Diagnostic]) -> Iterator[Diagnostic]:
-    """Of two fixes that cannot both be made as they are, one is told to wait for the other.
+    """Yield the findings, with each fix that clashes with another told to wait for it.
 
-    They clash if they give one key different values, or if one writes the id of a role that the
-    other gives to a new token. The role is settled first, unless changing it is only a suggestion.
+    Two fixes clash if they give one key different values, or if one writes the id of a role that
+    the other gives to a new token. The role is changed first, unless changing it is only a
+    suggestion.
     """
     planned: dict[tuple[str, KeyPath], tuple[Edit, Diagnostic]] = {}
     for diagnostic in diagnostics:
@@ -42,7 +43,7 @@ def _goes_first(model: ModelFacts, other: Diagnostic, diagnostic: Diagnostic) ->
 
 
 def _new_roles(model: ModelFacts, diagnostic: Diagnostic) -> Iterator[str]:
-    """The roles that a fix gives to another token than the one that is loaded now."""
+    """Yield the roles that a fix gives to another token than the one that is loaded now."""
     for edit in diagnostic.edits:
         if isinstance(edit, SetValue):
             role = str(edit.path[0]).removesuffix("_token")
@@ -51,7 +52,7 @@ def _new_roles(model: ModelFacts, diagnostic: Diagnostic) -> Iterator[str]:
 
 
 def _numbered_roles(model: ModelFacts, diagnostic: Diagnostic) -> Iterator[str]:
-    """The roles whose present id a fix writes into a config."""
+    """Yield the roles whose present id a fix writes into a config."""
     for edit in diagnostic.edits:
         if isinstance(edit, SetValue):
             role = str(edit.path[-1]).removesuffix("_token_id")

@@ -11,7 +11,7 @@ from catalog.loaders.facts import ModelFacts
 
 
 def path_of(key: str) -> KeyPath:
-    """A finding's key, such as `text_config.vocab_size`."""
+    """Return the path for a finding's key, such as `text_config.vocab_size`."""
     return tuple(key.split("."))
 
 
@@ -20,7 +20,7 @@ def set_setting(model: ModelFacts, key: str, value: object) -> Edit:
 
 
 def set_ids(model: ModelFacts, claim: ConfigIds, value: int | list[int] | None) -> list[Edit]:
-    """Also where a nested config repeats the ids."""
+    """Return the edits that change a key's ids, also where a nested config repeats them."""
     if model.gguf:
         return [SetValue(claim.file, (claim.key,), value)]
     repeats = (
@@ -38,7 +38,7 @@ def set_role(model: ModelFacts, role: str, token: str) -> list[Edit]:
 
 
 def set_token(model: ModelFacts, key: str, token: str, files: Iterable[str]) -> list[Edit]:
-    """A token that is written as an object stays one, with its flags."""
+    """Return the edits that name a token. One that is written as an object keeps its flags."""
     return [
         SetValue(file, path, token)
         for file in dict.fromkeys(files)
@@ -68,7 +68,7 @@ def _value_at(value: Any, path: KeyPath) -> object:
 
 
 def saved_steps(model: ModelFacts, key: str) -> Iterator[tuple[KeyPath, Mapping[str, Any]]]:
-    """Each step of a part of tokenizer.json as it is written, inside a Sequence or not."""
+    """Yield each step of a part of tokenizer.json as it is written, inside a Sequence or not."""
     saved = model.folder.tokenizer_json
     places: list[tuple[KeyPath, object]] = [((key,), saved and saved.document.values.get(key))]
     for path, step in places:
@@ -79,13 +79,16 @@ def saved_steps(model: ModelFacts, key: str) -> Iterator[tuple[KeyPath, Mapping[
 
 
 def moves_positions(model: ModelFacts, role: str) -> bool:
-    """Whether another id in the config would give a trained model other position embeddings."""
+    """Return whether another id for the role would shift a trained model's positions."""
     network = model.architecture
     return role == "pad" and bool(network and network.is_among(model_types.POSITIONS_AFTER_PAD))
 
 
 def set_max_length(model: ModelFacts, key: str, usable: int) -> Edit:
-    """It leaves room for the tokenizer's pad id too, if config-id-mismatch asks for that one."""
+    """Return the edit that sets the length limit.
+
+    The limit leaves room for the tokenizer's pad id too, if config-id-mismatch asks for that id.
+    """
     stated = model.architecture.text.get("pad_token_id") if model.architecture else None
     if moves_positions(model, "pad") and type(stated) is int and stated >= 0:
         shift = (model.role_id("pad") or 0) - stated

@@ -40,9 +40,10 @@ def fix_by(
     after: str = "",
     tokens: Sequence[str] = (),
 ) -> Fix:
-    """It is only advice if `fixable` is None, or if one of the files is not ours to edit.
+    """Return a fix that makes these edits, with its sentence.
 
-    `before` and `after` are a condition or a caution. `tokens` are those whose entries change.
+    The fix is only advice if `fixable` is None, or if one of the files is not ours to edit.
+    `before` and `after` add a condition or a caution. `tokens` are those whose entries change.
     """
     if model.gguf:
         commands = (command_for(edit, model.gguf[1]) or in_words([edit]) for edit in edits)
@@ -56,7 +57,7 @@ def fix_by(
 
 
 def _takes_judgement(model: ModelFacts, edit: Edit) -> bool:
-    """No rule's safe fix may move the end of a sound answer, or pad with a token that has a job."""
+    """Return whether an edit may move the end of a sound answer, or pad with a token in use."""
     if not isinstance(edit, SetValue):
         return False
     ids = [i for i in (edit.value if type(edit.value) is list else [edit.value]) if type(i) is int]
@@ -70,7 +71,7 @@ def _takes_judgement(model: ModelFacts, edit: Edit) -> bool:
 
 
 def pad_has_another_job(model: ModelFacts, token_id: int) -> bool:
-    """A model's pad row gets no gradient, so the token would stop being learnt."""
+    """Return whether a token must be learnt. A model's pad row gets no gradient."""
     token = model.token_at(token_id)
     if token is None:
         return False
@@ -93,7 +94,7 @@ def _can_edit(model: ModelFacts, name: str) -> bool:
 
 
 def in_words(edits: Iterable[Edit], tokens: Sequence[str] = ()) -> str:
-    """Each change once, with the files that it is made in."""
+    """Describe each change once, with the files that it is made in."""
     edits = list(edits)
     files_by_change: dict[tuple[str, str], dict[str, None]] = {}
     for edit in edits:
@@ -114,7 +115,7 @@ def _some(changes: list[str]) -> str:
 
 
 def _change(edit: Edit, tokens: Sequence[str]) -> tuple[str, str]:
-    """A verb, and what follows it."""
+    """Return the verb for an edit, and the words that follow it."""
     match edit:
         case SetValue(path=[*within, _], value={"content": str(token)}) if within:
             return "add", f"{shown_tokens(tokens or [token])} to {_key(tuple(within))}"

@@ -23,7 +23,7 @@ def use_generic_class(model: ModelFacts, fixable: Fixable | None = "unsafe") -> 
 
 
 def use_fitting_class(model: ModelFacts) -> Fix:
-    """The model type's own class if it suits, since the generic one lacks its default roles."""
+    """Name the model type's own class if it suits, since the generic one has no default roles."""
     own = class_of_the_type(model)
     return fix_by(model, name_class(model, own.name), "unsafe") if own else use_generic_class(model)
 

@@ -17,7 +17,7 @@ _TEXT_OPTIONS = {f"{PREFIX}pre": "--pre-tokenizer", "general.name": "--general-n
 
 
 def command_for(edit: Edit, gguf: Gguf) -> str | None:
-    """None if neither tool can make the edit."""
+    """Return the command that makes an edit, or None if neither tool can make it."""
     match edit:
         case SetValue(file, [str(key)], value):
             # It changes only a key that is there, and takes any text, even "false", for true.
@@ -30,7 +30,7 @@ def command_for(edit: Edit, gguf: Gguf) -> str | None:
 
 
 def copy_with(file: str, key: str, value: str) -> str | None:
-    """The value may be a placeholder."""
+    """Return the command that copies a file with one key set. The value may be a placeholder."""
     if key in _ID_KEYS:
         return _copy(file, "--special-token-by-id", _ID_KEYS[key], value)
     return _copy(file, _TEXT_OPTIONS[key], value) if key in _TEXT_OPTIONS else None

@@ -16,7 +16,7 @@ _DECORATION = re.compile(r"[\W_]+|(?<!\d)0+(?=\d)")
 
 
 def _bare(token: str) -> str:
-    """Without case, brackets or leading zeros: the same for `[PAD_1]` and `<pad01>`."""
+    """Strip case, brackets and leading zeros, so that `[PAD_1]` and `<pad01>` are equal."""
     return _DECORATION.sub("", token).lower()
 
 
@@ -39,5 +39,5 @@ def nearest_token(token: str, tokenizer: Tokenizer) -> str | None:
 
 @lru_cache(maxsize=64)
 def _most_alike(token: str, pool: tuple[str, ...]) -> str | None:
-    """Remembered, since every fine-tune inherits its base model's slip."""
+    """Return the most similar token. It is cached, since fine-tunes inherit their base's slips."""
     return next(iter(difflib.get_close_matches(token, pool, 1, _LEAST_LIKENESS)), None)

@@ -13,7 +13,7 @@ _USUAL_SPELLINGS = ("<pad>", "[PAD]", "<|pad|>", "<|padding|>", "<|finetune_righ
 
 
 def pad_with_a_spare_token(model: ModelFacts, before: str = "", after: str = "") -> Fix | None:
-    """None if no token suits: one that has a row, and whose masking hides nothing to be learnt."""
+    """Return the fix that pads with a token which has a row and no job, if there is one."""
     if (spare := next(_spare_tokens(model), None)) is None:
         return None
     in_configs = _config_edits(model, spare[1])
@@ -23,7 +23,7 @@ def pad_with_a_spare_token(model: ModelFacts, before: str = "", after: str = "")
 
 
 def pads_with_eos(model: ModelFacts) -> bool:
-    """Whether a model that generates has one token for pad and eos."""
+    """Return whether a model that generates has one token for pad and eos."""
     pad, eos = model.roles.get("pad"), model.roles.get("eos")
     if not (pad and pad.token and eos and eos.token) or model.never_generates:
         return False
@@ -31,7 +31,7 @@ def pads_with_eos(model: ModelFacts) -> bool:
 
 
 def instead_of_eos(model: ModelFacts, claims: Iterable[ConfigIds]) -> Fix | None:
-    """The fix for wrong pad ids, where writing the tokenizer's would go against pad-is-eos."""
+    """Return the fix for wrong pad ids where the tokenizer's own would pad with eos."""
     if model.is_gguf or any(claim.role != "pad" for claim in claims) or not pads_with_eos(model):
         return None
     # If a config agrees with the tokenizer, padding with eos is meant.
@@ -40,7 +40,7 @@ def instead_of_eos(model: ModelFacts, claims: Iterable[ConfigIds]) -> Fix | None
 
 
 def _spare_tokens(model: ModelFacts) -> Iterator[tuple[str, int]]:
-    """The best first: one that is meant for padding, then a reserved one, and last unk."""
+    """Yield the tokens to pad with: one meant for padding, then reserved ones, and last unk."""
     stated = (model.token_at(claim.ids[0]) for claim in model.config_ids if claim.role == "pad")
     yield from _if_spare(model, *(token for token in stated if token and is_control(token)))
     yield from _if_spare(model, *_USUAL_SPELLINGS)

@@ -8,17 +8,17 @@ from catalog.loaders.facts import ModelFacts
 
 
 def naming_of_class(model: ModelFacts) -> tuple[str, str | None]:
-    """The file that names the class, or should, and the name."""
+    """Return the file that names the class, or should name it, and the class's name."""
     return next(iter(model.choice.declared), (model.settings_file, model.tokenizer.loaded_class))
 
 
 def family_clash(model: ModelFacts) -> tuple[str, str] | None:
-    """What the class builds and what tokenizer.json holds, if they are of different families."""
+    """Return the families of the class and of tokenizer.json, if they differ."""
     return _clash(class_named(naming_of_class(model)[1]), model)
 
 
 def class_of_the_type(model: ModelFacts) -> TokenizerClass | None:
-    """The model type's own class, where another is named although this one suits the files."""
+    """Return the model type's own class, if it suits the files and another is named."""
     implied = model.choice.implied
     if implied is None or implied is model.choice.named or implied.backend != "rust":
         return None

@@ -41,7 +41,7 @@ class Misnumbered(NamedTuple):
 
 
 def missing_roles(model: ModelFacts) -> list[Role]:
-    """The roles that a file gives to a token which no file numbers."""
+    """Return the roles that a file gives to a token which no file numbers."""
     # A config may count on the very id that loading gives.
     expected = {c.ids[0] for c in model.stated_ids if len(c.ids) == 1 and is_media(c.role)}
     return [role for role in model.tokenizer.roles if _is_missing(model, role, expected)]
@@ -68,7 +68,7 @@ def _is_missing(model: ModelFacts, role: Role, expected: set[int]) -> bool:
 
 
 def has_whole_vocabulary(model: ModelFacts) -> bool:
-    """Whether the files list every token, although no class would load them as they are."""
+    """Return whether the files list every token, although no class would load them as they are."""
     files = model.files
     if files.loose or files.not_downloaded or any(file.problem for file in files.files):
         return False
@@ -76,7 +76,7 @@ def has_whole_vocabulary(model: ModelFacts) -> bool:
 
 
 def unknown_tokens(model: ModelFacts) -> list[NamedToken]:
-    """The tokens that will be looked up, and are not there."""
+    """Return the tokens that will be looked up, and are not there."""
     network = model.architecture
     if model.tokenizer.vocab_size is None or model.custom_code:
         return []
@@ -86,7 +86,7 @@ def unknown_tokens(model: ModelFacts) -> list[NamedToken]:
 
 
 def _looked_up_tokens(model: ModelFacts) -> list[NamedToken]:
-    """The tokens that are named outside the tokenizer's roles, so that loading never adds them."""
+    """Return the tokens that are named outside the roles, so that loading never adds them."""
     named = [token for token in _named_tokens(model) if not never_reaches_the_model(token.role)]
     taken = {role.role for role in model.tokenizer.roles if role.token}
     if any(token.role in _PATCH_ROLES for token in named):
@@ -120,7 +120,7 @@ def _named_tokens(model: ModelFacts) -> Iterator[NamedToken]:
 
 
 def misnumbered(model: ModelFacts) -> list[Misnumbered]:
-    """The stated ids that are not those of their tokens. A model's bos, eos and pad aside."""
+    """Return the stated ids that are not those of their tokens, except bos, eos and pad."""
     claims = [claim for claim in model.stated_ids if _is_comparable(model, claim)]
     if not claims or model.custom_code:
         return []
@@ -144,7 +144,7 @@ def _is_comparable(model: ModelFacts, claim: ConfigIds) -> bool:
 
 
 def _tokens_by_role(model: ModelFacts) -> dict[str, str]:
-    """A processor takes the tokenizer's token, or else its config's, or else its class's."""
+    """Return the token that a processor takes: the tokenizer's, its config's or its class's."""
     tokens = dict(_SELF_NAMED)
     network = model.architecture
     if network and not model.folder.why_unread("processor_config.json"):

@@ -67,7 +67,7 @@ def _tables(model: ModelFacts, network: Architecture) -> Iterator[tuple[str, str
 
 
 def _explains(network: Architecture, rows: int) -> bool:
-    """Whether the config has another size that the table may be built with."""
+    """Return whether the config has another size that the table may be built with."""
     multiple = network.text.get("pad_vocab_size_multiple")
     if type(multiple) is int and multiple > 0 and rows % multiple == 0:
         return True
@@ -122,13 +122,13 @@ def swaps_out_placeholders(model: ModelFacts) -> bool:
 
 
 def swapped_ids(model: ModelFacts) -> set[int]:
-    """The ids that the model replaces before it looks anything up."""
+    """Return the ids that the model replaces before it looks anything up."""
     claims = model.stated_ids if swaps_out_placeholders(model) else ()
     return {token_id for claim in claims if is_media(claim.role) for token_id in claim.ids}
 
 
 def trained_token(model: ModelFacts, role: str) -> str | None:
-    """The token that the configs have for a role, if it has a row and the tokenizer's has none."""
+    """Return the configs' token for a role, if it has a row and the tokenizer's has none."""
     rows, own_id = model.tokenizer.embedding_rows, model.role_id(role)
     if not rows or own_id is None or own_id < rows or model.custom_code:
         return None

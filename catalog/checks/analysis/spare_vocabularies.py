@@ -69,7 +69,7 @@ def _has_same_ids(base: Vocabulary, other: Vocabulary) -> bool:
 
 
 def _numbers_by_pieces(model: ModelFacts, name: str) -> bool:
-    """Marian and M2M100, for two, only cut text with SentencePiece, and number it themselves."""
+    """Return whether the class takes its ids from SentencePiece. Marian's, for one, does not."""
     class_ = model.choice.named
     if class_ is None or class_.backend == "generic":
         return not model.custom_code and not name.endswith(".spm")

@@ -21,7 +21,7 @@ class TurnEnd(NamedTuple):
 
 
 def disagrees(model: ModelFacts, claim: ConfigIds) -> bool:
-    """Whether a config's bos, eos or pad is not the tokenizer's, nor the end of a turn."""
+    """Return whether a config's bos, eos or pad is not the tokenizer's, nor the end of a turn."""
     own_id = model.role_id(claim.role)
     if own_id is None or model.is_idle(claim.role) or max(claim.ids) < 0:
         return False
@@ -32,7 +32,7 @@ def disagrees(model: ModelFacts, claim: ConfigIds) -> bool:
 
 
 def is_wrong_stop(model: ModelFacts, claim: ConfigIds) -> bool:
-    """Whether it repeats stop ids that are wrong in themselves, and do not just lack one more."""
+    """Return whether a key holds stop ids that are wrong, and do not merely lack one more."""
     stop = model.stop_ids
     if stop is None or claim.ids != stop.ids or claim.role not in ("bos", "eos"):
         return False
@@ -47,7 +47,7 @@ def _says_end(token: str) -> bool:
 
 
 def keeps_sound_answers(model: ModelFacts, stop_ids: list[int]) -> bool:
-    """Whether these ids, as the model's stop ids, would end a sound answer just where it ends."""
+    """Return whether these stop ids would end a sound answer just where it ends now."""
     old = model.stop_ids.ids if model.stop_ids else []
     return all(_is_sure_stop(model, i) for i in stop_ids if i not in old) and all(
         _is_no_stop(model, i) for i in old if i not in stop_ids
@@ -61,7 +61,7 @@ def _is_sure_stop(model: ModelFacts, token_id: int) -> bool:
 
 
 def _is_no_stop(model: ModelFacts, token_id: int) -> bool:
-    """Whether an id is no token, a piece of a word, or the start, pad or unk token."""
+    """Return whether an id is no token, a piece of a word, or the start, pad or unk token."""
     if not 0 <= token_id < (model.tokenizer.embedding_rows or 2**63):
         return True
     if (token := model.token_at(token_id)) is None or _says_end(token):
@@ -74,7 +74,7 @@ def _is_no_stop(model: ModelFacts, token_id: int) -> bool:
 
 
 def unheeded_turn_ends(model: ModelFacts) -> Iterator[TurnEnd]:
-    """Each token that ends a turn and should be added to the stop ids."""
+    """Yield each token that ends a turn and should be added to the stop ids."""
     if not model.tokenizer.templates or (stop := model.stop_ids) is None:
         return
     # Putting the tokenizer's eos in place of a wrong id fixes this too.
@@ -89,7 +89,7 @@ def unheeded_turn_ends(model: ModelFacts) -> Iterator[TurnEnd]:
 def _unheeded_turn_end(
     model: ModelFacts, outline: Outline, stop_ids: list[int]
 ) -> tuple[str, int] | None:
-    """The token that ends a turn, unless generation stops there or is sure to stop just after."""
+    """Return the token that ends a turn, unless generation stops there or just after."""
     tokens = []
     for ending in model.turn_ends(outline, plain=True):
         ending = [
@@ -110,6 +110,6 @@ def _unheeded_turn_end(
 
 
 def _closes_reasoning(model: ModelFacts, token: str, outline: Outline) -> bool:
-    """Such a token comes last only if the answer is empty, so must not stop generation."""
+    """Return whether a token ends the model's reasoning, where generation must not stop."""
     has_channels = "<|channel|>" in outline.markers or "<|return|>" in model.listed_ids
     return token == "<|end|>" and has_channels

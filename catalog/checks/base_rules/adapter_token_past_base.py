@@ -1,6 +1,6 @@
 """An adapter has a token that neither it nor its base has an embedding row for.
 
-Holds the ids of an adapter's tokens against the rows of its base. The adapter brings the rows if
+Compares the ids of an adapter's tokens with the rows of its base. The adapter brings the rows if
 its safetensors header has an embedding, if `modules_to_save` or `target_modules` names the input
 embedding, or if `trainable_token_indices` lists them. It is an error if the token has a role or is
 written by the chat template, and otherwise a warning. It is also a warning if the weights cannot be
@@ -59,7 +59,7 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
 
 
 def _uses(pair: FineTune) -> Iterator[str]:
-    """Each reason why one of the tokens is sure to reach the model."""
+    """Yield each reason why one of the tokens is sure to reach the model."""
     for role in pair.tuned.roles.values():
         if role.token and role.id in pair.rowless:
             yield f"{shown(role.token)} is the {role.role} token"

@@ -1,4 +1,4 @@
-"""A model could not be held against its base, or only in part.
+"""A model could not be compared with its base, or only in part.
 
 Fires when the base that an adapter records is neither on disk nor in the catalog, or cannot be
 read; when either model has no known vocabulary; when the files cannot show that both split text
@@ -43,7 +43,7 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
 
 
 def _gaps(pair: FineTune) -> Iterator[tuple[str, str]]:
-    """What was not checked and why, with what it would take."""
+    """Yield what was not checked and why, with what it would take."""
     base, tuned = pair.base.tokenizer, pair.tuned.tokenizer
     whole_base = "a --base that has its tokenizer files"
     if not (base.vocabulary or base.listed or base.roles):

@@ -45,7 +45,7 @@ def check(pair: FineTune) -> Iterator[Report]:
 
 
 def _changed_ids(pair: FineTune) -> Iterator[Report]:
-    """The roles that only a config gives, such as the token that starts the decoder."""
+    """Compare the ids that only a config gives, such as the one that starts the decoder."""
     of_base = {(claim.file, claim.key): claim.id for claim in pair.base.tokenizer.declared_ids}
     counts = Counter((c.file, c.key) for c in pair.tuned.tokenizer.declared_ids)
     seen = {"bos", "eos", "pad", *pair.changed_roles}

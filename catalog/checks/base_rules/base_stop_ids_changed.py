@@ -47,7 +47,7 @@ def check(pair: FineTune) -> Iterator[Report]:
 
 
 def _config_without_stop_ids(pair: FineTune, of_base: ConfigIds) -> str | None:
-    """The fine-tune's generation_config.json, if it lacks the stop ids that the base's has."""
+    """Return the fine-tune's generation_config.json, if it has lost the base's stop ids."""
     own, files = pair.tuned.stop_ids, pair.tuned.files
     file = next((f.name for f in files if f.kind == "generation_config" and not f.problem), None)
     is_lost = of_base.file == pair.base.file_of("generation_config") and not (
@@ -83,7 +83,7 @@ def _changed(pair: FineTune, own: ConfigIds, of_base: ConfigIds) -> Iterator[Dia
 
 
 def _may_be_written(pair: FineTune, token_id: int) -> bool:
-    """A chat model ends its answers as its template does. Of any other, nothing tells."""
+    """Return whether the model may end an answer with this id. Only a chat template can tell."""
     token = pair.base.token_at(token_id)
     return not pair.tuned.tokenizer.templates or token is None or pair.tuned.template_writes(token)
 
@@ -112,7 +112,7 @@ def _not_heeded(pair: FineTune, stop: ConfigIds) -> Iterator[Diagnostic]:
 
 
 def _unheeded_turn_end(pair: FineTune, stop: ConfigIds) -> int | None:
-    """The token that ends a turn in a template of the adapter's own, if no ending has a stop id."""
+    """Return the id that ends a turn in the adapter's new template, unless it stops there."""
     tokenizer = pair.tuned.tokenizer
     new = {t.text for t in tokenizer.templates} - {t.text for t in pair.base.tokenizer.templates}
     special = {listed.token: listed.id for listed in tokenizer.listed if listed.special}

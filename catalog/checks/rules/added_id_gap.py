@@ -68,7 +68,7 @@ def _finding(
 
 
 def _made_by_the_class(model: ModelFacts) -> set[int]:
-    """The ids of tokens that no file lists, such as language codes."""
+    """Return the ids of tokens that no file lists, such as language codes."""
     return {
         listed.id
         for listed in model.tokenizer.listed

@@ -123,7 +123,7 @@ def _listed_in(model: ModelFacts, file: str) -> tuple[WrittenToken, ...]:
 
 
 def _follow_on(model: ModelFacts, file: str, ids: dict[str, int]) -> bool:
-    """Whether the tokens would keep their ids. The library numbers them as they come."""
+    """Return whether the tokens would keep their ids. The library numbers them in order."""
     own = {token.id for token in _listed_in(model, file) if token.id is not None}
     start = model.written.base.end if model.written.base else 0
     new = [token_id for token_id in sorted(own) if token_id >= start] + list(ids.values())

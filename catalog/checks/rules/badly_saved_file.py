@@ -112,14 +112,14 @@ def _is_needed(model: ModelFacts, file: File) -> bool:
 
 
 def _breaks_loading(file: File, repairs: list[Repair]) -> bool:
-    """Whether a loader that opens the file fails on it, or takes wrong tokens from it."""
+    """Return whether a loader that opens the file fails on it, or takes wrong tokens from it."""
     if file.kind == "chat_template" and file.usual_name.endswith(".jinja"):
         return any(repair in _WIDE for repair in repairs)
     return bool(repairs)
 
 
 def _is_missed(model: ModelFacts, file: File) -> bool:
-    """Whether the folder gives another tokenizer, or none, when this file is ignored."""
+    """Return whether the folder gives another tokenizer, or none, when this file is ignored."""
 
     def outline(tokenizer: Tokenizer) -> tuple[object, ...]:
         roles = {(role.role, role.token, role.id) for role in tokenizer.roles if role.token}

@@ -90,7 +90,7 @@ def _effects(model: ModelFacts, saved: Loader, changed: list[Step]) -> Iterator[
 
 
 def _parts(pipeline: Pipeline) -> list[Step]:
-    """The steps, and then the model's options as if they were steps."""
+    """Return the steps, and then the model's options as if they were steps."""
     options = [{"type": key, "value": pipeline.model[key]} for key in sorted(pipeline.model)]
     return [*pipeline.normalizer, *map(_less_markers, pipeline.pre_tokenizer), *options]
 

@@ -150,7 +150,7 @@ def _edits(model: ModelFacts, own_id: int, wrong: list[ConfigIds]) -> Iterator[E
 
 
 def _is_plainly_wrong(model: ModelFacts, own_id: int, claim: ConfigIds) -> bool:
-    """Whether the config is outvoted, or its token cannot have been meant for the role."""
+    """Return whether the config is outvoted, or its token cannot have been meant for the role."""
     if any(other.role == claim.role and own_id in other.ids for other in model.config_ids):
         return True
     if claim.role == "eos":
@@ -161,6 +161,6 @@ def _is_plainly_wrong(model: ModelFacts, own_id: int, claim: ConfigIds) -> bool:
 
 
 def _is_default_of(class_: TokenizerClass, model: ModelFacts, claim: ConfigIds) -> bool:
-    """Whether only the class gives the role its token, and this class would give the config's."""
+    """Return whether the role's token is a default, and this class's would be the config's."""
     is_unnamed = model.is_class_default(model.roles[claim.role])
     return is_unnamed and model.id_of(class_.roles.get(claim.role, "")) in claim.ids

@@ -71,7 +71,7 @@ def _clashes(claims: list[Claim]) -> Iterator[tuple[Claim, Claim]]:
 
 
 def _causes_of(clash: tuple[Claim, Claim]) -> frozenset[Cause]:
-    """Two files clash over an id if they number one of the tokens differently."""
+    """Return the tokens whose different ids in two files would explain the clash."""
     first, second = clash
     return token_causes(() if first.file == second.file else (first.token, second.token))
 

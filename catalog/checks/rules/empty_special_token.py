@@ -107,7 +107,7 @@ def _fix(model: ModelFacts, blanks: list[_Blank]) -> Fix:
 
 
 def _own_token(model: ModelFacts, role: str) -> str | None:
-    """What another file, the class or a config gives the role, or else its usual token."""
+    """Return the role's token by another file, the class or a config, or its usual one."""
     class_ = model.choice.named
     defaults = class_.roles if class_ else {}
     loaded, default = model.role_token(role), defaults.get(role)

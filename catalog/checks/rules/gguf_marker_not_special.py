@@ -59,7 +59,7 @@ def _markers(model: ModelFacts) -> Iterator[str]:
 
 
 def _out_of_reach(loading: LoadedGguf, tokens: list[str]) -> list[str]:
-    """Without the ordinary tokens, such as `<br>`, at which merging arrives."""
+    """Return the tokens that merging cannot make. It can make ordinary ones such as `<br>`."""
     tokens = [token for token in tokens if len(token) > 1]
     joinable = set(filter(loading.may_be_joined, tokens))
     if joinable and loading.kind.engine == "BPE" and (merges := loading.gguf.merges):

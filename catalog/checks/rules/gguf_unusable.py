@@ -9,7 +9,7 @@ keys and the tensors are not checked.
 
 Why it matters: llama.cpp, and every program that is built on it, stops with an error or aborts.
 
-Fix: Convert the model again with a current converter, or mend the key that is named.
+Fix: Convert the model again with a current converter, or correct the key that is named.
 """
 
 from collections.abc import Iterator

@@ -109,7 +109,7 @@ def _stray(
 
 
 def _used_base_tokens(model: ModelFacts, rows: int, claims: list[ConfigIds]) -> dict[str, int]:
-    """The tokens without a row that a config or a template uses, wherever they lie."""
+    """Return the tokens without a row that a config or a template uses, wherever they lie."""
     base = model.tokenizer.vocabulary
     if base is None or base.end <= rows:
         return {}
@@ -127,7 +127,7 @@ def _count_unnamed(model: ModelFacts, rows: int, tokens: dict[str, int]) -> int:
 
 
 def _use(model: ModelFacts, tokens: dict[str, int], claims: list[ConfigIds]) -> str | None:
-    """Why one of the tokens is sure to reach the model."""
+    """Return why one of the tokens is sure to reach the model."""
     for role in model.roles.values():
         if role.token and role.token in tokens:
             return f"{shown(role.token)} is the {role.role} token"
@@ -194,7 +194,7 @@ def _resize(model: ModelFacts, needed: int) -> str:
 
 
 def _restoring_edits(model: ModelFacts) -> list[Edit]:
-    """They give each role back to the token that the model knows. A new row would be untrained."""
+    """Return the edits that give each role back to the token that the model was trained with."""
     trained = ((role, trained_token(model, role)) for role in model.roles)
     return [edit for role, token in trained if token for edit in set_role(model, role, token)]
 
@@ -220,7 +220,7 @@ def _about_configs(model: ModelFacts, rows: int, claims: list[ConfigIds]) -> Dia
 
 
 def _is_skipped(model: ModelFacts, claim: ConfigIds) -> bool:
-    """Whether transformers passes over such an id, although other programs may not."""
+    """Return whether transformers passes over such an id, although other programs may not."""
     in_settings = not model.gguf and claim.file == model.settings_file
     return in_settings or claim.role.endswith("suppress_tokens")
 

@@ -1,6 +1,6 @@
 """A key of a config has a value that transformers refuses.
 
-Holds each key that loading uses against the type that it wants, in tokenizer_config.json,
+Compares each key that loading uses with the type that it wants, in tokenizer_config.json,
 special_tokens_map.json and config.json, which AutoTokenizer also opens. Some keys matter only to
 some classes, as a null `add_prefix_space` does to GPT-2's. It also fires for a key such as
 `tokenizer_file`, which takes the place of a file of the folder. The keys of an architecture are

@@ -34,7 +34,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
 
 
 def _give_flags(model: ModelFacts, file: str, saved: TokenizerJson) -> Fix:
-    """Each gets what `added_tokens_decoder` says of the token, or else the library's default."""
+    """Give each token the flags that `added_tokens_decoder` has for it, or else the defaults."""
     config = model.folder.config
     declared = {t.content: t for t in (config.document.added_tokens if config else None) or ()}
     roles = {role.token for role in model.tokenizer.roles}

@@ -1,6 +1,6 @@
 """A merge joins or makes a token that is not in the vocabulary.
 
-Holds both parts of each merge, and their result, against the base vocabulary that they are loaded
+Looks for both parts of each merge, and their result, in the base vocabulary that they are loaded
 with. An added token does not count. A subword prefix is taken off the second part. Classes written
 in Python, which do not look, are left out. It is a warning where only version 4 of transformers
 fails.

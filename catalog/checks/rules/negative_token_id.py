@@ -63,5 +63,5 @@ def _fix(model: ModelFacts, role: str, claims: list[ConfigIds]) -> Fix:
 
 
 def _is_for_the_model(model: ModelFacts, claim: ConfigIds) -> bool:
-    """A `pad_id` of -1, or one in the tokenizer's config, is SentencePiece's word for none."""
+    """Return whether the model reads the id. Elsewhere, -1 is SentencePiece's word for none."""
     return claim.key.endswith("_token_id") and claim.file != model.settings_file

@@ -126,7 +126,7 @@ def _why_out_of_reach(model: ModelFacts, class_: TokenizerClass) -> str | None:
 
 
 def _not_downloaded(model: ModelFacts) -> list[str]:
-    """The files that loading would open, if they were here."""
+    """Return the files that loading would open, if they were here."""
     opened = {"tokenizer_config.json"}
     if model.tokenizer.vocabulary_source is None:
         opened |= {"tokenizer.json", "tokenizer.model"}

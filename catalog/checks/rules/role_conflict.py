@@ -68,12 +68,12 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
 
 
 def _is_better(model: ModelFacts, role: str, kept: str, lost: str) -> bool:
-    """Whether the token that loading passes over is the one that the model knows."""
+    """Return whether the token that loading passes over is the one that the model knows."""
     return model.outvoted_token(role) == lost or (_exists(model, lost) and not _exists(model, kept))
 
 
 def _is_confirmed(model: ModelFacts, role: str, kept: str, lost: str) -> bool:
-    """Whether the loaded token is the only one that exists, or the one that the configs have."""
+    """Return whether the loaded token is the only one that exists, or is the configs' one."""
     if not _exists(model, kept):
         return False
     ids = {i for claim in model.config_ids if claim.role == role for i in claim.ids}

@@ -56,7 +56,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
 
 
 def _fix(model: ModelFacts, file: str, keys: list[str]) -> Fix:
-    """transformers takes its default sides and pad token from these, so those are kept."""
+    """Remove the saved settings, but keep the sides and pad token that transformers took there."""
     edits: list[Edit] = [SetValue(file, (key,), None) for key in keys]
     for key in keys:
         is_left = values_of(model, file)[key].get("direction") == "Left"
@@ -69,14 +69,14 @@ def _fix(model: ModelFacts, file: str, keys: list[str]) -> Fix:
 
 
 def _pad_id(model: ModelFacts, token: str) -> int | None:
-    """That of the token which the padding names, or else of the tokenizer's own."""
+    """Return the id of the token that the padding names, or else of the tokenizer's pad token."""
     if token in model.unnumbered:
         return None
     return model.role_id("pad") if (named := model.id_of(token)) is None else named
 
 
 def _limit(model: ModelFacts) -> int:
-    """The longest input that the model takes, or 0 if nothing says."""
+    """Return the longest input that the model takes, or 0 if nothing says."""
     positions = model.architecture.position_limit if model.architecture else None
     limits = (model.tokenizer.model_max_length, positions.usable if positions else None)
     return min((limit for limit in limits if limit), default=0)

@@ -75,7 +75,7 @@ def _wrapping(model: ModelFacts, file: str, saved: Loader) -> Iterator[Report]:
 
 
 def _wrapping_fix(model: ModelFacts, file: str, follow_file: Edit, role: Role, wanted: bool) -> Fix:
-    """Where version 4 obeys the key, training most likely did, so the file is what is stale."""
+    """Side with the key if version 4 obeys it, since training then most likely did too."""
     wrapping = model.loaders.v4.wrapping if model.choice.v4 else None
     if wrapping and wrapping.adds(role) == wanted:
         if has_plain_post_processor(model):
@@ -93,7 +93,7 @@ def _follow(model: ModelFacts, file: str, edit: Edit, fixable: Fixable | None, o
 
 
 def _steps(model: ModelFacts, file: str, saved: Pipeline) -> Iterator[Diagnostic]:
-    """The settings that version 4 writes into the saved steps, as version 5 builds them in."""
+    """Report the settings that version 4 writes into the saved steps against their saved values."""
     in_4 = model.loaders.v4
     if not (model.choice.v4 and in_4.is_exact and in_4.pipeline):
         return

@@ -66,7 +66,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
 
 
 def _edits(model: ModelFacts, tokens: set[str]) -> Iterator[Edit]:
-    """Each file keeps flags of its own, and which of them wins depends on the loader."""
+    """Yield an edit for every file, since loaders differ on whose flags win."""
     for file, key, listed, _ in model.written.lists:
         for index, token in enumerate(listed):
             if key and token.content in tokens and token.normalized is not False:

@@ -79,7 +79,7 @@ def _configs_without_eos(model: ModelFacts) -> frozenset[Cause]:
 
 
 def _is_base_model(model: ModelFacts) -> bool:
-    """No file says so outright, so this goes by the name and by Qwen's habit."""
+    """Return whether the name, or Qwen's usual eos, marks a base model. No file says so."""
     if _BASE_IN_NAME.search(model.files.hub_id or ""):
         return True
     if model.architecture and _BASE_IN_NAME.search(

@@ -54,7 +54,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
 
 
 def _places(model: ModelFacts) -> Iterator[tuple[str, str, str | None]]:
-    """Each printed object, with its file and key."""
+    """Yield each printed object, with its file and key."""
     for file, document in model.files.each(RoleDocument):
         for role, token in (*document.roles.items(), *document.named_extras.items()):
             if token and is_stringified(token.content):

@@ -54,5 +54,5 @@ def _defaults(model: ModelFacts) -> Iterator[tuple[str, str]]:
 
 
 def _plain(text: str) -> str:
-    """Jinja reads every kind of line end as one."""
+    """Drop the differences that Jinja does not see, such as the kind of line end."""
     return text.replace("\r\n", "\n").rstrip()

@@ -48,7 +48,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
 
 
 def _disagreements(model: ModelFacts) -> Iterator[tuple[Claim, Claim]]:
-    """Each claim that differs from the first made for its token, with that first one."""
+    """Yield the first claim for a token together with each later one that differs from it."""
     disputed = model.written.disputed
     if not disputed:
         return
@@ -86,7 +86,7 @@ def _is_overruled(model: ModelFacts, clashes: list[tuple[Claim, Claim]]) -> bool
 def _finding(
     model: ModelFacts, clashes: list[tuple[Claim, Claim]], count: int, files: list[str]
 ) -> Diagnostic:
-    """`files` have the same wrong ids. Correcting only one would make them disagree too."""
+    """Report one file's wrong ids. All of `files` have them, so all must be corrected together."""
     trusted, other = clashes[0]
     more = f", and the ids of {counted(count - 1, 'more token')} differ" if count > 1 else ""
     is_overruled = _is_overruled(model, clashes)

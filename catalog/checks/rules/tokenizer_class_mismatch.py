@@ -54,7 +54,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
 
 
 def _other_algorithm(model: ModelFacts) -> Iterator[Diagnostic]:
-    """Version 4 converts a SentencePiece model as it is, and version 5 to its class's algorithm."""
+    """Report a SentencePiece model that version 5 converts to its class's other algorithm."""
     v5, held = model.loaders.by_version.get(5), model.tokenizer.algorithm
     if not v5 or v5.source != "own files" or model.written.base_kind != "sentencepiece":
         return

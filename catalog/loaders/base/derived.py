@@ -12,7 +12,7 @@ _REMEMBERED = 8
 def laid_out(
     entries: Vocabulary, head: tuple[str, ...], skip: int, tail: tuple[str, ...]
 ) -> Vocabulary:
-    """`head`, then the entries less the first `skip`, then `tail`."""
+    """Return a vocabulary of `head`, the entries without the first `skip`, and `tail`."""
     if not head and not tail:
         return entries
     shift = len(head) - skip
@@ -31,7 +31,7 @@ def byte_tokens(form: str, first_byte: int, first_id: int) -> Vocabulary:
 
 @lru_cache(_REMEMBERED)
 def right_trimmed(lines: Vocabulary) -> Vocabulary:
-    """Without trailing white space, unless a token would be lost that way."""
+    """Strip trailing white space from each line, unless a token would be lost that way."""
     if not any(token[-1:].isspace() for token in lines.tokens):
         return lines
     ids = {token.rstrip() or token: number for token, number in lines.items()}
@@ -45,7 +45,7 @@ def stripped(lines: Vocabulary) -> Vocabulary:
 
 @lru_cache(_REMEMBERED)
 def without_counts(lines: Vocabulary, head: tuple[str, ...]) -> Vocabulary:
-    """From lines of "token count". As in fairseq, a token's id is how many came before it."""
+    """Read lines of "token count". As in fairseq, a token's id is how many came before it."""
     ids = {token: number for number, token in enumerate(head)}
     for line in map(str.strip, lines.tokens):
         ids[line.rpartition(" ")[0] or line] = len(ids)
@@ -60,7 +60,7 @@ def without(vocabulary: Vocabulary, tokens: frozenset[str]) -> Vocabulary:
 
 @lru_cache(_REMEMBERED)
 def renamed(vocabulary: Vocabulary, names: tuple[tuple[int, str], ...]) -> Vocabulary:
-    """With other tokens at some ids."""
+    """Return the vocabulary with other tokens at some ids."""
     name_by_id = dict(names)
     ids = {name_by_id.get(number, token): number for token, number in vocabulary.items()}
     return Vocabulary.from_mapping(ids)
@@ -73,7 +73,7 @@ def long_entries(vocabulary: Vocabulary) -> tuple[tuple[str, int], ...]:
 
 @lru_cache(_REMEMBERED)
 def spelling_shown_by(vocabulary: Vocabulary) -> Spelling:
-    """For a vocabulary with no class or pipeline to tell: judged by the marks on its tokens."""
+    """Tell how a vocabulary spells text from the marks on its tokens, for want of a class."""
     if all(spell_bytes(bytes([byte])) in vocabulary for byte in b" \n\xff"):
         return "clip" if f"a{WORD_END}" in vocabulary else "byte-level"
     marks: dict[Spelling, str] = {"sentencepiece": SPACE_MARK, "wordpiece": CONTINUATION}

@@ -1,4 +1,4 @@
-"""Each other kind of vocabulary file as a base. Without a class, it is taken as written."""
+"""Makes a base vocabulary from each kind of file but SentencePiece's, as a class would read it."""
 
 from catalog.core.documents import MergesTxt, Tekken, Tiktoken, VocabJson, VocabTxt, WrittenToken
 from catalog.core.json_values import as_text

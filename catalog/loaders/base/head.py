@@ -9,7 +9,7 @@ from catalog.loaders.roles.written import is_plain, written_roles
 
 
 def head_tokens(folder: Folder, class_: TokenizerClass) -> list[WrittenToken]:
-    """The tokens that a class puts first, with each role's slot filled."""
+    """Return the tokens that a class puts first, with each role's slot filled."""
     roles = written_roles(folder)
     tokens = []
     for part in class_.layout.head:

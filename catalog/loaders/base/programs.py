@@ -15,7 +15,7 @@ _READ_FIRST = ("shared_", "source_v", "source_1_", "vocabulary")
 
 
 def from_own_release(folder: Folder) -> Base | None:
-    """As Mistral's and Meta's code read their folders. Of several files, the latest counts."""
+    """Read the vocabulary as Mistral's and Meta's code do. Of several files, the latest counts."""
     if tekken := from_tekken(folder, GENERIC):
         return tekken
     versioned = {
@@ -33,7 +33,7 @@ def from_own_release(folder: Folder) -> Base | None:
 
 
 def from_token_list(folder: Folder) -> Base | None:
-    """The vocabulary that CTranslate2 looks its input up in."""
+    """Return the vocabulary that CTranslate2 looks its input up in."""
     lists = {file.usual_name: (file, found) for file, found in folder.files.each(TokenList)}
     # By name, so that JSON comes before text, as it does for CTranslate2.
     names = (name for start in _READ_FIRST for name in sorted(lists) if name.startswith(start))

@@ -95,7 +95,7 @@ def _from_fallback(folder: Folder, class_: TokenizerClass) -> Base | None:
 
 
 def _as_written(folder: Folder, choice: Choice) -> Base | None:
-    """Whatever vocabulary the folder has, when no class would load it."""
+    """Return whatever vocabulary the folder has, when no class would load it."""
     pieces, ranks = folder.find(SentencePiece), folder.find(Tiktoken)
     return (
         from_tokenizer_json(folder)

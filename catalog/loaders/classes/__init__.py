@@ -1,4 +1,4 @@
-"""Class knowledge, as data: no other module names a tokenizer class."""
+"""What is known of each tokenizer class of transformers, as data."""
 
 from catalog.loaders.classes.table import CLASS_BY_NAME, GENERIC
 from catalog.loaders.classes.tokenizer_class import LONGEST_SERIES, Slot, TokenizerClass, spell_out
@@ -18,5 +18,5 @@ KNOWN_CLASS_NAMES = frozenset(CLASS_BY_NAME)
 
 
 def class_named(name: str | None) -> TokenizerClass | None:
-    """What is known of a class name, with or without `Fast`."""
+    """Return the class with this name, which may end in `Fast`."""
     return CLASS_BY_NAME.get(name.removesuffix("Fast")) if name else None

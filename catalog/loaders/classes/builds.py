@@ -1,7 +1,7 @@
 """How each class builds its pipeline: the settings that it obeys, and the steps that it makes.
 
 In transformers 5 a named class keeps only the vocabulary and merges of tokenizer.json. A test
-holds this table to the installed version.
+compares this table with the installed version.
 """
 
 from collections.abc import Callable, Mapping
@@ -13,7 +13,7 @@ from catalog.loaders.classes.tokenizer_class import TokenizerClass
 Options = Mapping[str, Any]
 """The settings that the class obeys, its `unk` token, and the saved `Precompiled` normalizer."""
 Stages = dict[str, Any]
-"""As a tokenizer.json would hold them."""
+"""The steps, in the form that a tokenizer.json has them."""
 
 
 class Build(NamedTuple):

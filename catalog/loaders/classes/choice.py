@@ -108,13 +108,13 @@ def _model_type(settings: Mapping[str, Any]) -> str:
 
 
 def _stand_in(declared: str | None, model_type: str) -> TokenizerClass | None:
-    """The built-in class that loads a folder when its own code may not run."""
+    """Return the built-in class that loads a folder when its own code may not run."""
     implied = class_named(CLASS_BY_TYPE.get(model_type))
     return class_named(declared) or (GENERIC if implied and declared else implied)
 
 
 def _overruled(folder: Folder, declared: str, model_type: str) -> TokenizerClass | None:
-    """The class that version 5 puts in place of the declared one."""
+    """Return the class that version 5 puts in place of the declared one."""
     hub_id = (folder.files.hub_id or "").lower()
     if hub_id and any(fnmatchcase(hub_id, pattern) for pattern in GENERIC_REPOSITORIES):
         return GENERIC

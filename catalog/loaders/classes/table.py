@@ -1,4 +1,4 @@
-"""Every tokenizer class of transformers 4 and 5. A test holds this to the installed one."""
+"""Every tokenizer class of transformers 4 and 5. A test compares it with the installed one."""
 
 from msgspec.structs import replace
 
@@ -8,7 +8,7 @@ from catalog.loaders.classes.tokenizer_class import Either, Layout, Series, Slot
 
 
 def _roles(tokens: str, **own: str) -> dict[str, str]:
-    """Tokens in the order of STANDARD_ROLES, with `-` for none, and then the class's own roles."""
+    """Read tokens in the order of STANDARD_ROLES, with `-` for none, and add the class's own."""
     standard = zip(STANDARD_ROLES, tokens.split(), strict=False)
     return {role: token for role, token in standard if token != "-"} | own
 

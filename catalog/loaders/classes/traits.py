@@ -31,7 +31,7 @@ def merges_file(class_: TokenizerClass) -> str | None:
 
 
 def files_of(class_: TokenizerClass) -> list[str]:
-    """Those that it needs in place of a tokenizer.json, and that the catalog would find."""
+    """Return the files that a class needs in place of a tokenizer.json, of those that we read."""
     own = (class_.own_file, merges_file(class_), *_SPLITTERS.get(class_.name, ()))
     return [name for name in own if name]
 

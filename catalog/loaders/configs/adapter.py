@@ -22,7 +22,7 @@ _TASKS_WITHOUT_TEXT = ("SEQ_CLS", "TOKEN_CLS", "QUESTION_ANS", "FEATURE_EXTRACTI
 
 
 class Adapter(NamedTuple):
-    """Equal for two configs that differ only in what no rule reads."""
+    """What the rules read of an adapter's config. Configs that differ in nothing else are equal."""
 
     embedding_key: str | None
     """The key by which the whole input embedding is trained, and so saved."""
@@ -30,7 +30,7 @@ class Adapter(NamedTuple):
     """The rows that are trained one by one."""
     generates: bool
     revision: str | None
-    """Of the base."""
+    """The revision of the base model."""
 
     @classmethod
     def of(cls, model: Model) -> Self | None:
@@ -57,7 +57,7 @@ _decode = msgspec.json.Decoder(float_hook=float).decode
 
 
 def _names_embedding(modules: Any, tied: bool) -> bool:
-    """A string is a regular expression. It is never run, only searched for the usual names."""
+    """Return whether PEFT's list of modules has the embedding. A pattern is searched, not run."""
     names = re.findall(r"\w+", modules) if isinstance(modules, str) else modules
     return isinstance(names, list) and any(
         is_embedding(f"{name}.weight") or (tied and is_output_layer(f"{name}.weight"))
@@ -67,7 +67,7 @@ def _names_embedding(modules: Any, tied: bool) -> bool:
 
 
 def _input_rows(indices: Any, tied: bool) -> frozenset[int]:
-    """A list is for the input embedding. An object has a list for each layer that it names."""
+    """Return the trained rows of the embedding, from a list or from an object of lists by layer."""
     lists = [indices]
     if isinstance(indices, dict):
         lists = [rows for layer, rows in indices.items() if _names_embedding([layer], tied)]

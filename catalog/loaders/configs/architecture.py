@@ -36,7 +36,7 @@ class Architecture:
         self.types = {name for name in names if isinstance(name, str)}
 
     def key_of(self, name: str) -> str:
-        """Where a setting of the text model is, as in `text_config.vocab_size`."""
+        """Return the key of a setting of the text model, such as `text_config.vocab_size`."""
         sections = text_sections(self.values)
         return next((prefix for prefix, part in sections if part is self.text), "") + name
 

@@ -21,7 +21,7 @@ _NOT_TEXT = re.compile(
 def embedding_rows(
     files: ModelFiles, config_size: int | None, config_name: str | None
 ) -> tuple[int | None, str | None]:
-    """The row count and its file: a weight file if one tells, or else the config."""
+    """Return the row count and its file: a weight file if one tells, or else the config."""
     if listed := _rows_of_token_list(files):
         return listed
     config = files.first(ModelConfig)
@@ -43,7 +43,7 @@ def embedding_rows(
 
 
 def _rows_of_token_list(files: ModelFiles) -> tuple[int, str] | None:
-    """CTranslate2 converts a model only if its list of tokens is as long as its table."""
+    """Count CTranslate2's list of tokens, which is always as long as its embedding."""
     lists = [pair for pair in files.each(TokenList) if not pair[0].usual_name.startswith("target")]
     if not lists or files.first(TokenizerJson):
         return None
@@ -52,7 +52,7 @@ def _rows_of_token_list(files: ModelFiles) -> tuple[int, str] | None:
 
 
 def text_tables(files: ModelFiles) -> tuple[dict[int, str], dict[int, str]]:
-    """The file of each size of input table, and of each size of output layer."""
+    """Return the file of each size of input table, and of each size of output layer."""
     inputs: dict[int, str] = {}
     outputs: dict[int, str] = {}
     for file, weights in files.each(Weights):

@@ -75,7 +75,7 @@ def declared_ids(files: ModelFiles) -> tuple[DeclaredId, ...]:
 
 
 def _idle_roles(file: str, values: Mapping[str, Any]) -> set[str]:
-    """A diffusers pipeline generates no text. Only CLIP reads such an id, to find where to pool."""
+    """Return the roles that a diffusers text encoder never reads. CLIP alone pools at its eos."""
     if _TEXT_ENCODER.match(file) and "clip" not in str(values.get("model_type")):
         return {"bos", "eos", "decoder_start"}
     return set()

@@ -28,7 +28,7 @@ _OUTPUT_SIZE_KEYS = ("draft_vocab_size", "output_vocab_size", "decoder_vocab_siz
 
 
 def text_configs(values: Mapping[str, Any]) -> list[tuple[str, Mapping[str, Any]]]:
-    """The config, then each nested text config, with the prefix that leads to its keys."""
+    """Return the config, then each nested text config, with the prefix that leads to its keys."""
     levels = [("", values)]
     while True:
         prefix, config = levels[-1]
@@ -41,7 +41,7 @@ def text_configs(values: Mapping[str, Any]) -> list[tuple[str, Mapping[str, Any]
 
 
 def text_config(values: Mapping[str, Any]) -> Mapping[str, Any]:
-    """The nested config of a composite model's text part, or else the config itself."""
+    """Return the nested config of a composite model's text part, or else the config itself."""
     return text_configs(values)[-1][1]
 
 
@@ -61,7 +61,7 @@ def _count(config: Mapping[str, Any], key: str) -> int:
 
 
 def rows_past_vocab_size(values: Mapping[str, Any]) -> int:
-    """The rows that an architecture puts in its token table beyond its config's `vocab_size`."""
+    """Return how many rows the architecture adds to its config's `vocab_size`."""
     text = text_config(values)
     types = {str(values.get("model_type")), str(text.get("model_type"))}
     if "kyutai_speech_to_text" in types:
@@ -73,7 +73,7 @@ def rows_past_vocab_size(values: Mapping[str, Any]) -> int:
 
 
 def has_other_outputs(values: Mapping[str, Any]) -> bool:
-    """Whether the output layer has rows for something else than the tokenizer's tokens."""
+    """Return whether the output layer has rows for something else than the tokenizer's tokens."""
     configs = (values, text_config(values))
     return _size_key(values) != "vocab_size" or any(
         _count(config, key) not in (0, _count(config, "vocab_size"))

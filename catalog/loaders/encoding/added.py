@@ -16,7 +16,7 @@ _NOT_ADDED = "not added"
 
 
 class Departures:
-    """Each method maps a token to how it departs. As a rule none does."""
+    """Each method maps a token to how a loader sees it otherwise. Mostly there is none."""
 
     def __init__(self, folder: Folder, tokenizer: Tokenizer) -> None:
         self._folder = folder
@@ -26,21 +26,21 @@ class Departures:
         self._saved = saved_tokens(folder)
 
     def in_tokenizers(self) -> dict[str, Any]:
-        """The library reads tokenizer.json alone, and numbers new tokens in the order there."""
+        """Compare with the library, which reads tokenizer.json alone and numbers in its order."""
         present = {token.token for token in self._saved}
         missing = dict.fromkeys(self._listed.keys() - present, _NOT_ADDED)
         reordered = {b.token: f"after {a.id}" for a, b in pairwise(self._saved) if b.id < a.id}
         return missing | reordered | self._unlike(self._saved)
 
     def in_5(self, class_: TokenizerClass) -> dict[str, Any]:
-        """A class that rebuilds loses the tokens which `added_tokens_decoder` lacks."""
+        """Compare with version 5, whose named classes lose what `added_tokens_decoder` lacks."""
         if self._folder.legacy or class_.backend == "generic":
             return {}
         declared = {token.token for token in decoder_tokens(self._folder)}
         return {token.token: _NOT_ADDED for token in self._saved if token.token not in declared}
 
     def in_4(self, class_: TokenizerClass) -> dict[str, Any]:
-        """It keeps written flags that version 5 resets, and knows fewer ways to name a role."""
+        """Compare with version 4, which keeps flags that 5 resets, and has defaults of its own."""
         declared = decoder_tokens(self._folder)
         numbered = {token.token for token in (*declared, *self._saved)}
         found = self._unlike(declared or self._saved)

@@ -93,7 +93,7 @@ def _steps(folder: Folder, loader: Loader) -> Iterator[tuple[str, Any]]:
 
 
 def _shortened(stage: Stage) -> list[dict[str, Any]]:
-    """A table of characters takes 300 kB, so its digest stands for it."""
+    """Replace each long text in the steps with its digest. A character map takes 300 kB."""
     return [
         {
             key: xxhash.xxh3_128_hexdigest(value.encode())
@@ -175,7 +175,7 @@ def _why_unseen(folder: Folder, choice: Choice, tokenizer: Tokenizer, loader: Lo
 
 
 def _of_single_files(folder: Folder, tokenizer: Tokenizer) -> Iterator[tuple[str, EncodingSpec]]:
-    """What the classes convert, and other programs read, even beside a tokenizer.json."""
+    """Yield a spec for each file that other programs read even beside a tokenizer.json."""
 
     def unless_loaded(vocabulary: Vocabulary | None) -> str | None:
         loaded = tokenizer.vocabulary

@@ -86,7 +86,7 @@ def _has_all(vocabulary: Vocabulary, form: Literal["letters", "codes"]) -> bool:
 
 
 def _with_prefix(values: Mapping[str, Any], prefix: bool) -> object:
-    """The piece normalizer of a version 2.0 file, as if it were still part of a ByteLevel step."""
+    """Return a version 2.0 file's piece normalizer, as if it were part of a ByteLevel step."""
     is_alone = as_mapping(values.get("pre_tokenizer")).get("type") != "Sequence"
     if is_alone and as_mapping(values.get("model")).get("byte_level"):
         return {"type": "PrefixSpace"} if prefix else None

@@ -24,7 +24,7 @@ def number_tokens(folder: Folder, base: Base | None, names: Names) -> Numbering:
 
 
 def _without_moved_entries(numbering: Numbering) -> Numbering:
-    """A token has one id: where a written id stands, the vocabulary's entry gives way."""
+    """Drop the vocabulary's entry for each token that a written id moves elsewhere."""
     base = numbering.base
     if base is None or base.vocabulary is None:
         return numbering

@@ -10,7 +10,7 @@ from catalog.loaders.roles.written import is_plain
 
 
 def listed_token(token: WrittenToken, token_id: int, source: str) -> ListedToken:
-    """An added token, with the flags that loading gives where the file has none."""
+    """Return an added token with the flags that loading gives where the file has none."""
     special = bool(token.special)
     return ListedToken(
         token_id,
@@ -30,19 +30,19 @@ def _listed(tokens: Iterable[WrittenToken], source: str) -> list[ListedToken]:
 
 
 def saved_tokens(folder: Folder) -> list[ListedToken]:
-    """Those of tokenizer.json, in its order."""
+    """Return the added tokens of tokenizer.json, in its order."""
     saved = folder.tokenizer_json
     return _listed(saved.document.added_tokens, saved.name) if saved else []
 
 
 def decoder_tokens(folder: Folder) -> list[ListedToken]:
-    """Those of `added_tokens_decoder`, in its order."""
+    """Return the tokens of `added_tokens_decoder`, in its order."""
     config = folder.config
     return _listed(config.document.added_tokens or (), config.name) if config else []
 
 
 def flagless_tokens(folder: Folder) -> list[ListedToken]:
-    """Those of added_tokens.json, which has no flags."""
+    """Return the tokens of added_tokens.json, which has no flags."""
     if folder.added_tokens is None:
         return []
     name, document = folder.added_tokens
@@ -54,7 +54,7 @@ def flagless_tokens(folder: Folder) -> list[ListedToken]:
 
 
 def declared_tokens(folder: Folder, names: Names, saved: list[ListedToken]) -> list[ListedToken]:
-    """What loading takes as declared, with one token to an id."""
+    """Return the added tokens that loading takes from the files, one for each id."""
     if not folder.legacy:
         return decoder_tokens(folder)
     special = _special_from_the_start(folder, names)
@@ -67,7 +67,7 @@ def declared_tokens(folder: Folder, names: Names, saved: list[ListedToken]) -> l
 
 
 def _special_from_the_start(folder: Folder, names: Names) -> set[str]:
-    """The texts known to be special by the time added_tokens.json is opened.
+    """Return the texts that are known to be special when added_tokens.json is opened.
 
     Class defaults, a model's own roles and the config's token objects are looked at only later.
     """

@@ -1,4 +1,4 @@
-"""What each way of numbering gives."""
+"""The result of numbering a model's added tokens."""
 
 import msgspec
 
@@ -9,7 +9,7 @@ from catalog.loaders.base import Base
 
 class Numbering(msgspec.Struct, frozen=True):
     base: Base | None
-    """Less the entries that added tokens have displaced."""
+    """The base vocabulary, without the entries that added tokens have displaced."""
     listed: dict[str, ListedToken]
     numbered_by: dict[str, str] = {}
     """What gave a listed token its id, where that is not the token's source."""

@@ -1,4 +1,4 @@
-"""Classes written in Python, for which written ids stand, gaps and all."""
+"""Numbers added tokens as the classes written in Python do, which keep the written ids."""
 
 from collections.abc import Iterable
 
@@ -37,7 +37,7 @@ def _add_named(
     class_: TokenizerClass,
     names: Names,
 ) -> dict[str, str]:
-    """A new token's id is the count of tokens so far, even if a declared one has that id."""
+    """Add the roles' tokens. A new one's id is the count so far, even if that id is taken."""
     count = base.size + sum(base.id_of(text) is None for text in every)
     numbered_by = {}
     for role, token, named in names.tokens():

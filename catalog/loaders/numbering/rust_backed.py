@@ -1,4 +1,4 @@
-"""Classes built on the tokenizers library, to which a written id only gives an order."""
+"""Numbers added tokens as the tokenizers library does, which takes written ids as an order."""
 
 from itertools import filterfalse
 from operator import attrgetter
@@ -53,7 +53,7 @@ class _Register:
         self.listed[text] = replace(plain, written_id=token.written_id)
 
     def _number(self, text: str) -> tuple[int, str]:
-        """A token's id, and what gives it."""
+        """Return a token's id, and what gives it that id."""
         if text in self.listed:
             return self.listed[text].id, self.numbered_by[text]
         entry = self._base.id_of(text)
@@ -78,10 +78,10 @@ def number_in_rust(folder: Folder, base: Base, class_: TokenizerClass, names: Na
     marked = [token for token in base.marked if base.id_of(token.content) is not None]
     for token in marked:
         register.add(token, base.source)
-    settled = {token.token for token in declared}
+    declared_texts = {token.token for token in declared}
     if not config_lists_additional(folder):
-        settled.update(token.content for token in marked)
-    only_saved = [token for token in saved if token.token not in settled]
+        declared_texts.update(token.content for token in marked)
+    only_saved = [token for token in saved if token.token not in declared_texts]
     # A named class of version 5 rebuilds without tokenizer.json's added tokens. Where it would
     # lose one, we start from all of them, as version 4 and the generic class do.
     is_generic = class_.backend == "generic"
@@ -90,7 +90,7 @@ def number_in_rust(folder: Folder, base: Base, class_: TokenizerClass, names: Na
         register.add_written(listed)
 
     untouched = {token.token for token in only_saved} if is_generic else set()
-    _add_named(register, class_, names, settled | untouched)
+    _add_named(register, class_, names, declared_texts | untouched)
     for text in names.role_texts() - untouched:
         register.make_special(text)
     if class_.resets_flags:
@@ -116,13 +116,13 @@ def _reset_flags(register: _Register, class_: TokenizerClass, names: Names) -> N
 
 
 def _add_named(
-    register: _Register, class_: TokenizerClass, names: Names, settled: set[str]
+    register: _Register, class_: TokenizerClass, names: Names, declared_texts: set[str]
 ) -> None:
     strings = set()
     for role, token, named in names.tokens():
         text, class_flags = token.content, class_.role_flags.get(role, {})
         is_string = is_plain(token) and not class_flags
-        if text in settled or (is_string and text in strings):
+        if text in declared_texts or (is_string and text in strings):
             continue
         if is_string:
             strings.add(text)
@@ -134,7 +134,7 @@ def _add_named(
 
 
 def _with_new_names(base: Base, declared: list[ListedToken]) -> Base:
-    """A name that is another entry's is taken only if that entry gets a new one too."""
+    """Rename the entries at the added tokens' ids, unless two entries would share a name."""
     if base.vocabulary is None:
         return base
     declared_ids = {token.id for token in declared}
@@ -162,7 +162,7 @@ def _add_converted(
     *,
     lists_gaps: bool,
 ) -> None:
-    """Converting a tiktoken file adds a token for each id from its size to the last declared id.
+    """Add a token for each id from a tiktoken file's size to the last declared id.
 
     An id that no file declares gets a placeholder. Tokens declared with a lower id come later.
     """
@@ -183,7 +183,7 @@ def _add_converted(
 
 
 def _add_additional(register: _Register, folder: Folder, names: Names) -> None:
-    """Converting a tiktoken file numbers the config's additional tokens before any role's token."""
+    """Add the config's additional tokens, which a tiktoken conversion numbers before the roles."""
     config_name = folder.config and folder.config.name
     for role, token, named in names.tokens():
         is_new = token.content not in register.listed

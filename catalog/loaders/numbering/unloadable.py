@@ -1,4 +1,4 @@
-"""When nothing loads a folder, nothing moves an id, appends a token or sets a flag."""
+"""Numbers added tokens as they are written, for a folder that no class loads."""
 
 from catalog.core.tokenizer import ListedToken
 from catalog.loaders.base import Base

@@ -119,7 +119,7 @@ def _null_roles(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
 
 
 def _roles_outside_base(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
-    """Marian's class looks in vocab.json alone."""
+    """Yield the roles that Marian's class does not find, since it looks in vocab.json alone."""
     base, marian = model.written.base, loaders.with_class(traits.among("Marian"))
     for role, versions in (("unk", marian), ("pad", marian & V4)):
         token, file = model.role_token(role), model.role_file(role)

@@ -54,7 +54,7 @@ def _expected_class(model: ModelFacts) -> TokenizerClass | None:
 
 
 def _missing(model: ModelFacts) -> list[str]:
-    """The class's own files that the folder lacks, if nothing in it takes their place."""
+    """Return the class's own files that the folder lacks, if nothing in it takes their place."""
     if (class_ := _expected_class(model)) is None:
         return []
     needs_merges = class_.reads == "vocab.json" and class_.algorithm == "BPE"
@@ -69,7 +69,7 @@ def _missing(model: ModelFacts) -> list[str]:
 
 
 def missing_for_a_version(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
-    """There is a vocabulary, but not in the files that some version's class reads."""
+    """Yield the files that one version's class lacks, although the folder has a vocabulary."""
     if _missing(model):
         return
     present = {file.usual_name for file in model.files.files}

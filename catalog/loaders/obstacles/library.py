@@ -15,7 +15,7 @@ _REMEMBERED = 64
 
 
 def objection_to(saved: TokenizerJson) -> Misfit | str | None:
-    """What tokenizers 0.x refuses, with an empty vocabulary: a key, or else its own words."""
+    """Return the key that tokenizers 0.x refuses outside the vocabulary, or its own words."""
     model = {**saved.values["model"], "vocab": [] if saved.algorithm == "Unigram" else {}}
     if saved.algorithm == "BPE":
         model["merges"] = []
@@ -43,7 +43,7 @@ def _objection(text: str, algorithm: str) -> Misfit | str | None:
 
 
 def inserts_at_start(replace: Step) -> bool:
-    """Whether a Replace step puts something before a text, and takes nothing away there."""
+    """Return whether a Replace step puts something before a text, and takes nothing away there."""
     from tokenizers import Regex
     from tokenizers.normalizers import Replace
 

@@ -79,13 +79,13 @@ def _obstacles(
 
 @once_per_vocabulary
 def _has_stray_header(merges: Merges) -> bool:
-    """The library passes over one, but version 4 hands it the lines as pairs."""
+    """Return whether a #version line is among the merges, which version 4 takes for a pair."""
     return TOKEN_END + b"#version" in TOKEN_END + merges.text()
 
 
 @once_per_vocabulary
 def _faults(words: Vocabulary, merges: Merges, cut: int) -> tuple[str | None, list[str], int]:
-    """A rule that is no pair; or the first few tokens that the rules need in vain, and how many."""
+    """Return a merge that is no pair, or else the first few missing tokens and their number."""
     if not cut and _are_sound(words, merges.text()):
         return None, [], 0
     has = words.id_by_token.__contains__
@@ -107,7 +107,7 @@ def _faults(words: Vocabulary, merges: Merges, cut: int) -> tuple[str | None, li
 
 
 def _are_sound(words: Vocabulary, rules: bytes) -> bool:
-    """Far quicker than saying what is wrong, because it works on the packed text."""
+    """Return whether no token is missing. It works on the packed text, so is far quicker."""
     made = rules.replace(b" ", b"")
     # A trainer numbers tokens as its merges make them, so they mostly lie in a row.
     if TOKEN_END + made in words.text:

@@ -124,7 +124,7 @@ def _unmet(
 
 
 def _unwanted_keys(loaders: Loaders, file: str, values: Mapping[str, Any]) -> Iterator[Obstacle]:
-    """Keys that take the place of something that loading finds for itself."""
+    """Yield the keys that take the place of something that loading finds for itself."""
 
     def unwanted(versions: Versions, key: str, why: str) -> Obstacle:
         return Obstacle(versions, file, key, f"{key} {why}", edits=[RemoveValue(file, (key,))])
@@ -162,7 +162,7 @@ def _unwanted_keys(loaders: Loaders, file: str, values: Mapping[str, Any]) -> It
 
 
 def _sentinels(loaders: Loaders, file: str, values: Mapping[str, Any]) -> Iterator[Obstacle]:
-    """Version 4 counts T5's sentinel tokens."""
+    """Yield the obstacle of an `extra_ids` that miscounts T5's sentinels in version 4."""
     listed = sum("<extra_id_" in str(t) for t in as_list(values.get("additional_special_tokens")))
     wanted = values.get("extra_ids", 100)
     if listed and isinstance(wanted, int) and wanted > 0 and wanted != listed:

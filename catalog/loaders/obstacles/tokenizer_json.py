@@ -61,7 +61,7 @@ def _wrong_forms(
 
 
 def _of_whole_file(loaders: Loaders, saved: TokenizerJson) -> Versions:
-    """A class of version 5 empties the lists before the library sees them, if it knows how."""
+    """Return the versions that give the library the vocabulary and added tokens as saved."""
     is_emptied = saved.values["model"].get("type") not in (None, "Unigram")
     return loaders.using_saved_model if is_emptied else loaders.using_tokenizer_json
 
@@ -90,7 +90,7 @@ def _lists(
 
 
 def _templates(versions: Versions, file: str, saved: TokenizerJson) -> Iterator[Obstacle]:
-    """The library loads these, and panics when it applies them."""
+    """Yield the faults of a post-processor on which the library panics when it encodes."""
     key, prevents = "post_processor", "encode a text"
     outer = as_mapping(saved.values.get(key))
     for step in (outer, *map(as_mapping, as_list(outer.get("processors")))):
@@ -109,7 +109,7 @@ def _templates(versions: Versions, file: str, saved: TokenizerJson) -> Iterator[
 def _stride(
     loaders: Loaders, file: str, saved: TokenizerJson, pipeline: Pipeline
 ) -> Iterator[Obstacle]:
-    """The library loads any, but transformers sets the truncation again, and then it looks."""
+    """Yield the obstacle of a stride that transformers refuses when it sets the truncation again."""
     truncation = as_mapping(saved.values.get("truncation"))
     stride, length = truncation.get("stride"), truncation.get("max_length")
     if type(stride) is int and type(length) is int:
@@ -121,7 +121,7 @@ def _stride(
 
 
 def _insertions(loaders: Loaders, file: str, pipeline: Pipeline) -> Iterator[Obstacle]:
-    """What is put in for an empty match at the start has no offset, so rewriting it panics."""
+    """Yield the Replace steps that insert text without an offset, on which a later step panics."""
     is_rewritten = {"type": "ByteLevel"} in pipeline.pre_tokenizer
     for step in reversed(pipeline.normalizer):
         if step.get("type") == "Replace" and is_rewritten and inserts_at_start(step):

@@ -28,7 +28,7 @@ class Names(msgspec.Struct, frozen=True):
     """Roles with a default that holds only if a vocabulary, which is not here, has the token."""
 
     def tokens(self) -> Iterator[tuple[str, WrittenToken, Named]]:
-        """Each role with its token, less the empty tokens, which loading skips."""
+        """Yield each role with its token, less the empty tokens, which loading skips."""
         for role, named in (*self.roles.items(), *(("additional", n) for n in self.additional)):
             if named.token and named.token.content:
                 yield role, named.token, named
@@ -75,8 +75,11 @@ def name_roles(folder: Folder, choice: Choice, base: Base | None) -> Names:
 
 
 def _default_roles(choice: Choice, base: Base | None, present: _Tokens) -> dict[str, Named | None]:
-    """A default that both versions of transformers give holds outright. Any other holds if the
-    files have its token, so that no role is lost and no token is invented."""
+    """Return the classes' default tokens, with None for one that does not hold.
+
+    A default that both versions of transformers give holds outright. Any other holds if the files
+    have its token, so that no role is lost and no token is invented.
+    """
     givers = [(choice.v5.roles, choice.v5.source)] if choice.v5 else []
     givers += [(choice.fallback.v4_roles, choice.fallback.source)] if choice.fallback else []
     givers += [(base.roles, base.roles_source or base.source)] if base else []

@@ -45,7 +45,7 @@ def role_rows(
 
 
 def _id_of_empty(names: Names, numbering: Numbering) -> int | None:
-    """Loading never adds an empty token, and looks it up like any text that it does not know."""
+    """Return the id of an empty token, which loading looks up like any unknown text."""
     base, unk = numbering.base, names.roles.get("unk")
     if base is None or base.loader is None:
         return None

@@ -15,7 +15,7 @@ class Named(msgspec.Struct, frozen=True, gc=False):
 
 
 def is_plain(token: WrittenToken) -> bool:
-    """Whether it was written as a string, not as an object with flags."""
+    """Return whether a token was written as a string, and not as an object with flags."""
     return token == WrittenToken(token.content)
 
 
@@ -39,7 +39,7 @@ def written_roles(folder: Folder) -> dict[str, Named]:
 
 
 def written_additional(folder: Folder) -> list[Named]:
-    """Version 5 takes one file's list and so loses tokens. Like version 4, we join them."""
+    """Join the files' lists of additional tokens, as version 4 does. Version 5 loses some."""
     by_text: dict[str, Named] = {}
     for name, document in folder.role_files():
         for token in document.extra_list or document.additional or ():
@@ -49,13 +49,13 @@ def written_additional(folder: Folder) -> list[Named]:
 
 
 def config_lists_additional(folder: Folder) -> bool:
-    """Whether version 5 takes the config's list, in place of the one that the class would make."""
+    """Return whether version 5 takes the config's list in place of the class's own."""
     config = folder.config and folder.config.document
     return bool(config and (config.extra_list or (config.additional and not config.named_extras)))
 
 
 def added_texts(folder: Folder) -> set[str]:
-    """The text of every added token that a file numbers."""
+    """Return the text of every added token that a file numbers."""
     lists = (
         folder.config and folder.config.document.added_tokens,
         folder.tokenizer_json and folder.tokenizer_json.document.added_tokens,

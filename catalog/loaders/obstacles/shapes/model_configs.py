@@ -76,7 +76,7 @@ def _table() -> dict[str, dict[str, str]]:
 
 
 def misfits_in(config: Mapping[str, Any]) -> Iterator[Misfit]:
-    """None for an architecture that we do not know."""
+    """Yield the values that version 5 refuses, or none for an architecture that we do not know."""
     model_type = as_text(config.get("model_type")) or ""
     if not (shapes := shapes_for(model_type)):
         return

@@ -29,7 +29,7 @@ class Demand(NamedTuple):
     shape: Shape
     versions: Versions = BOTH
     of: Callable[[TokenizerClass], object] = lambda _: True
-    """Whether a class makes it."""
+    """Tells whether a class makes this demand."""
 
 
 def _is_fast(class_: TokenizerClass) -> bool:
@@ -37,7 +37,7 @@ def _is_fast(class_: TokenizerClass) -> bool:
 
 
 def _is_code(value: Any) -> bool:
-    """The names of a slow class and a fast one."""
+    """Return whether a value names a slow class and a fast one."""
     return type(value) is list and len(value) > 1 and isinstance(value[1] or value[0], str)
 
 
@@ -136,7 +136,7 @@ LABEL_COUNT = (
     Demand("num_labels", nullable(_COUNT)),
     Demand("num_labels", _COUNT, V5),
 )
-"""Only where there is no `id2label`."""
+"""These count only where there is no `id2label`."""
 
 METHODS = frozenset(
     """add_special_tokens add_tokens apply_chat_template batch_decode convert_ids_to_tokens

@@ -1,4 +1,4 @@
-"""The form that tokenizers 0.x wants each part of a tokenizer.json in. A test holds it to that.
+"""The form that tokenizers 0.x wants each part of a tokenizer.json in. A test compares the two.
 
 The library has the last word, but it seldom says which key it dislikes, and its 1.x takes other
 files than the 0.x that transformers uses.
@@ -58,7 +58,7 @@ def _is_character_map(value: Any) -> bool:
 
 
 def _just_one(**shapes: Shape) -> Shape:
-    """An object with a single key, which says what its value is."""
+    """Return the shape of an object with a single key, which says what its value is."""
 
     def check(value: object, key: str) -> Misfit | None:
         if isinstance(value, dict) and len(value) == 1 and (name := next(iter(value))) in shapes:
@@ -69,7 +69,7 @@ def _just_one(**shapes: Shape) -> Shape:
 
 
 def _step(kinds: Mapping[str, Shape], known_by_keys: str = "") -> Shape:
-    """Old files have no `type`, so the library knows some kinds of step by their keys."""
+    """Return the shape of a step. In old files, some kinds are known only by their keys."""
 
     def check(value: Any, key: str) -> Misfit | None:
         kind = value.get("type") if isinstance(value, dict) else None
@@ -209,7 +209,7 @@ _KEYS = "version truncation padding normalizer pre_tokenizer post_processor deco
 
 
 def misfit_in(saved: Mapping[str, Any], algorithm: str) -> Misfit | None:
-    """The first value of a tokenizer.json that is not in its form, the long lists aside."""
+    """Return the first value of a tokenizer.json that is not in its form, the long lists aside."""
     if misfit := _PARTS(saved, "") or _MODELS[algorithm](saved["model"], "model"):
         return misfit
     unknown = next((key for key in saved if key not in [*_KEYS.split(), "added_tokens"]), None)

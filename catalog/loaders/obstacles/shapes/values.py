@@ -1,4 +1,4 @@
-"""Holds a JSON value against the type that a loader wants, and says where it departs."""
+"""Compares a JSON value with the type that a loader wants, and says where it differs."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -28,7 +28,7 @@ class Misfit(NamedTuple):
 
 
 Shape = Callable[[Any, str], Misfit | None]
-"""From a value, which may be ABSENT, and its path."""
+"""Takes a value, which may be ABSENT, and its path. Returns None if the value fits."""
 
 
 def such_that(wanted: str, fits: Callable[[Any], object]) -> Shape:
@@ -44,17 +44,17 @@ def among_values(*values: str) -> Shape:
 
 
 def optional(shape: Shape) -> Shape:
-    """Or absent, but not null."""
+    """Allow the value to be absent, but not null."""
     return lambda value, key: None if value is ABSENT else shape(value, key)
 
 
 def nullable(shape: Shape) -> Shape:
-    """Or absent, or null."""
+    """Allow the value to be absent or null."""
     return lambda value, key: None if value is ABSENT or value is None else shape(value, key)
 
 
 def unless_empty(shape: Shape) -> Shape:
-    """For a value that the loader uses only if Python holds it true."""
+    """Allow any value that Python takes for false, since the loader then ignores it."""
     return lambda value, key: shape(value, key) if value and value is not ABSENT else None
 
 
@@ -82,7 +82,7 @@ def map_of(shape: Shape) -> Shape:
 
 
 def having(**shapes: Shape) -> Shape:
-    """An object with these keys, and any others."""
+    """Return the shape of an object with these keys, and any others."""
 
     def check(values: dict[str, Any], key: str) -> Misfit | None:
         found = (s(values.get(k, ABSENT), f"{key}.{k}".lstrip(".")) for k, s in shapes.items())
