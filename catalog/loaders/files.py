@@ -4,11 +4,11 @@ from typing import Literal
 
 from catalog.core.documents import File
 from catalog.core.file_kinds import VOCABULARY_KINDS, WEIGHT_KINDS
-from catalog.loaders.base import Base
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.classes.choice import Choice
 from catalog.loaders.folder import Folder
 from catalog.loaders.loader import Source
+from catalog.loaders.vocabulary import Base
 
 FileUse = Literal["loaded", "spare", "ignored"]
 """AutoTokenizer, or llama.cpp, does without a spare file, but other loaders read it. No loader

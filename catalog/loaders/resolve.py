@@ -7,8 +7,7 @@ from msgspec.structs import replace
 from catalog.core.documents import ModelFiles
 from catalog.core.json_values import as_integer, as_text
 from catalog.core.tokenizer import Tokenizer
-from catalog.loaders import settings
-from catalog.loaders.base import find_base, loaded_class
+from catalog.loaders import behaviour as settings
 from catalog.loaders.classes.choice import Choice, choose_class
 from catalog.loaders.configs.embedding import embedding_rows
 from catalog.loaders.configs.ids import declared_ids
@@ -24,6 +23,7 @@ from catalog.loaders.roles.naming import name_roles
 from catalog.loaders.roles.rows import role_rows
 from catalog.loaders.transformers import build_loaders
 from catalog.loaders.unknowns import why_incomplete
+from catalog.loaders.vocabulary import find_base, loaded_class
 
 
 def resolve(files: ModelFiles) -> ModelFacts:

@@ -2,11 +2,11 @@
 
 from catalog.core.documents import VocabJson
 from catalog.core.file_kinds import VOCABULARY_KINDS
-from catalog.loaders.base import Base
 from catalog.loaders.classes.choice import Choice
 from catalog.loaders.folder import Folder
 from catalog.loaders.numbering import Numbering
 from catalog.loaders.roles.naming import Names
+from catalog.loaders.vocabulary import Base
 
 _CUSTOM_CODE = "the tokenizer is custom code"
 _SPECIALS_IN_CODE = "the special tokens are in Meta's code, and in no file"

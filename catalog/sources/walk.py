@@ -24,12 +24,7 @@ from catalog.sources.folders import (
     stat_files,
 )
 from catalog.sources.gone import is_gone
-from catalog.sources.grouping import (
-    FileGroup,
-    group_files,
-    loose_file,
-    sibling_members,
-)
+from catalog.sources.grouping import FileGroup, group_files, loose_file, sibling_members
 from catalog.sources.opening import explain_dead_link
 from catalog.sources.real_paths import as_listed, is_link, real_path
 from catalog.sources.skipping import ENVIRONMENT_FILE, ENVIRONMENT_FOLDER, Exclusions, is_skipped

@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from catalog.loaders.base import Base, derived
 from catalog.loaders.folder import Folder
-from catalog.loaders.numbering.numbering import Numbering
 from catalog.loaders.numbering.python_backed import number_in_python
+from catalog.loaders.numbering.result import Numbering
 from catalog.loaders.numbering.rust_backed import number_in_rust
 from catalog.loaders.numbering.unloadable import number_as_written
 from catalog.loaders.roles.naming import Names
+from catalog.loaders.vocabulary import Base, derived
 
 __all__ = ["Numbering", "number_tokens"]
 

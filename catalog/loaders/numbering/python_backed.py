@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from catalog.core.documents import WrittenToken
 from catalog.core.tokenizer import APPENDED, ListedToken
-from catalog.loaders.base import Base, derived, head_tokens
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.folder import Folder
 from catalog.loaders.numbering.declared import declared_tokens, listed_token, saved_tokens
-from catalog.loaders.numbering.numbering import Numbering
+from catalog.loaders.numbering.result import Numbering
 from catalog.loaders.roles.naming import Names
+from catalog.loaders.vocabulary import Base, derived, head_tokens
 
 
 def number_in_python(folder: Folder, base: Base, class_: TokenizerClass, names: Names) -> Numbering:

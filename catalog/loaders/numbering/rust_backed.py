@@ -7,13 +7,13 @@ from msgspec.structs import replace
 
 from catalog.core.documents import WrittenToken
 from catalog.core.tokenizer import APPENDED, STANDARD_ROLES, ListedToken
-from catalog.loaders.base import Base, derived
 from catalog.loaders.classes import LONGEST_SERIES, TokenizerClass
 from catalog.loaders.folder import Folder
 from catalog.loaders.numbering.declared import declared_tokens, listed_token, saved_tokens
-from catalog.loaders.numbering.numbering import Numbering
+from catalog.loaders.numbering.result import Numbering
 from catalog.loaders.roles.naming import Names
 from catalog.loaders.roles.written import config_lists_additional, is_plain
+from catalog.loaders.vocabulary import Base, derived
 
 _by_id = attrgetter("id")
 

@@ -1,11 +1,11 @@
 """Numbers added tokens as they are written, for a folder that no class loads."""
 
 from catalog.core.tokenizer import ListedToken
-from catalog.loaders.base import Base
 from catalog.loaders.folder import Folder
 from catalog.loaders.numbering.declared import decoder_tokens, flagless_tokens, saved_tokens
-from catalog.loaders.numbering.numbering import Numbering
+from catalog.loaders.numbering.result import Numbering
 from catalog.loaders.roles.naming import Names
+from catalog.loaders.vocabulary import Base
 
 
 def number_as_written(folder: Folder, base: Base | None, names: Names) -> Numbering:

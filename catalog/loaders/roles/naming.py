@@ -7,7 +7,6 @@ import msgspec
 from catalog.core.documents import WrittenToken
 from catalog.core.json_values import as_mapping, as_text
 from catalog.core.tokenizer import STANDARD_ROLES
-from catalog.loaders.base import Base
 from catalog.loaders.classes import TokenizerClass, spell_out
 from catalog.loaders.classes.choice import Choice
 from catalog.loaders.folder import Folder
@@ -18,6 +17,7 @@ from catalog.loaders.roles.written import (
     written_additional,
     written_roles,
 )
+from catalog.loaders.vocabulary import Base
 
 
 class Names(msgspec.Struct, frozen=True):

@@ -1,12 +1,12 @@
 """The rows of `roles`: each role's token, its id, and where both came from."""
 
 from catalog.core.tokenizer import MAIN_ROLES, Role
-from catalog.loaders.base import loaded_class
 from catalog.loaders.classes.choice import Choice
 from catalog.loaders.folder import Folder
 from catalog.loaders.numbering import Numbering
 from catalog.loaders.roles.naming import Names
 from catalog.loaders.unknowns import why_unnamed
+from catalog.loaders.vocabulary import loaded_class
 
 NO_TOKEN = "it has no such token"
 

@@ -3,21 +3,21 @@
 from msgspec.structs import replace
 
 from catalog.core.documents import SentencePiece, Tiktoken
-from catalog.loaders.base import derived
-from catalog.loaders.base.base import Base
-from catalog.loaders.base.files import (
+from catalog.loaders.classes import GENERIC, TokenizerClass
+from catalog.loaders.classes.choice import Choice
+from catalog.loaders.folder import Folder
+from catalog.loaders.programs import CTRANSLATE2, META, MISTRAL
+from catalog.loaders.vocabulary import derived
+from catalog.loaders.vocabulary.base import Base
+from catalog.loaders.vocabulary.files import (
     from_ranks,
     from_tekken,
     from_tokenizer_json,
     from_vocab_json,
     from_vocab_txt,
 )
-from catalog.loaders.base.pieces import from_pieces
-from catalog.loaders.base.programs import from_own_release, from_token_list
-from catalog.loaders.classes import GENERIC, TokenizerClass
-from catalog.loaders.classes.choice import Choice
-from catalog.loaders.folder import Folder
-from catalog.loaders.programs import CTRANSLATE2, META, MISTRAL
+from catalog.loaders.vocabulary.pieces import from_pieces
+from catalog.loaders.vocabulary.programs import from_own_release, from_token_list
 
 # Every Rust-backed class falls back on a file with one of these names.
 _FALLBACK_NAMES = ("tokenizer.model", "tiktoken.model")

@@ -4,11 +4,11 @@ from catalog.core.documents import MergesTxt, Tekken, Tiktoken, VocabJson, Vocab
 from catalog.core.json_values import as_text
 from catalog.core.spelling import Spelling
 from catalog.core.vocabulary import Vocabulary
-from catalog.loaders.base import derived
-from catalog.loaders.base.base import Base
-from catalog.loaders.base.head import head_texts
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.folder import Folder, Found
+from catalog.loaders.vocabulary import derived
+from catalog.loaders.vocabulary.base import Base
+from catalog.loaders.vocabulary.head import head_texts
 
 _TEKKEN_ROLES = {"bos": "<s>", "eos": "</s>", "unk": "<unk>", "pad": "<pad>"}
 

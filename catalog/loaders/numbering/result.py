@@ -4,7 +4,7 @@ import msgspec
 
 from catalog.core.tokenizer import ListedToken
 from catalog.core.vocabulary import Vocabulary
-from catalog.loaders.base import Base
+from catalog.loaders.vocabulary import Base
 
 
 class Numbering(msgspec.Struct, frozen=True):

@@ -5,11 +5,11 @@ from msgspec.structs import replace
 from catalog.core.documents import SentencePiece, WrittenToken
 from catalog.core.json_values import as_mapping
 from catalog.core.vocabulary import Vocabulary
-from catalog.loaders.base import derived
-from catalog.loaders.base.base import Base
-from catalog.loaders.base.head import head_texts
 from catalog.loaders.classes import TokenizerClass, spell_out
 from catalog.loaders.folder import Folder, Found
+from catalog.loaders.vocabulary import derived
+from catalog.loaders.vocabulary.base import Base
+from catalog.loaders.vocabulary.head import head_texts
 
 
 def from_pieces(

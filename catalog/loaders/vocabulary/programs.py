@@ -3,13 +3,13 @@
 from msgspec.structs import replace
 
 from catalog.core.documents import SentencePiece, Tiktoken, TokenList
-from catalog.loaders.base import derived
-from catalog.loaders.base.base import Base
-from catalog.loaders.base.files import from_ranks, from_tekken
-from catalog.loaders.base.pieces import from_pieces, trainers_roles
 from catalog.loaders.classes import GENERIC
 from catalog.loaders.folder import Folder, Found
 from catalog.loaders.programs import VERSIONED_PIECES, ctranslate2_roles
+from catalog.loaders.vocabulary import derived
+from catalog.loaders.vocabulary.base import Base
+from catalog.loaders.vocabulary.files import from_ranks, from_tekken
+from catalog.loaders.vocabulary.pieces import from_pieces, trainers_roles
 
 _READ_FIRST = ("shared_", "source_v", "source_1_", "vocabulary")
 

@@ -1,7 +1,0 @@
-"""The base vocabulary: which file gives it, and what the class makes of that file."""
-
-from catalog.loaders.base.base import Base
-from catalog.loaders.base.head import head_tokens
-from catalog.loaders.base.search import find_base, loaded_class
-
-__all__ = ["Base", "find_base", "head_tokens", "loaded_class"]
