@@ -6,27 +6,12 @@ import msgspec
 
 from catalog.core.tokenizer import MAIN_ROLES, Tokenizer
 
-# The fields of Tokenizer that are stored as columns of the same name.
-PLAIN_FIELDS = (
-    "tokenizer_class",
-    "loaded_class",
-    "model_type",
-    "base_model",
-    "vocab_size",
-    "why_incomplete",
-    "vocabulary_source",
-    "model_max_length",
-    "padding_side",
-    "embedding_rows",
-    "embedding_rows_source",
-    "config_vocab_size",
-    "unpadded_vocab_size",
-    "is_gguf",
-    "algorithm",
-    "lowercases",
-    "adds_bos",
-    "adds_eos",
+_STORED_APART = (
+    *("vocabulary", "spelling", "merges", "listed"),
+    *("roles", "declared_ids", "templates", "specs"),
 )
+PLAIN_FIELDS = tuple(name for name in Tokenizer.__struct_fields__ if name not in _STORED_APART)
+"""The fields of Tokenizer that the `model` table has as columns of the same name."""
 
 
 def specs_text(tokenizer: Tokenizer) -> str | None:

@@ -127,7 +127,7 @@ class Tokenizer(msgspec.Struct, frozen=True, kw_only=True):
     model that was stored before these were kept."""
     lowercases: bool | None = None
     adds_bos: bool | None = None
-    """Whether encoding puts the bos token in front."""
+    """Whether encoding puts the bos token in front, as the record of transformers 5 has it."""
     adds_eos: bool | None = None
 
     def role(self, name: str) -> Role | None:

@@ -10,7 +10,7 @@ from catalog.loaders.folder import Folder
 from catalog.loaders.loader import Loaders
 
 
-class Settings:
+class Behaviour:
     def __init__(self, folder: Folder, class_: TokenizerClass | None) -> None:
         self._written = folder.settings
         # A config that we cannot read may overrule any default of the class.
@@ -54,7 +54,10 @@ class Settings:
         # If the class is not known, tokenizer.json is all that there is to go by.
         loader = loaders.v5 if self._class_ else loaders.tokenizers
         if loader and loader.wrapping:
-            return loader.adds(role)
+            adds = loader.adds(role)
+            # Without a tokenizer.json to decide, each program goes by a default of its own.
+            is_disputed = not loaders.tokenizers and loaders.v4.adds(role) not in (None, adds)
+            return None if is_disputed else adds
         if self._saved and loaders.tokenizers:
             return loaders.tokenizers.adds(role)
         return as_bool(self._written.get(f"add_{role.role}_token"))

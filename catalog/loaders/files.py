@@ -8,7 +8,7 @@ from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.classes.choice import Choice
 from catalog.loaders.folder import Folder
 from catalog.loaders.loader import Source
-from catalog.loaders.vocabulary import Base
+from catalog.loaders.vocabulary import BaseVocabulary
 
 FileUse = Literal["loaded", "spare", "ignored"]
 """AutoTokenizer, or llama.cpp, does without a spare file, but other loaders read it. No loader
@@ -19,11 +19,11 @@ CONVERTED_BY_5 = ("tokenizer.model", "tiktoken.model", "tekken.json")
 """Without a tokenizer.json, version 5 converts one of these in place of the class's own file."""
 
 
-def file_uses(folder: Folder, choice: Choice, base: Base | None) -> dict[str, FileUse]:
+def file_uses(folder: Folder, choice: Choice, base: BaseVocabulary | None) -> dict[str, FileUse]:
     return {file.name: _use_of(file, folder, choice, base) for file in folder.files.files}
 
 
-def _use_of(file: File, folder: Folder, choice: Choice, base: Base | None) -> FileUse:
+def _use_of(file: File, folder: Folder, choice: Choice, base: BaseVocabulary | None) -> FileUse:
     if base and file.name == base.source:
         return "loaded"
     if file.kind == "token_list":
@@ -46,7 +46,7 @@ def _use_of(file: File, folder: Folder, choice: Choice, base: Base | None) -> Fi
     return "loaded" if is_loaded else "spare"
 
 
-def _is_replaced(file: File, folder: Folder, base: Base | None) -> bool:
+def _is_replaced(file: File, folder: Folder, base: BaseVocabulary | None) -> bool:
     """Return whether another file gives the class all that this one could."""
     if folder.tokenizer_json:
         return True

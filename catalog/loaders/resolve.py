@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from catalog.core.documents import ModelFiles
 from catalog.core.json_values import as_integer, as_text
 from catalog.core.tokenizer import Tokenizer
-from catalog.loaders import behaviour as settings
+from catalog.loaders import behaviour
 from catalog.loaders.classes.choice import Choice, choose_class
 from catalog.loaders.configs.embedding import embedding_rows
 from catalog.loaders.configs.ids import declared_ids
@@ -52,7 +52,7 @@ def _resolve_folder(folder: Folder, choice: Choice) -> ModelFacts:
 
     base = numbering.base
     class_ = None if choice.custom else loaded_class(choice, base)
-    behaviour = settings.Settings(folder, class_)
+    handling = behaviour.Behaviour(folder, class_)
     config_size = config_vocab_size(folder.model_settings)
     config_name = folder.model_config.name if folder.model_config else None
     rows, rows_source = embedding_rows(files, config_size, config_name)
@@ -68,9 +68,9 @@ def _resolve_folder(folder: Folder, choice: Choice) -> ModelFacts:
         why_incomplete=incomplete,
         roles=roles,
         declared_ids=declared_ids(files),
-        templates=settings.templates(folder),
-        model_max_length=behaviour.model_max_length(),
-        padding_side=behaviour.padding_side(),
+        templates=behaviour.templates(folder),
+        model_max_length=handling.model_max_length(),
+        padding_side=handling.padding_side(),
         embedding_rows=rows,
         embedding_rows_source=rows_source,
         config_vocab_size=config_size,
@@ -80,7 +80,7 @@ def _resolve_folder(folder: Folder, choice: Choice) -> ModelFacts:
         algorithm=(base and base.algorithm) or (class_.algorithm if class_ else None),
         spelling=(base and base.spelling) or (class_ and class_.spelling) or "plain",
         merges=base.merges if base else None,
-        lowercases=behaviour.lowercases(),
+        lowercases=handling.lowercases(),
     )
 
     uses = file_uses(folder, choice, base)
@@ -88,8 +88,8 @@ def _resolve_folder(folder: Folder, choice: Choice) -> ModelFacts:
     tokenizer = replace(
         tokenizer,
         specs=specs_of(folder, choice, tokenizer, loaders),
-        adds_bos=behaviour.adds(tokenizer.role("bos"), loaders),
-        adds_eos=behaviour.adds(tokenizer.role("eos"), loaders),
+        adds_bos=handling.adds(tokenizer.role("bos"), loaders),
+        adds_eos=handling.adds(tokenizer.role("eos"), loaders),
     )
     return ModelFacts(
         tokenizer=tokenizer,

@@ -6,7 +6,7 @@ from catalog.loaders.classes.choice import Choice
 from catalog.loaders.folder import Folder
 from catalog.loaders.numbering import Numbering
 from catalog.loaders.roles.naming import Names
-from catalog.loaders.vocabulary import Base
+from catalog.loaders.vocabulary import BaseVocabulary
 
 _CUSTOM_CODE = "the tokenizer is custom code"
 _SPECIALS_IN_CODE = "the special tokens are in Meta's code, and in no file"
@@ -35,7 +35,9 @@ def why_incomplete(
     return folder.why_unread("added_tokens.json") if folder.legacy else None
 
 
-def _why_unloadable_is_incomplete(folder: Folder, choice: Choice, base: Base) -> str | None:
+def _why_unloadable_is_incomplete(
+    folder: Folder, choice: Choice, base: BaseVocabulary
+) -> str | None:
     if choice.custom:
         return _CUSTOM_CODE
     # `added_tokens_decoder` repeats the added tokens of tokenizer.json, so it can stand in.
@@ -60,7 +62,7 @@ def _why_no_vocabulary(folder: Folder, choice: Choice) -> str:
 
 
 def why_unnamed(
-    role: str, folder: Folder, choice: Choice, base: Base | None, names: Names
+    role: str, folder: Folder, choice: Choice, base: BaseVocabulary | None, names: Names
 ) -> str | None:
     """Return why a role that nothing names may have a token all the same. None if it has none."""
     if folder.is_native and base:
@@ -78,7 +80,9 @@ def why_unnamed(
     return None
 
 
-def _why_class_is_unknown(folder: Folder, choice: Choice, base: Base | None) -> str | None:
+def _why_class_is_unknown(
+    folder: Folder, choice: Choice, base: BaseVocabulary | None
+) -> str | None:
     """Return why the class is not known, in which case it may have any default."""
     if choice.custom:
         return _CUSTOM_CODE

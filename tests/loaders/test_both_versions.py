@@ -271,8 +271,10 @@ def test_the_stored_class_and_wrapping_are_those_of_version_5(folders, observed,
     for name, folder in folders.items():
         catalog.ingest(folder, jobs=1)
         query = "select loaded_class, adds_bos, adds_eos from model order by id desc limit 1"
-        v5 = observed[name][1]
-        assert rows(catalog, query) == [(v5["class"], v5["adds_bos"], v5["adds_eos"])], name
+        v4, v5 = observed[name]
+        is_disputed = not (folder / TOKENIZER).exists() and v4["adds_bos"] != v5["adds_bos"]
+        adds_bos = None if is_disputed else v5["adds_bos"]
+        assert rows(catalog, query) == [(v5["class"], adds_bos, v5["adds_eos"])], name
 
 
 def test_the_model_types_that_only_version_5_has():

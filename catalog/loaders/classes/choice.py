@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
 from typing import Any
 
 import msgspec
@@ -12,8 +11,8 @@ from catalog.loaders.classes import GENERIC, TokenizerClass, class_named, traits
 from catalog.loaders.classes.model_types import (
     CLASS_BY_TYPE,
     DISTRUSTED_TYPES,
-    GENERIC_REPOSITORIES,
     V4_CLASS_BY_TYPE,
+    is_loaded_as_generic,
 )
 from catalog.loaders.folder import Folder
 
@@ -115,8 +114,7 @@ def _stand_in(declared: str | None, model_type: str) -> TokenizerClass | None:
 
 def _overruled(folder: Folder, declared: str, model_type: str) -> TokenizerClass | None:
     """Return the class that version 5 puts in place of the declared one."""
-    hub_id = (folder.files.hub_id or "").lower()
-    if hub_id and any(fnmatchcase(hub_id, pattern) for pattern in GENERIC_REPOSITORIES):
+    if is_loaded_as_generic(folder.files.hub_id):
         return GENERIC
     implied = class_named(CLASS_BY_TYPE.get(model_type))
     if implied is GENERIC or model_type in DISTRUSTED_TYPES:

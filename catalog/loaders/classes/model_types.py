@@ -1,5 +1,7 @@
 """Which tokenizer class each `model_type` implies. A test holds this to transformers."""
 
+from fnmatch import fnmatchcase
+
 
 def _class_by_type(listing: str) -> dict[str, str]:
     """Read `Class: type type ...`, where a class is written without `Tokenizer`."""
@@ -193,3 +195,8 @@ GENERIC_REPOSITORIES = (
     "salesforce/instructblip-flan-t5-*",
     "stepfun-ai/step-3.7-*",
 )
+
+
+def is_loaded_as_generic(hub_id: str | None) -> bool:
+    """Return whether version 5 picks the generic class for a repository because of its name."""
+    return any(fnmatchcase((hub_id or "").lower(), pattern) for pattern in GENERIC_REPOSITORIES)

@@ -8,7 +8,6 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +15,7 @@ from catalog.core.candidate import ELSEWHERE, Candidate, SourceFile
 from catalog.core.file_kinds import MODEL_KINDS, kind_of
 from catalog.core.limits import MEGABYTE
 from catalog.core.text import storable
-from catalog.loaders.classes.model_types import GENERIC_REPOSITORIES
+from catalog.loaders.classes.model_types import is_loaded_as_generic
 from catalog.loaders.engines.messages import CannotSplit
 from catalog.loaders.engines.model import Splittable
 from catalog.records import EngineChoice, EngineName
@@ -88,7 +87,7 @@ class Planner:
     def _folder(self, model: Splittable, candidate: Candidate) -> Opening:
         files = [file for file in candidate.files if _may_change_ids(file)]
         hub_id = candidate.hub_id or ""
-        name_matters = any(fnmatchcase(hub_id.lower(), name) for name in GENERIC_REPOSITORIES)
+        name_matters = is_loaded_as_generic(hub_id)
         in_place = candidate.layout == "folder" and not (
             candidate.in_ollama or name_matters or is_remote(candidate.path)
         )

@@ -8,12 +8,12 @@ from catalog.loaders.numbering.result import Numbering
 from catalog.loaders.numbering.rust_backed import number_in_rust
 from catalog.loaders.numbering.unloadable import number_as_written
 from catalog.loaders.roles.naming import Names
-from catalog.loaders.vocabulary import Base, derived
+from catalog.loaders.vocabulary import BaseVocabulary, derived
 
 __all__ = ["Numbering", "number_tokens"]
 
 
-def number_tokens(folder: Folder, base: Base | None, names: Names) -> Numbering:
+def number_tokens(folder: Folder, base: BaseVocabulary | None, names: Names) -> Numbering:
     if base is None or base.loader is None:
         numbering = number_as_written(folder, base, names)
     elif base.loader.backend == "python":

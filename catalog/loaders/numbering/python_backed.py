@@ -11,10 +11,12 @@ from catalog.loaders.folder import Folder
 from catalog.loaders.numbering.declared import declared_tokens, listed_token, saved_tokens
 from catalog.loaders.numbering.result import Numbering
 from catalog.loaders.roles.naming import Names
-from catalog.loaders.vocabulary import Base, derived, head_tokens
+from catalog.loaders.vocabulary import BaseVocabulary, derived, head_tokens
 
 
-def number_in_python(folder: Folder, base: Base, class_: TokenizerClass, names: Names) -> Numbering:
+def number_in_python(
+    folder: Folder, base: BaseVocabulary, class_: TokenizerClass, names: Names
+) -> Numbering:
     fixed = head_tokens(folder, class_) if class_.reads == "bytes" else []
     by_id = {n: listed_token(token, n, class_.source) for n, token in enumerate(fixed)}
     declared = declared_tokens(folder, names, saved_tokens(folder))
@@ -33,7 +35,7 @@ def number_in_python(folder: Folder, base: Base, class_: TokenizerClass, names: 
 def _add_named(
     every: dict[str, ListedToken],
     by_id: dict[int, ListedToken],
-    base: Base,
+    base: BaseVocabulary,
     class_: TokenizerClass,
     names: Names,
 ) -> dict[str, str]:
@@ -53,7 +55,7 @@ def _add_named(
     return numbered_by
 
 
-def _add_long_entries(listed: dict[str, ListedToken], base: Base) -> None:
+def _add_long_entries(listed: dict[str, ListedToken], base: BaseVocabulary) -> None:
     for text, number in derived.long_entries(base.vocabulary) if base.vocabulary else ():
         entry = WrittenToken(text, lstrip=True, rstrip=True, normalized=False)
         if earlier := listed.get(text):
@@ -62,7 +64,9 @@ def _add_long_entries(listed: dict[str, ListedToken], base: Base) -> None:
             listed[text] = listed_token(entry, number, base.source)
 
 
-def _without_replaced(base: Base, class_: TokenizerClass, added: Iterable[ListedToken]) -> Base:
+def _without_replaced(
+    base: BaseVocabulary, class_: TokenizerClass, added: Iterable[ListedToken]
+) -> BaseVocabulary:
     if base.vocabulary is None or not class_.replaces_entries:
         return base
     replaced = frozenset(

@@ -4,11 +4,11 @@ import msgspec
 
 from catalog.core.tokenizer import ListedToken
 from catalog.core.vocabulary import Vocabulary
-from catalog.loaders.vocabulary import Base
+from catalog.loaders.vocabulary import BaseVocabulary
 
 
 class Numbering(msgspec.Struct, frozen=True):
-    base: Base | None
+    base: BaseVocabulary | None
     """The base vocabulary, without the entries that added tokens have displaced."""
     listed: dict[str, ListedToken]
     numbered_by: dict[str, str] = {}

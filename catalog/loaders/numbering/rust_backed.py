@@ -13,7 +13,7 @@ from catalog.loaders.numbering.declared import declared_tokens, listed_token, sa
 from catalog.loaders.numbering.result import Numbering
 from catalog.loaders.roles.naming import Names
 from catalog.loaders.roles.written import config_lists_additional, is_plain
-from catalog.loaders.vocabulary import Base, derived
+from catalog.loaders.vocabulary import BaseVocabulary, derived
 
 _by_id = attrgetter("id")
 
@@ -21,7 +21,7 @@ _by_id = attrgetter("id")
 class _Register:
     """A token's first registration gives its id, and its last gives its flags."""
 
-    def __init__(self, base: Base) -> None:
+    def __init__(self, base: BaseVocabulary) -> None:
         self.listed: dict[str, ListedToken] = {}
         self.numbered_by: dict[str, str] = {}
         self._base = base
@@ -62,7 +62,9 @@ class _Register:
         return number, APPENDED if entry is None else self._base.source
 
 
-def number_in_rust(folder: Folder, base: Base, class_: TokenizerClass, names: Names) -> Numbering:
+def number_in_rust(
+    folder: Folder, base: BaseVocabulary, class_: TokenizerClass, names: Names
+) -> Numbering:
     saved = saved_tokens(folder)
     declared = sorted(declared_tokens(folder, names, saved), key=_by_id)
     if base.takes_new_names:
@@ -133,7 +135,7 @@ def _add_named(
         register.add(token, named.source)
 
 
-def _with_new_names(base: Base, declared: list[ListedToken]) -> Base:
+def _with_new_names(base: BaseVocabulary, declared: list[ListedToken]) -> BaseVocabulary:
     """Rename the entries at the added tokens' ids, unless two entries would share a name."""
     if base.vocabulary is None:
         return base
@@ -148,7 +150,7 @@ def _with_new_names(base: Base, declared: list[ListedToken]) -> Base:
     return replace(base, vocabulary=derived.renamed(base.vocabulary, names)) if names else base
 
 
-def _count_gaps(base: Base, declared: list[ListedToken]) -> int:
+def _count_gaps(base: BaseVocabulary, declared: list[ListedToken]) -> int:
     ids = {token.id for token in declared if token.id >= base.size}
     return max(ids) + 1 - base.size - len(ids) if ids else 0
 
@@ -156,7 +158,7 @@ def _count_gaps(base: Base, declared: list[ListedToken]) -> int:
 def _add_converted(
     register: _Register,
     folder: Folder,
-    base: Base,
+    base: BaseVocabulary,
     class_: TokenizerClass,
     declared: list[ListedToken],
     *,

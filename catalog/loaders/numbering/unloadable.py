@@ -5,10 +5,10 @@ from catalog.loaders.folder import Folder
 from catalog.loaders.numbering.declared import decoder_tokens, flagless_tokens, saved_tokens
 from catalog.loaders.numbering.result import Numbering
 from catalog.loaders.roles.naming import Names
-from catalog.loaders.vocabulary import Base
+from catalog.loaders.vocabulary import BaseVocabulary
 
 
-def number_as_written(folder: Folder, base: Base | None, names: Names) -> Numbering:
+def number_as_written(folder: Folder, base: BaseVocabulary | None, names: Names) -> Numbering:
     written = (*flagless_tokens(folder), *saved_tokens(folder), *decoder_tokens(folder))
     listed = {token.token: token for token in written}
     if base is None:

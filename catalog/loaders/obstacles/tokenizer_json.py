@@ -109,7 +109,7 @@ def _templates(versions: Versions, file: str, saved: TokenizerJson) -> Iterator[
 def _stride(
     loaders: Loaders, file: str, saved: TokenizerJson, pipeline: Pipeline
 ) -> Iterator[Obstacle]:
-    """Yield the obstacle of a stride that transformers refuses when it sets the truncation again."""
+    """Yield the obstacle of a stride that transformers refuses when it sets it again."""
     truncation = as_mapping(saved.values.get("truncation"))
     stride, length = truncation.get("stride"), truncation.get("max_length")
     if type(stride) is int and type(length) is int:

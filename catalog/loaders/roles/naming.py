@@ -17,7 +17,7 @@ from catalog.loaders.roles.written import (
     written_additional,
     written_roles,
 )
-from catalog.loaders.vocabulary import Base
+from catalog.loaders.vocabulary import BaseVocabulary
 
 
 class Names(msgspec.Struct, frozen=True):
@@ -43,7 +43,7 @@ class Names(msgspec.Struct, frozen=True):
 class _Tokens:
     """The tokens that the files have, before loading appends any."""
 
-    def __init__(self, folder: Folder, base: Base | None) -> None:
+    def __init__(self, folder: Folder, base: BaseVocabulary | None) -> None:
         self._added = added_texts(folder)
         self._base = base
 
@@ -53,7 +53,7 @@ class _Tokens:
         )
 
 
-def name_roles(folder: Folder, choice: Choice, base: Base | None) -> Names:
+def name_roles(folder: Folder, choice: Choice, base: BaseVocabulary | None) -> Names:
     roles, additional = written_roles(folder), written_additional(folder)
     present = _Tokens(folder, base)
     undecided: frozenset[str] = frozenset()
@@ -74,7 +74,9 @@ def name_roles(folder: Folder, choice: Choice, base: Base | None) -> Names:
     return Names(standard | roles, additional, undecided)
 
 
-def _default_roles(choice: Choice, base: Base | None, present: _Tokens) -> dict[str, Named | None]:
+def _default_roles(
+    choice: Choice, base: BaseVocabulary | None, present: _Tokens
+) -> dict[str, Named | None]:
     """Return the classes' default tokens, with None for one that does not hold.
 
     A default that both versions of transformers give holds outright. Any other holds if the files
@@ -108,7 +110,7 @@ def _saved_padding(folder: Folder, choice: Choice) -> Named | None:
 
 
 def _default_additional(
-    folder: Folder, base: Base, class_: TokenizerClass, written: list[Named]
+    folder: Folder, base: BaseVocabulary, class_: TokenizerClass, written: list[Named]
 ) -> list[Named]:
     texts = spell_out(class_.additional, folder.settings)
     taken = {named.token.content for named in written if named.token}

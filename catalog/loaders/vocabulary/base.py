@@ -13,7 +13,7 @@ from catalog.loaders.classes import TokenizerClass
 CODE_POINTS = sys.maxunicode + 1
 
 
-class Base(msgspec.Struct, frozen=True, kw_only=True):
+class BaseVocabulary(msgspec.Struct, frozen=True, kw_only=True):
     source: str
     vocabulary: Vocabulary | None
     """None where a token's id is its code point: too many to list, and not all are valid text."""

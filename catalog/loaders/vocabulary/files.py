@@ -7,13 +7,15 @@ from catalog.core.vocabulary import Vocabulary
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.folder import Folder, Found
 from catalog.loaders.vocabulary import derived
-from catalog.loaders.vocabulary.base import Base
+from catalog.loaders.vocabulary.base import BaseVocabulary
 from catalog.loaders.vocabulary.head import head_texts
 
 _TEKKEN_ROLES = {"bos": "<s>", "eos": "</s>", "unk": "<unk>", "pad": "<pad>"}
 
 
-def from_tokenizer_json(folder: Folder, class_: TokenizerClass | None = None) -> Base | None:
+def from_tokenizer_json(
+    folder: Folder, class_: TokenizerClass | None = None
+) -> BaseVocabulary | None:
     if folder.tokenizer_json is None or folder.pipeline is None:
         return None
     name, saved = folder.tokenizer_json
@@ -21,7 +23,7 @@ def from_tokenizer_json(folder: Folder, class_: TokenizerClass | None = None) ->
     loads = saved.values.get("version", "1.0") == "1.0" and all(
         token.special is not None and token.lstrip is not None for token in saved.added_tokens
     )
-    return Base(
+    return BaseVocabulary(
         source=name,
         vocabulary=saved.vocabulary,
         loader=class_ if loads else None,
@@ -31,7 +33,7 @@ def from_tokenizer_json(folder: Folder, class_: TokenizerClass | None = None) ->
     )
 
 
-def from_vocab_json(folder: Folder, class_: TokenizerClass | None = None) -> Base | None:
+def from_vocab_json(folder: Folder, class_: TokenizerClass | None = None) -> BaseVocabulary | None:
     found = folder.find(VocabJson, "vocab.json")
     if found is None:
         return None
@@ -41,7 +43,7 @@ def from_vocab_json(folder: Folder, class_: TokenizerClass | None = None) -> Bas
         return None
     rules = folder.find(MergesTxt)
     lacks_merges = class_ is not None and class_.algorithm == "BPE" and rules is None
-    return Base(
+    return BaseVocabulary(
         source=found.name,
         vocabulary=vocabulary,
         loader=None if lacks_merges else class_,
@@ -51,7 +53,7 @@ def from_vocab_json(folder: Folder, class_: TokenizerClass | None = None) -> Bas
     )
 
 
-def from_vocab_txt(folder: Folder, class_: TokenizerClass | None = None) -> Base | None:
+def from_vocab_txt(folder: Folder, class_: TokenizerClass | None = None) -> BaseVocabulary | None:
     found = folder.find(VocabTxt)
     if found is None:
         return None
@@ -62,7 +64,7 @@ def from_vocab_txt(folder: Folder, class_: TokenizerClass | None = None) -> Base
         lines = derived.stripped(lines)
     elif class_.reads == "counted vocab.txt":
         lines = derived.without_counts(lines, head_texts(folder, class_))
-    return Base(
+    return BaseVocabulary(
         source=found.name, vocabulary=lines, loader=class_, spelling=_spelling(lines, class_)
     )
 
@@ -71,8 +73,8 @@ def _spelling(vocabulary: Vocabulary, class_: TokenizerClass | None) -> Spelling
     return class_.spelling if class_ else derived.spelling_shown_by(vocabulary)
 
 
-def from_ranks(found: Found[Tiktoken], class_: TokenizerClass | None = None) -> Base:
-    return Base(
+def from_ranks(found: Found[Tiktoken], class_: TokenizerClass | None = None) -> BaseVocabulary:
+    return BaseVocabulary(
         source=found.name,
         vocabulary=found.document.vocabulary,
         loader=class_,
@@ -83,12 +85,12 @@ def from_ranks(found: Found[Tiktoken], class_: TokenizerClass | None = None) -> 
     )
 
 
-def from_tekken(folder: Folder, class_: TokenizerClass | None) -> Base | None:
+def from_tekken(folder: Folder, class_: TokenizerClass | None) -> BaseVocabulary | None:
     found = folder.find(Tekken)
     if found is None:
         return None
     name, tekken = found
-    return Base(
+    return BaseVocabulary(
         source=name,
         vocabulary=tekken.vocabulary,
         loader=class_,

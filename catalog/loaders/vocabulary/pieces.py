@@ -8,15 +8,15 @@ from catalog.core.vocabulary import Vocabulary
 from catalog.loaders.classes import TokenizerClass, spell_out
 from catalog.loaders.folder import Folder, Found
 from catalog.loaders.vocabulary import derived
-from catalog.loaders.vocabulary.base import Base
+from catalog.loaders.vocabulary.base import BaseVocabulary
 from catalog.loaders.vocabulary.head import head_texts
 
 
 def from_pieces(
     folder: Folder, found: Found[SentencePiece], class_: TokenizerClass | None = None
-) -> Base:
+) -> BaseVocabulary:
     name, model = found
-    base = Base(
+    base = BaseVocabulary(
         source=name, vocabulary=model.pieces, algorithm=model.algorithm, spelling="sentencepiece"
     )
     if class_ is None:

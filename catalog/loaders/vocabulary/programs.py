@@ -7,14 +7,14 @@ from catalog.loaders.classes import GENERIC
 from catalog.loaders.folder import Folder, Found
 from catalog.loaders.programs import VERSIONED_PIECES, ctranslate2_roles
 from catalog.loaders.vocabulary import derived
-from catalog.loaders.vocabulary.base import Base
+from catalog.loaders.vocabulary.base import BaseVocabulary
 from catalog.loaders.vocabulary.files import from_ranks, from_tekken
 from catalog.loaders.vocabulary.pieces import from_pieces, trainers_roles
 
 _READ_FIRST = ("shared_", "source_v", "source_1_", "vocabulary")
 
 
-def from_own_release(folder: Folder) -> Base | None:
+def from_own_release(folder: Folder) -> BaseVocabulary | None:
     """Read the vocabulary as Mistral's and Meta's code do. Of several files, the latest counts."""
     if tekken := from_tekken(folder, GENERIC):
         return tekken
@@ -32,7 +32,7 @@ def from_own_release(folder: Folder) -> Base | None:
     return ranks and replace(from_ranks(ranks), has_no_class=True)
 
 
-def from_token_list(folder: Folder) -> Base | None:
+def from_token_list(folder: Folder) -> BaseVocabulary | None:
     """Return the vocabulary that CTranslate2 looks its input up in."""
     lists = {file.usual_name: (file, found) for file, found in folder.files.each(TokenList)}
     # By name, so that JSON comes before text, as it does for CTranslate2.
@@ -41,7 +41,7 @@ def from_token_list(folder: Folder) -> Base | None:
         return None
     file, found = lists[name]
     config = folder.config_beside
-    return Base(
+    return BaseVocabulary(
         source=file.name,
         vocabulary=found.vocabulary,
         spelling=derived.spelling_shown_by(found.vocabulary),

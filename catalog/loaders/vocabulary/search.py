@@ -8,7 +8,7 @@ from catalog.loaders.classes.choice import Choice
 from catalog.loaders.folder import Folder
 from catalog.loaders.programs import CTRANSLATE2, META, MISTRAL
 from catalog.loaders.vocabulary import derived
-from catalog.loaders.vocabulary.base import Base
+from catalog.loaders.vocabulary.base import BaseVocabulary
 from catalog.loaders.vocabulary.files import (
     from_ranks,
     from_tekken,
@@ -23,7 +23,7 @@ from catalog.loaders.vocabulary.programs import from_own_release, from_token_lis
 _FALLBACK_NAMES = ("tokenizer.model", "tiktoken.model")
 
 
-def find_base(folder: Folder, choice: Choice) -> Base | None:
+def find_base(folder: Folder, choice: Choice) -> BaseVocabulary | None:
     if folder.made_for in (MISTRAL, META):
         return from_own_release(folder)
     base = _for_transformers(folder, choice)
@@ -33,7 +33,7 @@ def find_base(folder: Folder, choice: Choice) -> Base | None:
     return base if folder.config and base and base.loader else from_token_list(folder)
 
 
-def _for_transformers(folder: Folder, choice: Choice) -> Base | None:
+def _for_transformers(folder: Folder, choice: Choice) -> BaseVocabulary | None:
     classes = choice.classes
     # With nothing to go by, version 5 tries the generic class. A loose file is no folder to load.
     if not classes and not choice.custom and (folder.tokenizer_json or not folder.files.loose):
@@ -47,13 +47,13 @@ def _for_transformers(folder: Folder, choice: Choice) -> Base | None:
     return _as_written(folder, choice)
 
 
-def loaded_class(choice: Choice, base: Base | None) -> TokenizerClass | None:
+def loaded_class(choice: Choice, base: BaseVocabulary | None) -> TokenizerClass | None:
     if base and base.has_no_class:
         return None
     return (base and base.loader) or choice.v5
 
 
-def _as_loaded(folder: Folder, class_: TokenizerClass) -> Base | None:
+def _as_loaded(folder: Folder, class_: TokenizerClass) -> BaseVocabulary | None:
     if class_.backend == "python":
         return _from_own_file(folder, class_)
     if folder.tokenizer_json:
@@ -63,7 +63,7 @@ def _as_loaded(folder: Folder, class_: TokenizerClass) -> Base | None:
     return replace(base, loader=None) if base and folder.why_broken("tokenizer.json") else base
 
 
-def _from_own_file(folder: Folder, class_: TokenizerClass) -> Base | None:
+def _from_own_file(folder: Folder, class_: TokenizerClass) -> BaseVocabulary | None:
     match class_.reads:
         case "vocab.json":
             return from_vocab_json(folder, class_)
@@ -76,14 +76,14 @@ def _from_own_file(folder: Folder, class_: TokenizerClass) -> Base | None:
             characters = derived.byte_tokens(
                 class_.byte_form, class_.layout.skip, len(class_.layout.head)
             )
-            return Base(source=class_.source, vocabulary=characters, loader=class_)
+            return BaseVocabulary(source=class_.source, vocabulary=characters, loader=class_)
         case "code points":
-            return Base(source=class_.source, vocabulary=None, loader=class_)
+            return BaseVocabulary(source=class_.source, vocabulary=None, loader=class_)
         case "tokenizer.json" | "unread":
             return None
 
 
-def _from_fallback(folder: Folder, class_: TokenizerClass) -> Base | None:
+def _from_fallback(folder: Folder, class_: TokenizerClass) -> BaseVocabulary | None:
     if tekken := from_tekken(folder, class_):
         return tekken
     for name in _FALLBACK_NAMES:
@@ -94,7 +94,7 @@ def _from_fallback(folder: Folder, class_: TokenizerClass) -> Base | None:
     return None
 
 
-def _as_written(folder: Folder, choice: Choice) -> Base | None:
+def _as_written(folder: Folder, choice: Choice) -> BaseVocabulary | None:
     """Return whatever vocabulary the folder has, when no class would load it."""
     pieces, ranks = folder.find(SentencePiece), folder.find(Tiktoken)
     return (
