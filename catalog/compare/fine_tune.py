@@ -9,6 +9,7 @@ from catalog.checks.registry import run_base_checks
 from catalog.compare.pair import ModelPair
 from catalog.core.model import Diagnostic, Model, NamedModel
 from catalog.core.tokenizer import Tokenizer
+from catalog.loaders.added_tokens import is_control
 from catalog.loaders.configs.adapter import Adapter
 
 
@@ -73,7 +74,23 @@ def _pipeline_changes(pair: ModelPair) -> Iterator[PipelineChange]:
     by_role = {token for _, token in before ^ after if token}
     for loader, key, old, new in pair.specs.without_tokens(by_role).differences:
         yield PipelineChange("step", key, old, new, loader)
+    words = _newly_added_words(pair)
+    yield from (PipelineChange("added word", word, False, True) for word in words)
     for change in pair.stated_changes:
         is_flag = change.section == "flags" and change.key not in by_role
         if is_flag or change.section in ("pipeline", "merges"):
             yield PipelineChange(change.section, change.key, change.a, change.b)
+
+
+def _newly_added_words(pair: ModelPair) -> list[str]:
+    """Return the base's ordinary tokens that the fine-tune makes added tokens.
+
+    A loader cuts such a token out of every text, even from the middle of a word.
+    """
+    base, tuned = pair.a.tokenizer, pair.b.tokenizer
+    if base.is_gguf or tuned.is_gguf:
+        return []
+    # Saving again adds the tokens that the base only names in a role or marks in its vocabulary.
+    marked = {*base.listed_ids(), *(role.token for role in base.roles)}
+    added = (each.token for each in pair.ids.reflagged if each.a is None)
+    return [token for token in added if token not in marked and not is_control(token)]

@@ -80,7 +80,7 @@ def test_paths_need_no_catalog(catalog):
 
 
 @pytest.mark.parametrize("use", USES)
-def test_one_model_is_told_what_each_pair_would_be(examples, use):
+def test_compat_of_one_model_agrees_with_compat_of_each_pair(examples, use):
     names = [model.name for model in examples.models()]
     for name in ("acme/heron-base", "acme/heron-chat", "runs/summary-lora"):
         pairs = {b: examples.compat(name, b, use=use) for b in names if b != name}

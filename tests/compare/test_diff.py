@@ -1,8 +1,10 @@
+import pickle
 from dataclasses import astuple, replace
 
 import pytest
 
 from catalog import SourceError
+from catalog.ui.text import comparison
 from tests.builders import WORDS, added_token, lfs_pointer, tokenizer_json, write_files, write_model
 from tests.places import EXAMPLES
 
@@ -104,3 +106,37 @@ def test_an_unreadable_template_is_not_a_deleted_one(catalog, tmp_path):
         (),
         ("chat templates, which are unknown for B",),
     )
+
+
+def test_an_id_that_a_config_names_is_reported_once(catalog, tmp_path):
+    a, b = (write_model(tmp_path / str(i), config={"image_token_index": i}) for i in (4, 5))
+    assert changes(catalog.diff(a, b)) == {("declared_ids", "config.image_token_index"): (4, 5)}
+
+
+def test_a_token_that_shares_its_id_is_compared_too(catalog, tmp_path):
+    saved = tokenizer_json()
+    a = write_files(tmp_path / "a", {"tokenizer.json": saved})
+    saved["model"]["vocab"]["!"] = len(WORDS) - 1
+    found = catalog.diff(a, write_files(tmp_path / "b", {"tokenizer.json": saved}))
+    assert [astuple(run) for run in found.runs] == [("added", None, len(WORDS) - 1, ("!",))]
+
+
+@pytest.mark.parametrize("dropout", [None, 0.1])
+def test_probing_is_suggested_if_splitting_was_not_compared(catalog, tmp_path, dropout):
+    saved = tokenizer_json(words=[*WORDS, "new"])
+    saved["model"]["dropout"] = dropout
+    b = write_files(write_model(tmp_path / "b"), {"tokenizer.json": saved})
+    saved["model"]["vocab"].pop("new")
+    found = catalog.diff(write_files(write_model(tmp_path / "a"), {"tokenizer.json": saved}), b)
+    assert (found.verdict, found.changes[0].section) == ("extended", "sizes")
+    assert any("--probe" in line for line in comparison.diff(found, None)) == bool(dropout)
+    assert pickle.loads(pickle.dumps(found)).not_compared.includes_splitting == bool(dropout)
+
+
+def test_the_log_reports_a_token_that_became_an_added_one(catalog, tmp_path):
+    folder = write_files(tmp_path / "m", {"tokenizer.json": tokenizer_json()})
+    catalog.ingest(folder)
+    added = [{"id": WORDS.index("a"), **added_token("a", special=False)}]
+    write_files(folder, {"tokenizer.json": tokenizer_json(added_tokens=added)})
+    catalog.ingest(folder)
+    assert "flags of 1 token changed" in [event.summary for event in catalog.log()]

@@ -25,7 +25,7 @@ def saved_as(head):
 
 
 def write(place, network):
-    """A GGUF file if `network` has an `arch`, or else a folder with it as its config."""
+    """Write a GGUF file if `network` has an `arch`, or else a folder with it as its config."""
     if network is None or "arch" not in network:
         return write_model(place, config=network and {"vocab_size": len(WORDS)} | network)
     writer = gguf.GGUFWriter(place.with_suffix(".gguf"), network["arch"])
@@ -43,7 +43,7 @@ def write(place, network):
 
 @pytest.fixture
 def judged(catalog, tmp_path):
-    """Gives the verdict on a pair, having checked that every way of asking gives the same."""
+    """A function that returns the verdict on a pair, and checks that each way of asking agrees."""
 
     def judge(a, b, use):
         paths = write(tmp_path / "a", a), write(tmp_path / "b", b)

@@ -30,7 +30,7 @@ def template(*ids):
 
 @pytest.fixture
 def verdicts(catalog, tmp_path):
-    """Of diff and compat, which must be the same for paths, stored models and one against all."""
+    """A function that returns the verdicts of diff and compat, asked by path and by name."""
 
     def judge(a, b, settings_a=(), settings_b=()):
         for name, content, settings in (("a", a, settings_a), ("b", b, settings_b)):
@@ -99,7 +99,7 @@ def test_a_class_that_drops_a_step_is_a_difference(verdicts, catalog):
     assert "pre_tokenizer in transformers 5" in [c.key for c in catalog.diff("a", "b").changes]
 
 
-def test_unk_is_idle_where_every_byte_has_a_token(verdicts):
+def test_unk_has_no_effect_where_every_byte_has_a_token(verdicts):
     words = [*dict.fromkeys([*WORDS, *spell_bytes(bytes(range(256)))])]
     plain = saved(words=words)
     with_unk = plain | {"model": plain["model"] | {"unk_token": "<unk>"}}

@@ -9,7 +9,7 @@ CUSTOM = {"tokenizer_class": "Own", "auto_map": {"AutoTokenizer": ["own.Own", No
 
 
 def write_gguf(path, template):
-    """It names no special token, so llama.cpp's default ids lie past its few tokens."""
+    """The file names no special token, so llama.cpp's default ids lie past its few tokens."""
     writer = gguf.GGUFWriter(path, "llama")
     writer.add_tokenizer_model("gpt2")
     writer.add_token_list(WORDS)

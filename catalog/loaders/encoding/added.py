@@ -12,7 +12,7 @@ from catalog.loaders.folder import Folder
 from catalog.loaders.numbering.declared import decoder_tokens, listed_token, saved_tokens
 from catalog.loaders.roles.written import is_plain, written_additional, written_roles
 
-_NOT_ADDED = "not added"
+NOT_ADDED = "not added"
 
 
 class Departures:
@@ -28,7 +28,7 @@ class Departures:
     def in_tokenizers(self) -> dict[str, Any]:
         """Compare with the library, which reads tokenizer.json alone and numbers in its order."""
         present = {token.token for token in self._saved}
-        missing = dict.fromkeys(self._listed.keys() - present, _NOT_ADDED)
+        missing = dict.fromkeys(self._listed.keys() - present, NOT_ADDED)
         reordered = {b.token: f"after {a.id}" for a, b in pairwise(self._saved) if b.id < a.id}
         return missing | reordered | self._unlike(self._saved)
 
@@ -37,7 +37,7 @@ class Departures:
         if self._folder.legacy or class_.backend == "generic":
             return {}
         declared = {token.token for token in decoder_tokens(self._folder)}
-        return {token.token: _NOT_ADDED for token in self._saved if token.token not in declared}
+        return {token.token: NOT_ADDED for token in self._saved if token.token not in declared}
 
     def in_4(self, class_: TokenizerClass) -> dict[str, Any]:
         """Compare with version 4, which keeps flags that 5 resets, and has defaults of its own."""

@@ -37,8 +37,10 @@ _USUAL: Mapping[str, Any] = {
 }
 WRAPPING_KEYS = ("add_bos_token", "add_eos_token")
 _STEERING = {key for build in BUILD_BY_CLASS.values() for key in build.defaults}
-_SPEC_PREFIX = "tokenizer_config."
-SPLITS_SPECIAL_TOKENS = f"{_SPEC_PREFIX}split_special_tokens"
+_KNOWN_TO_SPLIT = _STEERING | {"remove_space", "sp_model_kwargs", "split_special_tokens"}
+SPEC_PREFIX = "tokenizer_config."
+"""What a spec puts before the name of a setting."""
+SPLITS_SPECIAL_TOKENS = f"{SPEC_PREFIX}split_special_tokens"
 """The key that a spec has if the loader treats special tokens in a text as ordinary text."""
 
 
@@ -58,3 +60,20 @@ def loose_settings(folder: Folder, *, all_placed: bool) -> dict[str, Any]:
         if not (key in _USUAL and value == _USUAL[key])
         if not (all_placed and key in _STEERING)
     }
+
+
+def is_per_call(spec_key: str) -> bool:
+    """Return whether a key of a spec is only a default that each caller of the tokenizer sets."""
+    return spec_key.startswith(("padding", "truncation"))
+
+
+def is_known_to_split(spec_key: str, old: object, new: object) -> bool:
+    """Return whether a change in a spec's setting is known to change how text is split.
+
+    A spec also holds every unfamiliar setting, and saving a tokenizer writes out its defaults.
+    """
+    setting = spec_key.removeprefix(SPEC_PREFIX)
+    if setting == "legacy":
+        # Its default differs between the versions, so saving may write out either value.
+        return isinstance(old, bool) and isinstance(new, bool)
+    return setting in _KNOWN_TO_SPLIT

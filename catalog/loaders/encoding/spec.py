@@ -26,6 +26,7 @@ from catalog.loaders.classes import traits
 from catalog.loaders.classes.builds import build_of
 from catalog.loaders.classes.choice import Choice
 from catalog.loaders.encoding.added import Departures
+from catalog.loaders.encoding.settings import SPEC_PREFIX
 from catalog.loaders.folder import Folder
 from catalog.loaders.loader import Loader, Loaders
 from catalog.loaders.pipeline import Pipeline, Stage, truncation_of
@@ -119,7 +120,7 @@ def _saved_settings(folder: Folder) -> Iterator[tuple[str, Any]]:
 
 def _by_class(folder: Folder, tokenizer: Tokenizer, loader: Loader) -> Iterator[tuple[str, Any]]:
     for key, value in loader.settings.items():
-        yield f"tokenizer_config.{key}", "null" if value is None else value
+        yield SPEC_PREFIX + key, "null" if value is None else value
     if loader.is_exact:
         return
     yield "class", loader.class_.name

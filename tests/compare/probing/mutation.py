@@ -1,4 +1,4 @@
-"""Holds the probes against the edits of tests/mutation."""
+"""Tries the probes on the edits of tests/mutation."""
 
 from tests.mutation.folders import sound_folders
 from tests.mutation.judges import V4
@@ -10,7 +10,7 @@ WRONGLY_PROVED = "a witness against identical or yes"
 
 
 def outcomes(catalog, judges, scratch, seed, count, folders=None):
-    """Each edit that changes ids with what the probes made of it, and any proof they refute."""
+    """Yield each edit that changes ids with the probes' outcome, and any proof that they refute."""
     for name, files in sound_folders().items():
         if folders is None or name in folders:
             for mutant in mutants_of(name, files, judges, scratch, seed, count):
