@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from catalog.core.documents import AdapterConfig, File, RoleDocument
-from catalog.core.gguf import Gguf
+from catalog.core.gguf import PREFIX, Gguf
 from catalog.core.json_values import as_mapping
-from catalog.core.tokenizer import Role, Template, Tokenizer
+from catalog.core.tokenizer import LLAMA_CPP, Role, Template, Tokenizer
 from catalog.core.vocabulary import Vocabulary
 from catalog.core.wording import shown
 from catalog.loaders.added_tokens import WrittenTokens
@@ -20,7 +20,7 @@ from catalog.loaders.configs.new_in_5 import NEW_IN_5
 from catalog.loaders.files import FileUse, is_converted_by_5
 from catalog.loaders.folder import Folder
 from catalog.loaders.llama_cpp import KEY_BY_ROLE
-from catalog.loaders.loader import Loaders
+from catalog.loaders.loader import Loaders, named
 from catalog.loaders.token_facts import TokenFacts
 
 
@@ -88,6 +88,9 @@ class ModelFacts(TokenFacts):
         """Whether the model is known to be a decoder that continues its prompt."""
         if self.architecture:
             return self.architecture.continues_text
+        if self.loaders.llama_cpp:
+            is_decoder = self.tokenizer.model_type in model_types.DECODER_ONLY
+            return is_decoder and not self.loaders.llama_cpp.embeds_texts
         adapter = self.files.first(AdapterConfig)
         return bool(adapter and adapter[1].values.get("task_type") == "CAUSAL_LM")
 
@@ -130,6 +133,18 @@ class ModelFacts(TokenFacts):
         network = self.architecture
         # With code of its own, a model may be older than its place in transformers.
         return bool(network and network.is_among(NEW_IN_5) and "auto_map" not in network.values)
+
+    def who_adds(self, role: Role, *, adds: bool = True) -> str | None:
+        """Name the working loaders that put the bos or eos round a text, or those that do not."""
+        if self.loaders.llama_cpp:
+            stored = self.tokenizer.adds_bos if role.role == "bos" else self.tokenizer.adds_eos
+            return LLAMA_CPP if stored is adds else None
+        versions = [v for v, loader in self.loaders.working().items() if loader.adds(role) is adds]
+        return named(versions) if versions else None
+
+    def setting_key(self, name: str) -> str:
+        """Return the key under which `settings_file` has a setting such as `add_bos_token`."""
+        return PREFIX + name if self.gguf else name
 
     def role_file(self, name: str) -> str:
         """Return the file to edit to change a role."""

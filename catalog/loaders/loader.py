@@ -75,6 +75,7 @@ class Loader(msgspec.Struct, frozen=True, kw_only=True):
 
 ObstacleKind = Literal[
     "file",
+    "repair",
     "no vocabulary",
     "vocabulary files",
     "class name",

@@ -71,7 +71,7 @@ class _Builder:
             source="saved model",
             pipeline=without_idle_options(saved, self._tokenizer.vocabulary),
             is_exact=True,
-            drops_unknown_text=drops_unknown_text(saved, self._tokenizer.vocabulary),
+            drops_unknown_text=self._drops(saved),
             wrapping=_saved_wrapping(saved),
         )
 
@@ -89,11 +89,13 @@ class _Builder:
         else:
             # Beside a tokenizer.json, this version drops the two settings.
             wrapping = Wrapping() if saved else self._by_flags(adds_bos=False)
-        exact = saved if is_generic else None
-        if build.stages and (saved or class_.reads != "sentencepiece"):
-            exact = rebuilt_pipeline(self._folder, self._tokenizer, class_, build)
+        steps = saved if is_generic else None
+        if build.stages:
+            steps = rebuilt_pipeline(self._folder, self._tokenizer, class_, build)
+        # A SentencePiece model adds its own normalization to the class's steps.
+        exact = steps if saved or class_.reads != "sentencepiece" else None
         loader = self._record(5, class_, source, exact, saved, wrapping)
-        return replace(loader, keeps_post_processor=keeps)
+        return replace(loader, keeps_post_processor=keeps, drops_unknown_text=self._drops(steps))
 
     def version_4(self, class_: TokenizerClass) -> Loader:
         folder, build = self._folder, build_of(class_)
@@ -117,7 +119,12 @@ class _Builder:
         elif build.stages and class_.reads != "sentencepiece":
             exact = rebuilt_pipeline(folder, self._tokenizer, class_, build)
         loader = self._record(4, class_, source, exact, saved, wrapping)
-        return replace(loader, converting_key=key, keeps_post_processor=build.wraps_in_4 != "flags")
+        return replace(
+            loader,
+            converting_key=key,
+            keeps_post_processor=build.wraps_in_4 != "flags",
+            drops_unknown_text=self._drops(exact),
+        )
 
     def _record(
         self,
@@ -137,9 +144,6 @@ class _Builder:
             pipeline=pipeline and without_idle_options(pipeline, self._tokenizer.vocabulary),
             is_exact=exact is not None,
             wrapping=wrapping,
-            drops_unknown_text=bool(
-                exact and drops_unknown_text(exact, self._tokenizer.vocabulary)
-            ),
             cleans_up_spaces=self._cleans_up_spaces(version, class_),
             gives_token_types=self._gives_token_types(version, class_),
             settings=self._settings(class_, wrapping, is_exact=exact is not None),
@@ -166,6 +170,9 @@ class _Builder:
         # A default that is written out says nothing new. The versions differ on `legacy`.
         usual = [item for item in build_of(class_).defaults.items() if item[0] != "legacy"]
         return written if is_exact else dict(item for item in written.items() if item not in usual)
+
+    def _drops(self, steps: Pipeline | None) -> bool:
+        return steps is not None and drops_unknown_text(steps, self._tokenizer.vocabulary)
 
     def _cleans_up_spaces(self, version: int, class_: TokenizerClass) -> bool:
         written = self._folder.settings

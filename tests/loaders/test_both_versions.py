@@ -186,6 +186,11 @@ CASES = {
         *(REBUILDS, "warning", gives("has_unk", True, False), "the 鳥"),
         says="deleted",
     ),
+    "unknown text deleted without a tokenizer.json": Case(
+        "llama-sentencepiece",
+        {("tokenizer.model",): vocabularies.sentencepiece("bpe")},
+        *(REBUILDS, "warning", gives("has_unk", True, False), "the 鳥"),
+    ),
     "added words found elsewhere": Case(
         "llama",
         OLD_STEPS | with_added("llama", "鳥", normalized=True, special=False),

@@ -28,6 +28,14 @@ def use_fitting_class(model: ModelFacts) -> Fix:
     return fix_by(model, name_class(model, own.name), "unsafe") if own else use_generic_class(model)
 
 
+def convert_with_version_4() -> Fix:
+    """Return the advice for a SentencePiece model that version 5's class converts wrongly."""
+    return advice(
+        "save a tokenizer.json with transformers 4, "
+        f'and set "tokenizer_class" to "{GENERIC_IN_BOTH}"'
+    )
+
+
 def name_class(model: ModelFacts, name: str) -> list[Edit]:
     files = [file for file, _ in model.choice.declared] or [naming_of_class(model)[0]]
     return [SetValue(file, ("tokenizer_class",), name) for file in files]

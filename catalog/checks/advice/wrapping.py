@@ -13,11 +13,10 @@ from catalog.loaders.facts import ModelFacts
 
 def set_wrapping(model: ModelFacts, role: Role, *, adds: bool, before: str = "") -> Fix:
     """Return the fix after which every loader adds the bos or eos token, or none does."""
-    key, saved, library = (
-        f"add_{role.role}_token",
-        model.folder.tokenizer_json,
-        model.loaders.tokenizers,
-    )
+    key = model.setting_key(f"add_{role.role}_token")
+    if model.gguf:
+        return fix_by(model, [set_setting(model, key, adds)], None, before=before)
+    saved, library = model.folder.tokenizer_json, model.loaders.tokenizers
     edits = [set_setting(model, key, adds)] if model.settings.get(key, False) is not adds else []
     if saved and library and library.wrapping and library.adds(role) is not adds:
         sides, side = library.wrapping.ids(), role.role == "eos"

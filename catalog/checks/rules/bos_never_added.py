@@ -1,8 +1,8 @@
 """Encoding does not put the bos token in front of a text, although the model needs it.
 
-Fires for a Gemma model if some version of transformers adds no bos. For any other model that
-continues text it is only information, and fires only if version 4 adds bos and version 5 does not.
-It does not fire if a chat template begins with bos, since chats then have one.
+Fires for a Gemma model if llama.cpp or some version of transformers adds no bos. For any other
+model that continues text it is only information, and fires only if version 4 adds bos and version 5
+does not. It does not fire if a chat template begins with bos, since chats then have one.
 
 Why it matters: A model that always saw bos in training writes worse without it, and Gemma writes
 nonsense.
@@ -19,7 +19,6 @@ from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import shown
 from catalog.loaders.configs import model_types
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.loader import named
 
 
 @rule(
@@ -29,25 +28,25 @@ from catalog.loaders.loader import named
     follows=("setting-contradicts-pipeline",),
 )
 def check(model: ModelFacts) -> Iterator[Report]:
-    bos, loaders = model.roles.get("bos"), model.loaders.working()
+    bos, key = model.roles.get("bos"), model.setting_key("add_bos_token")
     if not (bos and bos.token and model.continues_text) or model.role_id("bos") is None:
         return
     if any(outline.starts_with_bos(bos.token) for _, outline in model.templates):
         return
-    without = [version for version, loader in loaders.items() if loader.adds(bos) is False]
+    without, working = model.who_adds(bos, adds=False), model.loaders.working()
     needs_bos = model.tokenizer.model_type in model_types.NEED_BOS
-    is_lost_in_5 = without == [5] and 4 in loaders and loaders[4].adds(bos)
+    is_lost_in_5 = 4 in working and working[4].adds(bos)
     if not without or not (needs_bos or is_lost_in_5):
         return
     why = f"a {model.tokenizer.model_type} model needs it" if needs_bos else "version 4 does"
     found = Diagnostic(
         file=model.settings_file,
-        key="add_bos_token",
+        key=key,
         message=(
-            f"In {named(without)}, encoding does not put the bos token {shown(bos.token)} before a "
+            f"In {without}, encoding does not put the bos token {shown(bos.token)} before a "
             f"text, although {why}."
         ),
         severity="warning" if needs_bos else "info",
         **set_wrapping(model, bos, adds=True),
     )
-    yield unless_reported(found, Cause("key", "add_bos_token"))
+    yield unless_reported(found, Cause("key", key))

@@ -4,9 +4,9 @@ In version 5 a named class keeps only the vocabulary and merges of tokenizer.jso
 steps that it builds are not the saved ones, as with a GPT-2 class over a Split or Digits step. It
 is only information if just odd spacing or a rare character is split otherwise, as in older Llama
 and T5 folders. It is a warning all the same if version 5 deletes unknown characters for want of an
-unk token, or finds added words in other places. The steps are known for the classes of BERT, GPT-2,
-RoBERTa, GPT-NeoX, Qwen, CLIP, Whisper, Llama, Gemma, T5 and XLM-R, and their copies. Model types
-that are loaded with the generic class are fine.
+unk token, as it also does with a SentencePiece model alone, or finds added words in other places.
+The steps are known for the classes of BERT, GPT-2, RoBERTa, GPT-NeoX, Qwen, CLIP, Whisper, Llama,
+Gemma, T5 and XLM-R, and their copies. Model types that are loaded with the generic class are fine.
 
 Why it matters: Version 5 gives a text other ids than version 4, llama.cpp and the tokenizers
 library do.
@@ -19,7 +19,7 @@ whose own methods are needed, such as Whisper's.
 import re
 from collections.abc import Iterator
 
-from catalog.checks.advice.generic_class import use_generic_class
+from catalog.checks.advice.generic_class import convert_with_version_4, use_generic_class
 from catalog.checks.analysis.class_fit import naming_of_class
 from catalog.checks.causes import Report, unless_reported
 from catalog.checks.rule import rule
@@ -42,6 +42,7 @@ _SPACING = re.compile(r"(?:[ ▁+]|\\s|\{2,})+")
     "warning", fixable="unsafe", needs=("files", "loading"), follows=("tokenizer-class-mismatch",)
 )
 def check(model: ModelFacts) -> Iterator[Report]:
+    yield from _without_tokenizer_json(model)
     file = model.folder.tokenizer_json
     if file is None or not model.is_folder or model.custom_code:
         return
@@ -77,6 +78,22 @@ def check(model: ModelFacts) -> Iterator[Report]:
         **use_generic_class(model, None if is_slight else "unsafe"),
     )
     yield unless_reported(found, Cause("class"))
+
+
+def _without_tokenizer_json(model: ModelFacts) -> Iterator[Report]:
+    v5 = model.loaders.working().get(5)
+    if v5 and v5.drops_unknown_text and model.written.base_kind == "sentencepiece":
+        found = Diagnostic(
+            file=naming_of_class(model)[0],
+            key="tokenizer_class",
+            message=(
+                f"{model.tokenizer.vocabulary_source} has no byte tokens, and in transformers 5 "
+                f"{v5.class_.name} builds a model without an unk token. A character that the "
+                "vocabulary lacks is deleted, where SentencePiece and version 4 give unk."
+            ),
+            **convert_with_version_4(),
+        )
+        yield unless_reported(found, Cause("class"))
 
 
 def _effects(model: ModelFacts, saved: Loader, changed: list[Step]) -> Iterator[str]:

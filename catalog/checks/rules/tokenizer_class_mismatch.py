@@ -15,12 +15,11 @@ Fix: Set `tokenizer_class` to `PreTrainedTokenizerFast`, which loads tokenizer.j
 
 from collections.abc import Iterator
 
-from catalog.checks.advice.generic_class import use_fitting_class
+from catalog.checks.advice.generic_class import convert_with_version_4, use_fitting_class
 from catalog.checks.analysis.class_fit import family_clash, naming_of_class
 from catalog.checks.rule import rule
 from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import shown
-from catalog.loaders.classes.table import GENERIC_IN_BOTH
 from catalog.loaders.classes.traits import DROPPED_IN_5
 from catalog.loaders.facts import ModelFacts
 
@@ -69,9 +68,7 @@ def _other_algorithm(model: ModelFacts) -> Iterator[Diagnostic]:
                 f"builds a {built} model from its pieces, so splits words otherwise than "
                 "SentencePiece and version 4 do."
             ),
-            fix=(
-                "save a tokenizer.json with transformers 4, and then set "
-                f'"tokenizer_class" to "{GENERIC_IN_BOTH}"'
-            ),
+            causes=frozenset({Cause("class")}),
             severity="warning",
+            **convert_with_version_4(),
         )

@@ -8,6 +8,7 @@ from catalog.loaders.obstacles import (
     classes,
     files,
     merges,
+    repairs,
     sentencepiece,
     settings,
     tokenizer_json,
@@ -16,6 +17,7 @@ from catalog.loaders.obstacles import (
 
 _FINDERS: Mapping[ObstacleKind, Callable[[ModelFacts, Loaders], Iterable[Obstacle]]] = {
     "file": files.unreadable_files,
+    "repair": repairs.badly_saved_files,
     "no vocabulary": files.missing_for_both,
     "vocabulary files": files.missing_for_a_version,
     "class name": classes.unknown_name,

@@ -1,5 +1,7 @@
 """The rules about GGUF files. Each fault gives one finding, and its sound neighbour none."""
 
+import subprocess
+
 import pytest
 
 from catalog import Catalog
@@ -14,7 +16,7 @@ from tests.loaders.llama_cpp.files import (
     with_item,
     write,
 )
-from tests.loaders.llama_cpp.referee import encode, needs_llama_cpp
+from tests.loaders.llama_cpp.referee import PROGRAM, encode, needs_llama_cpp
 
 LLAMA, GPT2, T5, BERT = (SOUND[kind] for kind in ("llama", "gpt2", "t5", "bert"))
 SMALL = T5 | {"model": "llama"}
@@ -58,6 +60,16 @@ FAULTS = {
         *("gguf-marker-not-special", "error", "<s>"),
     ),
     "a plain byte": (retyped(LLAMA, "<0x0A>", NORMAL), "gguf-bytes-mistyped", "warning", "<0x0A>"),
+    "eos after a prompt": (
+        LLAMA | {"add_eos_token": True},
+        "prompt-ends-with-eos",
+        "warning",
+        "</s>",
+    ),
+    "Gemma without bos": (
+        LLAMA | {"general.architecture": "gemma2", "add_bos_token": False, TEMPLATE: None},
+        *("bos-never-added", "warning", "In llama.cpp"),
+    ),
     "a byte short": (without(LLAMA, "<0xF0>"), "gguf-bytes-missing", "error", "0xF0"),
     "rwkv a byte short": (without(SOUND["rwkv"], "\\n"), "gguf-bytes-missing", "error", "0x0A"),
     "no line break": (SMALL, "gguf-bytes-missing", "error", "0x00"),
@@ -77,6 +89,7 @@ NEIGHBOURS = {
     | {TEMPLATE: "<b>"},
     "a byte that UTF-8 lacks": without(LLAMA, "<0xFF>"),
     "a byte that is a letter": without(LLAMA, "<0x61>"),
+    "eos after a text to embed": LLAMA | {"add_eos_token": True, "llama.pooling_type": 3},
     "a default that fits": LLAMA | {"eos_token_id": None},
 }
 
@@ -105,3 +118,11 @@ def test_llama_cpp_fails_on_the_same_files(name, tmp_path):
     keys = NEIGHBOURS[name] if name in NEIGHBOURS else FAULTS[name][0]
     answer = encode(write(tmp_path / "model.gguf", keys), "a 😀")
     assert (answer.ids is not None) == (name in NEIGHBOURS)
+
+
+@needs_llama_cpp
+@pytest.mark.parametrize(("kind", "printed"), [(BYTE, "'\n'"), (NORMAL, "'<0x0A>'")])
+def test_llama_cpp_prints_the_name_of_a_mistyped_byte(kind, printed, tmp_path):
+    path = write(tmp_path / "model.gguf", retyped(LLAMA, "<0x0A>", kind))
+    command = [PROGRAM, "--model", path, "--stdin", "--no-escape"]
+    assert printed in subprocess.run(command, input="a\nb", capture_output=True, text=True).stdout
