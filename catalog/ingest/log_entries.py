@@ -38,10 +38,10 @@ def entry_for(connection: Connection, before: Version, after: Version) -> Entry 
         broken = [file.name for file, _ in after.files if file.problem and not file.spare]
         summary = f"{first_few(broken)} cannot be read; the last good facts are kept"
         return Entry("changed", printable(summary), None)
-    summary = first_few(list(_facts(connection, before, after)), _MOST_CLAUSES)
+    summary = first_few(list(_changed_facts(connection, before, after)), _MOST_CLAUSES)
     if before.stale and not (summary or place):
         return Entry("changed", "its files can be read again", None)
-    summary = summary or _which_files(before, after)
+    summary = summary or _changed_files(before, after)
     return Entry("changed", printable(f"{summary}; {place}" if place else summary), before)
 
 
@@ -62,7 +62,7 @@ def has_same_files(connection: Connection, a: Version, b: Version) -> bool:
     # Weight files have no digest, so only the facts that were read from them can be compared.
     if a.columns.get("is_gguf"):
         if a.reader == b.reader:
-            return not any(_facts(connection, a, b))
+            return not any(_changed_facts(connection, a, b))
         old, new = (dict(load_version(connection, v).files[0].settings) for v in (a, b))
         is_set_alike = all(old[key] == new[key] for key in old.keys() & new.keys())
         written = ((v.columns.get("vocabulary"), v.templates) for v in (a, b))
@@ -77,7 +77,7 @@ def _contents(version: Version) -> list[tuple[str, int, str]]:
     return [("" if is_alone else f.name, f.size, f.sha256 or "") for f, _ in version.files]
 
 
-def _which_files(before: Version, after: Version) -> str:
+def _changed_files(before: Version, after: Version) -> str:
     old, new = ({f.name: (f.size, f.sha256) for f, _ in v.files} for v in (before, after))
     verbs = {name: "rewritten" for name in new if old.get(name) != new[name]}
     verbs |= dict.fromkeys(sorted(new.keys() - old.keys()), "added")
@@ -86,12 +86,13 @@ def _which_files(before: Version, after: Version) -> str:
     return first_few(clauses, _MOST_CLAUSES) or "its weights' header changed"
 
 
-def _facts(connection: Connection, before: Version, after: Version) -> Iterator[str]:
+def _changed_facts(connection: Connection, before: Version, after: Version) -> Iterator[str]:
+    """Yield a short clause for each difference that `ModelPair` finds between two versions."""
     a, b = load_version(connection, before), load_version(connection, after)
     pair = ModelPair(a, b)
     found = pair.stated_changes
-    yield from _roles(a, b, [change for change in found if change.section == "roles"])
-    tokens = list(_tokens(pair)) if before.token_set_id != after.token_set_id else []
+    yield from _role_clauses(a, b, [change for change in found if change.section == "roles"])
+    tokens = list(_token_clauses(pair)) if before.token_set_id != after.token_set_id else []
     yield from tokens
     if flagged := sum(change.section == "flags" for change in found):
         yield f"flags of {counted(flagged, 'token')} changed"
@@ -100,12 +101,13 @@ def _facts(connection: Connection, before: Version, after: Version) -> Iterator[
     described = ("roles", "flags", "merges")
     for change in found:
         if change.section not in described and not (tokens and change.key == "vocab_size"):
-            yield _value_change(change.key.removeprefix("tokenizer_config."), change.a, change.b)
+            yield _value_clause(change.key.removeprefix("tokenizer_config."), change.a, change.b)
     if pair.templates:
         yield "chat template changed"
 
 
-def _roles(a: Model, b: Model, found: list[Change]) -> Iterator[str]:
+def _role_clauses(a: Model, b: Model, found: list[Change]) -> Iterator[str]:
+    """Describe the changed roles. Unlike `diff`, also report a main role that became unknown."""
     for name in dict.fromkeys([*MAIN_ROLES, *(change.key for change in found)]):
         if name == "additional":
             yield "additional special tokens changed"
@@ -118,13 +120,14 @@ def _roles(a: Model, b: Model, found: list[Change]) -> Iterator[str]:
 
 
 def _role(model: Model, name: str) -> tuple[int | str, str]:
+    """Return a role's id and token, with its status in place of either that is missing."""
     if (role := model.tokenizer.role(name)) is None:
         return "none", "none"
     token = role.status if role.token is None else visible(role.token[:_LONGEST_VALUE])
     return role.status if role.id is None else role.id, token
 
 
-def _tokens(pair: ModelPair) -> Iterator[str]:
+def _token_clauses(pair: ModelPair) -> Iterator[str]:
     was_whole, is_whole = pair.ids.a_complete, pair.ids.b_complete
     if was_whole != is_whole:
         yield f"its tokens are {'now' if is_whole else 'no longer'} all known"
@@ -134,7 +137,7 @@ def _tokens(pair: ModelPair) -> Iterator[str]:
             yield f"{counted(len(moved), 'token')} {verb}"
 
 
-def _value_change(key: str, old: Any, new: Any) -> str:
+def _value_clause(key: str, old: Any, new: Any) -> str:
     shown = ["unset" if v is None else json.dumps(v, ensure_ascii=False) for v in (old, new)]
     is_short = max(map(len, shown)) <= _LONGEST_VALUE
     return f"{key[:80]} {' → '.join(shown) if is_short else 'changed'}"

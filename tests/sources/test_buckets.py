@@ -276,7 +276,7 @@ def test_a_listing_that_fails_midway_refuses_the_source(bucket, two, words):
 
     scope, refusal = discover([two + "/"])
 
-    assert scope == Scope(two, is_listed=True)
+    assert scope == Scope(two, is_bucket=True)
     assert refusal.path == two and words in refusal.cause and KEY_ID not in refusal.cause
 
 
