@@ -72,7 +72,7 @@ class FineTune:
     base_name: str
     changes: IdChanges
     pipeline_changes: Sequence[PipelineChange] = ()
-    is_pipeline_compared: bool = False
+    why_pipeline_not_compared: str | None = None
     are_templates_known: bool = False
     adapter: Adapter | None = None
     has_closed_weights: bool = False

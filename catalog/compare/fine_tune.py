@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from catalog.checks.fine_tune import FineTune, IdChanges, PipelineChange, Side
 from catalog.checks.registry import run_base_checks
 from catalog.compare.pair import ModelPair
+from catalog.compare.specs import Gap
 from catalog.core.model import Diagnostic, Model, NamedModel
 from catalog.core.tokenizer import Tokenizer
 from catalog.loaders.added_tokens import is_control
@@ -36,12 +37,24 @@ def against_base(
             base_name=base.name,
             changes=_id_changes(pair),
             pipeline_changes=tuple(_pipeline_changes(pair)),
-            is_pipeline_compared=not pair.specs.gaps,
+            why_pipeline_not_compared=next(map(_in_words, pair.specs.gaps), None),
             are_templates_known=pair.are_templates_known,
             adapter=Adapter.of(model),
             has_closed_weights=has_closed_weights,
         )
     )
+
+
+def _in_words(gap: Gap) -> str:
+    """Say why the steps were not compared, without the A and B that `diff` speaks of."""
+    match gap.cause:
+        case "not stored":
+            return "one of them was stored by an earlier release"
+        case "no shared loader":
+            return "no loader is known to take both"
+        case "one-sided":
+            return f"only one of them is known to load in {gap.loader}"
+    return gap.unseen or str(gap)
 
 
 def _id_changes(pair: ModelPair) -> IdChanges:

@@ -36,7 +36,7 @@ def size_clash(model: ModelFacts) -> SizeClash | None:
     network, size = model.architecture, model.tokenizer.config_vocab_size
     if not (network and size and model.is_folder and "vocab_size" in network.text):
         return None
-    if not network.types or network.is_among(model_types.MORE_ROWS_THAN_VOCAB_SIZE):
+    if not network.types or network.is_among(model_types.NOT_SIZED_BY_VOCAB_SIZE):
         return None
     for table, weights, rows in _tables(model, network):
         # An adapter brings its own table, for which its base is resized first.

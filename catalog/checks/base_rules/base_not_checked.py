@@ -55,8 +55,8 @@ def _gaps(pair: FineTune) -> Iterator[tuple[str, str]]:
             "the ids of ordinary tokens, because this model's vocabulary is not known",
             "the vocabulary that it was trained with in its folder",
         )
-    elif not pair.is_pipeline_compared:
-        yield "how text is split, because no loader is known to take both", "`tokcat diff --probe`"
+    elif why := pair.why_pipeline_not_compared:
+        yield f"how text is split, because {why}", "`tokcat diff --probe`"
     if base.templates and not pair.are_templates_known:
         yield "chat templates, because they are not known", "all of its files in its folder"
     with_config = "a --base that has its config.json"

@@ -47,10 +47,6 @@ SIZE_KEYS = (
 """The keys of a config that, with its nested objects, give a network's sizes."""
 
 _DECODER_TYPES = model_types.LEARNED | model_types.ROTARY | model_types.RELATIVE
-_ENCODER_DECODER_TYPES = {
-    *("bart", "blenderbot", "longt5", "m2m_100", "marian", "mbart", "mt5", "pegasus"),
-    *("switch_transformers", "t5", "umt5", "whisper"),
-}
 _NO_TEXT_HEAD = re.compile(
     r"Classification|QuestionAnswering|MultipleChoice|MaskedLM|Reward|Embedding|Retrieval"
 )
@@ -102,7 +98,7 @@ def _in_gguf(values: Mapping[str, Any]) -> Network:
         return Network()
     sizes = {size: _size(values.get(f"{name}.{key}")) for size, key in _IN_GGUF.items()}
     pools = positive_int(values.get(f"{name}.pooling_type"))
-    kind: Kind = "encoder-decoder" if name in _ENCODER_DECODER_TYPES else "decoder"
+    kind: Kind = "encoder-decoder" if name in model_types.ENCODER_DECODER else "decoder"
     if pools or values.get(f"{name}.attention.causal") is False or _GGUF_ENCODER.search(name):
         kind = "encoder"
     return Network(name, None, kind, tuple((size, n) for size, n in sizes.items() if n))
@@ -141,7 +137,7 @@ def _kind(architecture: Architecture, head: str | None) -> Kind | None:
         return "encoder"
     if architecture.has_head("ForCausalLM"):
         return "decoder"
-    if values.get("is_encoder_decoder") is True or architecture.types & _ENCODER_DECODER_TYPES:
+    if values.get("is_encoder_decoder") is True or architecture.types & model_types.ENCODER_DECODER:
         return "encoder-decoder"
     if "AutoModelForCausalLM" in as_mapping(values.get("auto_map")):
         return "decoder"

@@ -1,10 +1,12 @@
 """What config.json and its neighbours claim about the tokenizer."""
 
 from collections.abc import Mapping
+from math import prod
 from typing import Any
 
 from catalog.core.documents import AdapterConfig, ModelFiles
 from catalog.core.json_values import as_integer, as_mapping, as_text
+from catalog.loaders.configs.model_types import SPARE_ROWS, TEXT_SIZE_KEYS
 
 # Where a composite model keeps the config of the part that reads or writes text.
 _TEXT_KEYS = (
@@ -16,14 +18,6 @@ _TEXT_KEYS = (
     "generator",
     "text_encoder",
 )
-# In these, `vocab_size` counts audio codes, pixels or the target's tokens. Some have no other key.
-_SIZE_KEY_BY_TYPE = {
-    "csm": "text_vocab_size",
-    "fsmt": "src_vocab_size",
-    **dict.fromkeys(("csm_depth_decoder_model", "dia_decoder", "clvp_decoder", "imagegpt"), ""),
-    **dict.fromkeys(("musicgen_decoder", "musicgen_melody_decoder", "moshi_depth"), ""),
-}
-_SPARE_ROWS_BY_TYPE = {"mllama": 8, "mllama_text_model": 8, "moshi": 1}
 _OUTPUT_SIZE_KEYS = ("draft_vocab_size", "output_vocab_size", "decoder_vocab_size")
 
 
@@ -53,7 +47,7 @@ def config_vocab_size(values: Mapping[str, Any]) -> int | None:
 
 
 def _size_key(config: Mapping[str, Any]) -> str:
-    return _SIZE_KEY_BY_TYPE.get(str(config.get("model_type")), "vocab_size")
+    return TEXT_SIZE_KEYS.get(str(config.get("model_type")), "vocab_size")
 
 
 def _count(config: Mapping[str, Any], key: str) -> int:
@@ -64,12 +58,10 @@ def rows_past_vocab_size(values: Mapping[str, Any]) -> int:
     """Return how many rows the architecture adds to its config's `vocab_size`."""
     text = text_config(values)
     types = {str(values.get("model_type")), str(text.get("model_type"))}
-    if "kyutai_speech_to_text" in types:
-        return _count(text, "num_codebooks") * _count(text, "codebook_vocab_size") + 1
-    if "cpmant" in types:
-        return _count(text, "prompt_types") * _count(text, "prompt_length")
-    fixed = (rows for model_type, rows in _SPARE_ROWS_BY_TYPE.items() if model_type in types)
-    return next(fixed, 0) or _count(text, "additional_vocab_size")
+    for model_type in types & SPARE_ROWS.keys():
+        fixed, factors = SPARE_ROWS[model_type]
+        return fixed + (prod(_count(text, key) for key in factors) if factors else 0)
+    return _count(text, "additional_vocab_size")
 
 
 def has_other_outputs(values: Mapping[str, Any]) -> bool:

@@ -1,4 +1,4 @@
-"""What the rules know of each `model_type`. A type that is in no list gets no finding from it."""
+"""What is known of each `model_type`. A type that is in no list gets no finding from that list."""
 
 
 def _types(names: str) -> frozenset[str]:
@@ -45,10 +45,25 @@ SWAP_OUT_PLACEHOLDERS = _types("""
 """)
 """Image and audio placeholders never reach the text embedding, and may lie past its end."""
 
-MORE_ROWS_THAN_VOCAB_SIZE = _types("""
-    cpmant csm dia kyutai_speech_to_text mllama mllama_text_model molmo2 molmo2_text moshi musicgen
-    musicgen_decoder musicgen_melody
-""")
+TEXT_SIZE_KEYS = {
+    "csm": "text_vocab_size",
+    "fsmt": "src_vocab_size",
+    **dict.fromkeys(("csm_depth_decoder_model", "dia_decoder", "clvp_decoder", "imagegpt"), ""),
+    **dict.fromkeys(("musicgen_decoder", "musicgen_melody_decoder", "moshi_depth"), ""),
+}
+"""The key that counts text tokens, where `vocab_size` counts audio codes or the like."""
+
+SPARE_ROWS: dict[str, tuple[int, tuple[str, ...]]] = {
+    **dict.fromkeys(("mllama", "mllama_text_model"), (8, ())),
+    "moshi": (1, ()),
+    "kyutai_speech_to_text": (1, ("num_codebooks", "codebook_vocab_size")),
+    "cpmant": (0, ("prompt_types", "prompt_length")),
+}
+"""The rows that an embedding has past `vocab_size`: a number, plus the product of some settings."""
+
+NOT_SIZED_BY_VOCAB_SIZE = _types("dia molmo2 molmo2_text musicgen musicgen_melody").union(
+    TEXT_SIZE_KEYS, SPARE_ROWS
+)
 """Their embedding is not built from `vocab_size` alone."""
 
 POOL_AT_HIGHEST_ID = _types("""
@@ -87,6 +102,10 @@ USUAL_TOKENS = {
     _types("whisper"): {"decoder_start": "<|startoftranscript|>"},
 }
 """By role, the tokens that their processors use when no file names one."""
+
+ENCODER_DECODER = _types("""
+    bart blenderbot longt5 m2m_100 marian mbart mt5 pegasus switch_transformers t5 umt5 whisper
+""")
 
 DECODER_ONLY = (ROTARY - ENCODER_ONLY) | _types("""
     biogpt bloom ctrl gpt-sw3 gpt2 gpt_bigcode gpt_neo mpt openai-gpt opt
