@@ -336,7 +336,10 @@ def _on_generating():
         "token-type-ids-unwanted",
         "unsafe",
         "llama",
-        {(SETTINGS, "model_input_names"): ["input_ids", "token_type_ids", "attention_mask"]},
+        {
+            (SETTINGS, "model_input_names"): ["input_ids", "token_type_ids", "attention_mask"],
+            (CONFIG, "architectures"): ["LlamaForCausalLM"],
+        },
         lambda x: "token_type_ids" in x.auto("the"),
     )
     for setting in ({(GENERATION, "top_p"): 0.9}, {(GENERATION, "length_penalty"): 2.0}):

@@ -174,10 +174,16 @@ SWAPPED = {"<|turn_start|>": 9, "<|turn_end|>": 8}
 
 @clauses(
     decoder_and_tokenizer_json=(
-        chat_model(settings={"added_tokens_decoder": decoder(SWAPPED)}),
+        chat_model(
+            settings={"added_tokens_decoder": decoder(SWAPPED), "tokenizer_class": "LlamaTokenizer"}
+        ),
         "error",
     ),
-    legacy_and_tokenizer_json=(chat_model(files={LEGACY: SWAPPED}), "error"),
+    decoder_that_no_loader_follows=(
+        chat_model(settings={"added_tokens_decoder": decoder(SWAPPED)}),
+        "warning",
+    ),
+    legacy_that_no_loader_follows=(chat_model(files={LEGACY: SWAPPED}), "warning"),
     legacy_and_vocab_txt=(bert_model(files={LEGACY: {"[MASK]": 7}}), "error"),
     no_class=({"vocab.json": numbered("abc"), LEGACY: {"a": 3}}, "error"),
     python_class=(

@@ -5,8 +5,9 @@ from tests.checks.scorers import run_scorer
 
 
 def diagnostics(path):
-    # Many of these tiny folders really do lack some steps that their class would build.
-    return Catalog().check(path, ignore="class-rebuilds-pipeline")
+    # Many of these tiny folders really do lack some steps that their class would build, and
+    # some really do give token_type_ids in transformers 4.
+    return Catalog().check(path, ignore=["class-rebuilds-pipeline", "token-type-ids-unwanted"])
 
 
 def test_the_scorer_passes(shared, tmp_path):

@@ -83,6 +83,17 @@ def lower_case(vocab):
     return {{"T": "x", "H": "y"}.get(token, token): i for token, i in vocab.items()}
 
 
+def swapped():
+    """Two added tokens, to which added_tokens_decoder gives each other's ids."""
+    first, entries = size_of("llama"), [added_token("<|a|>"), added_token("<|b|>")]
+    saved = [{"id": first + n, **entry} for n, entry in enumerate(entries)]
+    declared = {str(first + n): entry for n, entry in enumerate(entries[::-1])}
+    return {
+        (TOKENIZER, "added_tokens"): lambda old: old + saved,
+        (SETTINGS, DECODER): lambda old: old | declared,
+    }
+
+
 GENERIC = {(SETTINGS, "tokenizer_class"): "PreTrainedTokenizerFast"}
 NO_WRAPPING = {(TOKENIZER, "post_processor"): None, (SETTINGS, "add_bos_token"): ABSENT}
 BOS_TEMPLATE = {(SETTINGS, "chat_template"): "{{ bos_token }}{{ messages[0].content }}"}
@@ -91,6 +102,7 @@ OLD_STEPS = {
     (TOKENIZER, key): sound_folders()["llama-old"][TOKENIZER].get(key)
     for key in ("normalizer", "pre_tokenizer")
 } | {(SETTINGS, "legacy"): True}
+HEAD = {(CONFIG, "architectures"): ["LlamaForCausalLM"]}
 CONVERTS = {(SETTINGS, "add_prefix_space"): True}
 BOS, EOS, REBUILDS = "bos-never-added", "prompt-ends-with-eos", "class-rebuilds-pipeline"
 TYPES, UNSAVABLE = "token-type-ids-unwanted", "generation-config-unsavable"
@@ -145,14 +157,14 @@ CASES = {
         "gpt2", {}, "decode-drops-spaces", None, gives("decoded", "x != y", "x != y"), "x != y"
     ),
     "token types in 4": Case(
-        "llama", GENERIC, TYPES, "info", gives("has_token_types", True, False)
+        "llama", HEAD | GENERIC, TYPES, "info", gives("has_token_types", True, False)
     ),
     "token types in both": Case(
         "llama",
-        {(SETTINGS, "model_input_names"): ["input_ids", "token_type_ids"]},
+        HEAD | {(SETTINGS, "model_input_names"): ["input_ids", "token_type_ids"]},
         *(TYPES, "info", gives("has_token_types", True, True)),
     ),
-    "no token types": Case("llama", {}, TYPES, None, gives("has_token_types", False, False)),
+    "no token types": Case("llama", HEAD, TYPES, None, gives("has_token_types", False, False)),
     **{
         f"generation with {settings}": Case(
             "llama",
@@ -230,6 +242,12 @@ CASES = {
         "warning",
         lambda v4, v5: v4["ids"][-1] == v5["ids"][-1] == size_of("llama"),
         "<|end|>",
+    ),
+    "swapped ids that version 5 follows": Case(
+        "llama", swapped(), "token-id-conflict", "error", differ, "<|a|>"
+    ),
+    "swapped ids that neither follows": Case(
+        "llama", swapped() | GENERIC, "token-id-conflict", "warning", agree, "<|a|>"
     ),
     "a class that 5 has dropped": Case(
         "t5",

@@ -13,9 +13,10 @@ from catalog.loaders.obstacles.shapes.model_configs import TABLE
 
 _SIMPLE = {NoneType: "null", bool: "bool", int: "int", float: "float", str: "str", dict: "dict"}
 _ANYTHING = {*_SIMPLE.values(), "list"}
+# A type that is in none of these lists joins them by being given an entry in the table.
 _TEXT_MODELS = {*CLASS_BY_TYPE, *V4_CLASS_BY_TYPE}.union(
     model_types.LEARNED, model_types.ROTARY, model_types.RELATIVE, model_types.ENCODER_ONLY
-).union(model_types.NEED_VERSION_5)
+).union(json.loads(TABLE.read_text()))
 
 
 def _kinds(annotation):

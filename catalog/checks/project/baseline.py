@@ -58,8 +58,8 @@ class Baseline:
         accepted = [e for e in of_model if e.value == origin.values.get((e.file, e.key))]
 
         def is_new(one: Finding) -> bool:
-            evidence = origin.diagnostics[one].evidence
-            alike = (each for each in found if origin.diagnostics[each].evidence == evidence)
+            evidence = origin.evidence_of(one)
+            alike = (each for each in found if origin.evidence_of(each) == evidence)
             entries = (entry for entry in accepted if entry.evidence in (None, evidence))
             return _count_as_severe(one, alike) > _count_as_severe(one, entries)
 
@@ -124,7 +124,7 @@ class Baseline:
 
 
 def _entry(model: str, origin: CheckedModel, found: Finding) -> Accepted:
-    value, evidence = origin.values.get((found.file, found.key)), origin.diagnostics[found].evidence
+    value, evidence = origin.values.get((found.file, found.key)), origin.evidence_of(found)
     return Accepted(model, found.rule, found.severity, found.file, found.key, value, evidence)
 
 

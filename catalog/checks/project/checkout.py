@@ -24,6 +24,9 @@ class CheckedModel(NamedTuple):
     is_stored: bool = False
     """Whether it is in the catalog. Only then is its name the same however the target is spelt."""
 
+    def evidence_of(self, finding: Finding) -> str | None:
+        return found.evidence if (found := self.diagnostics.get(finding)) else None
+
     def path_from(self, folder: Path) -> str:
         """Return the path with forward slashes, and relative to the folder if it is on disk."""
         if not os.path.isabs(self.path):

@@ -1,8 +1,8 @@
 """Encoding returns `token_type_ids`, which the model's `generate` refuses.
 
 Fires when `model_input_names` lists `token_type_ids`, or is not set for the generic class, which
-returns them in version 4 of transformers. The model must generate, and be of a well-known type that
-has no such input, such as Llama, Mistral or T5.
+returns them in version 4 of transformers. The model must have a head that generates, and be of a
+well-known type that has no such input, such as Llama, Mistral or T5.
 
 Why it matters: `model.generate(**tokenizer(text))` raises an error.
 
@@ -26,7 +26,9 @@ _KEY = "model_input_names"
 @rule("info", fixable="unsafe", needs=("files", "loading"))
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
     model_type, network = model.tokenizer.model_type, model.architecture
-    if not (network and network.generates and model_type in model_types.REFUSE_TOKEN_TYPES):
+    if not (
+        network and network.has_generating_head and model_type in model_types.REFUSE_TOKEN_TYPES
+    ):
         return
     if versions := [v for v, loader in model.loaders.working().items() if loader.gives_token_types]:
         written = as_list(model.settings.get(_KEY))

@@ -49,14 +49,13 @@ class Architecture:
 
     @property
     def never_generates(self) -> bool:
-        if self.text.get("is_decoder") is True or self.has_head(*_GENERATING_HEADS):
+        if self.text.get("is_decoder") is True or self.has_generating_head:
             return False
         return self.is_among(model_types.ENCODER_ONLY) or self.has_head(*_ENCODING_HEADS)
 
     @property
-    def generates(self) -> bool:
-        """Whether the model is known to have a head that generates text."""
-        return self.has_head(*_GENERATING_HEADS) or self.continues_text
+    def has_generating_head(self) -> bool:
+        return self.has_head(*_GENERATING_HEADS)
 
     @property
     def continues_text(self) -> bool:
@@ -65,7 +64,7 @@ class Architecture:
             return False
         if self.has_head(*_CAUSAL_HEADS):
             return True
-        has_head = self.has_head(*_GENERATING_HEADS) or not self.values.get("architectures")
+        has_head = self.has_generating_head or not self.values.get("architectures")
         return has_head and self.is_among(model_types.DECODER_ONLY)
 
     @property
