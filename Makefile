@@ -7,7 +7,7 @@ BOTH_VERSIONS = TOKCAT_TEST_TRANSFORMERS_4=$(CURDIR)/.venv-4/bin/python
 # These run again beside transformers 4, which needs an older huggingface_hub.
 BESIDE_VERSION_4 = tests/sources/test_hub.py tests/loaders/engines/test_encode.py tests/loaders/engines/test_count.py
 
-.PHONY: demo test test-oldest mutation lint docs benchmark lock
+.PHONY: demo test test-quick test-oldest mutation lint docs benchmark lock
 
 # Some of the examples are broken on purpose, so ingest ends with status 1: done, with bad news.
 demo: $(VENV)/.installed
@@ -17,6 +17,9 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-dev .venv-4/.installed
 	$(BOTH_VERSIONS) $(BIN)/pytest -n auto
 	.venv-4/bin/pytest $(BESIDE_VERSION_4)
+
+test-quick: $(VENV)/.installed-dev
+	$(BIN)/pytest -n auto @tests/slow.txt
 
 mutation: $(VENV)/.installed-dev .venv-4/.installed
 	$(BOTH_VERSIONS) $(BIN)/python -m tests.mutation $(OPTIONS)
