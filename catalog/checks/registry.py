@@ -16,16 +16,6 @@ from catalog.core.model import SEVERITIES, Cause, Diagnostic
 from catalog.loaders.facts import ModelFacts
 
 
-def all_rules() -> tuple[RuleDefinition[ModelFacts], ...]:
-    """Return the rules about one model, in order of name."""
-    return _rules_in(rules)
-
-
-def all_base_rules() -> tuple[RuleDefinition[FineTune], ...]:
-    """Return the rules about a fine-tune and its base, in order of name."""
-    return _rules_in(base_rules)
-
-
 def rules_by_name() -> dict[str, RuleDefinition[Any]]:
     """Return the rules of both kinds, in order of name."""
     every = (*_rules_in(rules), *_rules_in(base_rules))

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import catalog.checks.rules
 from catalog import Catalog
-from catalog.checks.registry import all_rules
+from catalog.checks.registry import rules_by_name
 from catalog.core.model import SEVERITIES
 from catalog.loaders.llama_cpp.kinds import OLDEST_BUILD
 from tests.checks.folders import (
@@ -28,7 +28,7 @@ from tests.checks.folders import (
 
 
 def test_every_rule_is_found_and_explained():
-    rules = all_rules()
+    rules = [rule for rule in rules_by_name().values() if ".rules." in rule.check.__module__]
     modules = Path(catalog.checks.rules.__file__).parent.glob("[a-z]*.py")
     assert {rule.name.replace("-", "_") for rule in rules} == {path.stem for path in modules}
     for rule in rules:

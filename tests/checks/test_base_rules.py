@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import catalog.checks.base_rules
 from catalog import Catalog
-from catalog.checks.registry import all_base_rules
+from catalog.checks.registry import rules_by_name
 from catalog.errors import SourceError
 from catalog.queries.check import fine_tunes
 from catalog.ui.cli.app import app
@@ -88,7 +88,9 @@ def against(tuned, base=None):
 
 def test_every_rule_is_listed_and_explained():
     modules = Path(catalog.checks.base_rules.__file__).parent.glob("[a-z]*.py")
-    names = {rule.name for rule in all_base_rules()}
+    names = {
+        name for name, rule in rules_by_name().items() if "base_rules" in rule.check.__module__
+    }
     assert names == {path.stem.replace("_", "-") for path in modules}
     for name in names:
         [rule] = Catalog().rules(name)

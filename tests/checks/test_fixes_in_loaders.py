@@ -8,7 +8,7 @@ from functools import cached_property
 import pytest
 
 from catalog import Catalog
-from catalog.checks.registry import all_base_rules, all_rules
+from catalog.checks.registry import rules_by_name
 from tests.checks.broken import CASES
 from tests.checks.folders import TOKENIZER, write_folder
 from tests.mutation.judges import V4, V4_PYTHON, Judges
@@ -62,7 +62,7 @@ def judges():
 
 
 def test_every_fixable_rule_has_a_case():
-    fixable = {rule.name for rule in (*all_rules(), *all_base_rules()) if rule.fixable}
+    fixable = {rule.name for rule in rules_by_name().values() if rule.fixable}
     assert {case.rule for case in CASES} == fixable
 
 
