@@ -82,7 +82,8 @@ def check(model: ModelFacts) -> Iterator[Report]:
 
 def _without_tokenizer_json(model: ModelFacts) -> Iterator[Report]:
     v5 = model.loaders.working().get(5)
-    if v5 and v5.drops_unknown_text and model.written.base_kind == "sentencepiece":
+    is_converted = model.written.base_kind == "sentencepiece"
+    if is_converted and v5 and v5.class_.reads == "sentencepiece" and v5.drops_unknown_text:
         found = Diagnostic(
             file=naming_of_class(model)[0],
             key="tokenizer_class",

@@ -33,7 +33,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             file=model.settings_file,
             key=_KEY,
             message=(
-                f"{_KEY} is true, so decoding in {named(versions)} deletes the space before "
+                f"{_KEY} is on, so decoding in {named(versions)} deletes the space before "
                 'punctuation: "x != y" becomes "x!= y".'
             ),
             **fix_by(model, [set_setting(model, _KEY, False)], "unsafe"),

@@ -51,7 +51,7 @@ class Departures:
         defaults = [text for role, text in class_.v4_roles.items() if role not in named_roles]
         if class_.joins_additional or not written_additional(self._folder):
             defaults += spell_out(class_.additional, self._folder.settings)
-        if (base := self._vocabulary) is not None:
+        if (base := self._vocabulary) is not None and not self._folder.why_roles_are_hidden():
             lacking = (text for text in defaults if text not in self._listed and text not in base)
             found |= dict.fromkeys(lacking, "appended by the class")
         if not numbered and _sets_flags_in_4(class_):
