@@ -133,5 +133,8 @@ class Tokenizer(msgspec.Struct, frozen=True, kw_only=True):
     def role(self, name: str) -> Role | None:
         return next((role for role in self.roles if role.role == name), None)
 
+    def adds(self, role: str) -> bool | None:
+        return self.adds_bos if role == "bos" else self.adds_eos
+
     def listed_ids(self) -> Mapping[str, int]:
         return {token.token: token.id for token in self.listed}

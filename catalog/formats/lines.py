@@ -2,13 +2,15 @@
 
 import re
 
+from catalog.core.file_kinds import USUAL_NAMES
 from catalog.core.repairs import Repair, Repairs
 from catalog.formats.encoding import decode_text, refuse_conflict_markers, unify_line_ends
 from catalog.formats.guards import check_tokens
 
 _PADDING = "\0\x1a"
 # In a vocabulary any line may be a token, so the only title that is safe to drop is a file name.
-_TITLE = re.compile(r"[^\n]{0,200}(?:vocab\.txt|merges\.txt|\.tiktoken)[^\w\n]{0,9}\n+")
+_NAMES = "|".join(re.escape(name) for name in USUAL_NAMES if name.endswith(".txt"))
+_TITLE = re.compile(rf"[^\n]{{0,200}}(?:{_NAMES}|\.tiktoken)[^\w\n]{{0,9}}\n+")
 _OPENING_FENCE = re.compile(r"```[\w.-]*\n")
 _CLOSING_FENCE = "\n```"
 _LINE = re.compile(r"(.*)\n")

@@ -14,7 +14,7 @@ from catalog.loaders.classes.choice import Choice
 from catalog.loaders.classes.tokenizer_class import TokenizerClass
 from catalog.loaders.classes.traits import is_for_ctc
 from catalog.loaders.configs import model_types
-from catalog.loaders.configs.architecture import Architecture
+from catalog.loaders.configs.architecture import Architecture, kind_in_gguf
 from catalog.loaders.configs.ids import ConfigIds, stated_ids
 from catalog.loaders.configs.new_in_5 import NEW_IN_5
 from catalog.loaders.files import FileUse, is_converted_by_5
@@ -89,8 +89,7 @@ class ModelFacts(TokenFacts):
         if self.architecture:
             return self.architecture.continues_text
         if self.loaders.llama_cpp:
-            is_decoder = self.tokenizer.model_type in model_types.DECODER_ONLY
-            return is_decoder and not self.loaders.llama_cpp.embeds_texts
+            return kind_in_gguf(self.loaders.llama_cpp.gguf.values) == "decoder"
         adapter = self.files.first(AdapterConfig)
         return bool(adapter and adapter[1].values.get("task_type") == "CAUSAL_LM")
 
@@ -137,10 +136,24 @@ class ModelFacts(TokenFacts):
     def who_adds(self, role: Role, *, adds: bool = True) -> str | None:
         """Name the working loaders that put the bos or eos round a text, or those that do not."""
         if self.loaders.llama_cpp:
-            stored = self.tokenizer.adds_bos if role.role == "bos" else self.tokenizer.adds_eos
-            return LLAMA_CPP if stored is adds else None
+            return LLAMA_CPP if self.tokenizer.adds(role.role) is adds else None
         versions = [v for v, loader in self.loaders.working().items() if loader.adds(role) is adds]
         return named(versions) if versions else None
+
+    def may_add(self, role: Role) -> bool:
+        """Return whether some loader puts the bos or eos round a text, or is likely to."""
+        known = [loader.adds(role) for loader in self.loaders.by_version.values()]
+        if known and None not in known:
+            return any(known)
+        # Code that we do not know may well obey the key.
+        is_asked = self.settings.get(f"add_{role.role}_token") is True
+        return any((*known, self.tokenizer.adds(role.role), is_asked))
+
+    @property
+    def names(self) -> list[str]:
+        """What the Hub and the config call the model. Only these tell some of its purposes."""
+        in_config = self.folder.model_settings.get("_name_or_path")
+        return [name for name in (self.files.hub_id, in_config) if isinstance(name, str)]
 
     def setting_key(self, name: str) -> str:
         """Return the key under which `settings_file` has a setting such as `add_bos_token`."""
@@ -164,7 +177,7 @@ class ModelFacts(TokenFacts):
 
     @cached_property
     def unnumbered(self) -> set[str]:
-        """Those of them that no file numbers. The others are moved from their written ids."""
+        """The appended tokens that no file numbers. The others are moved from their written ids."""
         return {token for token in self.appended if token and token not in self.written.contents}
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from catalog.core.documents import File
+from catalog.core.documents import Algorithm, File
 from catalog.core.edits import Edit
 from catalog.core.tokenizer import Role
 from catalog.loaders.classes import TokenizerClass
@@ -59,6 +59,10 @@ class Loader(msgspec.Struct, frozen=True, kw_only=True):
     wrapping: Wrapping | None
     """None where only the class's code knows."""
     keeps_post_processor: bool = True
+    algorithm: Algorithm | None
+    """That of the model which it builds. A class of version 5 builds its own from any pieces."""
+    normalizer_prepends: bool
+    """Whether it finds a normalized added token only after a space, for its Prepend normalizer."""
     drops_unknown_text: bool = False
     """Whether it is known to delete the characters that its vocabulary lacks."""
     cleans_up_spaces: bool = False

@@ -96,6 +96,10 @@ class Pipeline(NamedTuple):
             for step in self.normalizer
         )
 
+    @property
+    def prepends(self) -> bool:
+        return any(step.get("type") == "Prepend" for step in self.normalizer)
+
     def wrapping(self) -> tuple[list[Inserted], list[Inserted]]:
         """Return the tokens that are put before one text, and those put after it."""
         before: list[Inserted] = []

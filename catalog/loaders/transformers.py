@@ -10,6 +10,7 @@ from catalog.core.tokenizer import TOKENIZERS, TRANSFORMERS_4, TRANSFORMERS_5, T
 from catalog.loaders.classes import GENERIC, TokenizerClass
 from catalog.loaders.classes.builds import build_of
 from catalog.loaders.classes.choice import Choice
+from catalog.loaders.classes.traits import CONVERT_WITH_PREPEND_IN_4, GIVE_TOKEN_TYPES
 from catalog.loaders.encoding.settings import WRAPPING_KEYS, loose_settings
 from catalog.loaders.encoding.steps import (
     adjusted_pipeline,
@@ -71,6 +72,8 @@ class _Builder:
             source="saved model",
             pipeline=without_idle_options(saved, self._tokenizer.vocabulary),
             is_exact=True,
+            algorithm=saved.model["type"],
+            normalizer_prepends=saved.prepends,
             drops_unknown_text=self._drops(saved),
             wrapping=_saved_wrapping(saved),
         )
@@ -88,7 +91,7 @@ class _Builder:
             wrapping = self._by_roles(class_)
         else:
             # Beside a tokenizer.json, this version drops the two settings.
-            wrapping = Wrapping() if saved else self._by_flags(adds_bos=False)
+            wrapping = self._by_flags({} if saved else self._folder.settings, build.adds_bos_in_5)
         steps = saved if is_generic else None
         if build.stages:
             steps = rebuilt_pipeline(self._folder, self._tokenizer, class_, build)
@@ -106,7 +109,9 @@ class _Builder:
         converts = key and (class_.reads != "sentencepiece" or folder.find(SentencePiece))
         saved = folder.pipeline if prefers_json and not converts else None
         if build.wraps_in_4 == "flags":
-            wrapping: Wrapping | None = self._by_flags(class_.wraps != (None, None))
+            wrapping: Wrapping | None = self._by_flags(
+                folder.settings, class_.wraps != (None, None)
+            )
         elif saved and (class_.wraps or build.stages or class_.backend == "generic"):
             wrapping = _saved_wrapping(saved)
         elif class_.wraps == (None, None) and folder.settings.get("add_bos_token"):
@@ -144,6 +149,9 @@ class _Builder:
             pipeline=pipeline and without_idle_options(pipeline, self._tokenizer.vocabulary),
             is_exact=exact is not None,
             wrapping=wrapping,
+            algorithm=(class_.algorithm if version == 5 and class_.backend == "rust" else None)
+            or self._tokenizer.algorithm,
+            normalizer_prepends=self._prepends(version, class_, source, exact or saved),
             cleans_up_spaces=self._cleans_up_spaces(version, class_),
             gives_token_types=self._gives_token_types(version, class_),
             settings=self._settings(class_, wrapping, is_exact=exact is not None),
@@ -174,6 +182,17 @@ class _Builder:
     def _drops(self, steps: Pipeline | None) -> bool:
         return steps is not None and drops_unknown_text(steps, self._tokenizer.vocabulary)
 
+    def _prepends(
+        self, version: int, class_: TokenizerClass, source: Source, steps: Pipeline | None
+    ) -> bool:
+        if version == 5 and class_.backend != "generic":
+            return False
+        if steps:
+            return steps.prepends
+        settings = self._folder.settings
+        is_off = False in (settings.get("legacy"), settings.get("add_prefix_space"))
+        return source == "own files" and CONVERT_WITH_PREPEND_IN_4(class_) and not is_off
+
     def _cleans_up_spaces(self, version: int, class_: TokenizerClass) -> bool:
         written = self._folder.settings
         is_bpe = class_.backend != "python" and self._tokenizer.algorithm == "BPE"
@@ -183,7 +202,7 @@ class _Builder:
     def _gives_token_types(self, version: int, class_: TokenizerClass) -> bool | None:
         if isinstance(names := self._folder.settings.get("model_input_names"), list):
             return "token_type_ids" in names
-        return version == 4 if class_ is GENERIC else None
+        return version == 4 if class_ is GENERIC else GIVE_TOKEN_TYPES(class_) or None
 
     def _tokens_of(self, name: str | None) -> list[Inserted]:
         role = self._tokenizer.role(name) if name else None
@@ -192,8 +211,7 @@ class _Builder:
     def _by_roles(self, class_: TokenizerClass) -> Wrapping | None:
         return Wrapping(*map(self._tokens_of, class_.wraps)) if class_.wraps else None
 
-    def _by_flags(self, adds_bos: bool) -> Wrapping:
-        written = self._folder.settings
+    def _by_flags(self, written: Mapping[str, Any], adds_bos: bool) -> Wrapping:
         return Wrapping(
             self._tokens_of("bos") if written.get("add_bos_token", adds_bos) else (),
             self._tokens_of("eos") if written.get("add_eos_token") else (),

@@ -6,7 +6,7 @@ import struct
 import pytest
 
 from tests.checks.clauses import assert_severity, clauses
-from tests.checks.folders import ABSENT, CONFIG, added, bert_model, decoder_model
+from tests.checks.folders import ABSENT, CONFIG, GENERATION, added, bert_model, decoder_model
 
 IMAGE = {"tokenizer": {"added_tokens": added({"<image>": 8, "<other>": 9})}}
 NAMED = {"settings": {"image_token": "<image>"}}
@@ -63,6 +63,10 @@ def saved_by_5(**config):
     new_in_5=(saved_by_5(model_type="gemma4_unified"), "info"),
     nested=(saved_by_5(model_type="llava", text_config={"model_type": "qwen3_5_text"}), "info"),
     with_own_code=(saved_by_5(model_type="minicpm3", auto_map={"AutoConfig": "a.A"}), "warning"),
+    a_part_of_an_old_model=(
+        saved_by_5(model_type="mllama", text_config={"model_type": "mllama_text_model"}),
+        "warning",
+    ),
     in_both=(saved_by_5(), "warning"),
 )
 def test_version_4_is_no_loss_to_a_model_that_it_lacks(findings, files, severity):
@@ -102,3 +106,16 @@ def weights(rows_by_name):
 )
 def test_the_output_layer_has_any_of_its_names(findings, files, severity):
     assert_severity(findings(files, "vocab-size-mismatch"), severity)
+
+
+@pytest.mark.parametrize(
+    ("settings", "fix"),
+    [
+        ({"temperature": 0.7}, 'set "do_sample" to true'),
+        ({"temperature": 0.0}, 'remove "temperature"'),
+        ({"temperature": 0.7, "do_sample": False}, 'remove "temperature"'),
+    ],
+)
+def test_sampling_is_turned_on_only_where_it_may_be_meant(findings, settings, fix):
+    [found] = findings(decoder_model(files={GENERATION: settings}), "generation-config-unsavable")
+    assert found.fix.removeprefix("if the model is meant to sample, ").startswith(fix)

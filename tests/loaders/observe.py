@@ -14,11 +14,11 @@ def _can_save_generation_config(folder):
 
     if not os.path.exists(os.path.join(folder, "generation_config.json")):
         return True
-    config = GenerationConfig.from_pretrained(folder)
-    # A trainer writes the tokenizer's ids into it.
-    config.pad_token_id = 0
     with tempfile.TemporaryDirectory() as scratch:
         try:
+            config = GenerationConfig.from_pretrained(folder)
+            # A trainer writes the tokenizer's ids into it.
+            config.pad_token_id = 0
             config.save_pretrained(scratch)
         except ValueError:
             return False

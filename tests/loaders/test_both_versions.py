@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -45,6 +46,10 @@ def agree(v4, v5):
 
 def gives(key, in_4, in_5):
     return lambda v4, v5: (v4[key], v5[key]) == (in_4, in_5)
+
+
+def finds_word(in_4, in_5):
+    return lambda *both: tuple(each["ids"][-1] >= size_of("llama") for each in both) == (in_4, in_5)
 
 
 def size_of(sound):
@@ -102,6 +107,13 @@ OLD_STEPS = {
     (TOKENIZER, key): sound_folders()["llama-old"][TOKENIZER].get(key)
     for key in ("normalizer", "pre_tokenizer")
 } | {(SETTINGS, "legacy"): True}
+WORD = {"normalized": True, "special": False}
+CODE_LLAMA = {(SETTINGS, "tokenizer_class"): "CodeLlamaTokenizer"}
+VISION_MODEL = {
+    "model_type": "llava",
+    "architectures": ["LlavaForConditionalGeneration"],
+    "vision_config": {},
+}
 HEAD = {(CONFIG, "architectures"): ["LlamaForCausalLM"]}
 CONVERTS = {(SETTINGS, "add_prefix_space"): True}
 BOS, EOS, REBUILDS = "bos-never-added", "prompt-ends-with-eos", "class-rebuilds-pipeline"
@@ -179,6 +191,10 @@ CASES = {
             ({"early_stopping": True, "num_beams": 1}, False),
             ({"use_cache": False, "cache_implementation": "static"}, False),
             ({"output_scores": True}, False),
+            ({"num_return_sequences": 3}, False),
+            ({"num_return_sequences": 3, "num_beams": 2}, False),
+            ({"max_new_tokens": 0}, False),
+            ({"num_return_sequences": 3, "do_sample": True}, True),
             ({"temperature": 0.6, "do_sample": True}, True),
             ({"temperature": 1.0, "top_k": 50, "top_p": None}, True),
             ({"length_penalty": 2.0, "num_beams": 4}, True),
@@ -208,6 +224,46 @@ CASES = {
         OLD_STEPS | with_added("llama", "鳥", normalized=True, special=False),
         *(REBUILDS, "warning", differ, "the鳥"),
         says="鳥",
+    ),
+    **{
+        f"added words in {name} with legacy {legacy}": Case(
+            "llama-sentencepiece",
+            {
+                (SETTINGS, "legacy"): legacy,
+                (SETTINGS, "tokenizer_class"): f"{name}Tokenizer",
+                (SETTINGS, DECODER): {str(size_of("llama")): added_token("鳥") | WORD},
+                (CONFIG, "vocab_size"): 1000,
+            },
+            *(REBUILDS, "warning" if legacy else None, finds_word(not legacy, True), "the鳥"),
+        )
+        for name, legacy in [("Llama", True), ("Llama", False), ("CodeLlama", True)]
+    },
+    "CodeLlama always adds bos in 5": Case(
+        "llama",
+        BOS_TEMPLATE | NO_WRAPPING | CODE_LLAMA | {(SETTINGS, "add_bos_token"): False},
+        *("double-bos", "info", gives("adds_bos", False, True)),
+    ),
+    "eos in a model that sees images": Case(
+        "llama-sentencepiece",
+        {(SETTINGS, "add_eos_token"): True, (CONFIG,): VISION_MODEL},
+        *(EOS, "warning", gives("adds_eos", True, True)),
+    ),
+    "eos in a model that embeds": Case(
+        "llama-sentencepiece",
+        {(SETTINGS, "add_eos_token"): True, (CONFIG, "_name_or_path"): "acme/Heron-Embedding"},
+        *(EOS, None, gives("adds_eos", True, True)),
+    ),
+    "token types from BERT's class": Case(
+        "bert",
+        {(CONFIG,): {"model_type": "bart", "architectures": ["BartForConditionalGeneration"]}},
+        *(TYPES, "info", gives("has_token_types", True, True)),
+    ),
+    "a shifted piece that is renamed": Case(
+        "xlm-roberta",
+        with_added("xlm-roberta", "<|end|>", 20)
+        | {(TOKENIZER, "model", "vocab", 20, 0): "<|end|>"},
+        *("duplicate-id", "warning", lambda v4, v5: 20 in v5["ids"], "<|end|>"),
+        says="sentencepiece.bpe.model",
     ),
     "only odd spacing": Case("llama", OLD_STEPS, REBUILDS, "info", agree),
     "BPE pieces under a Unigram class": Case(
@@ -255,6 +311,9 @@ CASES = {
         *("class-cannot-load", None, lambda v4, v5: v5["class"] == "TokenizersBackend"),
     ),
 }
+
+
+WHERE = "import json, transformers; print(json.dumps(transformers.__path__[0]))"
 
 
 def run_in(python, *arguments, input=None):
@@ -306,4 +365,7 @@ def test_the_model_types_that_only_version_5_has():
         "import json; print(json.dumps(list(names)))"
     )
     v4, v5 = (run_in(python, "-c", script) for python in (os.environ[V4_PYTHON], sys.executable))
-    assert set(v5) - set(v4) == NEW_IN_5
+    folder = Path(run_in(os.environ[V4_PYTHON], "-c", WHERE)) / "models"
+    sources = "".join(path.read_text() for path in folder.glob("*/configuration_*.py"))
+    parts = re.findall(r'^    model_type = "(.+?)"', sources, re.MULTILINE)
+    assert set(v5) - {*v4, *parts} == NEW_IN_5

@@ -12,6 +12,7 @@ from catalog.loaders.facts import ModelFacts
 
 # How far XLM-R and mBART, CamemBERT and Pegasus move the ordinary pieces.
 _FAIRSEQ_OFFSETS = (1, 4, 103)
+_CONTROL_PIECES = 3
 
 
 class SpareVocabulary(NamedTuple):
@@ -49,23 +50,29 @@ def spare_vocabularies(model: ModelFacts) -> Iterator[SpareVocabulary]:
 def added_against(model: ModelFacts, spare: SpareVocabulary) -> Iterator[tuple[Claim, Claim]]:
     """Yield each added token of tokenizer.json with the file's entry for its text or its id."""
     base, saved = model.tokenizer.vocabulary, model.folder.tokenizer_json
-    if not (base and saved) or not _has_same_ids(base, spare.tokens):
+    if not (base and saved) or (offset := _offset(base, spare.tokens, spare.may_shift)) is None:
         return
     for token in saved.document.added_tokens:
-        if token.id is None or (own_id := spare.tokens.id_of(token.content)) == token.id:
+        # A class that shifts the pieces puts its own control tokens first.
+        if token.id is None or (offset and token.id < offset + _CONTROL_PIECES):
             continue
         added = Claim(token.content, token.id, saved.name, "added_tokens", spare=False)
-        if own_id is None:
-            yield from ((added, spare.claim(t, token.id)) for t in spare.tokens.tokens_at(token.id))
-        elif token.content not in base:
-            yield added, spare.claim(token.content, own_id)
+        if (own_id := spare.tokens.id_of(token.content)) is None:
+            entries = spare.tokens.tokens_at(token.id - offset)
+            yield from ((added, spare.claim(entry, token.id)) for entry in entries)
+        elif own_id + offset != token.id and token.content not in base:
+            yield added, spare.claim(token.content, own_id + offset)
 
 
 @once_per_vocabulary
-def _has_same_ids(base: Vocabulary, other: Vocabulary) -> bool:
-    """Return whether most tokens keep their ids, so that the two files' ids can be compared."""
-    moved = moved_tokens(base, other, False)
-    return moved is None or 2 * moved.total < other.size
+def _offset(base: Vocabulary, other: Vocabulary, may_shift: bool) -> int | None:
+    """Return how far tokenizer.json moves the file's ids, or None if it numbers them anew."""
+    if base.starts_with(other) or other.starts_with(base):
+        return 0
+    ids = base.id_by_token
+    counts = Counter(ids[token] - token_id for token, token_id in other.items() if token in ids)
+    offset = max((0, *_FAIRSEQ_OFFSETS) if may_shift else (0,), key=counts.__getitem__)
+    return offset if 2 * counts[offset] > counts.total() else None
 
 
 def _numbers_by_pieces(model: ModelFacts, name: str) -> bool:

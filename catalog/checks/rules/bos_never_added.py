@@ -17,6 +17,7 @@ from catalog.checks.causes import Report, unless_reported
 from catalog.checks.rule import rule
 from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import shown
+from catalog.loaders.classes.traits import ARE_GEMMAS
 from catalog.loaders.configs import model_types
 from catalog.loaders.facts import ModelFacts
 
@@ -34,11 +35,13 @@ def check(model: ModelFacts) -> Iterator[Report]:
     if any(outline.starts_with_bos(bos.token) for _, outline in model.templates):
         return
     without, working = model.who_adds(bos, adds=False), model.loaders.working()
-    needs_bos = model.tokenizer.model_type in model_types.NEED_BOS
+    # An adapter has no model type, so its class has to tell.
+    model_type = model.tokenizer.model_type or ("gemma" if ARE_GEMMAS(model.choice.named) else None)
+    needs_bos = model_type in model_types.NEED_BOS
     is_lost_in_5 = 4 in working and working[4].adds(bos)
     if not without or not (needs_bos or is_lost_in_5):
         return
-    why = f"a {model.tokenizer.model_type} model needs it" if needs_bos else "version 4 does"
+    why = f"a {model_type} model needs it" if needs_bos else "version 4 does"
     found = Diagnostic(
         file=model.settings_file,
         key=key,

@@ -4,9 +4,10 @@ In version 5 a named class keeps only the vocabulary and merges of tokenizer.jso
 steps that it builds are not the saved ones, as with a GPT-2 class over a Split or Digits step. It
 is only information if just odd spacing or a rare character is split otherwise, as in older Llama
 and T5 folders. It is a warning all the same if version 5 deletes unknown characters for want of an
-unk token, as it also does with a SentencePiece model alone, or finds added words in other places.
-The steps are known for the classes of BERT, GPT-2, RoBERTa, GPT-NeoX, Qwen, CLIP, Whisper, Llama,
-Gemma, T5 and XLM-R, and their copies. Model types that are loaded with the generic class are fine.
+unk token, or finds added words in other places. Those two are also reported for a SentencePiece
+model alone. The steps are known for the classes of BERT, GPT-2, RoBERTa, GPT-NeoX, Qwen, CLIP,
+Whisper, Llama, Gemma, T5 and XLM-R, and their copies. Model types that are loaded with the generic
+class are fine.
 
 Why it matters: Version 5 gives a text other ids than version 4, llama.cpp and the tokenizers
 library do.
@@ -42,7 +43,7 @@ _SPACING = re.compile(r"(?:[ ▁+]|\\s|\{2,})+")
     "warning", fixable="unsafe", needs=("files", "loading"), follows=("tokenizer-class-mismatch",)
 )
 def check(model: ModelFacts) -> Iterator[Report]:
-    yield from _without_tokenizer_json(model)
+    yield from _with_unknown_steps(model)
     file = model.folder.tokenizer_json
     if file is None or not model.is_folder or model.custom_code:
         return
@@ -60,7 +61,7 @@ def check(model: ModelFacts) -> Iterator[Report]:
         for verb, parts in (("drops", lost), ("adds", gained))
         if parts
     ]
-    effects = list(_effects(model, saved, lost + gained))
+    effects = list(_effects(model, saved))
     is_slight = (
         all(map(_is_slight, lost + gained)) and _prepends(old) == _prepends(new) and not effects
     )
@@ -80,31 +81,32 @@ def check(model: ModelFacts) -> Iterator[Report]:
     yield unless_reported(found, Cause("class"))
 
 
-def _without_tokenizer_json(model: ModelFacts) -> Iterator[Report]:
-    v5 = model.loaders.working().get(5)
-    is_converted = model.written.base_kind == "sentencepiece"
-    if is_converted and v5 and v5.class_.reads == "sentencepiece" and v5.drops_unknown_text:
+def _with_unknown_steps(model: ModelFacts) -> Iterator[Report]:
+    """Report the known effects where version 5's steps cannot be listed."""
+    v5, source = model.loaders.working().get(5), model.tokenizer.vocabulary_source
+    if not v5 or v5.is_exact or v5.class_.reads != "sentencepiece":
+        return
+    if effects := "".join(_effects(model, model.loaders.v4)):
         found = Diagnostic(
             file=naming_of_class(model)[0],
             key="tokenizer_class",
             message=(
-                f"{model.tokenizer.vocabulary_source} has no byte tokens, and in transformers 5 "
-                f"{v5.class_.name} builds a model without an unk token. A character that the "
-                "vocabulary lacks is deleted, where SentencePiece and version 4 give unk."
+                f"In transformers 5, {v5.class_.name} builds another pipeline from {source} than "
+                f"version 4 does, so ordinary text can get other ids.{effects}"
             ),
-            **convert_with_version_4(),
+            **use_generic_class(model) if model.folder.tokenizer_json else convert_with_version_4(),
         )
         yield unless_reported(found, Cause("class"))
 
 
-def _effects(model: ModelFacts, saved: Loader, changed: list[Step]) -> Iterator[str]:
+def _effects(model: ModelFacts, saved: Loader) -> Iterator[str]:
     """Yield a sentence for each way in which a small change of steps reaches ordinary text."""
     if model.loaders.v5.drops_unknown_text and not saved.drops_unknown_text:
         yield " A character that the vocabulary lacks is deleted, instead of becoming unk."
     # Special tokens with this flag are a fault in any version, and have a rule of their own.
     words = [t.token for t in model.tokenizer.listed if t.added and t.normalized and not t.special]
-    if words and any(step.get("type") == "Prepend" for step in changed):
-        yield f" The saved steps find {shown_tokens(words)} only after a space, and these anywhere."
+    if words and saved.normalizer_prepends and not model.loaders.v5.normalizer_prepends:
+        yield f" Version 4 finds {shown_tokens(words)} only after a space, and version 5 anywhere."
 
 
 def _parts(pipeline: Pipeline) -> list[Step]:

@@ -23,7 +23,7 @@ from catalog.loaders.facts import ModelFacts
 @rule("info", needs=("files", "templates"))
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
     bos = model.role_token("bos")
-    if not bos or not _is_added(model):
+    if not bos or not model.may_add(model.roles["bos"]):
         return
     for template, outline in model.templates:
         if outline.starts_with_bos(bos):
@@ -37,11 +37,3 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 fix="encode rendered chats with add_special_tokens=False; keep the template as is",
             )
             return
-
-
-def _is_added(model: ModelFacts) -> bool:
-    known = [loader.adds(model.roles["bos"]) for loader in model.loaders.by_version.values()]
-    if known and None not in known:
-        return any(known)
-    # Code that we do not know may well obey the key.
-    return any((*known, model.tokenizer.adds_bos, model.settings.get("add_bos_token") is True))

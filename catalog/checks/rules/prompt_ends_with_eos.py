@@ -2,13 +2,15 @@
 
 Fires for a model or an adapter that continues text, if llama.cpp or some version of transformers
 puts eos after a text. Fine-tuning scripts set `add_eos_token`, and saving keeps it. Encoders,
-translation models and classes that always append eos, such as T5's, are left alone.
+translation models, models whose name says that they embed texts, and classes that always append
+eos, such as T5's, are left alone.
 
 Why it matters: Each prompt looks finished, so the model starts a new document or writes nothing.
 
 Fix: Unless the model embeds texts, turn `add_eos_token` off and take eos out of the post-processor.
 """
 
+import re
 from collections.abc import Iterator
 
 from catalog.checks.advice.wrapping import set_wrapping
@@ -17,13 +19,15 @@ from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import shown
 from catalog.loaders.facts import ModelFacts
 
+_EMBEDS = re.compile(r"embed|retriev", re.IGNORECASE)
+
 
 @rule("warning", fixable="unsafe", needs=("files", "loading"))
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
     eos = model.roles.get("eos")
     if not (eos and eos.token and model.continues_text) or _always_appends(model):
         return
-    if not (loaders := model.who_adds(eos)):
+    if any(map(_EMBEDS.search, model.names)) or not (loaders := model.who_adds(eos)):
         return
     saved, key = model.folder.tokenizer_json, model.setting_key("add_eos_token")
     is_saved_only = saved and not model.settings.get(key)

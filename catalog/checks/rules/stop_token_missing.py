@@ -80,11 +80,7 @@ def _configs_without_eos(model: ModelFacts) -> frozenset[Cause]:
 
 def _is_base_model(model: ModelFacts) -> bool:
     """Return whether the name, or Qwen's usual eos, marks a base model. No file says so."""
-    if _BASE_IN_NAME.search(model.files.hub_id or ""):
-        return True
-    if model.architecture and _BASE_IN_NAME.search(
-        str(model.architecture.values.get("_name_or_path"))
-    ):
+    if any(map(_BASE_IN_NAME.search, model.names)):
         return True
     is_qwen = (model.tokenizer.model_type or "").startswith("qwen")
     return is_qwen and model.role_token("eos") == "<|endoftext|>"

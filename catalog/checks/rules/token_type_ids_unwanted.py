@@ -1,8 +1,8 @@
 """Encoding returns `token_type_ids`, which the model's `generate` refuses.
 
-Fires when `model_input_names` lists `token_type_ids`, or is not set for the generic class, which
-returns them in version 4 of transformers. The model must have a head that generates, and be of a
-well-known type that has no such input, such as Llama, Mistral or T5.
+Fires when `model_input_names` lists `token_type_ids`, or is not set for BERT's class, or for the
+generic one, which returns them in version 4 of transformers. The model must have a head that
+generates, and be of a well-known type that has no such input, such as Llama, Mistral or T5.
 
 Why it matters: `model.generate(**tokenizer(text))` raises an error.
 
@@ -16,6 +16,7 @@ from catalog.checks.advice.fixes import fix_by
 from catalog.checks.rule import rule
 from catalog.core.json_values import as_list
 from catalog.core.model import Diagnostic
+from catalog.loaders.classes.model_types import CLASS_BY_TYPE, V4_CLASS_BY_TYPE
 from catalog.loaders.configs import model_types
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.loader import named
@@ -26,8 +27,10 @@ _KEY = "model_input_names"
 @rule("info", fixable="unsafe", needs=("files", "loading"))
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
     model_type, network = model.tokenizer.model_type, model.architecture
-    if not (
-        network and network.has_generating_head and model_type in model_types.REFUSE_TOKEN_TYPES
+    if not (network and network.has_generating_head) or "auto_map" in network.values:
+        return
+    if model_type not in {*CLASS_BY_TYPE, *V4_CLASS_BY_TYPE} or network.is_among(
+        model_types.TAKE_TOKEN_TYPES
     ):
         return
     if versions := [v for v, loader in model.loaders.working().items() if loader.gives_token_types]:

@@ -57,8 +57,8 @@ def _other_algorithm(model: ModelFacts) -> Iterator[Diagnostic]:
     v5, held = model.loaders.by_version.get(5), model.tokenizer.algorithm
     if not v5 or v5.source != "own files" or model.written.base_kind != "sentencepiece":
         return
-    built = v5.class_.algorithm
-    if v5.class_.backend == "rust" and {built, held} == {"BPE", "Unigram"}:
+    built = v5.algorithm
+    if {built, held} == {"BPE", "Unigram"}:
         source = model.tokenizer.vocabulary_source
         yield Diagnostic(
             file=naming_of_class(model)[0],

@@ -3,15 +3,17 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from catalog.core.json_values import as_list, as_mapping, as_text
 from catalog.core.model import Model
 from catalog.loaders.configs import model_types
-from catalog.loaders.configs.architecture import Architecture, positive_int
-
-Kind = Literal["decoder", "encoder-decoder", "encoder"]
-"""An encoder is any model that generates no text, such as a classifier or an embedding model."""
+from catalog.loaders.configs.architecture import (
+    Architecture,
+    NetworkKind,
+    kind_in_gguf,
+    positive_int,
+)
 
 WIDTH, LAYERS = "width", "number of layers"
 _HEADS, _KEY_VALUE_HEADS = "number of attention heads", "number of key-value heads"
@@ -50,7 +52,6 @@ _DECODER_TYPES = model_types.LEARNED | model_types.ROTARY | model_types.RELATIVE
 _NO_TEXT_HEAD = re.compile(
     r"Classification|QuestionAnswering|MultipleChoice|MaskedLM|Reward|Embedding|Retrieval"
 )
-_GGUF_ENCODER = re.compile(r"bert|embed|encoder")
 
 
 class Network(NamedTuple):
@@ -59,7 +60,7 @@ class Network(NamedTuple):
     model_type: str | None = None
     head: str | None = None
     """The class that saved the weights, such as LlamaForCausalLM."""
-    kind: Kind | None = None
+    kind: NetworkKind | None = None
     sizes: tuple[tuple[str, int | tuple[int, ...]], ...] = ()
     """Each size with its name. Some networks have a value for each layer."""
 
@@ -97,10 +98,7 @@ def _in_gguf(values: Mapping[str, Any]) -> Network:
     if (name := as_text(values.get("general.architecture"))) is None:
         return Network()
     sizes = {size: _size(values.get(f"{name}.{key}")) for size, key in _IN_GGUF.items()}
-    pools = positive_int(values.get(f"{name}.pooling_type"))
-    kind: Kind = "encoder-decoder" if name in model_types.ENCODER_DECODER else "decoder"
-    if pools or values.get(f"{name}.attention.causal") is False or _GGUF_ENCODER.search(name):
-        kind = "encoder"
+    kind = kind_in_gguf(values)
     return Network(name, None, kind, tuple((size, n) for size, n in sizes.items() if n))
 
 
@@ -131,7 +129,7 @@ def _size(value: object) -> int | tuple[int, ...] | None:
     return positive_int(value)
 
 
-def _kind(architecture: Architecture, head: str | None) -> Kind | None:
+def _kind(architecture: Architecture, head: str | None) -> NetworkKind | None:
     values = architecture.values
     if architecture.never_generates or _NO_TEXT_HEAD.search(head or ""):
         return "encoder"

@@ -27,6 +27,8 @@ class Build(NamedTuple):
     wraps_in_4: Literal["saved", "flags"] = "saved"
     converts_in_4: bool = False
     """If `add_prefix_space` is set, version 4 passes over tokenizer.json for the class's file."""
+    adds_bos_in_5: bool = False
+    """What `add_bos_token` is in version 5 if it is not set, or is dropped."""
     lays_out_roles_in_4: bool = False
     """In converting that file, version 4 gives its first ids to whichever tokens have the roles."""
 
@@ -155,7 +157,7 @@ _BUILDS = {
     "Bloom Luke MarkupLM": Build(_NO_SPACE),
     "Cohere": Build(_NO_SPACE, None, "saved", "flags"),
     "Llama Phi3": Build({**_SPACE, "legacy": False}, _llama, "saved", "flags", converts_in_4=True),
-    "CodeLlama": Build(_SPACE, None, "saved", "flags"),
+    "CodeLlama": Build(_SPACE, None, "flags", "flags", adds_bos_in_5=True),
     "Gemma": Build({}, _gemma, "saved", "flags", lays_out_roles_in_4=True),
     "T5 MT5": Build({}, _unigram(2), converts_in_4=True),
     "Camembert XLMRoberta": Build(_SPACE, _unigram(3)),

@@ -109,6 +109,11 @@ LOOK_UP_LANGUAGES = among("MBart MBart50 Nllb")
 """These take `src_lang` and `tgt_lang` for tokens."""
 LOWERCASE_ON_PURPOSE = among("Siglip Siglip2 Tapex Tipsv2")
 """These lowercase text for a vocabulary that they borrow from a cased model."""
+CONVERT_WITH_PREPEND_IN_4 = among("CodeLlama Llama")
+"""Version 4 gives their SentencePiece model a Prepend normalizer, unless `legacy` is false."""
+ARE_GEMMAS = among("Gemma")
+GIVE_TOKEN_TYPES = among("Bert")
+"""These return `token_type_ids` unless `model_input_names` says otherwise. Others may too."""
 UPPERCASE_FOR_LOWER_CASE = among("Wav2Vec2CTC")
 """With `do_lower_case`, these upper-case a text to encode it, and lower-case what they decode."""
 

@@ -1,8 +1,10 @@
 """What a model's config.json says about the network that the ids go into."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+from catalog.core.json_values import as_text
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.ids import text_sections
 from catalog.loaders.configs.model_config import text_config
@@ -13,6 +15,10 @@ _CAUSAL_HEADS = ("ForCausalLM", "LMHeadModel")
 _GENERATING_HEADS = (*_CAUSAL_HEADS, "ForConditionalGeneration")
 _ENCODING_HEADS = ("ForMaskedLM", "ForCTC", "EncoderModel", "BertModel", "RobertaModel")
 
+_GGUF_ENCODER = re.compile(r"bert|embed|encoder")
+
+NetworkKind = Literal["decoder", "encoder-decoder", "encoder"]
+"""An encoder is any model that generates no text, such as a classifier or an embedding model."""
 PositionKind = Literal["learned", "rotary", "relative"]
 
 
@@ -24,6 +30,16 @@ class PositionLimit(NamedTuple):
 
 def positive_int(value: object) -> int | None:
     return value if type(value) is int and value > 0 else None
+
+
+def kind_in_gguf(values: Mapping[str, Any]) -> NetworkKind | None:
+    """Return the kind of network that a GGUF header describes."""
+    if (name := as_text(values.get("general.architecture"))) is None:
+        return None
+    pools = positive_int(values.get(f"{name}.pooling_type"))
+    if pools or values.get(f"{name}.attention.causal") is False or _GGUF_ENCODER.search(name):
+        return "encoder"
+    return "encoder-decoder" if name in model_types.ENCODER_DECODER else "decoder"
 
 
 class Architecture:
@@ -59,13 +75,15 @@ class Architecture:
 
     @property
     def continues_text(self) -> bool:
-        """Whether it is a decoder alone, with a head that predicts the next token."""
-        if self.values.get("is_encoder_decoder") or self.is_among(model_types.ENCODER_ONLY):
+        """Whether it has a decoder alone for its text, with a head that predicts the next token."""
+        is_marked = any(part.get("is_encoder_decoder") for part in (self.values, self.text))
+        if is_marked or self.is_among(model_types.ENCODER_ONLY | model_types.ENCODER_DECODER):
             return False
-        if self.has_head(*_CAUSAL_HEADS):
+        sees_media = self.text is not self.values or "vision_config" in self.values
+        if self.has_head(*_CAUSAL_HEADS) or (self.has_generating_head and sees_media):
             return True
-        has_head = self.has_generating_head or not self.values.get("architectures")
-        return has_head and self.is_among(model_types.DECODER_ONLY)
+        may_generate = self.has_generating_head or not self.values.get("architectures")
+        return may_generate and self.is_among(model_types.DECODER_ONLY)
 
     @property
     def position_kind(self) -> PositionKind | None:

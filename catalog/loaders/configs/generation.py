@@ -1,7 +1,9 @@
-"""Finds the settings of a generation config that transformers refuses to save."""
+"""Finds the settings of a generation config that transformers refuses to load or to save."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
+
+from catalog.core.json_values import as_integer
 
 # By the key that turns a feature on, the keys that only it reads, each with its idle value.
 _KEYS_BY_SWITCH: Mapping[str, Mapping[str, object]] = {
@@ -34,3 +36,17 @@ def idle_settings(values: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:
         keys = [key for key, idle in idle_values.items() if values.get(key) not in (None, idle)]
         if keys and not is_on[switch]:
             yield switch, keys
+
+
+def refused_settings(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield each key with which the config does not even load, and what it would have to be."""
+    length, count, beams = (
+        as_integer(values.get(key))
+        for key in ("max_new_tokens", "num_return_sequences", "num_beams")
+    )
+    if length is not None and length < 1:
+        yield "max_new_tokens", "at least 1"
+    if count and beams and count > beams > 1:
+        yield "num_return_sequences", "at most num_beams"
+    elif count and count > 1 and beams in (None, 1) and not values.get("do_sample"):
+        yield "num_return_sequences", "1 without sampling or beams"

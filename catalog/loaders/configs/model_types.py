@@ -89,7 +89,7 @@ USUAL_TOKENS = {
         idefics2 idefics3 llava llava_next llava_next_video llava_onevision paligemma smolvlm
         video_llava vipllava
     """): {"image": "<image>", "video": "<video>"},
-    _types("qwen2_5_vl qwen2_vl qwen3_vl qwen3_vl_moe"): {
+    _types("qwen2_5_vl qwen2_vl qwen3_5 qwen3_5_moe qwen3_vl qwen3_vl_moe"): {
         "image": "<|image_pad|>",
         "video": "<|video_pad|>",
         "vision_start": "<|vision_start|>",
@@ -107,9 +107,6 @@ ENCODER_DECODER = _types("""
     bart blenderbot longt5 m2m_100 marian mbart mt5 pegasus switch_transformers t5 umt5 whisper
 """)
 
-DECODER_ONLY = (ROTARY - ENCODER_ONLY) | _types("""
-    biogpt bloom ctrl gpt-sw3 gpt2 gpt_bigcode gpt_neo mpt openai-gpt opt
-""")
 
 NEED_BOS = _types("""
     gemma gemma2 gemma3 gemma3_text gemma3n gemma3n_text gemma4 gemma4_text gemma4_unified
@@ -117,10 +114,19 @@ NEED_BOS = _types("""
 """)
 """Every text that these were trained on starts with bos, and they write nonsense without it."""
 
-REFUSE_TOKEN_TYPES = (ROTARY - ENCODER_ONLY - _types("codegen gemma3 gptj qwen")) | _types("""
-    bart bloom marian mbart mpt mt5 opt t5
+DECODER_ONLY = (
+    (ROTARY - ENCODER_ONLY)
+    | NEED_BOS
+    | _types("""
+    biogpt bloom ctrl gpt-sw3 gpt2 gpt_bigcode gpt_neo mpt openai-gpt opt
 """)
-"""Their `generate` raises an error if it is given `token_type_ids`."""
+)
+
+TAKE_TOKEN_TYPES = ENCODER_ONLY | _types("""
+    bert-generation biogpt clvp codegen ctrl gemma3 gemma3_text gemma3n gemma3n_text git gpt-sw3
+    gpt2 gpt_bigcode gpt_neo gpt_neox gptj idefics openai-gpt paligemma xlm xlnet
+""")
+"""Of the types with a tokenizer class, only these have code that mentions `token_type_ids`."""
 
 START_FROM_SPARE_ROW = _types("blip blip_text_model")
 """Their decoder starts from a trained row just past the vocabulary, which has no token."""

@@ -58,11 +58,6 @@ class LoadedGguf:
         """The faults that stop llama.cpp from loading the vocabulary, or from encoding any text."""
         return find_refusals(self)
 
-    @property
-    def embeds_texts(self) -> bool:
-        """Whether the model pools its outputs into one vector, and does not generate."""
-        return any(key.endswith(".pooling_type") and on for key, on in self.gguf.values.items())
-
     @cached_property
     def mistyped_bytes(self) -> list[str]:
         """The tokens that encoding uses for bytes, and that decoding does not take for bytes."""

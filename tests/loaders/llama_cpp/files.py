@@ -45,14 +45,14 @@ def _typed(value):
 
 
 def write(path, keys, again=()):
-    """A key is under `tokenizer.ggml.` unless it starts with `general.` or `tokenizer.`.
+    """A key is under `tokenizer.ggml.` unless it starts with `general.`, `tokenizer.` or `llama.`.
 
     One whose value is None is left out, and those in `again` are written twice.
     """
     names = [name for name in (*keys, *again) if keys[name] is not None]
     data = b"GGUF" + struct.pack("<IQQ", 3, 0, len(names))
     for name in names:
-        whole = name if name.startswith(("general.", "tokenizer.")) else PREFIX + name
+        whole = name if name.startswith(("general.", "tokenizer.", "llama.")) else PREFIX + name
         data += _packed(whole, "string") + _typed(keys[name])
     path.write_bytes(data + bytes(-len(data) % 32))
     return path

@@ -66,6 +66,10 @@ FAULTS = {
         "warning",
         "</s>",
     ),
+    "eos under a name of llama.cpp's": (
+        LLAMA | {"general.architecture": "qwen3moe", "add_eos_token": True},
+        *("prompt-ends-with-eos", "warning", "</s>"),
+    ),
     "Gemma without bos": (
         LLAMA | {"general.architecture": "gemma2", "add_bos_token": False, TEMPLATE: None},
         *("bos-never-added", "warning", "In llama.cpp"),
