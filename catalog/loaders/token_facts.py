@@ -12,6 +12,10 @@ from catalog.loaders.configs.ids import ConfigIds
 from catalog.loaders.reserved import TokenJobs
 from catalog.loaders.templates import Outline, outline
 
+_BYTES = 256
+# As itself, as a byte token, and as RWKV escapes it.
+_LINE_BREAKS = ("\n", "<0x0A>", r"\n", r"\x0a")
+
 
 class TokenFacts:
     """Each fact is worked out on first use."""
@@ -111,6 +115,17 @@ class TokenFacts:
     @cached_property
     def jobs(self) -> TokenJobs:
         return TokenJobs(self.tokenizer, self._files)
+
+    @property
+    def has_small_alphabet(self) -> bool:
+        """Whether the vocabulary can only be meant for texts of a few characters.
+
+        It has fewer tokens than there are bytes, and yet has one for a line break.
+        """
+        base = self.tokenizer.vocabulary
+        return (
+            base is not None and base.size < _BYTES and any(token in base for token in _LINE_BREAKS)
+        )
 
     def template_writes(self, token: str) -> bool:
         return any(token in found.markers for _, found in self.templates)

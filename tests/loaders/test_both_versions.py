@@ -84,6 +84,10 @@ def without_bytes(vocab):
     return {token.replace("<0x", "<0y"): i for token, i in vocab.items()}
 
 
+def small_alphabet(_):
+    return {token: i for i, token in enumerate(["<unk>", "<s>", "</s>", "▁", "a", "\n"])}
+
+
 def lower_case(vocab):
     return {{"T": "x", "H": "y"}.get(token, token): i for token, i in vocab.items()}
 
@@ -212,6 +216,12 @@ CASES = {
         "llama",
         {(TOKENIZER, "model", "vocab"): without_bytes},
         *(REBUILDS, "warning", gives("has_unk", True, False), "the 鳥"),
+        says="deleted",
+    ),
+    "unknown text deleted from a small alphabet": Case(
+        "llama",
+        {(TOKENIZER, "model", "vocab"): small_alphabet, (TOKENIZER, "model", "merges"): []},
+        *(REBUILDS, "info", gives("has_unk", True, False), "a 鳥"),
         says="deleted",
     ),
     "unknown text deleted without a tokenizer.json": Case(

@@ -4,10 +4,11 @@ In version 5 a named class keeps only the vocabulary and merges of tokenizer.jso
 steps that it builds are not the saved ones, as with a GPT-2 class over a Split or Digits step. It
 is only information if just odd spacing or a rare character is split otherwise, as in older Llama
 and T5 folders. It is a warning all the same if version 5 deletes unknown characters for want of an
-unk token, or finds added words in other places. Those two are also reported for a SentencePiece
-model alone. The steps are known for the classes of BERT, GPT-2, RoBERTa, GPT-NeoX, Qwen, CLIP,
-Whisper, Llama, Gemma, T5 and XLM-R, and their copies. Model types that are loaded with the generic
-class are fine.
+unk token, or finds added words in other places. A vocabulary of fewer than 256 tokens that has a
+line break is taken to lack characters on purpose. Those two effects are also reported for a
+SentencePiece model alone. The steps are known for the classes of BERT, GPT-2, RoBERTa, GPT-NeoX,
+Qwen, CLIP, Whisper, Llama, Gemma, T5 and XLM-R, and their copies. Model types that are loaded with
+the generic class are fine.
 
 Why it matters: Version 5 gives a text other ids than version 4, llama.cpp and the tokenizers
 library do.
@@ -61,9 +62,11 @@ def check(model: ModelFacts) -> Iterator[Report]:
         for verb, parts in (("drops", lost), ("adds", gained))
         if parts
     ]
-    effects = list(_effects(model, saved))
+    effects = dict(_effects(model, saved))
     is_slight = (
-        all(map(_is_slight, lost + gained)) and _prepends(old) == _prepends(new) and not effects
+        all(map(_is_slight, lost + gained))
+        and _prepends(old) == _prepends(new)
+        and not any(effects.values())
     )
     which = "Odd spacing, or a rare character," if is_slight else "Ordinary text"
     found = Diagnostic(
@@ -86,27 +89,31 @@ def _with_unknown_steps(model: ModelFacts) -> Iterator[Report]:
     v5, source = model.loaders.working().get(5), model.tokenizer.vocabulary_source
     if not v5 or v5.is_exact or v5.class_.reads != "sentencepiece":
         return
-    if effects := "".join(_effects(model, model.loaders.v4)):
+    if effects := dict(_effects(model, model.loaders.v4)):
         found = Diagnostic(
             file=naming_of_class(model)[0],
             key="tokenizer_class",
             message=(
                 f"In transformers 5, {v5.class_.name} builds another pipeline from {source} than "
-                f"version 4 does, so ordinary text can get other ids.{effects}"
+                f"version 4 does, so a text can get other ids.{''.join(effects)}"
             ),
+            severity="warning" if any(effects.values()) else "info",
             **use_generic_class(model) if model.folder.tokenizer_json else convert_with_version_4(),
         )
         yield unless_reported(found, Cause("class"))
 
 
-def _effects(model: ModelFacts, saved: Loader) -> Iterator[str]:
-    """Yield a sentence for each way in which a small change of steps reaches ordinary text."""
-    if model.loaders.v5.drops_unknown_text and not saved.drops_unknown_text:
-        yield " A character that the vocabulary lacks is deleted, instead of becoming unk."
+def _effects(model: ModelFacts, saved: Loader) -> Iterator[tuple[str, bool]]:
+    """Yield a sentence for each known effect of the change, and whether ordinary text meets it."""
+    rebuilt = model.loaders.v5
+    if rebuilt.drops_unknown_text and not saved.drops_unknown_text:
+        sentence = " A character that the vocabulary lacks is deleted, instead of becoming unk."
+        yield sentence, not model.has_small_alphabet
     # Special tokens with this flag are a fault in any version, and have a rule of their own.
     words = [t.token for t in model.tokenizer.listed if t.added and t.normalized and not t.special]
-    if words and saved.normalizer_prepends and not model.loaders.v5.normalizer_prepends:
-        yield f" Version 4 finds {shown_tokens(words)} only after a space, and version 5 anywhere."
+    if words and saved.normalizer_prepends and not rebuilt.normalizer_prepends:
+        names = shown_tokens(words)
+        yield f" Version 4 finds {names} only after a space, and version 5 anywhere.", True
 
 
 def _parts(pipeline: Pipeline) -> list[Step]:

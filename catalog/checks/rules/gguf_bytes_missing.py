@@ -19,8 +19,6 @@ from catalog.core.text import counted, first_few
 from catalog.core.wording import evidence
 from catalog.loaders.facts import ModelFacts
 
-_BYTES = 256
-
 
 @rule("error")
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
@@ -32,7 +30,6 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         effect = "llama.cpp gives wrong ids for a text that holds one, or never returns"
     names = first_few([f"0x{byte:02X}" for byte in missing[:3]], total=len(missing))
     count = counted(len(missing), "byte")
-    is_small_alphabet = loading.vocabulary.size < _BYTES and ord("\n") not in missing
     yield Diagnostic(
         file=loading.file,
         key=TOKENS,
@@ -42,5 +39,5 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             "characters out of its prompts"
         ),
         evidence=evidence(list(missing)),
-        severity="info" if is_small_alphabet else "error",
+        severity="info" if model.has_small_alphabet else "error",
     )
