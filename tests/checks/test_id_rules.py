@@ -183,6 +183,10 @@ SWAPPED = {"<|turn_start|>": 9, "<|turn_end|>": 8}
         chat_model(settings={"added_tokens_decoder": decoder(SWAPPED)}),
         "warning",
     ),
+    decoder_that_swaps_roles=(
+        decoder_model(settings={"added_tokens_decoder": decoder({"<pad>": 2, "</s>": 3})}),
+        "error",
+    ),
     legacy_that_no_loader_follows=(chat_model(files={LEGACY: SWAPPED}), "warning"),
     legacy_and_vocab_txt=(bert_model(files={LEGACY: {"[MASK]": 7}}), "error"),
     no_class=({"vocab.json": numbered("abc"), LEGACY: {"a": 3}}, "error"),

@@ -3,10 +3,11 @@
 Compares the base vocabulary, the added tokens of tokenizer.json, `added_tokens_decoder` and
 added_tokens.json. It is a warning if loading ignores the file that disagrees: added_tokens.json
 beside an `added_tokens_decoder`, or an older vocabulary file or a SentencePiece model beside
-tokenizer.json. So it is if both versions of transformers end up with the ids of tokenizer.json, and
-with custom code, which may number tokens its own way. A token may be repeated with the same id, or
-be missing from a file. The fixed offset between SentencePiece's numbers and the ids of classes such
-as XLM-R, mBART and CamemBERT is no conflict.
+tokenizer.json. So it is if both versions of transformers end up with the ids of tokenizer.json,
+unless the other file swaps roles such as pad and eos; and with custom code, which may number tokens
+its own way. A token may be repeated with the same id, or be missing from a file. The fixed offset
+between SentencePiece's numbers and the ids of classes such as XLM-R, mBART and CamemBERT is no
+conflict.
 
 Why it matters: The same text is encoded differently by different libraries and versions.
 
@@ -83,6 +84,12 @@ def _is_overruled(model: ModelFacts, clashes: list[tuple[Claim, Claim]]) -> bool
     )
 
 
+def _swaps_roles(model: ModelFacts, clashes: list[tuple[Claim, Claim]]) -> bool:
+    """Return whether a file gives one role's token the id of another role's."""
+    role_ids = {role.id for role in model.roles.values()}
+    return any(right.id in role_ids and wrong.id in role_ids for right, wrong in clashes)
+
+
 def _finding(
     model: ModelFacts, clashes: list[tuple[Claim, Claim]], count: int, files: list[str]
 ) -> Diagnostic:
@@ -90,6 +97,7 @@ def _finding(
     trusted, other = clashes[0]
     more = f", and the ids of {counted(count - 1, 'more token')} differ" if count > 1 else ""
     is_overruled = _is_overruled(model, clashes)
+    is_harmless = is_overruled and not _swaps_roles(model, clashes)
     if other.spare:
         harm = who_reads_spare(model, other.file)
     elif is_overruled:
@@ -117,6 +125,6 @@ def _finding(
         ),
         evidence=evidence([(a.token, a.id, b.id) for a, b in clashes], count),
         causes=token_causes(a.token for a, _ in clashes if a.token in model.written.disputed),
-        severity="warning" if other.spare or is_overruled or model.custom_code else "error",
+        severity="warning" if other.spare or is_harmless or model.custom_code else "error",
         **fix,
     )
