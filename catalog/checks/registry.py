@@ -51,7 +51,9 @@ def _run(
 ) -> tuple[Diagnostic, ...]:
     kept: dict[str, list[Diagnostic]] = {}
     for rule in _causes_first(package):
-        earlier = (found.causes for name in rule.follows for found in kept[name])
-        kept[rule.name] = list(rule.diagnostics(checked, known.union(*earlier)))
+        reported = known
+        for name in rule.follows:
+            reported = reported.union(*(found.causes for found in kept[name]))
+        kept[rule.name] = rule.diagnostics(checked, reported)
     every = chain.from_iterable(kept.values())
     return tuple(sorted(every, key=lambda found: (SEVERITIES.index(found.severity), found.rule)))

@@ -3,7 +3,7 @@
 import ast
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -36,12 +36,15 @@ class RuleDefinition(Generic[Checked]):
         consequence, fix = consequence.removeprefix("Why it matters: "), fix.removeprefix("Fix: ")
         return Rule(self.name, self.severity, summary, explanation, consequence, fix, self.fixable)
 
-    def diagnostics(self, checked: Checked, reported: Set[Cause]) -> Iterator[Diagnostic]:
-        for found in unexplained(self.check(checked), reported):
-            milder = max(found.severity, self.severity, key=SEVERITIES.index)
-            # What is only worth knowing may be deliberate, so changing it takes judgement.
-            fixable = "unsafe" if found.fixable and milder == "info" else found.fixable
-            yield replace(found, rule=self.name, severity=milder, fixable=fixable)
+    def diagnostics(self, checked: Checked, reported: Set[Cause]) -> list[Diagnostic]:
+        reports = list(self.check(checked))
+        return list(map(self._with_own_fields, unexplained(reports, reported))) if reports else []
+
+    def _with_own_fields(self, found: Diagnostic) -> Diagnostic:
+        milder = max(found.severity, self.severity, key=SEVERITIES.index)
+        # What is only worth knowing may be deliberate, so changing it takes judgement.
+        fixable = "unsafe" if found.fixable and milder == "info" else found.fixable
+        return replace(found, rule=self.name, severity=milder, fixable=fixable)
 
 
 def rule(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -138,15 +139,15 @@ class Loaders:
         by_version = {4: self.v4, 5: self.v5}
         return frozenset(v for v, loader in by_version.items() if file.name in loader.files)
 
-    @property
+    @cached_property
     def using_tokenizer_json(self) -> Versions:
         return self.where(lambda loader: loader.source != "own files")
 
-    @property
+    @cached_property
     def using_saved_model(self) -> Versions:
         return self.where(lambda loader: loader.source == "saved model")
 
-    @property
+    @cached_property
     def using_own_files(self) -> Versions:
         return self.where(lambda loader: loader.source == "own files")
 

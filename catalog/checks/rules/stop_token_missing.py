@@ -36,11 +36,10 @@ _STOCK_EOS = re.compile(
 
 @rule("error", fixable="safe", needs=("files", "templates"))
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    if (stop := model.stop_ids) is None:
+    if (stop := model.stop_ids) is None or not (ends := list(unheeded_turn_ends(model))):
         return
     eos = model.role_token("eos")
     has_own_eos = eos and model.role_id("eos") in stop.ids and not _STOCK_EOS.fullmatch(eos)
-    ends = list(unheeded_turn_ends(model))
     # Each finding asks for the whole list, so that no fix undoes another.
     edits = set_ids(model, stop, [*(i for i in stop.ids if i >= 0), *(end.id for end in ends)])
     for template, token, token_id in ends:

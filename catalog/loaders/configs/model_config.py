@@ -26,7 +26,7 @@ def text_configs(values: Mapping[str, Any]) -> list[tuple[str, Mapping[str, Any]
     levels = [("", values)]
     while True:
         prefix, config = levels[-1]
-        keys = [key for key in _TEXT_KEYS if as_mapping(config.get(key))]
+        keys = [key for key in _TEXT_KEYS if key in config and as_mapping(config[key])]
         if not keys:
             return levels
         # Beside a text encoder, a decoder writes something else, such as MusicGen's audio codes.

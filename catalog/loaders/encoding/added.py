@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from catalog.core.tokenizer import MATCHING_FLAGS, STANDARD_ROLES, ListedToken, Tokenizer
@@ -15,6 +16,9 @@ from catalog.loaders.roles.written import is_plain, written_additional, written_
 NOT_ADDED = "not added"
 
 
+_matching = attrgetter("id", *MATCHING_FLAGS)
+
+
 class Departures:
     """Each method maps a token to how a loader sees it otherwise. Mostly there is none."""
 
@@ -24,6 +28,7 @@ class Departures:
         self._vocabulary = tokenizer.vocabulary
         self._roles = tokenizer.roles
         self._saved = saved_tokens(folder)
+        self._declared = decoder_tokens(folder)
 
     def in_tokenizers(self) -> dict[str, Any]:
         """Compare with the library, which reads tokenizer.json alone and numbers in its order."""
@@ -36,12 +41,12 @@ class Departures:
         """Compare with version 5, whose named classes lose what `added_tokens_decoder` lacks."""
         if self._folder.legacy or class_.backend == "generic":
             return {}
-        declared = {token.token for token in decoder_tokens(self._folder)}
+        declared = {token.token for token in self._declared}
         return {token.token: NOT_ADDED for token in self._saved if token.token not in declared}
 
     def in_4(self, class_: TokenizerClass) -> dict[str, Any]:
         """Compare with version 4, which keeps flags that 5 resets, and has defaults of its own."""
-        declared = decoder_tokens(self._folder)
+        declared = self._declared
         numbered = {token.token for token in (*declared, *self._saved)}
         found = self._unlike(declared or self._saved)
         if not self._folder.legacy:
@@ -49,7 +54,7 @@ class Departures:
         named_roles = written_roles(self._folder)
         # The catalog lists no default that only this version would append.
         defaults = [text for role, text in class_.v4_roles.items() if role not in named_roles]
-        if class_.joins_additional or not written_additional(self._folder):
+        if class_.additional and (class_.joins_additional or not written_additional(self._folder)):
             defaults += spell_out(class_.additional, self._folder.settings)
         if (base := self._vocabulary) is not None and not self._folder.why_roles_are_hidden():
             lacking = (text for text in defaults if text not in self._listed and text not in base)
@@ -95,7 +100,3 @@ def _is_bert(class_: TokenizerClass) -> bool:
 def _sets_flags_in_4(class_: TokenizerClass) -> bool:
     is_plain_class = _is_bert(class_) or MATCH_ROLES_PLAINLY_IN_4(class_)
     return class_.backend == "rust" and not is_plain_class
-
-
-def _matching(token: ListedToken) -> tuple[Any, ...]:
-    return token.id, token.lstrip, token.rstrip, token.normalized, token.single_word

@@ -1,6 +1,6 @@
 """Finds the keys of the configs whose values transformers refuses."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from catalog.core.documents import SpecialTokensMap
@@ -12,13 +12,44 @@ from catalog.loaders.classes.model_types import DISTRUSTED_TYPES
 from catalog.loaders.classes.table import GENERIC
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.files import opens_model_config
-from catalog.loaders.loader import BOTH, V4, V5, Loaders, Obstacle, Versions
+from catalog.loaders.loader import BOTH, V4, V5, Loader, Loaders, Obstacle, Versions
 from catalog.loaders.obstacles.shapes import model_configs, settings
 from catalog.loaders.obstacles.shapes.settings import Demand
 from catalog.loaders.obstacles.shapes.values import ABSENT
 
 SIDES = ("left", "right")
 EXTRA_TOKENS = "extra_special_tokens"
+
+
+def _reads_own_files(loader: Loader) -> bool:
+    return loader.source == "own files"
+
+
+def _builds_in_rust(loader: Loader) -> bool:
+    return _reads_own_files(loader) and loader.class_.backend == "rust"
+
+
+def _builds_from_text(loader: Loader) -> bool:
+    return _builds_in_rust(loader) and loader.class_.reads != "sentencepiece"
+
+
+# The keys that a version takes for a file's path or for a part, and when it does.
+_PATHS_IN_4: Mapping[str, Callable[[Loader], object]] = {
+    "tokenizer_file": lambda it: not _reads_own_files(it),
+    "vocab_file": lambda it: _reads_own_files(it) and traits.takes_vocab_file(it.class_),
+    "merges_file": lambda it: _reads_own_files(it) and traits.merges_file(it.class_),
+    **dict.fromkeys(
+        ("vocab", "source_spm", "target_spm"), lambda it: traits.among("Marian")(it.class_)
+    ),
+}
+_PARTS_IN_5: Mapping[str, Callable[[Loader], object]] = {
+    "vocab": _builds_from_text,
+    "merges": lambda it: _builds_from_text(it) and traits.merges_file(it.class_),
+    **dict.fromkeys(
+        ("post_processor", "tokenizer_padding", "tokenizer_truncation"),
+        lambda it: _builds_in_rust(it) or it.source == "saved model",
+    ),
+}
 
 
 def refused_values(model: ModelFacts, loaders: Loaders) -> Iterable[Obstacle]:
@@ -131,33 +162,17 @@ def _unwanted_keys(loaders: Loaders, file: str, values: Mapping[str, Any]) -> It
 
     for key in sorted(settings.METHODS.intersection(values)):
         yield unwanted(BOTH, key, "is the name of a method of the tokenizer")
-    paths = {
-        "tokenizer_file": loaders.using_tokenizer_json,
-        "vocab_file": loaders.using_own_files & loaders.with_class(traits.takes_vocab_file),
-        "merges_file": loaders.using_own_files & loaders.with_class(traits.merges_file),
-    } | dict.fromkeys(
-        ("vocab", "source_spm", "target_spm"), loaders.with_class(traits.among("Marian"))
-    )
-    for key in filter(values.__contains__, paths):
+    for key in filter(values.__contains__, _PATHS_IN_4):
         why = (
             f"is {as_json(values[key])}, which is taken for the path in place of the folder's file"
         )
-        yield unwanted(V4 & paths[key], key, why)
+        yield unwanted(V4 & loaders.where(_PATHS_IN_4[key]), key, why)
     if values.get("add_prefix_space") is True:
         converts = V4 & loaders.using_own_files & loaders.with_class(traits.among("Qwen2"))
         yield unwanted(converts, "add_prefix_space", "is true, and there is no tokenizer.json")
-    built = (
-        V5 & loaders.using_own_files & loaders.with_class(lambda class_: class_.backend == "rust")
-    )
-    from_text = built & loaders.with_class(lambda class_: class_.reads != "sentencepiece")
-    parts = {
-        "vocab": from_text,
-        "merges": from_text & loaders.with_class(traits.merges_file),
-        "post_processor": built | (V5 & loaders.using_saved_model),
-    }
-    parts |= dict.fromkeys(("tokenizer_padding", "tokenizer_truncation"), parts["post_processor"])
-    for key, versions in parts.items():
-        if values.get(key) or (key in ("vocab", "merges") and values.get(key) is not None):
+    for key in filter(values.__contains__, _PARTS_IN_5):
+        if values[key] or (key in ("vocab", "merges") and values[key] is not None):
+            versions = V5 & loaders.where(_PARTS_IN_5[key])
             yield unwanted(versions, key, "is taken for that part of the tokenizer")
 
 

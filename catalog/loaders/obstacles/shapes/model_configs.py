@@ -1,7 +1,7 @@
 """Version 5 checks each key of config.json that the architecture has, even to load a tokenizer."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -125,6 +125,7 @@ def _rope_misfits(config: Mapping[str, Any], shapes: Mapping[str, Shape]) -> Ite
         yield Misfit(_LENGTHS[0], ABSENT, f"the length that {key} scales")
 
 
+@lru_cache(maxsize=512)
 def shapes_for(model_type: str) -> Mapping[str, Shape]:
     by_kinds = _table().get(model_type, {})
     return {key: _of_kinds(kinds) for kinds, keys in by_kinds.items() for key in keys.split()}
