@@ -41,7 +41,10 @@ def views_after_ingest(models, db, seed):
     subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True)
     with Catalog(db) as catalog:
         views = VIEWS.keys() - {"history"}
-        return {view: sorted(map(repr, rows(catalog, f"select * from {view}"))) for view in views}
+        queries = {view: f"select * from {view}" for view in views}
+        # A digest that varied would have an unchanged model written again.
+        queries["digests"] = "select name, digest from model"
+        return {name: sorted(map(repr, rows(catalog, query))) for name, query in queries.items()}
 
 
 def test_the_hash_seed_changes_no_view(tmp_path):

@@ -4,6 +4,7 @@ import html
 import reprlib
 from collections.abc import Iterable, Sequence
 from dataclasses import fields, is_dataclass
+from operator import attrgetter
 from typing import Any
 
 from catalog.core.text import printable, visible
@@ -47,9 +48,9 @@ class Record:
         return f"{_TABLE}{''.join(plain)}</table>{''.join(lists)}"
 
 
-def field_values(record: Any) -> list[Any]:
-    """Return a record's values in order. `dataclasses.astuple` is slow, because it copies them."""
-    return [getattr(record, name) for name in record.__slots__]
+def field_rows(records: Sequence[Any]) -> list[tuple[Any, ...]]:
+    """Return the values of some records of one class. `dataclasses.astuple` is slow."""
+    return list(map(attrgetter(*records[0].__slots__), records)) if records else []
 
 
 def items_repr(items: Sequence[Any]) -> str:

@@ -12,8 +12,8 @@ import msgspec
 
 from catalog.core.columns import columns_of, specs_text
 from catalog.core.model import Diagnostic, FileFacts, Model
-from catalog.core.record import field_values
-from catalog.core.tokenizer import DeclaredId, Template, Tokenizer
+from catalog.core.record import field_rows
+from catalog.core.tokenizer import Template, Tokenizer
 from catalog.core.vocabulary import Merges, Vocabulary
 
 # Added tokens are cut into blocks of ids, so that a fine-tune which adds one token to its base's
@@ -55,7 +55,8 @@ class PackedModel(msgspec.Struct, frozen=True, gc=False):
     files: Sequence[tuple[FileFacts, Packed | None]]
     """Each file, with its settings moved out into a set."""
     specs: str | None
-    declared_ids: Sequence[DeclaredId]
+    declared_ids: Sequence[Sequence[Any]]
+    """Each as a row, which costs far less to send than a dataclass."""
     templates: Sequence[Template]
     diagnostics: Sequence[Diagnostic]
 
@@ -64,7 +65,7 @@ def pack(model: Model) -> PackedModel:
     tokenizer = model.tokenizer
     columns = columns_of(tokenizer)
     tokens = _pack_tokens(tokenizer)
-    roles = _pack([field_values(role) for role in tokenizer.roles])
+    roles = _pack(field_rows(tokenizer.roles))
     files = [
         (
             msgspec.structs.replace(file, settings=()),
@@ -73,9 +74,11 @@ def pack(model: Model) -> PackedModel:
         for file in model.files
     ]
     diagnostics = [
-        msgspec.structs.replace(diagnostic, edits=()) for diagnostic in model.diagnostics
+        msgspec.structs.replace(diagnostic, edits=(), causes=frozenset())
+        for diagnostic in model.diagnostics
     ]
-    rest = (specs_text(tokenizer), tokenizer.declared_ids, tokenizer.templates, diagnostics)
+    declared_ids = field_rows(tokenizer.declared_ids)
+    rest = (specs_text(tokenizer), declared_ids, tokenizer.templates, diagnostics)
     file_digests = [(file, settings and settings.digest) for file, settings in files]
     digest = digest_of(_encode((columns, tokens.digest, roles.digest, file_digests, rest)))
     return PackedModel(

@@ -12,7 +12,6 @@ from catalog.core.candidate import Candidate
 from catalog.core.decoding import Decoded
 from catalog.core.file_kinds import WEIGHT_KINDS
 from catalog.core.model import FILE_RULES, Diagnostic, FileFacts
-from catalog.core.record import field_values
 from catalog.core.text import storable
 from catalog.db import tables
 from catalog.db.bulk import Bulk
@@ -177,7 +176,7 @@ class Writer:
             set_id = settings and shared.setting_set(settings)
             bulk.add(model_file, model_id, *_file_row(file), relied_on, set_id)
         for position, declared in enumerate(packed.declared_ids):
-            bulk.add(tables.model_declared_id, model_id, position, *field_values(declared))
+            bulk.add(tables.model_declared_id, model_id, position, *declared)
         for template in packed.templates:
             text_id = shared.long_text(template.text)
             bulk.add(tables.model_template, model_id, template.name, template.source, text_id)
