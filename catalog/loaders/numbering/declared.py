@@ -1,7 +1,6 @@
 """The added tokens that a folder's files declare, with the ids and flags written there."""
 
 from collections.abc import Iterable
-from functools import lru_cache
 
 from catalog.core.documents import WrittenToken
 from catalog.core.tokenizer import STANDARD_ROLES, ListedToken
@@ -10,12 +9,8 @@ from catalog.loaders.roles.naming import Names
 from catalog.loaders.roles.written import is_plain
 
 
-@lru_cache(maxsize=4096)
 def listed_token(token: WrittenToken, token_id: int, source: str) -> ListedToken:
-    """Return an added token with the flags that loading gives where the file has none.
-
-    It is cached, since fine-tunes share most of their added tokens.
-    """
+    """Return an added token with the flags that loading gives where the file has none."""
     special = bool(token.special)
     return ListedToken(
         token_id,
