@@ -137,7 +137,7 @@ class ModelFacts(TokenFacts):
         """Name the working loaders that put the bos or eos round a text, or those that do not."""
         if self.loaders.llama_cpp:
             return LLAMA_CPP if self.tokenizer.adds(role.role) is adds else None
-        versions = [v for v, loader in self.loaders.working().items() if loader.adds(role) is adds]
+        versions = [v for v, loader in self.loaders.working.items() if loader.adds(role) is adds]
         return named(versions) if versions else None
 
     def may_add(self, role: Role) -> bool:

@@ -151,8 +151,9 @@ class Loaders:
     def using_own_files(self) -> Versions:
         return self.where(lambda loader: loader.source == "own files")
 
+    @cached_property
     def working(self) -> dict[int, Loader]:
-        """Return the versions of transformers that nothing is known to stop."""
+        """The versions of transformers that none of the obstacles stops."""
         stopped = NEITHER.union(*(o.versions for found in self.obstacles.values() for o in found))
         return {v: loader for v, loader in self.by_version.items() if v not in stopped}
 

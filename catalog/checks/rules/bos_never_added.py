@@ -34,7 +34,7 @@ def check(model: ModelFacts) -> Iterator[Report]:
         return
     if any(outline.starts_with_bos(bos.token) for _, outline in model.templates):
         return
-    without, working = model.who_adds(bos, adds=False), model.loaders.working()
+    without, working = model.who_adds(bos, adds=False), model.loaders.working
     # An adapter has no model type, so its class has to tell.
     model_type = model.tokenizer.model_type or ("gemma" if ARE_GEMMAS(model.choice.named) else None)
     needs_bos = model_type in model_types.NEED_BOS

@@ -86,7 +86,7 @@ def check(model: ModelFacts) -> Iterator[Report]:
 
 def _with_unknown_steps(model: ModelFacts) -> Iterator[Report]:
     """Report the known effects where version 5's steps cannot be listed."""
-    v5, source = model.loaders.working().get(5), model.tokenizer.vocabulary_source
+    v5, source = model.loaders.working.get(5), model.tokenizer.vocabulary_source
     if not v5 or v5.is_exact or v5.class_.reads != "sentencepiece":
         return
     if effects := dict(_effects(model, model.loaders.v4)):

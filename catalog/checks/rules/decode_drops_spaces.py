@@ -28,7 +28,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     spells_spaces = model.tokenizer.spelling in ("byte-level", "sentencepiece")
     if not (spells_spaces and (model.continues_text or is_for_chats)):
         return
-    if versions := [v for v, loader in model.loaders.working().items() if loader.cleans_up_spaces]:
+    if versions := [v for v, loader in model.loaders.working.items() if loader.cleans_up_spaces]:
         yield Diagnostic(
             file=model.settings_file,
             key=_KEY,

@@ -22,6 +22,7 @@ from catalog.loaders.facts import ModelFacts
 from catalog.loaders.loader import named
 
 _KEY = "model_input_names"
+_KNOWN_TYPES = {*CLASS_BY_TYPE, *V4_CLASS_BY_TYPE}
 
 
 @rule("info", fixable="unsafe", needs=("files", "loading"))
@@ -29,11 +30,9 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     model_type, network = model.tokenizer.model_type, model.architecture
     if not (network and network.has_generating_head) or "auto_map" in network.values:
         return
-    if model_type not in {*CLASS_BY_TYPE, *V4_CLASS_BY_TYPE} or network.is_among(
-        model_types.TAKE_TOKEN_TYPES
-    ):
+    if model_type not in _KNOWN_TYPES or network.is_among(model_types.TAKE_TOKEN_TYPES):
         return
-    if versions := [v for v, loader in model.loaders.working().items() if loader.gives_token_types]:
+    if versions := [v for v, loader in model.loaders.working.items() if loader.gives_token_types]:
         written = as_list(model.settings.get(_KEY))
         names = [name for name in written if name != "token_type_ids"]
         yield Diagnostic(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from catalog.core.json_values import as_text
@@ -15,6 +16,7 @@ _CAUSAL_HEADS = ("ForCausalLM", "LMHeadModel")
 _GENERATING_HEADS = (*_CAUSAL_HEADS, "ForConditionalGeneration")
 _ENCODING_HEADS = ("ForMaskedLM", "ForCTC", "EncoderModel", "BertModel", "RobertaModel")
 
+_WITH_AN_ENCODER = model_types.ENCODER_ONLY | model_types.ENCODER_DECODER
 _GGUF_ENCODER = re.compile(r"bert|embed|encoder")
 
 NetworkKind = Literal["decoder", "encoder-decoder", "encoder"]
@@ -73,11 +75,11 @@ class Architecture:
     def has_generating_head(self) -> bool:
         return self.has_head(*_GENERATING_HEADS)
 
-    @property
+    @cached_property
     def continues_text(self) -> bool:
         """Whether it has a decoder alone for its text, with a head that predicts the next token."""
         is_marked = any(part.get("is_encoder_decoder") for part in (self.values, self.text))
-        if is_marked or self.is_among(model_types.ENCODER_ONLY | model_types.ENCODER_DECODER):
+        if is_marked or self.is_among(_WITH_AN_ENCODER):
             return False
         sees_media = self.text is not self.values or "vision_config" in self.values
         if self.has_head(*_CAUSAL_HEADS) or (self.has_generating_head and sees_media):

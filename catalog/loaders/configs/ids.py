@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from catalog.core.documents import (
@@ -88,6 +89,7 @@ def _declared_in(file: str, prefix: str, config: Mapping[str, Any]) -> Iterator[
             yield from (DeclaredId(file, role, n, prefix + key) for n in numbers if n is not None)
 
 
+@lru_cache(maxsize=1024)
 def _role_of(key: str) -> str | None:
     """Return the role whose id a key holds, such as `eos` for `eos_token_id`."""
     match = _ROLE_KEY(key)
@@ -105,8 +107,13 @@ def stated_ids(files: ModelFiles) -> Iterator[ConfigIds]:
 def ids_in(file: str, values: Mapping[str, Any]) -> Iterator[ConfigIds]:
     for prefix, section in text_sections(values):
         for key, value in section.items():
-            if isinstance(value, int | list | dict) and not _NOT_TEXT(key):
+            if isinstance(value, (int, list, dict)) and _may_hold_ids(key):
                 yield from _claims(file, prefix, key, value)
+
+
+@lru_cache(maxsize=1024)
+def _may_hold_ids(key: str) -> bool:
+    return bool(key in _TABLE_KEYS or _role_of(key) or _LIST_KEY(key)) and not _NOT_TEXT(key)
 
 
 def text_sections(values: Mapping[str, Any]) -> Iterator[Section]:

@@ -1,6 +1,6 @@
 """Works out the steps by which each version of transformers turns a text into ids."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -9,7 +9,7 @@ from catalog.core.spelling import UTF8_BYTES, spell_bytes
 from catalog.core.tokenizer import Tokenizer
 from catalog.core.vocabulary import Vocabulary
 from catalog.loaders.classes import TokenizerClass
-from catalog.loaders.classes.builds import Build, bert_normalizer
+from catalog.loaders.classes.builds import Build, Options, Stages, bert_normalizer
 from catalog.loaders.folder import Folder
 from catalog.loaders.pipeline import Pipeline
 
@@ -25,7 +25,15 @@ def rebuilt_pipeline(
         "unk": unk and unk.token,
         "precompiled": next((s for s in normalizer if s.get("type") == "Precompiled"), None),
     }
-    return Pipeline.of(build.stages(options), class_.algorithm)
+    is_plain = all(value is None or type(value) in (bool, str) for value in options.values())
+    make = _built if is_plain else _built.__wrapped__
+    return make(build.stages, class_.algorithm, **options)
+
+
+@lru_cache(maxsize=256)
+def _built(stages: Callable[[Options], Stages], algorithm: str | None, **options: Any) -> Pipeline:
+    """Build the steps once for all the models that have the same class and settings."""
+    return Pipeline.of(stages(options), algorithm)
 
 
 def adjusted_pipeline(folder: Folder, build: Build) -> Pipeline:

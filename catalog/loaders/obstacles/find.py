@@ -1,6 +1,7 @@
 """Runs each search for obstacles."""
 
 from collections.abc import Callable, Iterable, Mapping
+from operator import attrgetter
 
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.loader import Loaders, Obstacle, ObstacleKind
@@ -35,7 +36,5 @@ _FINDERS: Mapping[ObstacleKind, Callable[[ModelFacts, Loaders], Iterable[Obstacl
 
 
 def obstacles_in(model: ModelFacts) -> dict[ObstacleKind, list[Obstacle]]:
-    return {
-        kind: [obstacle for obstacle in find(model, model.loaders) if obstacle.versions]
-        for kind, find in _FINDERS.items()
-    }
+    stops_any, loaders = attrgetter("versions"), model.loaders
+    return {kind: list(filter(stops_any, find(model, loaders))) for kind, find in _FINDERS.items()}
