@@ -38,6 +38,7 @@ def how_broken(file: File) -> str:
 class Folder:
     def __init__(self, files: ModelFiles) -> None:
         self.files = files
+        self._broken = [file for file in files.files if file.document is None]
         self.made_for = made_for(files)
         """The program whose own layout this is. None for a folder that transformers is to load."""
         self.is_gguf = any(file.kind == "gguf" for file in files.files)
@@ -92,19 +93,18 @@ class Folder:
 
     def cannot_see(self, kind: FileKind) -> bool:
         """Return whether the model has a file of this kind that is broken or not downloaded."""
-        is_broken = any(file.kind == kind and file.problem for file in self.files.files)
+        is_broken = any(file.kind == kind for file in self._broken)
         return is_broken or usual_name_of(kind) in self.files.not_downloaded
 
     def why_unread(self, *usual_names: str) -> str | None:
         """Return why the first of these files that the model has, or may have, tells us nothing."""
-        if self.is_native:
+        if self.is_native or not self.files.not_downloaded:
             return self.why_broken(*usual_names)
         absent = (f"{n} is not downloaded" for n in usual_names if n in self.files.not_downloaded)
         return self.why_broken(*usual_names) or next(absent, None)
 
     def why_broken(self, *usual_names: str) -> str | None:
-        for file in self.files.files:
-            is_own = not file.name.startswith(ELSEWHERE)
-            if file.document is None and file.usual_name in usual_names and is_own:
+        for file in self._broken:
+            if file.usual_name in usual_names and not file.name.startswith(ELSEWHERE):
                 return f"{file.usual_name} is {how_broken(file)}"
         return None

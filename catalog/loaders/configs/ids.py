@@ -118,13 +118,16 @@ def _may_hold_ids(key: str) -> bool:
 
 def text_sections(values: Mapping[str, Any]) -> Iterator[Section]:
     """Yield the config and its parts at any depth, with the keys that are about text tokens."""
-    text = text_config(values)
     sections = [("", values, True)]
     for prefix, section, is_text in sections:
         # A vision tower, say, has no text tokens of its own, but may say which one marks an image.
         yield prefix, section if is_text else {k: v for k, v in section.items() if _marks_media(k)}
-        for key, part in section.items():
-            if isinstance(part, dict) and not _NOT_TEXT(key) and not _has_own_tokens(part, text):
+        for key, part in [item for item in section.items() if type(item[1]) is dict]:
+            # Most objects in a tokenizer's config are tokens, which state no id.
+            if "content" in part or _NOT_TEXT(key):
+                continue
+            text = text_config(values)
+            if not _has_own_tokens(part, text):
                 sections.append((f"{prefix}{key}.", part, is_text and _shares_tokens(part, text)))
 
 

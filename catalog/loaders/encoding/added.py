@@ -86,7 +86,7 @@ class Departures:
         found = {}
         for token in written:
             listed = self._listed.get(token.token)
-            if listed is None or _matching(token) != _matching(listed):
+            if listed != token and (listed is None or _matching(token) != _matching(listed)):
                 found[token.token] = dict(
                     zip(("id", *MATCHING_FLAGS), _matching(token), strict=True)
                 )

@@ -147,8 +147,8 @@ def _unmet(
     readers: Versions = BOTH,
 ) -> Iterator[Obstacle]:
     for keys, shape, versions, is_made_by in demands:
-        for key in filter(values.__contains__, keys.split()):
-            if misfit := shape(values[key], key):
+        for key in keys.split():
+            if key in values and (misfit := shape(values[key], key)):
                 stopped = readers & versions & loaders.with_class(is_made_by)
                 edits = [RemoveValue(file, (key,))] if values[key] is None else []
                 yield Obstacle(stopped, file, key, str(misfit), misfit.fix(file), edits=edits)

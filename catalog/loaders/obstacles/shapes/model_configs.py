@@ -80,8 +80,9 @@ def misfits_in(config: Mapping[str, Any]) -> Iterator[Misfit]:
     model_type = as_text(config.get("model_type")) or ""
     if not (shapes := shapes_for(model_type)):
         return
-    wanted = (*shapes.items(), *_ROPE.items())
-    yield from filter(None, (shape(config[key], key) for key, shape in wanted if key in config))
+    for wanted in (shapes, _ROPE):
+        found = [wanted[key](config[key], key) for key in filter(config.__contains__, wanted)]
+        yield from filter(None, found)
     if defaults := DEFAULT_WIDTH_AND_HEADS.get(model_type):
         yield from _head_misfits(config, *defaults)
     if model_type not in _OWN_ROPE_RULES:
