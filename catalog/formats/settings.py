@@ -20,7 +20,7 @@ def settings_of(file: File, tokenizer: Tokenizer) -> tuple[tuple[str, str], ...]
         # Entries that loading ignores or overrules would otherwise be stored nowhere.
         loaded = tokenizer.listed_ids()
         values = {t.content: t.id for t in file.document.tokens if loaded.get(t.content) != t.id}
-    return tuple((key, _json_text(value)) for key, value in values.items())
+    return tuple(zip(values, map(_json_text, values.values()), strict=True))
 
 
 def _json_text(value: object) -> str:

@@ -1,7 +1,8 @@
 """A model's files by the part that each plays, and why a part is not there."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from catalog.core.candidate import ELSEWHERE
@@ -15,9 +16,11 @@ from catalog.core.documents import (
     SpecialTokensMap,
     TokenizerConfig,
     TokenizerJson,
+    WrittenToken,
 )
 from catalog.core.file_kinds import FileKind, usual_name_of
 from catalog.core.json_values import as_list, as_text
+from catalog.core.tokenizer import ListedToken
 from catalog.loaders.pipeline import Pipeline
 from catalog.loaders.programs import OLLAMA, made_for
 
@@ -33,6 +36,26 @@ class Found(NamedTuple, Generic[D]):
 
 def how_broken(file: File) -> str:
     return "a Git LFS pointer" if file.problem_kind == "lfs-pointer" else "unreadable"
+
+
+def listed_token(token: WrittenToken, token_id: int, source: str) -> ListedToken:
+    """Return an added token with the flags that loading gives where the file has none."""
+    special = bool(token.special)
+    return ListedToken(
+        token_id,
+        token.content,
+        added=True,
+        special=special,
+        lstrip=bool(token.lstrip),
+        rstrip=bool(token.rstrip),
+        normalized=not special if token.normalized is None else token.normalized,
+        single_word=bool(token.single_word),
+        source=source,
+    )
+
+
+def _listed(tokens: Iterable[WrittenToken], source: str) -> list[ListedToken]:
+    return [listed_token(t, t.id, source) for t in tokens if t.content and t.id is not None]
 
 
 class Folder:
@@ -80,6 +103,18 @@ class Folder:
         listed = filter(None, map(as_text, as_list(self.settings.get("fast_tokenizer_files"))))
         present = {file.usual_name for file in self.files.files}.intersection(listed)
         return [*sorted(filter(_VERSIONED.fullmatch, present), reverse=True), "tokenizer.json"]
+
+    @cached_property
+    def saved_tokens(self) -> list[ListedToken]:
+        """The added tokens of tokenizer.json, in its order."""
+        saved = self.tokenizer_json
+        return _listed(saved.document.added_tokens, saved.name) if saved else []
+
+    @cached_property
+    def decoder_tokens(self) -> list[ListedToken]:
+        """The tokens of `added_tokens_decoder`, in its order."""
+        config = self.config
+        return _listed(config.document.added_tokens or (), config.name) if config else []
 
     def role_files(self) -> list[Found[RoleDocument]]:
         """Return the files that name roles. A later one overrides an earlier one."""

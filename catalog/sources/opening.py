@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from operator import attrgetter
 from typing import BinaryIO
 
 from catalog.core.candidate import SourceFile
@@ -20,6 +21,7 @@ _SECOND = 1_000_000_000
 _FINE_TICK = _SECOND // 50
 _COARSE_TICK = 2 * _SECOND
 _SMALL_FILE_BYTES = 64 * MEGABYTE
+_IDENTITY = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")
 _NOT_FILES = {
     stat.S_IFDIR: "a directory",
     stat.S_IFIFO: "a named pipe (FIFO)",
@@ -119,4 +121,4 @@ def _state(path: str, stream: BinaryIO) -> object:
         both = os.stat(path), os.fstat(stream.fileno())
     except OSError:
         raise FileChanged("removed while it was read") from None
-    return [(each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in both]
+    return tuple(map(_IDENTITY, both))

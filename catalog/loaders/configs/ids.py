@@ -23,6 +23,7 @@ _ROLE_KEY = re.compile(
     re.VERBOSE,
 ).fullmatch
 _LIST_KEY = re.compile(r".*suppress_tokens|.+_words_ids|forced_decoder_ids|sequence_bias").fullmatch
+_CONFIGS = (ModelConfig, GenerationConfig, ProcessorConfig, TokenizerConfig)
 _TABLE_KEYS = ("task_to_id", "lang_to_id", "lang_code_to_id", "text_decoder_lang_to_code_id")
 # These number audio codes, labels and the like, in tables of their own.
 _NOT_TEXT = re.compile(
@@ -99,8 +100,7 @@ def _role_of(key: str) -> str | None:
 def stated_ids(files: ModelFiles) -> Iterator[ConfigIds]:
     """Yield every id of a text token in any config, even one that an outer config overrides."""
     for file in files.files:
-        document = file.document
-        if isinstance(document, ModelConfig | GenerationConfig | ProcessorConfig | TokenizerConfig):
+        if isinstance(document := file.document, _CONFIGS):
             yield from ids_in(file.name, document.values)
 
 

@@ -9,8 +9,7 @@ from catalog.core.tokenizer import MATCHING_FLAGS, STANDARD_ROLES, ListedToken, 
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.classes.tokenizer_class import spell_out
 from catalog.loaders.classes.traits import MATCH_ROLES_PLAINLY_IN_4
-from catalog.loaders.folder import Folder
-from catalog.loaders.numbering.declared import decoder_tokens, listed_token, saved_tokens
+from catalog.loaders.folder import Folder, listed_token
 from catalog.loaders.roles.written import is_plain, written_additional, written_roles
 
 NOT_ADDED = "not added"
@@ -27,8 +26,8 @@ class Departures:
         self._listed = {token.token: token for token in tokenizer.listed if token.added}
         self._vocabulary = tokenizer.vocabulary
         self._roles = tokenizer.roles
-        self._saved = saved_tokens(folder)
-        self._declared = decoder_tokens(folder)
+        self._saved = folder.saved_tokens
+        self._declared = folder.decoder_tokens
 
     def in_tokenizers(self) -> dict[str, Any]:
         """Compare with the library, which reads tokenizer.json alone and numbers in its order."""

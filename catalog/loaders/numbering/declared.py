@@ -1,44 +1,10 @@
 """The added tokens that a folder's files declare, with the ids and flags written there."""
 
-from collections.abc import Iterable
-
 from catalog.core.documents import WrittenToken
 from catalog.core.tokenizer import STANDARD_ROLES, ListedToken
-from catalog.loaders.folder import Folder
+from catalog.loaders.folder import Folder, listed_token
 from catalog.loaders.roles.naming import Names
 from catalog.loaders.roles.written import is_plain
-
-
-def listed_token(token: WrittenToken, token_id: int, source: str) -> ListedToken:
-    """Return an added token with the flags that loading gives where the file has none."""
-    special = bool(token.special)
-    return ListedToken(
-        token_id,
-        token.content,
-        added=True,
-        special=special,
-        lstrip=bool(token.lstrip),
-        rstrip=bool(token.rstrip),
-        normalized=not special if token.normalized is None else token.normalized,
-        single_word=bool(token.single_word),
-        source=source,
-    )
-
-
-def _listed(tokens: Iterable[WrittenToken], source: str) -> list[ListedToken]:
-    return [listed_token(t, t.id, source) for t in tokens if t.content and t.id is not None]
-
-
-def saved_tokens(folder: Folder) -> list[ListedToken]:
-    """Return the added tokens of tokenizer.json, in its order."""
-    saved = folder.tokenizer_json
-    return _listed(saved.document.added_tokens, saved.name) if saved else []
-
-
-def decoder_tokens(folder: Folder) -> list[ListedToken]:
-    """Return the tokens of `added_tokens_decoder`, in its order."""
-    config = folder.config
-    return _listed(config.document.added_tokens or (), config.name) if config else []
 
 
 def flagless_tokens(folder: Folder) -> list[ListedToken]:
@@ -56,7 +22,7 @@ def flagless_tokens(folder: Folder) -> list[ListedToken]:
 def declared_tokens(folder: Folder, names: Names, saved: list[ListedToken]) -> list[ListedToken]:
     """Return the added tokens that loading takes from the files, one for each id."""
     if not folder.legacy:
-        return decoder_tokens(folder)
+        return folder.decoder_tokens
     special = _special_from_the_start(folder, names)
     by_id = {}
     for old in flagless_tokens(folder):

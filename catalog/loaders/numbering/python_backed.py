@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from catalog.core.documents import WrittenToken
 from catalog.core.tokenizer import APPENDED, ListedToken
 from catalog.loaders.classes import TokenizerClass
-from catalog.loaders.folder import Folder
-from catalog.loaders.numbering.declared import declared_tokens, listed_token, saved_tokens
+from catalog.loaders.folder import Folder, listed_token
+from catalog.loaders.numbering.declared import declared_tokens
 from catalog.loaders.numbering.result import Numbering
 from catalog.loaders.roles.naming import Names
 from catalog.loaders.vocabulary import BaseVocabulary, derived, head_tokens
@@ -19,7 +19,7 @@ def number_in_python(
 ) -> Numbering:
     fixed = head_tokens(folder, class_) if class_.reads == "bytes" else []
     by_id = {n: listed_token(token, n, class_.source) for n, token in enumerate(fixed)}
-    declared = declared_tokens(folder, names, saved_tokens(folder))
+    declared = declared_tokens(folder, names, folder.saved_tokens)
     by_id.update((token.id, token) for token in declared)
     base = _without_replaced(base, class_, by_id.values())
     every = {token.token: token for token in by_id.values()}

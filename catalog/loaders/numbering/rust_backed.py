@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from catalog.core.documents import WrittenToken
 from catalog.core.tokenizer import APPENDED, STANDARD_ROLES, ListedToken
 from catalog.loaders.classes import LONGEST_SERIES, TokenizerClass
-from catalog.loaders.folder import Folder
-from catalog.loaders.numbering.declared import declared_tokens, listed_token, saved_tokens
+from catalog.loaders.folder import Folder, listed_token
+from catalog.loaders.numbering.declared import declared_tokens
 from catalog.loaders.numbering.result import Numbering
 from catalog.loaders.roles.naming import Names
 from catalog.loaders.roles.written import config_lists_additional, is_plain
@@ -65,7 +65,7 @@ class _Register:
 def number_in_rust(
     folder: Folder, base: BaseVocabulary, class_: TokenizerClass, names: Names
 ) -> Numbering:
-    saved = saved_tokens(folder)
+    saved = folder.saved_tokens
     declared = sorted(declared_tokens(folder, names, saved), key=_by_id)
     if base.takes_new_names:
         base = _with_new_names(base, declared)

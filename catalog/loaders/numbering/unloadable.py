@@ -2,14 +2,14 @@
 
 from catalog.core.tokenizer import ListedToken
 from catalog.loaders.folder import Folder
-from catalog.loaders.numbering.declared import decoder_tokens, flagless_tokens, saved_tokens
+from catalog.loaders.numbering.declared import flagless_tokens
 from catalog.loaders.numbering.result import Numbering
 from catalog.loaders.roles.naming import Names
 from catalog.loaders.vocabulary import BaseVocabulary
 
 
 def number_as_written(folder: Folder, base: BaseVocabulary | None, names: Names) -> Numbering:
-    written = (*flagless_tokens(folder), *saved_tokens(folder), *decoder_tokens(folder))
+    written = (*flagless_tokens(folder), *folder.saved_tokens, *folder.decoder_tokens)
     listed = {token.token: token for token in written}
     if base is None:
         return Numbering(None, listed)
