@@ -95,7 +95,7 @@ def test_another_fault_at_the_same_place_is_reported(checkout, catalog, is_store
             catalog.ingest("m", jobs=1)
         return catalog.check("m" if is_stored else "./m", select="token-id-conflict", **options)
 
-    swapped(checkout / "m", "<spare0>", "<spare1>")
+    swapped(checkout / "m", "<unk>", "<s>")
     assert check(write_baseline=FILE).accepted == 1 and check(baseline=FILE) == ()
     swapped(checkout / "m", "<pad>", "</s>")
     assert len(check(baseline=FILE)) == 1
