@@ -8,7 +8,7 @@ from catalog.core.tokenizer import MAIN_ROLES, Tokenizer
 
 _STORED_APART = (
     *("vocabulary", "spelling", "merges", "listed"),
-    *("roles", "declared_ids", "templates", "specs"),
+    *("roles", "declared_ids", "templates", "stop_tokens", "specs"),
 )
 PLAIN_FIELDS = tuple(name for name in Tokenizer.__struct_fields__ if name not in _STORED_APART)
 """The fields of Tokenizer that the `model` table has as columns of the same name."""

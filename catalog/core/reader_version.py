@@ -13,8 +13,8 @@ _CODE_THAT_CHECKS = (
     *("sources/**/*.*", "loaders/**/*.*", "checks/**/*.*"),
     *("compare/**/*.*", "db/packing.py"),
 )
-# These decide whether a pipeline loads and whether a template parses.
-_LIBRARIES_THAT_CHECK = ("tokenizers", "jinja2")
+# These decide whether a pipeline loads, whether a template parses, and what it writes.
+_LIBRARIES_THAT_CHECK = ("tokenizers", "jinja2", "minijinja")
 
 
 @cache

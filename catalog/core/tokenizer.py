@@ -81,6 +81,21 @@ class DeclaredId(Record):
     """Where in the file, as in `text_config.eos_token_id`."""
 
 
+Runtime = Literal["transformers", "vllm", "llama.cpp"]
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class StopToken(Record):
+    """A model's row of the `stop_tokens` view. It is public, as `catalog.records.StopToken`."""
+
+    runtime: Runtime
+    id: int | None
+    """None if the runtime's stop ids, or some of them, are unknown."""
+    token: str | None
+    source: str
+    """The file or the rule of the runtime that makes it stop there, or why that is unknown."""
+
+
 class Template(msgspec.Struct, frozen=True, gc=False):
     name: str
     text: str
@@ -111,6 +126,8 @@ class Tokenizer(msgspec.Struct, frozen=True, kw_only=True):
     """Each of MAIN_ROLES once, other roles once if there are any, and `additional` many times."""
     declared_ids: tuple[DeclaredId, ...] = ()
     templates: tuple[Template, ...] = ()
+    stop_tokens: tuple[StopToken, ...] = ()
+    """Where each runtime that can load the model stops. One that never stops has no row."""
 
     model_max_length: int | None = None
     padding_side: str | None = None
