@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from catalog.core.chat import NOT_PROBED, ChatFormat
 from catalog.core.documents import Algorithm
 from catalog.core.record import Record
 from catalog.core.spelling import Spelling
@@ -100,6 +101,7 @@ class Template(msgspec.Struct, frozen=True, gc=False):
     name: str
     text: str
     source: str
+    format: ChatFormat = NOT_PROBED
 
 
 class Tokenizer(msgspec.Struct, frozen=True, kw_only=True):

@@ -21,6 +21,7 @@ from catalog.loaders.numbering import Numbering, number_tokens
 from catalog.loaders.obstacles.find import obstacles_in
 from catalog.loaders.roles.naming import name_roles
 from catalog.loaders.roles.rows import role_rows
+from catalog.loaders.templates.probed import with_formats
 from catalog.loaders.transformers import build_loaders
 from catalog.loaders.unknowns import why_incomplete
 from catalog.loaders.vocabulary import find_base, loaded_class
@@ -37,6 +38,7 @@ def resolve(files: ModelFiles) -> ModelFacts:
 def _resolve_gguf(folder: Folder, choice: Choice) -> ModelFacts:
     llama_cpp = load(folder.files)
     tokenizer = resolve_gguf(folder.files, llama_cpp)
+    tokenizer = replace(tokenizer, templates=with_formats(tokenizer.templates, tokenizer.roles))
     uses = file_uses(folder, choice, None)
     loaders = build_loaders(folder, choice, tokenizer, uses, llama_cpp)
     return ModelFacts(tokenizer=tokenizer, folder=folder, choice=choice, loaders=loaders, uses=uses)
@@ -68,7 +70,7 @@ def _resolve_folder(folder: Folder, choice: Choice) -> ModelFacts:
         why_incomplete=incomplete,
         roles=roles,
         declared_ids=declared_ids(files),
-        templates=behaviour.templates(folder),
+        templates=with_formats(behaviour.templates(folder), roles),
         model_max_length=handling.model_max_length(),
         padding_side=handling.padding_side(),
         embedding_rows=rows,

@@ -10,7 +10,8 @@ from catalog.core.wording import shown
 from catalog.loaders.added_tokens import is_stringified
 from catalog.loaders.configs.ids import ConfigIds
 from catalog.loaders.reserved import TokenJobs
-from catalog.loaders.templates import Outline, outline
+from catalog.loaders.templates.probed import ProbedTemplate, probe
+from catalog.loaders.templates.prompts import bind
 
 _BYTES = 256
 # As itself, as a byte token, and as RWKV escapes it.
@@ -63,16 +64,16 @@ class TokenFacts:
         return self.listed_ids.get(token, base.id_of(token) if base else None)
 
     @cached_property
-    def templates(self) -> list[tuple[Template, Outline]]:
+    def templates(self) -> list[tuple[Template, ProbedTemplate]]:
         """The chat templates, with the default one first."""
         ordered = sorted(self.tokenizer.templates, key=lambda template: template.name != "default")
-        return [(template, outline(template.text)) for template in ordered]
+        return [(each, probe(bind(each.text, self.tokenizer.roles))) for each in ordered]
 
     def turn_ends(
-        self, template: Outline, *, plain: bool = False
+        self, template: ProbedTemplate, *, plain: bool = False
     ) -> Iterator[list[tuple[str, int]]]:
         """Yield, for each way that an assistant's turn can end, the tokens after its text."""
-        for ending in template.endings(self.role_token, plain=plain):
+        for ending in template.endings(plain=plain):
             ids = [(piece, self.id_of(piece)) for piece in ending.markers]
             ids += [(piece, self.listed_ids.get(piece)) for piece in ending.words]
             yield [(piece, token_id) for piece, token_id in ids if token_id is not None]

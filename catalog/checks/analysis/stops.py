@@ -9,7 +9,8 @@ from catalog.loaders.added_tokens import is_control
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.ids import ConfigIds
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.templates import Outline, marks_part_of_a_turn
+from catalog.loaders.templates.probed import ProbedTemplate
+from catalog.loaders.templates.turns import marks_part_of_a_turn
 
 _SAYS_END = re.compile(r"end|eo[dmst]|stop|return|^</s>$|^<turn\|>$", re.IGNORECASE).search
 
@@ -79,23 +80,23 @@ def unheeded_turn_ends(model: ModelFacts) -> Iterator[TurnEnd]:
         return
     # Putting the tokenizer's eos in place of a wrong id fixes this too.
     covered = {model.role_id("eos")} if is_wrong_stop(model, stop) else set()
-    for template, outline in model.templates:
-        turn_end = _unheeded_turn_end(model, outline, stop.ids)
+    for template, probed in model.templates:
+        turn_end = _unheeded_turn_end(model, probed, stop.ids)
         if turn_end and turn_end[1] not in covered:
             covered.add(turn_end[1])
             yield TurnEnd(template, *turn_end)
 
 
 def _unheeded_turn_end(
-    model: ModelFacts, outline: Outline, stop_ids: list[int]
+    model: ModelFacts, probed: ProbedTemplate, stop_ids: list[int]
 ) -> tuple[str, int] | None:
     """Return the token that ends a turn, unless generation stops there or just after."""
     tokens = []
-    for ending in model.turn_ends(outline, plain=True):
+    for ending in model.turn_ends(probed, plain=True):
         ending = [
             (token, token_id)
             for token, token_id in ending
-            if token_id in stop_ids or not _closes_reasoning(model, token, outline)
+            if token_id in stop_ids or not _closes_reasoning(model, token, probed)
         ]
         stops = [model.is_meant(token_id, stop_ids) for _, token_id in ending]
         if stops and stops[0]:
@@ -109,7 +110,7 @@ def _unheeded_turn_end(
     return min(tokens, key=doubt, default=None)
 
 
-def _closes_reasoning(model: ModelFacts, token: str, outline: Outline) -> bool:
+def _closes_reasoning(model: ModelFacts, token: str, probed: ProbedTemplate) -> bool:
     """Return whether a token ends the model's reasoning, where generation must not stop."""
-    has_channels = "<|channel|>" in outline.markers or "<|return|>" in model.listed_ids
+    has_channels = "<|channel|>" in probed.markers or "<|return|>" in model.listed_ids
     return token == "<|end|>" and has_channels

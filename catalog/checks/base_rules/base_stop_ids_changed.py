@@ -23,7 +23,6 @@ from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, shown_ids
 from catalog.loaders.configs.ids import ConfigIds
-from catalog.loaders.templates import outline
 
 
 @rule("warning", needs=("files", "base"))
@@ -114,12 +113,13 @@ def _not_heeded(pair: FineTune, stop: ConfigIds) -> Iterator[Diagnostic]:
 def _unheeded_turn_end(pair: FineTune, stop: ConfigIds) -> int | None:
     """Return the id that ends a turn in the adapter's new template, unless it stops there."""
     tokenizer = pair.tuned.tokenizer
-    new = {t.text for t in tokenizer.templates} - {t.text for t in pair.base.tokenizer.templates}
+    old = {template.text for template in pair.base.tokenizer.templates}
     special = {listed.token: listed.id for listed in tokenizer.listed if listed.special}
     ids = [
         special[piece]
-        for text in sorted(new)
-        for ending in outline(text).endings(pair.tuned.role_token, plain=True)
+        for template, probed in pair.tuned.templates
+        if template.text not in old
+        for ending in probed.endings(plain=True)
         for piece in (*ending.markers, *ending.words)
         if piece in special
     ]

@@ -32,7 +32,7 @@ def check(model: ModelFacts) -> Iterator[Report]:
     bos, key = model.roles.get("bos"), model.setting_key("add_bos_token")
     if not (bos and bos.token and model.continues_text) or model.role_id("bos") is None:
         return
-    if any(outline.starts_with_bos(bos.token) for _, outline in model.templates):
+    if any(probed.starts_with_bos(bos.token) for _, probed in model.templates):
         return
     without, working = model.who_adds(bos, adds=False), model.loaders.working
     # An adapter has no model type, so its class has to tell.

@@ -25,8 +25,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     bos = model.role_token("bos")
     if not bos or not model.may_add(model.roles["bos"]):
         return
-    for template, outline in model.templates:
-        if outline.starts_with_bos(bos):
+    for template, probed in model.templates:
+        if probed.starts_with_bos(bos):
             yield Diagnostic(
                 file=template.source,
                 key=model.template_key(template),

@@ -49,12 +49,12 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
 
 def _markers(model: ModelFacts) -> Iterator[str]:
     bos = model.role_token("bos")
-    for _, outline in model.templates:
-        yield from outline.markers
-        for ending in outline.endings(model.role_token):
+    for _, probed in model.templates:
+        yield from probed.markers
+        for ending in probed.endings():
             yield from ending.markers
         # llama.cpp takes a template's bos off again if it adds one itself.
-        if bos and not model.tokenizer.adds_bos and outline.starts_with_bos(bos):
+        if bos and not model.tokenizer.adds_bos and probed.starts_with_bos(bos):
             yield bos
 
 

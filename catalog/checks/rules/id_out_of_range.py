@@ -113,7 +113,7 @@ def _used_base_tokens(model: ModelFacts, rows: int, claims: list[ConfigIds]) -> 
     base = model.tokenizer.vocabulary
     if base is None or base.end <= rows:
         return {}
-    markers = (marker for _, outline in model.templates for marker in outline.markers)
+    markers = (marker for _, probed in model.templates for marker in probed.markers)
     ids = [base.id_of(marker) or 0 for marker in markers]
     ids += [token_id for claim in claims for token_id in claim.ids]
     return {token: i for i in ids if i >= rows for token in base.tokens_at(i)}
@@ -131,8 +131,8 @@ def _use(model: ModelFacts, tokens: dict[str, int], claims: list[ConfigIds]) -> 
     for role in model.roles.values():
         if role.token and role.token in tokens:
             return f"{shown(role.token)} is the {role.role} token"
-    for _, outline in model.templates:
-        for marker in outline.markers:
+    for _, probed in model.templates:
+        for marker in probed.markers:
             if marker in tokens:
                 return f"the chat template writes {shown(marker)}"
     ids = set(tokens.values())

@@ -22,6 +22,7 @@ from catalog.core.wording import agree, joined, quoted_message
 from catalog.loaders.classes import TokenizerClass, traits
 from catalog.loaders.classes.tokenizer_class import LONGEST_SERIES, Series
 from catalog.loaders.facts import ModelFacts
+from catalog.loaders.templates.probed import why_no_prompt
 
 _UNCHECKED = "so it was not checked that the folder loads"
 
@@ -45,16 +46,16 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
 
 
 def _about_templates(model: ModelFacts) -> Iterator[Diagnostic]:
-    for template, outline in model.templates:
-        if outline.is_too_intricate:
-            cause = "The chat template has too many paths or levels to follow"
+    for template, probed in model.templates:
+        if probed.obstacle:
+            cause = f"No prompt could be made, since {why_no_prompt(probed.obstacle)}"
             rules = [
                 "double-bos",
                 "gguf-marker-not-special" if model.gguf else "stop-token-missing",
             ]
-        elif outline.syntax_error and not model.is_folder:
+        elif probed.syntax_error and not model.is_folder:
             cause = (
-                f"Jinja cannot parse the chat template ({quoted_message(outline.syntax_error[1])})"
+                f"Jinja cannot parse the chat template ({quoted_message(probed.syntax_error[1])})"
             )
             rules = [
                 "double-bos",

@@ -22,10 +22,10 @@ from catalog.loaders.facts import ModelFacts
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if not model.is_folder:
         return
-    for template, outline in model.templates:
-        if outline.syntax_error is None:
+    for template, probed in model.templates:
+        if probed.syntax_error is None:
             continue
-        line, cause = outline.syntax_error
+        line, cause = probed.syntax_error
         part = "" if line is None else f"line {line} of "
         yield Diagnostic(
             file=template.source,

@@ -34,8 +34,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if model.tokenizer.vocab_size is None:
         return
     unknown: dict[str, Template] = {}
-    for template, outline in model.templates:
-        for marker in outline.markers:
+    for template, probed in model.templates:
+        for marker in probed.markers:
             if _CONTROL.fullmatch(marker) and model.id_of(marker) is None:
                 unknown.setdefault(marker, template)
     if not unknown or model.custom_code:

@@ -1,5 +1,1 @@
-"""What a chat template can write, read from its syntax tree. No template is ever rendered."""
-
-from catalog.loaders.templates.outline import Outline, marks_part_of_a_turn, outline
-
-__all__ = ["Outline", "marks_part_of_a_turn", "outline"]
+"""What a chat template writes. `prompts` renders a conversation, and `probed` the fixed probes."""

@@ -1,0 +1,44 @@
+"""A conversation, and what a chat template is found to do with one."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+import msgspec
+
+DEFAULT_TEMPLATE = "default"
+TOOL_TEMPLATE = "tool_use"
+
+Message = Mapping[str, Any]
+Handling = Literal["kept", "dropped", "refused"]
+"""Whether a part of a conversation reaches the prompt, vanishes, or makes the template raise."""
+
+
+class Conversation(msgspec.Struct, frozen=True):
+    """The arguments of one call of `apply_chat_template`, as JSON data."""
+
+    messages: Sequence[Message]
+    tools: Sequence[Mapping[str, Any]] | None = None
+    generation_prompt: bool = True
+    variables: Mapping[str, Any] = {}
+
+
+class ChatFormat(msgspec.Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
+    """What the probes show of one template. `db/views.py` says what each field means."""
+
+    format: str | None = None
+    system: Handling | None = None
+    tools: Handling | None = None
+    tool_calls: Handling | None = None
+    tool_results: Handling | None = None
+    reasoning: Handling | None = None
+    earlier_reasoning: Handling | None = None
+    reasoning_content: Handling | None = None
+    adds_system_prompt: bool | None = None
+    user_start: str | None = None
+    assistant_start: str | None = None
+    assistant_end: str | None = None
+    why_unknown: str | None = None
+
+
+FORMAT_FIELDS = ChatFormat.__struct_fields__
+NOT_PROBED = ChatFormat(why_unknown="an earlier release stored it: ingest the model again")

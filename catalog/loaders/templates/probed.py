@@ -1,0 +1,224 @@
+"""What one template writes for the probes, and the facts that rules and the catalog read off it."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+import msgspec
+from msgspec.structs import replace
+
+from catalog.core.chat import ChatFormat, Handling
+from catalog.core.text import printable
+from catalog.core.tokenizer import Role, Template
+from catalog.core.wording import joined, quoted_message
+from catalog.loaders.templates import probes
+from catalog.loaders.templates.probes import ANSWER, PROBES, QUESTION, SECOND_QUESTION
+from catalog.loaders.templates.prompts import BoundTemplate, bind
+from catalog.loaders.templates.sandbox import Failure, Rendered
+from catalog.loaders.templates.turns import MARKER, Cutter, Ending, between, marks_part_of_a_turn
+
+# Each column of a format: the probe that shows it, and the text that must reach the prompt.
+_SHOWN_BY = {
+    "system": ("system", probes.SYSTEM),
+    "tools": ("tools", probes.TOOL_NAME),
+    "tool_calls": ("tool result", probes.TOOL_ARGUMENT),
+    "tool_results": ("tool result", probes.TOOL_RESULT),
+    "reasoning": ("reasoning", probes.REASONING),
+    "earlier_reasoning": ("earlier reasoning", probes.REASONING),
+    "reasoning_content": ("reasoning content", probes.REASONING),
+}
+_WORD = re.compile(r"[^\W\d_]+")
+_HEADER_WORDS = {"system", "developer", "user", "human", "instruction"}
+_LONGEST_CAUSE = 300
+_MOST_CACHED_CHARACTERS = 50_000_000
+
+
+class ProbedTemplate:
+    """Probes reach only some branches of a template, so `markers` comes from its source."""
+
+    def __init__(self, bound: BoundTemplate) -> None:
+        self.bound = bound
+        self.as_written = self._render(in_parts=False)
+        """What comes of each probe, by its name."""
+        self.needs_parts = not self._has(self.as_written["question"], QUESTION) and self._has(
+            self.as_written["parts"], QUESTION
+        )
+        """Whether it loses or refuses content that is a string, as some for images do."""
+        self.results = self._render(in_parts=True) if self.needs_parts else self.as_written
+        """The same, with the content in the form that the template reads."""
+        self.markers, self.syntax_error = _read_source(bound.text)
+        self.cutter = Cutter(token for _, token in bound.tokens)
+
+    def _render(self, *, in_parts: bool) -> Mapping[str, Rendered]:
+        conversations = [probe.conversation for probe in PROBES.values()]
+        if in_parts:
+            conversations = list(map(probes.in_parts, conversations))
+        return dict(zip(PROBES, self.bound.render(conversations, probes.DATE), strict=True))
+
+    @staticmethod
+    def _has(result: Rendered, text: str) -> bool:
+        return text in (result.text or "")
+
+    def prompt(self, probe: str) -> str | None:
+        return self.results[probe].text
+
+    @cached_property
+    def obstacle(self) -> Failure | None:
+        """The first failure that leaves it unknown what transformers writes for a probe."""
+        results = (*self.as_written.values(), *self.results.values())
+        return next((r.failure for r in results if r.failure and r.failure.kind != "raised"), None)
+
+    @property
+    def always_raises(self) -> bool:
+        return all(r.failure and r.failure.kind == "raised" for r in self.as_written.values())
+
+    def handling(self, part: str) -> Handling | None:
+        """Return what becomes of a part of a conversation, named as its column is."""
+        probe, text = _SHOWN_BY[part]
+        result = self.results[probe]
+        if result.failure:
+            return "refused" if result.failure.kind == "raised" else None
+        return "kept" if self._has(result, text) else "dropped"
+
+    def starts_with_bos(self, bos: str) -> bool:
+        openings = (self.prompt("question"), self.prompt("tools"))
+        return next(filter(None, openings), "").lstrip().startswith(bos)
+
+    @cached_property
+    def opening(self) -> str | None:
+        """What comes before the first question if there is no system message."""
+        return between(self.prompt("question"), None, QUESTION)
+
+    @cached_property
+    def closing(self) -> str | None:
+        """What follows the last answer of a finished conversation."""
+        return between(self.prompt("answer"), ANSWER, None)
+
+    @cached_property
+    def after_answer(self) -> tuple[str, str] | None:
+        """What ends the turn of an earlier answer, and what then starts the user's turn."""
+        gap = between(self.prompt("second question"), ANSWER, SECOND_QUESTION)
+        if gap is None:
+            return None
+        return self.cutter.end_and_start(gap, self.opening or "", self.closing or "")
+
+    @cached_property
+    def assistant_start(self) -> str | None:
+        # Some templates put an empty reasoning block before the last answer, but not before others.
+        gaps = (between(self.prompt(p), QUESTION, ANSWER) for p in ("second question", "answer"))
+        if (gap := next((gap for gap in gaps if gap is not None), None)) is None:
+            return None
+        user_end = between(self.prompt("bare question"), QUESTION, None) or ""
+        return gap.removeprefix(user_end) or gap
+
+    def endings(self, *, plain: bool = False) -> Iterator[Ending]:
+        """Yield each way that an assistant's turn ends. `plain` leaves out tool calls."""
+        tails = [self.after_answer and self.after_answer[0], self.closing]
+        if self.closing is None:
+            # A template for tool use may refuse every conversation that has no tools.
+            tails.append(between(self.prompt("tool answer"), ANSWER, None))
+        if not plain:
+            tails.append(between(self.prompt("tool call"), probes.TOOL_ARGUMENT, None))
+        for tail in dict.fromkeys(tail for tail in tails if tail is not None):
+            pieces = self.cutter.ending(tail)
+            yield Ending(
+                *([p for p in ps if not (plain and marks_part_of_a_turn(p))] for ps in pieces)
+            )
+
+    @cached_property
+    def format(self) -> ChatFormat:
+        why_unknown = self._why_no_format()
+        # A stand-in for an unknown token would show in the markers.
+        has_texts = not self.bound.unknown
+        return ChatFormat(
+            format=None if why_unknown else self._digest(),
+            **{part: self.handling(part) for part in _SHOWN_BY},  # type: ignore[arg-type]
+            adds_system_prompt=self._adds_system_prompt(),
+            user_start=self.after_answer[1] if has_texts and self.after_answer else None,
+            assistant_start=self.assistant_start if has_texts else None,
+            assistant_end=self.closing if has_texts else None,
+            why_unknown=why_unknown,
+        )
+
+    def _why_no_format(self) -> str | None:
+        if self.obstacle:
+            return why_no_prompt(self.obstacle)
+        if self.always_raises and (failure := self.as_written["question"].failure):
+            return f"the template raises an error for every probe: {quoted_message(failure.cause)}"
+        return why_unbound(self.bound)
+
+    def _digest(self) -> str:
+        prompts = [
+            [r.text for r in results.values()] for results in (self.as_written, self.results)
+        ]
+        return hashlib.sha256(msgspec.msgpack.encode(prompts)).hexdigest()[:8]
+
+    def _adds_system_prompt(self) -> bool | None:
+        """Return whether the first question has words before it that a later one has not."""
+        if self.opening is None:
+            return None
+        usual = self._words("".join(self.after_answer or ())) | _HEADER_WORDS
+        return bool(self._words(self.opening) - usual)
+
+    def _words(self, text: str) -> set[str]:
+        return set(_WORD.findall(" ".join(self.cutter.ending(text).words).lower()))
+
+
+def why_no_prompt(failure: Failure) -> str:
+    what = {
+        "raised": "the template raises an error",
+        "ran away": "the template was stopped",
+        "unsupported": "the sandbox cannot render the template as transformers does",
+    }[failure.kind]
+    where = f" at line {failure.line}" if failure.line else ""
+    return f"{what}{where}: {printable(failure.cause[:_LONGEST_CAUSE])}"
+
+
+def why_unbound(bound: BoundTemplate) -> str | None:
+    if not bound.unknown:
+        return None
+    return f"the template uses {joined(bound.unknown)}, which no readable file gives"
+
+
+def _read_source(text: str) -> tuple[tuple[str, ...], tuple[int | None, str] | None]:
+    """Return the markers that a template can write, or the line and reason of its syntax error."""
+    # Most models have no template, and should not pay for importing Jinja.
+    from jinja2 import TemplateSyntaxError
+
+    from catalog.loaders.templates import literals, syntax
+
+    try:
+        tree = syntax.parse(text)
+    except TemplateSyntaxError as error:
+        return (), (error.lineno, error.message or "invalid syntax")
+    except RecursionError:
+        return (), (None, "it is nested too deeply")
+    except (SyntaxError, ValueError):
+        return (), (None, "it has a number that Python cannot read")
+    written = literals.written_literals(tree)
+    return tuple(dict.fromkeys(m for literal in written for m in MARKER.findall(literal))), None
+
+
+class _Cache:
+    """Keeps each template's probes. It counts characters, since a hostile one writes megabytes."""
+
+    def __init__(self) -> None:
+        self._probed: dict[BoundTemplate, ProbedTemplate] = {}
+        self._characters = 0
+
+    def __call__(self, bound: BoundTemplate) -> ProbedTemplate:
+        if found := self._probed.get(bound):
+            return found
+        if self._characters > _MOST_CACHED_CHARACTERS:
+            self._probed, self._characters = {}, 0
+        found = self._probed[bound] = ProbedTemplate(bound)
+        self._characters += len(bound.text) + sum(len(r.text or "") for r in found.results.values())
+        return found
+
+
+probe = _Cache()
+
+
+def with_formats(templates: Sequence[Template], roles: Sequence[Role]) -> tuple[Template, ...]:
+    return tuple(replace(each, format=probe(bind(each.text, roles)).format) for each in templates)
