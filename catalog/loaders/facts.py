@@ -14,8 +14,9 @@ from catalog.loaders.classes.choice import Choice
 from catalog.loaders.classes.tokenizer_class import TokenizerClass
 from catalog.loaders.classes.traits import is_for_ctc
 from catalog.loaders.configs import model_types
+from catalog.loaders.configs.adapter import TASKS_WITHOUT_TEXT
 from catalog.loaders.configs.architecture import Architecture, kind_in_gguf
-from catalog.loaders.configs.ids import ConfigIds, stated_ids
+from catalog.loaders.configs.ids import ConfigIds, is_text_encoder, stated_ids
 from catalog.loaders.configs.new_in_5 import NEW_IN_5
 from catalog.loaders.files import FileUse, is_converted_by_5
 from catalog.loaders.folder import Folder
@@ -82,6 +83,20 @@ class ModelFacts(TokenFacts):
             return self.architecture.never_generates
         class_ = self.choice.named
         return class_ is not None and class_.spelling in ("wordpiece", "clip")
+
+    @property
+    def may_generate(self) -> bool:
+        """False if the files show a use without generation, whatever the network could do."""
+        if self.gguf:
+            values = self.gguf[1].values
+            is_projector = values.get("general.architecture") == "clip"
+            return not is_projector and kind_in_gguf(values) != "encoder"
+        network, adapter = self.architecture, self.files.first(AdapterConfig)
+        if network and (network.only_classifies or is_text_encoder(network.file)):
+            return False
+        if adapter and adapter[1].values.get("task_type") in TASKS_WITHOUT_TEXT:
+            return False
+        return not self.never_generates
 
     @property
     def continues_text(self) -> bool:

@@ -21,6 +21,7 @@ from catalog.loaders.numbering import Numbering, number_tokens
 from catalog.loaders.obstacles.find import obstacles_in
 from catalog.loaders.roles.naming import name_roles
 from catalog.loaders.roles.rows import role_rows
+from catalog.loaders.stop_tokens import stop_tokens
 from catalog.loaders.templates.probed import with_formats
 from catalog.loaders.transformers import build_loaders
 from catalog.loaders.unknowns import why_incomplete
@@ -32,6 +33,7 @@ def resolve(files: ModelFiles) -> ModelFacts:
     choice = choose_class(folder)
     model = _resolve_gguf(folder, choice) if folder.is_gguf else _resolve_folder(folder, choice)
     model.loaders.obstacles = obstacles_in(model)
+    model.tokenizer = replace(model.tokenizer, stop_tokens=stop_tokens(model))
     return model
 
 

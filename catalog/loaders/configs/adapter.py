@@ -18,7 +18,7 @@ ADAPTER_KEYS = (
     "token_indices",
     "trainable_token_indices",
 )
-_TASKS_WITHOUT_TEXT = ("SEQ_CLS", "TOKEN_CLS", "QUESTION_ANS", "FEATURE_EXTRACTION")
+TASKS_WITHOUT_TEXT = ("SEQ_CLS", "TOKEN_CLS", "QUESTION_ANS", "FEATURE_EXTRACTION")
 
 
 class Adapter(NamedTuple):
@@ -48,7 +48,7 @@ class Adapter(NamedTuple):
         return cls(
             next((key for key in keys if _names_embedding(values.get(key), tied)), None),
             _input_rows(by_rows or values.get("trainable_token_indices"), tied),
-            values.get("task_type") not in _TASKS_WITHOUT_TEXT,
+            values.get("task_type") not in TASKS_WITHOUT_TEXT,
             revision if isinstance(revision, str) else None,
         )
 

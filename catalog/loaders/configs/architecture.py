@@ -15,6 +15,7 @@ _ROTARY_KEYS = ("rope_theta", "rope_parameters", "rope_scaling", "rotary_dim", "
 _CAUSAL_HEADS = ("ForCausalLM", "LMHeadModel")
 _GENERATING_HEADS = (*_CAUSAL_HEADS, "ForConditionalGeneration")
 _ENCODING_HEADS = ("ForMaskedLM", "ForCTC", "EncoderModel", "BertModel", "RobertaModel")
+_CLASSIFYING_HEADS = ("ForSequenceClassification", "ForTokenClassification")
 
 _WITH_AN_ENCODER = model_types.ENCODER_ONLY | model_types.ENCODER_DECODER
 _GGUF_ENCODER = re.compile(r"bert|embed|encoder")
@@ -70,6 +71,11 @@ class Architecture:
         if self.text.get("is_decoder") is True or self.has_generating_head:
             return False
         return self.is_among(model_types.ENCODER_ONLY) or self.has_head(*_ENCODING_HEADS)
+
+    @property
+    def only_classifies(self) -> bool:
+        """Whether its head gives labels or scores, even if the network is a decoder."""
+        return self.has_head(*_CLASSIFYING_HEADS) and not self.has_generating_head
 
     @property
     def has_generating_head(self) -> bool:

@@ -31,7 +31,8 @@ _NOT_TEXT = re.compile(
 ).search
 
 ID_SUFFIXES = ("_token_id", "_token_index")
-_TEXT_ENCODER = re.compile(r"\.\./\w*text_encoder\w*/")
+is_text_encoder = re.compile(r"\.\./\w*text_encoder\w*/").match
+"""Whether a config is that of the text encoder of a diffusers pipeline."""
 
 is_media = re.compile(r"image|img|video|audio|vision|^<im_|^[be]o[ia]$", re.IGNORECASE).search
 """Whether a role or a token marks the place of an image, a video or a sound in a prompt."""
@@ -78,7 +79,7 @@ def declared_ids(files: ModelFiles) -> tuple[DeclaredId, ...]:
 
 def _idle_roles(file: str, values: Mapping[str, Any]) -> set[str]:
     """Return the roles that a diffusers text encoder never reads. CLIP alone pools at its eos."""
-    if _TEXT_ENCODER.match(file) and "clip" not in str(values.get("model_type")):
+    if is_text_encoder(file) and "clip" not in str(values.get("model_type")):
         return {"bos", "eos", "decoder_start"}
     return set()
 

@@ -79,6 +79,14 @@ IGNORE_CONFIG_IDS = POOL_AT_HIGHEST_ID | _types("""
 """)
 """The bos, eos and pad ids in their configs are unused defaults, or number audio codes."""
 
+OWN_GENERATE = _types("""
+    bark blip blip-2 clvp instructblip instructblipvideo kosmos-2 qwen2_5_omni qwen3_omni_moe
+""")
+"""Their `generate` calls that of an inner model, which does not see the folder's stop ids."""
+
+OUTER_DEFAULT_EOS = _types("omniasr qwen3_asr vibevoice")
+"""Their config class has a default eos id that outranks the one in the config's text part."""
+
 PROCESSOR_ADDS_TOKENS = _types("""
     blip-2 colpali idefics2 idefics3 instructblip instructblipvideo kosmos-2 paligemma
 """)

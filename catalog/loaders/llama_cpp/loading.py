@@ -144,18 +144,32 @@ class LoadedGguf:
 
         A control token is cut out only when the caller asks for special tokens to be parsed.
         """
-        ids = self.ids
-        texts = (*special.STOP_TEXTS, *(special.FLINT_STOP_TEXTS if self.pre == "flint" else ()))
-        stops = {text for text in texts if text in ids}
+        ids, stops = self.ids, self.stop_texts
         found = {fitting[0] for fitting in self.candidates.values() if len(fitting) == 1}
         specials = {**self.written_specials, **{ids[text]: True for text in stops | found}}
         specials |= {ids[text]: False for text in special.USER_DEFINED_TEXTS if text in ids}
-        # Where answers come in channels, `<|end|>` ends one message and not the turn.
-        if "<|end|>" in stops and stops & {"<|call|>", "<|calls|>"}:
-            specials[ids["<|end|>"]] = not stops & {"<|return|>", "<|flush|>"}
-        if "</s>" in stops and ("<|tool_response>" in stops or self._recent_builds_ignore_end_tag):
+        if "<|end|>" in self.exempt_from_stops:
+            specials[ids["<|end|>"]] = False
+        if "</s>" in self.exempt_from_stops:
             del specials[ids["</s>"]]
         return specials
+
+    @cached_property
+    def stop_texts(self) -> set[str]:
+        """The tokens that llama.cpp takes for stops by their text, before it exempts any."""
+        texts = (*special.STOP_TEXTS, *(special.FLINT_STOP_TEXTS if self.pre == "flint" else ()))
+        return {text for text in texts if text in self.ids}
+
+    @cached_property
+    def exempt_from_stops(self) -> set[str]:
+        """The tokens that never stop generation, even if the file names one as its eos."""
+        stops, exempt = self.stop_texts, set()
+        # Where answers come in channels, `<|end|>` ends one message and not the turn.
+        if stops & {"<|call|>", "<|calls|>"} and stops & {"<|return|>", "<|flush|>"}:
+            exempt.add("<|end|>")
+        if "<|tool_response>" in stops or self._recent_builds_ignore_end_tag:
+            exempt.add("</s>")
+        return exempt & stops
 
     @property
     def _recent_builds_ignore_end_tag(self) -> bool:

@@ -4,6 +4,10 @@ from collections.abc import Mapping
 
 from catalog.core.gguf import PREFIX
 
+BY_DEFAULT = "llama.cpp's default"
+BY_TEXT = "llama.cpp, by the token's text"
+"""The sources of what the file itself does not say."""
+
 ROLE_TEXTS: Mapping[str, tuple[str, ...]] = {
     "eot": (
         *("<|eot_id|>", "<|im_end|>", "<|end|>", "<end_of_turn>", "<|endoftext|>"),

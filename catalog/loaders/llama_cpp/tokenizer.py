@@ -13,11 +13,8 @@ from catalog.loaders.folder import how_broken
 from catalog.loaders.llama_cpp.kinds import PRE_SPELLINGS
 from catalog.loaders.llama_cpp.loading import LoadedGguf
 from catalog.loaders.llama_cpp.spec import spec_of
-from catalog.loaders.llama_cpp.special import ID_SUFFIX, ROLE_BY_KEY
+from catalog.loaders.llama_cpp.special import BY_DEFAULT, BY_TEXT, ID_SUFFIX, ROLE_BY_KEY
 from catalog.loaders.roles.rows import NO_TOKEN
-
-_DEFAULT = "llama.cpp's default"
-_BY_TEXT = "llama.cpp, by the token's text"
 
 
 def resolve_gguf(files: ModelFiles, loading: LoadedGguf | None) -> Tokenizer:
@@ -72,8 +69,8 @@ def _roles(loading: LoadedGguf) -> Iterator[Role]:
     unread = _unread_role_ids(loading)
     ids = {**unread, **loading.role_ids}
     for role in dict.fromkeys((*MAIN_ROLES, *ids, *loading.candidates)):
-        source = _DEFAULT if role in loading.default_ids else loading.file
-        source = _BY_TEXT if role in loading.candidates else source
+        source = BY_DEFAULT if role in loading.default_ids else loading.file
+        source = BY_TEXT if role in loading.candidates else source
         if role in ids and (tokens := loading.vocabulary.tokens_at(ids[role])):
             yield Role(role, tokens[0], ids[role], "known", source, source)
         elif cause := _why_unknown(loading, role, has_id=role in ids):

@@ -30,6 +30,10 @@ class Answer(NamedTuple):
         return {role: i for role, i in found.items() if role not in ("lf", "eog")}
 
     @property
+    def stop_ids(self):
+        return sorted(int(i) for name, i in _ROLE.findall(self.log) if name == "EOG")
+
+    @property
     def special_count(self):
         return int(_SPECIALS.search(self.log)[1])
 
