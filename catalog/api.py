@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, contextmanager
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, get_args, overload
@@ -39,8 +39,8 @@ class Catalog:
     """The catalog in one SQLite file: `path`, or else TOKCAT_DB, or else ./catalog.db.
 
     Only `ingest` creates the file. Threads may share one Catalog. A method that takes a model
-    takes its full name or an unambiguous part of it. `show`, `tokens`, `diff` and `compat` also
-    take an earlier version: `prod@{1}` or `prod@{2026-12-01}`.
+    takes its full name or an unambiguous part of it. `show`, `tokens`, `diff`, `compat` and
+    `chat` also take an earlier version: `prod@{1}` or `prod@{2026-12-01}`.
     """
 
     def __init__(self, path: _Path | None = None) -> None:
@@ -366,6 +366,50 @@ class Catalog:
         models = models_to_split(self._file, checked_options(model, engine, timeout))
         paths = [os.fspath(file) for file in files]
         return count(self._splitter(), models, paths, engine, timeout, progress)
+
+    def chat(
+        self,
+        conversation: _Path | Mapping[str, Any] | Sequence[Any] | None = None,
+        *,
+        model: _Path | Sequence[_Path] = (),
+        template: str | None = None,
+        var: Mapping[str, Any] | None = None,
+        generation_prompt: bool = True,
+        tokens: bool = False,
+    ) -> Listing[records.Prompt]:
+        """The prompt that these models, globs or paths are fed, or else each in the catalog.
+
+        `conversation` is a list of messages, a dict with `messages` and `tools`, or a JSON file of
+        either; by default a short sample. `template` names one of a model's several templates, and
+        `var` gives it variables. `tokens` adds the ids, from the model's files.
+        """
+        from catalog.queries.chat.conversation import conversation_from
+        from catalog.queries.chat.models import chat_models
+        from catalog.queries.chat.prompts import prompts
+        from catalog.queries.splittable import checked_options
+
+        asked = conversation_from(conversation, var or {}, bool(generation_prompt))
+        models, now = chat_models(self._file, checked_options(model, None, None)), datetime.now()
+        found = prompts(models, asked, template, now)
+        if not tokens:
+            return Listing(each.prompt for each in found)
+        from catalog.queries.chat.tokens import with_tokens
+
+        return Listing(with_tokens(self._file, self._splitter(), found, asked, now))
+
+    def templates(
+        self, model: str | None = None, *, limit: int | None = None, names_each: int | None = None
+    ) -> Listing[records.FormatGroup]:
+        """The chat formats, each with what it supports and its models, commonest first.
+
+        A format rests on probes. `model`, a glob or a part of a name, leaves out all others.
+        `names_each` cuts each list of models short.
+        """
+        from catalog.queries.chat.formats import formats
+
+        check_numbers(least=0, limit=limit, names_each=names_each)
+        with self._read() as connection:
+            return formats(connection, model, limit, names_each)
 
     def check(
         self,

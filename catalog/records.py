@@ -7,14 +7,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
-from catalog.core import choices, tokenizer
+from catalog.core import chat, choices, tokenizer
 from catalog.core.choices import RoleSource, SharedBy
 from catalog.core.record import Record
 
 # These are public here, and defined in `core` because the layers below use them too.
 Role = tokenizer.Role
 DeclaredId = tokenizer.DeclaredId
+StopToken = tokenizer.StopToken
 Status = tokenizer.Status
+Handling = chat.Handling
 Use = choices.Use
 EngineName = choices.EngineName
 EngineChoice = choices.EngineChoice
@@ -147,12 +149,45 @@ class File(Record):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class ChatTemplate(Record):
+class ChatTemplate(chat.ChatFormat):
     """A model's row of the `chat_templates` view."""
 
     name: str
     template: str
     source: str
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class FormatGroup(chat.ChatFormat):
+    """The models whose template of one name has one format, or has none for one reason."""
+
+    name: str
+    size: int
+    models: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Prompt(Record):
+    """What one model is fed for a conversation. With a `problem` there is no prompt."""
+
+    model: str
+    prompt: str | None
+    problem: str | None
+    template: str | None = None
+    """The name of the template that was used."""
+    source: str | None = None
+    """The file that holds that template."""
+    stale: bool = False
+    ids: tuple[int, ...] | None = None
+    """This and the fields below are None unless the tokens were asked for."""
+    tokens: tuple[str, ...] | None = None
+    trained: tuple[bool, ...] | None = None
+    """For each id, whether a trainer that learns only the answers learns it."""
+    trained_by: Literal["generation blocks", "assistant turns"] | None = None
+    tokens_problem: str | None = None
+    """Why there are no `ids`, or else why `trained` is unknown."""
+    files_changed: bool | None = None
+    """Whether the ids come from files that have changed since the template was ingested."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -203,6 +238,7 @@ class ModelDetails(Model):
     """The model's rows of the `added_tokens` view."""
     declared_ids: tuple[DeclaredId, ...]
     chat_templates: tuple[ChatTemplate, ...]
+    stop_tokens: tuple[StopToken, ...]
     settings: tuple[Setting, ...]
     files: tuple[File, ...]
     findings: tuple[Finding, ...]
@@ -307,11 +343,29 @@ class Change(Record):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
+class PromptDiff(Record):
+    """A conversation for which two models get different prompts, `a` and `b`."""
+
+    description: str
+    conversation: dict[str, Any]
+    """The conversation in the form that `chat` takes."""
+    generation_prompt: bool
+    a: str | None
+    """None if the template raises an error, which `problem` gives."""
+    b: str | None
+    problem: str | None
+
+
+@dataclass(frozen=True, slots=True, repr=False)
 class TemplateDiff(Record):
     """A chat template that differs, as a unified diff."""
 
     name: str
     diff: str
+    changes_prompts: bool | None = None
+    """Whether any probe gets another prompt. False proves nothing about other conversations."""
+    first_difference: PromptDiff | None = None
+    why_unknown: str | None = None
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -7,7 +7,7 @@ from typing import Literal
 from catalog.compare.changes import kinds_with_settings, unknown_roles
 from catalog.compare.ids import Moved, TokenChanges
 from catalog.compare.pair import ModelPair
-from catalog.compare.templates import knows_its_templates
+from catalog.compare.templates import knows_its_templates, with_prompts
 from catalog.core.file_kinds import FileKind, usual_name_of
 from catalog.core.model import NamedModel
 from catalog.core.text import counted
@@ -40,7 +40,9 @@ def diff(a: NamedModel, b: NamedModel, limit: int | None) -> Diff:
         renumbered=len(tokens.renumbered),
         runs=_first_runs(tokens, limit),
         changes=pair.changes,
-        templates=pair.templates,
+        templates=tuple(
+            with_prompts(t, a.model.tokenizer, b.model.tokenizer) for t in pair.templates
+        ),
         not_compared=NotCompared(_not_compared(pair), includes_splitting=bool(pair.specs.gaps)),
     )
 

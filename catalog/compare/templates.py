@@ -1,12 +1,19 @@
-"""Compares chat templates line by line, in time that grows only with their length."""
+"""Compares chat templates by their prompts, and line by line in linear time."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import Match, SequenceMatcher
+
+import msgspec
 
 from catalog.compare.changes import unknown_roles
 from catalog.core.model import Model
 from catalog.core.tokenizer import Tokenizer
-from catalog.records import TemplateDiff
+from catalog.formats.conversation import as_request
+from catalog.loaders.templates.difference import first_difference, why_not_compared
+from catalog.loaders.templates.probed import probe, why_no_prompt
+from catalog.loaders.templates.prompts import bind
+from catalog.records import PromptDiff, TemplateDiff
 
 # difflib takes quadratic time, so it gets this many lines at once. No template in use has more.
 _WINDOW = 600
@@ -34,6 +41,33 @@ def template_diffs(a: Tokenizer, b: Tokenizer) -> Iterator[TemplateDiff]:
         old, new = (texts[name].split("\n") if name in texts else [] for texts in (in_a, in_b))
         if old != new:
             yield TemplateDiff(name, "\n".join(unified_diff(old, new)))
+
+
+def with_prompts(changed: TemplateDiff, a: Tokenizer, b: Tokenizer) -> TemplateDiff:
+    """Add to a template's diff whether it changes the prompt for any probe."""
+    probed = [
+        probe(bind(template.text, tokenizer.roles))
+        for tokenizer in (a, b)
+        for template in tokenizer.templates
+        if template.name == changed.name
+    ]
+    if len(probed) < 2:
+        return replace(changed, changes_prompts=True)
+    if (found := first_difference(*probed)) is None:
+        why_unknown = why_not_compared(*probed)
+        return replace(
+            changed, changes_prompts=None if why_unknown else False, why_unknown=why_unknown
+        )
+    failure = found.a.failure or found.b.failure
+    first = PromptDiff(
+        description=found.description,
+        conversation=msgspec.json.decode(msgspec.json.encode(as_request(found.conversation))),
+        generation_prompt=found.conversation.generation_prompt,
+        a=found.a.text,
+        b=found.b.text,
+        problem=why_no_prompt(failure) if failure else None,
+    )
+    return replace(changed, changes_prompts=True, first_difference=first)
 
 
 def unified_diff(old: list[str], new: list[str]) -> Iterator[str]:

@@ -1,9 +1,12 @@
 """A conversation, and what a chat template is found to do with one."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 import msgspec
+
+from catalog.core.record import Record
 
 DEFAULT_TEMPLATE = "default"
 TOOL_TEMPLATE = "tool_use"
@@ -22,7 +25,8 @@ class Conversation(msgspec.Struct, frozen=True):
     variables: Mapping[str, Any] = {}
 
 
-class ChatFormat(msgspec.Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True):
+@dataclass(frozen=True, slots=True, repr=False, kw_only=True)
+class ChatFormat(Record):
     """What the probes show of one template. `db/views.py` says what each field means."""
 
     format: str | None = None
@@ -39,6 +43,9 @@ class ChatFormat(msgspec.Struct, frozen=True, gc=False, kw_only=True, omit_defau
     assistant_end: str | None = None
     why_unknown: str | None = None
 
+    def columns(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in FORMAT_FIELDS}
 
-FORMAT_FIELDS = ChatFormat.__struct_fields__
-NOT_PROBED = ChatFormat(why_unknown="an earlier release stored it: ingest the model again")
+
+FORMAT_FIELDS = tuple(field.name for field in fields(ChatFormat))
+NOT_PROBED = ChatFormat(why_unknown="the template was not probed")

@@ -68,6 +68,7 @@ def load_version(connection: Connection, version: Version) -> Model:
         roles=load_roles(connection, version.role_set_id),
         declared_ids=tuple(version.declared_ids),
         templates=tuple(version.templates),
+        stop_tokens=tuple(version.stop_tokens),
     )
     files = tuple(
         replace(file, settings=_settings(connection, settings) if settings else ())

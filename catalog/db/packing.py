@@ -57,6 +57,7 @@ class PackedModel(msgspec.Struct, frozen=True, gc=False):
     specs: str | None
     declared_ids: Sequence[Sequence[Any]]
     """Each as a row, which costs far less to send than a dataclass."""
+    stop_tokens: Sequence[Sequence[Any]]
     templates: Sequence[Template]
     diagnostics: Sequence[Diagnostic]
 
@@ -77,8 +78,8 @@ def pack(model: Model) -> PackedModel:
         msgspec.structs.replace(diagnostic, edits=(), causes=frozenset())
         for diagnostic in model.diagnostics
     ]
-    declared_ids = field_rows(tokenizer.declared_ids)
-    rest = (specs_text(tokenizer), declared_ids, tokenizer.templates, diagnostics)
+    declared_ids, stops = field_rows(tokenizer.declared_ids), field_rows(tokenizer.stop_tokens)
+    rest = (specs_text(tokenizer), declared_ids, stops, tokenizer.templates, diagnostics)
     file_digests = [(file, settings and settings.digest) for file, settings in files]
     digest = digest_of(_encode((columns, tokens.digest, roles.digest, file_digests, rest)))
     return PackedModel(

@@ -25,6 +25,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.schema import SchemaItem
 
+from catalog.core.chat import FORMAT_FIELDS
 from catalog.core.tokenizer import FLAGS, MAIN_ROLES
 
 metadata = MetaData(
@@ -262,6 +263,19 @@ model_template = _rows(
     Column("name", Text, primary_key=True),
     Column("source", Text, nullable=False),
     Column("long_text_id", Integer, ForeignKey("long_text.id"), nullable=False, index=True),
+    # These are the model's and not the text's, because a prompt has the model's bos and eos in it.
+    *(Column(name, Boolean if name == "adds_system_prompt" else Text) for name in FORMAT_FIELDS),
+    Index(None, "format"),
+)
+
+model_stop_token = _rows(
+    "model_stop_token",
+    _owner("model_id", "model.id"),
+    Column("position", Integer, primary_key=True),
+    Column("runtime", Text, nullable=False),
+    Column("id", Integer, index=True),
+    Column("token", Text, index=True),
+    Column("source", Text, nullable=False),
 )
 
 model_finding = Table(

@@ -7,9 +7,10 @@ import msgspec
 from msgspec.structs import asdict
 from sqlalchemy import Connection, Row, Select, Table, bindparam, select
 
+from catalog.core.chat import ChatFormat
 from catalog.core.columns import PLAIN_FIELDS
 from catalog.core.model import Diagnostic, FileFacts
-from catalog.core.tokenizer import DeclaredId, Template
+from catalog.core.tokenizer import DeclaredId, StopToken, Template
 from catalog.db import tables
 from catalog.db.bulk import Bulk
 from catalog.db.change_keys import reader_of
@@ -34,6 +35,7 @@ class Version(msgspec.Struct, frozen=True, kw_only=True):
     """Each file, with the id of its set of settings."""
     declared_ids: list[DeclaredId]
     templates: list[Template]
+    stop_tokens: list[StopToken]
     diagnostics: list[Diagnostic]
     reader: bytes | None = None
     """The version of the code that read the model. An earlier version does not keep it."""
@@ -51,6 +53,7 @@ _MODEL = (
 )
 _FILES = _of_model(tables.model_file)
 _DECLARED_IDS = _of_model(tables.model_declared_id)
+_STOP_TOKENS = _of_model(tables.model_stop_token)
 _TEMPLATES = _of_model(tables.model_template).add_columns(long_text.c.text).join(long_text)
 _FINDINGS = FINDINGS.where(
     tables.model_finding.c.model_id == bindparam("id"), ~tables.model_finding.c.against_base
@@ -75,7 +78,11 @@ def current_version(connection: Connection, model_id: int) -> Version:
             for file in rows(_FILES)
         ],
         declared_ids=msgspec.convert(rows(_DECLARED_IDS), list[DeclaredId]),
-        templates=msgspec.convert(rows(_TEMPLATES), list[Template]),
+        templates=[
+            Template(t["name"], t["text"], t["source"], msgspec.convert(t, ChatFormat))
+            for t in rows(_TEMPLATES)
+        ],
+        stop_tokens=msgspec.convert(rows(_STOP_TOKENS), list[StopToken]),
         diagnostics=[Diagnostic(**finding) for finding in rows(_FINDINGS)],
         reader=reader_of(row[model.c.change_key.name]),
     )
@@ -93,6 +100,8 @@ def keep_version(bulk: Bulk, event_id: int, version: Version) -> None:
         "columns": {key: value for key, value in version.columns.items() if key not in numbers},
         "declared_ids": version.declared_ids,
         "templates": [(template.name, template.source) for template in version.templates],
+        "formats": [template.format for template in version.templates],
+        "stop_tokens": version.stop_tokens,
     }
     parts = [
         ("outline", _json(outline), None),
@@ -119,7 +128,10 @@ def kept_version(connection: Connection, event_id: int) -> Version | None:
         parts[part.kind].append(part)
     decode = msgspec.json.decode
     outline = decode(parts["outline"][0].text)
-    named = zip(outline["templates"], parts["template"], strict=True)
+    if "formats" not in outline:
+        outline |= _chat_facts_not_kept(outline)
+    formats = msgspec.convert(outline["formats"], list[ChatFormat])
+    named = zip(outline["templates"], parts["template"], formats, strict=True)
     return Version(
         **row._asdict(),
         # A stale model's facts were true once, so as an earlier version it is not stale.
@@ -131,9 +143,20 @@ def kept_version(connection: Connection, event_id: int) -> Version | None:
             for part in parts["file"]
         ],
         declared_ids=msgspec.convert(outline["declared_ids"], list[DeclaredId]),
-        templates=[Template(name, part.text, source) for (name, source), part in named],
+        templates=[Template(name, part.text, source, fmt) for (name, source), part, fmt in named],
+        stop_tokens=msgspec.convert(outline["stop_tokens"], list[StopToken]),
         diagnostics=[Diagnostic(**decode(part.text)) for part in parts["finding"]],
     )
+
+
+def _chat_facts_not_kept(outline: dict[str, Any]) -> dict[str, Any]:
+    """Return the part of an outline that release 0.2 did not write, with each fact unknown."""
+    why = "an earlier release stored this version"
+    runtimes = ["llama.cpp"] if outline["columns"].get("is_gguf") else ["transformers", "vllm"]
+    return {
+        "formats": [{"why_unknown": why} for _ in outline["templates"]],
+        "stop_tokens": [{"runtime": r, "id": None, "token": None, "source": why} for r in runtimes],
+    }
 
 
 def _without_defaults(file: FileFacts) -> dict[str, Any]:

@@ -120,6 +120,31 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
             "name": "default, or the name of one of several.",
             "template": "Its Jinja text.",
             "source": "The file it came from.",
+            "format": "Equal for templates that give the same prompts on all the probes.",
+            "system": "What becomes of a system message: kept, dropped, or refused with an error."
+            " This and the next six are NULL if unknown.",
+            "tools": "The same for the list of tools.",
+            "tool_calls": "The same for an assistant's tool call.",
+            "tool_results": "The same for a tool's result.",
+            "reasoning": "The same for a <think> block in the last answer.",
+            "earlier_reasoning": "The same for a <think> block in an earlier answer.",
+            "reasoning_content": "The same for that key of the last answer.",
+            "adds_system_prompt": "1 if it writes instructions of its own when there is no system"
+            " message.",
+            "user_start": "What it writes before a user's message that follows an answer.",
+            "assistant_start": "What it writes before an answer.",
+            "assistant_end": "What it writes after the last answer.",
+            "why_unknown": "Why format is NULL.",
+        },
+    ),
+    "stop_tokens": (
+        "id at which a runtime stops generating with a model",
+        {
+            **_MODEL,
+            "runtime": "transformers or vllm for a folder, and llama.cpp for a GGUF file.",
+            "id": "NULL if some or all of the runtime's stop ids are unknown.",
+            "token": "The token that has that id, if it is known.",
+            "source": "The file or rule that makes it a stop id, or why the ids are unknown.",
         },
     ),
     "added_tokens": (
@@ -149,7 +174,7 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
     ),
 }
 
-_FLAG_COLUMNS = {"stale", "spare", "added", *FLAGS}
+_FLAG_COLUMNS = {"stale", "spare", "added", "adds_system_prompt", *FLAGS}
 _INTEGER_COLUMNS = {
     *("id", "written_id", "size", "vocab_size", "embedding_rows", "model_max_length"),
     "position",

@@ -51,6 +51,7 @@ _DELETE_OWN_ROWS = [
     for table in (
         model_file,
         tables.model_declared_id,
+        tables.model_stop_token,
         tables.model_template,
         model_finding,
         tables.base_comparison,
@@ -177,9 +178,11 @@ class Writer:
             bulk.add(model_file, model_id, *_file_row(file), relied_on, set_id)
         for position, declared in enumerate(packed.declared_ids):
             bulk.add(tables.model_declared_id, model_id, position, *declared)
+        for position, stop in enumerate(packed.stop_tokens):
+            bulk.add(tables.model_stop_token, model_id, position, *stop)
         for template in packed.templates:
-            text_id = shared.long_text(template.text)
-            bulk.add(tables.model_template, model_id, template.name, template.source, text_id)
+            row = template.name, template.source, shared.long_text(template.text)
+            bulk.add(tables.model_template, model_id, *row, *template.format.columns().values())
         add_findings(bulk, model_id, packed.diagnostics)
 
     def _note_broken_files(

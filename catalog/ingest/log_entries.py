@@ -65,7 +65,10 @@ def has_same_files(connection: Connection, a: Version, b: Version) -> bool:
             return not any(_changed_facts(connection, a, b))
         old, new = (dict(load_version(connection, v).files[0].settings) for v in (a, b))
         is_set_alike = all(old[key] == new[key] for key in old.keys() & new.keys())
-        written = ((v.columns.get("vocabulary"), v.templates) for v in (a, b))
+        written = (
+            (v.columns.get("vocabulary"), [(t.name, t.text, t.source) for t in v.templates])
+            for v in (a, b)
+        )
         return is_set_alike and eq(*written)
     has_weights = any(file.sha256 is None for file, _ in a.files)
     return not has_weights or a.columns.get("embedding_rows") == b.columns.get("embedding_rows")

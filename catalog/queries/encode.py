@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import asdict
-
 from catalog.core.choices import EngineChoice
 from catalog.loaders.engines.model import Splittable
 from catalog.loaders.engines.splitter import Splitter
@@ -25,7 +23,10 @@ def encode(
             engine=outcome.engine,
             engine_version=outcome.answer.version,
             files_changed=outcome.model.changed,
-            **asdict(outcome.split(0)),
+            ids=(split := outcome.split(0)).ids,
+            tokens=split.tokens,
+            pieces=split.pieces,
+            problem=split.problem,
         )
         for outcome in splitter.split(models, [text], engine, special, timeout)
     )

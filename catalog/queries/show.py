@@ -36,8 +36,10 @@ def show(connection: Connection, text: str) -> ModelDetails:
         added_tokens=tuple(Token(model=name, **asdict(token)) for token in tokenizer.listed),
         declared_ids=tokenizer.declared_ids,
         chat_templates=tuple(
-            ChatTemplate(name=t.name, template=t.text, source=t.source) for t in tokenizer.templates
+            ChatTemplate(t.name, t.text, t.source, **t.format.columns())
+            for t in tokenizer.templates
         ),
+        stop_tokens=tokenizer.stop_tokens,
         settings=tuple(
             Setting(file.name, key, json.loads(value))
             for file in stored.files

@@ -33,7 +33,7 @@ _LONGEST_TIMEOUT = 86_400
 def checked_options(
     models: Target | Sequence[Target], engine: str | None, timeout: float | None
 ) -> Sequence[Target]:
-    """Refuse options that `encode` and `count` cannot take, and return the models as a list."""
+    """Refuse options with which no text can be split, and return the models as a list."""
     if engine is not None:
         one_of("engine", engine, get_args(EngineChoice))
     if timeout is not None and not 0 < timeout <= _LONGEST_TIMEOUT:
@@ -51,7 +51,7 @@ def models_to_split(catalog: CatalogFile, targets: Sequence[Target]) -> list[Spl
     if texts or not targets:
         with catalog.database.read() as connection:
             names = {name for text in texts for name in names_meant(connection, text)}
-        found = _stored(catalog.database, names or None)
+        found = stored_to_split(catalog.database, names or None)
     for read in models_at(paths) if paths else ():
         if isinstance(read, Refusal):
             found.append(Splittable(name=storable(read.path), problem=printable(read.cause)))
@@ -65,13 +65,16 @@ def one_to_split(catalog: CatalogFile, target: Target) -> Splittable:
     if is_stored(catalog, target):
         with catalog.database.read() as connection:
             name = find_version(connection, os.fspath(target)).name
-        past = Splittable(name=name, problem="the files of an earlier version are not kept")
-        return next(iter(_stored(catalog.database, [name])), past)
+        return next(iter(stored_to_split(catalog.database, [name])), earlier_version(name))
     read = model_at(os.fspath(target))
     return splittable(storable(os.fspath(target)), read.candidate, read.model)
 
 
-def _stored(database: Database, names: Collection[str] | None) -> list[Splittable]:
+def earlier_version(name: str) -> Splittable:
+    return Splittable(name=name, problem="the files of an earlier version are not kept")
+
+
+def stored_to_split(database: Database, names: Collection[str] | None) -> list[Splittable]:
     chosen = true() if names is None else among(model.c.name, names)
     facts = model.c["id", "name", "via_link", "change_key", "stale", "why_incomplete"]
     joined = model.join(token_set).outerjoin(vocabulary)

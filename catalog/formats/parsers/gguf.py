@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from catalog.core import limits
+from catalog.core.chat import DEFAULT_TEMPLATE
 from catalog.core.documents import FileProblem
 from catalog.core.gguf import CHARSMAP, MERGES, SCORES, TOKEN_TYPES, TOKENS, Gguf
 from catalog.core.repairs import Repairs
@@ -17,7 +18,7 @@ from catalog.formats.decode_cache import Parsed, decode_once
 from catalog.formats.json.shapes import excerpt
 from catalog.formats.parsers.parts import pieces
 from catalog.formats.parsers.parts.gguf_header import FLOAT, INTEGER, MAGIC, STRING, Array, Header
-from catalog.formats.parsers.templates import DEFAULT, expect_template
+from catalog.formats.parsers.templates import expect_template
 from catalog.formats.registry import OpenFile, parser
 
 _TEMPLATE = "tokenizer.chat_template"
@@ -150,7 +151,7 @@ def _token_tables(shapes: Mapping[str, tuple[int, ...]]) -> dict[str, tuple[int,
 
 def _templates(values: Mapping[str, object]) -> dict[str, str]:
     return {
-        key[len(_TEMPLATE) + 1 :] or DEFAULT: expect_template(value, excerpt(key))
+        key[len(_TEMPLATE) + 1 :] or DEFAULT_TEMPLATE: expect_template(value, excerpt(key))
         for key, value in values.items()
         if key == _TEMPLATE or key.startswith(f"{_TEMPLATE}.")
     }

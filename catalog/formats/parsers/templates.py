@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 from catalog.core import limits
+from catalog.core.chat import DEFAULT_TEMPLATE
 from catalog.core.documents import ChatTemplates
 from catalog.core.repairs import Repairs
 from catalog.formats.encoding import decode_text, refuse_conflict_markers, unify_line_ends
@@ -12,7 +13,6 @@ from catalog.formats.json.strict import load_object, plain, read_json
 from catalog.formats.lines import unwrap
 from catalog.formats.registry import OpenFile, parser
 
-DEFAULT = "default"
 _KEY = "chat_template"
 
 
@@ -26,7 +26,7 @@ def read_chat_template(file: OpenFile) -> ChatTemplates:
     text = unify_line_ends(decode_text(file.data, repairs), repairs)
     refuse_conflict_markers(text)
     text, _ = unwrap(text, repairs)
-    name = path.stem if path.parent.name else DEFAULT
+    name = path.stem if path.parent.name else DEFAULT_TEMPLATE
     return ChatTemplates(templates={name: text}, repairs=tuple(repairs))
 
 
@@ -41,7 +41,7 @@ def templates_in(value: object) -> dict[str, str]:
         case None:
             return {}
         case str():
-            return {DEFAULT: expect_template(value, _KEY)}
+            return {DEFAULT_TEMPLATE: expect_template(value, _KEY)}
         case dict():
             return {name: expect_template(text, member(_KEY, name)) for name, text in value.items()}
         case list():

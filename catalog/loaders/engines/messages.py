@@ -30,6 +30,8 @@ class Split(msgspec.Struct, frozen=True):
     tokens: tuple[str, ...] | None = None
     pieces: tuple[str, ...] | None = None
     problem: str | None = None
+    offsets: Sequence[tuple[int, int]] | None = None
+    """Where each token starts and ends. It is looked for only in a prompt."""
 
 
 class Passage(msgspec.Struct, frozen=True):
@@ -56,6 +58,14 @@ class SplitTexts(msgspec.Struct, frozen=True):
     special: bool
 
 
+class SplitPrompt(msgspec.Struct, frozen=True):
+    """Splits a rendered chat, which has its special tokens already."""
+
+    text: str
+    given: str
+    """The conversation that it was rendered from, as JSON."""
+
+
 class CountPassages(msgspec.Struct, frozen=True):
     passages: Sequence[Passage]
 
@@ -64,7 +74,7 @@ class ReadModelConfig(msgspec.Struct, frozen=True):
     """Asks only whether transformers takes the folder's config.json, which loads no tokenizer."""
 
 
-Task = SplitTexts | CountPassages | ReadModelConfig
+Task = SplitTexts | SplitPrompt | CountPassages | ReadModelConfig
 
 
 class Request(msgspec.Struct, frozen=True):

@@ -28,6 +28,7 @@ from catalog.loaders.engines.messages import (
     ReadModelConfig,
     Request,
     Split,
+    SplitPrompt,
     SplitTexts,
     Task,
 )
@@ -40,7 +41,7 @@ from catalog.sources import FileChanged, open_file
 _MOST_JOBS = 8
 _SECONDS = 60.0
 
-_Ask = Callable[[SplitTexts | CountPassages], Answer]
+_Ask = Callable[[Task], Answer]
 _Work = Callable[[_Ask], Answer]
 
 
@@ -93,6 +94,10 @@ class Splitter:
         """Split the texts with each model, in order. If one text crashes a model, all fail."""
         outcomes, groups = _plan(models, engine)
         return self._run(outcomes, groups, lambda ask: ask(SplitTexts(texts, special)), timeout)
+
+    def split_prompt(self, models: Sequence[Splittable], text: str, given: str) -> list[Outcome]:
+        """Split a prompt with each model's usual engine, as `apply_chat_template` does."""
+        return self._run(*_plan(models, None), lambda ask: ask(SplitPrompt(text, given)), None)
 
     def count(
         self,

@@ -7,19 +7,25 @@ import sys
 from contextlib import suppress
 from functools import cache
 
+from msgspec.structs import replace
+
 from catalog.core.text import printable
+from catalog.core.wording import shown
 from catalog.core.workers.pipe import given_end
 from catalog.loaders.engines.backends import ENGINES, auto_tokenizer
 from catalog.loaders.engines.backends.loaded import Loaded
 from catalog.loaders.engines.messages import (
     Answer,
     CannotSplit,
+    CountPassages,
     Load,
     ReadModelConfig,
     Request,
     Split,
+    SplitPrompt,
     SplitTexts,
 )
+from catalog.loaders.engines.offsets import offsets_of
 from catalog.loaders.engines.tally import tally
 
 # A loaded token takes about a kilobyte.
@@ -86,11 +92,13 @@ def _answer(request: Request) -> Answer:
             os.chdir(load.folder)
             auto_tokenizer.read_model_config(load)
             return Answer(version)
-        tokenizer = _loaded(load, _TOKENS_KEPT if isinstance(task, SplitTexts) else 0)
+        tokenizer = _loaded(load, 0 if isinstance(task, CountPassages) else _TOKENS_KEPT)
     except BaseException as error:
         return Answer(version, problem=_problem(load, "cannot load it", error))
     if isinstance(task, SplitTexts):
         return Answer(version, [_split(load, tokenizer, text, task.special) for text in task.texts])
+    if isinstance(task, SplitPrompt):
+        return Answer(version, [_split_prompt(load, tokenizer, task)])
     try:
         return Answer(version, tally=tally(tokenizer, task.passages))
     except BaseException as error:
@@ -120,6 +128,19 @@ def _split(load: Load, tokenizer: Loaded, text: str, special: bool) -> Split:
         return Split(ids, tuple(map(tokenizer.token, ids)), pieces)
     except BaseException as error:
         return Split(problem=_problem(load, "cannot encode the text", error))
+
+
+def _split_prompt(load: Load, tokenizer: Loaded, task: SplitPrompt) -> Split:
+    if token := next((token for token in tokenizer.sanitized if token in task.given), None):
+        return Split(
+            problem=f"the model sets sanitize_control_tokens, and a message holds {shown(token)}. "
+            "Only apply_chat_template can split that"
+        )
+    split = _split(load, tokenizer, task.text, special=False)
+    if split.pieces is None:
+        return split
+    exact = tokenizer.offsets and tokenizer.offsets(task.text)
+    return replace(split, offsets=exact or offsets_of(split.pieces, task.text))
 
 
 def _problem(load: Load, failure: str, error: BaseException) -> str:

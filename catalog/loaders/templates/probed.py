@@ -133,7 +133,7 @@ class ProbedTemplate:
         has_texts = not self.bound.unknown
         return ChatFormat(
             format=None if why_unknown else self._digest(),
-            **{part: self.handling(part) for part in _SHOWN_BY},  # type: ignore[arg-type]
+            **{part: self.handling(part) for part in _SHOWN_BY},
             adds_system_prompt=self._adds_system_prompt(),
             user_start=self.after_answer[1] if has_texts and self.after_answer else None,
             assistant_start=self.assistant_start if has_texts else None,

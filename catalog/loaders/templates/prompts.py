@@ -24,7 +24,7 @@ class BoundTemplate(NamedTuple):
     def render(
         self, conversations: Iterable[Conversation], now: datetime
     ) -> list[sandbox.Rendered]:
-        contexts = [dict(self.tokens) | _variables(each) for each in conversations]
+        contexts = [{**dict(self.tokens), **_variables(each)} for each in conversations]
         return sandbox.render(self.text, contexts, now)
 
 

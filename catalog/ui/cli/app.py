@@ -10,6 +10,7 @@ import typer
 
 from catalog.ui.cli.commands import (
     ask,
+    chat,
     check,
     compare,
     export,
@@ -48,6 +49,8 @@ for command in (
     history.log,
     split.encode,
     split.count,
+    chat.chat,
+    chat.templates,
     check.check,
     check.rules,
     sql.sql,

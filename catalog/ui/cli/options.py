@@ -60,4 +60,14 @@ Models = Annotated[
         autocompletion=complete_model,
     ),
 ]
+Targets = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--model",
+        "-m",
+        metavar="TARGET",
+        help="A glob, a name or a path; may be repeated. Else the whole catalog.",
+        autocompletion=complete_model,
+    ),
+]
 ModelName = Annotated[str, model_argument("MODEL", "A model's name, or an unambiguous part.")]

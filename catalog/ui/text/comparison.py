@@ -1,5 +1,6 @@
 """Writes the results of `diff` and `compat` as text."""
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
@@ -7,7 +8,9 @@ from typing import Any
 
 from catalog.core.serialize.json_text import json_text
 from catalog.core.text import first_few, fold_runs, printable, visible
-from catalog.records import Change, Compat, Diff, Section, TokenRun
+from catalog.loaders.templates.turns import shared_length
+from catalog.records import Change, Compat, Diff, Section, TemplateDiff, TokenRun
+from catalog.ui.text.prompt import around, prompt_lines
 from catalog.ui.text.table import name_cell, table, token_cell
 from catalog.ui.text.witness import outcome
 from catalog.ui.text.wrap import Heading, broken, edge, prose
@@ -34,10 +37,37 @@ def diff(found: Diff, limit: int | None) -> Iterator[str]:
         yield _heading(f"chat template {template.name}", len(lines), len(shown), "lines")
         for line in shown:
             yield from broken(printable(line), _INDENT, edge())
+        yield from ["", *_prompt_change(template)]
     for what in found.not_compared:
         yield from prose(what, "Not compared: ", _INDENT)
     if found.probing is None and _leaves_splitting_open(found):
         yield _TRY_PROBING
+
+
+def prompt_verdict(template: TemplateDiff) -> str:
+    """Say in a sentence whether a changed template changes any prompt."""
+    if first := template.first_difference:
+        return f"It changes the prompt, first for a conversation with {first.description}."
+    if template.changes_prompts:
+        return "Only one of the models has this template."
+    if template.why_unknown:
+        return f"Whether it changes any prompt is unknown: {template.why_unknown}."
+    return "It changes the prompt for none of the probe conversations, but may for others."
+
+
+def _prompt_change(template: TemplateDiff) -> Iterator[str]:
+    yield from prose(prompt_verdict(template), _INDENT)
+    if not (first := template.first_difference):
+        return
+    yield from prose(json.dumps(first.conversation, ensure_ascii=False), _INDENT * 2)
+    at = shared_length(first.a or "", first.b or "")
+    for side, text in (("A", first.a), ("B", first.b)):
+        if text is None:
+            yield from prose(f"In {side}, {first.problem}", _INDENT)
+        else:
+            excerpt, mark = around(text, at)
+            yield f"{_INDENT}{side} gives{', in part' * (excerpt != text)}:"
+            yield from prompt_lines(excerpt, _INDENT * 2, None if first.problem else mark)
 
 
 def _leaves_splitting_open(found: Diff) -> bool:

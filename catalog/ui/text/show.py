@@ -5,6 +5,7 @@ from itertools import groupby
 
 from catalog.core.text import counted, first_few, fold_runs, printable
 from catalog.records import ModelDetails, Role, Token
+from catalog.ui.text.chat_formats import own_formats, stop_rows
 from catalog.ui.text.findings import finding_lines
 from catalog.ui.text.lists import flags_cell
 from catalog.ui.text.table import (
@@ -30,6 +31,9 @@ def show(model: ModelDetails) -> Iterator[str]:
         yield from prose("A file has become unreadable, so these are the last good facts.", _INDENT)
     yield from table(None, overview(model), _INDENT)
     yield from _section("Roles", _roles(model))
+    yield from _section("Chat format, as probes show it", own_formats(model.chat_templates))
+    stops = table(("runtime", "id", "token", "source"), stop_rows(model.stop_tokens), _INDENT)
+    yield from _section("Generation stops at", stops)
     yield from _section("Added and special tokens", _added_tokens(model.added_tokens))
     yield from _section("Ids that other configs claim", _declared_ids(model))
     yield from _section("Files", _files(model))

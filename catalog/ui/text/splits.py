@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from catalog.core.text import counted, visible
 from catalog.records import Count, Encoding
-from catalog.ui.text.table import Cell, more_rows, names_cell, table
+from catalog.ui.text.table import Cell, more_rows, names_cell, spaced, table
 from catalog.ui.text.wrap import NO_EDGE, Heading, edge, prose, width
 
 _INDENT = "  "
+_MARKED_WIDTH = 100
 
 
 def encodings(found: Sequence[Encoding], names_each: int | None) -> Iterator[str]:
@@ -20,7 +21,7 @@ def encodings(found: Sequence[Encoding], names_each: int | None) -> Iterator[str
             agreeing[each.ids, tuple(map(str.strip, each.pieces or ()))].append(each)
     sections = [list(_agreeing(group, names_each)) for group in agreeing.values()]
     sections += [list(_disagreements(found, names_each)), *_remarks(found, names_each)]
-    return _spaced(sections)
+    return spaced(sections)
 
 
 def _agreeing(group: list[Encoding], names_each: int | None) -> Iterator[str]:
@@ -32,20 +33,25 @@ def _agreeing(group: list[Encoding], names_each: int | None) -> Iterator[str]:
     yield from token_lines(ids, tokens, _INDENT)
 
 
-def token_lines(ids: Sequence[int], tokens: Sequence[str], indent: str) -> Iterator[str]:
-    """Set each token above its id, in as many pairs of lines as the terminal needs."""
-    room = edge()
-    pairs: list[tuple[list[str], list[str]]] = []
+def token_lines(
+    ids: Sequence[int], tokens: Sequence[str], indent: str, marked: Sequence[bool] | None = None
+) -> Iterator[str]:
+    """Set each token above its id and its mark, in as many groups of lines as are needed."""
+    # A prompt has too many tokens for one line, even in a pipe.
+    room = edge() if marked is None else min(edge(), _MARKED_WIDTH)
+    groups: list[tuple[list[str], list[str], list[str]]] = []
     used = NO_EDGE
-    for token, id_ in zip(map(visible, tokens), map(str, ids), strict=True):
+    for at, (token, id_) in enumerate(zip(map(visible, tokens), map(str, ids), strict=True)):
         size = max(width(token), len(id_))
         if used + size > room:
-            pairs.append(([], []))
+            groups.append(([], [], []))
             used = len(indent)
-        pairs[-1][0].append(token + " " * (size - width(token)))
-        pairs[-1][1].append(id_.ljust(size))
+        groups[-1][0].append(token + " " * (size - width(token)))
+        groups[-1][1].append(id_.ljust(size))
+        groups[-1][2].append(("^" if marked and marked[at] else " ") * size)
         used += size + 1
-    return (indent + " ".join(line).rstrip(" ") for pair in pairs for line in pair)
+    lines = (" ".join(cells).rstrip(" ") for group in groups for cells in group)
+    return (indent + line for line in lines if line)
 
 
 def _disagreements(found: Sequence[Encoding], names_each: int | None) -> Iterator[str]:
@@ -70,7 +76,7 @@ def counts(found: Sequence[Count], limit: int | None, names_each: int | None) ->
                 each
             )
     groups = list(alike.values())
-    return _spaced([list(_count_table(groups, limit, names_each)), *_remarks(found, names_each)])
+    return spaced([list(_count_table(groups, limit, names_each)), *_remarks(found, names_each)])
 
 
 def _count_table(
@@ -136,8 +142,3 @@ def _by_engine(found: Iterable[Encoding | Count]) -> dict[str, list[str]]:
 def _names(models: Sequence[str], most: int | None) -> str:
     distinct = list(dict.fromkeys(models))
     return names_cell(distinct[:most], len(distinct))
-
-
-def _spaced(sections: Iterable[list[str]]) -> Iterator[str]:
-    for index, lines in enumerate(filter(None, sections)):
-        yield from [""] * bool(index) + lines

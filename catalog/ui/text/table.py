@@ -110,3 +110,9 @@ def more_rows(shown: int, total: int, *, at_least: bool = False) -> list[str]:
         return []
     more = f"{'at least ' * at_least}{total - shown:,}"
     return [f"… and {more} more. --limit changes how many are shown."]
+
+
+def spaced(sections: Iterable[list[str]]) -> Iterator[str]:
+    """Yield the lines of the sections that have any, with an empty line between them."""
+    for index, lines in enumerate(filter(None, sections)):
+        yield from [""] * bool(index) + lines

@@ -71,6 +71,13 @@ def load(what: Load) -> Loaded:
             return token(id_).encode("latin-1", "replace")
         return bytes_of(token(id_), what.spelling)
 
+    def offsets(text: str) -> Any:
+        return tokenizer(text, add_special_tokens=False, return_offsets_mapping=True).offset_mapping
+
+    sanitizes = getattr(tokenizer, "sanitize_control_tokens", False)
+    sanitized = [text for text in tokenizer.get_added_vocab() if text.strip()] if sanitizes else []
     if backend := getattr(tokenizer, "backend_tokenizer", None):
-        return Loaded(encode, token, piece, unknown_ids(backend, backend.token_to_id))
-    return Loaded(encode, token, piece, frozenset({tokenizer.unk_token_id} - {None}))
+        unknown = unknown_ids(backend, backend.token_to_id)
+        return Loaded(encode, token, piece, unknown, offsets, sanitized)
+    unknown = frozenset({tokenizer.unk_token_id} - {None})
+    return Loaded(encode, token, piece, unknown, None, sanitized)

@@ -12,3 +12,7 @@ class Loaded(NamedTuple):
     piece: Callable[[int], bytes]
     """Returns the bytes that an id stands for."""
     unknown_ids: frozenset[int]
+    offsets: Callable[[str], Sequence[tuple[int, int]]] | None = None
+    """Returns where each token of a text starts and ends, if the engine can tell."""
+    sanitized: Sequence[str] = ()
+    """The tokens that `apply_chat_template` may split as plain text if a message holds them."""

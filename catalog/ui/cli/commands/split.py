@@ -8,23 +8,13 @@ import typer
 import catalog
 from catalog.core.choices import EngineChoice
 from catalog.ui.cli.failures import BAD_NEWS
-from catalog.ui.cli.options import Db, Format, Limit, Raw, complete_model
+from catalog.ui.cli.options import Db, Format, Limit, Raw, Targets
 from catalog.ui.cli.output import Output
 from catalog.ui.cli.progress import progress_bar
 from catalog.ui.cli.shell import expanded
 
 _NAMES_EACH = 5
 
-_Targets = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--model",
-        "-m",
-        metavar="TARGET",
-        help="A glob, a name or a path; may be repeated. Else the whole catalog.",
-        autocompletion=complete_model,
-    ),
-]
 _Engine = Annotated[
     EngineChoice | None,
     typer.Option(help="Else transformers for a folder, and llama.cpp for a GGUF file."),
@@ -37,7 +27,7 @@ _Timeout = Annotated[
 
 def encode(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The text, or - for stdin.")],
-    model: _Targets = None,
+    model: Targets = None,
     engine: _Engine = None,
     no_special: Annotated[
         bool, typer.Option("--no-special", help="Add no special tokens, such as bos.")
@@ -77,7 +67,7 @@ def encode(
 
 def count(
     files: Annotated[list[str], typer.Argument(metavar="FILE", help="Text files; - for stdin.")],
-    model: _Targets = None,
+    model: Targets = None,
     engine: _Engine = None,
     timeout: _Timeout = None,
     db: Db = None,

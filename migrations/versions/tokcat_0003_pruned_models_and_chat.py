@@ -1,4 +1,4 @@
-"""Knows a bucket by its endpoint too, remembers pruned models, and stores more of each finding."""
+"""Stores buckets' endpoints, pruned models, more of each finding, chat formats and stop tokens."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -16,12 +16,43 @@ _DEFINITIONS = """
     select sql from sqlite_master where tbl_name = 'model' and sql is not null
     order by type != 'table', name
 """
+_FORMAT_COLUMNS = {
+    **dict.fromkeys(("format", "system", "tools", "tool_calls", "tool_results"), "text"),
+    **dict.fromkeys(("reasoning", "earlier_reasoning", "reasoning_content"), "text"),
+    "adds_system_prompt": "boolean",
+    **dict.fromkeys(("user_start", "assistant_start", "assistant_end", "why_unknown"), "text"),
+}
+_STORED_EARLIER = "an earlier release stored the model: ingest it again"
+_CHAT_TEMPLATES = f"""
+    create view chat_templates as
+    select m.name as model, c.name, t.text as template, c.source,
+        {", ".join(f"c.{column}" for column in _FORMAT_COLUMNS)}
+    from model m
+    join model_template c on c.model_id = m.id
+    join long_text t on t.id = c.long_text_id
+"""
+# Without these rows, the view would say that the stored models never stop.
+_UNKNOWN_STOP_TOKENS = f"""
+    with runtime (position, name, is_gguf) as (
+        values (0, 'transformers', 0), (1, 'vllm', 0), (0, 'llama.cpp', 1)
+    )
+    insert into model_stop_token
+    select m.id, r.position, r.name, null, null, '{_STORED_EARLIER}'
+    from model m join runtime r on r.is_gguf = m.is_gguf
+"""
+_STOP_TOKENS = """
+    create view stop_tokens as
+    select m.name as model, s.runtime, s.id, s.token, s.source
+    from model m join model_stop_token s on s.model_id = m.id
+"""
 
 
 def upgrade() -> None:
     _add_endpoints()
     _add_pruned_models()
     _add_base_findings()
+    _add_chat_formats()
+    _add_stop_tokens()
 
 
 def _add_endpoints() -> None:
@@ -81,3 +112,33 @@ def _add_base_findings() -> None:
         sa.PrimaryKeyConstraint("model_id", name="pk_base_comparison"),
     )
     op.create_index("ix_base_comparison_base_id", "base_comparison", ["base_id"])
+
+
+def _add_chat_formats() -> None:
+    for column, kind in _FORMAT_COLUMNS.items():
+        op.execute(f"alter table model_template add column {column} {kind}")
+    op.execute(f"update model_template set why_unknown = '{_STORED_EARLIER}'")
+    op.create_index("ix_model_template_format", "model_template", ["format"])
+    op.execute("drop view chat_templates")
+    op.execute(_CHAT_TEMPLATES)
+
+
+def _add_stop_tokens() -> None:
+    op.create_table(
+        "model_stop_token",
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("runtime", sa.Text(), nullable=False),
+        sa.Column("id", sa.Integer()),
+        sa.Column("token", sa.Text()),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["model_id"], ["model.id"], "fk_model_stop_token_model_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("model_id", "position", name="pk_model_stop_token"),
+        sqlite_with_rowid=False,
+    )
+    for column in "id", "token":
+        op.create_index(f"ix_model_stop_token_{column}", "model_stop_token", [column])
+    op.execute(_UNKNOWN_STOP_TOKENS)
+    op.execute(_STOP_TOKENS)

@@ -1,0 +1,59 @@
+"""Takes the conversation for `chat` from a file or from Python values."""
+
+import json
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from typing import Any
+
+from msgspec.structs import replace
+
+from catalog.core.chat import Conversation
+from catalog.core.documents import FileProblem
+from catalog.core.text import printable, storable
+from catalog.errors import SourceError, UsageError
+from catalog.formats.conversation import CONVERSATION_BYTES, as_request, parse_conversation
+from catalog.sources.credentials import refuse_address
+
+Given = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Any] | None
+
+SAMPLE = (
+    {"role": "system", "content": "Be brief."},
+    {"role": "user", "content": "Hello!"},
+    {"role": "assistant", "content": "Hi."},
+    {"role": "user", "content": "What is a token?"},
+)
+
+
+def conversation_from(
+    given: Given, variables: Mapping[str, Any], generation_prompt: bool
+) -> Conversation:
+    if isinstance(given, str | os.PathLike):
+        conversation = _read(os.fspath(given))
+    else:
+        conversation = _checked(SAMPLE if given is None else given, "The conversation")
+    if variables:
+        merged = replace(conversation, variables={**conversation.variables, **variables})
+        conversation = _checked(as_request(merged), "A variable")
+    return replace(conversation, generation_prompt=generation_prompt)
+
+
+def _read(path: str) -> Conversation:
+    refuse_address(path, "A conversation")
+    name = "standard input" if path == "-" else storable(path)
+    try:
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
+            return parse_conversation(file.read(CONVERSATION_BYTES + 1))
+    except (OSError, ValueError, FileProblem) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise SourceError(printable(f"{name:.300}: {cause[:1].lower()}{cause[1:]}.")) from error
+
+
+def _checked(value: object, subject: str) -> Conversation:
+    """Pass Python values through JSON, so that a template gets plain data and nothing else."""
+    try:
+        text = json.dumps(value, ensure_ascii=False)
+        return parse_conversation(text.encode(errors="surrogatepass"))
+    except (TypeError, ValueError, RecursionError, FileProblem) as error:
+        raise UsageError(printable(f"{subject} cannot be used: {error}.")) from error

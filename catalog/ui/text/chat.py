@@ -1,0 +1,124 @@
+"""The prompts that models are fed for one conversation."""
+
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from catalog.core.chat import DEFAULT_TEMPLATE
+from catalog.core.text import counted, printable
+from catalog.loaders.templates.turns import shared_length
+from catalog.records import Prompt
+from catalog.ui.text.prompt import LEGEND, prompt_lines
+from catalog.ui.text.splits import token_lines
+from catalog.ui.text.table import more_rows, name_cell, names_cell, spaced
+from catalog.ui.text.wrap import Heading, prose
+
+_INDENT = "  "
+
+
+class Agreeing(NamedTuple):
+    """The models that get one prompt."""
+
+    number: int
+    text: str
+    members: list[Prompt]
+    nearest: int | None
+    """The number of the earlier prompt that starts most like this one."""
+    differs_at: int | None
+
+
+def agreeing(found: Iterable[Prompt], limit: int | None = None) -> list[Agreeing]:
+    """Group the models by their prompt, with the commonest prompt first."""
+    by_text: defaultdict[str, list[Prompt]] = defaultdict(list)
+    for each in found:
+        if each.prompt is not None:
+            by_text[each.prompt].append(each)
+    groups: list[Agreeing] = []
+    # Of texts in order, the one that shares the longest start with another is next to it.
+    in_order: list[tuple[str, int]] = []
+    for text, members in sorted(by_text.items(), key=lambda item: -len(item[1]))[:limit]:
+        number, place = len(groups) + 1, bisect(in_order, (text, 0))
+        beside = in_order[max(place - 1, 0) : place + 1]
+        shared = [(shared_length(text, other), -earlier) for other, earlier in beside]
+        at, nearest = max(shared) if shared else (None, 0)
+        groups.append(Agreeing(number, text, members, -nearest or None, at))
+        in_order.insert(place, (text, number))
+    return groups
+
+
+def by_problem(found: Iterable[Prompt]) -> list[tuple[str, list[Prompt]]]:
+    failed: defaultdict[str, list[Prompt]] = defaultdict(list)
+    for each in found:
+        if each.problem:
+            failed[each.problem].append(each)
+    return sorted(failed.items(), key=lambda item: -len(item[1]))
+
+
+def prompts(found: Sequence[Prompt], limit: int | None, names_each: int | None) -> Iterator[str]:
+    groups, total = agreeing(found, limit), len({each.prompt for each in found} - {None})
+    sections = [list(_group(group, total, names_each)) for group in groups]
+    sections.append(more_rows(len(groups), total))
+    if problems := by_problem(found):
+        lines: list[str] = [Heading("No prompt")]
+        for problem, members in problems:
+            lines += prose(problem, _INDENT) + prose(_names(members, names_each), _INDENT * 2)
+        sections.append(lines)
+    if groups or not found:
+        sections.append([LEGEND if groups else "The catalog has no model."])
+    return spaced(sections)
+
+
+def _group(group: Agreeing, total: int, names_each: int | None) -> Iterator[str]:
+    models = counted(len(group.members), "model")
+    yield Heading(
+        f"Prompt {group.number} of {total}, for {models}"
+        if total > 1
+        else f"The prompt of {models}"
+    )
+    yield from prose(_names(group.members, names_each), _INDENT)
+    yield ""
+    label = f"differs from prompt {group.nearest} here"
+    if group.text:
+        yield from prompt_lines(group.text, _INDENT * 2, group.differs_at, label)
+    else:
+        yield f"{_INDENT}The prompt is empty."
+    yield from _tokens(group.members, names_each)
+
+
+def _tokens(members: Sequence[Prompt], names_each: int | None) -> Iterator[str]:
+    alike: defaultdict[object, list[Prompt]] = defaultdict(list)
+    for each in members:
+        if each.ids is not None or each.tokens_problem:
+            alike[each.ids, each.tokens, each.trained, each.trained_by, each.tokens_problem].append(
+                each
+            )
+    for group in alike.values():
+        first, names = group[0], f" for {_names(group, names_each)}" * (len(alike) > 1)
+        yield ""
+        if first.ids is None:
+            yield from prose(f"No ids{names}: {first.tokens_problem}", _INDENT)
+            continue
+        yield from prose(f"{counted(len(first.ids), 'token')}{names}. {_trained(first)}", _INDENT)
+        yield from token_lines(first.ids, first.tokens or (), _INDENT * 2, first.trained)
+        if changed := [each for each in group if each.files_changed]:
+            note = "The ids come from files that have changed since the ingest"
+            yield from prose(f"{note}: {_names(changed, names_each)}", _INDENT)
+
+
+def _trained(prompt: Prompt) -> str:
+    if prompt.trained is None:
+        return f"Which are trained is unknown: {prompt.tokens_problem}."
+    if not (count := sum(prompt.trained)):
+        return "None is trained, since none is part of an answer."
+    where = "the template's" if prompt.trained_by == "generation blocks" else "the"
+    return f"{count:,} trained, marked ^, by {where} {prompt.trained_by}."
+
+
+def model_label(prompt: Prompt) -> str:
+    is_named = prompt.template not in (None, DEFAULT_TEMPLATE)
+    return name_cell(prompt.model, prompt.stale) + printable(f" ({prompt.template})" * is_named)
+
+
+def _names(members: Sequence[Prompt], most: int | None) -> str:
+    return names_cell([model_label(each) for each in members[:most]], len(members))
