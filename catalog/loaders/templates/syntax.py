@@ -1,7 +1,7 @@
 """Parses the dialect of Jinja that chat templates are written in."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import lru_cache
 
 from jinja2 import Environment, nodes
 from jinja2.ext import Extension, loopcontrols
@@ -13,9 +13,11 @@ class _GenerationTag(Extension):
 
     tags = {"generation"}  # noqa: RUF012
 
-    def parse(self, parser: Parser) -> list[nodes.Node]:
-        next(parser.stream)
-        return parser.parse_statements(("name:endgeneration",), drop_needle=True)
+    def parse(self, parser: Parser) -> nodes.Node:
+        line = next(parser.stream).lineno
+        body = parser.parse_statements(("name:endgeneration",), drop_needle=True)
+        # It is a call block in transformers too, which decides the scope of its variables.
+        return nodes.CallBlock(self.call_method("generation"), [], [], body, lineno=line)
 
 
 _ENVIRONMENT = Environment(
@@ -23,11 +25,16 @@ _ENVIRONMENT = Environment(
 )
 
 
-_PLACEHOLDER = re.compile(r"%s|\{\}")
-
-
+@lru_cache(maxsize=16)
 def parse(text: str) -> nodes.Template:
+    """Return the tree of a template. Callers share it, so none may change it."""
     return _ENVIRONMENT.parse(text)
+
+
+def is_generation(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.CallBlock) and isinstance(
+        node.call.node, nodes.ExtensionAttribute
+    )
 
 
 def below(root: nodes.Node) -> Iterator[nodes.Node]:
@@ -88,32 +95,3 @@ def arguments(macro: nodes.Macro, call: nodes.Call) -> dict[str, nodes.Node]:
     names = (parameter.name for parameter in macro.args)
     given: dict[str, nodes.Node] = dict(zip(names, call.args, strict=False))
     return given | {keyword.key: keyword.value for keyword in call.kwargs}
-
-
-def formatted_parts(node: nodes.Node) -> Sequence[nodes.Node] | None:
-    """Return the parts, in order, that `%`, `format` or `join` puts together."""
-    match node:
-        case (
-            nodes.Mod(left=nodes.Const(value=str(form)), right=nodes.Tuple(items=values))
-            | nodes.Filter(node=nodes.Const(value=str(form)), name="format", args=values)
-            | nodes.Call(
-                node=nodes.Getattr(node=nodes.Const(value=str(form)), attr="format"), args=values
-            )
-        ):
-            return _fill(form, values)
-        case nodes.Mod(left=nodes.Const(value=str(form)), right=value):
-            return _fill(form, [value])
-        case nodes.Filter(node=nodes.List(items=values), name="join", args=between):
-            return [part for value in values for part in (*between[:1], value)][len(between[:1]) :]
-        case nodes.Call(
-            node=nodes.Getattr(node=separator, attr="join"), args=[nodes.List(items=values)]
-        ):
-            return [part for value in values for part in (separator, value)][1:]
-    return None
-
-
-def _fill(form: str, values: list[nodes.Expr]) -> list[nodes.Node] | None:
-    first, *texts = map(nodes.Const, _PLACEHOLDER.split(form))
-    if len(texts) != len(values):
-        return None
-    return [first, *(part for pair in zip(values, texts, strict=True) for part in pair)]

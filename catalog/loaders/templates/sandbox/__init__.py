@@ -1,7 +1,10 @@
-"""Renders chat templates as transformers does, but within limits."""
+"""Renders chat templates as transformers does, but within limits.
 
-import json
-import re
+Jinja2 parses a template, and `statements` prints the tree as a MiniJinja program. MiniJinja runs
+its loops, branches and macros on fuel, in a process of its own. The two engines disagree about
+nearly every operation on a value, so the program leaves each of those to `operations`.
+"""
+
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -12,29 +15,19 @@ __all__ = ["Failure", "Rendered", "render"]
 
 
 def render(template: str, contexts: Sequence[Mapping[str, Any]], now: datetime) -> list[Rendered]:
-    """Render a template once for each set of variables, which must be JSON data."""
-    import minijinja
+    """Render a template once for each set of variables, which must be JSON data.
 
-    def fail(message: str) -> None:
-        raise ValueError(message)
+    Once the template has run away, the remaining contexts get the same failure untried.
+    """
+    if not contexts:
+        return []
+    from catalog.loaders.templates.sandbox.process import PROCESS
 
-    environment = minijinja.Environment(
-        trim_blocks=True, lstrip_blocks=True, fuel=1_000_000, debug=False
-    )
-    environment.add_filter("tojson", lambda x, **k: json.dumps(x, **{"ensure_ascii": False, **k}))
-    environment.add_global("raise_exception", fail)
-    environment.add_global("strftime_now", now.strftime)
-    environment.add_filter("zq", lambda text: f"\U000f0000{text}\U000f0001")
-    template = re.sub(r"(\{%[-+]?\s*)generation\b", r"\1filter zq", template)
-    template = re.sub(r"(\{%[-+]?\s*)endgeneration\b", r"\1endfilter", template)
-    found = []
-    for context in contexts:
-        try:
-            marked = environment.render_str(template, **json.loads(json.dumps(context)))
-        except Exception as error:
-            found.append(Rendered(failure=Failure("raised", str(error))))
-            continue
-        marks = [m.start() - n for n, m in enumerate(re.finditer("[\U000f0000\U000f0001]", marked))]
-        text = re.sub("[\U000f0000\U000f0001]", "", marked)
-        found.append(Rendered(text, None, tuple(zip(marks[::2], marks[1::2], strict=False))))
-    return found
+    # The child starts up while this process imports Jinja2 and parses.
+    PROCESS.start()
+    from catalog.loaders.templates.sandbox.statements import translate
+
+    program = translate(template)
+    if isinstance(program, Failure):
+        return [Rendered(failure=program)] * len(contexts)
+    return PROCESS.run(program, contexts, now)

@@ -22,3 +22,6 @@ class Rendered(msgspec.Struct, frozen=True, gc=False):
     failure: Failure | None = None
     generated: tuple[tuple[int, int], ...] = ()
     """The start and end in `text` of what each `{% generation %}` block wrote."""
+
+
+TOO_DEEP = "it is nested too deeply"
