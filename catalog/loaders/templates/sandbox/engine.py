@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 import minijinja
+from markupsafe import Markup
 
 from catalog.core import limits
 from catalog.loaders.templates.sandbox.operations import OPERATIONS
@@ -128,7 +129,7 @@ def _as_filter(operation: Callable[..., Any]) -> Callable[..., Any]:
         else:
             result = operation(value, *arguments)
         kind = type(result)
-        if kind is str:
+        if kind is str or kind is Markup:
             if len(result) < _SHORT and (result.isascii() or _is_unicode(result)):
                 return result
         elif (

@@ -15,13 +15,14 @@ from jinja2.filters import FILTERS
 from jinja2.runtime import LoopContext, Macro, Undefined, new_context
 from jinja2.sandbox import safe_range
 from jinja2.tests import TESTS
-from jinja2.utils import Cycler, Joiner, Namespace, missing
+from jinja2.utils import Joiner, Namespace, missing
 
 from catalog.loaders.templates.sandbox.values import (
     DICT,
     ENVIRONMENT,
     RUN,
     Function,
+    QuietCycler,
     TooLong,
     Unsupported,
     plain,
@@ -61,7 +62,7 @@ _GLOBALS = {
     "dict": DICT,
     "range": Function(safe_range),
     "namespace": Function(_namespace),
-    "cycler": Function(Cycler),
+    "cycler": Function(QuietCycler),
     "joiner": Function(lambda sep=", ": Function(Joiner(sep))),
     "lipsum": Function(partial(_refuse, "it writes random text")),
     "raise_exception": Function(_raise),

@@ -70,6 +70,10 @@ class Generator:
         return self._items
 
 
+class QuietCycler(Cycler):
+    __repr__ = _refuse_to_print
+
+
 # These names appear in Python's messages.
 Function.__name__, Generator.__name__ = "function", "generator"
 
