@@ -11,7 +11,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks import buckets, counts, history, ingests, million, new_rules, queries, questions
+from benchmarks import (
+    buckets,
+    chats,
+    counts,
+    history,
+    ingests,
+    million,
+    new_rules,
+    queries,
+    questions,
+)
 from benchmarks.agreement import Disagreement
 from benchmarks.report import Result, markdown
 from benchmarks.timing import CommandFailed
@@ -39,6 +49,8 @@ BENCHMARKS: dict[str, Callable[[Workspace], Result]] = {
     "duckdb": queries.pad_groups_in_duckdb,
     "count": counts.checkpoints,
     "count-memory": counts.large_file,
+    "chat": chats.chat,
+    "probing": chats.probing,
     "help": queries.help_page,
 }
 

@@ -96,6 +96,10 @@ class Workspace:
         return self._tree("checkpoints", plans.checkpoints(self.scale), linked=False)
 
     @cached_property
+    def chat_models(self) -> Tree:
+        return self._tree("chat-models", plans.chat_models(self.scale), linked=False)
+
+    @cached_property
     def configs(self) -> Tree:
         return self._tree("configs", plans.config_only(self._many))
 
@@ -114,7 +118,7 @@ class Workspace:
 
     def generate(self) -> list[Tree]:
         stores = self.configs_tenth, self.configs, self.store, self.bucket
-        return [self.fine_tunes, *stores, self.checkpoints]
+        return [self.fine_tunes, *stores, self.checkpoints, self.chat_models]
 
     def catalog(self, tree: Tree) -> CatalogFile:
         return CatalogFile(tree.home / "catalog.db")

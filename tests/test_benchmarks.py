@@ -32,9 +32,11 @@ ROWS = {
     "duckdb": ["DuckDB"],
     "count": ["6 checkpoints"],
     "count-memory": ["peak memory of `count`"],
+    "chat": ["6 chat models"],
+    "probing": ["probing "],
     "help": ["`tokcat --help`"],
 }
-NEEDS = dict.fromkeys(("real", "fine-tunes", "count", "count-memory"), "transformers")
+NEEDS = dict.fromkeys(("real", "fine-tunes", "count", "count-memory", "chat"), "transformers")
 NEEDS["duckdb"] = "duckdb"
 NEEDS["s3"] = "s3fs"
 

@@ -26,13 +26,26 @@ _TEMPLATE = """\
     {%- if turn['role'] == 'user' %}
         {{- 'User: ' + turn['content'] | trim + '\\n' }}
     {%- elif turn['role'] == 'assistant' %}
-        {{- 'Assistant: ' + turn['content'] | trim + eos_token }}
+        {{- 'Assistant: ' + turn['content'] | trim ~ eos_token }}
     {%- else %}
         {{- raise_exception('Only user and assistant turns may follow the first.') }}
     {%- endif %}
 {%- endfor %}
 {%- if add_generation_prompt %}{{- 'Assistant:' }}{%- endif %}
 """
+# Real templates have about 5 kB, most of it for tools, and parsing that is most of their cost.
+_TOOL_MACRO = "".join(
+    f"""\
+{{%- macro describe_{number}(schema) %}}
+    {{%- for name, field in schema.properties | items if field.type != 'null' %}}
+        {{{{- name ~ ': ' ~ field.type | default('any') ~ ('' if loop.last else ', ') }}}}
+        {{%- if field.enum is defined %}}{{{{- field.enum | map('tojson') | join(' | ') }}}}
+        {{%- elif field.description %}}{{{{- ' // ' + field.description.strip() }}}}{{%- endif %}}
+    {{%- endfor %}}
+{{%- endmacro %}}
+"""
+    for number in range(10)
+)
 
 
 def pretty(value: object) -> bytes:
@@ -65,7 +78,9 @@ def _tokenizer_config(model: Model, length: int, rng: random.Random) -> Json:
         "padding_side": rng.choice(("left", "right")),
         "tokenizer_class": style.tokenizer_class,
     }
-    if style.chats and rng.random() < 0.7:
+    if model.template is not None:
+        config["chat_template"] = _TOOL_MACRO + _TEMPLATE.replace("NAME", f"No. {model.template}")
+    elif style.chats and rng.random() < 0.7:
         # Most keep their base's template; some write their own name into it.
         name = model.name.partition("/")[0] if rng.random() < 0.1 else style.name
         config["chat_template"] = _TEMPLATE.replace("NAME", name)

@@ -15,6 +15,7 @@ _COMMON_TOKENS = (
     *("<think>", "</think>", "<tool_call>", "</tool_call>", "[INST]", "[/INST]", "<sep>"),
 )
 _TASKS = ("chat", "sft", "dpo", "ner", "qa", "code", "summarize", "sentiment", "medical", "legal")
+_CHAT_TEMPLATES = 50
 _MOST_EXTRA_TOKENS = 1_600
 _SHARE_WITH_A_NEW_SET = 0.1
 _SHARE_WITH_A_VOCABULARY = 0.8
@@ -53,6 +54,8 @@ class Model:
     name: str
     tokenizer: Tokenizer
     has_vocabulary: bool
+    template: int | None = None
+    """The number of its chat template, if the plan gives it one."""
 
     @property
     def vocab_size(self) -> int | None:
@@ -86,6 +89,14 @@ def checkpoints(scale: float) -> list[Model]:
     return [
         replace(runs[index % len(runs)], name=f"run-{index % len(runs)}/checkpoint-{index}")
         for index in range(len(tuned))
+    ]
+
+
+def chat_models(scale: float) -> list[Model]:
+    """Plan checkpoints whose templates take turns."""
+    return [
+        replace(model, template=index % _CHAT_TEMPLATES)
+        for index, model in enumerate(checkpoints(scale))
     ]
 
 

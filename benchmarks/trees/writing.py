@@ -10,7 +10,7 @@ from benchmarks.trees.vocabularies import Vocabulary
 from benchmarks.trees.vocabulary_files import plain_files, tokenizer_json
 
 # Raise it with any change to what is generated, so that older trees are written again.
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import xxhash
 _CODE_THAT_DECODES = ("core/*.py", "formats/**/*.*")
 _CODE_THAT_CHECKS = (
     *("sources/**/*.*", "loaders/**/*.*", "checks/**/*.*"),
-    *("compare/**/*.*", "db/packing.py"),
+    *("compare/**/*.*", "core/workers/*.py", "db/packing.py"),
 )
 # These decide whether a pipeline loads, whether a template parses, and what it writes.
 _LIBRARIES_THAT_CHECK = ("tokenizers", "jinja2", "minijinja")

@@ -7,7 +7,7 @@ from tests.builders import WORDS, write_files, write_model
 def test_conflicts_by_token_put_the_most_contested_first(examples):
     found = examples.conflicts()
     assert [(side.token, side.id, side.size) for side in found[:3]] == [
-        ("<pad>", 0, 8),
+        ("<pad>", 0, 9),
         ("<pad>", 2, 1),
         ("<pad>", 32002, 1),
     ]
@@ -47,7 +47,7 @@ def test_a_table_folds_conflicts_that_count_up(catalog, tokcat, tmp_path):
 
 def test_families_cross_file_formats_and_ignore_added_tokens(examples):
     found = examples.families()
-    assert [family.size for family in found] == [7, 1, 1]
+    assert [family.size for family in found] == [8, 1, 1]
     assert {"acme/heron-base", "acme/heron-mini", "acme/heron-chat"} < set(found[0].models)
     assert found.unknown == 3
 
@@ -94,7 +94,7 @@ def test_families_of_some_models(examples):
     assert [(f.size, f.models) for f in found] == [(2, ("acme/heron-base", "acme/heron-chat"))]
     assert found.unknown == 0
     assert examples.families(only="heron-chat")[0].models == ("acme/heron-chat",)
-    assert examples.families(model="heron-chat")[0].size == 7
+    assert examples.families(model="heron-chat")[0].size == 8
     with pytest.raises(UnknownModelError, match="No model is named 'acme/\\*'"):
         examples.families("acme/*")
 

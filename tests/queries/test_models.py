@@ -14,7 +14,7 @@ def names(found):
 def test_models_are_the_rows_of_the_view(examples):
     in_view = [dict(row) for row in examples.sql("select * from models order by name")]
     assert [asdict(model) for model in examples.models()] == in_view
-    assert len(in_view) == 12
+    assert len(in_view) == 13
 
 
 def test_results_are_frozen(examples):
@@ -50,7 +50,7 @@ def test_a_filter_counts_the_models_that_it_cannot_judge(examples):
 
 def test_a_limit_keeps_the_total(examples):
     found = examples.models(limit=2)
-    assert (len(found), found.total) == (2, 12)
+    assert (len(found), found.total) == (2, 13)
 
 
 def test_show_gives_each_role_with_its_source(examples):
@@ -86,14 +86,14 @@ def test_an_ambiguous_or_unknown_name_gets_suggestions(examples):
 def test_remove_takes_only_full_names_and_globs(examples):
     with pytest.raises(UnknownModelError, match="Nothing was removed"):
         examples.remove("acme/heron-base", "wren")
-    assert examples.stats().models == 12
+    assert examples.stats().models == 13
     assert len(examples.remove("acme/wren-encoder", "*/checkpoint-*")) == 3
     assert examples.stats().models == 9
 
 
 def test_stats_agree_with_the_views(examples):
     stats = examples.stats()
-    assert (stats.models, stats.vocabularies, stats.unreadable_files) == (12, 3, 1)
+    assert (stats.models, stats.vocabularies, stats.unreadable_files) == (13, 3, 1)
     assert rows(examples, "select count(*) from tokens where added") == [(stats.added_tokens,)]
     assert rows(examples, "select count(*) from vocabularies") == [(stats.vocabulary_tokens,)]
 

@@ -15,7 +15,7 @@ def groups(found):
 
 def test_groups_come_largest_first_with_each_token(examples):
     found = examples.shared("pad")
-    assert [(group.id, group.size) for group in found.groups] == [(0, 7), (2, 2)]
+    assert [(group.id, group.size) for group in found.groups] == [(0, 8), (2, 2)]
     assert [(member.model, member.token) for member in found.groups[1].models] == [
         ("community/heron-reupload", "</s>"),
         ("loose/plover", "<pad>"),
@@ -25,12 +25,12 @@ def test_groups_come_largest_first_with_each_token(examples):
 @pytest.mark.parametrize(
     ("role", "source", "counts"),
     [
-        ("pad", "tokenizer", (9, 1, 0, 2)),
-        ("eos", "tokenizer", (8, 1, 1, 2)),
-        ("bos", "tokenizer", (8, 1, 2, 1)),
-        ("mask", "tokenizer", (0, 1, 10, 1)),
-        ("pad", "config", (7, 1, 0, 4)),
-        ("eos", "config", (7, 0, 1, 4)),
+        ("pad", "tokenizer", (10, 1, 0, 2)),
+        ("eos", "tokenizer", (9, 1, 1, 2)),
+        ("bos", "tokenizer", (9, 1, 2, 1)),
+        ("mask", "tokenizer", (0, 1, 11, 1)),
+        ("pad", "config", (8, 1, 0, 4)),
+        ("eos", "config", (8, 0, 1, 4)),
     ],
 )
 def test_every_model_is_accounted_for_once(examples, role, source, counts):
@@ -61,7 +61,10 @@ def test_with_one_model(examples):
 
 def test_a_config_may_claim_several_ids(examples):
     found = examples.shared("eos", source="generation")
-    assert groups(found) == {2: ["heron-chat", "heron-reupload"]}
+    assert groups(found) == {
+        2: ["heron-chat", "heron-reupload", "heron-tutor"],
+        61: ["heron-chat", "heron-tutor"],
+    }
     assert (found.groups[0].models[0].token, found.alone, found.unknown) == ("</s>", 0, 10)
 
 

@@ -85,7 +85,7 @@ def test_rows_are_made_only_when_asked_for(examples):
 
 def test_a_row_can_be_pickled_and_may_have_a_column_named_count(examples):
     with examples.sql("select count(*) as count from models") as stream:
-        assert pickle.loads(pickle.dumps(next(stream))).count == 12
+        assert pickle.loads(pickle.dumps(next(stream))).count == 13
 
 
 def test_a_number_finds_a_setting(examples):

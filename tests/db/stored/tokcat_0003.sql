@@ -23,7 +23,7 @@ CREATE TABLE base_comparison (
 	CONSTRAINT fk_base_comparison_model_id FOREIGN KEY(model_id) REFERENCES model (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_base_comparison_base_id FOREIGN KEY(base_id) REFERENCES model (id) ON DELETE SET NULL
 );
-INSERT INTO "base_comparison" VALUES(10,1,NULL,X'73BD4951C57BDAED17718284541B0438');
+INSERT INTO "base_comparison" VALUES(11,1,NULL,X'98974A4C30EAB841E630E4A6A5E31556');
 CREATE TABLE decoded (
 	"key" BLOB NOT NULL, 
 	vocabulary TEXT, 
@@ -33,17 +33,17 @@ CREATE TABLE decoded (
 	CONSTRAINT fk_decoded_merges FOREIGN KEY(merges) REFERENCES merge_list (fingerprint) ON DELETE CASCADE, 
 	CONSTRAINT fk_decoded_vocabulary FOREIGN KEY(vocabulary) REFERENCES vocabulary (fingerprint) ON DELETE CASCADE
 );
-INSERT INTO "decoded" VALUES(X'E838D0FF94579C8D5B29B698EF1F108AB73363767FF00BD8','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'E838D0FF94579C8D6FEA98E12D4586F2D1164E9800989B8E',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'E838D0FF94579C8DF83338C16FA67E0796DE9F308DC8643E','6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
-INSERT INTO "decoded" VALUES(X'E838D0FF94579C8D312E76E8A9837F85536FAF3CA849CDD2',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B66616C73652C66616C73655D5D',NULL);
-INSERT INTO "decoded" VALUES(X'E838D0FF94579C8D78196F89A249135873C9166E317F9A8D','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'E838D0FF94579C8D85AD61151F639FD15B704E0957AC9252','14681ceaf99cf89659909e8ba3f16e7b',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'E838D0FF94579C8DB36063D9529F7E6A5334E84C34AEC94B',NULL,'539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'E838D0FF94579C8D7F23036BB7235BAE752A76150673DBD5','14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
-INSERT INTO "decoded" VALUES(X'E838D0FF94579C8D4A1679659D4A769F9456985A0F7058C8','c519e3677acb6de959b4e47559eaf488',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'E838D0FF94579C8DB216182890B4545D4A852F43CCE505E1',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
-INSERT INTO "decoded" VALUES(X'E838D0FF94579C8DAC1E15EE23D655DC949E26ABF4B399F7',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
+INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB35B29B698EF1F108AB73363767FF00BD8','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB36FEA98E12D4586F2D1164E9800989B8E',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB3F83338C16FA67E0796DE9F308DC8643E','6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
+INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB3312E76E8A9837F85536FAF3CA849CDD2',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B66616C73652C66616C73655D5D',NULL);
+INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB378196F89A249135873C9166E317F9A8D','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB385AD61151F639FD15B704E0957AC9252','14681ceaf99cf89659909e8ba3f16e7b',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB3B36063D9529F7E6A5334E84C34AEC94B',NULL,'539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB37F23036BB7235BAE752A76150673DBD5','14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
+INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB34A1679659D4A769F9456985A0F7058C8','c519e3677acb6de959b4e47559eaf488',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB3B216182890B4545D4A852F43CCE505E1',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
+INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB3AC1E15EE23D655DC949E26ABF4B399F7',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	model TEXT NOT NULL, 
@@ -56,19 +56,20 @@ CREATE TABLE event (
 	ended INTEGER, 
 	CONSTRAINT pk_event PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'acme/heron-base','2026-12-31T14:16:19Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-base',NULL,NULL);
-INSERT INTO "event" VALUES(2,'acme/heron-chat','2026-12-31T14:16:19Z',1,'added','62 tokens, pad id 2','/examples/acme/heron-chat',NULL,NULL);
-INSERT INTO "event" VALUES(3,'acme/heron-mini','2026-12-31T14:16:19Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-mini',NULL,NULL);
-INSERT INTO "event" VALUES(4,'acme/heron-v2','2026-12-31T14:16:19Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-v2',NULL,NULL);
-INSERT INTO "event" VALUES(5,'acme/wren-encoder','2026-12-31T14:16:19Z',1,'added','24 tokens, pad id 0','/examples/acme/wren-encoder',NULL,NULL);
-INSERT INTO "event" VALUES(6,'community/heron-reupload','2026-12-31T14:16:19Z',1,'added','62 tokens, pad id 2','/examples/community/heron-reupload',NULL,NULL);
-INSERT INTO "event" VALUES(7,'community/kestrel-clone','2026-12-31T14:16:19Z',1,'added','unknown tokens, pad id unknown','/examples/community/kestrel-clone',NULL,NULL);
-INSERT INTO "event" VALUES(8,'loose/plover','2026-12-31T14:16:19Z',1,'added','unknown tokens, pad id 2','/examples/loose/plover.txt',NULL,NULL);
-INSERT INTO "event" VALUES(9,'loose/tern_added_tokens','2026-12-31T14:16:19Z',1,'added','unknown tokens, pad id unknown','/examples/loose/tern_added_tokens.json',NULL,NULL);
-INSERT INTO "event" VALUES(10,'runs/summary-lora','2026-12-31T14:16:19Z',1,'added','61 tokens, pad id 60','/examples/runs/summary-lora',NULL,NULL);
-INSERT INTO "event" VALUES(11,'runs/support-bot/checkpoint-1000','2026-12-31T14:16:19Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-1000',NULL,NULL);
-INSERT INTO "event" VALUES(12,'runs/support-bot/checkpoint-500','2026-12-31T14:16:19Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-500',NULL,NULL);
-INSERT INTO "event" VALUES(13,'acme/heron-chat','2026-12-31T14:16:19Z',1,'changed','pad id 2 → 0','/examples/acme/heron-chat',NULL,1);
+INSERT INTO "event" VALUES(1,'acme/heron-base','2026-12-31T16:48:37Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-base',NULL,NULL);
+INSERT INTO "event" VALUES(2,'acme/heron-chat','2026-12-31T16:48:37Z',1,'added','62 tokens, pad id 2','/examples/acme/heron-chat',NULL,NULL);
+INSERT INTO "event" VALUES(3,'acme/heron-mini','2026-12-31T16:48:37Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-mini',NULL,NULL);
+INSERT INTO "event" VALUES(4,'acme/heron-v2','2026-12-31T16:48:37Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-v2',NULL,NULL);
+INSERT INTO "event" VALUES(5,'acme/wren-encoder','2026-12-31T16:48:37Z',1,'added','24 tokens, pad id 0','/examples/acme/wren-encoder',NULL,NULL);
+INSERT INTO "event" VALUES(6,'community/heron-reupload','2026-12-31T16:48:37Z',1,'added','62 tokens, pad id 2','/examples/community/heron-reupload',NULL,NULL);
+INSERT INTO "event" VALUES(7,'community/heron-tutor','2026-12-31T16:48:37Z',1,'added','62 tokens, pad id 0','/examples/community/heron-tutor',NULL,NULL);
+INSERT INTO "event" VALUES(8,'community/kestrel-clone','2026-12-31T16:48:37Z',1,'added','unknown tokens, pad id unknown','/examples/community/kestrel-clone',NULL,NULL);
+INSERT INTO "event" VALUES(9,'loose/plover','2026-12-31T16:48:37Z',1,'added','unknown tokens, pad id 2','/examples/loose/plover.txt',NULL,NULL);
+INSERT INTO "event" VALUES(10,'loose/tern_added_tokens','2026-12-31T16:48:37Z',1,'added','unknown tokens, pad id unknown','/examples/loose/tern_added_tokens.json',NULL,NULL);
+INSERT INTO "event" VALUES(11,'runs/summary-lora','2026-12-31T16:48:37Z',1,'added','61 tokens, pad id 60','/examples/runs/summary-lora',NULL,NULL);
+INSERT INTO "event" VALUES(12,'runs/support-bot/checkpoint-1000','2026-12-31T16:48:37Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-1000',NULL,NULL);
+INSERT INTO "event" VALUES(13,'runs/support-bot/checkpoint-500','2026-12-31T16:48:37Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-500',NULL,NULL);
+INSERT INTO "event" VALUES(14,'acme/heron-chat','2026-12-31T16:48:37Z',1,'changed','pad id 2 → 0','/examples/acme/heron-chat',NULL,1);
 CREATE TABLE long_text (
 	id INTEGER NOT NULL, 
 	digest BLOB NOT NULL, 
@@ -87,18 +88,25 @@ INSERT INTO "long_text" VALUES(3,X'44A492C3E3AFFB4354DC73AB48BBE7FD','{%- for me
 ');
 INSERT INTO "long_text" VALUES(4,X'2A319C6E0508B2C79B93244CD1530202','{"merges.txt":{"merges":null},"transformers 4":{"model.type":"BPE","normalizer":[],"pre_tokenizer":[{"behavior":"Isolated","invert":false,"pattern":{"Regex":"''s|''t|''re|''ve|''m|''ll|''d| ?\\p{L}+| ?\\p{N}+| ?[^\\s\\p{L}\\p{N}]+|\\s+(?!\\S)|\\s+"},"type":"Split"},{"type":"ByteLevel"}],"wrapping":[[],[]]},"transformers 5":{"model.type":"BPE","normalizer":[],"pre_tokenizer":[{"behavior":"Isolated","invert":false,"pattern":{"Regex":"''s|''t|''re|''ve|''m|''ll|''d| ?\\p{L}+| ?\\p{N}+| ?[^\\s\\p{L}\\p{N}]+|\\s+(?!\\S)|\\s+"},"type":"Split"},{"type":"ByteLevel"}],"wrapping":[[],[]]},"vocab.json":{"tokens":null}}');
 INSERT INTO "long_text" VALUES(5,X'9BB609C6AA401B762418F3D1DF5E5EAA','{"transformers 4":{"model.continuing_subword_prefix":"##","model.max_input_chars_per_word":100,"model.type":"WordPiece","model.unk_token":"[UNK]","normalizer":[{"clean_text":true,"handle_chinese_chars":true,"lowercase":true,"strip_accents":true,"type":"BertNormalizer"}],"pre_tokenizer":[{"type":"BertPreTokenizer"}],"wrapping":[[2],[3]]},"transformers 5":{"model.continuing_subword_prefix":"##","model.max_input_chars_per_word":100,"model.type":"WordPiece","model.unk_token":"[UNK]","normalizer":[{"clean_text":true,"handle_chinese_chars":true,"lowercase":true,"strip_accents":true,"type":"BertNormalizer"}],"pre_tokenizer":[{"type":"BertPreTokenizer"}],"wrapping":[[2],[3]]},"vocab.txt":{"tokens":null}}');
-INSERT INTO "long_text" VALUES(6,X'BBB437E93662150D27B69907C46A5B33','{"transformers 4":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"tokenizer.json is a Git LFS pointer","wrapping":"as TokenizersBackend decides"},"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"tokenizer.json is a Git LFS pointer","wrapping":"as TokenizersBackend decides"}}');
-INSERT INTO "long_text" VALUES(7,X'179EE2F348072879C84D5DBE0417D670','{"transformers 4":{"built from":"no file","class":"TokenizersBackend","unk_token":"<unk>","unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"},"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":"<unk>","unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"}}');
-INSERT INTO "long_text" VALUES(8,X'86A6067B76D5B0139F2E5F1F2FF16442','{"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"}}');
-INSERT INTO "long_text" VALUES(9,X'7AB4E7E25EDE417DBC41E78AD79D320A','{"columns":{"tokenizer_class":"PreTrainedTokenizerFast","loaded_class":"TokenizersBackend","model_type":"llama","is_gguf":false,"vocabulary_source":"tokenizer.json","padding_side":"right","embedding_rows_source":"config.json","algorithm":"BPE","lowercases":false,"adds_bos":false,"adds_eos":false,"vocabulary":"6a5903f88ca9708f20f6140d1111fd85"},"declared_ids":[{"file":"config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"config.json","role":"pad","id":0,"key":"pad_token_id"},{"file":"generation_config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"generation_config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"generation_config.json","role":"eos","id":2,"key":"eos_token_id"},{"file":"generation_config.json","role":"pad","id":0,"key":"pad_token_id"}],"templates":[["default","chat_template.jinja"]]}');
-INSERT INTO "long_text" VALUES(10,X'66A723C178A7383FA3FEE5E3725C0A68','{"vocab_size":62,"model_max_length":2048,"embedding_rows":64,"config_vocab_size":64}');
-INSERT INTO "long_text" VALUES(11,X'DE561A6192258D489139E3EF29940D05','{"rule":"config-id-mismatch","severity":"warning","file":"config.json","key":"pad_token_id","message":"pad_token_id is 0 (<pad>) in config.json and generation_config.json, but the tokenizer''s pad is 2 (</s>). The model treats the wrong token as padding.","fix":"set \"pad_token_id\" to 2 in config.json and generation_config.json","fixable":"unsafe"}');
-INSERT INTO "long_text" VALUES(12,X'77B4E75854E9D941A8DC4CDAC9C6969E','{"rule":"token-id-conflict","severity":"warning","file":"tokenizer_config.json","key":"added_tokens_decoder","message":"</s> has id 0 in tokenizer_config.json but 2 in tokenizer.json. transformers and tokenizers go by tokenizer.json, but other programs may not.","fix":"give </s> only the id 2 in tokenizer_config.json","fixable":null}');
-INSERT INTO "long_text" VALUES(13,X'7B21BA316F9EBC67237BF712A5267300','{"name":"chat_template.jinja","kind":"chat_template","size":208,"sha256":"44a492c3e3affb4354dc73ab48bbe7fd6890baa04fd782835d4986b5e9120d2f"}');
-INSERT INTO "long_text" VALUES(14,X'CC3D5CED652ED6389662447B89543A53','{"name":"config.json","kind":"model_config","size":244,"sha256":"78dc36eb997e2e7fb5aded91ec89a5b01c9133a813c9d097c72e664c059b28cb"}');
-INSERT INTO "long_text" VALUES(15,X'5B3857D363DBD70D5501CEFEAE344A12','{"name":"generation_config.json","kind":"generation_config","size":127,"sha256":"fcad32f8738d734eeb60ed30a8e2cba4a98a8302f88f44a0def4fe96f3b01b48"}');
-INSERT INTO "long_text" VALUES(16,X'99345BB25AC56E1BE6B89FC019DD83B3','{"name":"tokenizer.json","kind":"tokenizer_json","size":3018,"sha256":"b2cf7188ea5358f8d984ff600e47510228aa74166ac043570c7418f2cf6c2f85"}');
-INSERT INTO "long_text" VALUES(17,X'6E4DB8EBBE1EC02439DBFF8B5876B387','{"name":"tokenizer_config.json","kind":"tokenizer_config","size":1289,"sha256":"fc0eefba023b10dd2c2b0cb4ea5fcf39bd3143b8a2c9209848654998be17622d"}');
+INSERT INTO "long_text" VALUES(6,X'4AED51187BBB949534D37A95361B5FCF','{%- for message in messages if message[''role''] in (''user'', ''assistant'') %}
+{{- ''<|im_start|>'' + message[''role''] + ''\n'' + message[''content''] + ''<|im_end|>\n'' }}
+{%- endfor %}
+{%- if add_generation_prompt %}
+{{- ''<|im_start|>assistant\n'' }}
+{%- endif %}
+');
+INSERT INTO "long_text" VALUES(7,X'BBB437E93662150D27B69907C46A5B33','{"transformers 4":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"tokenizer.json is a Git LFS pointer","wrapping":"as TokenizersBackend decides"},"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"tokenizer.json is a Git LFS pointer","wrapping":"as TokenizersBackend decides"}}');
+INSERT INTO "long_text" VALUES(8,X'179EE2F348072879C84D5DBE0417D670','{"transformers 4":{"built from":"no file","class":"TokenizersBackend","unk_token":"<unk>","unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"},"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":"<unk>","unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"}}');
+INSERT INTO "long_text" VALUES(9,X'86A6067B76D5B0139F2E5F1F2FF16442','{"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"}}');
+INSERT INTO "long_text" VALUES(10,X'6232BB57706EBF1AA62F90D5B969277E','{"columns":{"tokenizer_class":"PreTrainedTokenizerFast","loaded_class":"TokenizersBackend","model_type":"llama","is_gguf":false,"vocabulary_source":"tokenizer.json","padding_side":"right","embedding_rows_source":"config.json","algorithm":"BPE","lowercases":false,"adds_bos":false,"adds_eos":false,"vocabulary":"6a5903f88ca9708f20f6140d1111fd85"},"declared_ids":[{"file":"config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"config.json","role":"pad","id":0,"key":"pad_token_id"},{"file":"generation_config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"generation_config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"generation_config.json","role":"eos","id":2,"key":"eos_token_id"},{"file":"generation_config.json","role":"pad","id":0,"key":"pad_token_id"}],"templates":[["default","chat_template.jinja"]],"formats":[{"format":"7f66be49","system":"kept","tools":"dropped","tool_calls":"dropped","tool_results":"kept","reasoning":"kept","earlier_reasoning":"kept","reasoning_content":"dropped","adds_system_prompt":false,"user_start":"<|im_start|>user\n","assistant_start":"<|im_start|>assistant\n","assistant_end":"<|im_end|>\n","why_unknown":null}],"stop_tokens":[{"runtime":"transformers","id":2,"token":"</s>","source":"generation_config.json"},{"runtime":"transformers","id":61,"token":"<|im_end|>","source":"generation_config.json"},{"runtime":"vllm","id":2,"token":"</s>","source":"generation_config.json"},{"runtime":"vllm","id":61,"token":"<|im_end|>","source":"generation_config.json"}]}');
+INSERT INTO "long_text" VALUES(11,X'66A723C178A7383FA3FEE5E3725C0A68','{"vocab_size":62,"model_max_length":2048,"embedding_rows":64,"config_vocab_size":64}');
+INSERT INTO "long_text" VALUES(12,X'DE561A6192258D489139E3EF29940D05','{"rule":"config-id-mismatch","severity":"warning","file":"config.json","key":"pad_token_id","message":"pad_token_id is 0 (<pad>) in config.json and generation_config.json, but the tokenizer''s pad is 2 (</s>). The model treats the wrong token as padding.","fix":"set \"pad_token_id\" to 2 in config.json and generation_config.json","fixable":"unsafe"}');
+INSERT INTO "long_text" VALUES(13,X'77B4E75854E9D941A8DC4CDAC9C6969E','{"rule":"token-id-conflict","severity":"warning","file":"tokenizer_config.json","key":"added_tokens_decoder","message":"</s> has id 0 in tokenizer_config.json but 2 in tokenizer.json. transformers and tokenizers go by tokenizer.json, but other programs may not.","fix":"give </s> only the id 2 in tokenizer_config.json","fixable":null}');
+INSERT INTO "long_text" VALUES(14,X'7B21BA316F9EBC67237BF712A5267300','{"name":"chat_template.jinja","kind":"chat_template","size":208,"sha256":"44a492c3e3affb4354dc73ab48bbe7fd6890baa04fd782835d4986b5e9120d2f"}');
+INSERT INTO "long_text" VALUES(15,X'CC3D5CED652ED6389662447B89543A53','{"name":"config.json","kind":"model_config","size":244,"sha256":"78dc36eb997e2e7fb5aded91ec89a5b01c9133a813c9d097c72e664c059b28cb"}');
+INSERT INTO "long_text" VALUES(16,X'5B3857D363DBD70D5501CEFEAE344A12','{"name":"generation_config.json","kind":"generation_config","size":127,"sha256":"fcad32f8738d734eeb60ed30a8e2cba4a98a8302f88f44a0def4fe96f3b01b48"}');
+INSERT INTO "long_text" VALUES(17,X'99345BB25AC56E1BE6B89FC019DD83B3','{"name":"tokenizer.json","kind":"tokenizer_json","size":3018,"sha256":"b2cf7188ea5358f8d984ff600e47510228aa74166ac043570c7418f2cf6c2f85"}');
+INSERT INTO "long_text" VALUES(18,X'6E4DB8EBBE1EC02439DBFF8B5876B387','{"name":"tokenizer_config.json","kind":"tokenizer_config","size":1289,"sha256":"fc0eefba023b10dd2c2b0cb4ea5fcf39bd3143b8a2c9209848654998be17622d"}');
 CREATE TABLE merge_list (
 	fingerprint TEXT NOT NULL, 
 	size INTEGER NOT NULL, 
@@ -156,18 +164,19 @@ CREATE TABLE "model" (
 	CONSTRAINT uq_model_identity_endpoint UNIQUE (identity, endpoint), 
 	CONSTRAINT uq_model_name UNIQUE (name)
 );
-INSERT INTO "model" VALUES(1,'acme/heron-base',X'2F6578616D706C65732F61636D652F6865726F6E2D62617365',X'00',X'EA60D89D5E08CB5DF3A486920A68F536',0,'/examples/acme/heron-base',NULL,1,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(2,'acme/heron-chat',X'2F6578616D706C65732F61636D652F6865726F6E2D63686174',X'00',X'C35A06B82827574A9985758A77000A72',0,'/examples/acme/heron-chat',NULL,6,9,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(3,'acme/heron-mini',X'2F6578616D706C65732F61636D652F6865726F6E2D6D696E69',X'00',X'2D7625C553B1B36FF36884AA01F5E6F5',0,'/examples/acme/heron-mini',NULL,3,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','GPT2Tokenizer','GPT2Tokenizer','llama',NULL,60,NULL,'vocab.json',2048,'right',60,'config.json',60,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,4,NULL,NULL,'');
-INSERT INTO "model" VALUES(4,'acme/heron-v2',X'2F6578616D706C65732F61636D652F6865726F6E2D7632',X'00',X'5A141C86E69A8688F6807DF94C27EDEB',0,'/examples/acme/heron-v2',NULL,4,1,'14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(5,'acme/wren-encoder',X'2F6578616D706C65732F61636D652F7772656E2D656E636F646572',X'00',X'41B600B5B3DA3B7E859A2F5AEF732D7E',0,'/examples/acme/wren-encoder',NULL,5,3,'c519e3677acb6de959b4e47559eaf488',NULL,'BertTokenizer','BertTokenizer','bert',NULL,24,NULL,'vocab.txt',128,'right',24,'config.json',24,'WordPiece',1,0,0,'[PAD]',NULL,NULL,'[UNK]',0,NULL,NULL,1,'known','none','none','known',0,NULL,5,NULL,NULL,'');
-INSERT INTO "model" VALUES(6,'community/heron-reupload',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D726575706C6F6164',X'00',X'B1F05F225001CE2B7CE808C56046F476',0,'/examples/community/heron-reupload',NULL,6,4,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'</s>','</s>','<s>','<unk>',2,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(7,'community/kestrel-clone',X'2F6578616D706C65732F636F6D6D756E6974792F6B65737472656C2D636C6F6E65',X'00',X'EA4AABD2CECA560F94754D7E613B59BC',0,'/examples/community/kestrel-clone',NULL,7,5,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'tokenizer.json is a Git LFS pointer',NULL,NULL,'right',NULL,NULL,NULL,NULL,NULL,0,NULL,'<|pad|>','<|endoftext|>',NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','none','none',0,NULL,6,NULL,NULL,'');
-INSERT INTO "model" VALUES(8,'loose/plover',X'2F6578616D706C65732F6C6F6F73652F706C6F7665722E747874',X'00',X'399CDB655A95626BBC914883485874D0',0,'/examples/loose/plover.txt',NULL,8,6,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'the vocabulary is missing',NULL,512,'right',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'<pad>','</s>','<s>','<unk>',2,1,0,3,'known','known','known','known',0,NULL,7,NULL,NULL,'');
-INSERT INTO "model" VALUES(9,'loose/tern_added_tokens',X'2F6578616D706C65732F6C6F6F73652F7465726E5F61646465645F746F6B656E732E6A736F6E',X'00',X'6BF3006E7744B49035ACC6C4353261A6',0,'/examples/loose/tern_added_tokens.json',NULL,9,7,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'the vocabulary is missing',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','unknown','unknown',0,NULL,8,NULL,NULL,'');
-INSERT INTO "model" VALUES(10,'runs/summary-lora',X'2F6578616D706C65732F72756E732F73756D6D6172792D6C6F7261',X'00',X'EF638B63A591DC6EEBC755D0D026684C',0,'/examples/runs/summary-lora',NULL,10,8,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend',NULL,'acme/heron-base',61,NULL,'tokenizer.json',2048,'right',NULL,NULL,NULL,'BPE',0,0,0,'[PAD]','</s>','<s>','<unk>',60,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(11,'runs/support-bot/checkpoint-1000',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D31303030',X'00',X'E60474784E7E299489C30F15CBA9EEFB',0,'/examples/runs/support-bot/checkpoint-1000',NULL,11,9,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',66,'config.json',66,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(12,'runs/support-bot/checkpoint-500',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D353030',X'00',X'C98B5C3323B2ACABAA79EE8ECDB70BCA',0,'/examples/runs/support-bot/checkpoint-500',NULL,11,9,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(1,'acme/heron-base',X'2F6578616D706C65732F61636D652F6865726F6E2D62617365',X'00',X'FE1E87CBED27A1C37B82497EA6070D0C',0,'/examples/acme/heron-base',NULL,1,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(2,'acme/heron-chat',X'2F6578616D706C65732F61636D652F6865726F6E2D63686174',X'00',X'4F0C4F34054BFE42210ED5E31BC13549',0,'/examples/acme/heron-chat',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(3,'acme/heron-mini',X'2F6578616D706C65732F61636D652F6865726F6E2D6D696E69',X'00',X'3272B990200E05BAA397DD7D63915D36',0,'/examples/acme/heron-mini',NULL,3,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','GPT2Tokenizer','GPT2Tokenizer','llama',NULL,60,NULL,'vocab.json',2048,'right',60,'config.json',60,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,4,NULL,NULL,'');
+INSERT INTO "model" VALUES(4,'acme/heron-v2',X'2F6578616D706C65732F61636D652F6865726F6E2D7632',X'00',X'0F0DD2755C5F0FDA78B4C591F4B2E03E',0,'/examples/acme/heron-v2',NULL,4,1,'14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(5,'acme/wren-encoder',X'2F6578616D706C65732F61636D652F7772656E2D656E636F646572',X'00',X'C15687C345AD95D2ABD7CB21751A7E57',0,'/examples/acme/wren-encoder',NULL,5,3,'c519e3677acb6de959b4e47559eaf488',NULL,'BertTokenizer','BertTokenizer','bert',NULL,24,NULL,'vocab.txt',128,'right',24,'config.json',24,'WordPiece',1,0,0,'[PAD]',NULL,NULL,'[UNK]',0,NULL,NULL,1,'known','none','none','known',0,NULL,5,NULL,NULL,'');
+INSERT INTO "model" VALUES(6,'community/heron-reupload',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D726575706C6F6164',X'00',X'B8B8FD51EB8AC73906BDF51E7DA316B6',0,'/examples/community/heron-reupload',NULL,6,4,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'</s>','</s>','<s>','<unk>',2,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(7,'community/heron-tutor',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D7475746F72',X'00',X'12D0173147211A9A5833CEAA6C203754',0,'/examples/community/heron-tutor',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(8,'community/kestrel-clone',X'2F6578616D706C65732F636F6D6D756E6974792F6B65737472656C2D636C6F6E65',X'00',X'5E01A79B628E7B7320FA52FF617A01B0',0,'/examples/community/kestrel-clone',NULL,7,6,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'tokenizer.json is a Git LFS pointer',NULL,NULL,'right',NULL,NULL,NULL,NULL,NULL,0,NULL,'<|pad|>','<|endoftext|>',NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','none','none',0,NULL,7,NULL,NULL,'');
+INSERT INTO "model" VALUES(9,'loose/plover',X'2F6578616D706C65732F6C6F6F73652F706C6F7665722E747874',X'00',X'DF6A7DCC5B28DAF793E928FE08D27370',0,'/examples/loose/plover.txt',NULL,8,7,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'the vocabulary is missing',NULL,512,'right',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'<pad>','</s>','<s>','<unk>',2,1,0,3,'known','known','known','known',0,NULL,8,NULL,NULL,'');
+INSERT INTO "model" VALUES(10,'loose/tern_added_tokens',X'2F6578616D706C65732F6C6F6F73652F7465726E5F61646465645F746F6B656E732E6A736F6E',X'00',X'EFDC7AF1487420148C992A9F1035DA0A',0,'/examples/loose/tern_added_tokens.json',NULL,9,8,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'the vocabulary is missing',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','unknown','unknown',0,NULL,9,NULL,NULL,'');
+INSERT INTO "model" VALUES(11,'runs/summary-lora',X'2F6578616D706C65732F72756E732F73756D6D6172792D6C6F7261',X'00',X'8B892AF2E8A574E11F0B66731DA0A813',0,'/examples/runs/summary-lora',NULL,10,9,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend',NULL,'acme/heron-base',61,NULL,'tokenizer.json',2048,'right',NULL,NULL,NULL,'BPE',0,0,0,'[PAD]','</s>','<s>','<unk>',60,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(12,'runs/support-bot/checkpoint-1000',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D31303030',X'00',X'7AADAB280F94EF7A077F09D715EEDBD7',0,'/examples/runs/support-bot/checkpoint-1000',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',66,'config.json',66,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(13,'runs/support-bot/checkpoint-500',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D353030',X'00',X'D808E6EE50E9FBB9E57B4F598A0F43CD',0,'/examples/runs/support-bot/checkpoint-500',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 CREATE TABLE model_declared_id (
 	model_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -204,12 +213,19 @@ INSERT INTO "model_declared_id" VALUES(6,2,'config.json','pad',2,'pad_token_id')
 INSERT INTO "model_declared_id" VALUES(6,3,'generation_config.json','bos',1,'bos_token_id');
 INSERT INTO "model_declared_id" VALUES(6,4,'generation_config.json','eos',2,'eos_token_id');
 INSERT INTO "model_declared_id" VALUES(6,5,'generation_config.json','pad',2,'pad_token_id');
-INSERT INTO "model_declared_id" VALUES(11,0,'config.json','bos',1,'bos_token_id');
-INSERT INTO "model_declared_id" VALUES(11,1,'config.json','eos',61,'eos_token_id');
-INSERT INTO "model_declared_id" VALUES(11,2,'config.json','pad',0,'pad_token_id');
+INSERT INTO "model_declared_id" VALUES(7,0,'config.json','bos',1,'bos_token_id');
+INSERT INTO "model_declared_id" VALUES(7,1,'config.json','eos',61,'eos_token_id');
+INSERT INTO "model_declared_id" VALUES(7,2,'config.json','pad',0,'pad_token_id');
+INSERT INTO "model_declared_id" VALUES(7,3,'generation_config.json','bos',1,'bos_token_id');
+INSERT INTO "model_declared_id" VALUES(7,4,'generation_config.json','eos',61,'eos_token_id');
+INSERT INTO "model_declared_id" VALUES(7,5,'generation_config.json','eos',2,'eos_token_id');
+INSERT INTO "model_declared_id" VALUES(7,6,'generation_config.json','pad',0,'pad_token_id');
 INSERT INTO "model_declared_id" VALUES(12,0,'config.json','bos',1,'bos_token_id');
 INSERT INTO "model_declared_id" VALUES(12,1,'config.json','eos',61,'eos_token_id');
 INSERT INTO "model_declared_id" VALUES(12,2,'config.json','pad',0,'pad_token_id');
+INSERT INTO "model_declared_id" VALUES(13,0,'config.json','bos',1,'bos_token_id');
+INSERT INTO "model_declared_id" VALUES(13,1,'config.json','eos',61,'eos_token_id');
+INSERT INTO "model_declared_id" VALUES(13,2,'config.json','pad',0,'pad_token_id');
 CREATE TABLE model_file (
 	model_id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
@@ -235,7 +251,7 @@ INSERT INTO "model_file" VALUES(2,'chat_template.jinja','chat_template',208,'44a
 INSERT INTO "model_file" VALUES(2,'config.json','model_config',244,'78dc36eb997e2e7fb5aded91ec89a5b01c9133a813c9d097c72e664c059b28cb',NULL,NULL,0,1,4);
 INSERT INTO "model_file" VALUES(2,'generation_config.json','generation_config',127,'fcad32f8738d734eeb60ed30a8e2cba4a98a8302f88f44a0def4fe96f3b01b48',NULL,NULL,0,1,5);
 INSERT INTO "model_file" VALUES(2,'tokenizer.json','tokenizer_json',3018,'b2cf7188ea5358f8d984ff600e47510228aa74166ac043570c7418f2cf6c2f85',NULL,NULL,0,1,2);
-INSERT INTO "model_file" VALUES(2,'tokenizer_config.json','tokenizer_config',1291,'2e1d19a770fe3ddcc95ad37b9bc111c6a8361de5ca610e0c29bc853ff12c41b6',NULL,NULL,0,1,19);
+INSERT INTO "model_file" VALUES(2,'tokenizer_config.json','tokenizer_config',1291,'2e1d19a770fe3ddcc95ad37b9bc111c6a8361de5ca610e0c29bc853ff12c41b6',NULL,NULL,0,1,14);
 INSERT INTO "model_file" VALUES(3,'config.json','model_config',242,'e7df7801fc4deb446b2d1f12469fe3c6fa4d31788a9f16cd7c21e08121375b1a',NULL,NULL,0,1,7);
 INSERT INTO "model_file" VALUES(3,'merges.txt','merges',131,'b03d8e04f22ffff723102e58a90f675e00040a5bd5e3d473dd8589359858e8a5',NULL,NULL,0,1,NULL);
 INSERT INTO "model_file" VALUES(3,'tokenizer_config.json','tokenizer_config',888,'694d9db0f21b68dc6839d1305df788f7ea1a2857b189dbdc14ff29f6022dae66',NULL,NULL,0,1,8);
@@ -251,19 +267,24 @@ INSERT INTO "model_file" VALUES(6,'config.json','model_config',243,'646ac0b6865a
 INSERT INTO "model_file" VALUES(6,'generation_config.json','generation_config',66,'8025b6679dcf077f5d339bd154238d70891decb48f35f294bfaa33a343140439',NULL,NULL,0,1,12);
 INSERT INTO "model_file" VALUES(6,'tokenizer.json','tokenizer_json',3018,'b2cf7188ea5358f8d984ff600e47510228aa74166ac043570c7418f2cf6c2f85',NULL,NULL,0,1,2);
 INSERT INTO "model_file" VALUES(6,'tokenizer_config.json','tokenizer_config',1284,'536d8ab1f1856605694e29753b782d2febdfdf7285b709237049a6776750fac1',NULL,NULL,0,1,13);
-INSERT INTO "model_file" VALUES(7,'tokenizer.json','tokenizer_json',133,'928df78c7891714c1f3279dcc48f58777f8c06b9d09903c88d4a5b49a996442d',NULL,'Git LFS pointer: run git lfs pull',0,0,NULL);
-INSERT INTO "model_file" VALUES(7,'tokenizer_config.json','tokenizer_config',109,'05367aaba0e21def76dcd33af289758392f05a2559481d2b954a763751029586',NULL,NULL,0,1,14);
-INSERT INTO "model_file" VALUES(8,'plover.txt','tokenizer_config',902,'030b8ca8cfd54b56d46223c0b9bfab6b61c12ed556bc14ee82200e56d1da6cd6','Markdown fence, text above',NULL,0,1,15);
-INSERT INTO "model_file" VALUES(9,'tern_added_tokens.json','added_tokens',69,'c4feacbe55f61740e6e1d4800f87d68e1f37028879ec46b49bc05ae4a73f2c8b',NULL,NULL,0,1,NULL);
-INSERT INTO "model_file" VALUES(10,'adapter_config.json','adapter_config',248,'5ec1578d4f2041efe3206840f73c9a453bb0c5b0a1bbb3fd91608451195afaa7',NULL,NULL,0,1,16);
-INSERT INTO "model_file" VALUES(10,'tokenizer.json','tokenizer_json',2828,'8be4ca5b765a121c1f0861cedcde22a94113c17ba918e67a3884211a83c10065',NULL,NULL,0,1,2);
-INSERT INTO "model_file" VALUES(10,'tokenizer_config.json','tokenizer_config',1105,'15d125278010791b6ec1278089e10c5a6c53bce70513029eb4ab6a5f958cdee9',NULL,NULL,0,1,17);
-INSERT INTO "model_file" VALUES(11,'config.json','model_config',244,'c29bd55039841e4be0d0745834ee88647d126c2927d800547b1da11d78efd433',NULL,NULL,0,1,18);
-INSERT INTO "model_file" VALUES(11,'tokenizer.json','tokenizer_json',3745,'1c6ba891a47ed1a826f986aae68c1374ad9eb024d23ea214eb8ceb5591b92fd7',NULL,NULL,0,1,2);
-INSERT INTO "model_file" VALUES(11,'tokenizer_config.json','tokenizer_config',1978,'94a2982e2d3de686312c7198918e2ab6c1469bf819d3cfe81a0f8047d407d77e',NULL,NULL,0,1,19);
-INSERT INTO "model_file" VALUES(12,'config.json','model_config',244,'78dc36eb997e2e7fb5aded91ec89a5b01c9133a813c9d097c72e664c059b28cb',NULL,NULL,0,1,4);
+INSERT INTO "model_file" VALUES(7,'chat_template.jinja','chat_template',252,'4aed51187bbb949534d37a95361b5fcf8bace507732a743134afd5b3ddfb1c53',NULL,NULL,0,1,NULL);
+INSERT INTO "model_file" VALUES(7,'config.json','model_config',244,'78dc36eb997e2e7fb5aded91ec89a5b01c9133a813c9d097c72e664c059b28cb',NULL,NULL,0,1,4);
+INSERT INTO "model_file" VALUES(7,'generation_config.json','generation_config',127,'fcad32f8738d734eeb60ed30a8e2cba4a98a8302f88f44a0def4fe96f3b01b48',NULL,NULL,0,1,5);
+INSERT INTO "model_file" VALUES(7,'tokenizer.json','tokenizer_json',3018,'b2cf7188ea5358f8d984ff600e47510228aa74166ac043570c7418f2cf6c2f85',NULL,NULL,0,1,2);
+INSERT INTO "model_file" VALUES(7,'tokenizer_config.json','tokenizer_config',1291,'2e1d19a770fe3ddcc95ad37b9bc111c6a8361de5ca610e0c29bc853ff12c41b6',NULL,NULL,0,1,14);
+INSERT INTO "model_file" VALUES(8,'tokenizer.json','tokenizer_json',133,'928df78c7891714c1f3279dcc48f58777f8c06b9d09903c88d4a5b49a996442d',NULL,'Git LFS pointer: run git lfs pull',0,0,NULL);
+INSERT INTO "model_file" VALUES(8,'tokenizer_config.json','tokenizer_config',109,'05367aaba0e21def76dcd33af289758392f05a2559481d2b954a763751029586',NULL,NULL,0,1,15);
+INSERT INTO "model_file" VALUES(9,'plover.txt','tokenizer_config',902,'030b8ca8cfd54b56d46223c0b9bfab6b61c12ed556bc14ee82200e56d1da6cd6','Markdown fence, text above',NULL,0,1,16);
+INSERT INTO "model_file" VALUES(10,'tern_added_tokens.json','added_tokens',69,'c4feacbe55f61740e6e1d4800f87d68e1f37028879ec46b49bc05ae4a73f2c8b',NULL,NULL,0,1,NULL);
+INSERT INTO "model_file" VALUES(11,'adapter_config.json','adapter_config',248,'5ec1578d4f2041efe3206840f73c9a453bb0c5b0a1bbb3fd91608451195afaa7',NULL,NULL,0,1,17);
+INSERT INTO "model_file" VALUES(11,'tokenizer.json','tokenizer_json',2828,'8be4ca5b765a121c1f0861cedcde22a94113c17ba918e67a3884211a83c10065',NULL,NULL,0,1,2);
+INSERT INTO "model_file" VALUES(11,'tokenizer_config.json','tokenizer_config',1105,'15d125278010791b6ec1278089e10c5a6c53bce70513029eb4ab6a5f958cdee9',NULL,NULL,0,1,18);
+INSERT INTO "model_file" VALUES(12,'config.json','model_config',244,'c29bd55039841e4be0d0745834ee88647d126c2927d800547b1da11d78efd433',NULL,NULL,0,1,19);
 INSERT INTO "model_file" VALUES(12,'tokenizer.json','tokenizer_json',3745,'1c6ba891a47ed1a826f986aae68c1374ad9eb024d23ea214eb8ceb5591b92fd7',NULL,NULL,0,1,2);
-INSERT INTO "model_file" VALUES(12,'tokenizer_config.json','tokenizer_config',1978,'94a2982e2d3de686312c7198918e2ab6c1469bf819d3cfe81a0f8047d407d77e',NULL,NULL,0,1,19);
+INSERT INTO "model_file" VALUES(12,'tokenizer_config.json','tokenizer_config',1978,'94a2982e2d3de686312c7198918e2ab6c1469bf819d3cfe81a0f8047d407d77e',NULL,NULL,0,1,14);
+INSERT INTO "model_file" VALUES(13,'config.json','model_config',244,'78dc36eb997e2e7fb5aded91ec89a5b01c9133a813c9d097c72e664c059b28cb',NULL,NULL,0,1,4);
+INSERT INTO "model_file" VALUES(13,'tokenizer.json','tokenizer_json',3745,'1c6ba891a47ed1a826f986aae68c1374ad9eb024d23ea214eb8ceb5591b92fd7',NULL,NULL,0,1,2);
+INSERT INTO "model_file" VALUES(13,'tokenizer_config.json','tokenizer_config',1978,'94a2982e2d3de686312c7198918e2ab6c1469bf819d3cfe81a0f8047d407d77e',NULL,NULL,0,1,14);
 CREATE TABLE model_finding (
 	model_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -279,14 +300,56 @@ CREATE TABLE model_finding (
 );
 INSERT INTO "model_finding" VALUES(6,0,'stop-token-missing','error','generation_config.json','eos_token_id','The chat template in chat_template.jinja ends an assistant''s turn with <|im_end|> (id 61), but eos_token_id is 2. Generation runs on past the end of the answer.','set "eos_token_id" to [2, 61] in generation_config.json','safe','1a749b9150bb',NULL,NULL,0);
 INSERT INTO "model_finding" VALUES(6,1,'pad-is-eos','info','tokenizer_config.json','pad_token','The pad and eos tokens are both </s> (id 2). Training that masks padding by id masks eos too, so the model does not learn to stop.','before fine-tuning, set "pad_token" to "<pad>" in tokenizer_config.json and set "pad_token_id" to 0 in config.json and generation_config.json; or mask by position','unsafe',NULL,NULL,NULL,0);
-INSERT INTO "model_finding" VALUES(7,0,'lfs-pointer','error','tokenizer.json',NULL,'tokenizer.json is a Git LFS pointer, not the real content. Loading fails with a parse error.','run git lfs pull in the repository',NULL,'8a9768395d22','files',NULL,0);
-INSERT INTO "model_finding" VALUES(12,0,'id-out-of-range','warning','tokenizer.json','added_tokens','2 tokens (<refund>, <escalate>) have ids 64 to 65, but the embedding has 64 rows (config.json). Input that holds them fails with an index error.','resize the embedding to at least 66 rows, or drop them from the tokenizer',NULL,'376fcd52deb0',NULL,NULL,0);
-INSERT INTO "model_finding" VALUES(10,1,'base-role-changed','info','tokenizer_config.json','pad_token','The pad token is [PAD] (id 60), but <pad> (id 0) in the base (acme/heron-base).','none is needed',NULL,'28a6e738090b',NULL,NULL,1);
+INSERT INTO "model_finding" VALUES(8,0,'lfs-pointer','error','tokenizer.json',NULL,'tokenizer.json is a Git LFS pointer, not the real content. Loading fails with a parse error.','run git lfs pull in the repository',NULL,'8a9768395d22','files',NULL,0);
+INSERT INTO "model_finding" VALUES(13,0,'id-out-of-range','warning','tokenizer.json','added_tokens','2 tokens (<refund>, <escalate>) have ids 64 to 65, but the embedding has 64 rows (config.json). Input that holds them fails with an index error.','resize the embedding to at least 66 rows, or drop them from the tokenizer',NULL,'376fcd52deb0',NULL,NULL,0);
+INSERT INTO "model_finding" VALUES(11,1,'base-role-changed','info','tokenizer_config.json','pad_token','The pad token is [PAD] (id 60), but <pad> (id 0) in the base (acme/heron-base).','none is needed',NULL,'28a6e738090b',NULL,NULL,1);
+CREATE TABLE model_stop_token (
+	model_id INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	runtime TEXT NOT NULL, 
+	id INTEGER, 
+	token TEXT, 
+	source TEXT NOT NULL, 
+	CONSTRAINT pk_model_stop_token PRIMARY KEY (model_id, position), 
+	CONSTRAINT fk_model_stop_token_model_id FOREIGN KEY(model_id) REFERENCES model (id) ON DELETE CASCADE
+)
+ WITHOUT ROWID
+
+;
+INSERT INTO "model_stop_token" VALUES(1,0,'transformers',2,'</s>','config.json');
+INSERT INTO "model_stop_token" VALUES(1,1,'vllm',2,'</s>','config.json');
+INSERT INTO "model_stop_token" VALUES(2,0,'transformers',2,'</s>','generation_config.json');
+INSERT INTO "model_stop_token" VALUES(2,1,'transformers',61,'<|im_end|>','generation_config.json');
+INSERT INTO "model_stop_token" VALUES(2,2,'vllm',2,'</s>','generation_config.json');
+INSERT INTO "model_stop_token" VALUES(2,3,'vllm',61,'<|im_end|>','generation_config.json');
+INSERT INTO "model_stop_token" VALUES(3,0,'transformers',2,'</s>','config.json');
+INSERT INTO "model_stop_token" VALUES(3,1,'vllm',2,'</s>','config.json');
+INSERT INTO "model_stop_token" VALUES(4,0,'transformers',2,'</s>','config.json');
+INSERT INTO "model_stop_token" VALUES(4,1,'vllm',2,'</s>','config.json');
+INSERT INTO "model_stop_token" VALUES(6,0,'transformers',2,'</s>','generation_config.json');
+INSERT INTO "model_stop_token" VALUES(6,1,'vllm',2,'</s>','generation_config.json');
+INSERT INTO "model_stop_token" VALUES(7,0,'transformers',2,'</s>','generation_config.json');
+INSERT INTO "model_stop_token" VALUES(7,1,'transformers',61,'<|im_end|>','generation_config.json');
+INSERT INTO "model_stop_token" VALUES(7,2,'vllm',2,'</s>','generation_config.json');
+INSERT INTO "model_stop_token" VALUES(7,3,'vllm',61,'<|im_end|>','generation_config.json');
+INSERT INTO "model_stop_token" VALUES(8,0,'transformers',NULL,NULL,'there is no generation_config.json or config.json');
+INSERT INTO "model_stop_token" VALUES(8,1,'vllm',NULL,NULL,'there is no generation_config.json or config.json; the id of the tokenizer''s eos is not known');
+INSERT INTO "model_stop_token" VALUES(9,0,'transformers',NULL,NULL,'the files are loose, so a generation_config.json may be elsewhere');
+INSERT INTO "model_stop_token" VALUES(9,1,'vllm',1,'</s>','the tokenizer''s eos');
+INSERT INTO "model_stop_token" VALUES(9,2,'vllm',NULL,NULL,'the files are loose, so a generation_config.json may be elsewhere');
+INSERT INTO "model_stop_token" VALUES(10,0,'transformers',NULL,NULL,'the files are loose, so a generation_config.json may be elsewhere');
+INSERT INTO "model_stop_token" VALUES(10,1,'vllm',NULL,NULL,'the files are loose, so a generation_config.json may be elsewhere; the id of the tokenizer''s eos is not known');
+INSERT INTO "model_stop_token" VALUES(11,0,'transformers',NULL,NULL,'an adapter runs with the stop ids of its base');
+INSERT INTO "model_stop_token" VALUES(11,1,'vllm',NULL,NULL,'an adapter runs with the stop ids of its base');
+INSERT INTO "model_stop_token" VALUES(12,0,'transformers',61,'<|im_end|>','config.json');
+INSERT INTO "model_stop_token" VALUES(12,1,'vllm',61,'<|im_end|>','config.json');
+INSERT INTO "model_stop_token" VALUES(13,0,'transformers',61,'<|im_end|>','config.json');
+INSERT INTO "model_stop_token" VALUES(13,1,'vllm',61,'<|im_end|>','config.json');
 CREATE TABLE model_template (
 	model_id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
 	source TEXT NOT NULL, 
-	long_text_id INTEGER NOT NULL, 
+	long_text_id INTEGER NOT NULL, format text, system text, tools text, tool_calls text, tool_results text, reasoning text, earlier_reasoning text, reasoning_content text, adds_system_prompt boolean, user_start text, assistant_start text, assistant_end text, why_unknown text, 
 	CONSTRAINT pk_model_template PRIMARY KEY (model_id, name), 
 	CONSTRAINT fk_model_template_long_text_id FOREIGN KEY(long_text_id) REFERENCES long_text (id), 
 	CONSTRAINT fk_model_template_model_id FOREIGN KEY(model_id) REFERENCES model (id) ON DELETE CASCADE
@@ -294,8 +357,18 @@ CREATE TABLE model_template (
  WITHOUT ROWID
 
 ;
-INSERT INTO "model_template" VALUES(2,'default','chat_template.jinja',3);
-INSERT INTO "model_template" VALUES(6,'default','chat_template.jinja',3);
+INSERT INTO "model_template" VALUES(2,'default','chat_template.jinja',3,'7f66be49','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
+','<|im_start|>assistant
+','<|im_end|>
+',NULL);
+INSERT INTO "model_template" VALUES(6,'default','chat_template.jinja',3,'7f66be49','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
+','<|im_start|>assistant
+','<|im_end|>
+',NULL);
+INSERT INTO "model_template" VALUES(7,'default','chat_template.jinja',6,'4cfa7d1f','dropped','dropped','dropped','dropped','kept','kept','dropped',0,'<|im_start|>user
+','<|im_start|>assistant
+','<|im_end|>
+',NULL);
 CREATE TABLE newcomer (
 	model_id INTEGER NOT NULL, 
 	wanted_name TEXT NOT NULL, 
@@ -323,17 +396,17 @@ CREATE TABLE past_part (
  WITHOUT ROWID
 
 ;
-INSERT INTO "past_part" VALUES(13,0,'outline',9,NULL);
-INSERT INTO "past_part" VALUES(13,1,'numbers',10,NULL);
-INSERT INTO "past_part" VALUES(13,2,'recipes',2,NULL);
-INSERT INTO "past_part" VALUES(13,3,'template',3,NULL);
-INSERT INTO "past_part" VALUES(13,4,'finding',11,NULL);
-INSERT INTO "past_part" VALUES(13,5,'finding',12,NULL);
-INSERT INTO "past_part" VALUES(13,6,'file',13,NULL);
-INSERT INTO "past_part" VALUES(13,7,'file',14,4);
-INSERT INTO "past_part" VALUES(13,8,'file',15,5);
-INSERT INTO "past_part" VALUES(13,9,'file',16,2);
-INSERT INTO "past_part" VALUES(13,10,'file',17,6);
+INSERT INTO "past_part" VALUES(14,0,'outline',10,NULL);
+INSERT INTO "past_part" VALUES(14,1,'numbers',11,NULL);
+INSERT INTO "past_part" VALUES(14,2,'recipes',2,NULL);
+INSERT INTO "past_part" VALUES(14,3,'template',3,NULL);
+INSERT INTO "past_part" VALUES(14,4,'finding',12,NULL);
+INSERT INTO "past_part" VALUES(14,5,'finding',13,NULL);
+INSERT INTO "past_part" VALUES(14,6,'file',14,NULL);
+INSERT INTO "past_part" VALUES(14,7,'file',15,4);
+INSERT INTO "past_part" VALUES(14,8,'file',16,5);
+INSERT INTO "past_part" VALUES(14,9,'file',17,2);
+INSERT INTO "past_part" VALUES(14,10,'file',18,6);
 CREATE TABLE past_version (
 	event_id INTEGER NOT NULL, 
 	path TEXT NOT NULL, 
@@ -347,7 +420,7 @@ CREATE TABLE past_version (
 	CONSTRAINT fk_past_version_role_set_id FOREIGN KEY(role_set_id) REFERENCES role_set (id), 
 	CONSTRAINT fk_past_version_merges FOREIGN KEY(merges) REFERENCES merge_list (fingerprint)
 );
-INSERT INTO "past_version" VALUES(13,'/examples/acme/heron-chat',NULL,2,2,'909bca7e200c9263ad077417bba77383');
+INSERT INTO "past_version" VALUES(14,'/examples/acme/heron-chat',NULL,2,2,'909bca7e200c9263ad077417bba77383');
 CREATE TABLE pruned_model (
 	event_id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
@@ -396,25 +469,25 @@ INSERT INTO "role_entry" VALUES(4,'bos',2,'<s>',1,'known','tokenizer_config.json
 INSERT INTO "role_entry" VALUES(4,'eos',1,'</s>',2,'known','tokenizer_config.json','tokenizer_config.json');
 INSERT INTO "role_entry" VALUES(4,'pad',0,'</s>',2,'known','tokenizer_config.json','tokenizer_config.json');
 INSERT INTO "role_entry" VALUES(4,'unk',3,'<unk>',3,'known','tokenizer_config.json','tokenizer_config.json');
-INSERT INTO "role_entry" VALUES(5,'bos',2,NULL,NULL,'none','class TokenizersBackend','it has no such token');
-INSERT INTO "role_entry" VALUES(5,'eos',1,'<|endoftext|>',NULL,'unknown','tokenizer_config.json','no file gives the token''s id: tokenizer.json is a Git LFS pointer');
-INSERT INTO "role_entry" VALUES(5,'pad',0,'<|pad|>',NULL,'unknown','tokenizer_config.json','no file gives the token''s id: tokenizer.json is a Git LFS pointer');
-INSERT INTO "role_entry" VALUES(5,'unk',3,NULL,NULL,'none','class TokenizersBackend','it has no such token');
-INSERT INTO "role_entry" VALUES(6,'bos',2,'<s>',0,'known','plover.txt','plover.txt');
-INSERT INTO "role_entry" VALUES(6,'eos',1,'</s>',1,'known','plover.txt','plover.txt');
-INSERT INTO "role_entry" VALUES(6,'pad',0,'<pad>',2,'known','plover.txt','plover.txt');
-INSERT INTO "role_entry" VALUES(6,'unk',3,'<unk>',3,'known','plover.txt','plover.txt');
-INSERT INTO "role_entry" VALUES(7,'bos',2,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
-INSERT INTO "role_entry" VALUES(7,'eos',1,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
-INSERT INTO "role_entry" VALUES(7,'pad',0,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
-INSERT INTO "role_entry" VALUES(7,'unk',3,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
-INSERT INTO "role_entry" VALUES(8,'bos',2,'<s>',1,'known','tokenizer_config.json','tokenizer_config.json');
-INSERT INTO "role_entry" VALUES(8,'eos',1,'</s>',2,'known','tokenizer_config.json','tokenizer_config.json');
-INSERT INTO "role_entry" VALUES(8,'pad',0,'[PAD]',60,'known','tokenizer_config.json','tokenizer_config.json');
-INSERT INTO "role_entry" VALUES(8,'unk',3,'<unk>',3,'known','tokenizer_config.json','tokenizer_config.json');
+INSERT INTO "role_entry" VALUES(5,'bos',2,'<s>',1,'known','tokenizer_config.json','tokenizer_config.json');
+INSERT INTO "role_entry" VALUES(5,'eos',1,'<|im_end|>',61,'known','tokenizer_config.json','tokenizer_config.json');
+INSERT INTO "role_entry" VALUES(5,'pad',0,'<pad>',0,'known','tokenizer_config.json','tokenizer_config.json');
+INSERT INTO "role_entry" VALUES(5,'unk',3,'<unk>',3,'known','tokenizer_config.json','tokenizer_config.json');
+INSERT INTO "role_entry" VALUES(6,'bos',2,NULL,NULL,'none','class TokenizersBackend','it has no such token');
+INSERT INTO "role_entry" VALUES(6,'eos',1,'<|endoftext|>',NULL,'unknown','tokenizer_config.json','no file gives the token''s id: tokenizer.json is a Git LFS pointer');
+INSERT INTO "role_entry" VALUES(6,'pad',0,'<|pad|>',NULL,'unknown','tokenizer_config.json','no file gives the token''s id: tokenizer.json is a Git LFS pointer');
+INSERT INTO "role_entry" VALUES(6,'unk',3,NULL,NULL,'none','class TokenizersBackend','it has no such token');
+INSERT INTO "role_entry" VALUES(7,'bos',2,'<s>',0,'known','plover.txt','plover.txt');
+INSERT INTO "role_entry" VALUES(7,'eos',1,'</s>',1,'known','plover.txt','plover.txt');
+INSERT INTO "role_entry" VALUES(7,'pad',0,'<pad>',2,'known','plover.txt','plover.txt');
+INSERT INTO "role_entry" VALUES(7,'unk',3,'<unk>',3,'known','plover.txt','plover.txt');
+INSERT INTO "role_entry" VALUES(8,'bos',2,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
+INSERT INTO "role_entry" VALUES(8,'eos',1,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
+INSERT INTO "role_entry" VALUES(8,'pad',0,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
+INSERT INTO "role_entry" VALUES(8,'unk',3,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
 INSERT INTO "role_entry" VALUES(9,'bos',2,'<s>',1,'known','tokenizer_config.json','tokenizer_config.json');
-INSERT INTO "role_entry" VALUES(9,'eos',1,'<|im_end|>',61,'known','tokenizer_config.json','tokenizer_config.json');
-INSERT INTO "role_entry" VALUES(9,'pad',0,'<pad>',0,'known','tokenizer_config.json','tokenizer_config.json');
+INSERT INTO "role_entry" VALUES(9,'eos',1,'</s>',2,'known','tokenizer_config.json','tokenizer_config.json');
+INSERT INTO "role_entry" VALUES(9,'pad',0,'[PAD]',60,'known','tokenizer_config.json','tokenizer_config.json');
 INSERT INTO "role_entry" VALUES(9,'unk',3,'<unk>',3,'known','tokenizer_config.json','tokenizer_config.json');
 CREATE TABLE role_set (
 	id INTEGER NOT NULL, 
@@ -426,11 +499,11 @@ INSERT INTO "role_set" VALUES(1,X'55BE50CD3EE5198CF5D1CAC95AB482C6');
 INSERT INTO "role_set" VALUES(2,X'B75CEDF3A81B88E1DE2561F54B6A92AC');
 INSERT INTO "role_set" VALUES(3,X'D49F57A772E6E492129F662515051F3D');
 INSERT INTO "role_set" VALUES(4,X'E7623FB2182DB2A55A45A0466FEF7CC3');
-INSERT INTO "role_set" VALUES(5,X'C8FBEA401EF711CBA881B6E2FF275786');
-INSERT INTO "role_set" VALUES(6,X'FFE2A51D1FB6515C1B1684402812DFD8');
-INSERT INTO "role_set" VALUES(7,X'B35C16E538CC82948721C5CE2BC376F5');
-INSERT INTO "role_set" VALUES(8,X'9FC93CD62341701292C383BB0D63C8FB');
-INSERT INTO "role_set" VALUES(9,X'7364D8FFFA86FFB8E5107C0B9232EE7E');
+INSERT INTO "role_set" VALUES(5,X'7364D8FFFA86FFB8E5107C0B9232EE7E');
+INSERT INTO "role_set" VALUES(6,X'C8FBEA401EF711CBA881B6E2FF275786');
+INSERT INTO "role_set" VALUES(7,X'FFE2A51D1FB6515C1B1684402812DFD8');
+INSERT INTO "role_set" VALUES(8,X'B35C16E538CC82948721C5CE2BC376F5');
+INSERT INTO "role_set" VALUES(9,X'9FC93CD62341701292C383BB0D63C8FB');
 CREATE TABLE setting_entry (
 	set_id INTEGER NOT NULL, 
 	"key" TEXT NOT NULL, 
@@ -532,45 +605,45 @@ INSERT INTO "setting_entry" VALUES(13,'model_max_length','2048',NULL);
 INSERT INTO "setting_entry" VALUES(13,'pad_token','"</s>"',NULL);
 INSERT INTO "setting_entry" VALUES(13,'tokenizer_class','"PreTrainedTokenizerFast"',NULL);
 INSERT INTO "setting_entry" VALUES(13,'unk_token','"<unk>"',NULL);
-INSERT INTO "setting_entry" VALUES(14,'eos_token','"<|endoftext|>"',NULL);
-INSERT INTO "setting_entry" VALUES(14,'pad_token','"<|pad|>"',NULL);
+INSERT INTO "setting_entry" VALUES(14,'bos_token','"<s>"',NULL);
+INSERT INTO "setting_entry" VALUES(14,'eos_token','"<|im_end|>"',NULL);
+INSERT INTO "setting_entry" VALUES(14,'model_input_names','["input_ids","attention_mask"]',NULL);
+INSERT INTO "setting_entry" VALUES(14,'model_max_length','2048',NULL);
+INSERT INTO "setting_entry" VALUES(14,'pad_token','"<pad>"',NULL);
 INSERT INTO "setting_entry" VALUES(14,'tokenizer_class','"PreTrainedTokenizerFast"',NULL);
-INSERT INTO "setting_entry" VALUES(15,'bos_token','"<s>"',NULL);
-INSERT INTO "setting_entry" VALUES(15,'eos_token','"</s>"',NULL);
-INSERT INTO "setting_entry" VALUES(15,'model_max_length','512',NULL);
-INSERT INTO "setting_entry" VALUES(15,'pad_token','"<pad>"',NULL);
+INSERT INTO "setting_entry" VALUES(14,'unk_token','"<unk>"',NULL);
+INSERT INTO "setting_entry" VALUES(15,'eos_token','"<|endoftext|>"',NULL);
+INSERT INTO "setting_entry" VALUES(15,'pad_token','"<|pad|>"',NULL);
 INSERT INTO "setting_entry" VALUES(15,'tokenizer_class','"PreTrainedTokenizerFast"',NULL);
-INSERT INTO "setting_entry" VALUES(15,'unk_token','"<unk>"',NULL);
-INSERT INTO "setting_entry" VALUES(16,'base_model_name_or_path','"acme/heron-base"',NULL);
-INSERT INTO "setting_entry" VALUES(16,'lora_alpha','16',NULL);
-INSERT INTO "setting_entry" VALUES(16,'modules_to_save','["embed_tokens","lm_head"]',NULL);
-INSERT INTO "setting_entry" VALUES(16,'peft_type','"LORA"',NULL);
-INSERT INTO "setting_entry" VALUES(16,'r','8',NULL);
-INSERT INTO "setting_entry" VALUES(16,'target_modules','["q_proj","v_proj"]',NULL);
-INSERT INTO "setting_entry" VALUES(16,'task_type','"CAUSAL_LM"',NULL);
-INSERT INTO "setting_entry" VALUES(17,'bos_token','"<s>"',NULL);
-INSERT INTO "setting_entry" VALUES(17,'eos_token','"</s>"',NULL);
-INSERT INTO "setting_entry" VALUES(17,'model_input_names','["input_ids","attention_mask"]',NULL);
-INSERT INTO "setting_entry" VALUES(17,'model_max_length','2048',NULL);
-INSERT INTO "setting_entry" VALUES(17,'pad_token','"[PAD]"',NULL);
-INSERT INTO "setting_entry" VALUES(17,'tokenizer_class','"PreTrainedTokenizerFast"',NULL);
-INSERT INTO "setting_entry" VALUES(17,'unk_token','"<unk>"',NULL);
-INSERT INTO "setting_entry" VALUES(18,'architectures','["LlamaForCausalLM"]',NULL);
-INSERT INTO "setting_entry" VALUES(18,'bos_token_id','1',NULL);
-INSERT INTO "setting_entry" VALUES(18,'eos_token_id','61',NULL);
-INSERT INTO "setting_entry" VALUES(18,'hidden_size','256',NULL);
-INSERT INTO "setting_entry" VALUES(18,'max_position_embeddings','2048',NULL);
-INSERT INTO "setting_entry" VALUES(18,'model_type','"llama"',NULL);
-INSERT INTO "setting_entry" VALUES(18,'num_hidden_layers','8',NULL);
-INSERT INTO "setting_entry" VALUES(18,'pad_token_id','0',NULL);
-INSERT INTO "setting_entry" VALUES(18,'vocab_size','66',NULL);
-INSERT INTO "setting_entry" VALUES(19,'bos_token','"<s>"',NULL);
-INSERT INTO "setting_entry" VALUES(19,'eos_token','"<|im_end|>"',NULL);
-INSERT INTO "setting_entry" VALUES(19,'model_input_names','["input_ids","attention_mask"]',NULL);
-INSERT INTO "setting_entry" VALUES(19,'model_max_length','2048',NULL);
-INSERT INTO "setting_entry" VALUES(19,'pad_token','"<pad>"',NULL);
-INSERT INTO "setting_entry" VALUES(19,'tokenizer_class','"PreTrainedTokenizerFast"',NULL);
-INSERT INTO "setting_entry" VALUES(19,'unk_token','"<unk>"',NULL);
+INSERT INTO "setting_entry" VALUES(16,'bos_token','"<s>"',NULL);
+INSERT INTO "setting_entry" VALUES(16,'eos_token','"</s>"',NULL);
+INSERT INTO "setting_entry" VALUES(16,'model_max_length','512',NULL);
+INSERT INTO "setting_entry" VALUES(16,'pad_token','"<pad>"',NULL);
+INSERT INTO "setting_entry" VALUES(16,'tokenizer_class','"PreTrainedTokenizerFast"',NULL);
+INSERT INTO "setting_entry" VALUES(16,'unk_token','"<unk>"',NULL);
+INSERT INTO "setting_entry" VALUES(17,'base_model_name_or_path','"acme/heron-base"',NULL);
+INSERT INTO "setting_entry" VALUES(17,'lora_alpha','16',NULL);
+INSERT INTO "setting_entry" VALUES(17,'modules_to_save','["embed_tokens","lm_head"]',NULL);
+INSERT INTO "setting_entry" VALUES(17,'peft_type','"LORA"',NULL);
+INSERT INTO "setting_entry" VALUES(17,'r','8',NULL);
+INSERT INTO "setting_entry" VALUES(17,'target_modules','["q_proj","v_proj"]',NULL);
+INSERT INTO "setting_entry" VALUES(17,'task_type','"CAUSAL_LM"',NULL);
+INSERT INTO "setting_entry" VALUES(18,'bos_token','"<s>"',NULL);
+INSERT INTO "setting_entry" VALUES(18,'eos_token','"</s>"',NULL);
+INSERT INTO "setting_entry" VALUES(18,'model_input_names','["input_ids","attention_mask"]',NULL);
+INSERT INTO "setting_entry" VALUES(18,'model_max_length','2048',NULL);
+INSERT INTO "setting_entry" VALUES(18,'pad_token','"[PAD]"',NULL);
+INSERT INTO "setting_entry" VALUES(18,'tokenizer_class','"PreTrainedTokenizerFast"',NULL);
+INSERT INTO "setting_entry" VALUES(18,'unk_token','"<unk>"',NULL);
+INSERT INTO "setting_entry" VALUES(19,'architectures','["LlamaForCausalLM"]',NULL);
+INSERT INTO "setting_entry" VALUES(19,'bos_token_id','1',NULL);
+INSERT INTO "setting_entry" VALUES(19,'eos_token_id','61',NULL);
+INSERT INTO "setting_entry" VALUES(19,'hidden_size','256',NULL);
+INSERT INTO "setting_entry" VALUES(19,'max_position_embeddings','2048',NULL);
+INSERT INTO "setting_entry" VALUES(19,'model_type','"llama"',NULL);
+INSERT INTO "setting_entry" VALUES(19,'num_hidden_layers','8',NULL);
+INSERT INTO "setting_entry" VALUES(19,'pad_token_id','0',NULL);
+INSERT INTO "setting_entry" VALUES(19,'vocab_size','66',NULL);
 CREATE TABLE setting_set (
 	id INTEGER NOT NULL, 
 	digest BLOB NOT NULL, 
@@ -590,12 +663,12 @@ INSERT INTO "setting_set" VALUES(10,X'54C10E5A1DDBAFD983065B4F9CAA934A');
 INSERT INTO "setting_set" VALUES(11,X'F6EA4894BEDA8966AF2F6E6643090723');
 INSERT INTO "setting_set" VALUES(12,X'AEE4AB1861B9B557ADC4F83F54C4404B');
 INSERT INTO "setting_set" VALUES(13,X'87D1FADA3860B868CB7F9996EF37D73F');
-INSERT INTO "setting_set" VALUES(14,X'55A3F38C5133421FE0AAF31F77FA67E2');
-INSERT INTO "setting_set" VALUES(15,X'4A1625BED9507879C74F77D43CF4AB52');
-INSERT INTO "setting_set" VALUES(16,X'CA83A89E8694E515D6BC3418956560A4');
-INSERT INTO "setting_set" VALUES(17,X'6AA4EF98916A0F8E4B98C140621F783A');
-INSERT INTO "setting_set" VALUES(18,X'FF073BA3FBCF13CEDE32FA37FF29096D');
-INSERT INTO "setting_set" VALUES(19,X'AC2630B0B068D3F19B8607E9517C214F');
+INSERT INTO "setting_set" VALUES(14,X'AC2630B0B068D3F19B8607E9517C214F');
+INSERT INTO "setting_set" VALUES(15,X'55A3F38C5133421FE0AAF31F77FA67E2');
+INSERT INTO "setting_set" VALUES(16,X'4A1625BED9507879C74F77D43CF4AB52');
+INSERT INTO "setting_set" VALUES(17,X'CA83A89E8694E515D6BC3418956560A4');
+INSERT INTO "setting_set" VALUES(18,X'6AA4EF98916A0F8E4B98C140621F783A');
+INSERT INTO "setting_set" VALUES(19,X'FF073BA3FBCF13CEDE32FA37FF29096D');
 CREATE TABLE shadow_set (
 	id INTEGER NOT NULL, 
 	digest BLOB NOT NULL, 
@@ -997,11 +1070,6 @@ CREATE VIEW settings as
 CREATE VIEW files as 
         select m.name as model, f.name, f.kind, f.size, f.sha256, f.repairs, f.problem, f.spare
         from model m join model_file f on f.model_id = m.id;
-CREATE VIEW chat_templates as 
-        select m.name as model, c.name, t.text as template, c.source
-        from model m
-        join model_template c on c.model_id = m.id
-        join long_text t on t.id = c.long_text_id;
 CREATE VIEW findings as
         select m.name as model, f.rule, f.severity, f.file, f.key, f.message, f.fix, f.fixable
         from model m join model_finding f on f.model_id = m.id;
@@ -1041,4 +1109,16 @@ CREATE INDEX ix_model_way ON model (way) WHERE way is not null;
 CREATE INDEX ix_pruned_model_identity ON pruned_model (identity);
 CREATE INDEX ix_pruned_model_way ON pruned_model (way);
 CREATE INDEX ix_base_comparison_base_id ON base_comparison (base_id);
+CREATE INDEX ix_model_template_format ON model_template (format);
+CREATE VIEW chat_templates as
+    select m.name as model, c.name, t.text as template, c.source,
+        c.format, c.system, c.tools, c.tool_calls, c.tool_results, c.reasoning, c.earlier_reasoning, c.reasoning_content, c.adds_system_prompt, c.user_start, c.assistant_start, c.assistant_end, c.why_unknown
+    from model m
+    join model_template c on c.model_id = m.id
+    join long_text t on t.id = c.long_text_id;
+CREATE INDEX ix_model_stop_token_id ON model_stop_token (id);
+CREATE INDEX ix_model_stop_token_token ON model_stop_token (token);
+CREATE VIEW stop_tokens as
+    select m.name as model, s.runtime, s.id, s.token, s.source
+    from model m join model_stop_token s on s.model_id = m.id;
 COMMIT;
