@@ -36,8 +36,8 @@ RUNAWAYS = {
 def ask(catalog, tmp_path):
     """Ingests one model, deletes its files, and returns its answer."""
 
-    def ask(template, conversation=HELLO, settings=None, **options):
-        folder = write_chat_model(tmp_path / "model", template, **settings or {})
+    def ask(text, conversation=HELLO, settings=None, **options):
+        folder = write_chat_model(tmp_path / "model", text, **settings or {})
         catalog.ingest(folder, jobs=1)
         shutil.rmtree(folder)
         [found] = catalog.chat(conversation, **options)

@@ -88,7 +88,7 @@ def test_remove_takes_only_full_names_and_globs(examples):
         examples.remove("acme/heron-base", "wren")
     assert examples.stats().models == 13
     assert len(examples.remove("acme/wren-encoder", "*/checkpoint-*")) == 3
-    assert examples.stats().models == 9
+    assert examples.stats().models == 10
 
 
 def test_stats_agree_with_the_views(examples):

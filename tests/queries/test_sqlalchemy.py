@@ -19,7 +19,7 @@ def test_each_view_has_an_object_with_the_columns_that_it_has(examples):
 
 def test_a_statement_gives_typed_rows(examples):
     query = select(models.c.pad_id, func.count()).group_by(models.c.pad_id)
-    assert dict(map(tuple, examples.sql(query))) == {None: 2, 0: 7, 2: 2, 60: 1}
+    assert dict(map(tuple, examples.sql(query))) == {None: 2, 0: 8, 2: 2, 60: 1}
     first = next(examples.sql(select(tokens).where(tokens.c.token == bindparam("t")), {"t": "<s>"}))
     assert first.special is True and first["id"] == 1
 
@@ -163,7 +163,7 @@ def test_an_empty_list_matches_nothing_and_a_misplaced_one_is_an_error(examples)
 def test_a_statement_that_writes_or_is_wrong_is_a_query_error(examples, statement):
     with pytest.raises(QueryError):
         examples.sql(statement)
-    assert examples.stats().models == 12
+    assert examples.stats().models == 13
 
 
 @pytest.mark.parametrize(
@@ -173,12 +173,12 @@ def test_a_statement_that_writes_or_is_wrong_is_a_query_error(examples, statemen
 def test_the_engine_only_reads(examples, statement):
     with examples.engine.connect() as connection, pytest.raises(DBAPIError):
         connection.exec_driver_sql(statement)
-    assert examples.stats().models == 12
+    assert examples.stats().models == 13
 
 
 def test_the_engine_serves_pandas_and_sees_later_ingests(examples, tmp_path):
     pandas = pytest.importorskip("pandas")
-    assert len(pandas.read_sql(select(models), examples.engine)) == 12
+    assert len(pandas.read_sql(select(models), examples.engine)) == 13
     examples.ingest(write_model(tmp_path / "newcomer"))
     frame = pandas.read_sql("select pad_id from models where name = 'newcomer'", examples.engine)
     assert [model.name for model in examples.models(pad_id=frame.pad_id[0])] == ["newcomer"]
