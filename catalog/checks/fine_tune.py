@@ -135,7 +135,7 @@ class FineTune:
 
     @property
     def inherited_stop_ids(self) -> ConfigIds | None:
-        """The base's stop ids, if this is an adapter that generates and states none of its own."""
+        """The base's stop ids, if this is an adapter that generates and has none in force."""
         inherits = self.adapter and self.adapter.generates and not self.tuned.stop_ids
         return self.base.stop_ids if inherits else None
 

@@ -99,6 +99,18 @@ class ModelFacts(TokenFacts):
         return not self.never_generates
 
     @property
+    def empty_stop_key(self) -> ConfigIds | None:
+        """The key that transformers stops by, if it has no id and so generation never stops."""
+        stated, network = self.stated_stops, self.architecture
+        if not isinstance(stated, ConfigIds) or stated.ids or network is None:
+            return None
+        may_stop = any(row.runtime == "transformers" for row in self.tokenizer.stop_tokens)
+        writes_text = network.continues_text or network.has_generating_head
+        if may_stop or not writes_text or network.is_among(model_types.IGNORE_CONFIG_IDS):
+            return None
+        return stated
+
+    @property
     def continues_text(self) -> bool:
         """Whether the model is known to be a decoder that continues its prompt."""
         if self.architecture:

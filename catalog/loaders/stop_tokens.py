@@ -70,9 +70,16 @@ def _is_passed_over(model: ModelFacts, file: File) -> bool:
 def _in_transformers(model: ModelFacts, stated: ConfigIds | UnknownStops) -> Iterator[StopToken]:
     if model.tokenizer.model_type in model_types.OWN_GENERATE:
         stated = UnknownStops(f"{model.tokenizer.model_type} leaves generation to a part of itself")
+    elif isinstance(stated, ConfigIds) and not stated.ids and _has_own_model_code(model):
+        stated = UnknownStops(f"{stated.file} has no {STOP_KEY}, but the model's own code may")
     if isinstance(stated, UnknownStops):
         return _rows(model, "transformers", {}, [stated.why])
     return _rows(model, "transformers", dict.fromkeys(stated.ids, stated.file), [])
+
+
+def _has_own_model_code(model: ModelFacts) -> bool:
+    classes = as_mapping(model.folder.model_settings.get("auto_map"))
+    return any(name.startswith("AutoModel") for name in classes)
 
 
 def _in_vllm(model: ModelFacts, stated: ConfigIds | UnknownStops) -> Iterator[StopToken]:
@@ -87,10 +94,9 @@ def _in_vllm(model: ModelFacts, stated: ConfigIds | UnknownStops) -> Iterator[St
         sources = dict.fromkeys(stated.ids, stated.file)
     # An adapter is served with the tokenizer of its base.
     if stated != FROM_BASE and model.folder.made_for in (None, MISTRAL):
-        eos = model.roles["eos"]
-        if eos.id is not None:
-            sources.setdefault(eos.id, _TOKENIZER_EOS)
-        elif eos.status == "unknown":
+        if model.also_stops_vllm is not None:
+            sources.setdefault(model.also_stops_vllm, _TOKENIZER_EOS)
+        elif model.roles["eos"].status == "unknown":
             doubts.append(f"the id of {_TOKENIZER_EOS} is not known")
     return _rows(model, "vllm", sources, doubts)
 

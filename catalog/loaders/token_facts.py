@@ -9,6 +9,7 @@ from catalog.core.tokenizer import APPENDED, STANDARD_ROLES, Role, Template, Tok
 from catalog.core.wording import shown
 from catalog.loaders.added_tokens import is_stringified
 from catalog.loaders.configs.ids import ConfigIds
+from catalog.loaders.configs.stop_ids import FROM_BASE, UNSEEN, UnknownStops, stated_stops
 from catalog.loaders.reserved import TokenJobs
 from catalog.loaders.templates.probed import ProbedTemplate, probe
 from catalog.loaders.templates.prompts import bind
@@ -105,13 +106,21 @@ class TokenFacts:
         return list(keys.values())
 
     @cached_property
+    def stated_stops(self) -> ConfigIds | UnknownStops:
+        """The key that transformers stops by, once any badly saved file is mended."""
+        stated = stated_stops(self.tokenizer.declared_ids, self._files)
+        return stated if self._knows_stop_ids or stated == FROM_BASE else UNSEEN
+
+    @property
     def stop_ids(self) -> ConfigIds | None:
-        """The `eos_token_id` of generation_config.json, or else that of config.json."""
-        if not self._knows_stop_ids:
-            return None
-        preferred = self.file_of("generation_config")
-        claims = [claim for claim in self.config_ids if claim.role == "eos"]
-        return min(claims, key=lambda c: (c.file != preferred, "." in c.key), default=None)
+        """That key, if it is known and has ids."""
+        stated = self.stated_stops
+        return stated if isinstance(stated, ConfigIds) and stated.ids else None
+
+    @property
+    def also_stops_vllm(self) -> int | None:
+        """The id at which vLLM stops whatever the configs say: the tokenizer's eos."""
+        return eos.id if (eos := self.roles.get("eos")) else None
 
     @cached_property
     def jobs(self) -> TokenJobs:

@@ -407,6 +407,9 @@ def test_a_gguf_file_gets_no_advice_about_training():
 
 @pytest.mark.parametrize("values", [{}, {"eos_token_id": []}])
 def test_a_generation_config_that_has_lost_its_stop_ids(values):
-    tuned, base = (decoder_model(files={GENERATION: v}) for v in (values, {"eos_token_id": 2}))
+    tuned, base = (
+        decoder_model(config={"eos_token_id": ABSENT}, files={GENERATION: v})
+        for v in (values, {"eos_token_id": 2})
+    )
     [found] = against(tuned, base)
     assert (found.severity, found.rule) == ("warning", "base-stop-ids-changed")

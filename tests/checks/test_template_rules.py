@@ -60,7 +60,7 @@ CHANNEL_TEMPLATE = each_message(
     base_model=(chat_model(stop=2, config={"_name_or_path": "acme/tiny-base"}), "warning"),
     in_list=(chat_model(stop=[9, 2]), None),
     no_template=(chat_model(ABSENT, stop=2), None),
-    no_stop_ids=(chat_model(stop=None, config={"eos_token_id": ABSENT}), None),
+    no_stop_ids=(chat_model(stop=None, config={"eos_token_id": ABSENT}), "error"),
     generation_unreadable=(chat_model(files={GENERATION: '{"eos_token_id": [2,'}), None),
     plain_text=(chat_model(each_message("<|turn_start|>{{ m.content }}\n\n###"), stop=2), None),
     ends_only_user_turns=(

@@ -44,6 +44,7 @@ FOLDERS = {
     "config alone": (decoder_model(config={"eos_token_id": 5}), [5], [2, 5]),
     "generation config": (generating({"eos_token_id": [7, 4, 7]}), [4, 7], [2, 4, 7]),
     "generation config without eos": (generating({}, eos_token_id=5), [], [2]),
+    "own code may stop": (generating({}, auto_map={"AutoModel": "own.Own"}), [None], [2]),
     "null": (generating({"eos_token_id": None, "_from_model_config": True}), [], [2]),
     "nested in a generation config": (generating({"text_config": {"eos_token_id": 7}}), [], [2]),
     "negative": (generating({"eos_token_id": [-1, 7]}), [7], [2, 7]),

@@ -65,7 +65,7 @@ def _takes_judgement(model: ModelFacts, edit: Edit) -> bool:
         # Generation only fills finished answers with its pad id, which may well be eos.
         is_for_model = model.architecture is not None and edit.file == model.architecture.file
         return is_for_model and any(pad_has_another_job(model, token_id) for token_id in ids)
-    stop = model.stop_ids
+    stop = model.stop_ids or model.empty_stop_key
     is_stop = stop and (stop.file, stop.key) == (edit.file, ".".join(map(str, edit.path)))
     return bool(is_stop) and not model.never_generates and not keeps_sound_answers(model, ids)
 

@@ -11,6 +11,7 @@ from catalog.loaders.configs.ids import ConfigIds
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.templates.probed import ProbedTemplate
 from catalog.loaders.templates.turns import marks_part_of_a_turn
+from catalog.loaders.token_facts import TokenFacts
 
 _SAYS_END = re.compile(r"end|eo[dmst]|stop|return|^</s>$|^<turn\|>$", re.IGNORECASE).search
 
@@ -74,14 +75,36 @@ def _is_no_stop(model: ModelFacts, token_id: int) -> bool:
     return word.isascii() and word.isalnum() and token not in model.listed_ids
 
 
-def unheeded_turn_ends(model: ModelFacts) -> Iterator[TurnEnd]:
-    """Yield each token that ends a turn and should be added to the stop ids."""
-    if not model.tokenizer.templates or (stop := model.stop_ids) is None:
+def runs_on(model: TokenFacts, token_id: int) -> str:
+    """Say which runtimes go on after a token that is not among the stop ids of the configs."""
+    if token_id != model.also_stops_vllm:
+        return "Generation runs on past the end of the answer."
+    return (
+        "transformers runs on past the end of the answer, while vLLM stops because that token is "
+        "the tokenizer's eos."
+    )
+
+
+def hidden_stop_ids(model: ModelFacts) -> list[int]:
+    """Return the stop ids of config.json, set right, if a generation config has none."""
+    if (empty := model.empty_stop_key) is None:
+        return []
+    for claim in model.config_ids:
+        if claim.role == "eos" and claim.file != empty.file and max(claim.ids) >= 0:
+            eos = model.role_id("eos")
+            return [eos] if eos is not None and disagrees(model, claim) else claim.ids
+    return []
+
+
+def unheeded_turn_ends(model: ModelFacts, stop_ids: list[int]) -> Iterator[TurnEnd]:
+    """Yield each token that ends a turn and should be added to these stop ids."""
+    if not model.tokenizer.templates:
         return
     # Putting the tokenizer's eos in place of a wrong id fixes this too.
-    covered = {model.role_id("eos")} if is_wrong_stop(model, stop) else set()
+    stop = model.stop_ids
+    covered = {model.role_id("eos")} if stop and is_wrong_stop(model, stop) else set()
     for template, probed in model.templates:
-        turn_end = _unheeded_turn_end(model, probed, stop.ids)
+        turn_end = _unheeded_turn_end(model, probed, stop_ids)
         if turn_end and turn_end[1] not in covered:
             covered.add(turn_end[1])
             yield TurnEnd(template, *turn_end)
@@ -113,4 +136,6 @@ def _unheeded_turn_end(
 def _closes_reasoning(model: ModelFacts, token: str, probed: ProbedTemplate) -> bool:
     """Return whether a token ends the model's reasoning, where generation must not stop."""
     has_channels = "<|channel|>" in probed.markers or "<|return|>" in model.listed_ids
-    return token == "<|end|>" and has_channels
+    loading = model.loaders.llama_cpp
+    is_exempt = loading is not None and token in loading.exempt_from_stops
+    return token == "<|end|>" and (has_channels or is_exempt)

@@ -1,10 +1,10 @@
 """A fine-tune stops at other ids than its base, or an adapter needs it to.
 
-Compares `eos_token_id`: that of generation_config.json, or else of config.json. A lost id is a
-warning, unless there is a chat template and it never writes that token; that, and a gained id, are
-info. An adapter that states none runs with its base's, so it is a warning if those lack its new
-eos, or the token that ends a turn in its new template. Ids that only follow a new eos token are
-left to `base-role-changed`.
+Compares `eos_token_id`: that of generation_config.json, or of config.json if there is no such file.
+A lost id is a warning, unless there is a chat template and it never writes that token; that, and a
+gained id, are info. An adapter runs with its base's, even if it has a generation_config.json, so it
+is a warning if those lack its new eos, or the token that ends a turn in its new template. Ids that
+only follow a new eos token are left to `base-role-changed`.
 
 Why it matters: The model finishes its answer and carries on.
 
@@ -15,6 +15,7 @@ from collections.abc import Iterator
 
 from catalog.checks.advice.edits import path_of
 from catalog.checks.advice.fixes import in_words
+from catalog.checks.analysis.stops import runs_on
 from catalog.checks.causes import Report, unless_reported
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import rule
@@ -23,6 +24,7 @@ from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, shown_ids
 from catalog.loaders.configs.ids import ConfigIds
+from catalog.loaders.configs.stop_ids import STOP_KEY
 
 
 @rule("warning", needs=("files", "base"))
@@ -31,15 +33,18 @@ def check(pair: FineTune) -> Iterator[Report]:
     if inherited := pair.inherited_stop_ids:
         yield from _not_heeded(pair, inherited)
     elif of_base and (file := _config_without_stop_ids(pair, of_base)):
-        yield Diagnostic(
+        in_vllm = pair.tuned.also_stops_vllm is not None
+        found = Diagnostic(
             file=file,
             key=of_base.key,
             message=(
                 f"{of_base.key} has no id, but is {shown_ids(of_base.ids)} in {pair.the_base}. "
-                f"transformers goes by {file} alone, so generation does not stop."
+                f"transformers goes by {file} alone, so it never stops."
+                + (" vLLM stops only at the tokenizer's eos." if in_vllm else "")
             ),
-            fix=in_words([SetValue(file, ("eos_token_id",), (own or of_base).ids)]),
+            fix=in_words([SetValue(file, (STOP_KEY,), _ids_to_restore(pair, of_base))]),
         )
+        yield unless_reported(found, Cause("rule", "stop-token-missing"))
     elif own and of_base:
         for found in _changed(pair, own, of_base):
             yield unless_reported(found, Cause("rule", "stop-token-missing"), Cause("key", own.key))
@@ -47,12 +52,14 @@ def check(pair: FineTune) -> Iterator[Report]:
 
 def _config_without_stop_ids(pair: FineTune, of_base: ConfigIds) -> str | None:
     """Return the fine-tune's generation_config.json, if it has lost the base's stop ids."""
-    own, files = pair.tuned.stop_ids, pair.tuned.files
-    file = next((f.name for f in files if f.kind == "generation_config" and not f.problem), None)
-    is_lost = of_base.file == pair.base.file_of("generation_config") and not (
-        own and own.file == file
-    )
-    return file if is_lost else None
+    own, file = pair.tuned.stated_stops, pair.tuned.file_of("generation_config")
+    is_empty = isinstance(own, ConfigIds) and not own.ids
+    return file if is_empty and of_base.file == pair.base.file_of("generation_config") else None
+
+
+def _ids_to_restore(pair: FineTune, of_base: ConfigIds) -> list[int]:
+    """Prefer those of the fine-tune's config.json, which follow any change to its tokens."""
+    return next((claim for claim in pair.tuned.config_ids if claim.role == "eos"), of_base).ids
 
 
 def _changed(pair: FineTune, own: ConfigIds, of_base: ConfigIds) -> Iterator[Diagnostic]:
@@ -64,8 +71,13 @@ def _changed(pair: FineTune, own: ConfigIds, of_base: ConfigIds) -> Iterator[Dia
     if not lost and renumbered.issuperset(set(own.ids) - set(of_base.ids)):
         return
     message = f"{own.key} is {shown_ids(own.ids)}, but {shown_ids(of_base.ids)} in {pair.the_base}."
-    if lost:
-        message += f" Generation no longer stops at {first_few([*map(pair.base.shown_id, lost)])}."
+    if in_both := [pair.base.shown_id(i) for i in lost if i != pair.tuned.also_stops_vllm]:
+        message += f" Generation no longer stops at {first_few(in_both)}."
+    if (eos_id := pair.tuned.also_stops_vllm) in lost:
+        message += (
+            f" transformers no longer stops at {pair.base.shown_id(eos_id)}, while vLLM does "
+            "because that token is the tokenizer's eos."
+        )
     needed = [i for i in lost if _may_be_written(pair, i)]
     yield Diagnostic(
         file=own.file,
@@ -97,13 +109,16 @@ def _not_heeded(pair: FineTune, stop: ConfigIds) -> Iterator[Diagnostic]:
         what = "The adapter's chat template ends an assistant's turn with"
     else:
         return
+    # vLLM serves an adapter with the tokenizer of its base.
+    harm = runs_on(pair.base, token_id)
+    if own := tuned.file_of("generation_config"):
+        harm += f" The adapter's own {own} is not read."
     yield Diagnostic(
         file=file,
         key=key,
         message=(
             f"{what} {tuned.shown_id(token_id)}, but {pair.the_base} stops only at "
-            f"{shown_ids(stop.ids)}, by its {stop.file}. Generation runs on past the end of the "
-            "answer."
+            f"{shown_ids(stop.ids)}, by its {stop.file}. {harm}"
         ),
         fix=f"pass eos_token_id={shown_ids([*stop.ids, token_id])} when generating",
         causes=frozenset({Cause("role", "eos")} if key == "eos_token" else ()),

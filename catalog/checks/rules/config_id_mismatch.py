@@ -2,13 +2,14 @@
 
 Compares the tokenizer's eos, bos and pad ids with those in config.json and generation_config.json.
 A wrong bos or pad is a warning. A wrong eos is an error, or a warning if custom code or an
-unreadable generation_config.json could explain it. It is only information when
-generation_config.json corrects the eos of config.json, when the config's eos is a well-known turn
-end such as `<|im_end|>` and the chat template is missing, and for the eos and bos of a model that
-does not generate. It does not fire when either side is unset, when a list includes the tokenizer's
-id, when the config's eos is the token with which the chat template ends a turn, or for ids that the
-model never uses, as in CLIP and CTC speech models. Where `role-conflict`, `id-out-of-range` or
-`stop-token-missing` finds the cause, only that rule reports it.
+unreadable generation_config.json could explain it. It is only information when generation does not
+read the wrong eos (that of config.json beside a generation_config.json, or that of an adapter),
+when the config's eos is a well-known turn end such as `<|im_end|>` and the chat template is
+missing, and for the eos and bos of a model that does not generate. It does not fire when either
+side is unset, when a list includes the tokenizer's id, when the config's eos is the token with
+which the chat template ends a turn, or for ids that the model never uses, as in CLIP and CTC speech
+models. Where `role-conflict`, `id-out-of-range` or `stop-token-missing` finds the cause, only that
+rule reports it.
 
 Why it matters: Generation stops on the wrong token or runs to its length limit, or a real token is
 treated as padding.
@@ -36,10 +37,14 @@ from catalog.core.wording import agree, evidence, joined, shown_ids
 from catalog.loaders.added_tokens import is_control
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.configs.ids import ConfigIds
+from catalog.loaders.configs.stop_ids import FROM_BASE, UNSEEN, UnknownStops
 from catalog.loaders.facts import ModelFacts
 
 _HARM = {
-    "eos": "Generation stops on the wrong token, or not at all.",
+    "eos": (
+        "transformers stops on the wrong token or not at all, while vLLM stops at the tokenizer's "
+        "eos too."
+    ),
     "bos": "Generation without a prompt starts from the wrong token.",
     "pad": "The model treats the wrong token as padding.",
 }
@@ -84,11 +89,18 @@ def _weigh(model: ModelFacts, role: str, wrong: list[ConfigIds]) -> tuple[Severi
         return "info", "This model does not generate, so only tools that read the id are misled."
     if role != "eos":
         return "warning", _HARM[role]
-    if model.stop_ids is None:
+    stop = model.stated_stops
+    if stop == FROM_BASE:
+        return "info", "An adapter runs with the stop ids of its base, so is not affected."
+    if stop == UNSEEN:
         return "warning", "Unless generation_config.json corrects it, generation stops wrongly."
-    if model.stop_ids not in wrong:
-        return "info", f"Generation follows {model.stop_ids.file}, so is not affected."
-    if _stops_like_a_chat_model(model, model.stop_ids):
+    if isinstance(stop, UnknownStops):
+        return "warning", "If the model's own code reads that key, generation stops wrongly."
+    if not stop.ids:
+        return "info", f"Generation goes by {stop.file} alone, which has no stop id."
+    if stop not in wrong:
+        return "info", f"Generation follows {stop.file}, so is not affected."
+    if _stops_like_a_chat_model(model, stop):
         return "info", "That suits a chat template, but the folder has none."
     if model.custom_code:
         return "warning", "Unless the tokenizer's own code overrides it, generation stops wrongly."

@@ -23,6 +23,7 @@ class UnknownStops(NamedTuple):
 
 
 FROM_BASE = UnknownStops("an adapter runs with the stop ids of its base")
+UNSEEN = UnknownStops("generation_config.json cannot be read")
 NO_CONFIG = UnknownStops("there is no generation_config.json or config.json")
 
 
