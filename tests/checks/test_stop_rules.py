@@ -56,6 +56,11 @@ def test_the_fix_restores_the_right_ids(findings, files, stops):
         (chat_model(stop=2, settings={"eos_token": "<|turn_end|>"}), RULE, True),
         (without_stop_ids(), RULE, True),
         (decoder_model(config={"eos_token_id": 4}), "config-id-mismatch", True),
+        (
+            chat_model(ABSENT, 4, settings={"eos_token": "<|turn_end|>"}, config={"vocab_size": 8}),
+            "config-id-mismatch",
+            False,
+        ),
     ],
 )
 def test_the_runtimes_are_named_where_they_differ(findings, files, rule, differ):

@@ -75,9 +75,15 @@ def _is_no_stop(model: ModelFacts, token_id: int) -> bool:
     return word.isascii() and word.isalnum() and token not in model.listed_ids
 
 
+def only_vllm_stops_at(model: TokenFacts, token_id: int | None) -> bool:
+    """Return whether an id that the configs lack ends an answer in vLLM."""
+    has_row = token_id is not None and token_id < (model.tokenizer.embedding_rows or 2**63)
+    return has_row and token_id == model.also_stops_vllm
+
+
 def runs_on(model: TokenFacts, token_id: int) -> str:
     """Say which runtimes go on after a token that is not among the stop ids of the configs."""
-    if token_id != model.also_stops_vllm:
+    if not only_vllm_stops_at(model, token_id):
         return "Generation runs on past the end of the answer."
     return (
         "transformers runs on past the end of the answer, while vLLM stops because that token is "

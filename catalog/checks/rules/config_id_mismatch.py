@@ -28,7 +28,7 @@ from catalog.checks.advice.fixes import Fix, fix_by, safe_if
 from catalog.checks.advice.generic_class import name_class
 from catalog.checks.advice.padding import instead_of_eos
 from catalog.checks.analysis.class_fit import class_of_the_type
-from catalog.checks.analysis.stops import disagrees, is_wrong_stop
+from catalog.checks.analysis.stops import disagrees, is_wrong_stop, only_vllm_stops_at
 from catalog.checks.causes import Report, Symptoms, id_causes
 from catalog.checks.rule import rule
 from catalog.core.edits import Edit
@@ -41,10 +41,7 @@ from catalog.loaders.configs.stop_ids import FROM_BASE, UNSEEN, UnknownStops
 from catalog.loaders.facts import ModelFacts
 
 _HARM = {
-    "eos": (
-        "transformers stops on the wrong token or not at all, while vLLM stops at the tokenizer's "
-        "eos too."
-    ),
+    "eos": "Generation stops on the wrong token, or not at all.",
     "bos": "Generation without a prompt starts from the wrong token.",
     "pad": "The model treats the wrong token as padding.",
 }
@@ -104,6 +101,11 @@ def _weigh(model: ModelFacts, role: str, wrong: list[ConfigIds]) -> tuple[Severi
         return "info", "That suits a chat template, but the folder has none."
     if model.custom_code:
         return "warning", "Unless the tokenizer's own code overrides it, generation stops wrongly."
+    if only_vllm_stops_at(model, model.role_id("eos")):
+        return "error", (
+            "transformers stops on the wrong token or not at all, while vLLM stops at the "
+            "tokenizer's eos too."
+        )
     return "error", _HARM[role]
 
 

@@ -24,7 +24,13 @@ from collections.abc import Iterator
 from catalog.checks.advice.edits import set_ids
 from catalog.checks.advice.fixes import fix_by, safe_if
 from catalog.checks.advice.gguf_stops import stop_at
-from catalog.checks.analysis.stops import TurnEnd, hidden_stop_ids, runs_on, unheeded_turn_ends
+from catalog.checks.analysis.stops import (
+    TurnEnd,
+    hidden_stop_ids,
+    only_vllm_stops_at,
+    runs_on,
+    unheeded_turn_ends,
+)
 from catalog.checks.rule import rule
 from catalog.core.json_values import as_text
 from catalog.core.model import Cause, Diagnostic
@@ -128,7 +134,7 @@ def _stated(model: ModelFacts, stop: ConfigIds) -> str:
 
 
 def _never_stops(model: ModelFacts) -> str:
-    if model.role_id("eos") is None:
+    if not only_vllm_stops_at(model, model.role_id("eos")):
         return "transformers runs on to its length limit."
     return "transformers runs on to its length limit, while vLLM stops at the tokenizer's eos."
 
