@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from catalog.core.documents import AdapterConfig, File, RoleDocument
+from catalog.core.documents import AdapterConfig, File, GenerationConfig, RoleDocument
 from catalog.core.gguf import PREFIX, Gguf
 from catalog.core.json_values import as_mapping
 from catalog.core.tokenizer import LLAMA_CPP, Role, Template, Tokenizer
@@ -104,7 +104,9 @@ class ModelFacts(TokenFacts):
         stated, network = self.stated_stops, self.architecture
         if not isinstance(stated, ConfigIds) or stated.ids or network is None:
             return None
-        may_stop = any(row.runtime == "transformers" for row in self.tokenizer.stop_tokens)
+        may_stop = any(row.runtime == "transformers" for row in self.tokenizer.stop_tokens) or any(
+            config.values.get("stop_strings") for _, config in self.files.each(GenerationConfig)
+        )
         writes_text = network.continues_text or network.has_generating_head
         if may_stop or not writes_text or network.is_among(model_types.IGNORE_CONFIG_IDS):
             return None

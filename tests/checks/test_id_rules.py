@@ -102,7 +102,7 @@ def test_a_short_embedding_is_one_finding_with_the_size_it_needs(findings):
     ),
     generation_has_no_eos=(
         decoder_model(config={"eos_token_id": 1}, files={GENERATION: {"top_k": 5}}),
-        "error",
+        "info",
     ),
     text_config=(
         decoder_model(

@@ -62,14 +62,14 @@ def test_an_eos_without_a_row_is_not_given_to_a_plain_word(findings):
 
 def test_the_one_config_with_another_pad_is_the_one_to_change(findings):
     pad = {"pad_token": "</s>"}
-    files = {ROLE_MAP: pad, GENERATION: {"pad_token_id": 3}}
+    files = {ROLE_MAP: pad, GENERATION: {"pad_token_id": 3, "eos_token_id": 2}}
     model = decoder_model({"added_tokens": added({"<pad>": 3})}, pad, {"pad_token_id": 2}, files)
     assert [(found.rule, found.fix) for found in findings(model)] == [
         ("config-id-mismatch", 'set "pad_token_id" to 2 in generation_config.json'),
         ("pad-is-eos", "fix config-id-mismatch first, and check again"),
     ]
 
-    [found] = findings(model | {GENERATION: {"pad_token_id": 2}})
+    [found] = findings(model | {GENERATION: {"pad_token_id": 2, "eos_token_id": 2}})
     assert found.fix.startswith(
         'before fine-tuning, set "pad_token" to "<pad>" in special_tokens_map.json and '
         'tokenizer_config.json and set "pad_token_id" to 3 in config.json and generation_config'
@@ -83,7 +83,7 @@ def test_two_findings_about_a_pad_that_is_eos_give_the_same_advice(findings):
 
 
 def test_a_config_does_not_follow_a_role_that_is_about_to_change(findings):
-    files = {ROLE_MAP: {"bos_token": "a"}, GENERATION: {"bos_token_id": 5}}
+    files = {ROLE_MAP: {"bos_token": "a"}, GENERATION: {"bos_token_id": 5, "eos_token_id": 2}}
     assert [(found.rule, found.fix) for found in findings(decoder_model(files=files))] == [
         ("config-id-mismatch", "fix role-conflict first, and check again"),
         ("role-conflict", 'set "bos_token" to "<s>" in special_tokens_map.json'),

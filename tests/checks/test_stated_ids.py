@@ -41,8 +41,11 @@ def assert_verdict(found, verdict):
     assert grave == ([verdict] if verdict else [])
 
 
+STOPS = {"eos_token_id": 2}
+
+
 def generating(**values):
-    return decoder_model(files={GENERATION: values})
+    return decoder_model(files={GENERATION: {**STOPS, **values}})
 
 
 def with_tokens(tokens, config=None, settings=None, files=None):
@@ -89,7 +92,10 @@ PAST = "error id-out-of-range"
         {**generating(decoder_start_token_id=50), CONFIG: ABSENT},
         "warning id-without-token",
     ),
-    spare_row_suppressed=(with_tokens([], files={GENERATION: {"suppress_tokens": [12]}}), None),
+    spare_row_suppressed=(
+        with_tokens([], files={GENERATION: {**STOPS, "suppress_tokens": [12]}}),
+        None,
+    ),
     blank=(with_tokens([], {"blank_token_id": 15, "decoder_start_token_id": 15}), None),
 )
 def test_any_stated_id_needs_a_row_and_a_token(findings, files, verdict):
@@ -109,7 +115,7 @@ def seeing(index, processor, model_type="unheard_of", settings=None):
 
 def hearing(**values):
     tokens = ["<|en|>", "<|translate|>", "<|transcribe|>", "<|notimestamps|>"]
-    return with_tokens(tokens, files={GENERATION: values})
+    return with_tokens(tokens, files={GENERATION: {**STOPS, **values}})
 
 
 NAMES_IMAGE = {"image_token": "<image>"}

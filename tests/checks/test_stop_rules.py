@@ -16,6 +16,7 @@ from tests.loaders.llama_cpp.files import CONTROL, SOUND, appended, write
 
 RULE = "stop-token-missing"
 SAMPLING = {GENERATION: {"do_sample": True}}
+ENDS_IN_EOS = {"eos_token": "<|turn_end|>"}
 TURN_END = len(SOUND["llama"]["tokens"])
 
 
@@ -27,6 +28,7 @@ def without_stop_ids(**config):
     hides_those_of_the_config=(without_stop_ids(), "warning"),
     with_a_template=(chat_model(config={"eos_token_id": [2, 9]}, files=SAMPLING), "error"),
     none_anywhere=(without_stop_ids(eos_token_id=ABSENT), None),
+    stop_strings=(decoder_model(files={GENERATION: {"stop_strings": ["</s>"]}}), None),
     own_code=(without_stop_ids(auto_map={"AutoModel": "own.Own"}), None),
     inner_model_generates=(without_stop_ids(model_type="qwen2_5_omni"), None),
     classifier=(without_stop_ids(architectures=["LlamaForSequenceClassification"]), None),
@@ -53,14 +55,10 @@ def test_the_fix_restores_the_right_ids(findings, files, stops):
     ("files", "rule", "differ"),
     [
         (chat_model(stop=2), RULE, False),
-        (chat_model(stop=2, settings={"eos_token": "<|turn_end|>"}), RULE, True),
+        (chat_model(stop=2, settings=ENDS_IN_EOS), RULE, True),
         (without_stop_ids(), RULE, True),
         (decoder_model(config={"eos_token_id": 4}), "config-id-mismatch", True),
-        (
-            chat_model(ABSENT, 4, settings={"eos_token": "<|turn_end|>"}, config={"vocab_size": 8}),
-            "config-id-mismatch",
-            False,
-        ),
+        (chat_model(stop=2, settings=ENDS_IN_EOS, config={"vocab_size": 8}), RULE, False),
     ],
 )
 def test_the_runtimes_are_named_where_they_differ(findings, files, rule, differ):

@@ -2,10 +2,9 @@
 
 import pytest
 
-from catalog.checks.read_model import read_model
-from catalog.core.candidate import Candidate
-from catalog.formats.decode_cache import RecentDecodes
-from catalog.sources import discover
+from catalog import Catalog
+from catalog.core.tokenizer import StopToken
+from tests.builders import rows as rows_of
 from tests.checks.folders import (
     ABSENT,
     CONFIG,
@@ -24,8 +23,13 @@ NO_EOS = {"eos_token_id": ABSENT}
 
 
 def stop_tokens(path):
-    [candidate] = (found for found in discover([str(path)]) if isinstance(found, Candidate))
-    return read_model(candidate, RecentDecodes()).tokenizer.stop_tokens
+    folder = path if path.is_dir() else path.parent
+    with Catalog(folder / "catalog.db") as catalog:
+        catalog.ingest(path, jobs=1)
+        query = (
+            "select runtime, id, token, source from stop_tokens order by runtime, id is null, id"
+        )
+        return [StopToken(*row) for row in rows_of(catalog, query)]
 
 
 def ids(rows, runtime):
