@@ -36,6 +36,9 @@ TEMPLATE_MEMORY_PER_CHARACTER = 100
 # This holds for the prompt, and for each text or list on the way to it.
 TEMPLATE_LENGTH = 4_000_000
 TEMPLATE_LENGTH_PER_CHARACTER = 16
-# Working out the scopes takes a step for each pair of a branch and a variable.
-TEMPLATE_SCOPE_STEPS = 5_000_000
+# To work out the scopes, each variable is copied for each branch, and each node of the syntax tree
+# is visited for each loop or macro that it is in.
+TEMPLATE_SCOPE_COPIES = 5_000_000
+TEMPLATE_SCOPE_VISITS = 300_000
+# The child process is sent about this much input at a time.
 TEMPLATE_BATCH_CHARACTERS = 250_000

@@ -25,7 +25,7 @@ _ENVIRONMENT = Environment(
 )
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=8)
 def parse(text: str) -> nodes.Template:
     """Return the tree of a template. Callers share it, so none may change it."""
     return _ENVIRONMENT.parse(text)

@@ -1,6 +1,6 @@
 """Renders chat templates as transformers does, but within limits.
 
-Jinja2 parses a template, and `statements` prints the tree as a MiniJinja program. MiniJinja runs
+Jinja2 parses a template, and `translation` prints the tree as a MiniJinja program. MiniJinja runs
 its loops, branches and macros on fuel, in a process of its own. The two engines disagree about
 nearly every operation on a value, so the program leaves each of those to `operations`.
 """
@@ -25,7 +25,7 @@ def render(template: str, contexts: Sequence[Mapping[str, Any]], now: datetime) 
 
     # The child starts up while this process imports Jinja2 and parses.
     PROCESS.start()
-    from catalog.loaders.templates.sandbox.statements import translate
+    from catalog.loaders.templates.sandbox.translation import translate
 
     program = translate(template)
     if isinstance(program, Failure):

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from catalog.core import limits
 from catalog.loaders.templates.sandbox.operations import OPERATIONS
 from catalog.loaders.templates.sandbox.rendered import TOO_DEEP, Failure, Rendered
-from catalog.loaders.templates.sandbox.values import RUN, TooLong, Unsupported, plain
+from catalog.loaders.templates.sandbox.values import END, RUN, TooLong, Unsupported, plain
 
 _CAUSE_LENGTH = 1_000
 # MiniJinja copies a text each time that it is passed, so it is given only short ones.
@@ -124,10 +124,13 @@ def _as_filter(operation: Callable[..., Any]) -> Callable[..., Any]:
         RUN.line = line
         if type(value) is _Box:
             value = value.value
-        if _Box in map(type, arguments):
-            result = operation(value, *[a.value if type(a) is _Box else a for a in arguments])
+        if not arguments:
+            result = operation(value)
+        elif len(arguments) == 1:
+            only = arguments[0]
+            result = operation(value, only.value if type(only) is _Box else only)
         else:
-            result = operation(value, *arguments)
+            result = operation(value, *[a.value if type(a) is _Box else a for a in arguments])
         kind = type(result)
         if kind is str or kind is Markup:
             if len(result) < _SHORT and (result.isascii() or _is_unicode(result)):
@@ -136,7 +139,7 @@ def _as_filter(operation: Callable[..., Any]) -> Callable[..., Any]:
             kind is bool or kind is dict or result is None or (kind is int and abs(result) < 2**63)
         ):
             return result
-        return _Box(plain(result))
+        return result if result is END else _Box(plain(result))
 
     return apply
 
@@ -157,19 +160,10 @@ def _text(value: Any, line: int) -> str:
     return text
 
 
-def _advance(loop: _Box, line: int) -> Any:
-    """Return the next item. A float that is not in a box says that there is none."""
-    try:
-        return _next_item(loop, line)
-    except StopIteration:
-        return 0.5
-
-
-_next_item = _as_filter(lambda loop: next(loop)[0])
 _FILTERS = {
     name: _as_filter(operation)
     for name, operation in (OPERATIONS | {"generated": _generated}).items()
-} | {"text": _text, "advance": _advance}
+} | {"text": _text}
 
 
 @lru_cache(maxsize=16)

@@ -10,7 +10,7 @@ from jinja2.filters import FILTERS
 from jinja2.idtracking import Symbols
 from jinja2.tests import TESTS
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = re.compile("([\ud800-\udfff])")
 # Jinja2 writes a bracket for each term of a sum, and Python reads no more than 200.
 _MOST_TERMS = 180
 # MiniJinja holds a text this short itself, and so can compare it.
@@ -42,6 +42,7 @@ def identifier(reference: str) -> str:
 
 
 def step(name: str, node: nodes.Node, first: str, *rest: object) -> str:
+    """Print a call of an operation. It is told the line, to report if it fails."""
     return f"{first}|{name}({','.join(map(str, (node.lineno or 'none', *rest)))})"
 
 
@@ -51,11 +52,13 @@ def constant(value: object, node: nodes.Node) -> str:
     if value is None or (isinstance(value, int) and value < 2**63):
         return str(value).lower()
     if isinstance(value, str):
-        return step("concat", node, *(step("literal", node, quoted(c)) for c in value))
-    return step("literal", node, quoted(value))
+        # They go one by one, since JSON would join a pair of surrogates.
+        pieces = _SURROGATE.split(value)
+        return step("concat", node, *(step("literal", node, _quoted(piece)) for piece in pieces))
+    return step("literal", node, _quoted(value))
 
 
-def quoted(value: object) -> str:
+def _quoted(value: object) -> str:
     return json.dumps(json.dumps(value))
 
 
@@ -63,9 +66,16 @@ def refusal(cause: str, node: nodes.Node) -> str:
     return step("refuse", node, json.dumps(cause))
 
 
+def _has_arguments(node: Invocation) -> bool:
+    return bool(node.args or node.kwargs or node.dyn_args or node.dyn_kwargs)
+
+
 class Expressions:
-    """Beside a variable `v` that may name a macro, `m_v` holds MiniJinja's macro, and `k_v` the
-    value that `v` has for as long as it means that macro."""
+    """Prints the expressions of one template.
+
+    Python cannot hold a macro of MiniJinja's. So the variable `v` of a macro holds its signature,
+    and `m_v` its body. `k_v` keeps the signature, to show whether `v` has been set again since.
+    """
 
     def __init__(self, macro_names: set[str]) -> None:
         self.macro_names = macro_names
@@ -89,6 +99,8 @@ class Expressions:
                 return step("item", node, *self._each((node.node, node.arg), scope))
             case nodes.Compare():
                 return self._comparison(node, scope)
+            case nodes.Test(name="none" | "true" | "false") if not _has_arguments(node):
+                return f"({self.of(node.node, scope)} is {node.name})"
             case nodes.Filter() | nodes.Test():
                 return self._filter(node, scope, block)
             case nodes.Call():

@@ -6,7 +6,7 @@ A program calls these as MiniJinja filters, by their names in `OPERATIONS`.
 import json
 import operator
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from typing import Any, NoReturn
 
@@ -15,13 +15,15 @@ from jinja2.filters import FILTERS
 from jinja2.runtime import LoopContext, Macro, Undefined, new_context
 from jinja2.sandbox import safe_range
 from jinja2.tests import TESTS
-from jinja2.utils import Joiner, Namespace, missing
+from jinja2.utils import Joiner, missing
 
 from catalog.loaders.templates.sandbox.values import (
     DICT,
+    END,
     ENVIRONMENT,
     RUN,
     Function,
+    Namespace,
     QuietCycler,
     TooLong,
     Unsupported,
@@ -31,6 +33,13 @@ from catalog.loaders.templates.sandbox.values import (
 Operation = Callable[..., Any]
 
 _DICT_ATTRIBUTES = frozenset(dir(dict))
+_COMPARISONS: dict[str, Operation] = {
+    **{name: getattr(operator, name) for name in ("eq", "ne", "lt", "gt")},
+    "lteq": operator.le,
+    "gteq": operator.ge,
+    "in": lambda item, items: item in items,
+    "notin": lambda item, items: item not in items,
+}
 
 
 def _raise(message: Any) -> NoReturn:
@@ -55,7 +64,7 @@ def _store(namespace: Any, name: Any, value: Any, is_block: bool = False) -> Non
         _raise("cannot assign attribute on non-namespace object")
     if isinstance(name, str) and name.startswith("_"):
         _raise(f"a namespace cannot hold {name!r}, which starts with an underscore")
-    namespace[name] = value
+    vars(namespace)[name] = value
 
 
 _GLOBALS = {
@@ -70,14 +79,21 @@ _GLOBALS = {
 }
 
 
+@lru_cache(maxsize=1_000)
+def _undefined(name: str) -> Undefined:
+    return Undefined(name=name)
+
+
 def _resolve(name: str) -> Any:
     found = RUN.variables.get(name, _GLOBALS.get(name, missing))
-    return Undefined(name=name) if found is missing else found
+    return _undefined(name) if found is missing else found
 
 
 def _attribute(owner: Any, name: str) -> Any:
     if type(owner) is dict and name not in _DICT_ATTRIBUTES:
         return owner[name] if name in owner else Undefined(obj=owner, name=name)
+    if type(owner) is Namespace and name in owner.__dict__:
+        return owner.__dict__[name]
     return ENVIRONMENT.getattr(owner, name)
 
 
@@ -97,12 +113,8 @@ def _multiply(left: Any, right: Any) -> Any:
 
 def _compare(left: Any, name: str, right: Any) -> Any:
     """Compare, and keep the right side for the next link of a chain such as `a < b < c`."""
-    if name in ("in", "notin"):
-        result = (left in right) == (name == "in")
-    else:
-        result = getattr(operator, {"lteq": "le", "gteq": "ge"}.get(name, name))(left, right)
     RUN.right_operand = right
-    return result
+    return _COMPARISONS[name](left, right)
 
 
 def _unpack(items: Any, count: int) -> tuple[Any, ...]:
@@ -200,7 +212,7 @@ OPERATIONS: dict[str, Operation] = _NAMED | {
     "dict": lambda _, *items: dict(zip(items[::2], items[1::2], strict=True)),
     "spread": lambda arguments, more: (*arguments, *more),
     "merge": lambda keywords, more: dict(**keywords, **more),
-    "undefined": lambda name: Undefined(name=name),
+    "undefined": _undefined,
     "no_else": lambda _: Undefined("an inline if is false and has no else"),
     # Variables and members
     "resolve": _resolve,
@@ -219,6 +231,7 @@ OPERATIONS: dict[str, Operation] = _NAMED | {
     "right_operand": lambda _: RUN.right_operand,
     "only_text": lambda text: "".join([text]),
     # Loops and macros
+    "advance": lambda loop: next(loop, (END,))[0],
     "loop": lambda items: LoopContext(items, Undefined),
     "append": list.append,
     "signature": _signature,

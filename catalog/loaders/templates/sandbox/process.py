@@ -79,7 +79,7 @@ class _Process:
             answer = worker.receive() if index else worker.ask(request)
             if answer is None:
                 timed_out = worker.process.returncode == _TIMED_OUT
-                cause = "it takes too long" if timed_out else "it needs too much memory"
+                cause = "it takes too long" if timed_out else "it runs out of memory or stack"
                 rendered = Rendered(failure=Failure("ran away", cause))
             else:
                 text, failure, generated = marshal.loads(answer)

@@ -7,14 +7,12 @@ would give it, which includes its depth, and is set where its scope begins.
 import json
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import lru_cache
 from itertools import count
 
-from jinja2 import TemplateAssertionError, TemplateSyntaxError, nodes
+from jinja2 import TemplateAssertionError, nodes
 from jinja2.compiler import find_undeclared
 from jinja2.idtracking import Symbols
 
-from catalog.core import limits
 from catalog.loaders.templates import syntax
 from catalog.loaders.templates.sandbox.expressions import (
     Expressions,
@@ -23,42 +21,14 @@ from catalog.loaders.templates.sandbox.expressions import (
     refusal,
     step,
 )
-from catalog.loaders.templates.sandbox.rendered import TOO_DEEP, Failure
 
 _IMPLIED: tuple[str, ...] = ("caller", "kwargs", "varargs")
 _LOOKS_BACK = ("index", "index0", "first", "previtem", "cycle", "changed", "depth", "depth0")
 
 
-@lru_cache(maxsize=256)
-def translate(template: str) -> str | Failure:
-    try:
-        tree = syntax.parse(template)
-    except TemplateSyntaxError as error:
-        return Failure("raised", error.message or "invalid syntax", error.lineno)
-    except RecursionError:
-        return Failure("raised", TOO_DEEP)
-    except (SyntaxError, ValueError):
-        return Failure("raised", "it has a number that Python cannot read")
-    every = list(syntax.below(tree))
-    names = {node.name for node in every if isinstance(node, (nodes.Name, nodes.Macro))}
-    if len(names) * sum(type(node) is nodes.If for node in every) > limits.TEMPLATE_SCOPE_STEPS:
-        return Failure("ran away", "it has too many branches and variables")
-    macros = {node.name for node in every if isinstance(node, nodes.Macro)}
-    try:
-        return _Program(macros | {"caller"}).of(tree)
-    except TemplateAssertionError as error:
-        return Failure("raised", error.message or "invalid syntax", error.lineno)
-    except AssertionError:  # Jinja2 overlooks the variables in the filter of a set block.
-        return Failure("raised", "Jinja2 cannot find the scope of a variable")
-    except RecursionError:
-        return Failure("unsupported", TOO_DEEP)
-    except ValueError:
-        return Failure("unsupported", "it has too long a number")
-
-
-class _Program:
+class Program:
     def __init__(self, macro_names: set[str]) -> None:
-        self._expressions = Expressions(macro_names)
+        self._expressions = Expressions(macro_names | {"caller"})
         self._value = self._expressions.of
         self._lines: list[str] = []
         self._temporaries = (f"t{number}" for number in count())
@@ -192,9 +162,10 @@ class _Program:
         inner.symbols.analyze_node(node, for_branch="body")
         finished = self._keep(node, step("list", node, "0")) if node.else_ else ""
         loop = self._keep(node, step("loop", node, self._value(node.iter, scope)))
-        item = self._start_loop(node, loop)
         if node.test:
-            loop, item = self._filter_loop(node, node.test, item, scope)
+            loop, item = self._start_filtered_loop(node, node.test, loop, scope)
+        else:
+            item = self._start_loop(node, loop)
         self._assign(node.target, item, inner)
         if has_loop:
             self._tag(node, f"set {inner.variable('loop')} = {loop}")
@@ -217,15 +188,13 @@ class _Program:
         self._tag(node, f"if {item} is float", "break", "endif")
         return item
 
-    def _filter_loop(
-        self, node: nodes.For, test: nodes.Node, item: str, scope: Scope
+    def _start_filtered_loop(
+        self, node: nodes.For, test: nodes.Node, source: str, scope: Scope
     ) -> tuple[str, str]:
         """Skip the items that fail the test of `for ... if`, and return the loop and its item."""
-        # These two must outlive the loop that has just been opened, so they go in front of it.
-        opened = [self._lines.pop() for _ in range(3)]
         passed = self._keep(node, step("list", node, "0"))
         loop = self._keep(node, step("loop", node, passed))
-        self._lines += reversed(opened)
+        item = self._start_loop(node, source)
         inner = scope.inner()
         inner.symbols.analyze_node(node, for_branch="test")
         self._enter(node, inner)
@@ -238,7 +207,9 @@ class _Program:
             return loop, self._keep(node, step("advance", node, loop))
         # The body may ask what is to come, so every item is tested first.
         self._tag(node, "endfor")
-        tested = {part.attr for part in syntax.below(test) if isinstance(part, nodes.Getattr)}
+        tested = {
+            found[1] for part in (test, *syntax.below(test)) if (found := syntax.member(part))
+        }
         if any(isinstance(part, nodes.NSRef) and part.attr in tested for part in body):
             self._write(node, refusal("a loop looks ahead and changes what its test reads", node))
         return loop, self._start_loop(node, loop)

@@ -16,7 +16,7 @@ from jinja2.sandbox import (
     SandboxedFormatter,
     modifies_known_mutable,
 )
-from jinja2.utils import Cycler, Namespace
+from jinja2.utils import Cycler
 from markupsafe import Markup
 
 
@@ -47,7 +47,7 @@ def _refuse_to_print(_: object) -> NoReturn:
     raise Unsupported("it prints a function or a generator, whose text differs from run to run")
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(repr=False, slots=True, unsafe_hash=True)
 class Function:
     """Something that a template can call, and not look into."""
 
@@ -70,6 +70,13 @@ class Generator:
         return self._items
 
 
+class Namespace:
+    """Its attributes are the template's own, and none of them starts with an underscore."""
+
+    def __repr__(self) -> str:
+        return f"<Namespace {vars(self)!r}>"
+
+
 class QuietCycler(Cycler):
     __repr__ = _refuse_to_print
 
@@ -78,15 +85,26 @@ class QuietCycler(Cycler):
 Function.__name__, Generator.__name__ = "function", "generator"
 
 DICT = Function(dict)
+END = float("inf")
+"""Says that a loop has no more items. It is the only float that MiniJinja is given as such."""
 _VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 _SEQUENCES = (str, list, tuple, bytes)
 _DATA = (*_SEQUENCES, dict, int, float, range, *_VIEWS)
 _PLAIN = (Undefined, Function, Namespace, LoopContext, Generator, Macro, Cycler, *_DATA, type(None))
+_OF_FIXED_SIZE = frozenset(_PLAIN) - frozenset(_SEQUENCES)
+_CHANGES_ITS_OWNER = {
+    (kind, name)
+    for kind in (dict, list)
+    for name in dir(kind)
+    if modifies_known_mutable(kind(), name)
+}
 _ABSENT: Any = object()
 
 
 def plain(value: Any) -> Any:
     """Return the result of an operation as a template may hold it."""
+    if type(value) in _OF_FIXED_SIZE:
+        return value
     if isinstance(value, _SEQUENCES):
         if len(value) > RUN.longest:
             raise TooLong
@@ -122,21 +140,20 @@ class _Environment(ImmutableSandboxedEnvironment):
             return value
         if name.startswith("_"):
             return self.unsafe_undefined(owner, name)
-        if isinstance(owner, Namespace):
+        if type(owner) is Namespace:
             return value
-        if isinstance(owner, (LoopContext, Cycler)):
+        if type(owner) in (LoopContext, QuietCycler):
             return Function(value) if name in ("cycle", "changed", "next", "reset") else value
         if not isinstance(owner, _DATA):
             raise Unsupported(f"it reads the attribute {name!r} of a macro")
-        if isinstance(owner, (dict, list)) and modifies_known_mutable(owner, name):
+        if (type(owner), name) in _CHANGES_ITS_OWNER:
             return self.unsafe_undefined(owner, name)
-        if isinstance(owner, str) and name in ("format", "format_map"):
+        if name in ("format", "format_map") and isinstance(owner, str):
             return self._format(owner, name)
         return Function(value) if callable(value) else plain(value)
 
     def attr(self, owner: Any, name: Any) -> Any:
-        # Jinja2's filter sees only the attributes that a class declares.
-        found = self.member(owner, name) if hasattr(owner, name) else _ABSENT
+        found = self.member(owner, name)
         return Undefined(obj=owner, name=name) if found is _ABSENT else found
 
     def _format(self, form: str, method: str) -> Function:
