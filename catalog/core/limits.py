@@ -24,7 +24,7 @@ SNIFF_BYTES = 64 * 1024
 # A unit of fuel is one of MiniJinja's instructions. The input adds to the basic allowance: by its
 # characters, by its JSON objects, and by each pair of those.
 TEMPLATE_FUEL = 1_000_000
-TEMPLATE_FUEL_PER_CHARACTER = 20
+TEMPLATE_FUEL_PER_CHARACTER = 40
 TEMPLATE_FUEL_PER_OBJECT = 5_000
 TEMPLATE_FUEL_PER_PAIR = 50
 TEMPLATE_MOST_FUEL = 300_000_000

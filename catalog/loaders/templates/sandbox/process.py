@@ -21,8 +21,10 @@ from catalog.core.workers.worker import Worker, start_worker, why_it_cannot_star
 from catalog.loaders.templates.sandbox.rendered import Failure, Rendered
 
 _CHILD = "catalog.loaders.templates.sandbox.child"
-# A Windows process that is out of time is ended by faulthandler, with status 1.
-_TIMED_OUT = 1 if sys.platform == "win32" else -signal.SIGPROF
+if sys.platform == "win32":
+    _TIMED_OUT = 1  # This is the status that faulthandler ends a process with.
+else:
+    _TIMED_OUT = -signal.SIGPROF
 
 
 class _Process:
