@@ -26,7 +26,11 @@ _SETTINGS = {
     "allow_download": False,
     "default_cache_ttl": 0,
 }
-_FACETS = {"models": ["tokenizer_class"], "findings": ["severity", "rule"]}
+_FACETS = {
+    "models": ["tokenizer_class"],
+    "findings": ["severity", "rule"],
+    "stop_tokens": ["runtime"],
+}
 # Sorting one of these means making all its rows, and there can be billions.
 _UNSORTABLE = ("tokens", "added_tokens", "vocabularies")
 

@@ -12,7 +12,7 @@ Send = Callable[[Message], Awaitable[None]]
 App = Callable[[Message, Any, Send], Awaitable[None]]
 
 _NO_OTHER_SITE = "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-# Only one of our pages has a script, which is a file. Datasette's have inline scripts and styles.
+# The scripts of our own pages are files. Datasette's have inline scripts and styles.
 OWN_POLICY = f"default-src 'none'; style-src 'self'; img-src 'self'; {_NO_OTHER_SITE}"
 OWN_POLICY_WITH_SCRIPT = f"{OWN_POLICY}; script-src 'self'; connect-src 'self'"
 _DATASETTE_POLICY = f"default-src 'self' 'unsafe-inline' data:; {_NO_OTHER_SITE}"

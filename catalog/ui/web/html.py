@@ -10,10 +10,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from catalog.core import text
+from catalog.core.chat import DEFAULT_TEMPLATE
 from catalog.core.serialize.json_text import json_text
 from catalog.core.tokenizer import MAIN_ROLES, STANDARD_ROLES
-from catalog.ui.text import comparison, lists, table
-from catalog.ui.web import links, paging
+from catalog.ui.text import chat_formats, comparison, lists, prompt, table
+from catalog.ui.web import links, paging, prompts
 from catalog.ui.web.guard import OWN_POLICY, OWN_POLICY_WITH_SCRIPT
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -44,15 +45,24 @@ _JINJA.filters.update(
     flags=lists.flags_cell,
     run_cells=comparison.run_cells,
     change_cells=comparison.change_cells,
+    prompt_verdict=comparison.prompt_verdict,
+    format_facts=chat_formats.format_facts,
+    stop_rows=chat_formats.stop_rows,
+    drawn=prompts.drawn,
+    parting=prompts.parting,
 )
 _JINJA.globals.update(
     link=links.link,
     model_link=links.model_link,
     rule_link=links.rule_link,
+    format_link=links.format_link,
     view_link=links.view_link,
     main_roles=MAIN_ROLES,
     standard_roles=tuple(dict.fromkeys(MAIN_ROLES + STANDARD_ROLES)),
     rows=paging.ROWS,
+    default_template=DEFAULT_TEMPLATE,
+    prompt_legend=prompt.LEGEND,
+    rests_on_probes=chat_formats.RESTS_ON_PROBES,
 )
 
 

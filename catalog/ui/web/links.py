@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from urllib.parse import quote, urlencode
 
 from catalog.errors import UsageError
+from catalog.records import ChatTemplate, FormatGroup
+from catalog.ui.text.table import UNKNOWN
 
 # Datasette's name for the catalog, whatever the file is called.
 DATABASE = "catalog"
@@ -26,6 +28,10 @@ def model_link(name: str) -> str:
 
 def rule_link(name: str) -> str:
     return link("/rule", name=name)
+
+
+def format_link(found: ChatTemplate | FormatGroup) -> str:
+    return link("/format", id=found.format or UNKNOWN, template=found.name)
 
 
 def view_link(view: str, **filters: object) -> str:

@@ -25,14 +25,15 @@ class Slice(Generic[T]):
     rows: list[T]
     number: int
     total: int
+    size: int = ROWS
 
     @property
     def skipped(self) -> int:
-        return (self.number - 1) * ROWS
+        return (self.number - 1) * self.size
 
     @property
     def has_next(self) -> bool:
-        return self.number * ROWS < self.total
+        return self.number * self.size < self.total
 
 
 def _asked(query: Query) -> int:
@@ -41,20 +42,20 @@ def _asked(query: Query) -> int:
     return number
 
 
-def _number(query: Query, total: int) -> int:
+def _number(query: Query, total: int, size: int = ROWS) -> int:
     """Return the page to show. One past the end gives the last, since a list may have shrunk."""
-    return min(_asked(query), max(total - 1, 0) // ROWS + 1)
+    return min(_asked(query), max(total - 1, 0) // size + 1)
 
 
-def rows_needed(query: Query) -> int:
+def rows_needed(query: Query, size: int = ROWS) -> int:
     """Return the limit that reaches to the end of the requested page."""
-    return _asked(query) * ROWS
+    return _asked(query) * size
 
 
-def page_of_first(query: Query, first: Iterable[T], total: int) -> Slice[T]:
+def page_of_first(query: Query, first: Iterable[T], total: int, size: int = ROWS) -> Slice[T]:
     """Return the requested page of a list, of which `first` need only hold the rows up to there."""
-    number = _number(query, total)
-    return Slice(list(islice(first, (number - 1) * ROWS, number * ROWS)), number, total)
+    number = _number(query, total, size)
+    return Slice(list(islice(first, (number - 1) * size, number * size)), number, total, size)
 
 
 def page_of_all(query: Query, everything: Collection[T]) -> Slice[T]:

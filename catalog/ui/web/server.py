@@ -8,9 +8,14 @@ from ipaddress import ip_address
 import uvicorn
 
 from catalog.api import Catalog
+from catalog.core.limits import MEGABYTE
 from catalog.core.text import printable
 from catalog.errors import UsageError
 from catalog.ui.web.app import application
+
+# A conversation travels in the address. Taking all that a browser sends lets the page itself say
+# that one is too long, and keep what was typed.
+_REQUEST_BYTES = 3 * MEGABYTE
 
 
 def serve(catalog: Catalog, host: str, port: int, announce: Callable[[str, bool], None]) -> None:
@@ -20,7 +25,14 @@ def serve(catalog: Catalog, host: str, port: int, announce: Callable[[str, bool]
         address, port = listener.getsockname()[:2]
         is_local = ip_address(address).is_loopback
         with application(catalog, local_name=host if is_local else None) as app:
-            config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none")
+            config = uvicorn.Config(
+                app,
+                log_level="warning",
+                lifespan="off",
+                ws="none",
+                http="h11",
+                h11_max_incomplete_event_size=_REQUEST_BYTES,
+            )
             announce(f"http://{f'[{host}]' if ':' in host else host}:{port}/", is_local)
             uvicorn.Server(config).run([listener])
 

@@ -8,7 +8,18 @@ from catalog.errors import QueryError, UnknownModelError, UsageError
 from catalog.ui.web.html import Page
 from catalog.ui.web.links import PageAddress, Query
 from catalog.ui.web.names import WhichModelError, all_names
-from catalog.ui.web.pages import comparison, families, home, model, rules, search, shared, split
+from catalog.ui.web.pages import (
+    comparison,
+    families,
+    formats,
+    home,
+    model,
+    rules,
+    search,
+    shared,
+    split,
+)
+from catalog.ui.web.pages.chat.page import chat
 
 ROUTES: dict[str, Callable[[Catalog, Query], Page]] = {
     "/": home.home,
@@ -22,6 +33,9 @@ ROUTES: dict[str, Callable[[Catalog, Query], Page]] = {
     "/compare": comparison.compare,
     "/diff": comparison.diff,
     "/split": split.split,
+    "/chat": chat,
+    "/formats": formats.formats,
+    "/format": formats.one_format,
     "/rules": rules.rules,
     "/rule": rules.rule,
 }

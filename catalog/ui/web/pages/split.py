@@ -13,7 +13,7 @@ from catalog.ui.web.links import Query
 from catalog.ui.web.names import all_names, chosen_model
 
 _SIDES = "abcd"
-# The text travels in the address, of which the server takes 64 kB.
+# The text travels in the address, anew for each key that is pressed.
 _LONGEST_TEXT = 4_000
 _SAMPLE = "Hello, world! It's 2024:  naïve café, 你好 🙂\n    return x[0] + 12345"
 

@@ -1,0 +1,1 @@
+"""The page on which one conversation gives many models' prompts."""
