@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from catalog import Catalog
-from tests.ui.web.models import write_all, write_crowd
+from tests.ui.web.models import write_all, write_chat_models, write_crowd, write_next_version
 
 
 @contextmanager
@@ -60,6 +60,22 @@ def crowd(tmp_path_factory):
         yield client
 
 
+@pytest.fixture(scope="session")
+def chat_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("chat")
+    for write in (write_chat_models, write_next_version):
+        write(folder / "models")
+        Catalog(folder / "catalog.db").ingest(folder / "models", jobs=1)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def chat_site(chat_folder):
+    """Like `site`, for a catalog of chat models."""
+    with serving(chat_folder / "catalog.db", cwd=chat_folder) as client:
+        yield client
+
+
 @pytest.fixture(scope="module")
 def browser():
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
@@ -77,6 +93,11 @@ def page(browser, site):
 @pytest.fixture
 def crowd_page(browser, crowd):
     yield from _tab(browser, crowd)
+
+
+@pytest.fixture
+def chat_page(browser, chat_site):
+    yield from _tab(browser, chat_site)
 
 
 def _tab(browser, site):

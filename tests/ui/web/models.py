@@ -15,6 +15,12 @@ LARGE = 250_000
 TWINS = [f"twin/{n:03}" for n in range(105)]
 SPACES = " " * 31
 LONG_NAME = "long/" + "checkpoint_" * 9
+TURNS = (
+    "{% for m in messages %}<s>{{ m.role }}\n{{ m.content }}</s>\n{% endfor %}"
+    "{% if add_generation_prompt %}<s>assistant\n{% endif %}"
+)
+NO_SYSTEM = TURNS.replace("in messages", "in messages if m.role != 'system'")
+ALIKE = [f"alike/{n:03}" for n in range(205)]
 
 
 def write_numbered(folder, ids, added=(), rows=None, **settings):
@@ -63,3 +69,35 @@ def write_crowd(root):
     write_model(root / "wordy", words=[*WORDS, *(f"w{n}" for n in range(1500))], pad_token=None)
     write_model(root / LONG_NAME, added=[SPACES], pad_token="</s>", note="x" * 80 + "the end")
     write_files(root / "bare", {"added_tokens.json": {"<x>": 32000}})
+
+
+def write_chat_models(root):
+    templates = {
+        "team/base": TURNS,
+        "team/copy": "{# The same prompts. #}" + TURNS,
+        "team/tuned": NO_SYSTEM,
+        "team/strict": "{% if messages[0].role == 'system' %}{{ raise_exception('No <b>system') }}"
+        "{% endif %}" + TURNS,
+        "prod": NO_SYSTEM,
+        "named": [
+            {"name": "default", "template": "{{ mood }}:{{ messages[-1].content }}"},
+            {"name": "tool_use", "template": "{{ tools | tojson }}"},
+            {"name": "rag", "template": "rag"},
+        ],
+        "broken": "{% if %}",
+        "long/one": "{{ 'x' * 100000 }}1{{ 'y' * 100000 }}",
+        "long/two": "{{ 'x' * 100000 }}2{{ 'y' * 100000 }}",
+        **dict.fromkeys(ODD_NAMES, TURNS),
+        **dict.fromkeys(ALIKE, "alike " + TURNS),
+        **{f"own/{n:02}": f"own {n} " + TURNS for n in range(14)},
+    }
+    for name, template in templates.items():
+        write_model(root / name, chat_template=template)
+    write_model(root / "team/plain")
+    write_model(root / "hostile", added=HOSTILE, chat_template="".join(HOSTILE) + "\x1b[2J" + TURNS)
+    write_files(root / "team/base", {"generation_config.json": {"eos_token_id": [2, 3]}})
+    write_files(root / "team/tuned", {"generation_config.json": "{ not JSON"})
+
+
+def write_next_version(root):
+    write_model(root / "prod", chat_template=TURNS)
