@@ -116,6 +116,13 @@ def test_no_path_is_opened(chat_site, chat_folder):
             assert (answer.status_code, "secret" in answer.text) == (400, False)
 
 
+def test_a_folder_does_not_pass_for_an_earlier_version(chat_folder, tmp_path):
+    write_model(tmp_path / "prod@{1}", chat_template="secret")
+    with serving(chat_folder / "catalog.db", cwd=tmp_path) as site:
+        answer = ask(site, a="prod@{1}")
+    assert (answer.status_code, "secret" in answer.text) == (400, False)
+
+
 def test_a_long_prompt_is_cut_round_its_difference(chat_site):
     answer = ask(chat_site, a="long/")
     assert re.findall("x<mark>(.)</mark>y", answer.text) == ["1", "2"]
@@ -163,7 +170,6 @@ def test_every_link_leads_somewhere(chat_site):
         ("/compare?a=team/base&b=team/copy", "for none of the probe conversations"),
         ("/compare?a=team/base&b=team/plain", "Only one of the models has this template"),
         ("/compare?a=team/base&b=team/strict", "B gives No prompt: the template raises an error"),
-        ("/compare?a=team/base&b=broken", "Whether it changes any prompt is unknown"),
     ],
 )
 def test_formats_and_stop_tokens_are_shown(chat_site, path, words):
@@ -180,5 +186,6 @@ def test_templates_that_run_away_harm_nothing_else(tmp_path):
             assert "No prompt 4 models" in text(answer)
         assert text(ask(site, prompt="none")).count("the template was stopped") == len(RUNAWAYS)
         for name in RUNAWAYS:
-            assert "the template was stopped" in text(site.get(link("/compare", a="sound", b=name)))
+            compared = text(site.get(link("/compare", a="sound", b=name)))
+            assert "any prompt is unknown: the template was stopped" in compared
         assert prompts(ask(site, a="sound")) == [PROMPT]

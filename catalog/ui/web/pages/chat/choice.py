@@ -1,5 +1,6 @@
 """Which models are asked. `chat` takes paths too, so it only gets names that the catalog gave."""
 
+import os
 from collections.abc import Collection
 from typing import Any
 
@@ -7,7 +8,7 @@ from sqlalchemy import select
 
 from catalog import views
 from catalog.api import Catalog
-from catalog.errors import UnknownModelError
+from catalog.errors import UnknownModelError, UsageError
 from catalog.records import Prompt
 from catalog.ui.web.links import Query
 from catalog.ui.web.names import chosen_model, trimmed
@@ -39,8 +40,13 @@ def chosen_names(catalog: Catalog, query: Query) -> list[str] | None:
 
 
 def _meant(catalog: Catalog, query: Query, side: str) -> list[str]:
-    matches = [model.name for model in catalog.models(trimmed(catalog, query[side]))]
-    return matches or [chosen_model(catalog, query, side).name]
+    if matches := catalog.models(trimmed(catalog, query[side])):
+        return [model.name for model in matches]
+    name = chosen_model(catalog, query, side).name
+    # `chat` prefers a folder to an earlier version of the same name, though not to a model.
+    if os.path.lexists(name) and not catalog.models(name, limit=1):
+        raise UsageError(f"{name} is also a file's name where the server runs. Start it elsewhere.")
+    return [name]
 
 
 def _having_format(catalog: Catalog, query: Query) -> set[str]:
@@ -54,6 +60,10 @@ def prompts_of(catalog: Catalog, names: Collection[str] | None, **options: Any) 
     """Return the prompts of these models in their order, or of all."""
     if names is None:
         return list(catalog.chat(**options))
-    asked = list(names) if len(names) <= _MOST_BY_NAME else []
-    found = {each.model: each for each in catalog.chat(model=asked, **options)}
+    found = (
+        {each.model: each for each in catalog.chat(**options)} if len(names) > _MOST_BY_NAME else {}
+    )
+    # Earlier versions are not among all the models.
+    if left := [name for name in names if name not in found]:
+        found |= {each.model: each for each in catalog.chat(model=left, **options)}
     return [found[name] for name in names if name in found]
