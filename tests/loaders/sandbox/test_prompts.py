@@ -39,6 +39,8 @@ SAME = r"""
 {% macro f(a, b=a) %}{{ a }}{{ b }}{{ varargs }}{{ kwargs }}{% endmacro %}{{ f(1) }}{{ f(*l, **d) }}
 {% macro f(a) %}{% endmacro %}{{ f(1, 2) }}
 {{ f() }}{% macro f() %}{% endmacro %}
+{% if range is undefined %}{% macro range(n) %}{% endmacro %}{% endif %}{{ range(2)|list }}
+{% set n = namespace() %}{% for m in messages if m.role %}{% set n.role = loop.last %}{% endfor %}
 {% macro f() %}{{ caller(1) }}{% endmacro %}{% call(x) f() %}{{ x }}{{ f is defined }}{% endcall %}
 {% for x in l if x > 1 %}{{ [loop.index, loop.last, loop.previtem, loop.nextitem] }}{% endfor %}
 {% set n = namespace(a=0) %}{% for x in l if not n.a %}{% set n.a = 1 %}{{ loop.index }}{% endfor %}

@@ -98,6 +98,8 @@ def _generated(text: str, is_captured: bool) -> str:
         return text
     start, end = 0, len(text)
     if is_captured and RUN.captured_marks == "inside":  # These survive `trim`.
+        if not text.strip():
+            return text
         end = len(text.rstrip())
         start = end - len(text.strip())
     return f"{text[:start]}{_MARK}({text[start:end]}{_MARK}){text[end:]}"

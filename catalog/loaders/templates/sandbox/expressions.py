@@ -128,7 +128,8 @@ class Expressions:
         callee = self.of(node.node, scope)
         if isinstance(node.node, nodes.Name) and node.node.name in self.macro_names:
             bound = step("bind", node, callee, f"k_{callee}", *self._packed(node, scope, caller))
-            return f"m_{callee}({bound},{f'm_{caller},{caller}' if caller else '0,0'})"
+            kept, given = step("kept", node, "0"), f"m_{caller},{caller}" if caller else "0,0"
+            return f"(m_{callee}({kept},{given}) if {bound} else {kept})"
         if caller:
             return refusal("it has a call block for something that is not a macro", node)
         return self._invocation("call", node, callee, scope)
@@ -162,7 +163,7 @@ class Expressions:
                 return f"({left} {'==' if op == 'eq' else '!='} {json.dumps(text)})"
         for link in node.ops:
             links.append(step("compare", node, left, f'"{link.op}"', self.of(link.expr, scope)))
-            left = step("right_operand", node, "0")
+            left = step("kept", node, "0")
         return f"({' and '.join(links)})" if links[1:] else links[0]
 
     def _filter(self, node: nodes.Filter | nodes.Test, scope: Scope, block: str) -> str:

@@ -113,7 +113,7 @@ def _multiply(left: Any, right: Any) -> Any:
 
 def _compare(left: Any, name: str, right: Any) -> Any:
     """Compare, and keep the right side for the next link of a chain such as `a < b < c`."""
-    RUN.right_operand = right
+    RUN.kept = right
     return _COMPARISONS[name](left, right)
 
 
@@ -130,12 +130,11 @@ def _call(callee: Any, /, *arguments: Any, **keywords: Any) -> Any:
     return callee(*arguments, **keywords)
 
 
-def _bind(callee: Any, defined: Any, arguments: tuple[Any, ...], keywords: Any) -> Any:
-    """Match a call to the parameters of a macro, whose body MiniJinja then runs."""
-    if callee is not defined or not isinstance(callee, Macro):
-        _call(callee, *arguments, **keywords)
-        _refuse("it gives a function the name of a macro")
-    return callee(*arguments, **keywords)
+def _bind(callee: Any, defined: Any, arguments: tuple[Any, ...], keywords: Any) -> bool:
+    """Say whether the body of a macro is to run, and keep its parameters or else the result."""
+    is_macro = callee is defined and isinstance(callee, Macro)
+    RUN.kept = (callee if is_macro else partial(_call, callee))(*arguments, **keywords)
+    return is_macro
 
 
 def _signature(name: str | None, parameters: Any, kwargs: bool, varargs: bool, caller: bool) -> Any:
@@ -228,7 +227,7 @@ OPERATIONS: dict[str, Operation] = _NAMED | {
     **{name: getattr(operator, name) for name in ("sub", "floordiv", "mod", "pow", "neg", "pos")},
     "concat": lambda *parts: "".join(map(str, parts)),
     "compare": _compare,
-    "right_operand": lambda _: RUN.right_operand,
+    "kept": lambda _: RUN.kept,
     "only_text": lambda text: "".join([text]),
     # Loops and macros
     "advance": lambda loop: next(loop, (END,))[0],
@@ -236,6 +235,7 @@ OPERATIONS: dict[str, Operation] = _NAMED | {
     "append": list.append,
     "signature": _signature,
     "bind": _bind,
+    "parameters": lambda signature: signature(),
     "parameter": _parameter,
     "omitted": lambda values, index: values[index] is missing,
 }

@@ -207,9 +207,7 @@ class Program:
             return loop, self._keep(node, step("advance", node, loop))
         # The body may ask what is to come, so every item is tested first.
         self._tag(node, "endfor")
-        tested = {
-            found[1] for part in (test, *syntax.below(test)) if (found := syntax.member(part))
-        }
+        tested = _members_read(test, node.target)
         if any(isinstance(part, nodes.NSRef) and part.attr in tested for part in body):
             self._write(node, refusal("a loop looks ahead and changes what its test reads", node))
         return loop, self._start_loop(node, loop)
@@ -218,12 +216,8 @@ class Program:
         caller = next(self._temporaries)
         self._macro(node, caller, scope)
         if syntax.is_generation(node):
-            bound = step(
-                "bind", node, caller, caller, step("tuple", node, "0"), step("dict", node, "0")
-            )
-            text = step(
-                "generated", node, f"m_{caller}({bound},0,0)", json.dumps(scope.is_captured)
-            )
+            body = f"m_{caller}({step('parameters', node, caller)},0,0)"
+            text = step("generated", node, body, json.dumps(scope.is_captured))
         else:
             text = self._expressions.call(node.call, scope, caller)
         self._write(node, step("text", node, text))
@@ -258,6 +252,13 @@ class Program:
         self._tag(
             node, "endmacro", f"set {variable} = {signature}", f"set k_{variable} = {variable}"
         )
+
+
+def _members_read(test: nodes.Node, target: nodes.Node) -> set[str]:
+    """Return the members that the test of a loop reads, other than those of the loop's item."""
+    members = filter(None, map(syntax.member, (test, *syntax.below(test))))
+    item = syntax.variable(target)
+    return {key for owner, key in members if not item or syntax.variable(owner) != item}
 
 
 def _looks_back(node: nodes.Node) -> bool:

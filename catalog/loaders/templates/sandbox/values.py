@@ -35,7 +35,8 @@ class _Run:
     now: datetime
     longest: int
     line: int | None
-    right_operand: Any
+    kept: Any
+    """What one operation leaves for the very next, since an expression cannot set a variable."""
     captured_marks: Literal["outside", "inside"] | None
     has_captured: bool
 
