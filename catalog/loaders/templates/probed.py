@@ -8,7 +8,7 @@ from functools import cached_property
 import msgspec
 from msgspec.structs import replace
 
-from catalog.core.chat import ChatFormat, Handling
+from catalog.core.chat import ChatFormat, Conversation, Handling
 from catalog.core.text import printable
 from catalog.core.tokenizer import Role, Template
 from catalog.core.wording import joined, quoted_message
@@ -29,6 +29,7 @@ _SHOWN_BY = {
     "reasoning_content": ("reasoning content", probes.REASONING),
 }
 _WORD = re.compile(r"[^\W\d_]+")
+_UNSPACED_PHRASE = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{4}")  # Thai, Lao, Japanese, Chinese
 _HEADER_WORDS = {"system", "developer", "user", "human", "instruction"}
 _LONGEST_CAUSE = 300
 _MOST_CACHED_CHARACTERS = 50_000_000
@@ -37,8 +38,9 @@ _MOST_CACHED_CHARACTERS = 50_000_000
 class ProbedTemplate:
     """Probes reach only some branches of a template, so `markers` comes from its source."""
 
-    def __init__(self, bound: BoundTemplate) -> None:
+    def __init__(self, bound: BoundTemplate, *, gives_tools: bool = False) -> None:
         self.bound = bound
+        self._gives_tools = gives_tools
         self.as_written = self._render(in_parts=False)
         """What comes of each probe, by its name."""
         self.needs_parts = not self._has(self.as_written["question"], QUESTION) and self._has(
@@ -51,10 +53,21 @@ class ProbedTemplate:
         self.cutter = Cutter(token for _, token in bound.tokens)
 
     def _render(self, *, in_parts: bool) -> Mapping[str, Rendered]:
-        conversations = [probe.conversation for probe in PROBES.values()]
-        if in_parts:
-            conversations = list(map(probes.in_parts, conversations))
+        conversations = [self._adapted(probe.conversation, in_parts) for probe in PROBES.values()]
         return dict(zip(PROBES, self.bound.render(conversations, probes.DATE), strict=True))
+
+    def _adapted(self, conversation: Conversation, in_parts: bool) -> Conversation:
+        conversation = probes.with_tools(conversation) if self._gives_tools else conversation
+        return probes.in_parts(conversation) if in_parts else conversation
+
+    def render(self, conversation: Conversation) -> Rendered:
+        """Render one more conversation as the probes were. It is no part of the format."""
+        return self.bound.render([self._adapted(conversation, self.needs_parts)], probes.DATE)[0]
+
+    @cached_property
+    def with_tools(self) -> "ProbedTemplate":
+        """The same with tools in every probe, as a template named `tool_use` always gets them."""
+        return ProbedTemplate(self.bound, gives_tools=True)
 
     @staticmethod
     def _has(result: Rendered, text: str) -> bool:
@@ -62,6 +75,13 @@ class ProbedTemplate:
 
     def prompt(self, probe: str) -> str | None:
         return self.results[probe].text
+
+    @cached_property
+    def built_markers(self) -> tuple[str, ...]:
+        """The markers of plain chats that the source puts together, as from `<|` and a role."""
+        prompts = "\n".join(self.prompt(p) or "" for p in ("second question", "system and answer"))
+        known = {*self.markers, *(token for _, token in self.bound.tokens)}
+        return tuple(m for m in dict.fromkeys(MARKER.findall(prompts)) if m not in known)
 
     @cached_property
     def obstacle(self) -> Failure | None:
@@ -92,8 +112,30 @@ class ProbedTemplate:
 
     @cached_property
     def closing(self) -> str | None:
-        """What follows the last answer of a finished conversation."""
-        return between(self.prompt("answer"), ANSWER, None)
+        """What ends the last answer of a finished conversation."""
+        tail = between(self.prompt("answer"), ANSWER, None)
+        return tail and tail.removesuffix(self.forced_header or "")
+
+    @cached_property
+    def forced_header(self) -> str | None:
+        """The start of one more answer, if the template writes it even after the last answer."""
+        tail = between(self.prompt("answer"), ANSWER, None)
+        gap = between(self.prompt("second question"), ANSWER, SECOND_QUESTION)
+        asked = between(self.prompt("question"), QUESTION, None)
+        if not (tail and gap and asked) or self.prompt("question") != self.prompt("bare question"):
+            return None
+        end, _ = self.cutter.end_and_start(gap, self.opening or "", "")
+        end = end or self.cutter.pieces(gap)[0]
+        header = tail.removeprefix(end).lstrip()
+        # An eos after the last turn also follows both, but starts no answer.
+        is_header = header and header.strip() in (self._before_answer or "")
+        return header if is_header and asked.endswith(header) else None
+
+    @cached_property
+    def _before_answer(self) -> str | None:
+        # Some templates put an empty reasoning block before the last answer, but not before others.
+        gaps = (between(self.prompt(p), QUESTION, ANSWER) for p in ("second question", "answer"))
+        return next((gap for gap in gaps if gap is not None), None)
 
     @cached_property
     def after_answer(self) -> tuple[str, str] | None:
@@ -105,12 +147,12 @@ class ProbedTemplate:
 
     @cached_property
     def assistant_start(self) -> str | None:
-        # Some templates put an empty reasoning block before the last answer, but not before others.
-        gaps = (between(self.prompt(p), QUESTION, ANSWER) for p in ("second question", "answer"))
-        if (gap := next((gap for gap in gaps if gap is not None), None)) is None:
+        if (gap := self._before_answer) is None:
             return None
-        user_end = between(self.prompt("bare question"), QUESTION, None) or ""
-        return gap.removeprefix(user_end) or gap
+        # A template that writes the header straight after a question shows no end of that turn.
+        user_ends = between(self.prompt("bare question"), QUESTION, None), self.closing
+        starts = (self.cutter.after_shared(gap, end or "") for end in user_ends)
+        return next((start for start in starts if start.strip()), gap)
 
     def endings(self, *, plain: bool = False) -> Iterator[Ending]:
         """Yield each way that an assistant's turn ends. `plain` leaves out tool calls."""
@@ -155,11 +197,13 @@ class ProbedTemplate:
         return hashlib.sha256(msgspec.msgpack.encode(prompts)).hexdigest()[:8]
 
     def _adds_system_prompt(self) -> bool | None:
-        """Return whether the first question has words before it that a later one has not."""
+        """Return whether the first question has a phrase before it that a later one has not."""
         if self.opening is None:
             return None
         usual = self._words("".join(self.after_answer or ())) | _HEADER_WORDS
-        return bool(self._words(self.opening) - usual)
+        words = self._words(self.opening) - usual
+        # One word is the header of an empty system message, or a token without brackets.
+        return len(words) > 1 or any(map(_UNSPACED_PHRASE.search, words))
 
     def _words(self, text: str) -> set[str]:
         return set(_WORD.findall(" ".join(self.cutter.ending(text).words).lower()))

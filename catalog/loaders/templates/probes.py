@@ -142,3 +142,7 @@ def in_parts(conversation: Conversation) -> Conversation:
         for message in conversation.messages
     ]
     return replace(conversation, messages=messages)
+
+
+def with_tools(conversation: Conversation) -> Conversation:
+    return replace(conversation, tools=_TOOLS)

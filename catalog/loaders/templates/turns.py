@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-MARKER = re.compile(r"<[^<>\n]{1,80}>|\[[^\[\]\s]{1,80}\]")
+MARKER = re.compile(r"<[^<>\n]{1,80}>|\[[^\[\]\s]{1,80}\]|〈[^〈〉\s]{1,80}〉")
 """A text in brackets, such as `<|im_end|>` or `[INST]`, which may well be one token."""
 
 marks_part_of_a_turn = re.compile(
@@ -41,16 +41,26 @@ class Cutter:
         """Split the gap after an answer into the end of that turn and the start of the next.
 
         `opening` is what the prompt has before its first question, and `closing` what it has after
-        its last answer. The next turn starts as the first did, unless a default system prompt
-        ends as an answer does. Then the answer's turn ends as the last one does.
+        its last answer. The turn ends as the last one does, and the next starts as the first did.
         """
         pieces = self.pieces(gap)
-        cut = (
-            len(pieces) - shared_length(pieces[::-1], self.pieces(opening)[::-1])
-            or shared_length(pieces, self.pieces(closing))
-            or int(bool(closing.strip()) and bool(self._markers.match(gap)))
-        )
-        return "".join(pieces[:cut]), "".join(pieces[cut:])
+        start = len(pieces) - shared_length(pieces[::-1], self.pieces(opening)[::-1])
+        end = shared_length(pieces, self.pieces(closing))
+        if not end:
+            # The last answer ends otherwise, and a default system prompt may end as this one does.
+            end = start or int(bool(closing.strip()) and bool(self._markers.match(gap)))
+            end += len(list(takewhile(str.isspace, pieces[end:]))) if end else 0
+        elif start < len(pieces):
+            end = max(start, end)
+        if not "".join(pieces[end:]).strip():
+            # As in GLM's templates for training, the user's header is also the end of an answer.
+            return "".join(pieces[:end]), "".join(pieces[start:])
+        return "".join(pieces[:end]), "".join(pieces[end:])
+
+    def after_shared(self, text: str, other: str) -> str:
+        """Return the rest of a text after the pieces with which both start."""
+        pieces = self.pieces(text)
+        return "".join(pieces[shared_length(pieces, self.pieces(other)) :])
 
 
 def shared_length(a: Sequence[object], b: Sequence[object]) -> int:
