@@ -13,7 +13,9 @@ GENERATION = "generation_config.json"
 BASE = ["<unk>", "<s>", "</s>", "<pad>", "a", "b", "ab", "▁"]
 TURN_TOKENS = {"<|turn_start|>": 8, "<|turn_end|>": 9}
 TEMPLATE = (
-    "{% for m in messages %}<|turn_start|>{{ m.role }}\n{{ m.content }}<|turn_end|>\n{% endfor %}"
+    "{% for m in messages %}<|turn_start|>{{ m.role }}\n{{ m.content }}"
+    "{% if m.tool_calls %}{{ m.tool_calls | tojson }}{% endif %}<|turn_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|turn_start|>assistant\n{% endif %}"
 )
 POINTER = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'5e' * 32}\nsize 499723\n"
 CUSTOM_CODE = {"tokenizer_class": "Own", "auto_map": {"AutoTokenizer": ["own.Own", None]}}

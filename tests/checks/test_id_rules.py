@@ -325,7 +325,7 @@ def test_a_whole_vocabulary_without_rows_is_counted_and_its_used_tokens_are_foun
     )
     assert (plain.severity, plain.key) == ("warning", "model.vocab")
 
-    [used] = findings({**files, "chat_template.jinja": "<|stop|>"})
+    [used] = findings({**files, "chat_template.jinja": "<|stop|>"}, "id-out-of-range")
     assert used.severity == "error" and used.message.startswith("3,002 tokens")
     [used] = findings({**files, GENERATION: {"eos_token_id": [2, 2000]}})
     assert used.severity == "error" and used.message.startswith("3,002 tokens")

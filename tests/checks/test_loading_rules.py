@@ -144,9 +144,9 @@ def test_a_vocabulary_that_is_not_downloaded_is_not_missing(tmp_path):
 
 
 @clauses(
-    unclosed=(chat_model("{% for m in messages %}{{ m.content }}"), "warning"),
-    in_a_file=(decoder_model(files={"chat_template.jinja": "{{ m.content }"}), "warning"),
-    unknown_tag=(chat_model("{% do x.append(1) %}"), "warning"),
+    unclosed=(chat_model("{% for m in messages %}{{ m.content }}"), "error"),
+    in_a_file=(decoder_model(files={"chat_template.jinja": "{{ m.content }"}), "error"),
+    unknown_tag=(chat_model("{% do x.append(1) %}"), "error"),
     generation=(chat_model("{%- generation -%}a{% endgeneration %}"), None),
     loop_controls=(chat_model("{% for m in x %}{% break %}{% continue %}{% endfor %}"), None),
     own_functions=(chat_model("{{ raise_exception(strftime_now('%d') | tojson) }}"), None),

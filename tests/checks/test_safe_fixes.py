@@ -3,6 +3,7 @@
 import pytest
 
 from tests.builders import WORDS, tokenizer_json, write_files
+from tests.checks import chats
 from tests.checks.folders import (
     ABSENT,
     BASE,
@@ -141,7 +142,7 @@ def test_a_wrong_class_is_replaced_by_that_of_the_model_type(findings, named, ru
 
 
 def turns(after_text):
-    return "{% for m in messages %}<|turn_start|>{{ m.content }}" + after_text + "{% endfor %}"
+    return chats.turns(end=after_text)
 
 
 def with_markers(template, *markers, **rest):
@@ -159,7 +160,7 @@ def with_markers(template, *markers, **rest):
     ],
 )
 def test_a_token_of_a_tool_call_is_no_end_of_a_turn(findings, marker, after_text):
-    assert findings(with_markers(turns(after_text), marker)) == []
+    assert findings(with_markers(turns(after_text), marker), "stop-token-missing") == []
     [found] = findings(with_markers(turns(after_text + "<|eot|>"), marker, "<|eot|>"))
     assert (found.fix, found.fixable) == (f'set "eos_token_id" to [2, 10] in {GENERATION}', "safe")
 

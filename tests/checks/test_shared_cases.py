@@ -6,12 +6,19 @@ from tests.checks.scorers import run_scorer
 
 def diagnostics(path):
     # Many of these tiny folders really do lack some steps that their class would build, and
-    # some really do give token_type_ids in transformers 4.
-    return Catalog().check(path, ignore=["class-rebuilds-pipeline", "token-type-ids-unwanted"])
+    # some really do give token_type_ids in transformers 4, or have a template without tool calls.
+    true_of_many = ["class-rebuilds-pipeline", "token-type-ids-unwanted", "tool-calls-dropped"]
+    return Catalog().check(path, ignore=true_of_many)
 
 
 def test_the_scorer_passes(shared, tmp_path):
     run = run_scorer(shared / "tools" / "score_rules.py", tmp_path)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_the_cases_about_chat_templates_pass(shared, tmp_path):
+    cases = shared / "reports" / "chat"
+    run = run_scorer(shared / "tools" / "score_reports.py", tmp_path, "--cases", cases)
     assert run.returncode == 0, run.stdout + run.stderr
 
 

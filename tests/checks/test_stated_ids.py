@@ -14,6 +14,7 @@ from tests.checks.folders import (
     GENERATION,
     LEGACY,
     SETTINGS,
+    TEMPLATE,
     added,
     bert_model,
     bpe,
@@ -263,7 +264,7 @@ def test_clips_old_eos_id_matters_only_with_a_token_above_eos(findings):
 
 def templated(**files):
     names = {"jinja": "chat_template.jinja", "json": "chat_template.json", "processor": PROCESSOR}
-    return chat_model("{{ messages }}", files={names[key]: text for key, text in files.items()})
+    return chat_model(files={names[key]: text for key, text in files.items()})
 
 
 def listing(tokens, settings=None, **rest):
@@ -279,14 +280,15 @@ def worded(words, **settings):
 CASED = ["fen", "Fen", "moor", "Moor", "Ключ"]
 UNCASED = [a + b + c for a in "abcdefghijk" for b in "abcdefghij" for c in "abcdefghij"]
 UNSYNCED, CASE = "warning added-token-unsynced", "warning lowercase-mismatch"
+OTHER_TEMPLATE = "Be brief." + TEMPLATE
 TEMPLATES = "warning template-conflict"
 
 
 @verdicts(
-    jinja=(templated(jinja="{{ messages[0] }}"), TEMPLATES),
-    json=(templated(json={"chat_template": "{{ messages[0] }}"}), TEMPLATES),
-    processor=(templated(processor={"chat_template": "{{ messages[0] }}"}), TEMPLATES),
-    line_end=(templated(jinja="{{ messages }}\n"), None),
+    jinja=(templated(jinja=OTHER_TEMPLATE), TEMPLATES),
+    json=(templated(json={"chat_template": OTHER_TEMPLATE}), TEMPLATES),
+    processor=(templated(processor={"chat_template": OTHER_TEMPLATE}), TEMPLATES),
+    line_end=(templated(jinja=TEMPLATE + "\n"), None),
     only_in_config=(listing({"<x>": 8, "<y>": 9}), UNSYNCED),
     only_in_old_file=(with_tokens([], files={LEGACY: {"<y>": 8}}), UNSYNCED),
     old_file_ignored=(

@@ -2,8 +2,8 @@
 
 import pytest
 
-from catalog.core.limits import CHAT_TEMPLATE_BYTES
 from tests.builders import sentencepiece
+from tests.checks.chats import by_role, each_message
 from tests.checks.clauses import assert_severity, clauses
 from tests.checks.folders import (
     ABSENT,
@@ -17,18 +17,9 @@ from tests.checks.folders import (
     decoder,
     gguf,
     gpt2_model,
-    write_folder,
 )
 
-
-def each_message(body):
-    return "{% for m in messages %}" + body + "{% endfor %}"
-
-
-def by_role(user, assistant):
-    return each_message(f"{{% if m['role'] == 'user' %}}{user}{{% else %}}{assistant}{{% endif %}}")
-
-
+ANSWERS = "<|assistant|>{{ m.content }}</s>"
 NAMED = [{"name": "default", "template": TEMPLATE}, {"name": "rag", "template": TEMPLATE}]
 CHANNELS = {"<|channel|>": 8, "<|end|>": 9, "<|return|>": 10}
 CHANNEL_TEMPLATE = each_message(
@@ -69,7 +60,10 @@ CHANNEL_TEMPLATE = each_message(
     ),
     generation_prompt_in_loop=(
         chat_model(
-            each_message("{{ m.content }}{% if add_generation_prompt %}<|turn_start|>{% endif %}"),
+            each_message(
+                "{{ m.content }}"
+                "{% if loop.last and add_generation_prompt %}<|turn_start|>{% endif %}"
+            ),
             stop=2,
         ),
         None,
@@ -149,7 +143,7 @@ def test_stop_token_missing(findings, files, severity):
     ],
 )
 def test_the_turn_end_is_found_however_it_is_written(findings, template):
-    [found] = findings(chat_model(template, stop=2))
+    [found] = findings(chat_model(template, stop=2), "stop-token-missing")
     assert found.fix == 'set "eos_token_id" to [2, 9] in generation_config.json'
 
 
@@ -248,7 +242,7 @@ def test_double_bos(findings, files, severity):
     through_with=(chat_model("{% with x = '<|one|>' %}{{ x }}{% endwith %}"), "warning"),
     through_namespace=(chat_model("{% set ns = namespace(x='<|one|>') %}{{ ns.x }}"), "warning"),
     through_dict=(chat_model("{% set marks = {'a': '<|one|>'} %}{{ marks.a }}"), "warning"),
-    fallback=(chat_model("{{ marks.get(role, '<|one|>') }}"), "warning"),
+    fallback=(chat_model("{{ {}.get(role, '<|one|>') }}"), "warning"),
     macro_default=(
         chat_model("{% macro f(x='<|one|>') %}{{ x }}{% endmacro %}{{ f() }}"),
         "warning",
@@ -264,6 +258,21 @@ def test_double_bos(findings, files, severity):
     second_template=(chat_model([*NAMED, {"name": "tool_use", "template": "<|one|>"}]), "warning"),
     jinja_file=(gpt2_model(files={"chat_template.jinja": TEMPLATE}), "warning"),
     gguf=(gguf(chat_template=TEMPLATE), "warning"),
+    headers_in_pieces=(chat_model(by_role("<|user|>{{ m.content }}</s>", ANSWERS)), "info"),
+    headers_built_from_roles=(
+        chat_model(each_message("<|{{ m.role }}|>{{ m.content }}{{ eos_token }}")),
+        "info",
+    ),
+    header_of_a_tool=(
+        chat_model(TEMPLATE + "{% if messages[-1].role == 'tool' %}<|tool|>{% endif %}"),
+        "info",
+    ),
+    end_in_pieces=(chat_model(each_message("<|user|>{{ m.content }}<|over|>")), "warning"),
+    end_in_pieces_before_eos=(chat_model(each_message("{{ m.content }}<|over|></s>")), "warning"),
+    headers_and_no_end=(chat_model(each_message("<|{{ m.role }}|>{{ m.content }}")), "warning"),
+    misspelt_header=(chat_model(TEMPLATE.replace("turn_start", "turn_stat")), "warning"),
+    image_marker=(chat_model("{% if image %}<|picture|>{% endif %}" + TEMPLATE), "warning"),
+    always_raises=(chat_model("<|one|>{{ 1 + 'a' }}"), None),
     added=(chat_model(), None),
     in_base=(gpt2_model(settings={"chat_template": "<|endoftext|>"}), None),
     comment=(chat_model("{# <|one|> #}"), None),
@@ -279,7 +288,7 @@ def test_double_bos(findings, files, severity):
     ),
     error_text=(chat_model("{{ raise_exception('remove <|one|>') }}"), None),
     plain_tags=(chat_model("<tools>[INST]<<SYS>><</SYS>>[/INST]</tools>"), None),
-    built_from_role=(chat_model("<|{{ role }}|>{{ '<|%s|>' % role }}"), None),
+    format_strings=(chat_model("<|{{ role }}|>{{ '<|%s|>' % role }}"), None),
     no_vocabulary=({SETTINGS: {"chat_template": TEMPLATE}}, None),
 )
 def test_template_token_unknown(findings, files, severity):
@@ -287,70 +296,6 @@ def test_template_token_unknown(findings, files, severity):
 
 
 def test_a_misspelt_marker_gets_the_nearest_token(findings):
-    [found] = findings(chat_model("<|turn_ends|>"))
+    [found] = findings(chat_model(TEMPLATE.replace("turn_end", "turn_ends")))
     assert "the nearest token is <|turn_end|>" in found.message
     assert found.fix == "write <|turn_end|> for <|turn_ends|> in tokenizer_config.json"
-
-
-HOSTILE = {
-    "syntax error": "{% for m in %}<|one|>",
-    "deep blocks": "{% if x %}" * 3000 + "{% endif %}" * 3000,
-    "deep brackets": "{{ " + "(" * 3000 + "1" + ")" * 3000 + " }}",
-    "long sum": "{{ " + " + ".join(["x"] * 3000) + " }}",
-    "huge": "{{ x }}" * 100_000,
-    "huge number": "{{ " + "9" * 5000 + " }}",
-    "endless if rendered": "{% for i in range(10**12) %}{{ 'a' * 10**12 }}{% endfor %}",
-    "many branches": each_message("{% if x %}a{% else %}b{% endif %}" * 200),
-    "doubling variable": "{% set a = 'a' %}" + "{% set a = a ~ a %}" * 200 + "{{ a }}",
-    "doubling macros": "".join(
-        f"{{% macro m{n}() %}}{{{{ m{n + 1}() ~ m{n + 1}() }}}}{{% endmacro %}}" for n in range(40)
-    )
-    + "{{ m0() }}",
-    "nested lookups": "{% set a = {} %}{{ " + "a[" * 40 + "1" + "]" * 40 + " }}",
-    "nested dicts": "{% set a = " + "{'k': " * 40 + "1" + "}" * 40 + " %}{{ a }}",
-    "recursive macro": "{% macro again() %}{{ again() }}{% endmacro %}{{ again() }}",
-}
-
-
-@pytest.mark.parametrize("template", HOSTILE.values(), ids=list(HOSTILE))
-def test_a_hostile_template_does_not_stop_the_other_rules(findings, template):
-    found = findings(adding_bos(template, config={"pad_token_id": -1}))
-    assert {finding.rule for finding in found} - {"template-syntax-error", "not-checked"} == {
-        "negative-token-id"
-    }
-
-
-def test_a_template_is_analysed_up_to_the_stated_limit(findings):
-    padding = "x" * (CHAT_TEMPLATE_BYTES - 200)
-    assert findings(chat_model("{% for m in messages %}" + padding), "template-syntax-error")
-    assert findings(chat_model(padding + TEMPLATE, stop=2), "stop-token-missing")
-
-
-@pytest.mark.parametrize("name", ["deep blocks", "deep brackets", "huge number"])
-def test_a_template_that_jinja_gives_up_on_is_a_syntax_error(findings, name):
-    [found] = findings(chat_model(HOSTILE[name]))
-    assert found.rule == "template-syntax-error"
-
-
-@pytest.mark.parametrize("name", ["long sum", "many branches", "doubling macros"])
-def test_a_template_that_cannot_be_followed_says_so(findings, name):
-    found = findings(chat_model(HOSTILE[name] + "<|one|>"))
-    assert [finding.rule for finding in found] == ["template-token-unknown", "not-checked"]
-
-
-def test_selecting_a_rule_shows_where_it_could_not_look(catalog, tmp_path):
-    folder = write_folder(tmp_path, chat_model(HOSTILE["many branches"]))
-    assert [f.rule for f in catalog.check(folder, select="stop-token-missing")] == ["not-checked"]
-    assert not catalog.check(folder, select="stop-token-missing", ignore="not-checked")
-    assert not catalog.check(folder, select="template-syntax-error")
-
-
-def test_a_template_of_a_gguf_file_that_jinja_cannot_parse_says_so(findings):
-    assert findings(gguf(chat_template="{% for m in %}"), "not-checked")
-    assert not findings(gguf(chat_template=TEMPLATE), "not-checked")
-
-
-@pytest.mark.parametrize("lookups", [HOSTILE["nested lookups"], "{{ m" + ".role" * 40 + " }}"])
-def test_nested_lookups_are_followed_within_the_steps_allowed(findings, lookups):
-    found = findings(chat_model(lookups + TEMPLATE, stop=2))
-    assert [finding.rule for finding in found] == ["stop-token-missing"]

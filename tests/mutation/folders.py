@@ -27,7 +27,11 @@ _QWEN_WORDS = (
 _CLIP_WORDS = (
     r"<\|startoftext\|>|<\|endoftext\|>|'s|'t|'re|'ve|'m|'ll|'d|[\p{L}]+|[\p{N}]|[^\s\p{L}\p{N}]+"
 )
-_TEMPLATE = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}"
+_TEMPLATE = (
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}{{ m.tool_calls }}<|im_end|>"
+    "{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
+)
+_PLAIN_TEMPLATE = "{% for m in messages %}{{ m.content }}{{ m.tool_calls }}</s>{% endfor %}"
 # These load without their tokenizer.json too, from the files of their class.
 _CONVERTIBLE = ("gpt2", "roberta", "qwen2", "whisper", "clip", "bert", "gemma", "xlm-roberta")
 _CONVERTIBLE += ("deberta-v2",)
@@ -154,7 +158,7 @@ def _byte_level_folders():
     }
     files = {SAVED: _byte_level(words, merges, tokens, tokens[-2:], **steps)[SAVED]}
     generic = _folder(files, "PreTrainedTokenizerFast", "llama", tokens, roles)
-    yield "generic-bpe", generic | {"chat_template.jinja": "{{ messages[0].content }}"}
+    yield "generic-bpe", generic | {"chat_template.jinja": _PLAIN_TEMPLATE}
 
     prompt = ["<|startoftranscript|>", "<|notimestamps|>"]
     tokens = [*words, _END, prompt[0], "<|en|>", "<|translate|>", "<|transcribe|>", prompt[1]]

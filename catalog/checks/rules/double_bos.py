@@ -1,9 +1,8 @@
 """Both the chat template and the encoder put a bos token in front.
 
-Fires when the chat template begins with the bos token, as a variable or spelt out, and encoding
-adds one too, in either version of transformers. The official Llama, Gemma and Mistral folders are
-like this, so it is only information. A bos token in a comment, or only between turns, does not
-count.
+Fires when the prompt for a question begins with the bos token, and encoding adds one too, in either
+version of transformers. The official Llama, Gemma and Mistral folders are like this, so it is only
+information. A bos token that is written only between turns does not count.
 
 Why it matters: Code that renders the template to a string and then encodes it feeds the model two
 bos tokens. `apply_chat_template` with `tokenize=True` gives one.

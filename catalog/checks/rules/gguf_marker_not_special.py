@@ -51,6 +51,7 @@ def _markers(model: ModelFacts) -> Iterator[str]:
     bos = model.role_token("bos")
     for _, probed in model.templates:
         yield from probed.markers
+        yield from probed.built_markers
         for ending in probed.endings():
             yield from ending.markers
         # llama.cpp takes a template's bos off again if it adds one itself.

@@ -5,8 +5,9 @@ where a rule that was selected could not run, and where a setting such as `extra
 100,000 tokens. It is only information where the files are not meant to show that the folder loads:
 for custom code, for a config or vocabulary that is not downloaded or is left to an adapter's base,
 and for the few classes that need other files, other packages or more than a text. So it is for a
-gap of over 100,000 ids after a tiktoken vocabulary, and for a chat template that is too intricate
-to follow, or that Jinja cannot parse in a GGUF or loose file.
+gap of over 100,000 ids after a tiktoken vocabulary, and for a chat template that gives no prompt to
+check: it needs more than a plain chat, such as audio or a variable of its own, or the sandbox
+cannot render it as transformers does, or Jinja cannot parse it in a GGUF or loose file.
 
 Why it matters: The folder may fail to load, or a chat go wrong, although nothing is reported.
 
@@ -15,6 +16,8 @@ Fix: Make the files readable, or load the model once to be sure.
 
 from collections.abc import Iterator
 
+from catalog.checks.analysis.chats import Chat, every_chat, runaway
+from catalog.checks.analysis.refusals import loses_every_question, reads_messages, refusal_of
 from catalog.checks.rule import rule
 from catalog.core.json_values import as_integer
 from catalog.core.model import Diagnostic, Severity
@@ -22,7 +25,7 @@ from catalog.core.wording import agree, joined, quoted_message
 from catalog.loaders.classes import TokenizerClass, traits
 from catalog.loaders.classes.tokenizer_class import LONGEST_SERIES, Series
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.templates.probed import why_no_prompt
+from catalog.loaders.templates.probes import PROBES
 
 _UNCHECKED = "so it was not checked that the folder loads"
 
@@ -46,32 +49,45 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
 
 
 def _about_templates(model: ModelFacts) -> Iterator[Diagnostic]:
-    for template, probed in model.templates:
-        if probed.obstacle:
-            cause = f"No prompt could be made, since {why_no_prompt(probed.obstacle)}"
-            rules = [
-                "double-bos",
-                "gguf-marker-not-special" if model.gguf else "stop-token-missing",
-            ]
-        elif probed.syntax_error and not model.is_folder:
-            cause = (
-                f"Jinja cannot parse the chat template ({quoted_message(probed.syntax_error[1])})"
+    for chat in every_chat(model):
+        if message := _why_no_prompts(model, chat):
+            yield Diagnostic(
+                **chat.place,
+                message=message,
+                fix="render a chat with it, and look at how it begins and how a turn ends",
+                severity="info",
+                hides="templates",
             )
-            rules = [
-                "double-bos",
-                "template-token-unknown",
-                *["gguf-marker-not-special"] * bool(model.gguf),
-            ]
-        else:
-            continue
-        yield Diagnostic(
-            file=template.source,
-            key=model.template_key(template),
-            message=f"{cause}, so {joined(rules)} could not check it.",
-            fix="render a chat with it, and look at how it begins and how a turn ends",
-            severity="info",
-            hides="templates",
-        )
+
+
+def _why_no_prompts(model: ModelFacts, chat: Chat) -> str | None:
+    probed = chat.probed
+    marker_rule = "gguf-marker-not-special" if model.gguf else "stop-token-missing"
+    rules = f"double-bos, {marker_rule} and the other rules about prompts could not check"
+    if probed.syntax_error:
+        cause = quoted_message(probed.syntax_error[1])
+        told = f"Jinja cannot parse the {chat.title} ({cause}), so {rules} it."
+        return None if model.is_folder else told
+    if runaway(probed):
+        return None
+    if (refusal := refusal_of(model, chat)) and refusal.is_total:
+        cause = quoted_message(refusal.failure.cause)
+        told = f"The {chat.title} needs more than a plain chat ({cause}), so {rules} it."
+        return told if refusal.needs_more else None
+    if loses_every_question(probed) and reads_messages(probed):
+        return f"The {chat.title} writes nothing of a user's plain text, so {rules} it."
+    failures = {name: result.failure for name, result in probed.results.items()}
+    unknown = {name: f for name, f in failures.items() if f and f.kind == "unsupported"}
+    if not unknown:
+        return None
+    name, failure = next(iter(unknown.items()))
+    told = f"The sandbox cannot render the {chat.title} as transformers does"
+    if name == "question":
+        return f"{told} ({quoted_message(failure.cause)}), so {rules} it."
+    return (
+        f"{told} for a conversation with {PROBES[name].description} "
+        f"({quoted_message(failure.cause)}), so no rule checked that prompt."
+    )
 
 
 def _about_loading(model: ModelFacts) -> Iterator[Diagnostic]:

@@ -2,7 +2,7 @@
 
 Parses each chat template of a model folder with the tags that transformers adds: `generation`,
 `break` and `continue`. Nesting that is too deep for Jinja's parser counts. Faults that show only on
-compiling or rendering, such as an unknown filter, are not found. Loose files are not checked, nor
+rendering, such as an undefined name, are for `template-raises`. Loose files are not checked, nor
 GGUF files, whose templates go to another engine: `not-checked` tells of those that Jinja refuses.
 
 Why it matters: The tokenizer loads, but formatting any chat with that template fails.
@@ -18,7 +18,7 @@ from catalog.core.wording import quoted_message
 from catalog.loaders.facts import ModelFacts
 
 
-@rule("warning")
+@rule("error")
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if not model.is_folder:
         return
@@ -36,4 +36,5 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 "apply_chat_template raises an error."
             ),
             fix=f"correct {part}the template in {template.source}",
+            hides="templates",
         )

@@ -2,9 +2,9 @@
 
 Fires when a chat template writes a marker such as `<|im_end|>`, `<｜User｜>` or `<end_of_turn>`
 that the vocabulary lacks. Markers in comments, and those that the template only searches for or
-replaces, do not count; nor do `[INST]`, `<<SYS>>` and plain tags such as `<tools>`. Some models,
-Zephyr among them, were trained on split markers, so this is never an error. It needs the whole
-vocabulary.
+replaces, do not count; nor do `[INST]`, `<<SYS>>` and plain tags such as `<tools>`. Zephyr and
+many others were trained on role headers in pieces, so those are only information if every answer
+ends in a real token and the header does not look misspelt. It needs the whole vocabulary.
 
 Why it matters: The marker reaches the model as several ordinary pieces, and generation cannot stop
 on it by id.
@@ -16,28 +16,37 @@ import re
 from collections.abc import Iterator
 
 from catalog.checks.advice.nearest import nearest_token
+from catalog.checks.analysis.chats import Chat, every_chat, runaway, stop_texts
+from catalog.checks.analysis.excerpts import excerpt_from
+from catalog.checks.analysis.refusals import refusal_of
+from catalog.checks.causes import token_causes
 from catalog.checks.rule import rule
 from catalog.core.model import Diagnostic
-from catalog.core.tokenizer import Template
 from catalog.core.wording import agree, evidence, shown, shown_tokens
 from catalog.loaders.facts import ModelFacts
+from catalog.loaders.templates.probes import ANSWER
 
 # A percent sign or a brace makes it a format string, not a marker.
 _CONTROL = re.compile(
     r"<[|｜][^|｜%{}]+[|｜]>"
     r"|<(start|end)_of_turn>|<end_of_utterance>|<\|turn>|<turn\|>|\[\|endofturn\|\]"
 )
+_NAMES_A_ROLE = re.compile(
+    r"\W+(system|developer|user|human|assistant|bot|model|tool|function|observation|ipython)\W+",
+    re.IGNORECASE,
+).fullmatch
 
 
 @rule("warning", needs=("files", "loading", "templates"))
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if model.tokenizer.vocab_size is None:
         return
-    unknown: dict[str, Template] = {}
-    for template, probed in model.templates:
-        for marker in probed.markers:
+    unknown: dict[str, Chat] = {}
+    for chat in every_chat(model):
+        for marker in _markers(chat):
             if _CONTROL.fullmatch(marker) and model.id_of(marker) is None:
-                unknown.setdefault(marker, template)
+                unknown.setdefault(marker, chat)
+    unknown = {marker: chat for marker, chat in unknown.items() if not _is_broken(model, chat)}
     if not unknown or model.custom_code:
         return
     # A token such as "<|end|>\n" holds the marker and more.
@@ -45,7 +54,10 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     within_added = {found[1] for found in re.finditer(f"(?=({_CONTROL.pattern}))", added)}
     if not (markers := [marker for marker in unknown if marker not in within_added]):
         return
-    template, names = unknown[markers[0]], shown_tokens(markers)
+    ends = [marker for marker in markers if marker in _ends(unknown[marker])]
+    markers = list(dict.fromkeys([*ends, *markers]))
+    chat, names = unknown[markers[0]], shown_tokens(markers)
+    template = chat.template
     nearest = nearest_token(markers[0], model.tokenizer) if len(markers) == 1 else None
     hint = f" (the nearest token is {shown(nearest)})" if nearest else ""
     if nearest:
@@ -55,14 +67,46 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             f"unless the model was trained on the pieces, use its own markers in "
             f"{template.source}, or add {names} to the tokenizer and train"
         )
+    is_usual = not (ends or nearest) and all(_is_header(model, unknown[m], m) for m in markers)
+    ending = excerpt_from(chat.probed.prompt("answer") or "", ANSWER)
+    if is_usual:
+        harm = f". Answers end in a real token, as in {ending}, so the model may be trained so."
+    elif ends and chat.probed.closing and ends[0] in chat.probed.closing:
+        harm = f", and cannot serve as a stop id where an answer ends {ending}."
+    else:
+        harm = ", and cannot serve as a stop id."
     yield Diagnostic(
-        file=template.source,
-        key=model.template_key(template),
+        **chat.place,
         message=(
-            f"The chat template writes {names}, which the vocabulary lacks{hint}. "
-            f"{agree(len(markers), 'It', 'Each')} is encoded as several pieces, and cannot serve "
-            "as a stop id."
+            f"The {chat.title} writes {names}, which the vocabulary lacks{hint}. "
+            f"{agree(len(markers), 'It', 'Each')} is encoded as several pieces{harm}"
         ),
-        evidence=evidence(markers),
+        evidence=evidence([marker for marker in unknown if marker in markers]),
         fix=fix,
+        severity="info" if is_usual else "warning",
+        causes=token_causes(markers),
     )
+
+
+def _markers(chat: Chat) -> tuple[str, ...]:
+    return (*chat.probed.markers, *chat.probed.built_markers)
+
+
+def _is_broken(model: ModelFacts, chat: Chat) -> bool:
+    refusal = refusal_of(model, chat)
+    return bool(runaway(chat.probed) or (refusal and refusal.is_total and not refusal.needs_more))
+
+
+def _ends(chat: Chat) -> set[str]:
+    return {marker for ending in chat.probed.endings(plain=True) for marker in ending.markers}
+
+
+def _is_header(model: ModelFacts, chat: Chat, marker: str) -> bool:
+    """Return whether a marker starts a turn, in a format whose answers end in a real token."""
+    headers = "".join((chat.probed.assistant_start or "", *(chat.probed.after_answer or ())))
+    if marker not in headers and not _NAMES_A_ROLE(marker):
+        return False
+    closing = chat.probed.closing or ""
+    markers = chat.probed.cutter.ending(closing).markers
+    is_token = any(model.id_of(marker) is not None for marker in markers)
+    return is_token or any(token in closing for token in stop_texts(model))

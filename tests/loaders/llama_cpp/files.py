@@ -17,7 +17,10 @@ _CODES = {
     "u64": (10, "Q"),
 }
 _USUAL_TYPES = {bool: "bool", int: "u32", float: "f32", str: "string", bytes: "string"}
-TEMPLATE = "{% for m in messages %}<turn>{{ m.content }}<|im_end|>{% endfor %}"
+TEMPLATE = (
+    "{% for m in messages %}<turn>{{ m.content }}<|im_end|>{% endfor %}"
+    "{% if add_generation_prompt %}<turn>{% endif %}"
+)
 
 
 class As(NamedTuple):

@@ -21,6 +21,7 @@ from tests.loaders.llama_cpp.referee import PROGRAM, encode, needs_llama_cpp
 LLAMA, GPT2, T5, BERT = (SOUND[kind] for kind in ("llama", "gpt2", "t5", "bert"))
 SMALL = T5 | {"model": "llama"}
 TEMPLATE = "tokenizer.chat_template"
+CHAT = LLAMA[TEMPLATE]
 
 
 def without(keys, token):
@@ -56,7 +57,8 @@ FAULTS = {
         "<turn>",
     ),
     "a plain bos": (
-        retyped(LLAMA, "<s>", NORMAL) | {"add_bos_token": False, TEMPLATE: "{{ bos_token }}"},
+        retyped(LLAMA, "<s>", NORMAL)
+        | {"add_bos_token": False, TEMPLATE: "{{ bos_token }}" + CHAT},
         *("gguf-marker-not-special", "error", "<s>"),
     ),
     "a plain byte": (retyped(LLAMA, "<0x0A>", NORMAL), "gguf-bytes-mistyped", "warning", "<0x0A>"),
@@ -90,7 +92,7 @@ NEIGHBOURS = {
     "a user-defined marker": retyped(GPT2, "<turn>", USER_DEFINED),
     "a marker known by its text": retyped(GPT2, "<|im_end|>", NORMAL),
     "a marker that merging makes": appended(LLAMA, dict.fromkeys(["<b", "<b>"], NORMAL))
-    | {TEMPLATE: "<b>"},
+    | {TEMPLATE: "<b>" + CHAT},
     "a byte that UTF-8 lacks": without(LLAMA, "<0xFF>"),
     "a byte that is a letter": without(LLAMA, "<0x61>"),
     "eos after a text to embed": LLAMA | {"add_eos_token": True, "llama.pooling_type": 3},

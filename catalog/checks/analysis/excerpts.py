@@ -1,0 +1,23 @@
+"""Quotes the few characters of a prompt that show a fault."""
+
+from catalog.core.text import visible
+
+_LONGEST = 80
+
+
+def excerpt(prompt: str, start: int = 0, end: int | None = None) -> str:
+    """Quote a part of a prompt, with white space and control codes visible and its middle cut."""
+    part = prompt[max(start, 0) : end]
+    if len(part) > _LONGEST:
+        part = f"{part[: _LONGEST // 2]}…{part[-_LONGEST // 2 :]}"
+    quoted = visible(part)
+    # Unlike a token, a piece of a prompt has no clear end without its quotes.
+    return quoted if quoted.startswith('"') else f'"{quoted}"'
+
+
+def excerpt_from(prompt: str, first: str, last: str | None = None) -> str:
+    """Quote a prompt from the last word of one of its texts, to the next text or to its end."""
+    found = prompt.rfind(first)
+    start = found + first.rfind(" ") + 1 if found >= 0 else 0
+    end = prompt.find(last, start) if last else -1
+    return excerpt(prompt, start, end + len(last.split()[0]) if last and end >= 0 else None)
