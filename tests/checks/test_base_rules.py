@@ -14,6 +14,7 @@ from catalog.checks.registry import rules_by_name
 from catalog.errors import SourceError
 from catalog.queries.check import fine_tunes
 from catalog.ui.cli.app import app
+from tests.checks.chats import UNSUPPORTED, each_message, named, turns, when
 from tests.checks.folders import (
     ABSENT,
     BASE,
@@ -108,7 +109,13 @@ def test_every_rule_is_listed_and_explained():
         (new_pad(trainable_token_indices={"lm_head": [8]}), PAST),
         (new_pad(target_modules=["embed_tokens"], token_indices=[4]), PAST),
         (new_pad(modules_to_save=7, target_modules={"a": 10**30}, task_type=[]), PAST),
-        (adapter({"<x>": 8}, {"chat_template": "<x>{{ messages[0].content }}"}), PAST),
+        (
+            adapter(
+                {"<x>": 8},
+                {"chat_template": "<x>" + each_message("{{ m.content }}{{ m.tool_calls }}</s>")},
+            ),
+            PAST,
+        ),
         (adapter({"<x>": 8}), MAYBE_PAST),
         (new_pad(files={WEIGHTS: ABSENT, "adapter_model.bin": b"PK"}), MAYBE_PAST),
         (new_pad(files={WEIGHTS: POINTER}), MAYBE_PAST),
@@ -202,7 +209,8 @@ def test_a_lost_stop_id_is_a_warning_and_a_gained_one_is_info():
 
 @pytest.mark.parametrize("settings", [{"eos_token": "<|turn_end|>"}, {"chat_template": TEMPLATE}])
 def test_an_adapter_runs_with_the_stop_ids_of_its_base(settings):
-    [found] = against(adapter(TURN_TOKENS, settings), with_added(*TURN_TOKENS))
+    every = against(adapter(TURN_TOKENS, settings), with_added(*TURN_TOKENS))
+    [found] = [found for found in every if found.rule != "chat-template-missing"]
     assert (found.severity, found.rule) == ("warning", "base-stop-ids-changed")
     assert "eos_token_id=[2, 9]" in found.fix
 
@@ -337,14 +345,47 @@ def test_a_reserved_token_with_a_job_is_no_placeholder():
 @pytest.mark.parametrize(
     ("template", "expected"),
     [
-        (ABSENT, "warning"),
-        (TEMPLATE + " ", "info"),
-        ([{"name": "a", "template": TEMPLATE}], "warning"),
+        (TEMPLATE + "{# a note #}", ("info", "No prompt changes on the")),
+        ("Be brief." + TEMPLATE, ("info", 'one question, it writes "Be brief.<|turn_start|>')),
+        (when("tools", "{{ tools }}") + TEMPLATE, ("info", "For a conversation with tools")),
+        (when("tools", "{{ raise_exception('No') }}") + TEMPLATE, ("info", "raises an error (No)")),
+        (when("tools", UNSUPPORTED) + TEMPLATE, ("info", "Whether any prompt changes is unknown")),
+        (turns("<think></think>{{ m.content }}"), ("info", "<think>")),
+        (TEMPLATE.replace("<|turn_start|>", "### "), ("warning", "marks turns otherwise")),
     ],
 )
-def test_a_template_that_is_lost_or_changed(template, expected):
-    found = against(chat_model(settings={"chat_template": template}), chat_model())
-    assert kinds(found) == [(expected, "base-template-changed")]
+def test_a_changed_template_says_which_prompt_changes(template, expected):
+    [found] = [f for f in against(chat_model(template), chat_model()) if f.rule.startswith("base")]
+    assert found.severity == expected[0] and expected[1] in found.message
+
+
+@pytest.mark.parametrize(
+    ("tuned", "base"),
+    [({}, {"stop": 2}), ({"settings": {"eos_token": "<|turn_end|>"}}, {})],
+    ids=["a base that is no chat model", "a new eos"],
+)
+def test_other_turn_markers_are_expected_of_an_instruct_model(tuned, base):
+    found = against(
+        chat_model(TEMPLATE.replace("<|turn_start|>", "### "), **tuned), chat_model(**base)
+    )
+    assert ("info", "base-template-changed") in kinds(found)
+
+
+@pytest.mark.parametrize(
+    ("tuned", "base", "rule"),
+    [
+        (
+            chat_model(ABSENT, stop=2),
+            chat_model(turns(end="</s>"), stop=2),
+            "base-template-changed",
+        ),
+        (chat_model(), chat_model(named(default=TEMPLATE, rag=TEMPLATE)), "base-template-changed"),
+        (chat_model(ABSENT), chat_model(), "chat-template-missing"),
+        (chat_model(named(other=TEMPLATE)), chat_model(), "chat-template-missing"),
+    ],
+)
+def test_a_lost_template_is_told_once(tuned, base, rule):
+    assert kinds(against(tuned, base)) == [("warning", rule)]
 
 
 def flagged(**flags):
