@@ -116,7 +116,8 @@ def prompting(header, content="{{ m.content }}"):
 
 
 @clauses(
-    other_header=(prompting("<|turn_start|>model\n"), "warning"),
+    other_header=(prompting("### Assistant:\n"), "warning"),
+    other_name_for_the_role=(prompting("<|turn_start|>model\n"), "info"),
     opens_reasoning=(prompting("<|turn_start|>assistant\n<think>"), "info"),
     one_more_line=(prompting("<|turn_start|>assistant\n\n"), "info"),
     space_for_line=(prompting("<|turn_start|>assistant "), "info"),

@@ -3,7 +3,7 @@
 Renders a question with `add_generation_prompt`, and again with its answer. The first text should be
 the start of the second. Official reasoning models open a `<think>` block that a finished turn
 lacks, so that is only information, as is a difference in white space. It is a warning if the two
-have different headers, such as `model` and `assistant`.
+have different headers, unless a finished turn's header only repeats the role of its message.
 
 Why it matters: The model is asked in a form that it was not trained on. A trainer that finds the
 answer by cutting off the prompt masks the wrong tokens.
@@ -37,7 +37,11 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         lead = shared.rpartition(QUESTION)[2] if is_at_the_end else ""
         reasons = is_about_reasoning(asked + trained)
         both_have_words = asked.strip() and trained.strip() and asked.split() != trained.split()
-        is_other_header = is_at_the_end and both_have_words and not reasons
+        # Data that calls the role as the generation prompt does, such as `model`, then agrees.
+        repeats_role = (
+            "assistant" in trained.lower() and "assistant" not in chat.template.text.lower()
+        )
+        is_other_header = is_at_the_end and both_have_words and not (reasons or repeats_role)
         yield Diagnostic(
             **chat.place,
             message=(
