@@ -1,8 +1,12 @@
 """Quotes the few characters of a prompt that show a fault."""
 
+import json
+
 from catalog.core.text import visible
+from catalog.loaders.templates.turns import MARKER
 
 _LONGEST = 80
+_BEFORE, _AFTER = 12, 24
 
 
 def excerpt(prompt: str, start: int = 0, end: int | None = None) -> str:
@@ -12,7 +16,16 @@ def excerpt(prompt: str, start: int = 0, end: int | None = None) -> str:
         part = f"{part[: _LONGEST // 2]}…{part[-_LONGEST // 2 :]}"
     quoted = visible(part)
     # Unlike a token, a piece of a prompt has no clear end without its quotes.
-    return quoted if quoted.startswith('"') else f'"{quoted}"'
+    return quoted if quoted.startswith('"') else json.dumps(part, ensure_ascii=False)
+
+
+def excerpt_around(prompt: str, place: int) -> str:
+    """Quote what comes just before and after a place in a prompt, without cutting a marker."""
+    start, end = max(place - _BEFORE, 0), place + _AFTER
+    for marker in MARKER.finditer(prompt, max(start - _LONGEST, 0), end + _LONGEST):
+        start = marker.start() if marker.start() < start < marker.end() else start
+        end = marker.end() if marker.start() < end < marker.end() else end
+    return excerpt(prompt, start, end)
 
 
 def excerpt_from(prompt: str, first: str, last: str | None = None) -> str:

@@ -14,7 +14,7 @@ Fix: Copy the base's template, unless the model was trained without it.
 
 from collections.abc import Iterator
 
-from catalog.checks.analysis.excerpts import excerpt
+from catalog.checks.analysis.excerpts import excerpt_around
 from catalog.checks.analysis.headers import is_about_reasoning
 from catalog.checks.causes import Report, unless_reported
 from catalog.checks.fine_tune import FineTune
@@ -27,8 +27,6 @@ from catalog.loaders.templates.probed import ProbedTemplate
 from catalog.loaders.templates.probes import PROBES
 from catalog.loaders.templates.sandbox import Rendered
 from catalog.loaders.templates.turns import shared_length
-
-_BEFORE, _AFTER = 16, 32
 
 
 @rule("warning", needs=("files", "base"))
@@ -94,7 +92,7 @@ def _described(difference: Difference) -> str:
 def _outcome(result: Rendered, at: int) -> str:
     if result.failure:
         return f"raises an error ({quoted_message(result.failure.cause)})"
-    return f"writes {excerpt(result.text or '', at - _BEFORE, at + _AFTER)}"
+    return f"writes {excerpt_around(result.text or '', at)}"
 
 
 def _leaves_its_format(pair: FineTune, before: ProbedTemplate, after: ProbedTemplate) -> bool:
