@@ -17,6 +17,7 @@ GGUF_HEADER_BYTES = 256 * MEGABYTE
 # This limit holds separately for keys, tensors and nested arrays.
 GGUF_ENTRIES = 100_000
 CHAT_TEMPLATE_BYTES = 1 * MEGABYTE
+CONVERSATION_BYTES = 10 * MEGABYTE
 # This much of a file is looked at to recognise its kind.
 SNIFF_BYTES = 64 * 1024
 

@@ -6,11 +6,10 @@ from typing import Any
 
 from catalog.core.chat import Conversation
 from catalog.core.documents import FileProblem
-from catalog.core.limits import MEGABYTE
+from catalog.core.limits import CONVERSATION_BYTES, MEGABYTE
 from catalog.formats.guards import too_deep
 from catalog.formats.json.shapes import describe
 
-CONVERSATION_BYTES = 10 * MEGABYTE
 _SHAPE = 'A conversation is a list of messages, or an object that has that list as "messages"'
 _MESSAGE = 'A message is an object such as {"role": "user", "content": "Hello"}'
 _OWN_ARGUMENTS = ("messages", "tools", "add_generation_prompt")

@@ -32,6 +32,8 @@ QUERIES = [
     "select * from vocabularies where vocabulary = 'x'",
     "select * from vocabularies where token = 'x'",
     *(f"select * from roles where {key} = 'x'" for key in ("model", "role", "token", "id")),
+    *(f"select * from stop_tokens where {key} = 'x'" for key in ("model", "token", "id")),
+    *(f"select * from chat_templates where {key} = 'x'" for key in ("model", "format")),
     *(f"select * from declared_ids where {key} = 'x'" for key in ("model", "role", "id")),
     *(f"select * from findings where {key} = 'x'" for key in ("model", "rule")),
     *(

@@ -89,7 +89,7 @@ def test_tools_pick_the_template_for_tools(ask):
 
 def test_a_template_that_is_not_there_names_those_that_are(ask):
     assert "named rag, only default and tool_use" in ask(NAMED, template="rag").problem
-    assert "--template must name one of tool_use" in ask(NAMED[1:]).problem
+    assert "one must be named: tool_use" in ask(NAMED[1:]).problem
 
 
 def test_variables_come_from_the_request_and_from_the_caller(ask):

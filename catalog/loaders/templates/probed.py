@@ -194,7 +194,7 @@ class ProbedTemplate:
         prompts = [
             [r.text for r in results.values()] for results in (self.as_written, self.results)
         ]
-        return hashlib.sha256(msgspec.msgpack.encode(prompts)).hexdigest()[:8]
+        return hashlib.sha256(msgspec.msgpack.encode(prompts)).hexdigest()[:12]
 
     def _adds_system_prompt(self) -> bool | None:
         """Return whether the first question has a phrase before it that a later one has not."""

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 
 from catalog.core.chat import Conversation
 from catalog.core.documents import FileProblem
+from catalog.core.limits import CONVERSATION_BYTES
 from catalog.core.text import printable, storable
 from catalog.errors import SourceError, UsageError
-from catalog.formats.conversation import CONVERSATION_BYTES, as_request, parse_conversation
+from catalog.formats.conversation import as_request, parse_conversation
 from catalog.sources.credentials import refuse_address
 
 Given = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Any] | None

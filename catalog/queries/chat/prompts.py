@@ -9,6 +9,7 @@ from catalog.core.chat import Conversation
 from catalog.core.tokenizer import Template
 from catalog.core.wording import joined, shown
 from catalog.loaders.templates.probed import why_no_prompt, why_unbound
+from catalog.loaders.templates.probes import PROBES
 from catalog.loaders.templates.prompts import BoundTemplate, bind, template_for
 from catalog.loaders.templates.sandbox import Rendered
 from catalog.queries.chat.models import ChatModel
@@ -31,7 +32,8 @@ def prompts(
 ) -> list[Prompted]:
     @cache
     def render(bound: BoundTemplate) -> Rendered:
-        return bound.render([conversation], now)[0]
+        # The limits grow with the input, so a short one goes first to stop a runaway sooner.
+        return bound.render([PROBES["question"].conversation, conversation], now)[1]
 
     def prompt_of(model: ChatModel) -> Prompted:
         if (template := _chosen(model.templates, conversation, name)) is None:
@@ -63,5 +65,5 @@ def _why_none_is_chosen(templates: Sequence[Template], name: str | None) -> str:
         return NO_TEMPLATE
     names = joined(shown(template.name) for template in templates)
     if name is None:
-        return f"it has no default chat template, so --template must name one of {names}"
+        return f"it has no default chat template, so one must be named: {names}"
     return f"it has no chat template named {shown(name)}, only {names}"

@@ -146,7 +146,7 @@ def no_such_model(connection: Connection, text: str) -> UnknownModelError:
 
         text = without_secrets(text)
     if VERSION.fullmatch(text):
-        commands = "show, tokens, diff, compat and check --base"
+        commands = "show, tokens, diff, compat, chat and check --base"
         return UnknownModelError(printable(f"'{text}' is a version, which only {commands} take."))
     typed = text.lower()
     names = _most_alike(connection, typed)

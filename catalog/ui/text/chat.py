@@ -86,14 +86,19 @@ def _group(group: Agreeing, total: int, names_each: int | None) -> Iterator[str]
     yield from _tokens(group.members, names_each)
 
 
-def _tokens(members: Sequence[Prompt], names_each: int | None) -> Iterator[str]:
+def by_tokens(members: Iterable[Prompt]) -> list[list[Prompt]]:
+    """Group the models of one prompt by their ids. There is no group if none were asked for."""
     alike: defaultdict[object, list[Prompt]] = defaultdict(list)
     for each in members:
         if each.ids is not None or each.tokens_problem:
-            alike[each.ids, each.tokens, each.trained, each.trained_by, each.tokens_problem].append(
-                each
-            )
-    for group in alike.values():
+            key = each.ids, each.tokens, each.trained, each.trained_by, each.tokens_problem
+            alike[key].append(each)
+    return list(alike.values())
+
+
+def _tokens(members: Sequence[Prompt], names_each: int | None) -> Iterator[str]:
+    alike = by_tokens(members)
+    for group in alike:
         first, names = group[0], f" for {_names(group, names_each)}" * (len(alike) > 1)
         yield ""
         if first.ids is None:

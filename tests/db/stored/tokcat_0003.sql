@@ -23,7 +23,7 @@ CREATE TABLE base_comparison (
 	CONSTRAINT fk_base_comparison_model_id FOREIGN KEY(model_id) REFERENCES model (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_base_comparison_base_id FOREIGN KEY(base_id) REFERENCES model (id) ON DELETE SET NULL
 );
-INSERT INTO "base_comparison" VALUES(11,1,NULL,X'98974A4C30EAB841E630E4A6A5E31556');
+INSERT INTO "base_comparison" VALUES(11,1,NULL,X'17CEF8E9605D27B2A6BBC39D165C201D');
 CREATE TABLE decoded (
 	"key" BLOB NOT NULL, 
 	vocabulary TEXT, 
@@ -33,17 +33,17 @@ CREATE TABLE decoded (
 	CONSTRAINT fk_decoded_merges FOREIGN KEY(merges) REFERENCES merge_list (fingerprint) ON DELETE CASCADE, 
 	CONSTRAINT fk_decoded_vocabulary FOREIGN KEY(vocabulary) REFERENCES vocabulary (fingerprint) ON DELETE CASCADE
 );
-INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB35B29B698EF1F108AB73363767FF00BD8','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB36FEA98E12D4586F2D1164E9800989B8E',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB3F83338C16FA67E0796DE9F308DC8643E','6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
-INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB3312E76E8A9837F85536FAF3CA849CDD2',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B66616C73652C66616C73655D5D',NULL);
-INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB378196F89A249135873C9166E317F9A8D','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB385AD61151F639FD15B704E0957AC9252','14681ceaf99cf89659909e8ba3f16e7b',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB3B36063D9529F7E6A5334E84C34AEC94B',NULL,'539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB37F23036BB7235BAE752A76150673DBD5','14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
-INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB34A1679659D4A769F9456985A0F7058C8','c519e3677acb6de959b4e47559eaf488',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB3B216182890B4545D4A852F43CCE505E1',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
-INSERT INTO "decoded" VALUES(X'610FE748DCAD3EB3AC1E15EE23D655DC949E26ABF4B399F7',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
+INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B5B29B698EF1F108AB73363767FF00BD8','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B6FEA98E12D4586F2D1164E9800989B8E',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9BF83338C16FA67E0796DE9F308DC8643E','6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
+INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B312E76E8A9837F85536FAF3CA849CDD2',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B66616C73652C66616C73655D5D',NULL);
+INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B78196F89A249135873C9166E317F9A8D','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B85AD61151F639FD15B704E0957AC9252','14681ceaf99cf89659909e8ba3f16e7b',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9BB36063D9529F7E6A5334E84C34AEC94B',NULL,'539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B7F23036BB7235BAE752A76150673DBD5','14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
+INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B4A1679659D4A769F9456985A0F7058C8','c519e3677acb6de959b4e47559eaf488',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9BB216182890B4545D4A852F43CCE505E1',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
+INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9BAC1E15EE23D655DC949E26ABF4B399F7',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	model TEXT NOT NULL, 
@@ -56,20 +56,20 @@ CREATE TABLE event (
 	ended INTEGER, 
 	CONSTRAINT pk_event PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'acme/heron-base','2026-12-31T16:48:37Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-base',NULL,NULL);
-INSERT INTO "event" VALUES(2,'acme/heron-chat','2026-12-31T16:48:37Z',1,'added','62 tokens, pad id 2','/examples/acme/heron-chat',NULL,NULL);
-INSERT INTO "event" VALUES(3,'acme/heron-mini','2026-12-31T16:48:37Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-mini',NULL,NULL);
-INSERT INTO "event" VALUES(4,'acme/heron-v2','2026-12-31T16:48:37Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-v2',NULL,NULL);
-INSERT INTO "event" VALUES(5,'acme/wren-encoder','2026-12-31T16:48:37Z',1,'added','24 tokens, pad id 0','/examples/acme/wren-encoder',NULL,NULL);
-INSERT INTO "event" VALUES(6,'community/heron-reupload','2026-12-31T16:48:37Z',1,'added','62 tokens, pad id 2','/examples/community/heron-reupload',NULL,NULL);
-INSERT INTO "event" VALUES(7,'community/heron-tutor','2026-12-31T16:48:37Z',1,'added','62 tokens, pad id 0','/examples/community/heron-tutor',NULL,NULL);
-INSERT INTO "event" VALUES(8,'community/kestrel-clone','2026-12-31T16:48:37Z',1,'added','unknown tokens, pad id unknown','/examples/community/kestrel-clone',NULL,NULL);
-INSERT INTO "event" VALUES(9,'loose/plover','2026-12-31T16:48:37Z',1,'added','unknown tokens, pad id 2','/examples/loose/plover.txt',NULL,NULL);
-INSERT INTO "event" VALUES(10,'loose/tern_added_tokens','2026-12-31T16:48:37Z',1,'added','unknown tokens, pad id unknown','/examples/loose/tern_added_tokens.json',NULL,NULL);
-INSERT INTO "event" VALUES(11,'runs/summary-lora','2026-12-31T16:48:37Z',1,'added','61 tokens, pad id 60','/examples/runs/summary-lora',NULL,NULL);
-INSERT INTO "event" VALUES(12,'runs/support-bot/checkpoint-1000','2026-12-31T16:48:37Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-1000',NULL,NULL);
-INSERT INTO "event" VALUES(13,'runs/support-bot/checkpoint-500','2026-12-31T16:48:37Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-500',NULL,NULL);
-INSERT INTO "event" VALUES(14,'acme/heron-chat','2026-12-31T16:48:37Z',1,'changed','pad id 2 → 0','/examples/acme/heron-chat',NULL,1);
+INSERT INTO "event" VALUES(1,'acme/heron-base','2026-12-31T17:18:56Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-base',NULL,NULL);
+INSERT INTO "event" VALUES(2,'acme/heron-chat','2026-12-31T17:18:56Z',1,'added','62 tokens, pad id 2','/examples/acme/heron-chat',NULL,NULL);
+INSERT INTO "event" VALUES(3,'acme/heron-mini','2026-12-31T17:18:56Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-mini',NULL,NULL);
+INSERT INTO "event" VALUES(4,'acme/heron-v2','2026-12-31T17:18:56Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-v2',NULL,NULL);
+INSERT INTO "event" VALUES(5,'acme/wren-encoder','2026-12-31T17:18:56Z',1,'added','24 tokens, pad id 0','/examples/acme/wren-encoder',NULL,NULL);
+INSERT INTO "event" VALUES(6,'community/heron-reupload','2026-12-31T17:18:56Z',1,'added','62 tokens, pad id 2','/examples/community/heron-reupload',NULL,NULL);
+INSERT INTO "event" VALUES(7,'community/heron-tutor','2026-12-31T17:18:56Z',1,'added','62 tokens, pad id 0','/examples/community/heron-tutor',NULL,NULL);
+INSERT INTO "event" VALUES(8,'community/kestrel-clone','2026-12-31T17:18:56Z',1,'added','unknown tokens, pad id unknown','/examples/community/kestrel-clone',NULL,NULL);
+INSERT INTO "event" VALUES(9,'loose/plover','2026-12-31T17:18:56Z',1,'added','unknown tokens, pad id 2','/examples/loose/plover.txt',NULL,NULL);
+INSERT INTO "event" VALUES(10,'loose/tern_added_tokens','2026-12-31T17:18:56Z',1,'added','unknown tokens, pad id unknown','/examples/loose/tern_added_tokens.json',NULL,NULL);
+INSERT INTO "event" VALUES(11,'runs/summary-lora','2026-12-31T17:18:56Z',1,'added','61 tokens, pad id 60','/examples/runs/summary-lora',NULL,NULL);
+INSERT INTO "event" VALUES(12,'runs/support-bot/checkpoint-1000','2026-12-31T17:18:56Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-1000',NULL,NULL);
+INSERT INTO "event" VALUES(13,'runs/support-bot/checkpoint-500','2026-12-31T17:18:56Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-500',NULL,NULL);
+INSERT INTO "event" VALUES(14,'acme/heron-chat','2026-12-31T17:18:56Z',1,'changed','pad id 2 → 0','/examples/acme/heron-chat',NULL,1);
 CREATE TABLE long_text (
 	id INTEGER NOT NULL, 
 	digest BLOB NOT NULL, 
@@ -98,15 +98,16 @@ INSERT INTO "long_text" VALUES(6,X'4AED51187BBB949534D37A95361B5FCF','{%- for me
 INSERT INTO "long_text" VALUES(7,X'BBB437E93662150D27B69907C46A5B33','{"transformers 4":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"tokenizer.json is a Git LFS pointer","wrapping":"as TokenizersBackend decides"},"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"tokenizer.json is a Git LFS pointer","wrapping":"as TokenizersBackend decides"}}');
 INSERT INTO "long_text" VALUES(8,X'179EE2F348072879C84D5DBE0417D670','{"transformers 4":{"built from":"no file","class":"TokenizersBackend","unk_token":"<unk>","unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"},"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":"<unk>","unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"}}');
 INSERT INTO "long_text" VALUES(9,X'86A6067B76D5B0139F2E5F1F2FF16442','{"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"}}');
-INSERT INTO "long_text" VALUES(10,X'6232BB57706EBF1AA62F90D5B969277E','{"columns":{"tokenizer_class":"PreTrainedTokenizerFast","loaded_class":"TokenizersBackend","model_type":"llama","is_gguf":false,"vocabulary_source":"tokenizer.json","padding_side":"right","embedding_rows_source":"config.json","algorithm":"BPE","lowercases":false,"adds_bos":false,"adds_eos":false,"vocabulary":"6a5903f88ca9708f20f6140d1111fd85"},"declared_ids":[{"file":"config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"config.json","role":"pad","id":0,"key":"pad_token_id"},{"file":"generation_config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"generation_config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"generation_config.json","role":"eos","id":2,"key":"eos_token_id"},{"file":"generation_config.json","role":"pad","id":0,"key":"pad_token_id"}],"templates":[["default","chat_template.jinja"]],"formats":[{"format":"7f66be49","system":"kept","tools":"dropped","tool_calls":"dropped","tool_results":"kept","reasoning":"kept","earlier_reasoning":"kept","reasoning_content":"dropped","adds_system_prompt":false,"user_start":"<|im_start|>user\n","assistant_start":"<|im_start|>assistant\n","assistant_end":"<|im_end|>\n","why_unknown":null}],"stop_tokens":[{"runtime":"transformers","id":2,"token":"</s>","source":"generation_config.json"},{"runtime":"transformers","id":61,"token":"<|im_end|>","source":"generation_config.json"},{"runtime":"vllm","id":2,"token":"</s>","source":"generation_config.json"},{"runtime":"vllm","id":61,"token":"<|im_end|>","source":"generation_config.json"}]}');
+INSERT INTO "long_text" VALUES(10,X'FDB76423065261FF4856EBB33942D43B','{"columns":{"tokenizer_class":"PreTrainedTokenizerFast","loaded_class":"TokenizersBackend","model_type":"llama","is_gguf":false,"vocabulary_source":"tokenizer.json","padding_side":"right","embedding_rows_source":"config.json","algorithm":"BPE","lowercases":false,"adds_bos":false,"adds_eos":false,"vocabulary":"6a5903f88ca9708f20f6140d1111fd85"},"declared_ids":[{"file":"config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"config.json","role":"pad","id":0,"key":"pad_token_id"},{"file":"generation_config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"generation_config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"generation_config.json","role":"eos","id":2,"key":"eos_token_id"},{"file":"generation_config.json","role":"pad","id":0,"key":"pad_token_id"}],"templates":[["default","chat_template.jinja"]],"formats":[{"format":"7f66be49cf22","system":"kept","tools":"dropped","tool_calls":"dropped","tool_results":"kept","reasoning":"kept","earlier_reasoning":"kept","reasoning_content":"dropped","adds_system_prompt":false,"user_start":"<|im_start|>user\n","assistant_start":"<|im_start|>assistant\n","assistant_end":"<|im_end|>\n","why_unknown":null}],"stop_tokens":[{"runtime":"transformers","id":2,"token":"</s>","source":"generation_config.json"},{"runtime":"transformers","id":61,"token":"<|im_end|>","source":"generation_config.json"},{"runtime":"vllm","id":2,"token":"</s>","source":"generation_config.json"},{"runtime":"vllm","id":61,"token":"<|im_end|>","source":"generation_config.json"}]}');
 INSERT INTO "long_text" VALUES(11,X'66A723C178A7383FA3FEE5E3725C0A68','{"vocab_size":62,"model_max_length":2048,"embedding_rows":64,"config_vocab_size":64}');
 INSERT INTO "long_text" VALUES(12,X'DE561A6192258D489139E3EF29940D05','{"rule":"config-id-mismatch","severity":"warning","file":"config.json","key":"pad_token_id","message":"pad_token_id is 0 (<pad>) in config.json and generation_config.json, but the tokenizer''s pad is 2 (</s>). The model treats the wrong token as padding.","fix":"set \"pad_token_id\" to 2 in config.json and generation_config.json","fixable":"unsafe"}');
 INSERT INTO "long_text" VALUES(13,X'77B4E75854E9D941A8DC4CDAC9C6969E','{"rule":"token-id-conflict","severity":"warning","file":"tokenizer_config.json","key":"added_tokens_decoder","message":"</s> has id 0 in tokenizer_config.json but 2 in tokenizer.json. transformers and tokenizers go by tokenizer.json, but other programs may not.","fix":"give </s> only the id 2 in tokenizer_config.json","fixable":null}');
-INSERT INTO "long_text" VALUES(14,X'7B21BA316F9EBC67237BF712A5267300','{"name":"chat_template.jinja","kind":"chat_template","size":208,"sha256":"44a492c3e3affb4354dc73ab48bbe7fd6890baa04fd782835d4986b5e9120d2f"}');
-INSERT INTO "long_text" VALUES(15,X'CC3D5CED652ED6389662447B89543A53','{"name":"config.json","kind":"model_config","size":244,"sha256":"78dc36eb997e2e7fb5aded91ec89a5b01c9133a813c9d097c72e664c059b28cb"}');
-INSERT INTO "long_text" VALUES(16,X'5B3857D363DBD70D5501CEFEAE344A12','{"name":"generation_config.json","kind":"generation_config","size":127,"sha256":"fcad32f8738d734eeb60ed30a8e2cba4a98a8302f88f44a0def4fe96f3b01b48"}');
-INSERT INTO "long_text" VALUES(17,X'99345BB25AC56E1BE6B89FC019DD83B3','{"name":"tokenizer.json","kind":"tokenizer_json","size":3018,"sha256":"b2cf7188ea5358f8d984ff600e47510228aa74166ac043570c7418f2cf6c2f85"}');
-INSERT INTO "long_text" VALUES(18,X'6E4DB8EBBE1EC02439DBFF8B5876B387','{"name":"tokenizer_config.json","kind":"tokenizer_config","size":1289,"sha256":"fc0eefba023b10dd2c2b0cb4ea5fcf39bd3143b8a2c9209848654998be17622d"}');
+INSERT INTO "long_text" VALUES(14,X'1CF375BA7D57B95ABD2438299E3BAD7B','{"rule":"tool-calls-dropped","severity":"info","file":"chat_template.jinja","key":null,"message":"The chat template in chat_template.jinja drops an assistant''s tool_calls. A call becomes \"<|im_start|>assistant\\n<|im_end|>\\n\".","fix":"none is needed without tools; otherwise use a template that writes tool_calls, or write each call into the message''s content","fixable":null}');
+INSERT INTO "long_text" VALUES(15,X'7B21BA316F9EBC67237BF712A5267300','{"name":"chat_template.jinja","kind":"chat_template","size":208,"sha256":"44a492c3e3affb4354dc73ab48bbe7fd6890baa04fd782835d4986b5e9120d2f"}');
+INSERT INTO "long_text" VALUES(16,X'CC3D5CED652ED6389662447B89543A53','{"name":"config.json","kind":"model_config","size":244,"sha256":"78dc36eb997e2e7fb5aded91ec89a5b01c9133a813c9d097c72e664c059b28cb"}');
+INSERT INTO "long_text" VALUES(17,X'5B3857D363DBD70D5501CEFEAE344A12','{"name":"generation_config.json","kind":"generation_config","size":127,"sha256":"fcad32f8738d734eeb60ed30a8e2cba4a98a8302f88f44a0def4fe96f3b01b48"}');
+INSERT INTO "long_text" VALUES(18,X'99345BB25AC56E1BE6B89FC019DD83B3','{"name":"tokenizer.json","kind":"tokenizer_json","size":3018,"sha256":"b2cf7188ea5358f8d984ff600e47510228aa74166ac043570c7418f2cf6c2f85"}');
+INSERT INTO "long_text" VALUES(19,X'6E4DB8EBBE1EC02439DBFF8B5876B387','{"name":"tokenizer_config.json","kind":"tokenizer_config","size":1289,"sha256":"fc0eefba023b10dd2c2b0cb4ea5fcf39bd3143b8a2c9209848654998be17622d"}');
 CREATE TABLE merge_list (
 	fingerprint TEXT NOT NULL, 
 	size INTEGER NOT NULL, 
@@ -165,18 +166,18 @@ CREATE TABLE "model" (
 	CONSTRAINT uq_model_name UNIQUE (name)
 );
 INSERT INTO "model" VALUES(1,'acme/heron-base',X'2F6578616D706C65732F61636D652F6865726F6E2D62617365',X'00',X'FE1E87CBED27A1C37B82497EA6070D0C',0,'/examples/acme/heron-base',NULL,1,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(2,'acme/heron-chat',X'2F6578616D706C65732F61636D652F6865726F6E2D63686174',X'00',X'4F0C4F34054BFE42210ED5E31BC13549',0,'/examples/acme/heron-chat',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(2,'acme/heron-chat',X'2F6578616D706C65732F61636D652F6865726F6E2D63686174',X'00',X'CE490A58A6456E159DADAE39117E4A72',0,'/examples/acme/heron-chat',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 INSERT INTO "model" VALUES(3,'acme/heron-mini',X'2F6578616D706C65732F61636D652F6865726F6E2D6D696E69',X'00',X'3272B990200E05BAA397DD7D63915D36',0,'/examples/acme/heron-mini',NULL,3,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','GPT2Tokenizer','GPT2Tokenizer','llama',NULL,60,NULL,'vocab.json',2048,'right',60,'config.json',60,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,4,NULL,NULL,'');
 INSERT INTO "model" VALUES(4,'acme/heron-v2',X'2F6578616D706C65732F61636D652F6865726F6E2D7632',X'00',X'0F0DD2755C5F0FDA78B4C591F4B2E03E',0,'/examples/acme/heron-v2',NULL,4,1,'14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 INSERT INTO "model" VALUES(5,'acme/wren-encoder',X'2F6578616D706C65732F61636D652F7772656E2D656E636F646572',X'00',X'C15687C345AD95D2ABD7CB21751A7E57',0,'/examples/acme/wren-encoder',NULL,5,3,'c519e3677acb6de959b4e47559eaf488',NULL,'BertTokenizer','BertTokenizer','bert',NULL,24,NULL,'vocab.txt',128,'right',24,'config.json',24,'WordPiece',1,0,0,'[PAD]',NULL,NULL,'[UNK]',0,NULL,NULL,1,'known','none','none','known',0,NULL,5,NULL,NULL,'');
-INSERT INTO "model" VALUES(6,'community/heron-reupload',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D726575706C6F6164',X'00',X'B8B8FD51EB8AC73906BDF51E7DA316B6',0,'/examples/community/heron-reupload',NULL,6,4,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'</s>','</s>','<s>','<unk>',2,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(7,'community/heron-tutor',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D7475746F72',X'00',X'12D0173147211A9A5833CEAA6C203754',0,'/examples/community/heron-tutor',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(6,'community/heron-reupload',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D726575706C6F6164',X'00',X'0FC29362171E3EBD32B5039A53790B42',0,'/examples/community/heron-reupload',NULL,6,4,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'</s>','</s>','<s>','<unk>',2,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(7,'community/heron-tutor',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D7475746F72',X'00',X'BEBD17A0AD427871FC0831C6FF3804B7',0,'/examples/community/heron-tutor',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 INSERT INTO "model" VALUES(8,'community/kestrel-clone',X'2F6578616D706C65732F636F6D6D756E6974792F6B65737472656C2D636C6F6E65',X'00',X'5E01A79B628E7B7320FA52FF617A01B0',0,'/examples/community/kestrel-clone',NULL,7,6,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'tokenizer.json is a Git LFS pointer',NULL,NULL,'right',NULL,NULL,NULL,NULL,NULL,0,NULL,'<|pad|>','<|endoftext|>',NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','none','none',0,NULL,7,NULL,NULL,'');
 INSERT INTO "model" VALUES(9,'loose/plover',X'2F6578616D706C65732F6C6F6F73652F706C6F7665722E747874',X'00',X'DF6A7DCC5B28DAF793E928FE08D27370',0,'/examples/loose/plover.txt',NULL,8,7,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'the vocabulary is missing',NULL,512,'right',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'<pad>','</s>','<s>','<unk>',2,1,0,3,'known','known','known','known',0,NULL,8,NULL,NULL,'');
 INSERT INTO "model" VALUES(10,'loose/tern_added_tokens',X'2F6578616D706C65732F6C6F6F73652F7465726E5F61646465645F746F6B656E732E6A736F6E',X'00',X'EFDC7AF1487420148C992A9F1035DA0A',0,'/examples/loose/tern_added_tokens.json',NULL,9,8,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'the vocabulary is missing',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','unknown','unknown',0,NULL,9,NULL,NULL,'');
 INSERT INTO "model" VALUES(11,'runs/summary-lora',X'2F6578616D706C65732F72756E732F73756D6D6172792D6C6F7261',X'00',X'8B892AF2E8A574E11F0B66731DA0A813',0,'/examples/runs/summary-lora',NULL,10,9,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend',NULL,'acme/heron-base',61,NULL,'tokenizer.json',2048,'right',NULL,NULL,NULL,'BPE',0,0,0,'[PAD]','</s>','<s>','<unk>',60,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(12,'runs/support-bot/checkpoint-1000',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D31303030',X'00',X'7AADAB280F94EF7A077F09D715EEDBD7',0,'/examples/runs/support-bot/checkpoint-1000',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',66,'config.json',66,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(13,'runs/support-bot/checkpoint-500',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D353030',X'00',X'D808E6EE50E9FBB9E57B4F598A0F43CD',0,'/examples/runs/support-bot/checkpoint-500',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(12,'runs/support-bot/checkpoint-1000',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D31303030',X'00',X'BDDB31AB8CAE0D77CBABEA5DEDFDC86F',0,'/examples/runs/support-bot/checkpoint-1000',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',66,'config.json',66,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(13,'runs/support-bot/checkpoint-500',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D353030',X'00',X'B02F09F8DA15E95260916F1D87240CD4',0,'/examples/runs/support-bot/checkpoint-500',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 CREATE TABLE model_declared_id (
 	model_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -279,9 +280,11 @@ INSERT INTO "model_file" VALUES(10,'tern_added_tokens.json','added_tokens',69,'c
 INSERT INTO "model_file" VALUES(11,'adapter_config.json','adapter_config',248,'5ec1578d4f2041efe3206840f73c9a453bb0c5b0a1bbb3fd91608451195afaa7',NULL,NULL,0,1,17);
 INSERT INTO "model_file" VALUES(11,'tokenizer.json','tokenizer_json',2828,'8be4ca5b765a121c1f0861cedcde22a94113c17ba918e67a3884211a83c10065',NULL,NULL,0,1,2);
 INSERT INTO "model_file" VALUES(11,'tokenizer_config.json','tokenizer_config',1105,'15d125278010791b6ec1278089e10c5a6c53bce70513029eb4ab6a5f958cdee9',NULL,NULL,0,1,18);
+INSERT INTO "model_file" VALUES(12,'chat_template.jinja','chat_template',208,'44a492c3e3affb4354dc73ab48bbe7fd6890baa04fd782835d4986b5e9120d2f',NULL,NULL,0,1,NULL);
 INSERT INTO "model_file" VALUES(12,'config.json','model_config',244,'c29bd55039841e4be0d0745834ee88647d126c2927d800547b1da11d78efd433',NULL,NULL,0,1,19);
 INSERT INTO "model_file" VALUES(12,'tokenizer.json','tokenizer_json',3745,'1c6ba891a47ed1a826f986aae68c1374ad9eb024d23ea214eb8ceb5591b92fd7',NULL,NULL,0,1,2);
 INSERT INTO "model_file" VALUES(12,'tokenizer_config.json','tokenizer_config',1978,'94a2982e2d3de686312c7198918e2ab6c1469bf819d3cfe81a0f8047d407d77e',NULL,NULL,0,1,14);
+INSERT INTO "model_file" VALUES(13,'chat_template.jinja','chat_template',208,'44a492c3e3affb4354dc73ab48bbe7fd6890baa04fd782835d4986b5e9120d2f',NULL,NULL,0,1,NULL);
 INSERT INTO "model_file" VALUES(13,'config.json','model_config',244,'78dc36eb997e2e7fb5aded91ec89a5b01c9133a813c9d097c72e664c059b28cb',NULL,NULL,0,1,4);
 INSERT INTO "model_file" VALUES(13,'tokenizer.json','tokenizer_json',3745,'1c6ba891a47ed1a826f986aae68c1374ad9eb024d23ea214eb8ceb5591b92fd7',NULL,NULL,0,1,2);
 INSERT INTO "model_file" VALUES(13,'tokenizer_config.json','tokenizer_config',1978,'94a2982e2d3de686312c7198918e2ab6c1469bf819d3cfe81a0f8047d407d77e',NULL,NULL,0,1,14);
@@ -300,9 +303,15 @@ CREATE TABLE model_finding (
 );
 INSERT INTO "model_finding" VALUES(6,0,'stop-token-missing','error','generation_config.json','eos_token_id','The chat template in chat_template.jinja ends an assistant''s turn with <|im_end|> (id 61), but eos_token_id is 2. Generation runs on past the end of the answer.','set "eos_token_id" to [2, 61] in generation_config.json','safe','1a749b9150bb',NULL,NULL,0);
 INSERT INTO "model_finding" VALUES(6,1,'pad-is-eos','info','tokenizer_config.json','pad_token','The pad and eos tokens are both </s> (id 2). Training that masks padding by id masks eos too, so the model does not learn to stop.','before fine-tuning, set "pad_token" to "<pad>" in tokenizer_config.json and set "pad_token_id" to 0 in config.json and generation_config.json; or mask by position','unsafe',NULL,NULL,NULL,0);
+INSERT INTO "model_finding" VALUES(6,2,'tool-calls-dropped','info','chat_template.jinja',NULL,'The chat template in chat_template.jinja drops an assistant''s tool_calls. A call becomes "<|im_start|>assistant\n<|im_end|>\n".','none is needed without tools; otherwise use a template that writes tool_calls, or write each call into the message''s content',NULL,NULL,NULL,NULL,0);
+INSERT INTO "model_finding" VALUES(7,0,'system-message-dropped','warning','chat_template.jinja',NULL,'The chat template in chat_template.jinja drops the system message, without an error. Such a chat begins "<|im_start|>user\nWhere do herons nest?".','have the template write the system message, or put its text in the user''s',NULL,'35a44328e7a8',NULL,NULL,0);
+INSERT INTO "model_finding" VALUES(7,1,'tool-calls-dropped','info','chat_template.jinja',NULL,'The chat template in chat_template.jinja drops an assistant''s tool_calls. A call becomes "<|im_start|>assistant\n<|im_end|>\n".','none is needed without tools; otherwise use a template that writes tool_calls, or write each call into the message''s content',NULL,NULL,NULL,NULL,0);
 INSERT INTO "model_finding" VALUES(8,0,'lfs-pointer','error','tokenizer.json',NULL,'tokenizer.json is a Git LFS pointer, not the real content. Loading fails with a parse error.','run git lfs pull in the repository',NULL,'8a9768395d22','files',NULL,0);
+INSERT INTO "model_finding" VALUES(12,0,'tool-calls-dropped','info','chat_template.jinja',NULL,'The chat template in chat_template.jinja drops an assistant''s tool_calls. A call becomes "<|im_start|>assistant\n<|im_end|>\n".','none is needed without tools; otherwise use a template that writes tool_calls, or write each call into the message''s content',NULL,NULL,NULL,NULL,0);
 INSERT INTO "model_finding" VALUES(13,0,'id-out-of-range','warning','tokenizer.json','added_tokens','2 tokens (<refund>, <escalate>) have ids 64 to 65, but the embedding has 64 rows (config.json). Input that holds them fails with an index error.','resize the embedding to at least 66 rows, or drop them from the tokenizer',NULL,'376fcd52deb0',NULL,NULL,0);
+INSERT INTO "model_finding" VALUES(13,1,'tool-calls-dropped','info','chat_template.jinja',NULL,'The chat template in chat_template.jinja drops an assistant''s tool_calls. A call becomes "<|im_start|>assistant\n<|im_end|>\n".','none is needed without tools; otherwise use a template that writes tool_calls, or write each call into the message''s content',NULL,NULL,NULL,NULL,0);
 INSERT INTO "model_finding" VALUES(11,1,'base-role-changed','info','tokenizer_config.json','pad_token','The pad token is [PAD] (id 60), but <pad> (id 0) in the base (acme/heron-base).','none is needed',NULL,'28a6e738090b',NULL,NULL,1);
+INSERT INTO "model_finding" VALUES(2,0,'tool-calls-dropped','info','chat_template.jinja',NULL,'The chat template in chat_template.jinja drops an assistant''s tool_calls. A call becomes "<|im_start|>assistant\n<|im_end|>\n".','none is needed without tools; otherwise use a template that writes tool_calls, or write each call into the message''s content',NULL,NULL,NULL,NULL,0);
 CREATE TABLE model_stop_token (
 	model_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -357,15 +366,23 @@ CREATE TABLE model_template (
  WITHOUT ROWID
 
 ;
-INSERT INTO "model_template" VALUES(2,'default','chat_template.jinja',3,'7f66be49','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
+INSERT INTO "model_template" VALUES(2,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
 ','<|im_start|>assistant
 ','<|im_end|>
 ',NULL);
-INSERT INTO "model_template" VALUES(6,'default','chat_template.jinja',3,'7f66be49','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
+INSERT INTO "model_template" VALUES(6,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
 ','<|im_start|>assistant
 ','<|im_end|>
 ',NULL);
-INSERT INTO "model_template" VALUES(7,'default','chat_template.jinja',6,'4cfa7d1f','dropped','dropped','dropped','dropped','kept','kept','dropped',0,'<|im_start|>user
+INSERT INTO "model_template" VALUES(7,'default','chat_template.jinja',6,'4cfa7d1fe058','dropped','dropped','dropped','dropped','kept','kept','dropped',0,'<|im_start|>user
+','<|im_start|>assistant
+','<|im_end|>
+',NULL);
+INSERT INTO "model_template" VALUES(12,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
+','<|im_start|>assistant
+','<|im_end|>
+',NULL);
+INSERT INTO "model_template" VALUES(13,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
 ','<|im_start|>assistant
 ','<|im_end|>
 ',NULL);
@@ -402,11 +419,12 @@ INSERT INTO "past_part" VALUES(14,2,'recipes',2,NULL);
 INSERT INTO "past_part" VALUES(14,3,'template',3,NULL);
 INSERT INTO "past_part" VALUES(14,4,'finding',12,NULL);
 INSERT INTO "past_part" VALUES(14,5,'finding',13,NULL);
-INSERT INTO "past_part" VALUES(14,6,'file',14,NULL);
-INSERT INTO "past_part" VALUES(14,7,'file',15,4);
-INSERT INTO "past_part" VALUES(14,8,'file',16,5);
-INSERT INTO "past_part" VALUES(14,9,'file',17,2);
-INSERT INTO "past_part" VALUES(14,10,'file',18,6);
+INSERT INTO "past_part" VALUES(14,6,'finding',14,NULL);
+INSERT INTO "past_part" VALUES(14,7,'file',15,NULL);
+INSERT INTO "past_part" VALUES(14,8,'file',16,4);
+INSERT INTO "past_part" VALUES(14,9,'file',17,5);
+INSERT INTO "past_part" VALUES(14,10,'file',18,2);
+INSERT INTO "past_part" VALUES(14,11,'file',19,6);
 CREATE TABLE past_version (
 	event_id INTEGER NOT NULL, 
 	path TEXT NOT NULL, 

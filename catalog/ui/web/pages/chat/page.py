@@ -1,6 +1,5 @@
 """Asks for the prompts, and shows a page of them below the form."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 from catalog.api import Catalog
 from catalog.errors import UnknownModelError, UsageError
 from catalog.records import Prompt
-from catalog.ui.text.chat import Agreeing, agreeing, by_problem
+from catalog.ui.text.chat import Agreeing, agreeing, by_problem, by_tokens
 from catalog.ui.web.html import Page
 from catalog.ui.web.links import Query, whole_number
 from catalog.ui.web.names import WhichModelError
@@ -98,13 +97,4 @@ def _cards(found: Sequence[Prompt], limit: int) -> list[_Card]:
     if len(groups) > 1:
         # Beside the second prompt, the first is easier to read with the same place marked.
         groups[0] = groups[0]._replace(nearest=2, differs_at=groups[1].differs_at)
-    return [_Card(group, _splits(group.members)) for group in groups]
-
-
-def _splits(members: Sequence[Prompt]) -> list[list[Prompt]]:
-    alike: defaultdict[object, list[Prompt]] = defaultdict(list)
-    for each in members:
-        if each.ids is not None or each.tokens_problem:
-            key = each.ids, each.tokens, each.trained, each.trained_by, each.tokens_problem
-            alike[key].append(each)
-    return list(alike.values())
+    return [_Card(group, by_tokens(group.members)) for group in groups]
