@@ -1,11 +1,12 @@
 """All that is known of a model's files. The rules read these facts, and decide none of them."""
 
+import re
 from collections.abc import Mapping
 from functools import cached_property
 
 from catalog.core.documents import AdapterConfig, File, GenerationConfig, RoleDocument
 from catalog.core.gguf import PREFIX, Gguf
-from catalog.core.json_values import as_mapping
+from catalog.core.json_values import as_mapping, as_text
 from catalog.core.tokenizer import LLAMA_CPP, Role, Template, Tokenizer
 from catalog.core.vocabulary import Vocabulary
 from catalog.core.wording import shown
@@ -23,6 +24,8 @@ from catalog.loaders.folder import Folder
 from catalog.loaders.llama_cpp import KEY_BY_ROLE
 from catalog.loaders.loader import Loaders, named
 from catalog.loaders.token_facts import TokenFacts
+
+_BASE_IN_NAME = re.compile(r"[-_ ](base|pt)\b(?!.*(chat|instruct|sft))", re.IGNORECASE)
 
 
 class ModelFacts(TokenFacts):
@@ -183,6 +186,12 @@ class ModelFacts(TokenFacts):
         """What the Hub and the config call the model. Only these tell some of its purposes."""
         in_config = self.folder.model_settings.get("_name_or_path")
         return [name for name in (self.files.hub_id, in_config) if isinstance(name, str)]
+
+    @property
+    def is_named_as_base(self) -> bool:
+        """Whether a name marks a base model, as `-base` and `-pt` do. No file says so."""
+        in_gguf = as_text(self.gguf[1].values.get("general.name")) if self.gguf else None
+        return any(map(_BASE_IN_NAME.search, [*self.names, in_gguf or ""]))
 
     def setting_key(self, name: str) -> str:
         """Return the key under which `settings_file` has a setting such as `add_bos_token`."""

@@ -31,7 +31,6 @@ _ENDS_A_TURN = re.compile(
 ).fullmatch
 # Code and music models have an `<end>` or an `<EOT>` that ends something else.
 _MAY_END_ANYTHING = re.compile(r"[<\[](end|eot|return)[>\]]", re.IGNORECASE).fullmatch
-_BASE_IN_NAME = re.compile(r"[-_](base|pt)\b", re.IGNORECASE).search
 _HOLD_TEMPLATES: tuple[FileKind, ...] = (
     "chat_template",
     "tokenizer_config",
@@ -85,7 +84,7 @@ def _turn_end(model: ModelFacts) -> str | None:
 def _is_for_chat(model: ModelFacts) -> bool:
     if model.architecture and not model.architecture.continues_text:
         return False
-    return writes_answers(model) and not any(map(_BASE_IN_NAME, model.names))
+    return writes_answers(model) and not model.is_named_as_base
 
 
 def _may_have_one(model: ModelFacts) -> bool:

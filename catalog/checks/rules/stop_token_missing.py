@@ -32,7 +32,6 @@ from catalog.checks.analysis.stops import (
     unheeded_turn_ends,
 )
 from catalog.checks.rule import rule
-from catalog.core.json_values import as_text
 from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import first_few
 from catalog.core.wording import evidence, shown, shown_ids
@@ -40,7 +39,6 @@ from catalog.loaders.configs.ids import ConfigIds
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.llama_cpp import LoadedGguf
 
-_BASE_IN_NAME = re.compile(r"[-_ ](base|pt)/?$", re.IGNORECASE)
 # The eos tokens that models come with. Any other was made for the fine-tune.
 _STOCK_EOS = re.compile(
     r"\W*(s|sep|eo[dmst](_id|_token)?|end|im_end|return|end.?of.?(text|turn|sentence)(_token)?)\W*",
@@ -156,9 +154,6 @@ def _configs_without_eos(model: ModelFacts) -> frozenset[Cause]:
 
 
 def _is_base_model(model: ModelFacts) -> bool:
-    """Return whether the name, or Qwen's usual eos, marks a base model. No file says so."""
-    in_gguf = as_text(model.gguf[1].values.get("general.name")) if model.gguf else None
-    if any(map(_BASE_IN_NAME.search, [*model.names, in_gguf or ""])):
-        return True
+    """Return whether the name, or Qwen's usual eos, marks a base model."""
     is_qwen = (model.tokenizer.model_type or "").startswith("qwen")
-    return is_qwen and model.role_token("eos") == "<|endoftext|>"
+    return model.is_named_as_base or (is_qwen and model.role_token("eos") == "<|endoftext|>")
