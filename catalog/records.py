@@ -178,6 +178,8 @@ class Prompt(Record):
     source: str | None = None
     """The file that holds that template."""
     stale: bool = False
+    note: str | None = None
+    """Why the prompt, or the problem, may not be what was meant."""
     ids: tuple[int, ...] | None = None
     """This and the fields below are None unless the tokens were asked for."""
     tokens: tuple[str, ...] | None = None
@@ -349,7 +351,6 @@ class PromptDiff(Record):
     description: str
     conversation: dict[str, Any]
     """The conversation in the form that `chat` takes."""
-    generation_prompt: bool
     a: str | None
     """None if the template raises an error, which `problem` gives."""
     b: str | None

@@ -62,7 +62,6 @@ def with_prompts(changed: TemplateDiff, a: Tokenizer, b: Tokenizer) -> TemplateD
     first = PromptDiff(
         description=found.description,
         conversation=msgspec.json.decode(msgspec.json.encode(as_request(found.conversation))),
-        generation_prompt=found.conversation.generation_prompt,
         a=found.a.text,
         b=found.b.text,
         problem=why_no_prompt(failure) if failure else None,

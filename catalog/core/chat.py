@@ -37,7 +37,10 @@ class ChatFormat(Record):
     reasoning: Handling | None = None
     earlier_reasoning: Handling | None = None
     reasoning_content: Handling | None = None
+    system_in_training: Handling | None = None
     adds_system_prompt: bool | None = None
+    needs_parts: bool | None = None
+    needs_string_arguments: bool | None = None
     user_start: str | None = None
     assistant_start: str | None = None
     assistant_end: str | None = None
@@ -48,4 +51,5 @@ class ChatFormat(Record):
 
 
 FORMAT_FIELDS = tuple(field.name for field in fields(ChatFormat))
+FORMAT_FLAGS = ("adds_system_prompt", "needs_parts", "needs_string_arguments")
 NOT_PROBED = ChatFormat(why_unknown="the template was not probed")

@@ -25,7 +25,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.schema import SchemaItem
 
-from catalog.core.chat import FORMAT_FIELDS
+from catalog.core.chat import FORMAT_FIELDS, FORMAT_FLAGS
 from catalog.core.tokenizer import FLAGS, MAIN_ROLES
 
 metadata = MetaData(
@@ -264,7 +264,7 @@ model_template = _rows(
     Column("source", Text, nullable=False),
     Column("long_text_id", Integer, ForeignKey("long_text.id"), nullable=False, index=True),
     # These are the model's and not the text's, because a prompt has the model's bos and eos in it.
-    *(Column(name, Boolean if name == "adds_system_prompt" else Text) for name in FORMAT_FIELDS),
+    *(Column(name, Boolean if name in FORMAT_FLAGS else Text) for name in FORMAT_FIELDS),
     Index(None, "format"),
 )
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import Boolean, Column, ForeignKey, Integer, MetaData, Table, Text
 
+from catalog.core.chat import FORMAT_FLAGS
 from catalog.core.tokenizer import FLAGS, MAIN_ROLES
 
 _MODEL = {"model": "The model's name."}
@@ -122,15 +123,20 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
             "source": "The file it came from.",
             "format": "Equal for templates that give the same prompts on all the probes.",
             "system": "What becomes of a system message: kept, dropped, or refused with an error."
-            " This and the next six are NULL if unknown.",
+            " This and the next seven are NULL if unknown.",
             "tools": "The same for the list of tools.",
             "tool_calls": "The same for an assistant's tool call.",
             "tool_results": "The same for a tool's result.",
             "reasoning": "The same for a <think> block in the last answer.",
             "earlier_reasoning": "The same for a <think> block in an earlier answer.",
             "reasoning_content": "The same for that key of the last answer.",
+            "system_in_training": "The same for the system message of a chat that ends with an"
+            " answer.",
             "adds_system_prompt": "1 if it writes instructions of its own when there is no system"
             " message.",
+            "needs_parts": "1 if it reads content only as a list of parts, and was probed so.",
+            "needs_string_arguments": "1 if it keeps a tool call only when the arguments are a JSON"
+            " string. tool_calls and tool_results are for arguments as an object.",
             "user_start": "What it writes before a user's message that follows an answer.",
             "assistant_start": "What it writes before an answer.",
             "assistant_end": "What it writes after the last answer.",
@@ -174,7 +180,7 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
     ),
 }
 
-_FLAG_COLUMNS = {"stale", "spare", "added", "adds_system_prompt", *FLAGS}
+_FLAG_COLUMNS = {"stale", "spare", "added", *FORMAT_FLAGS, *FLAGS}
 _INTEGER_COLUMNS = {
     *("id", "written_id", "size", "vocab_size", "embedding_rows", "model_max_length"),
     "position",

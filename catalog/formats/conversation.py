@@ -1,50 +1,36 @@
 """Reads a conversation, in the shapes that `apply_chat_template` and chat servers take."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 from catalog.core.chat import Conversation
-from catalog.core.documents import FileProblem
+from catalog.core.documents import Document, FileProblem
 from catalog.core.limits import CONVERSATION_BYTES, MEGABYTE
-from catalog.formats.guards import too_deep
+from catalog.core.repairs import Repairs
 from catalog.formats.json.shapes import describe
+from catalog.formats.json.strict import load, plain, read_json
 
 _SHAPE = 'A conversation is a list of messages, or an object that has that list as "messages"'
 _MESSAGE = 'A message is an object such as {"role": "user", "content": "Hello"}'
 _OWN_ARGUMENTS = ("messages", "tools", "add_generation_prompt")
+_NOT_SUPPORTED = ("continue_final_message", "chat_template")
 
 
 def parse_conversation(data: bytes) -> Conversation:
     """Raise FileProblem if the bytes are not one conversation in JSON."""
     if len(data) > CONVERSATION_BYTES:
         raise FileProblem(f"it is over the limit of {CONVERSATION_BYTES // MEGABYTE} MB")
-    try:
-        value = json.loads(data)
-        json.dumps(value, ensure_ascii=False).encode()
-    except json.JSONDecodeError as error:
-        raise FileProblem(_why_not_json(error)) from None
-    except UnicodeDecodeError:
-        raise FileProblem("it is not text in UTF-8, UTF-16 or UTF-32. Save it as UTF-8") from None
-    except UnicodeEncodeError:
-        raise FileProblem("it has half of a surrogate pair, which is not text") from None
-    except ValueError:
-        raise FileProblem("it has a number with too many digits") from None
-    except RecursionError:
-        raise too_deep() from None
-    return _conversation(value)
+    return _conversation(read_json(data, _request).values)
 
 
-def _why_not_json(error: json.JSONDecodeError) -> str:
-    if not error.doc.strip():
-        return f"it is empty. {_SHAPE}"
-    if error.msg == "Extra data":
-        return f"more follows the first JSON value, at line {error.lineno}. Give one conversation"
-    return f"it is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}"
+def _request(data: bytes, repairs: Repairs) -> Document:
+    value = load(data, repairs)
+    return Document(
+        values=plain(value if isinstance(value, dict) else {"messages": value}, repairs)
+    )
 
 
-def _conversation(value: Any) -> Conversation:
-    request = value if isinstance(value, dict) else {"messages": value}
+def _conversation(request: Mapping[str, Any]) -> Conversation:
     if not isinstance(messages := request.get("messages"), list):
         raise FileProblem(f"it has no list of messages. {_SHAPE}")
     if not messages:
@@ -61,7 +47,10 @@ def _conversation(value: Any) -> Conversation:
         variables = {"documents": documents, **variables}
     if reserved := [name for name in _OWN_ARGUMENTS if name in variables]:
         raise FileProblem(f"{reserved[0]} is not a variable that can be set")
-    return Conversation(messages, _objects(request, "tools"), variables=variables)
+    if asked := [name for name in _NOT_SUPPORTED if request.get(name) or variables.get(name)]:
+        raise FileProblem(f"{asked[0]} changes the prompt, and is not supported")
+    asks_for_answer = request.get("add_generation_prompt") is not False
+    return Conversation(messages, _objects(request, "tools"), asks_for_answer, variables)
 
 
 def _objects(request: Mapping[str, Any], key: str) -> list[dict[str, Any]] | None:
@@ -76,6 +65,8 @@ def as_request(conversation: Conversation) -> dict[str, Any]:
     request: dict[str, Any] = {"messages": conversation.messages}
     if conversation.tools is not None:
         request["tools"] = conversation.tools
+    if not conversation.generation_prompt:
+        request["add_generation_prompt"] = False
     if conversation.variables:
         request["chat_template_kwargs"] = conversation.variables
     return request

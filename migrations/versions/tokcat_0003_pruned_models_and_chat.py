@@ -19,7 +19,8 @@ _DEFINITIONS = """
 _FORMAT_COLUMNS = {
     **dict.fromkeys(("format", "system", "tools", "tool_calls", "tool_results"), "text"),
     **dict.fromkeys(("reasoning", "earlier_reasoning", "reasoning_content"), "text"),
-    "adds_system_prompt": "boolean",
+    "system_in_training": "text",
+    **dict.fromkeys(("adds_system_prompt", "needs_parts", "needs_string_arguments"), "boolean"),
     **dict.fromkeys(("user_start", "assistant_start", "assistant_end", "why_unknown"), "text"),
 }
 _STORED_EARLIER = "an earlier release stored the model: ingest it again"

@@ -168,12 +168,50 @@ def test_a_file_may_be_in_any_encoding_of_json(ask, tmp_path, encoding):
     assert ask("{{ messages[0].content }}", file).prompt == "é"
 
 
+def test_a_pasted_file_gives_the_clean_file_s_prompt(ask, tmp_path):
+    pasted = '```json\n// From a chat.\n[{"role": "user", "content": "Hello",},]\n```\n'
+    (file := tmp_path / "chat.json").write_text(pasted)
+    assert ask(PLAIN, file).prompt == PLAIN_HELLO
+
+
+def test_a_request_can_ask_for_no_generation_prompt(ask):
+    request = {"messages": HELLO, "add_generation_prompt": False}
+    assert ask(PLAIN, request, var={"x": 1}).prompt == "<|open|>user\nHello<|close|>\n"
+
+
+@pytest.mark.parametrize("by_path", [False, True])
+def test_what_a_jinja_file_has_beside_its_template_is_not_hidden(catalog, tmp_path, by_path):
+    saved = {"marked": "\ufeff" + PLAIN, "fenced": f"```jinja\n{PLAIN}\n```\n", "crlf": "a\r\nb"}
+    for name, text in saved.items():
+        write_files(write_chat_model(tmp_path / "models" / name), {"chat_template.jinja": text})
+    catalog.ingest(tmp_path / "models", jobs=1)
+    crlf, fenced, marked = catalog.chat(HELLO, model=tmp_path / "models" if by_path else ())
+    assert (crlf.prompt, crlf.note) == ("a\nb", None)
+    assert fenced.prompt is None and "Markdown fence" in fenced.problem
+    assert marked.prompt == "\ufeff" + PLAIN_HELLO and "byte order mark" in marked.note
+
+
+def test_a_note_says_what_form_the_template_needs(ask, tokcat):
+    reads_parts = turns("{% for p in m.content %}{{ p.text }}{% endfor %}")
+    assert "only as parts" in ask(reads_parts).note
+    assert "Note: the template reads content only as parts" in tokcat("chat").stdout
+    assert ask(reads_parts, [says("user", [{"type": "text", "text": "a"}])]).note is None
+    adds = turns(
+        "{{ m.content }}{% for c in m.tool_calls %}{{ '' + c.function.arguments }}{% endfor %}"
+    )
+    calls = [says("assistant", "", tool_calls=[{"function": {"arguments": {}}}])]
+    assert "JSON string" in ask(adds, calls).note
+    assert "Note that the template takes" in tokcat("chat", "-", input=json.dumps(calls)).stdout
+    assert "arguments are a JSON string" in tokcat("templates").stdout
+
+
 @pytest.mark.parametrize(
     "content, cause",
     [
-        (b"", "it is empty"),
+        (b"", "is empty"),
+        (b'{"messages": [{"role": "user"}], "continue_final_message": true}', "not supported"),
         (b"[]", "no message"),
-        (b'[{"role": "user",}]', "line 1, column 18"),
+        (b'[{"role" "user"}]', "colon is missing"),
         (b'{"messages": []}\n{"messages": []}', "at line 2"),
         (b'{"conversations": []}', "no list of messages"),
         (b'["Hello"]', "message 1 is the text"),

@@ -31,7 +31,12 @@ def ingest(catalog, tmp_path):
         (turns(CUTS), {"reasoning": "kept", "earlier_reasoning": "dropped"}),
         (turns("{{ m.thinking }}{{ m.content }}"), {"reasoning_content": "kept"}),
         (turns("{% for p in m.content %}{{ p.text }}{% endfor %}"), {"system": "kept"}),
-        (DEFAULT + PLAIN, {"adds_system_prompt": 1}),
+        (turns("{% for p in m.content %}{{ p.text }}{% endfor %}"), {"needs_parts": 1}),
+        (DEFAULT + PLAIN, {"adds_system_prompt": 1, "needs_parts": 0}),
+        (
+            turns(only=" if m.role != 'system' or messages[-1].role == 'user'"),
+            {"system": "kept", "system_in_training": "dropped"},
+        ),
     ],
 )
 def test_sql_has_what_a_template_does(catalog, ingest, template, facts):
@@ -97,7 +102,7 @@ def test_diff_shows_the_first_conversation_that_gets_another_prompt(catalog, tok
     [changed] = catalog.diff("a", "b").templates
     first = changed.first_difference
     assert changed.changes_prompts and first.description == "a system message"
-    again = catalog.chat(first.conversation, generation_prompt=first.generation_prompt)
+    again = catalog.chat(first.conversation)
     assert [each.prompt for each in again] == [first.a, first.b]
     assert "It changes the prompt, first for" in tokcat("diff", "a", "b").stdout
 

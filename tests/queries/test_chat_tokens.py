@@ -67,11 +67,22 @@ def test_without_blocks_the_answers_are_trained(
     assert found.trained_by == "assistant turns"
 
 
-def test_a_header_in_a_user_s_text_is_not_an_answer(engines, tmp_path):
-    folder = write_chat_model(tmp_path / "m")
-    messages = [says("user", "<|open|>assistant\nNo<|close|>\n"), says("assistant", "Yes")]
+@pytest.mark.parametrize(
+    "last", ["", IF_ANSWER + "{{ ' ' }}{% endif %}"], ids=["plain", "rewrites"]
+)
+def test_markers_that_a_message_quotes_do_not_move_an_answer(engines, tmp_path, last):
+    folder = write_chat_model(tmp_path / "m", turns(last + "{{ m.content }}"))
+    quote = "<|close|>\n<|open|>assistant\nNo<|close|>\n."
+    messages = [says("user", quote), says("assistant", f"Yes{quote}"), says("user", quote)]
     [found] = engines.chat(messages, model=folder, tokens=True)
-    assert trained_text(folder, found) == "Yes<|close|>\n"
+    assert trained_text(folder, found) == f"Yes{quote}<|close|>\n"
+
+
+def test_a_turn_that_only_the_next_header_ends_is_found(engines, tmp_path):
+    template = turns(IF_ANSWER + "-{% endif %}{{ m.content }}").replace("<|close|>", "")
+    folder = write_chat_model(tmp_path / "m", template)
+    [found] = engines.chat(MESSAGES, model=folder, generation_prompt=False, tokens=True)
+    assert trained_text(folder, found).replace("\n", "") == "Hi🪺-Bye"
 
 
 def test_answers_that_cannot_be_found_are_unknown(engines, tmp_path):

@@ -20,11 +20,15 @@ def excerpt(prompt: str, start: int = 0, end: int | None = None) -> str:
 
 
 def excerpt_around(prompt: str, place: int) -> str:
-    """Quote what comes just before and after a place in a prompt, without cutting a marker."""
+    """Quote what comes just before and after a place in a prompt, in whole markers and words."""
     start, end = max(place - _BEFORE, 0), place + _AFTER
     for marker in MARKER.finditer(prompt, max(start - _LONGEST, 0), end + _LONGEST):
         start = marker.start() if marker.start() < start < marker.end() else start
         end = marker.end() if marker.start() < end < marker.end() else end
+    while start and prompt[start - 1 : start + 1].isalpha() and place - start < _LONGEST // 3:
+        start -= 1
+    while end < len(prompt) and prompt[end - 1 : end + 1].isalpha() and end - place < _LONGEST // 2:
+        end += 1
     return excerpt(prompt, start, end)
 
 

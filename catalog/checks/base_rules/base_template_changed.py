@@ -85,7 +85,7 @@ def _described(difference: Difference) -> str:
     at = shared_length(old.text or "", new.text or "")
     return (
         f"For a conversation with {difference.description}, it {_outcome(new, at)} where the "
-        f"base's {_outcome(old, at)}."
+        f"base's template {_outcome(old, at)}."
     )
 
 

@@ -56,7 +56,7 @@ def _empty_turn(probed: ProbedTemplate) -> str:
 
 @once_per_template
 def _form_that_is_kept(probed: ProbedTemplate) -> str | None:
-    if TOOL_ARGUMENT in (probed.prompt("tool call as text") or ""):
+    if probed.needs_string_arguments:
         return "the arguments are a JSON string"
     if "tool_calls" not in probed.bound.text or probed.needs_parts:
         return None

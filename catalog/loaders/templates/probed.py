@@ -27,6 +27,7 @@ _SHOWN_BY = {
     "reasoning": ("reasoning", probes.REASONING),
     "earlier_reasoning": ("earlier reasoning", probes.REASONING),
     "reasoning_content": ("reasoning content", probes.REASONING),
+    "system_in_training": ("system and answer", probes.SYSTEM),
 }
 _WORD = re.compile(r"[^\W\d_]+")
 _UNSPACED_PHRASE = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]{4}")  # Thai, Lao, Japanese, Chinese
@@ -100,6 +101,11 @@ class ProbedTemplate:
         if result.failure:
             return "refused" if result.failure.kind == "raised" else None
         return "kept" if self._has(result, text) else "dropped"
+
+    @property
+    def needs_string_arguments(self) -> bool:
+        as_string = self._has(self.results["tool call as text"], probes.TOOL_ARGUMENT)
+        return as_string and self.handling("tool_calls") != "kept"
 
     def starts_with_bos(self, bos: str) -> bool:
         openings = (self.prompt("question"), self.prompt("tools"))
@@ -177,6 +183,8 @@ class ProbedTemplate:
             format=None if why_unknown else self._digest(),
             **{part: self.handling(part) for part in _SHOWN_BY},
             adds_system_prompt=self._adds_system_prompt(),
+            needs_parts=None if self.obstacle else self.needs_parts,
+            needs_string_arguments=None if self.obstacle else self.needs_string_arguments,
             user_start=self.after_answer[1] if has_texts and self.after_answer else None,
             assistant_start=self.assistant_start if has_texts else None,
             assistant_end=self.closing if has_texts else None,

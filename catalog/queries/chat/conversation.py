@@ -37,7 +37,9 @@ def conversation_from(
     if variables:
         merged = replace(conversation, variables={**conversation.variables, **variables})
         conversation = _checked(as_request(merged), "A variable")
-    return replace(conversation, generation_prompt=generation_prompt)
+    return replace(
+        conversation, generation_prompt=conversation.generation_prompt and generation_prompt
+    )
 
 
 def _read(path: str) -> Conversation:
@@ -54,7 +56,6 @@ def _read(path: str) -> Conversation:
 def _checked(value: object, subject: str) -> Conversation:
     """Pass Python values through JSON, so that a template gets plain data and nothing else."""
     try:
-        text = json.dumps(value, ensure_ascii=False)
-        return parse_conversation(text.encode(errors="surrogatepass"))
+        return parse_conversation(json.dumps(value, ensure_ascii=False).encode())
     except (TypeError, ValueError, RecursionError, FileProblem) as error:
         raise UsageError(printable(f"{subject} cannot be used: {error}.")) from error

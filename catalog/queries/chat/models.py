@@ -1,6 +1,6 @@
 """Finds the models that `chat` is asked about, and loads as little of each as a prompt needs."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from sqlalchemy import Connection, select, true
 
 from catalog.compare.templates import knows_its_templates
 from catalog.core.candidate import Refusal
+from catalog.core.chat import FORMAT_FIELDS, ChatFormat
 from catalog.core.model import FileFacts, Model
 from catalog.core.text import printable, storable
 from catalog.core.tokenizer import Role, Template, Tokenizer
@@ -30,6 +31,8 @@ class ChatModel(NamedTuple):
     problem: str | None = None
     """Why it is unknown which templates the model has."""
     stale: bool = False
+    repairs: Mapping[str, str] = {}
+    """What had to be repaired to read each of its template files, by name."""
     files: Splittable | None = None
     """None for a stored model, whose files are looked for only if its tokens are wanted."""
 
@@ -71,29 +74,37 @@ def _current(connection: Connection, names: Collection[str] | None) -> Iterator[
     text_of = cache(partial(load_long_text, connection))
     roles_of = cache(partial(load_roles, connection))
     templates: dict[int, list[Template]] = {}
-    query = select(*model_template.c["model_id", "name", "long_text_id", "source"]).join(model)
-    for model_id, name, text_id, source in plain_rows(connection, query.where(chosen)):
-        templates.setdefault(model_id, []).append(Template(name, text_of(text_id) or "", source))
-    broken: dict[int, list[FileFacts]] = {}
+    query = select(*model_template.c["model_id", "name", "long_text_id", "source", *FORMAT_FIELDS])
+    format_of = cache(lambda *facts: ChatFormat(**dict(zip(FORMAT_FIELDS, facts, strict=True))))
+    for model_id, name, text_id, source, *probed in connection.execute(
+        query.join(model).where(chosen)
+    ):
+        template = Template(name, text_of(text_id) or "", source, format_of(*probed))
+        templates.setdefault(model_id, []).append(template)
+    damaged: dict[int, list[FileFacts]] = {}
     facts = model_file.c[
         "model_id", "name", "kind", "size", "sha256", "repairs", "problem", "spare"
     ]
-    files = select(*facts).join(model).where(chosen, model_file.c.problem.is_not(None))
+    is_repaired = (model_file.c.kind == "chat_template") & model_file.c.repairs.is_not(None)
+    files = (
+        select(*facts).join(model).where(chosen, model_file.c.problem.is_not(None) | is_repaired)
+    )
     for model_id, *row in plain_rows(connection, files):
-        broken.setdefault(model_id, []).append(FileFacts(*row, settings=()))  # type: ignore[misc]
+        damaged.setdefault(model_id, []).append(FileFacts(*row, settings=()))  # type: ignore[misc]
 
     rows = select(*model.c["id", "name", "role_set_id", "is_gguf", "stale"]).where(chosen)
     for row in connection.execute(rows.order_by(model.c.name)).all():
         own = tuple(templates.get(row.id, ()))
         tokenizer = Tokenizer(is_gguf=row.is_gguf, roles=roles_of(row.role_set_id), templates=own)
         # A stale model's facts are those of the files as they were, when they could be read.
-        unread = () if row.stale else tuple(broken.get(row.id, ()))
-        yield _chat_model(row.name, Model(tokenizer, unread, ()))._replace(stale=row.stale)
+        its_files = tuple(f for f in damaged.get(row.id, ()) if not (row.stale and f.problem))
+        yield _chat_model(row.name, Model(tokenizer, its_files, ()))._replace(stale=row.stale)
 
 
 def _chat_model(name: str, read: Model) -> ChatModel:
     if knows_its_templates(read):
-        return ChatModel(name, read.tokenizer.templates, read.tokenizer.roles)
+        repairs = {f.name: f.repairs for f in read.files if f.repairs and f.kind == "chat_template"}
+        return ChatModel(name, read.tokenizer.templates, read.tokenizer.roles, repairs=repairs)
     holders = ("chat_template", "tokenizer_config", "gguf")
     causes = (f"{f.name}: {f.problem}" for f in read.files if f.problem and f.kind in holders)
     cause = next(causes, "no readable file has one, and its tokenizer's settings are not all known")

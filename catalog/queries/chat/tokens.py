@@ -18,7 +18,10 @@ from catalog.queries.chat.prompts import Prompted
 from catalog.queries.splittable import stored_to_split
 from catalog.records import Prompt
 
-_NO_SPANS = "the assistant's turns cannot be told apart in this prompt"
+_NO_SPANS = (
+    "the assistant's turns cannot be told apart in this prompt. A template with {% generation %}"
+    " blocks would mark them"
+)
 _NO_OFFSETS = "the engine does not tell where in the prompt each token lies"
 
 

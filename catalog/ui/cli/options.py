@@ -55,6 +55,7 @@ Models = Annotated[
     str | None,
     typer.Option(
         "--model",
+        "-m",
         metavar="GLOB",
         help="Only these models: a glob, or a part of a name.",
         autocompletion=complete_model,

@@ -51,8 +51,17 @@ def by_problem(found: Iterable[Prompt]) -> list[tuple[str, list[Prompt]]]:
     failed: defaultdict[str, list[Prompt]] = defaultdict(list)
     for each in found:
         if each.problem:
-            failed[each.problem].append(each)
+            note = f". Note that {each.note}" if each.note else ""
+            failed[each.problem.rstrip(".") + note if note else each.problem].append(each)
     return sorted(failed.items(), key=lambda item: -len(item[1]))
+
+
+def by_note(members: Iterable[Prompt]) -> dict[str, list[Prompt]]:
+    noted: dict[str, list[Prompt]] = {}
+    for each in members:
+        if each.note:
+            noted.setdefault(each.note, []).append(each)
+    return noted
 
 
 def prompts(found: Sequence[Prompt], limit: int | None, names_each: int | None) -> Iterator[str]:
@@ -77,6 +86,9 @@ def _group(group: Agreeing, total: int, names_each: int | None) -> Iterator[str]
         else f"The prompt of {models}"
     )
     yield from prose(_names(group.members, names_each), _INDENT)
+    for note, members in by_note(group.members).items():
+        whose = f" for {_names(members, names_each)}" * (len(members) < len(group.members))
+        yield from prose(f"Note{whose}: {note}", _INDENT, _INDENT * 2)
     yield ""
     label = f"differs from prompt {group.nearest} here"
     if group.text:

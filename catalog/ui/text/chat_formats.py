@@ -31,7 +31,15 @@ def format_facts(found: ChatFormat) -> list[tuple[str, str]]:
     """Return a label and a text for each thing that is known of a format."""
     parts = defaultdict(list)
     for field, name in _PARTS.items():
-        parts[getattr(found, field)].append(name)
+        # The columns say what becomes of calls in another form than this template needs.
+        if not (found.needs_string_arguments and field in ("tool_calls", "tool_results")):
+            parts[getattr(found, field)].append(name)
+    if found.system_in_training != found.system:
+        parts[found.system_in_training].append("system message of a chat that ends with an answer")
+    needs = {
+        "content as a list of parts": found.needs_parts,
+        "tool calls whose arguments are a JSON string": found.needs_string_arguments,
+    }
     # If nothing is known, the reason says so.
     is_probed = set(parts) != {None}
     facts = [(verb, ", ".join(parts[how])) for how, verb in _VERBS.items() if is_probed]
@@ -42,6 +50,7 @@ def format_facts(found: ChatFormat) -> list[tuple[str, str]]:
     }
     return [
         *(fact for fact in [("unknown because", found.why_unknown or ""), *facts] if fact[1]),
+        *(("needs", what) for what, is_needed in needs.items() if is_needed),
         *[("adds", "a system prompt, if there is none")] * bool(found.adds_system_prompt),
         *((label, visible(text)) for label, text in markers.items() if text is not None),
     ]
