@@ -23,7 +23,7 @@ CREATE TABLE base_comparison (
 	CONSTRAINT fk_base_comparison_model_id FOREIGN KEY(model_id) REFERENCES model (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_base_comparison_base_id FOREIGN KEY(base_id) REFERENCES model (id) ON DELETE SET NULL
 );
-INSERT INTO "base_comparison" VALUES(11,1,NULL,X'17CEF8E9605D27B2A6BBC39D165C201D');
+INSERT INTO "base_comparison" VALUES(11,1,NULL,X'EE0082FFD8E08EC9E8A7C3B845588958');
 CREATE TABLE decoded (
 	"key" BLOB NOT NULL, 
 	vocabulary TEXT, 
@@ -33,17 +33,17 @@ CREATE TABLE decoded (
 	CONSTRAINT fk_decoded_merges FOREIGN KEY(merges) REFERENCES merge_list (fingerprint) ON DELETE CASCADE, 
 	CONSTRAINT fk_decoded_vocabulary FOREIGN KEY(vocabulary) REFERENCES vocabulary (fingerprint) ON DELETE CASCADE
 );
-INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B5B29B698EF1F108AB73363767FF00BD8','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B6FEA98E12D4586F2D1164E9800989B8E',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9BF83338C16FA67E0796DE9F308DC8643E','6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
-INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B312E76E8A9837F85536FAF3CA849CDD2',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B66616C73652C66616C73655D5D',NULL);
-INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B78196F89A249135873C9166E317F9A8D','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B85AD61151F639FD15B704E0957AC9252','14681ceaf99cf89659909e8ba3f16e7b',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9BB36063D9529F7E6A5334E84C34AEC94B',NULL,'539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B7F23036BB7235BAE752A76150673DBD5','14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
-INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9B4A1679659D4A769F9456985A0F7058C8','c519e3677acb6de959b4e47559eaf488',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9BB216182890B4545D4A852F43CCE505E1',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
-INSERT INTO "decoded" VALUES(X'ABE377B1B5793F9BAC1E15EE23D655DC949E26ABF4B399F7',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
+INSERT INTO "decoded" VALUES(X'F4055E76DF16AC115B29B698EF1F108AB73363767FF00BD8','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'F4055E76DF16AC116FEA98E12D4586F2D1164E9800989B8E',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'F4055E76DF16AC11F83338C16FA67E0796DE9F308DC8643E','6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
+INSERT INTO "decoded" VALUES(X'F4055E76DF16AC11312E76E8A9837F85536FAF3CA849CDD2',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B66616C73652C66616C73655D5D',NULL);
+INSERT INTO "decoded" VALUES(X'F4055E76DF16AC1178196F89A249135873C9166E317F9A8D','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'F4055E76DF16AC1185AD61151F639FD15B704E0957AC9252','14681ceaf99cf89659909e8ba3f16e7b',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'F4055E76DF16AC11B36063D9529F7E6A5334E84C34AEC94B',NULL,'539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'F4055E76DF16AC117F23036BB7235BAE752A76150673DBD5','14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
+INSERT INTO "decoded" VALUES(X'F4055E76DF16AC114A1679659D4A769F9456985A0F7058C8','c519e3677acb6de959b4e47559eaf488',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'F4055E76DF16AC11B216182890B4545D4A852F43CCE505E1',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
+INSERT INTO "decoded" VALUES(X'F4055E76DF16AC11AC1E15EE23D655DC949E26ABF4B399F7',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	model TEXT NOT NULL, 
@@ -56,20 +56,20 @@ CREATE TABLE event (
 	ended INTEGER, 
 	CONSTRAINT pk_event PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'acme/heron-base','2026-12-31T17:18:56Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-base',NULL,NULL);
-INSERT INTO "event" VALUES(2,'acme/heron-chat','2026-12-31T17:18:56Z',1,'added','62 tokens, pad id 2','/examples/acme/heron-chat',NULL,NULL);
-INSERT INTO "event" VALUES(3,'acme/heron-mini','2026-12-31T17:18:56Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-mini',NULL,NULL);
-INSERT INTO "event" VALUES(4,'acme/heron-v2','2026-12-31T17:18:56Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-v2',NULL,NULL);
-INSERT INTO "event" VALUES(5,'acme/wren-encoder','2026-12-31T17:18:56Z',1,'added','24 tokens, pad id 0','/examples/acme/wren-encoder',NULL,NULL);
-INSERT INTO "event" VALUES(6,'community/heron-reupload','2026-12-31T17:18:56Z',1,'added','62 tokens, pad id 2','/examples/community/heron-reupload',NULL,NULL);
-INSERT INTO "event" VALUES(7,'community/heron-tutor','2026-12-31T17:18:56Z',1,'added','62 tokens, pad id 0','/examples/community/heron-tutor',NULL,NULL);
-INSERT INTO "event" VALUES(8,'community/kestrel-clone','2026-12-31T17:18:56Z',1,'added','unknown tokens, pad id unknown','/examples/community/kestrel-clone',NULL,NULL);
-INSERT INTO "event" VALUES(9,'loose/plover','2026-12-31T17:18:56Z',1,'added','unknown tokens, pad id 2','/examples/loose/plover.txt',NULL,NULL);
-INSERT INTO "event" VALUES(10,'loose/tern_added_tokens','2026-12-31T17:18:56Z',1,'added','unknown tokens, pad id unknown','/examples/loose/tern_added_tokens.json',NULL,NULL);
-INSERT INTO "event" VALUES(11,'runs/summary-lora','2026-12-31T17:18:56Z',1,'added','61 tokens, pad id 60','/examples/runs/summary-lora',NULL,NULL);
-INSERT INTO "event" VALUES(12,'runs/support-bot/checkpoint-1000','2026-12-31T17:18:56Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-1000',NULL,NULL);
-INSERT INTO "event" VALUES(13,'runs/support-bot/checkpoint-500','2026-12-31T17:18:56Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-500',NULL,NULL);
-INSERT INTO "event" VALUES(14,'acme/heron-chat','2026-12-31T17:18:56Z',1,'changed','pad id 2 → 0','/examples/acme/heron-chat',NULL,1);
+INSERT INTO "event" VALUES(1,'acme/heron-base','2026-12-31T17:44:24Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-base',NULL,NULL);
+INSERT INTO "event" VALUES(2,'acme/heron-chat','2026-12-31T17:44:24Z',1,'added','62 tokens, pad id 2','/examples/acme/heron-chat',NULL,NULL);
+INSERT INTO "event" VALUES(3,'acme/heron-mini','2026-12-31T17:44:24Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-mini',NULL,NULL);
+INSERT INTO "event" VALUES(4,'acme/heron-v2','2026-12-31T17:44:24Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-v2',NULL,NULL);
+INSERT INTO "event" VALUES(5,'acme/wren-encoder','2026-12-31T17:44:24Z',1,'added','24 tokens, pad id 0','/examples/acme/wren-encoder',NULL,NULL);
+INSERT INTO "event" VALUES(6,'community/heron-reupload','2026-12-31T17:44:24Z',1,'added','62 tokens, pad id 2','/examples/community/heron-reupload',NULL,NULL);
+INSERT INTO "event" VALUES(7,'community/heron-tutor','2026-12-31T17:44:24Z',1,'added','62 tokens, pad id 0','/examples/community/heron-tutor',NULL,NULL);
+INSERT INTO "event" VALUES(8,'community/kestrel-clone','2026-12-31T17:44:24Z',1,'added','unknown tokens, pad id unknown','/examples/community/kestrel-clone',NULL,NULL);
+INSERT INTO "event" VALUES(9,'loose/plover','2026-12-31T17:44:24Z',1,'added','unknown tokens, pad id 2','/examples/loose/plover.txt',NULL,NULL);
+INSERT INTO "event" VALUES(10,'loose/tern_added_tokens','2026-12-31T17:44:24Z',1,'added','unknown tokens, pad id unknown','/examples/loose/tern_added_tokens.json',NULL,NULL);
+INSERT INTO "event" VALUES(11,'runs/summary-lora','2026-12-31T17:44:24Z',1,'added','61 tokens, pad id 60','/examples/runs/summary-lora',NULL,NULL);
+INSERT INTO "event" VALUES(12,'runs/support-bot/checkpoint-1000','2026-12-31T17:44:24Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-1000',NULL,NULL);
+INSERT INTO "event" VALUES(13,'runs/support-bot/checkpoint-500','2026-12-31T17:44:24Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-500',NULL,NULL);
+INSERT INTO "event" VALUES(14,'acme/heron-chat','2026-12-31T17:44:24Z',1,'changed','pad id 2 → 0','/examples/acme/heron-chat',NULL,1);
 CREATE TABLE long_text (
 	id INTEGER NOT NULL, 
 	digest BLOB NOT NULL, 
@@ -98,7 +98,7 @@ INSERT INTO "long_text" VALUES(6,X'4AED51187BBB949534D37A95361B5FCF','{%- for me
 INSERT INTO "long_text" VALUES(7,X'BBB437E93662150D27B69907C46A5B33','{"transformers 4":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"tokenizer.json is a Git LFS pointer","wrapping":"as TokenizersBackend decides"},"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"tokenizer.json is a Git LFS pointer","wrapping":"as TokenizersBackend decides"}}');
 INSERT INTO "long_text" VALUES(8,X'179EE2F348072879C84D5DBE0417D670','{"transformers 4":{"built from":"no file","class":"TokenizersBackend","unk_token":"<unk>","unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"},"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":"<unk>","unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"}}');
 INSERT INTO "long_text" VALUES(9,X'86A6067B76D5B0139F2E5F1F2FF16442','{"transformers 5":{"built from":"no file","class":"TokenizersBackend","unk_token":null,"unseen":"no file says how text is split","wrapping":"as TokenizersBackend decides"}}');
-INSERT INTO "long_text" VALUES(10,X'FDB76423065261FF4856EBB33942D43B','{"columns":{"tokenizer_class":"PreTrainedTokenizerFast","loaded_class":"TokenizersBackend","model_type":"llama","is_gguf":false,"vocabulary_source":"tokenizer.json","padding_side":"right","embedding_rows_source":"config.json","algorithm":"BPE","lowercases":false,"adds_bos":false,"adds_eos":false,"vocabulary":"6a5903f88ca9708f20f6140d1111fd85"},"declared_ids":[{"file":"config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"config.json","role":"pad","id":0,"key":"pad_token_id"},{"file":"generation_config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"generation_config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"generation_config.json","role":"eos","id":2,"key":"eos_token_id"},{"file":"generation_config.json","role":"pad","id":0,"key":"pad_token_id"}],"templates":[["default","chat_template.jinja"]],"formats":[{"format":"7f66be49cf22","system":"kept","tools":"dropped","tool_calls":"dropped","tool_results":"kept","reasoning":"kept","earlier_reasoning":"kept","reasoning_content":"dropped","adds_system_prompt":false,"user_start":"<|im_start|>user\n","assistant_start":"<|im_start|>assistant\n","assistant_end":"<|im_end|>\n","why_unknown":null}],"stop_tokens":[{"runtime":"transformers","id":2,"token":"</s>","source":"generation_config.json"},{"runtime":"transformers","id":61,"token":"<|im_end|>","source":"generation_config.json"},{"runtime":"vllm","id":2,"token":"</s>","source":"generation_config.json"},{"runtime":"vllm","id":61,"token":"<|im_end|>","source":"generation_config.json"}]}');
+INSERT INTO "long_text" VALUES(10,X'AF2776B4F7ABC1DCE8D4070A301E95DC','{"columns":{"tokenizer_class":"PreTrainedTokenizerFast","loaded_class":"TokenizersBackend","model_type":"llama","is_gguf":false,"vocabulary_source":"tokenizer.json","padding_side":"right","embedding_rows_source":"config.json","algorithm":"BPE","lowercases":false,"adds_bos":false,"adds_eos":false,"vocabulary":"6a5903f88ca9708f20f6140d1111fd85"},"declared_ids":[{"file":"config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"config.json","role":"pad","id":0,"key":"pad_token_id"},{"file":"generation_config.json","role":"bos","id":1,"key":"bos_token_id"},{"file":"generation_config.json","role":"eos","id":61,"key":"eos_token_id"},{"file":"generation_config.json","role":"eos","id":2,"key":"eos_token_id"},{"file":"generation_config.json","role":"pad","id":0,"key":"pad_token_id"}],"templates":[["default","chat_template.jinja"]],"formats":[{"format":"7f66be49cf22","system":"kept","tools":"dropped","tool_calls":"dropped","tool_results":"kept","reasoning":"kept","earlier_reasoning":"kept","reasoning_content":"dropped","system_in_training":"kept","adds_system_prompt":false,"needs_parts":false,"needs_string_arguments":false,"user_start":"<|im_start|>user\n","assistant_start":"<|im_start|>assistant\n","assistant_end":"<|im_end|>\n","why_unknown":null}],"stop_tokens":[{"runtime":"transformers","id":2,"token":"</s>","source":"generation_config.json"},{"runtime":"transformers","id":61,"token":"<|im_end|>","source":"generation_config.json"},{"runtime":"vllm","id":2,"token":"</s>","source":"generation_config.json"},{"runtime":"vllm","id":61,"token":"<|im_end|>","source":"generation_config.json"}]}');
 INSERT INTO "long_text" VALUES(11,X'66A723C178A7383FA3FEE5E3725C0A68','{"vocab_size":62,"model_max_length":2048,"embedding_rows":64,"config_vocab_size":64}');
 INSERT INTO "long_text" VALUES(12,X'DE561A6192258D489139E3EF29940D05','{"rule":"config-id-mismatch","severity":"warning","file":"config.json","key":"pad_token_id","message":"pad_token_id is 0 (<pad>) in config.json and generation_config.json, but the tokenizer''s pad is 2 (</s>). The model treats the wrong token as padding.","fix":"set \"pad_token_id\" to 2 in config.json and generation_config.json","fixable":"unsafe"}');
 INSERT INTO "long_text" VALUES(13,X'77B4E75854E9D941A8DC4CDAC9C6969E','{"rule":"token-id-conflict","severity":"warning","file":"tokenizer_config.json","key":"added_tokens_decoder","message":"</s> has id 0 in tokenizer_config.json but 2 in tokenizer.json. transformers and tokenizers go by tokenizer.json, but other programs may not.","fix":"give </s> only the id 2 in tokenizer_config.json","fixable":null}');
@@ -166,18 +166,18 @@ CREATE TABLE "model" (
 	CONSTRAINT uq_model_name UNIQUE (name)
 );
 INSERT INTO "model" VALUES(1,'acme/heron-base',X'2F6578616D706C65732F61636D652F6865726F6E2D62617365',X'00',X'FE1E87CBED27A1C37B82497EA6070D0C',0,'/examples/acme/heron-base',NULL,1,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(2,'acme/heron-chat',X'2F6578616D706C65732F61636D652F6865726F6E2D63686174',X'00',X'CE490A58A6456E159DADAE39117E4A72',0,'/examples/acme/heron-chat',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(2,'acme/heron-chat',X'2F6578616D706C65732F61636D652F6865726F6E2D63686174',X'00',X'B47D1DEA68355AA2C2EFAB8F22102428',0,'/examples/acme/heron-chat',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 INSERT INTO "model" VALUES(3,'acme/heron-mini',X'2F6578616D706C65732F61636D652F6865726F6E2D6D696E69',X'00',X'3272B990200E05BAA397DD7D63915D36',0,'/examples/acme/heron-mini',NULL,3,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','GPT2Tokenizer','GPT2Tokenizer','llama',NULL,60,NULL,'vocab.json',2048,'right',60,'config.json',60,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,4,NULL,NULL,'');
 INSERT INTO "model" VALUES(4,'acme/heron-v2',X'2F6578616D706C65732F61636D652F6865726F6E2D7632',X'00',X'0F0DD2755C5F0FDA78B4C591F4B2E03E',0,'/examples/acme/heron-v2',NULL,4,1,'14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 INSERT INTO "model" VALUES(5,'acme/wren-encoder',X'2F6578616D706C65732F61636D652F7772656E2D656E636F646572',X'00',X'C15687C345AD95D2ABD7CB21751A7E57',0,'/examples/acme/wren-encoder',NULL,5,3,'c519e3677acb6de959b4e47559eaf488',NULL,'BertTokenizer','BertTokenizer','bert',NULL,24,NULL,'vocab.txt',128,'right',24,'config.json',24,'WordPiece',1,0,0,'[PAD]',NULL,NULL,'[UNK]',0,NULL,NULL,1,'known','none','none','known',0,NULL,5,NULL,NULL,'');
-INSERT INTO "model" VALUES(6,'community/heron-reupload',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D726575706C6F6164',X'00',X'0FC29362171E3EBD32B5039A53790B42',0,'/examples/community/heron-reupload',NULL,6,4,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'</s>','</s>','<s>','<unk>',2,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(7,'community/heron-tutor',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D7475746F72',X'00',X'BEBD17A0AD427871FC0831C6FF3804B7',0,'/examples/community/heron-tutor',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(6,'community/heron-reupload',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D726575706C6F6164',X'00',X'C049F475C0ED580BB4C21C0596696AC9',0,'/examples/community/heron-reupload',NULL,6,4,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'</s>','</s>','<s>','<unk>',2,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(7,'community/heron-tutor',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D7475746F72',X'00',X'F45C608B6FC319F2981F2151C1D8E7DF',0,'/examples/community/heron-tutor',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 INSERT INTO "model" VALUES(8,'community/kestrel-clone',X'2F6578616D706C65732F636F6D6D756E6974792F6B65737472656C2D636C6F6E65',X'00',X'5E01A79B628E7B7320FA52FF617A01B0',0,'/examples/community/kestrel-clone',NULL,7,6,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'tokenizer.json is a Git LFS pointer',NULL,NULL,'right',NULL,NULL,NULL,NULL,NULL,0,NULL,'<|pad|>','<|endoftext|>',NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','none','none',0,NULL,7,NULL,NULL,'');
 INSERT INTO "model" VALUES(9,'loose/plover',X'2F6578616D706C65732F6C6F6F73652F706C6F7665722E747874',X'00',X'DF6A7DCC5B28DAF793E928FE08D27370',0,'/examples/loose/plover.txt',NULL,8,7,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'the vocabulary is missing',NULL,512,'right',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'<pad>','</s>','<s>','<unk>',2,1,0,3,'known','known','known','known',0,NULL,8,NULL,NULL,'');
 INSERT INTO "model" VALUES(10,'loose/tern_added_tokens',X'2F6578616D706C65732F6C6F6F73652F7465726E5F61646465645F746F6B656E732E6A736F6E',X'00',X'EFDC7AF1487420148C992A9F1035DA0A',0,'/examples/loose/tern_added_tokens.json',NULL,9,8,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'the vocabulary is missing',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','unknown','unknown',0,NULL,9,NULL,NULL,'');
 INSERT INTO "model" VALUES(11,'runs/summary-lora',X'2F6578616D706C65732F72756E732F73756D6D6172792D6C6F7261',X'00',X'8B892AF2E8A574E11F0B66731DA0A813',0,'/examples/runs/summary-lora',NULL,10,9,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend',NULL,'acme/heron-base',61,NULL,'tokenizer.json',2048,'right',NULL,NULL,NULL,'BPE',0,0,0,'[PAD]','</s>','<s>','<unk>',60,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(12,'runs/support-bot/checkpoint-1000',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D31303030',X'00',X'BDDB31AB8CAE0D77CBABEA5DEDFDC86F',0,'/examples/runs/support-bot/checkpoint-1000',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',66,'config.json',66,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(13,'runs/support-bot/checkpoint-500',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D353030',X'00',X'B02F09F8DA15E95260916F1D87240CD4',0,'/examples/runs/support-bot/checkpoint-500',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(12,'runs/support-bot/checkpoint-1000',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D31303030',X'00',X'AAD4EC0ECF144C56E3DD634A056B0E04',0,'/examples/runs/support-bot/checkpoint-1000',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',66,'config.json',66,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(13,'runs/support-bot/checkpoint-500',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D353030',X'00',X'7FE7C2A120787ECE9D1508DD02BA038A',0,'/examples/runs/support-bot/checkpoint-500',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 CREATE TABLE model_declared_id (
 	model_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -358,7 +358,7 @@ CREATE TABLE model_template (
 	model_id INTEGER NOT NULL, 
 	name TEXT NOT NULL, 
 	source TEXT NOT NULL, 
-	long_text_id INTEGER NOT NULL, format text, system text, tools text, tool_calls text, tool_results text, reasoning text, earlier_reasoning text, reasoning_content text, adds_system_prompt boolean, user_start text, assistant_start text, assistant_end text, why_unknown text, 
+	long_text_id INTEGER NOT NULL, format text, system text, tools text, tool_calls text, tool_results text, reasoning text, earlier_reasoning text, reasoning_content text, system_in_training text, adds_system_prompt boolean, needs_parts boolean, needs_string_arguments boolean, user_start text, assistant_start text, assistant_end text, why_unknown text, 
 	CONSTRAINT pk_model_template PRIMARY KEY (model_id, name), 
 	CONSTRAINT fk_model_template_long_text_id FOREIGN KEY(long_text_id) REFERENCES long_text (id), 
 	CONSTRAINT fk_model_template_model_id FOREIGN KEY(model_id) REFERENCES model (id) ON DELETE CASCADE
@@ -366,23 +366,23 @@ CREATE TABLE model_template (
  WITHOUT ROWID
 
 ;
-INSERT INTO "model_template" VALUES(2,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
+INSERT INTO "model_template" VALUES(2,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped','kept',0,0,0,'<|im_start|>user
 ','<|im_start|>assistant
 ','<|im_end|>
 ',NULL);
-INSERT INTO "model_template" VALUES(6,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
+INSERT INTO "model_template" VALUES(6,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped','kept',0,0,0,'<|im_start|>user
 ','<|im_start|>assistant
 ','<|im_end|>
 ',NULL);
-INSERT INTO "model_template" VALUES(7,'default','chat_template.jinja',6,'4cfa7d1fe058','dropped','dropped','dropped','dropped','kept','kept','dropped',0,'<|im_start|>user
+INSERT INTO "model_template" VALUES(7,'default','chat_template.jinja',6,'4cfa7d1fe058','dropped','dropped','dropped','dropped','kept','kept','dropped','dropped',0,0,0,'<|im_start|>user
 ','<|im_start|>assistant
 ','<|im_end|>
 ',NULL);
-INSERT INTO "model_template" VALUES(12,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
+INSERT INTO "model_template" VALUES(12,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped','kept',0,0,0,'<|im_start|>user
 ','<|im_start|>assistant
 ','<|im_end|>
 ',NULL);
-INSERT INTO "model_template" VALUES(13,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped',0,'<|im_start|>user
+INSERT INTO "model_template" VALUES(13,'default','chat_template.jinja',3,'7f66be49cf22','kept','dropped','dropped','kept','kept','kept','dropped','kept',0,0,0,'<|im_start|>user
 ','<|im_start|>assistant
 ','<|im_end|>
 ',NULL);
@@ -1130,7 +1130,7 @@ CREATE INDEX ix_base_comparison_base_id ON base_comparison (base_id);
 CREATE INDEX ix_model_template_format ON model_template (format);
 CREATE VIEW chat_templates as
     select m.name as model, c.name, t.text as template, c.source,
-        c.format, c.system, c.tools, c.tool_calls, c.tool_results, c.reasoning, c.earlier_reasoning, c.reasoning_content, c.adds_system_prompt, c.user_start, c.assistant_start, c.assistant_end, c.why_unknown
+        c.format, c.system, c.tools, c.tool_calls, c.tool_results, c.reasoning, c.earlier_reasoning, c.reasoning_content, c.system_in_training, c.adds_system_prompt, c.needs_parts, c.needs_string_arguments, c.user_start, c.assistant_start, c.assistant_end, c.why_unknown
     from model m
     join model_template c on c.model_id = m.id
     join long_text t on t.id = c.long_text_id;

@@ -73,7 +73,7 @@ def test_a_cluster_reads_a_bucket(run, db, bucket):
     with local_cluster(1) as cluster:
         ended = run("ingest", address, "--dask", cluster.scheduler_address)
     assert ended == run("ingest", address, db=(here := db.with_name("here.db")))
-    assert len(contents(db)) == 12
+    assert len(contents(db)) == 13
     assert contents(db) == contents(here)
 
 

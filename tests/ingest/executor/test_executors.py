@@ -89,7 +89,7 @@ def processes(method, **options):
 @pytest.mark.parametrize("kind", ["threads", "fork", "spawn"])
 def test_an_executor_gives_the_same_facts_and_is_left_running(catalog, db, kind, caplog):
     with ThreadPoolExecutor(3) if kind == "threads" else processes(kind) as executor:
-        assert catalog.ingest(EXAMPLES, executor=executor).added == 12
+        assert catalog.ingest(EXAMPLES, executor=executor).added == 13
         assert executor.submit(abs, -1).result() == 1
     assert row_counts(db) == row_counts(assert_as_if_read_here(db, EXAMPLES))
     assert caplog.messages == []

@@ -109,7 +109,7 @@ def test_stored_findings_are_those_of_the_paths(examples):
 
 def test_ingest_reports_problems_apart_from_its_result(tokcat):
     result = tokcat("ingest", EXAMPLES, "--format", "json")
-    assert (result.exit_code, json.loads(result.stdout)["added"]) == (1, 12)
+    assert (result.exit_code, json.loads(result.stdout)["added"]) == (1, 13)
     assert "kestrel-clone/tokenizer.json: Git LFS pointer: run git lfs pull" in result.stderr
 
 

@@ -11,8 +11,8 @@ from datetime import datetime
 
 from msgspec.structs import astuple
 
-from catalog.core import limits
 from catalog.core.workers.pipe import given_end
+from catalog.loaders.templates.sandbox import limits
 from catalog.loaders.templates.sandbox.engine import run
 from catalog.loaders.templates.sandbox.rendered import Failure, Rendered
 
@@ -58,7 +58,7 @@ def serve() -> None:
         while True:
             program, contexts, now = marshal.loads(parent.recv_bytes())
             size = sum(len(context or "") for context in contexts)
-            _limit_memory(limits.TEMPLATE_MEMORY + size * limits.TEMPLATE_MEMORY_PER_CHARACTER)
+            _limit_memory(limits.MEMORY + size * limits.MEMORY_PER_CHARACTER)
             for rendered in _run_each(program, contexts, datetime.fromisoformat(now)):
                 failure = rendered.failure
                 answer = rendered.text, astuple(failure) if failure else None, rendered.generated
@@ -71,17 +71,17 @@ def serve() -> None:
 def _run_each(program: str, contexts: list[str | None], now: datetime) -> Iterator[Rendered]:
     # The contexts share the basic allowance of time, or a template could use nearly all of it on
     # each.
-    spare = limits.TEMPLATE_SECONDS
+    spare = limits.SECONDS
     for context in contexts:
         if context is None:
             yield Rendered(failure=Failure("unsupported", "its variables are not JSON data"))
             continue
         steps = _steps_allowed(context)
-        allowed, started = spare + steps / limits.TEMPLATE_FUEL_PER_SECOND, time.process_time()
+        allowed, started = spare + steps / limits.FUEL_PER_SECOND, time.process_time()
         _limit_time(allowed)
-        rendered = run(program, context, now, fuel=limits.TEMPLATE_FUEL + steps)
+        rendered = run(program, context, now, fuel=limits.FUEL + steps)
         _limit_time(0)
-        spare = min(limits.TEMPLATE_SECONDS, max(0, allowed - time.process_time() + started))
+        spare = min(limits.SECONDS, max(0, allowed - time.process_time() + started))
         yield rendered
 
 
@@ -89,8 +89,8 @@ def _steps_allowed(context: str) -> int:
     """Return the fuel that a context earns. Real templates search all turns from each turn."""
     objects = context.count('{"') + 1
     steps = (
-        len(context) * limits.TEMPLATE_FUEL_PER_CHARACTER
-        + objects * limits.TEMPLATE_FUEL_PER_OBJECT
-        + objects**2 * limits.TEMPLATE_FUEL_PER_PAIR
+        len(context) * limits.FUEL_PER_CHARACTER
+        + objects * limits.FUEL_PER_OBJECT
+        + objects**2 * limits.FUEL_PER_PAIR
     )
-    return min(steps, limits.TEMPLATE_MOST_FUEL)
+    return min(steps, limits.MOST_FUEL)

@@ -11,7 +11,7 @@ from typing import Any
 import minijinja
 from markupsafe import Markup
 
-from catalog.core import limits
+from catalog.loaders.templates.sandbox import limits
 from catalog.loaders.templates.sandbox.operations import OPERATIONS
 from catalog.loaders.templates.sandbox.rendered import TOO_DEEP, Failure, Rendered
 from catalog.loaders.templates.sandbox.values import END, RUN, TooLong, Unsupported, plain
@@ -38,7 +38,7 @@ class _Box:
 
 def run(program: str, context: str, now: datetime, fuel: int) -> Rendered:
     RUN.now, RUN.line = now, None
-    RUN.longest = limits.TEMPLATE_LENGTH + len(context) * limits.TEMPLATE_LENGTH_PER_CHARACTER
+    RUN.longest = limits.LENGTH + len(context) * limits.LENGTH_PER_CHARACTER
     try:
         RUN.variables = json.loads(context)
         environment = _compiled(program)

@@ -16,8 +16,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from catalog.core import limits
 from catalog.core.workers.worker import Worker, start_worker, why_it_cannot_start
+from catalog.loaders.templates.sandbox import limits
 from catalog.loaders.templates.sandbox.rendered import Failure, Rendered
 
 _CHILD = "catalog.loaders.templates.sandbox.child"
@@ -105,7 +105,7 @@ def _batches(contexts: Sequence[Mapping[str, Any]]) -> Iterator[list[str | None]
         except (TypeError, ValueError, RecursionError):
             batch.append(None)
         size += len(batch[-1] or "")
-        if size >= limits.TEMPLATE_BATCH_CHARACTERS:
+        if size >= limits.BATCH_CHARACTERS:
             yield batch
             batch, size = [], 0
     if batch:

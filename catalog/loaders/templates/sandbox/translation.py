@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from jinja2 import TemplateSyntaxError, nodes
 
-from catalog.core import limits
 from catalog.loaders.templates import syntax
+from catalog.loaders.templates.sandbox import limits
 from catalog.loaders.templates.sandbox.rendered import TOO_DEEP, Failure
 from catalog.loaders.templates.sandbox.statements import Program
 
@@ -52,9 +52,6 @@ def _too_intricate(tree: nodes.Template) -> Failure | None:
         visits += depth
         depth += isinstance(node, _SCOPES)
         pending += [(child, depth) for child in node.iter_child_nodes()]
-    if (
-        len(names) * branches > limits.TEMPLATE_SCOPE_COPIES
-        or visits > limits.TEMPLATE_SCOPE_VISITS
-    ):
+    if len(names) * branches > limits.SCOPE_COPIES or visits > limits.SCOPE_VISITS:
         return Failure("ran away", "it has too many loops, branches and variables")
     return None
