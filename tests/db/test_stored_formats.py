@@ -44,16 +44,28 @@ def test_it_gives_the_same_answers(catalog, recorded, request):
 
 
 def test_it_can_still_be_written_to(catalog, recorded, tmp_path):
-    assert catalog.ingest(write_model(tmp_path / "new")).models == 13
+    before = catalog.stats().models
+    assert catalog.ingest(write_model(tmp_path / "new")).models == before + 1
     assert len(catalog.remove("acme/*")) == 5
     assert rows(catalog, "pragma integrity_check") == [("ok",)]
     assert rows(catalog, "pragma foreign_key_check") == []
 
 
+def test_chat_facts_are_known_or_say_how_to_get_them(catalog, recorded):
+    assert catalog.chat(model="acme/heron-chat")[0].prompt.startswith("<|im_start|>system")
+    shown = catalog.show("acme/heron-chat")
+    [template], stop = shown.chat_templates, shown.stop_tokens[0]
+    assert template.format or "ingest it again" in template.why_unknown
+    assert stop.id is not None or "ingest it again" in stop.source
+    catalog.ingest(EXAMPLES)
+    shown = catalog.show("acme/heron-chat")
+    assert (shown.chat_templates[0].system, shown.stop_tokens[0].id) == ("kept", 2)
+
+
 def test_todays_vocabularies_are_found_in_it(catalog, recorded):
     before = catalog.stats().vocabularies
     report = catalog.ingest(EXAMPLES)
-    assert report.added + report.moved + report.changed == 12
+    assert report.added + report.moved + report.changed == report.models == 13
     assert catalog.stats().vocabularies == before
 
 

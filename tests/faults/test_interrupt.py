@@ -44,7 +44,8 @@ def test_ctrl_c_keeps_finished_work_and_leaves_no_worker(run, db, tree, models, 
     )
     wait_until(lambda: mark.exists() and len(names(db)) == 4)
     workers = workers_of(ingest)
-    assert bool(workers) == (jobs > 1)
+    # With one job, the only child is the one that renders templates.
+    assert len(workers) > 1 if jobs > 1 else len(workers) == 1
     interrupt(ingest)
     assert not any(map(is_running, workers))
     assert files_beside(db) == ["catalog.db"]

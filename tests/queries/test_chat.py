@@ -212,7 +212,7 @@ def test_a_note_says_what_form_the_template_needs(ask, tokcat):
         (b'{"messages": [{"role": "user"}], "continue_final_message": true}', "not supported"),
         (b"[]", "no message"),
         (b'[{"role" "user"}]', "colon is missing"),
-        (b'{"messages": []}\n{"messages": []}', "at line 2"),
+        (b'{"messages": []}\n{"messages": []}', "line 2, column 1: a second JSON document"),
         (b'{"conversations": []}', "no list of messages"),
         (b'["Hello"]', "message 1 is the text"),
         (b'[{"from": "human"}]', 'message 1 has no "role"'),

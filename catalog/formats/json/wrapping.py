@@ -10,7 +10,9 @@ _TABLE_ROW = re.compile(r"^[ \t]*+\|.*", re.MULTILINE)
 _TABLE_RULE = re.compile(r"[\s|:-]*")
 _ROW_START = re.compile(r"\s*\|(?:\s*+\d++\s*+\|(?=.*\|))?")
 _LEADING_COMMENTS = re.compile(r"(?:\s++|//.*+|/\*(?s:.*?)\*/)*+")
-_OPENING_LINE = re.compile(r"^(?:[^\S\n]|[\u200b\ufeff])*+(?:```\w*+ *+)?(?=\{)", re.MULTILINE)
+_OPENING_LINE = re.compile(
+    r"^(?:[^\S\n]|[\u200b\ufeff])*+(?:```\w*+ *+)?(?=\{|\[\s*+\{)", re.MULTILINE
+)
 # Text like this before or after the object means that the object is only a part of the JSON.
 _JSON_LINE = re.compile(r'^[^\S\n]*+(?:[]{},]|\[\s*+(?:["{[]|$)|"[^"\n]*+"\s*+[:,])', re.MULTILINE)
 _FENCE = re.compile(r"^[ \t]*+(?:```|~~~)[\w ]*+", re.MULTILINE)
