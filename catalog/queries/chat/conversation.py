@@ -56,6 +56,7 @@ def _read(path: str) -> Conversation:
 def _checked(value: object, subject: str) -> Conversation:
     """Pass Python values through JSON, so that a template gets plain data and nothing else."""
     try:
-        return parse_conversation(json.dumps(value, ensure_ascii=False).encode())
+        text = json.dumps(value, ensure_ascii=False)
+        return parse_conversation(text.encode(errors="backslashreplace"))
     except (TypeError, ValueError, RecursionError, FileProblem) as error:
         raise UsageError(printable(f"{subject} cannot be used: {error}.")) from error

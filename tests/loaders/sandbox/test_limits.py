@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from catalog.core import limits
-from catalog.loaders.templates.sandbox import render
+from catalog.loaders.templates.sandbox import limits, render
 from catalog.loaders.templates.sandbox.process import PROCESS
 from tests.loaders.sandbox.referee import NOW, ours
 
@@ -44,7 +43,7 @@ def test_a_runaway_fails_and_the_next_template_works(name):
 
 @pytest.mark.parametrize("power", [10**99, 10**7])
 def test_the_results_before_a_runaway_are_kept(power, monkeypatch):
-    monkeypatch.setattr(limits, "TEMPLATE_BATCH_CHARACTERS", 20)
+    monkeypatch.setattr(limits, "BATCH_CHARACTERS", 20)
     found = render("{{ 'a' * 2 ** n }}", [{"n": n} for n in (0, 1, power, 1, 1, 1, 1)], NOW)
     assert [each.text or each.failure.kind for each in found] == ["a", "aa", *["ran away"] * 5]
 

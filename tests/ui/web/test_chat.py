@@ -77,7 +77,7 @@ def test_models_are_picked_by_name_glob_or_version(chat_site, query, summary):
 @pytest.mark.parametrize(
     ("query", "status", "message"),
     [
-        ({"json": "[{"}, 400, "The whole request cannot be used: it is not valid JSON at line 1"),
+        ({"json": "[{"}, 400, "The whole request cannot be used: line 1, column 3"),
         ({"json": "[]"}, 400, "it has no message"),
         ({"json": "[" * 9000}, 400, "The whole request cannot be used"),
         ({"tools": "[\n{,"}, 400, "The tools are not valid JSON at line 2, column 2"),

@@ -72,7 +72,7 @@ def test_bad_json_is_corrected_in_place(page):
     page.get_by_label("Whole request").fill('[{"role": "user", "content": "x"}')
     assert page.locator("#replaced").is_visible()
     press(page, "Show the prompts")
-    assert "not valid JSON at line 1" in page.get_by_role("alert").inner_text()
+    assert "line 1, column 34" in page.get_by_role("alert").inner_text()
     box = page.get_by_label("Whole request")
     box.fill(box.input_value() + "]")
     press(page, "Show the prompts")
