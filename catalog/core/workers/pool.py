@@ -14,8 +14,6 @@ from catalog.core.text import printable
 from catalog.core.workers.worker import Worker, start_worker, why_it_cannot_start
 from catalog.errors import CatalogError
 
-__all__ = ["Pending", "Pool", "Worker"]
-
 T = TypeVar("T")
 
 _STARTS_TRIED = 2

@@ -17,7 +17,8 @@ from msgspec.structs import replace
 
 from catalog.core.text import printable
 from catalog.core.workers.cores import usable_cores
-from catalog.core.workers.pool import Pool, Worker
+from catalog.core.workers.pool import Pool
+from catalog.core.workers.worker import Worker
 from catalog.errors import CatalogError, UsageError
 from catalog.loaders.engines.backends import ENGINES
 from catalog.loaders.engines.messages import (
