@@ -6,7 +6,7 @@ import sys
 
 from benchmarks.agreement import agree
 from benchmarks.report import Result, Row, duration, faster
-from benchmarks.timing import Run, interleave, peer, run, tokcat
+from benchmarks.timing import Run, interleave, peer, run, start_up_and_loop, tokcat
 from benchmarks.workspace import CatalogFile, Workspace, require
 
 _MOST_SHARE = 0.05
@@ -61,8 +61,8 @@ def chat(space: Workspace) -> Result:
         {model.name: prompts[model.name] for model in sample},
         {m.name: text for m, text in zip(sample, loop.last.json()["prompts"], strict=True)},
     )
-    looping = statistics.median(run.json()["loop_seconds"] for run in loop.runs)
-    scaled = loop.seconds - looping + looping * len(tree.models) / len(sample)
+    start_up, looping = start_up_and_loop(loop)
+    scaled = start_up + looping * len(tree.models) / len(sample)
     work = f"`chat` over {len(tree.models):,} chat models with {len(sample)} templates"
     note = (
         f"Chat models: the loop rendered {len(sample)}, one for each template, in"

@@ -3,12 +3,11 @@
 import json
 import os
 import random
-import statistics
 from pathlib import Path
 
 from benchmarks.agreement import agree
 from benchmarks.report import Result, Row, duration, faster, megabytes
-from benchmarks.timing import interleave, peer, tokcat
+from benchmarks.timing import interleave, peer, start_up_and_loop, tokcat
 from benchmarks.trees.vocabularies import made_up_word
 from benchmarks.workspace import Workspace, require
 
@@ -39,8 +38,8 @@ def checkpoints(space: Workspace) -> Result:
         {row["model"]: row["tokens"] for row in ours.last.json()},
         {model.name: counts[at % len(counts)] for at, model in enumerate(tree.models)},
     )
-    looping = statistics.median(run.json()["loop_seconds"] for run in loop.runs)
-    scaled = loop.seconds - looping + looping * len(tree.models) / len(folders)
+    start_up, looping = start_up_and_loop(loop)
+    scaled = start_up + looping * len(tree.models) / len(folders)
     work = (
         f"`count` of {megabytes(text.stat().st_size)} over {len(tree.models):,} checkpoints"
         f" that share {_TOKENIZERS} tokenizers"

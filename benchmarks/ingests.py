@@ -3,14 +3,13 @@
 import json
 import os
 import shutil
-import statistics
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.agreement import agree
 from benchmarks.report import Result, Row, at_most, duration, faster, megabytes
-from benchmarks.timing import Run, Timing, interleave, peer, run, warm
+from benchmarks.timing import Run, Timing, interleave, peer, run, start_up_and_loop, warm
 from benchmarks.workspace import CatalogFile, Workspace, require
 
 _TOKENIZER_FILES = {
@@ -56,7 +55,7 @@ def real(space: Workspace) -> Result:
         {folder: loaded[folder] for folder in both},
     )
     work = f"first ingest of {ours.last.json()['models']:,} real folders, checks included"
-    start_up, _ = _start_up_and_loop(loop)
+    start_up, _ = start_up_and_loop(loop)
     note = (
         f"Real folders: both sides were given the same {len(folders):,}, and AutoTokenizer loaded"
         f" {len(loaded):,}; its time includes {duration(start_up)} of start-up and imports. CPU:"
@@ -124,7 +123,7 @@ def fine_tunes(space: Workspace) -> Result:
     )
     agree("file hashes against hashlib", dict(digests), hashing.last.json())
 
-    start_up, looping = _start_up_and_loop(loop)
+    start_up, looping = start_up_and_loop(loop)
     scaled = start_up + looping * len(tree.models) / len(sample)
     work, share = f"first ingest of {len(tree.models):,} fine-tunes", catalog.size() / size
     rows = [
@@ -221,11 +220,6 @@ def _warm_transformers(listing: Path) -> None:
 
 def _loaded(loop: Timing) -> dict[str, tuple[int | None, int]]:
     return {folder: tuple(facts) for folder, facts in loop.last.json()["loaded"].items()}
-
-
-def _start_up_and_loop(loop: Timing) -> tuple[float, float]:
-    looping = statistics.median(each.json()["loop_seconds"] for each in loop.runs)
-    return loop.seconds - looping, looping
 
 
 def _pad_ids_and_sizes(catalog: CatalogFile) -> dict[str, tuple[int | None, int]]:

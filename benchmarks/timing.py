@@ -96,6 +96,12 @@ def interleave(repeat: int, *contenders: Callable[[], Run]) -> list[Timing]:
     return [Timing(list(runs)) for runs in zip(*rounds, strict=True)]
 
 
+def start_up_and_loop(loop: Timing) -> tuple[float, float]:
+    """Split a peer's time into its start-up and its loop over the folders, which it reports."""
+    looping = statistics.median(each.json()["loop_seconds"] for each in loop.runs)
+    return loop.seconds - looping, looping
+
+
 def warm(root: Path, only: str = "*") -> int:
     """Reads a tree into the page cache, so that the first to run does not pay for the disk."""
     size = 0

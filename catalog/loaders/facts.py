@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
+from catalog.core.chat import DEFAULT_TEMPLATE
 from catalog.core.documents import AdapterConfig, File, GenerationConfig, RoleDocument
 from catalog.core.gguf import PREFIX, Gguf
 from catalog.core.json_values import as_mapping, as_text
@@ -238,7 +239,7 @@ class ModelFacts(TokenFacts):
         if template.source.lower().endswith(".jinja"):
             return None
         key = "tokenizer.chat_template" if self.gguf else "chat_template"
-        return key if template.name == "default" else f"{key}.{shown(template.name)}"
+        return key if template.name == DEFAULT_TEMPLATE else f"{key}.{shown(template.name)}"
 
     @cached_property
     def turn_end_ids(self) -> set[int]:

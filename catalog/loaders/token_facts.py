@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from catalog.core.chat import DEFAULT_TEMPLATE
 from catalog.core.documents import File
 from catalog.core.model import FileFacts
 from catalog.core.tokenizer import APPENDED, STANDARD_ROLES, Role, Template, Tokenizer
@@ -67,7 +68,9 @@ class TokenFacts:
     @cached_property
     def templates(self) -> list[tuple[Template, ProbedTemplate]]:
         """The chat templates, with the default one first."""
-        ordered = sorted(self.tokenizer.templates, key=lambda template: template.name != "default")
+        ordered = sorted(
+            self.tokenizer.templates, key=lambda template: template.name != DEFAULT_TEMPLATE
+        )
         return [(each, probe(bind(each.text, self.tokenizer.roles))) for each in ordered]
 
     def turn_ends(

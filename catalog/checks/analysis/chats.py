@@ -11,7 +11,8 @@ from catalog.core.tokenizer import Template
 from catalog.core.wording import shown
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.templates.probed import ProbedTemplate
-from catalog.loaders.templates.probes import QUESTION
+from catalog.loaders.templates.probes import PROBES, QUESTION
+from catalog.loaders.templates.prompts import template_for
 from catalog.loaders.templates.sandbox import Failure
 
 Fact = TypeVar("Fact")
@@ -59,8 +60,10 @@ def once_per_template(find: Callable[[ProbedTemplate], Fact]) -> Callable[[Probe
 
 def every_chat(model: ModelFacts) -> Iterator[Chat]:
     """Yield each template, the default first. One text under several names comes once."""
-    texts = {template.name: template.text for template in model.tokenizer.templates}
-    for_tools = texts.get(TOOL_TEMPLATE, texts.get(DEFAULT_TEMPLATE))
+    if not model.templates:
+        return
+    picked = template_for(model.tokenizer.templates, PROBES["tools"].conversation)
+    for_tools = picked and picked.text
     seen = set()
     for template, probed in model.templates:
         if template.text in seen:

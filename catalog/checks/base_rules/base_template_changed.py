@@ -23,8 +23,9 @@ from catalog.core.chat import DEFAULT_TEMPLATE
 from catalog.core.model import Cause, Diagnostic
 from catalog.core.wording import evidence, quoted_message, shown
 from catalog.loaders.templates.difference import Difference, first_difference, why_not_compared
-from catalog.loaders.templates.probed import ProbedTemplate
+from catalog.loaders.templates.probed import ProbedTemplate, probe
 from catalog.loaders.templates.probes import PROBES
+from catalog.loaders.templates.prompts import bind
 from catalog.loaders.templates.sandbox import Rendered
 from catalog.loaders.templates.turns import shared_length
 
@@ -50,7 +51,8 @@ def check(pair: FineTune) -> Iterator[Report]:
             is_told = old.name == DEFAULT_TEMPLATE or not own
             yield unless_reported(lost, Cause("rule", "chat-template-missing")) if is_told else lost
         elif new.text.replace("\r\n", "\n") != old.text.replace("\r\n", "\n"):
-            before, after = dict(pair.base.templates)[old], dict(pair.tuned.templates)[new]
+            before = probe(bind(old.text, pair.base.tokenizer.roles))
+            after = probe(bind(new.text, pair.tuned.tokenizer.roles))
             is_grave = old.name == DEFAULT_TEMPLATE and _leaves_its_format(pair, before, after)
             yield Diagnostic(
                 file=new.source,

@@ -13,6 +13,7 @@ Fix: Keep the same template in every file.
 from collections.abc import Iterator
 
 from catalog.checks.rule import rule
+from catalog.core.chat import DEFAULT_TEMPLATE
 from catalog.core.documents import ChatTemplates, ProcessorConfig, TokenizerConfig
 from catalog.core.model import Diagnostic
 from catalog.core.wording import evidence, joined
@@ -21,7 +22,7 @@ from catalog.loaders.facts import ModelFacts
 
 @rule("warning")
 def check(model: ModelFacts) -> Iterator[Diagnostic]:
-    loaded = next((t for t in model.tokenizer.templates if t.name == "default"), None)
+    loaded = next((t for t in model.tokenizer.templates if t.name == DEFAULT_TEMPLATE), None)
     if loaded is None or model.gguf:
         return
     others = [file for file, text in _defaults(model) if _plain(text) != _plain(loaded.text)]

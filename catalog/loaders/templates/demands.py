@@ -27,7 +27,9 @@ _MOST_NAMES = 200
 
 class Demands:
     def __init__(self, text: str) -> None:
-        self._tree = parse(text)
+        tree = parse(text)
+        assert isinstance(tree, nodes.Template), "only a template that parses is asked about"
+        self._tree = tree
         every = list(below(self._tree))
         names = [node for node in every if isinstance(node, nodes.Name)]
         self._local = {name.name for name in names if name.ctx != "load"}

@@ -236,18 +236,10 @@ def why_unbound(bound: BoundTemplate) -> str | None:
 def _read_source(text: str) -> tuple[tuple[str, ...], tuple[int | None, str] | None]:
     """Return the markers that a template can write, or the line and reason of its syntax error."""
     # Most models have no template, and should not pay for importing Jinja.
-    from jinja2 import TemplateSyntaxError
-
     from catalog.loaders.templates import literals, syntax
 
-    try:
-        tree = syntax.parse(text)
-    except TemplateSyntaxError as error:
-        return (), (error.lineno, error.message or "invalid syntax")
-    except RecursionError:
-        return (), (None, "it is nested too deeply")
-    except (SyntaxError, ValueError):
-        return (), (None, "it has a number that Python cannot read")
+    if isinstance(tree := syntax.parse(text), syntax.Invalid):
+        return (), tree
     written = literals.written_literals(tree)
     return tuple(dict.fromkeys(m for literal in written for m in MARKER.findall(literal))), None
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
-from jinja2 import Environment, nodes
+from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.ext import Extension, loopcontrols
 from jinja2.parser import Parser
 
@@ -25,10 +26,24 @@ _ENVIRONMENT = Environment(
 )
 
 
+class Invalid(NamedTuple):
+    """Why Jinja cannot parse a template."""
+
+    line: int | None
+    cause: str
+
+
 @lru_cache(maxsize=8)
-def parse(text: str) -> nodes.Template:
+def parse(text: str) -> nodes.Template | Invalid:
     """Return the tree of a template. Callers share it, so none may change it."""
-    return _ENVIRONMENT.parse(text)
+    try:
+        return _ENVIRONMENT.parse(text)
+    except TemplateSyntaxError as error:
+        return Invalid(error.lineno, error.message or "invalid syntax")
+    except RecursionError:
+        return Invalid(None, "it is nested too deeply")
+    except (SyntaxError, ValueError):
+        return Invalid(None, "it has a number that Python cannot read")
 
 
 def is_generation(node: nodes.Node) -> bool:

@@ -56,7 +56,7 @@ def by_problem(found: Iterable[Prompt]) -> list[tuple[str, list[Prompt]]]:
     return sorted(failed.items(), key=lambda item: -len(item[1]))
 
 
-def by_note(members: Iterable[Prompt]) -> dict[str, list[Prompt]]:
+def _by_note(members: Iterable[Prompt]) -> dict[str, list[Prompt]]:
     noted: dict[str, list[Prompt]] = {}
     for each in members:
         if each.note:
@@ -86,7 +86,7 @@ def _group(group: Agreeing, total: int, names_each: int | None) -> Iterator[str]
         else f"The prompt of {models}"
     )
     yield from prose(_names(group.members, names_each), _INDENT)
-    for note, members in by_note(group.members).items():
+    for note, members in _by_note(group.members).items():
         whose = f" for {_names(members, names_each)}" * (len(members) < len(group.members))
         yield from prose(f"Note{whose}: {note}", _INDENT, _INDENT * 2)
     yield ""
@@ -132,10 +132,10 @@ def _trained(prompt: Prompt) -> str:
     return f"{count:,} trained, marked ^, by {where} {prompt.trained_by}."
 
 
-def model_label(prompt: Prompt) -> str:
+def _model_label(prompt: Prompt) -> str:
     is_named = prompt.template not in (None, DEFAULT_TEMPLATE)
     return name_cell(prompt.model, prompt.stale) + printable(f" ({prompt.template})" * is_named)
 
 
 def _names(members: Sequence[Prompt], most: int | None) -> str:
-    return names_cell([model_label(each) for each in members[:most]], len(members))
+    return names_cell([_model_label(each) for each in members[:most]], len(members))

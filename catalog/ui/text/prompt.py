@@ -11,7 +11,7 @@ _SIGNS = {"\n": "↵", "\t": "→", " ": "·"}
 # A single space between two other characters can be seen as it is.
 _HIDDEN = re.compile(r"[\n\t↵→]|(?<!\S) | (?!\S)|·")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_LINES_BEFORE = 2
+_LINES_EACH_SIDE = 2
 
 
 def spelt(text: str) -> list[str]:
@@ -47,12 +47,12 @@ def _caret(column: int, label: str) -> str:
     return f"{label} ^".rjust(column + 1) if len(label) < column else "^".rjust(column + 1)
 
 
-def around(text: str, mark: int, lines_after: int = 2) -> tuple[str, int]:
+def around(text: str, mark: int) -> tuple[str, int]:
     """Return the few lines of a prompt that are round a character, and its place in them."""
     start = end = mark
-    for _ in range(_LINES_BEFORE + 1):
+    for _ in range(_LINES_EACH_SIDE + 1):
         start = max(text.rfind("\n", 0, start), 0)
-    for _ in range(lines_after + 1):
+    for _ in range(_LINES_EACH_SIDE + 1):
         end = text.find("\n", end) + 1 or len(text)
     start += start > 0
     return text[start:end], mark - start

@@ -16,14 +16,8 @@ _SCOPES = (nodes.For, nodes.Macro, nodes.CallBlock)
 
 @lru_cache(maxsize=64)
 def translate(template: str) -> str | Failure:
-    try:
-        tree = syntax.parse(template)
-    except TemplateSyntaxError as error:
-        return Failure("raised", error.message or "invalid syntax", error.lineno)
-    except RecursionError:
-        return Failure("raised", TOO_DEEP)
-    except (SyntaxError, ValueError):
-        return Failure("raised", "it has a number that Python cannot read")
+    if isinstance(tree := syntax.parse(template), syntax.Invalid):
+        return Failure("raised", tree.cause, tree.line)
     if failure := _too_intricate(tree):
         return failure
     try:
