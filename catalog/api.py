@@ -92,11 +92,12 @@ class Catalog:
         Models are read by `jobs` processes, by an `executor`, which is left running, or by the
         Dask cluster whose scheduler is at the address `dask`.
         """
+        from catalog.core.workers.executors import Executors
         from catalog.ingest.readers import Readers
         from catalog.ingest.run import Ingest
         from catalog.sources import hf_cache_root, ollama_root
 
-        readers = Readers(jobs, executor, dask, progress)
+        readers = Readers(Executors(jobs, executor, dask), progress)
         places = [os.fspath(source) for source in sources]
         places += [hf_cache_root()] if hf_cache else []
         places += [ollama_root()] if ollama else []

@@ -32,6 +32,12 @@ def reader_version() -> bytes:
     return xxhash.xxh3_64_digest(decoder_version() + libraries + _code(_CODE_THAT_CHECKS))
 
 
+@cache
+def release() -> str:
+    """Return a digest of all the code, which an executor's workers must share with their caller."""
+    return xxhash.xxh3_64_hexdigest(reader_version() + _code(("**/*.py",)))
+
+
 def _code(patterns: tuple[str, ...]) -> bytes:
     root = Path(__file__).parent.parent
     files = sorted(path for pattern in patterns for path in root.glob(pattern))

@@ -1,13 +1,13 @@
 """Reads batches on many workers, in order and with a bounded number under way."""
 
 import pickle
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from catalog.core.candidate import Candidate
+from catalog.core.workers.ahead import submitted_ahead
 from catalog.core.workers.pool import Pool
 from catalog.db.decodes import find_decoded
 from catalog.ingest.worker import BatchReader, BatchResult, Failed
@@ -16,10 +16,6 @@ Batch = Sequence[Candidate]
 Results = Generator[tuple[Batch, BatchResult], None, None]
 # A function that waits for a batch's result. It returns None if the worker died.
 Collect = Callable[[], BatchResult | None]
-
-_BATCHES_AHEAD_PER_WORKER = 2
-# Some batches are slow to read and others slow to write. With slack, neither side waits.
-_BATCHES_OF_SLACK = 16
 
 _DIED = Failed("the process that read it died twice, perhaps for lack of memory")
 
@@ -60,14 +56,9 @@ def read_here(batches: Iterable[Batch], catalog: Path) -> Results:
 
 
 def read_in_workers(batches: Iterable[Batch], workers: Workers) -> Results:
-    under_way: deque[tuple[Batch, Collect]] = deque()
     try:
-        for batch in batches:
-            under_way.append((batch, workers.submit(batch)))
-            while len(under_way) > workers.count() * _BATCHES_AHEAD_PER_WORKER + _BATCHES_OF_SLACK:
-                yield from collected(workers, *under_way.popleft())
-        while under_way:
-            yield from collected(workers, *under_way.popleft())
+        for batch, collect in submitted_ahead(batches, workers.submit, workers.count):
+            yield from collected(workers, batch, collect)
     finally:
         workers.stop()
 

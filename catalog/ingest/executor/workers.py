@@ -1,7 +1,6 @@
 """Sends batches to an executor, and reads on this machine whatever its workers cannot."""
 
 import logging
-import pickle
 from concurrent.futures import BrokenExecutor, Future
 from functools import partial
 from pathlib import Path
@@ -11,25 +10,23 @@ from sqlalchemy import select
 
 from catalog.core.text import printable, storable
 from catalog.core.vocabulary import Vocabulary
+from catalog.core.workers.futures import Futures, WorkerLost
 from catalog.db.engine import Database
 from catalog.db.load import load_merges, load_vocabulary
 from catalog.db.tables import merge_list, vocabulary
-from catalog.errors import CatalogError
-from catalog.ingest.executor.futures import Futures, WorkerLost
-from catalog.ingest.executor.task import (
+from catalog.ingest.executor.reading import (
     Answer,
     Part,
     PartName,
     Task,
     read_failure,
-    release,
+    read_task,
     short_fingerprint,
 )
 from catalog.ingest.pool import Batch, Collect, Workers, collected
 from catalog.ingest.worker import BatchResult
 
 _log = logging.getLogger(__name__)
-_SAME_RELEASE = "Give every worker the tokcat, tokenizers and Jinja2 that are here, and restart it."
 
 
 class _PartMissing(Exception):
@@ -59,13 +56,10 @@ class ExecutorWorkers:
         return self._local.submit(batch)
 
     def stop(self) -> None:
-        try:
-            self._futures.cancel()
-        finally:
-            self._local.stop()
+        self._local.stop()
 
     def _send(self, task: Task) -> Future[Any]:
-        return self._futures.submit(pickle.loads, task.pickled())
+        return self._futures.submit(read_task, task)
 
     def _collect(self, batch: Batch, future: Future[Any]) -> BatchResult | None:
         try:
@@ -82,22 +76,10 @@ class ExecutorWorkers:
             return None
 
     def _result(self, batch: Batch, future: Future[Any]) -> BatchResult:
-        answer = self._answer(future)
+        host, answer = self._futures.take_result(future)
         read = answer.result(self._load_stored)
         self._writer_has.update(short_fingerprint(fingerprint) for _, fingerprint in answer.parts)
-        return self._retry_locally(batch, answer, read) if answer.read_failures else read
-
-    def _answer(self, future: Future[Any]) -> Answer:
-        try:
-            answer = self._futures.take_result(future)
-        except ImportError as error:
-            cause = f"A worker has another release of tokcat, or none ({error})."
-            raise CatalogError(printable(f"{cause} {_SAME_RELEASE}")) from error
-        if isinstance(answer, Answer):
-            return answer
-        host, theirs = answer
-        cause = f"The worker on {host} has another release of tokcat ({theirs}, not {release()})."
-        raise CatalogError(printable(f"{cause} {_SAME_RELEASE}"))
+        return self._retry_locally(batch, host, answer, read) if answer.read_failures else read
 
     def _stored_fingerprints(self) -> list[str]:
         if not self._database.exists():
@@ -116,7 +98,9 @@ class ExecutorWorkers:
                     return part
         raise _PartMissing
 
-    def _retry_locally(self, batch: Batch, answer: Answer, read: BatchResult) -> BatchResult:
+    def _retry_locally(
+        self, batch: Batch, host: str, answer: Answer, read: BatchResult
+    ) -> BatchResult:
         """Read the failed models on this machine, which listed them and whose result counts."""
         failed = [batch[at] for at in answer.read_failures]
         results, decodes = list(read.results), dict(read.decodes)
@@ -126,7 +110,7 @@ class ExecutorWorkers:
             for candidate, result in zip(candidates, again.results, strict=True):
                 results[at := next(indexes)] = result
                 if not read_failure(candidate, result):
-                    self._warn_of_host(answer.host, candidate.path, answer.read_failures[at])
+                    self._warn_of_host(host, candidate.path, answer.read_failures[at])
         return BatchResult(results, decodes)
 
     def _warn_of_host(self, host: str, path: str, cause: str) -> None:

@@ -1,13 +1,12 @@
-import logging
 import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import pytest
 
 from catalog import Catalog
+from tests.faults.cluster import local_cluster
 from tests.faults.inspection import contents
 from tests.faults.processes import ROOT, finish, press_ctrl_c, wait_until
 from tests.faults.tree import tree
@@ -17,29 +16,6 @@ from tests.sources.s3_server import bucket, s3_server
 __all__ = ["bucket", "s3_server", "tree"]
 
 distributed = pytest.importorskip("distributed")
-dask = pytest.importorskip("dask")
-
-ANY_PORT = "127.0.0.1:0"
-
-
-@contextmanager
-def local_cluster(workers, fault=None):
-    """`fault` is the name of a function of `injected`, and its arguments."""
-    name, *arguments = map(str, fault or ["print"])
-    plant = f"from tests.faults.injected import {name}\n{name}(*{arguments})\n"
-    with (
-        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
-        distributed.LocalCluster(
-            n_workers=workers,
-            threads_per_worker=2,
-            host="127.0.0.1",
-            dashboard_address=ANY_PORT,
-            scheduler_kwargs={"dashboard": False},
-            silence_logs=logging.CRITICAL,
-            preload=[plant] if fault else [],
-        ) as cluster,
-    ):
-        yield cluster
 
 
 @pytest.fixture(scope="module")
@@ -144,7 +120,8 @@ def test_a_scheduler_that_closes_gets_a_message(run, tree):
 
 def test_a_scheduler_that_is_killed_gets_a_message(run, tree):
     script = (
-        "from tests.ingest.executor.test_cluster import local_cluster, wait_until\n"
+        "from tests.faults.cluster import local_cluster\n"
+        "from tests.faults.processes import wait_until\n"
         "with local_cluster(0) as cluster:\n"
         "    print(cluster.scheduler_address, flush=True)\n"
         "    wait_until(lambda: cluster.scheduler.tasks)\n"

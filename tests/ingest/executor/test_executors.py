@@ -213,7 +213,7 @@ def test_a_worker_of_another_release_is_refused(catalog, db, models, monkeypatch
     @contextmanager
     def another_release():
         with monkeypatch.context() as patch:
-            patch.setattr("catalog.ingest.executor.task.release", lambda: "0123")
+            patch.setattr("catalog.core.workers.calls.release", lambda: "0123")
             yield
 
     with pytest.raises(CatalogError, match=r"worker on .+ has another release of tokcat \(0123,"):
@@ -225,7 +225,7 @@ def test_a_worker_whose_release_knows_no_executors_is_refused(catalog, db, model
     @contextmanager
     def an_old_release():
         with monkeypatch.context() as patch:
-            patch.setitem(sys.modules, "catalog.ingest.executor.task", None)
+            patch.setitem(sys.modules, "catalog.core.workers.calls", None)
             yield
 
     with pytest.raises(CatalogError, match="another release of tokcat, or none"):
@@ -290,8 +290,8 @@ def test_a_long_wait_is_reported_and_an_interrupt_cancels(catalog, models, monke
     def interrupt(message, *_):
         raise KeyboardInterrupt(message)
 
-    monkeypatch.setattr("catalog.ingest.executor.futures._QUIET_SECONDS", 0)
-    monkeypatch.setattr("catalog.ingest.executor.futures._log.warning", interrupt)
+    monkeypatch.setattr("catalog.core.workers.futures._QUIET_SECONDS", 0)
+    monkeypatch.setattr("catalog.core.workers.futures._log.warning", interrupt)
     with pytest.raises(KeyboardInterrupt, match="Still waiting"):
         catalog.ingest(write_fine_tunes(models, 3), executor=(executor := Idle()))
     assert [future.cancelled() for future in executor.futures] == [True] * 3
@@ -303,7 +303,7 @@ def test_an_executor_that_cancels_or_is_shut_down_gets_a_message(catalog, models
             (future := super().submit(*arguments)).cancel()
             return future
 
-    with pytest.raises(CatalogError, match="cancelled the reading"):
+    with pytest.raises(CatalogError, match=r"cancelled the reading\. What is stored so far"):
         catalog.ingest(write_model(models / "m"), executor=Cancelling())
     (executor := ThreadPoolExecutor()).shutdown()
     with pytest.raises(CatalogError, match="after shutdown"):

@@ -14,8 +14,6 @@ from typing import Any, Self
 from catalog.core.text import printable
 from catalog.errors import CatalogError, UsageError
 
-RESUMABLE = "What is stored so far is kept, and the next ingest goes on from there."
-
 _log = logging.getLogger(__name__)
 _ASK_EVERY_SECONDS = 1.0
 _CLOSE_SECONDS = 5.0
@@ -73,8 +71,9 @@ def _without_client_logs(client: Any) -> Iterator[None]:
 
 
 class Cluster:
-    def __init__(self, client: Any) -> None:
+    def __init__(self, client: Any, advice: str) -> None:
         self._client = client
+        self._advice = advice
         self._address = client.scheduler.address if client.scheduler else "its address"
         self._threads = 0
         self._asked_at = -_ASK_EVERY_SECONDS
@@ -82,11 +81,12 @@ class Cluster:
         self._warned = False
 
     @classmethod
-    def behind(cls, executor: Executor) -> Self | None:
+    def behind(cls, executor: Executor, advice: str) -> Self | None:
         """Return the cluster of an executor from `Client.get_executor`, or None for any other."""
         client = getattr(executor, "_client", None)
         distributed = sys.modules.get("distributed")
-        return cls(client) if distributed and isinstance(client, distributed.Client) else None
+        is_dask = distributed and isinstance(client, distributed.Client)
+        return cls(client, advice) if is_dask else None
 
     @staticmethod
     def is_lost_worker(error: Exception) -> bool:
@@ -116,13 +116,14 @@ class Cluster:
         limit = _seconds(_EMPTY_TIMEOUT) or _EMPTY_SECONDS_BY_DEFAULT
         empty = f"The Dask cluster at {self._address} has no workers"
         if waited > limit:
-            raise CatalogError(f"{empty}, and none came in {limit:g} s. {RESUMABLE}")
+            raise CatalogError(f"{empty}, and none came in {limit:g} s. {self._advice}".rstrip())
         if waited > min(_QUIETLY_EMPTY_SECONDS, limit / 2) and not self._warned:
             self._warned = True
             _log.warning("%s. Waiting up to %g s for one.", empty, limit)
 
     def _gone(self) -> CatalogError:
-        return CatalogError(f"The Dask scheduler at {self._address} no longer answers. {RESUMABLE}")
+        cause = f"The Dask scheduler at {self._address} no longer answers."
+        return CatalogError(f"{cause} {self._advice}".rstrip())
 
 
 def _seconds(setting: str) -> float | None:

@@ -8,22 +8,14 @@ import errno
 import io
 import os
 import pickle
-import socket
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import Any
-
-import xxhash
 
 from catalog.core.candidate import Candidate, SourceFile
 from catalog.core.decoding import Decoded
-from catalog.core.reader_version import reader_version
 from catalog.core.vocabulary import Merges, Vocabulary
 from catalog.db.packing import PackedModel
-from catalog.ingest import worker
 from catalog.ingest.worker import BatchReader, BatchResult, Failed, Result
 
 Part = Vocabulary | Merges
@@ -39,18 +31,9 @@ class Task:
     writer_has: set[int]
     """The short fingerprints of the parts to leave out of the answer."""
 
-    def pickled(self) -> bytes:
-        """Return bytes that run the task when they are unpickled.
-
-        The executor gets only `pickle.loads` and these bytes. So a scheduler needs nothing
-        installed, and a worker that lacks this module fails inside its task and not before it.
-        """
-        return pickle.dumps(_Call(run, (release(), pickle.dumps(self))))
-
 
 @dataclass(frozen=True)
 class Answer:
-    host: str
     read_failures: dict[int, str]
     """What `read_failure` said of each model that it applies to, by index in the batch."""
     parts: dict[PartName, Part]
@@ -63,26 +46,12 @@ class Answer:
         return result
 
 
-@cache
-def release() -> str:
-    """Return a digest of the code that reads and answers, which may change within a version."""
-    code = (Path(module).read_bytes() for module in (__file__, worker.__file__))
-    return xxhash.xxh3_64_hexdigest(b"".join([reader_version(), *code]))
-
-
 def short_fingerprint(fingerprint: str) -> int:
     """Shorten a fingerprint, because each task lists them all. A collision costs only a retry."""
     return int(fingerprint[:7], 16)
 
 
-def run(writers_release: str, request: bytes) -> Answer | tuple[str, str]:
-    """Read a task's batch, or return this host's name and release if the writer's is another.
-
-    Other releases call this function, so keep its name, its arguments and that refusal.
-    """
-    if writers_release != release():
-        return socket.gethostname(), release()
-    task: Task = pickle.loads(request)
+def read_task(task: Task) -> Answer:
     if not hasattr(_this_thread, "reader"):
         _this_thread.reader = BatchReader()
     read: BatchResult = _this_thread.reader.read(task.batch)
@@ -95,7 +64,7 @@ def run(writers_release: str, request: bytes) -> Answer | tuple[str, str]:
     decodes = {key: each for key, each in read.decodes.items() if used >= _parts_of(each)}
     pickler = _PartPickler(stream := io.BytesIO(), task.writer_has)
     pickler.dump(BatchResult(results, decodes))
-    return Answer(socket.gethostname(), failures, pickler.parts, stream.getvalue())
+    return Answer(failures, pickler.parts, stream.getvalue())
 
 
 def read_failure(candidate: Candidate, result: Result) -> str | None:
@@ -124,15 +93,6 @@ def _why_not_as_listed(file: SourceFile) -> str | None:
 
 def _parts_of(holder: PackedModel | Decoded) -> set[Part]:
     return {part for part in (holder.vocabulary, holder.merges) if part}
-
-
-@dataclass(frozen=True)
-class _Call:
-    function: Callable[..., object]
-    arguments: tuple[object, ...]
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.function, self.arguments
 
 
 class _PartPickler(pickle.Pickler):
