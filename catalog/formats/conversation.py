@@ -20,7 +20,7 @@ def parse_conversation(data: bytes) -> Conversation:
     """Raise FileProblem if the bytes are not one conversation in JSON."""
     if len(data) > CONVERSATION_BYTES:
         raise FileProblem(f"it is over the limit of {CONVERSATION_BYTES // MEGABYTE} MB")
-    return _conversation(read_json(data, _request).values)
+    return checked_conversation(read_json(data, _request).values)
 
 
 def _request(data: bytes, repairs: Repairs) -> Document:
@@ -30,7 +30,8 @@ def _request(data: bytes, repairs: Repairs) -> Document:
     )
 
 
-def _conversation(request: Mapping[str, Any]) -> Conversation:
+def checked_conversation(request: Mapping[str, Any]) -> Conversation:
+    """Raise FileProblem if this JSON data is not one conversation."""
     if not isinstance(messages := request.get("messages"), list):
         raise FileProblem(f"it has no list of messages. {_SHAPE}")
     if not messages:

@@ -44,10 +44,14 @@ def other_format(head: bytes) -> str | None:
     return _by_magic(head, _OTHER_FORMATS)
 
 
-def refuse_wrong_content(head: bytes) -> None:
-    """Raise a FileProblem that says what the file really is, if its first bytes give it away."""
+def refuse_compressed(head: bytes) -> None:
     if compression := _by_magic(head, _COMPRESSED):
         raise FileProblem(f"compressed with {compression}: unpack it first")
+
+
+def refuse_wrong_content(head: bytes) -> None:
+    """Raise a FileProblem that says what the file really is, if its first bytes give it away."""
+    refuse_compressed(head)
     if found := other_format(head):
         raise FileProblem(f"it is {found}, whatever its name says")
     if head.startswith(b"\0") and not head.strip(b"\0"):

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 from catalog.core.choices import EngineChoice
 from catalog.loaders.engines.model import Splittable
-from catalog.loaders.engines.passages import blocks, text_files
+from catalog.loaders.engines.passages import blocks
 from catalog.loaders.engines.splitter import Outcome, Splitter
 from catalog.records import Count
 from catalog.results import Listing
+from catalog.sources.datasets import found_shards
 
 _HARMLESS_LOSS = 0.001
 
@@ -20,7 +21,7 @@ def count(
     timeout: float | None,
     progress: Callable[[int, int | None], None] | None,
 ) -> Listing[Count]:
-    with text_files(paths) as files:
+    with found_shards(paths) as files:
         # This also refuses a file that is not text, before any engine starts.
         size = sum(block.size for block in blocks(files))
         outcomes = splitter.count(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 from catalog.compare.pair import ModelPair
@@ -11,12 +11,13 @@ from catalog.compare.probing.probes import probes
 from catalog.compare.probing.search import Search
 from catalog.compare.probing.verdicts import bears_on_data, probed_compat, probed_diff
 from catalog.core.model import NamedModel
-from catalog.loaders.engines.passages import read_text, text_files
+from catalog.loaders.engines.passages import read_text
 from catalog.loaders.engines.splitter import Splitter
 from catalog.queries.catalog_file import CatalogFile
 from catalog.queries.splittable import one_to_split
 from catalog.queries.targets.paths import Target
 from catalog.records import Compat, Diff
+from catalog.sources.datasets import found_shards
 
 Found = TypeVar("Found", Diff, Compat)
 _PASSAGES_IN_A_BATCH = 16
@@ -53,8 +54,9 @@ def _lines_of(path: str) -> Iterator[list[str]]:
 
     A very long line comes in parts.
     """
-    with text_files([path]) as (file,):
-        passages, unfinished = read_text(file), ""
+    with found_shards([path]) as files:
+        passages = (text for file in files for text in chain(read_text(file), "\n"))
+        unfinished = ""
         while text := "".join(islice(passages, _PASSAGES_IN_A_BATCH)):
             *lines, unfinished = (unfinished + text).split("\n")
             if len(unfinished) > _LONGEST_LINE:

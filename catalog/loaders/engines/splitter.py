@@ -34,10 +34,11 @@ from catalog.loaders.engines.messages import (
     Task,
 )
 from catalog.loaders.engines.model import Splittable
-from catalog.loaders.engines.passages import TextFile, blocks
+from catalog.loaders.engines.passages import blocks
 from catalog.loaders.engines.plan import Opening, Planner, engines_for
 from catalog.records import EngineChoice, EngineName
 from catalog.sources import FileChanged, open_file
+from catalog.sources.datasets import Shard
 
 _MOST_JOBS = 8
 _SECONDS = 60.0
@@ -103,7 +104,7 @@ class Splitter:
     def count(
         self,
         models: Sequence[Splittable],
-        files: Sequence[TextFile],
+        files: Sequence[Shard],
         size: int,
         engine: EngineChoice | None,
         timeout: float | None,

@@ -12,10 +12,11 @@ from msgspec.structs import replace
 from catalog.core.chat import Conversation
 from catalog.core.documents import FileProblem
 from catalog.core.limits import CONVERSATION_BYTES
-from catalog.core.text import printable, storable
-from catalog.errors import SourceError, UsageError
+from catalog.core.text import printable
+from catalog.errors import UsageError
 from catalog.formats.conversation import as_request, parse_conversation
 from catalog.sources.credentials import refuse_address
+from catalog.sources.file_errors import STANDARD_INPUT, explaining
 
 Given = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Any] | None
 
@@ -44,13 +45,11 @@ def conversation_from(
 
 def _read(path: str) -> Conversation:
     refuse_address(path, "A conversation")
-    name = "standard input" if path == "-" else storable(path)
-    try:
-        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file:
-            return parse_conversation(file.read(CONVERSATION_BYTES + 1))
-    except (OSError, ValueError, FileProblem) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise SourceError(printable(f"{name:.300}: {cause[:1].lower()}{cause[1:]}.")) from error
+    with (
+        explaining(STANDARD_INPUT if path == "-" else path),
+        nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file,
+    ):
+        return parse_conversation(file.read(CONVERSATION_BYTES + 1))
 
 
 def _checked(value: object, subject: str) -> Conversation:

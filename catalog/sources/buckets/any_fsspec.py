@@ -31,6 +31,10 @@ def service(address: str) -> list[str]:
     return [value for name in _SERVICE if isinstance(value := getattr(system, name, None), str)]
 
 
+def file_system(address: str) -> Any:
+    return _open(address)[0]
+
+
 def entries(folder: str, deep: bool) -> Iterator[Entry]:
     system, path = _open(folder)
     system.invalidate_cache()

@@ -64,6 +64,10 @@ def service(_address: str) -> list[str]:
     return [client.partition if is_aws else client.endpoint_url]
 
 
+def file_system(_address: str) -> Any:
+    return _file_system()
+
+
 def entries(folder: str, deep: bool) -> Iterator[Entry]:
     s3 = _file_system()
     bucket, prefix = _bucket_and_key(s3, folder)

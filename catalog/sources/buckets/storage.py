@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from types import ModuleType
+from typing import Any
 from urllib.parse import urlsplit
 
 from xxhash import xxh3_64_hexdigest
@@ -49,6 +50,15 @@ def fetch(file: SourceFile, start: int, end: int) -> bytes:
     except Exception as error:
         failure = _failure(back_end, error)
     raise SourceError(f"cannot fetch {storable(file.name)}: {failure}")
+
+
+def file_system(address: str) -> Any:
+    """Return the fsspec file system of an address. Pass its errors through `failure_at`."""
+    return _back_end(address).file_system(address)
+
+
+def failure_at(address: str, error: Exception) -> SourceError:
+    return error if isinstance(error, SourceError) else _failure(_back_end(address), error)
 
 
 def _failure(back_end: ModuleType, error: Exception) -> SourceError:
