@@ -15,6 +15,7 @@ from benchmarks import (
     buckets,
     chats,
     counts,
+    data,
     history,
     ingests,
     million,
@@ -49,6 +50,9 @@ BENCHMARKS: dict[str, Callable[[Workspace], Result]] = {
     "duckdb": queries.pad_groups_in_duckdb,
     "count": counts.checkpoints,
     "count-memory": counts.large_file,
+    "data": data.speed,
+    "data-memory": data.memory,
+    "data-huge-row": data.huge_row,
     "chat": chats.chat,
     "probing": chats.probing,
     "help": queries.help_page,
@@ -58,9 +62,14 @@ BENCHMARKS: dict[str, Callable[[Workspace], Result]] = {
 def main(arguments: list[str] | None = None) -> int:
     options = _parse(arguments)
     options.work.mkdir(parents=True, exist_ok=True)
-    real = options.real and options.real.resolve()
     space = Workspace(
-        options.work.resolve(), options.scale, options.repeat, real, options.reuse_catalogs
+        options.work.resolve(),
+        options.scale,
+        options.repeat,
+        options.real,
+        options.reuse_catalogs,
+        options.datasets,
+        options.chat_model,
     )
     if options.generate_only:
         for tree in space.generate():
@@ -86,7 +95,16 @@ def _parse(arguments: list[str] | None) -> argparse.Namespace:
     add = parser.add_argument
     work = Path(tempfile.gettempdir(), "tokcat-benchmarks")
     add("--work", type=Path, default=work, metavar="DIR", help="where trees are kept between runs")
-    add("--real", type=Path, metavar="DIR", help="real models (default: ../shared/models.tar.xz)")
+    add(
+        "--real", type=_folder, metavar="DIR", help="real models (default: ../shared/models.tar.xz)"
+    )
+    add("--datasets", type=_folder, metavar="DIR", help="real rows (default: ../shared/datasets)")
+    add(
+        "--chat-model",
+        type=_folder,
+        metavar="DIR",
+        help="a copy of SmolLM2-135M-Instruct (default: download its tokenizer)",
+    )
     add("--scale", type=float, default=1, metavar="F", help="1 is 100,000 models (the default)")
     names = list(BENCHMARKS)
     add("--only", nargs="+", choices=names, default=names, metavar="NAME", help=", ".join(names))
@@ -100,9 +118,13 @@ def _parse(arguments: list[str] | None) -> argparse.Namespace:
     options = parser.parse_args(arguments)
     if not 0 < options.scale <= 4 or options.repeat < 1:
         parser.error("--scale must be above 0 and at most 4, and --repeat at least 1")
-    if options.real and not options.real.is_dir():
-        parser.error(f"{options.real} is not a folder")
     return options
+
+
+def _folder(path: str) -> Path:
+    if not Path(path).is_dir():
+        raise argparse.ArgumentTypeError(f"{path} is not a folder")
+    return Path(path).resolve()
 
 
 if __name__ == "__main__":

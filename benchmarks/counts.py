@@ -65,7 +65,7 @@ def large_file(space: Workspace) -> Result:
         text.unlink(missing_ok=True)
     (row,) = run.json()
     agree("the bytes that were counted", {"bytes": row["bytes"]}, {"bytes": size})
-    peak = max(sum(run.process_peaks), run.peak_bytes)
+    peak = run.total_peak_bytes
     work = f"peak memory of `count` of {megabytes(size)}, all processes"
     cells = megabytes(peak), f"input: {megabytes(size)}", f"{peak / size:.2f}×"
     note = (

@@ -32,6 +32,11 @@ class Run:
     """The peak memory of each process as last seen while it ran, the parent's first."""
     output: bytes
 
+    @property
+    def total_peak_bytes(self) -> int:
+        """The sum of each process's peak."""
+        return max(sum(self.process_peaks), self.peak_bytes)
+
     def json(self) -> Any:
         return json.loads(self.output)
 

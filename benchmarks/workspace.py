@@ -16,7 +16,16 @@ from benchmarks.timing import Run, tokcat
 from benchmarks.trees import plans
 from benchmarks.trees.writing import Tree
 
-_REAL_ARCHIVE = Path(__file__).resolve().parents[2] / "shared" / "models.tar.xz"
+_SHARED = Path(__file__).resolve().parents[2] / "shared"
+_REAL_ARCHIVE = _SHARED / "models.tar.xz"
+_CHAT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+_TOKENIZER_FILES = [
+    "tokenizer*",
+    "*config.json",
+    "special_tokens_map.json",
+    "vocab.json",
+    "merges.txt",
+]
 
 
 class Skipped(Exception):
@@ -71,6 +80,8 @@ class Workspace:
     repeat: int
     real_folder: Path | None = None
     reuse_catalogs: bool = False
+    datasets_folder: Path | None = None
+    chat_model_folder: Path | None = None
     _current: set[Path] = field(default_factory=set)
 
     @cached_property
@@ -86,6 +97,37 @@ class Workspace:
                 archive.extractall(partial := self.folder / "real.partial", filter="data")
             partial.rename(unpacked)
         return unpacked / "models"
+
+    @cached_property
+    def datasets(self) -> Path:
+        folder = self.datasets_folder or _SHARED / "datasets"
+        if not any(folder.glob("*.json")):
+            raise Skipped("no folder of real datasets was given with `--datasets`")
+        return folder
+
+    @cached_property
+    def chat_model(self) -> Path:
+        if self.chat_model_folder:
+            return self.chat_model_folder
+        folder = self.folder / Path(_CHAT_MODEL).name
+        if not folder.exists():
+            require("huggingface_hub")
+            from huggingface_hub import snapshot_download
+
+            say(f"Downloading the tokenizer of {_CHAT_MODEL}")
+            partial = self.folder / "chat-model.partial"
+            try:
+                snapshot_download(
+                    _CHAT_MODEL,
+                    allow_patterns=_TOKENIZER_FILES,
+                    ignore_patterns="*/*",
+                    local_dir=partial,
+                )
+            except Exception as error:
+                cause = f"{_CHAT_MODEL} cannot be downloaded ({type(error).__name__})"
+                raise Skipped(f"{cause}, and no copy was given with `--chat-model`") from error
+            partial.rename(folder)
+        return folder
 
     @cached_property
     def fine_tunes(self) -> Tree:

@@ -7,6 +7,8 @@ from importlib.util import find_spec
 import pytest
 
 from benchmarks.__main__ import BENCHMARKS, main
+from benchmarks.conversations import read_conversations, write_repeated
+from tests.builders import write_files
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark reads /proc")
 
@@ -32,6 +34,9 @@ ROWS = {
     "duckdb": ["DuckDB"],
     "count": ["6 checkpoints"],
     "count-memory": ["peak memory of `count`"],
+    "data": ["`count` of 100 conversations", "`check --data` of 100 conversations"],
+    "data-memory": ["`count` of 1,000 conversations", "`check --data` of 1,000 conversations"],
+    "data-huge-row": ["refuses a row of 20 MB"],
     "chat": ["6 chat models"],
     "probing": ["probing "],
     "help": ["`tokcat --help`"],
@@ -39,6 +44,19 @@ ROWS = {
 NEEDS = dict.fromkeys(("real", "fine-tunes", "count", "count-memory", "chat"), "transformers")
 NEEDS["duckdb"] = "duckdb"
 NEEDS["s3"] = "s3fs"
+ON_DATASETS = ["data", "data-memory", "data-huge-row"]
+TURNS = [{"role": "user", "content": "a b"}, {"role": "assistant", "content": "b"}]
+ASKED, ANSWERED = {"from": "human", "value": "a b"}, {"from": "gpt", "value": "b"}
+CALLED = {"from": "function_call", "value": '{"name": "f", "arguments": {}}'}
+RETURNED = {"from": "observation", "value": "a"}
+DATASETS = {
+    "alpaca.json": [{"instruction": "a b", "input": "", "output": "b"}],
+    "messages.json": [{"messages": TURNS}],
+    "preferences.json": [{"conversations": [ASKED], "chosen": ANSWERED}],
+    "tools.json": [
+        {"conversations": [ASKED, CALLED, RETURNED, ANSWERED], "tools": '[{"name": "f"}]'}
+    ],
+}
 
 
 @pytest.fixture
@@ -57,11 +75,12 @@ def contents(work):
 def test_every_row_is_reported_and_the_answers_agree(benchmark, tmp_path):
     assert list(ROWS) == list(BENCHMARKS)
     fine_tunes = benchmark(tmp_path, "--generate-only")[1].splitlines()[0]
+    (empty := tmp_path / "empty").mkdir()
 
-    status, report = benchmark(tmp_path, "--real", fine_tunes)
+    status, report = benchmark(tmp_path, "--real", fine_tunes, "--datasets", empty)
 
     assert status == 0, report
-    skipped = [name for name, package in NEEDS.items() if not find_spec(package)]
+    skipped = [name for name, package in NEEDS.items() if not find_spec(package)] + ON_DATASETS
     expected = [words for name in ROWS if name not in skipped for words in ROWS[name]]
     rows = [line for line in report.splitlines() if line.startswith("|")][2:]
     for words, row in zip(expected, rows, strict=True):
@@ -69,6 +88,16 @@ def test_every_row_is_reported_and_the_answers_agree(benchmark, tmp_path):
         assert row.endswith(("| yes |", "| **no** |"))
     assert all(f"`{name}` was skipped" in report for name in skipped)
     assert "Hardware: " in report and "SQLite 3." in report
+
+
+def test_datasets_of_each_shape_become_distinct_conversations(tmp_path):
+    *plain, with_tools = conversations = read_conversations(write_files(tmp_path, DATASETS))
+    assert plain == [{"messages": TURNS}] * 3
+    assert with_tools["tools"] == [{"type": "function", "function": {"name": "f"}}]
+    assert with_tools["messages"][1]["tool_calls"][0]["function"]["name"] == "f"
+
+    write_repeated(path := tmp_path / "rows.jsonl", conversations, 10)
+    assert len(set(path.read_text().splitlines())) == 10
 
 
 def test_an_answer_that_differs_fails_the_run_and_gets_no_time(benchmark, tmp_path):
