@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from catalog.core.documents import FileProblem
 from catalog.core.text import printable, storable
-from catalog.errors import SourceError
+from catalog.errors import CatalogError, SourceError
 
 STANDARD_INPUT = "standard input"
 
@@ -15,6 +15,8 @@ def explaining(name: str) -> Iterator[None]:
     """Turn a failure into a SourceError that names the file and the cause."""
     try:
         yield
+    except CatalogError:
+        raise
     except (OSError, ValueError, FileProblem) as error:
         cause = str(error)
         if isinstance(error, UnicodeDecodeError):

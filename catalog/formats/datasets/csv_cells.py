@@ -6,10 +6,11 @@ import re
 from typing import Any
 
 from catalog.formats.datasets import records
+from catalog.formats.datasets.messages import is_sharegpt
 from catalog.formats.datasets.shapes import NESTED_COLUMNS, TEXT_COLUMNS, TEXT_OR_MESSAGES
-from catalog.sources.datasets.python_rows import UNREADABLE
+from catalog.sources.datasets.python_rows import UNREADABLE, without_fillers
 
-_STARTS_MESSAGES = re.compile(r"""\s*(\[\s*)?\{\s*["']""")
+_STARTS_MESSAGES = re.compile(r"""\s*(\[\s*'?)?\{\s*["']""")
 _STARTS_IDS = re.compile(r"\s*\[\s*\d+[\s,\]]")
 # `datasets` writes lists as NumPy prints them: without commas, and inner ones as `array(…)`.
 _NUMPY = re.compile(
@@ -29,7 +30,8 @@ def cell_value(name: str, cell: str) -> Any:
     if _STARTS_MESSAGES.match(cell):
         value = _parsed(cell)
         first = value[0] if isinstance(value, list) else value
-        return value if "role" in first or ("from" in first and "value" in first) else cell
+        is_message = isinstance(first, dict) and ("role" in first or is_sharegpt(first))
+        return value if is_message else cell
     return _parsed(cell) if name not in TEXT_OR_MESSAGES and _STARTS_IDS.match(cell) else cell
 
 
@@ -38,8 +40,7 @@ def _parsed(cell: str) -> Any:
         try:
             value = json.loads(cell)
         except ValueError:
-            literal = ast.literal_eval(_NUMPY.sub(_as_python, cell.strip()))
-            value = json.loads(json.dumps(literal, default=_refuse))
+            value = _literal(cell.strip())
     except _Shortened:
         return {UNREADABLE: 'was shortened with "..." when the file was written'}
     except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
@@ -49,6 +50,19 @@ def _parsed(cell: str) -> Any:
     if records.has_surrogate(value):
         return {UNREADABLE: records.LONE_SURROGATE.removeprefix("it ")}
     return value
+
+
+def _literal(cell: str) -> Any:
+    python = _NUMPY.sub(_as_python, cell)
+    value = json.loads(json.dumps(ast.literal_eval(python), default=_refuse))
+    # What NumPy printed came out of Arrow.
+    value = value if python == cell else without_fillers(value)
+    return list(map(_from_json_type, value)) if isinstance(value, list) else value
+
+
+def _from_json_type(item: Any) -> Any:
+    """`datasets` writes each item of a list of its type Json as a string."""
+    return json.loads(item) if isinstance(item, str) and item.startswith('{"') else item
 
 
 def _as_python(match: re.Match[str]) -> str:

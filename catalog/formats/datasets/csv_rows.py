@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterator
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from catalog.core.limits import ROW_BYTES
 from catalog.core.text import counted
@@ -12,24 +12,38 @@ from catalog.formats.datasets.csv_cells import cell_value
 from catalog.formats.datasets.records import REST_NOT_READ, Columns, Record
 
 _SEPARATORS = ",\t;|"
+_EXCEL_HINT = re.compile(r"sep=.?")
 
 
-def header_of(head: str, known: Collection[str]) -> tuple[str, list[str]]:
-    """Return the separator and the names, by which separator gives the most known columns."""
-    line = re.split(r"[\r\n]", head.lstrip("\r\n"), maxsplit=1)[0]
-    headers = [(mark, _names(next(csv.reader([line], delimiter=mark)))) for mark in _SEPARATORS]
-    return max(headers, key=lambda header: (len(set(header[1]) & set(known)), len(header[1])))
+class Header(NamedTuple):
+    separator: str
+    names: list[str]
+    has_spaces: bool
+    """Whether a space follows each separator, and so is no part of the next cell."""
+
+
+def header_of(head: str, known: Collection[str]) -> Header:
+    """Choose the separator that gives the most known columns, or else the most columns."""
+    lines = (line for line in re.split(r"[\r\n]", head) if line.strip())
+    line = next((line for line in lines if not _EXCEL_HINT.fullmatch(line)), "")
+    headers = [_split(line, separator) for separator in _SEPARATORS]
+    return max(headers, key=lambda one: (len(set(one.names) & set(known)), len(one.names)))
+
+
+def _split(line: str, separator: str) -> Header:
+    names = _names(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+    return Header(separator, names, line.count(f"{separator} ") == line.count(separator) > 0)
 
 
 def _names(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def csv_records(text: TextIO, separator: str, wanted: Collection[str]) -> Iterator[Record]:
+def csv_records(text: TextIO, header: Header, wanted: Collection[str]) -> Iterator[Record]:
     # The module has only this one limit for the whole process, so it is never lowered.
     csv.field_size_limit(max(csv.field_size_limit(), ROW_BYTES))
     lines = _Lines(text)
-    reader = csv.reader(lines, delimiter=separator)
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=header.has_spaces)
     names: list[str] = []
     while True:
         line = lines.start_row()
@@ -45,7 +59,7 @@ def csv_records(text: TextIO, separator: str, wanted: Collection[str]) -> Iterat
         elif lines.is_blank or (len(cells) > 1 and not any(cells)):
             continue
         elif not names:
-            names = _names(cells)
+            names = [] if _EXCEL_HINT.fullmatch(cells[0]) else _names(cells)
         else:
             yield line, _row(names, cells, wanted)
 
@@ -55,10 +69,11 @@ def _row(names: list[str], cells: list[str], wanted: Collection[str]) -> Columns
         return f"it has {counted(len(cells), 'cell')}, and the header has {len(names):,}"
     if records.has_surrogate(cells):
         return records.BAD_ENCODING
-    return {
-        name: cell_value(name, cell) if name in wanted else None
-        for name, cell in zip(names, cells, strict=True)
-    }
+    row: Columns = {}
+    for name, cell in zip(names, cells, strict=True):
+        # Of two columns with one name, pandas gives that name to the first.
+        row.setdefault(name, cell_value(name, cell) if name in wanted else None)
+    return row
 
 
 class _TooLarge(Exception):

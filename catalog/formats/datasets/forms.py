@@ -70,21 +70,26 @@ def is_copy_of_rows(shard: Shard) -> bool:
 def _text_records(file: Opened, shard: Shard, wanted: Collection[str]) -> Iterator[Record]:
     refuse_wrong_content(file.head)
     suffix, head = data_suffix(shard.name), peek_text(file.head)
-    if "\0" in head[:512]:
+    if suffix in ("parquet", "arrow") and head.lstrip()[:1] not in ("{", "[", ""):
+        kind = suffix.capitalize()
+        raise FileProblem(f"it does not start as {kind} files do: copy or download it again")
+    if "\0" in head.partition("\n")[0]:
         raise FileProblem(f"it is a binary file of an unknown kind. {_FORMS}")
     encoding = json.detect_encoding(file.head)
     # Bad bytes become surrogates, so that they break one row and not the file.
     errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
-    separator, names = header_of(head, wanted)
-    is_table = suffix in ("csv", "tsv") or any(name in wanted for name in names)
+    header = header_of(head, wanted)
+    is_table = suffix in ("csv", "tsv") or any(name in wanted for name in header.names)
     if head.lstrip()[:1] in ("{", "[", "") or is_copy_of_rows(shard):
         is_table = False
     elif not is_table and suffix not in ("jsonl", "ndjson", "json"):
         raise FileProblem(f"it is plain text, which has no rows. {_FORMS}")
-    # A line break inside a cell is read as a line feed, so that CRLF changes no text.
-    text = io.TextIOWrapper(file.content, encoding, errors)
+    # Where every line ends in CRLF, those inside cells were converted with the rest. Elsewhere a
+    # carriage return in a cell belongs to its text.
+    keeps_returns = is_table and head.count("\n") > head.count("\r\n")
+    text = io.TextIOWrapper(file.content, encoding, errors, "" if keeps_returns else None)
     if is_table:
-        return csv_records(text, separator, wanted)
+        return csv_records(text, header, wanted)
     records = json_records(text, head, wanted)
     return ((None, row) for _, row in records) if is_copy_of_rows(shard) else records
 

@@ -21,16 +21,14 @@ _decode_as_python = json.JSONDecoder(parse_constant=lambda _: None).decode
 
 def json_records(text: TextIO, head: str, wanted: Collection[str]) -> Iterator[Record]:
     """Tell the layout from the first two lines, since names such as `.json` are used for all."""
-    first, second, *_ = [*re.split(r"\s*[\r\n]\s*", head.strip(), maxsplit=2), ""]
+    lines = (line.rstrip() for line in re.split(r"[\r\n]", head.strip()) if line.strip())
+    first, second = next(lines, ""), next(lines, "")
     if first.startswith("[") and (first.endswith(("[", ",", "}")) or second[:1] not in ("{", "[")):
         return _list(Scanner(text), wanted)
-    if first.startswith("{") and first.endswith(("{", "[", ",")) and not _is_object(second):
+    goes_on = second.startswith((" ", "\t", '"')) and not first.endswith("}")
+    if first.startswith("{") and (goes_on or (second and first.endswith("},"))):
         return _objects(Scanner(text), wanted)
     return _lines(text, wanted)
-
-
-def _is_object(line: str) -> bool:
-    return line.startswith("{") and line.endswith("}")
 
 
 def decoded(text: str, wanted: Collection[str]) -> Columns | str:
@@ -54,6 +52,9 @@ def decoded(text: str, wanted: Collection[str]) -> Columns | str:
         return records.BAD_ENCODING
     except RecursionError:
         return records.TOO_DEEP
+    except json.JSONDecodeError as error:
+        cause = re.sub(r"( starting)? at$", "", error.msg)
+        return f"{_NOT_JSON} ({cause[0].lower()}{cause[1:]})"
     except ValueError:
         return _NOT_JSON
     return row
@@ -76,8 +77,8 @@ def _objects(scanner: Scanner, wanted: Collection[str]) -> Iterator[Record]:
     while scanner.peek():
         line, row = _value(scanner, wanted)
         scanner.take(",")
-        if row == _NOT_JSON and scanner.peek() != "{":
-            yield line, _NOT_JSON + REST_NOT_READ
+        if _is_invalid(row) and scanner.peek() != "{":
+            yield line, f"{row}{REST_NOT_READ}"
             return
         yield line, row
 
@@ -91,8 +92,8 @@ def _list(scanner: Scanner, wanted: Collection[str]) -> Iterator[Record]:
         line, row = _value(scanner, wanted)
         has_comma = scanner.take(",")
         # After a syntax error, only the start of another row shows that the brackets still match.
-        if row == _NOT_JSON and scanner.peek() != ("{" if has_comma else "]"):
-            yield line, _NOT_JSON + REST_NOT_READ
+        if _is_invalid(row) and scanner.peek() != ("{" if has_comma else "]"):
+            yield line, f"{row}{REST_NOT_READ}"
             return
         yield line, row
         if not has_comma and scanner.peek() not in ("]", ""):
@@ -104,4 +105,10 @@ def _list(scanner: Scanner, wanted: Collection[str]) -> Iterator[Record]:
 
 def _value(scanner: Scanner, wanted: Collection[str]) -> Record:
     line, text = scanner.line, scanner.value()
-    return line, records.TOO_LARGE if text is None else decoded(text, wanted)
+    if text is None:
+        return line, records.TOO_LARGE
+    return line, decoded(text, wanted) if text else _NOT_JSON
+
+
+def _is_invalid(row: Columns | str) -> bool:
+    return isinstance(row, str) and row.startswith(_NOT_JSON)

@@ -1,7 +1,7 @@
 """Opens a shard as rows of one shape."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 
 from catalog.core.dataset import DataRow
@@ -105,6 +105,7 @@ def is_dataset(shard: Shard) -> bool:
                 return True
         if not peek_text(file.head).lstrip().startswith(("{", "[")):
             return False
-        with reader_of(shard, KNOWN_COLUMNS) as reader:
+        with suppress(FileProblem), reader_of(shard, KNOWN_COLUMNS) as reader:
             _, first = next(reader.records, (None, ""))
-    return not isinstance(first, str) and bool(fitting(first))
+            return not isinstance(first, str) and bool(fitting(first))
+    return False

@@ -79,7 +79,7 @@ def json_lines(rows: Any, wanted: Collection[str] | None = None) -> Iterator[str
 
 def _cell(value: object, is_from_arrow: bool) -> str:
     try:
-        value = _without_nulls(value) if is_from_arrow else value
+        value = without_fillers(value) if is_from_arrow else value
         text = json.dumps(value, ensure_ascii=False, default=as_json_data, separators=(",", ":"))
     except (TypeError, ValueError, RecursionError):
         return json.dumps({UNREADABLE: "cannot be written as JSON"})
@@ -107,9 +107,9 @@ def is_filler(key: str, struct: Mapping[str, Any]) -> bool:
     return struct[key] is None and not (key == "content" and "role" in struct)
 
 
-def _without_nulls(value: Any) -> Any:
+def without_fillers(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _without_nulls(value[key]) for key in value if not is_filler(key, value)}
+        return {key: without_fillers(value[key]) for key in value if not is_filler(key, value)}
     if isinstance(value, list) and value and not isinstance(value[0], int):
-        return list(map(_without_nulls, value))
+        return list(map(without_fillers, value))
     return value
