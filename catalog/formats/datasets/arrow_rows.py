@@ -16,6 +16,8 @@ from catalog.sources.datasets.python_rows import as_json_data, is_filler
 
 _BATCH_ROWS = 128
 _BUFFER_BYTES = 2**20
+# A damaged length can ask for more memory than there is.
+_DAMAGE = (pa.ArrowException, OSError, MemoryError)
 _Convert = Callable[[Any], Any]
 
 
@@ -25,7 +27,7 @@ class ArrowRecords:
         self.row_count: int | None = None
         try:
             schema, self._batches = self._open(file, wanted)
-        except (pa.ArrowException, OSError) as error:
+        except _DAMAGE as error:
             raise FileProblem(f"{self._damage(error)}: copy or download it again") from error
         self._nulls = dict.fromkeys(schema.names)
         self._converters = {f.name: _converter(f) for f in schema if f.name in wanted}
@@ -46,7 +48,7 @@ class ArrowRecords:
 
     def _damage(self, error: Exception) -> str:
         kind = self._form.removesuffix(" stream")
-        return f"the {kind} file is cut off or damaged ({quoted_message(str(error))})"
+        return f"the {kind} file is cut off or damaged ({quoted_message(str(error) or type(error).__name__)})"
 
     def __iter__(self) -> Iterator[Record]:
         try:
@@ -54,7 +56,7 @@ class ArrowRecords:
                 batch = whole.select(list(self._converters))
                 for start in range(0, batch.num_rows, _BATCH_ROWS):
                     yield from ((None, row) for row in self._rows(batch.slice(start, _BATCH_ROWS)))
-        except (pa.ArrowException, OSError) as error:
+        except _DAMAGE as error:
             raise BrokenOff(self._damage(error)) from error
 
     def _rows(self, batch: Any) -> Iterator[Columns | str]:
@@ -76,7 +78,7 @@ class ArrowRecords:
             if "UTF8" in str(error):
                 return records.BAD_ENCODING
             raise
-        if _size(batch) > ROW_BYTES:
+        if sum(map(_size, batch.columns)) > ROW_BYTES:
             return records.TOO_LARGE
         try:
             rows = [self._nulls | row for row in batch.to_pylist()]
@@ -90,12 +92,10 @@ class ArrowRecords:
         return rows
 
 
-def _size(batch: Any) -> int:
-    """Count a dictionary's values as often as they are used, since a slice has all of them."""
-    return sum(
-        (column.dictionary_decode() if pa.types.is_dictionary(column.type) else column).nbytes
-        for column in batch.columns
-    )
+def _size(column: Any) -> int:
+    # A slice of these types counts the values of the whole column as its own.
+    is_shared = "_view" in str(column.type) or "dictionary<" in str(column.type)
+    return len(str(column.to_pylist())) if is_shared else int(column.nbytes)
 
 
 def _apply(convert: _Convert | None, value: Any) -> Any:

@@ -108,6 +108,7 @@ def is_filler(key: str, struct: Mapping[str, Any]) -> bool:
 
 
 def without_fillers(value: Any) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, dict):
         return {key: without_fillers(value[key]) for key in value if not is_filler(key, value)}
     if isinstance(value, list) and value and not isinstance(value[0], int):

@@ -154,7 +154,9 @@ def test_http(files, monkeypatch):
                 *"ac"
             ]
             assert "secret" not in names(f"{start}/d/part-2.jsonl?key=secret")[0]
-            for name, cause in (("none", "no such file"), ("private", "access denied")):
+            write(files / "large.jsonl", one("a" * 100_000) * 120)
+            causes = {"none": "no such file", "private": "access denied", "large": "send a part"}
+            for name, cause in causes.items():
                 with pytest.raises(SourceError, match=cause) as raised:
                     read(f"{start}/{name}.jsonl?key=secret")
                 assert "secret" not in str(raised.value)

@@ -86,6 +86,12 @@ def test_the_json_type_of_arrow(tmp_path):
     assert samples(write(tmp_path / "data.arrow", data)) == EXPECTED
 
 
+def test_rows_that_share_a_buffer_are_measured_alone(tmp_path):
+    column = pa.array([f"{n}{'a' * 100_000}" for n in range(120)]).dictionary_encode()
+    path = write(tmp_path / "a.arrow", arrow(pa.table({"text": column}), pa.ipc.new_stream))
+    assert texts(path) == column.to_pylist()
+
+
 def test_lists_as_numpy_prints_them(tmp_path):
     printed = (
         "[{'role': 'user', 'content': 'a b', 'tool_calls': None}\n {'role': 'assistant', "
