@@ -48,7 +48,8 @@ class ArrowRecords:
 
     def _damage(self, error: Exception) -> str:
         kind = self._form.removesuffix(" stream")
-        return f"the {kind} file is cut off or damaged ({quoted_message(str(error) or type(error).__name__)})"
+        said = quoted_message(str(error) or type(error).__name__)
+        return f"the {kind} file is cut off or damaged ({said})"
 
     def __iter__(self) -> Iterator[Record]:
         try:
