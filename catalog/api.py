@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import date, datetime
 from functools import cached_property, partial
 from pathlib import Path
@@ -18,6 +18,7 @@ from catalog import records
 from catalog.core.argument_types import Statement, TokenizerObject, with_checked_arguments
 from catalog.core.arguments import check_numbers, check_text, one_of, one_or_many
 from catalog.core.choices import ConflictsBy, ExportFormat, RoleSource, SharedBy
+from catalog.core.data_options import DataOptions
 from catalog.db.location import catalog_path
 from catalog.errors import UsageError
 from catalog.queries.catalog_file import CatalogFile
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _Path = str | os.PathLike[str]
 _Model = _Path | TokenizerObject
+_Data = _Path | Iterable[Any]
 _Answer = TypeVar("_Answer", records.Diff, records.Compat)
 
 
@@ -348,49 +350,77 @@ class Catalog:
 
     def count(
         self,
-        *files: _Path,
+        *files: _Data,
         model: _Path | Sequence[_Path] = (),
+        field: str | None = None,
+        max_length: int | None = None,
+        plain: bool = False,
         engine: records.EngineChoice | None = None,
         timeout: float | None = None,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+        dask: str | None = None,
         progress: Callable[[int, int | None], None] | None = None,
     ) -> Listing[records.Count]:
-        """What the text in some files costs in each model, cheapest first, without special tokens.
+        """What some text files or datasets cost in each model, cheapest first.
 
-        Models that drop text follow those that keep it. The options are as for `encode`.
+        A dataset is a file, a folder, a glob, an address or an iterable of rows, and `field` is its
+        column. `plain` counts its files as text. No special token is added to a text, and a
+        conversation is counted as its prompt. Models that drop text follow those that keep it.
         `progress` is called from other threads with the bytes counted so far, and their total.
+        The other options are as for `encode` and `ingest`.
         """
-        from catalog.queries.count import count
-        from catalog.queries.splittable import checked_options, models_to_split
-
         if not files:
-            raise UsageError("Say which text files to count.")
-        models = models_to_split(self._file, checked_options(model, engine, timeout))
-        paths = [os.fspath(file) for file in files]
-        return count(self._splitter(), models, paths, engine, timeout, progress)
+            raise UsageError("Say which text files or datasets to count.")
+        if engine is None and not (executor or dask):
+            self._splitter().warm_up()
+        from catalog.core.workers.executors import Executors
+        from catalog.queries.count import Counting, count
+        from catalog.queries.splittable import checked_options
+
+        targets, executors = (
+            checked_options(model, engine, timeout),
+            Executors(jobs, executor, dask),
+        )
+        how = Counting(self._file, self._splitter(), executors, targets, engine, timeout, progress)
+        return count(how, files, DataOptions(field, max_length).checked(), bool(plain))
 
     def chat(
         self,
-        conversation: _Path | Mapping[str, Any] | Sequence[Any] | None = None,
+        conversation: _Data | Mapping[str, Any] | None = None,
         *,
         model: _Path | Sequence[_Path] = (),
         template: str | None = None,
         var: Mapping[str, Any] | None = None,
         generation_prompt: bool = True,
         tokens: bool = False,
+        row: int | None = None,
+        field: str | None = None,
+        max_length: int | None = None,
+        response_template: str | None = None,
     ) -> Listing[records.Prompt]:
         """The prompt that these models, globs or paths are fed, or else each in the catalog.
 
         `conversation` is a list of messages, a dict with `messages` and `tools`, or a JSON file of
         either; by default a short sample. `template` names one of a model's several templates, and
         `var` gives it variables. `tokens` adds the ids, from the model's files.
+        With `row`, counted from 1, it is a dataset, and that row is built as `check` builds it.
         """
         from catalog.queries.chat.conversation import conversation_from
-        from catalog.queries.chat.models import chat_models
         from catalog.queries.chat.prompts import prompts
+        from catalog.queries.chat.targets import chat_models
         from catalog.queries.splittable import checked_options
 
+        targets = checked_options(model, None, None)
+        options = DataOptions(field, max_length, response_template).checked()
+        if row is not None:
+            from catalog.queries.data.row import RowQuestion, prompts_of_row
+
+            question = RowQuestion(conversation, row, options, template, var or {}, bool(tokens))
+            return Listing(prompts_of_row(self._file, self._splitter(), targets, question))
+        options.refuse_without("--row")
         asked = conversation_from(conversation, var or {}, bool(generation_prompt))
-        models, now = chat_models(self._file, checked_options(model, None, None)), datetime.now()
+        models, now = chat_models(self._file, targets), datetime.now()
         found = prompts(models, asked, template, now)
         if not tokens:
             return Listing(each.prompt for each in found)
@@ -425,6 +455,14 @@ class Catalog:
         unsafe_fixes: bool = False,
         diff: bool = False,
         hook: bool = False,
+        data: _Data | None = None,
+        field: str | None = None,
+        max_length: int | None = None,
+        response_template: str | None = None,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+        dask: str | None = None,
+        progress: Callable[[int, int | None], None] | None = None,
     ) -> Findings:
         """What is broken in these models, globs or paths, or else in the catalog, worst first.
 
@@ -436,13 +474,31 @@ class Catalog:
         `fix` repairs the files at the paths, with `unsafe_fixes` also where that takes judgement,
         and `diff` only makes the patch. Both give what is left, as an `AfterFix`.
         With `hook`, no file that Git ignores is changed.
+        `data` is a dataset as for `count`, or a list of them, to check against each model. Its rows
+        are cut at `max_length`, or else at the model's own limit, and are trained from after
+        `response_template` if that is given. The last four options are as for `count`.
         """
+        if data is not None and not (executor or dask):
+            self._splitter().warm_up()
         from catalog.checks.project.settings import project_settings
+        from catalog.core.workers.executors import Executors
         from catalog.queries.check.run import check
         from catalog.queries.targets.objects import objects_saved
 
         settings = project_settings(config)
-        with objects_saved(base, *targets) as (saved_base, *saved):
+        options = DataOptions(field, max_length, response_template).checked()
+        executors = Executors(jobs, executor, dask)
+        with ExitStack() as stack:
+            data_check = None
+            if data is None:
+                options.refuse_without("--data")
+            else:
+                from catalog.queries.data.check import DataCheck, shards_of
+
+                shards = stack.enter_context(shards_of(data))
+                splitter = self._splitter()
+                data_check = DataCheck(self._file, splitter, executors, shards, options, progress)
+            saved_base, *saved = stack.enter_context(objects_saved(base, *targets))
             return check(
                 self._file,
                 saved,
@@ -456,6 +512,7 @@ class Catalog:
                 unsafe_fixes=unsafe_fixes,
                 diff=diff,
                 hook=hook,
+                data=data_check,
             )
 
     def rules(self, name: str | None = None) -> Listing[records.Rule]:

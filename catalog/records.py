@@ -9,7 +9,9 @@ from typing import Any, Literal, Self
 
 from catalog.core import chat, choices, tokenizer
 from catalog.core.choices import RoleSource, SharedBy
+from catalog.core.dataset import Shape
 from catalog.core.record import Record
+from catalog.core.training import TrainedBy
 
 # These are public here, and defined in `core` because the layers below use them too.
 Role = tokenizer.Role
@@ -185,16 +187,20 @@ class Prompt(Record):
     tokens: tuple[str, ...] | None = None
     trained: tuple[bool, ...] | None = None
     """For each id, whether a trainer that learns only the answers learns it."""
-    trained_by: Literal["generation blocks", "assistant turns"] | None = None
+    trained_by: TrainedBy | None = None
     tokens_problem: str | None = None
     """Why there are no `ids`, or else why `trained` is unknown."""
     files_changed: bool | None = None
     """Whether the ids come from files that have changed since the template was ingested."""
+    side: Literal["chosen", "rejected"] | None = None
+    """Which of its two answers this is, for a row that is a preference pair."""
+    tokens_cut: int | None = None
+    """For a row of a dataset, how many ids are left out after `max_length`."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Finding(Record):
-    """A row of the `findings` view."""
+    """A row of the `findings` view, or a fault in some rows of a dataset."""
 
     model: str
     rule: str
@@ -204,6 +210,25 @@ class Finding(Record):
     message: str
     fix: str
     fixable: Literal["safe", "unsafe"] | None = None
+    rows: tuple[int, ...] | None = None
+    """The first 100 rows of the dataset `file` that have the fault, counted from 1."""
+    row_count: int | None = None
+    """How many rows have it. Both are None unless the finding is about a dataset."""
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class CheckedData(Record):
+    """How one file of a dataset was checked against one model."""
+
+    model: str
+    file: str
+    shape: Shape
+    rows: int
+    trained_by: tuple[TrainedBy, ...]
+    """What decides which tokens of its rows are trained."""
+    max_length: int | None
+    """The length at which rows were cut. None if none was given and the model states none."""
+    max_length_source: str | None
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -504,7 +529,7 @@ class Count(Record):
     engine_version: str | None
     tokens: int | None
     bytes: int
-    """The size of the text in UTF-8."""
+    """The size of the text in UTF-8. A conversation has that of its prompt."""
     bytes_per_token: float | None
     unknown_share: float | None
     """The share of the tokens that are the unknown token, from 0 to 1."""
@@ -514,6 +539,22 @@ class Count(Record):
     """Whether it loses more than a thousandth, and so is listed after those that do not."""
     problem: str | None
     files_changed: bool
+    rows: int | None = None
+    """How many rows were counted. This and the fields below are None for plain text."""
+    median: int | None = None
+    """This and the next three are lengths of a row. A pair has that of its longer side."""
+    p95: int | None = None
+    p99: int | None = None
+    longest: int | None = None
+    max_length: int | None = None
+    rows_over: int | None = None
+    """How many rows are longer than `max_length`, if that was given."""
+    histogram: tuple[tuple[int, int, int], ...] | None = None
+    """The least and the greatest length of each bar, and its number of rows."""
+    rows_left_out: int | None = None
+    """How many rows are broken or give no ids, and so are in none of the figures."""
+    why_left_out: str | None = None
+    """The first such row, and its cause."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)

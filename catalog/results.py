@@ -11,7 +11,7 @@ from typing import Any, Generic, Self, TypeVar
 from catalog.core.record import ROWS_SHOWN, items_html, items_repr
 from catalog.core.text import counted, first_few, printable
 from catalog.errors import UsageError
-from catalog.records import Finding, Mend, Problem
+from catalog.records import CheckedData, Finding, Mend, Problem
 
 __all__ = ["AfterFix", "Findings", "Listing", "Row", "Stream"]
 
@@ -47,10 +47,11 @@ class Listing(tuple[T, ...]):
 class Findings(Listing[Finding]):
     """What `check` reports.
 
-    For each finding, `paths` has its model's path or address, and `lines` has the line of a fault
-    that has no key, such as a syntax error. `accepted` counts the findings that a baseline left
-    out. `checked` counts the models that were checked, and `stored` those whose files were not
-    looked at, so that their findings are as of their last ingest.
+    For each finding, `paths` has the path or address of its model or its dataset, and `lines` has
+    the line of a fault that has no key, such as a syntax error or a row. `accepted` counts the
+    findings that a baseline left out. `checked` counts the models that were checked, and `stored`
+    those whose files were not looked at, so that their findings are as of their last ingest.
+    `data` says how each file of a dataset was checked against each model.
     """
 
     paths: tuple[str, ...]
@@ -58,6 +59,7 @@ class Findings(Listing[Finding]):
     accepted: int
     stored: int
     checked: int
+    data: tuple[CheckedData, ...]
 
     def __new__(
         cls,
@@ -67,9 +69,10 @@ class Findings(Listing[Finding]):
         stored: int = 0,
         checked: int = 0,
         lines: Iterable[int | None] = (),
+        data: Iterable[CheckedData] = (),
     ) -> Self:
         listing = super().__new__(cls, found)
-        vars(listing).update(paths=tuple(paths), lines=tuple(lines))
+        vars(listing).update(paths=tuple(paths), lines=tuple(lines), data=tuple(data))
         vars(listing).update(accepted=accepted, stored=stored, checked=checked)
         return listing
 

@@ -8,7 +8,7 @@ from itertools import chain
 from types import ModuleType
 from typing import Any
 
-from catalog.checks import base_rules, rules
+from catalog.checks import base_rules, data_rules, rules
 from catalog.checks.advice.clashes import without_clashes
 from catalog.checks.fine_tune import FineTune
 from catalog.checks.rule import RuleDefinition
@@ -17,8 +17,9 @@ from catalog.loaders.facts import ModelFacts
 
 
 def rules_by_name() -> dict[str, RuleDefinition[Any]]:
-    """Return the rules of both kinds, in order of name."""
-    every = (*_rules_in(rules), *_rules_in(base_rules))
+    """Return the rules of all kinds, in order of name."""
+    # Models and rows each have a `not-checked`. The later one has the page of both.
+    every = (*_rules_in(data_rules), *_rules_in(rules), *_rules_in(base_rules))
     return {rule.name: rule for rule in sorted(every, key=lambda rule: rule.name)}
 
 
@@ -40,7 +41,7 @@ def _rules_in(package: ModuleType) -> tuple[RuleDefinition[Any], ...]:
 
 
 @cache
-def _causes_first(package: ModuleType) -> tuple[RuleDefinition[Any], ...]:
+def causes_first(package: ModuleType) -> tuple[RuleDefinition[Any], ...]:
     by_name = {rule.name: rule for rule in _rules_in(package)}
     order = TopologicalSorter({name: rule.follows for name, rule in by_name.items()})
     return tuple(by_name[name] for name in order.static_order())
@@ -50,7 +51,7 @@ def _run(
     package: ModuleType, checked: object, known: frozenset[Cause] = frozenset()
 ) -> tuple[Diagnostic, ...]:
     kept: dict[str, list[Diagnostic]] = {}
-    for rule in _causes_first(package):
+    for rule in causes_first(package):
         reported = known
         for name in rule.follows:
             reported = reported.union(*(found.causes for found in kept[name]))

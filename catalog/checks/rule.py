@@ -15,7 +15,7 @@ from catalog.core.model import SEVERITIES, Cause, Diagnostic, Gap, Severity
 from catalog.records import Rule
 
 Checked = TypeVar("Checked")
-"""What a rule reads: a ModelFacts, or a FineTune."""
+"""What a rule reads: a ModelFacts, a FineTune, or a FileFault."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """The rows of a dataset, in the three forms that every shape of row comes down to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import msgspec
@@ -33,6 +33,8 @@ class Text(msgspec.Struct, frozen=True):
     """The whole text, a completion's included."""
     prompt_length: int | None = None
     """How many of the characters are the prompt, if the row has a prompt and a completion."""
+    is_prompt_implied: bool = False
+    """Whether the prompt is only what the two texts of a pair start with, even inside a word."""
 
 
 class Ids(msgspec.Struct, frozen=True):
@@ -55,3 +57,7 @@ class DataRow(msgspec.Struct, frozen=True):
     """One, or the chosen and the rejected one of a preference pair. A broken row has none."""
     problem: str | None = None
     """Why the row is broken, as a clause such as "it is not valid JSON"."""
+
+
+def samples_of(rows: Iterable[DataRow]) -> list[Sample]:
+    return [sample for row in rows for sample in row.samples]

@@ -10,9 +10,10 @@ from catalog.core.tokenizer import Tokenizer
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
-Gap = Literal["files", "loading", "templates", "rows", "base", "base_ids"]
+Gap = Literal["files", "loading", "templates", "rows", "base", "base_ids", "data"]
 """What a rule may be unable to look at: any file that loading needs, how the folder loads, what
-the chat templates write, the embedding's size, the model's base, or the ids of both models."""
+the chat templates write, the embedding's size, the model's base, the ids of both models, or a
+dataset."""
 # The rules that report a file which cannot be read. They stay current when a model is stale.
 FILE_RULES = ("unreadable-file", "lfs-pointer")
 NOT_CHECKED = "not-checked"
@@ -49,6 +50,9 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     """What the finding accounts for, so that no rule reports a mere symptom of it. Not stored."""
     edits: tuple[Edit, ...] = ()
     """What `fix` says, as data. They are not stored, since a fix reads the files anew."""
+    rows: tuple[int, ...] | None = None
+    """The first rows of a dataset that have the fault. Such a finding is never stored."""
+    row_count: int | None = None
 
     def stored(self) -> dict[str, Any]:
         """Return the finding's columns in the catalog."""
@@ -59,9 +63,8 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
         return {k: v for k, v in self.stored().items() if k not in ("evidence", "hides", "line")}
 
 
-STORED_FIELDS = tuple(
-    name for name in Diagnostic.__struct_fields__ if name not in ("causes", "edits")
-)
+_NOT_STORED = ("causes", "edits", "rows", "row_count")
+STORED_FIELDS = tuple(name for name in Diagnostic.__struct_fields__ if name not in _NOT_STORED)
 
 
 class FileFacts(msgspec.Struct, frozen=True, gc=False):

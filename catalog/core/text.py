@@ -1,6 +1,7 @@
 """Makes untrusted text, and long lists of it, safe to put into messages."""
 
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -48,6 +49,13 @@ def storable(path: str) -> str:
         return path
     path = _NO_BYTE.sub(lambda match: _spell(match[0]), path)
     return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
+def shell_word(text: str) -> str:
+    """Quote a text for a shell. One with a line break or a control code needs bash's `$'…'`."""
+    if text.isprintable():
+        return shlex.quote(text)
+    return "$'" + printable(text.replace("\\", "\\\\").replace("'", "\\'")) + "'"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -1,20 +1,20 @@
 """The findings that a team has accepted.
 
 A finding is identified by its model's path, rule, file, key, value and evidence, and never by its
-message or its line.
+message or its line. One about a dataset is accepted for as many rows as it had.
 """
 
 import json
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from catalog.checks.project.checkout import CheckedModel, checkout_of
+from catalog.checks.project.checkout import CheckedModel, checkout_of, path_from
 from catalog.core.model import SEVERITIES, Severity
 from catalog.core.text import printable, storable
 from catalog.errors import UsageError
@@ -31,6 +31,7 @@ class Accepted(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_def
     value: Any = None
     evidence: str | None = None
     """An entry without evidence accepts whichever tokens and ids are at fault in its place."""
+    rows: int | None = None
 
 
 class _Document(msgspec.Struct, forbid_unknown_fields=True):
@@ -38,12 +39,16 @@ class _Document(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class Baseline:
-    def __init__(self, file: str | os.PathLike[str], *, must_exist: bool = True) -> None:
+    def __init__(
+        self, file: str | os.PathLike[str], datasets: Mapping[str, str], *, must_exist: bool = True
+    ) -> None:
+        """`datasets` has the path of each file of data that is checked, by its name."""
         self._shown = printable(storable(os.fspath(file)))
         if "\0" in os.fspath(file):
             raise UsageError(f"{self._shown}: a path cannot hold a NUL character.")
         self._file = Path(real_path(os.fspath(file)))
         self._checkout = checkout_of(self._file.parent)
+        self._datasets = {name: self._key(path) for name, path in datasets.items()}
         self._by_model: dict[str, list[Accepted]] = defaultdict(list)
         for entry in self._read(must_exist):
             self._by_model[entry.model].append(entry)
@@ -54,41 +59,54 @@ class Baseline:
         If a place has more findings than were accepted, any of them may be new, so all are
         returned.
         """
-        of_model = self._by_model.get(self._key(origin), [])
+        of_model = self._by_model.get(self._key(origin.path), [])
         accepted = [e for e in of_model if e.value == origin.values.get((e.file, e.key))]
+        now = [self._entry("", origin, each) for each in found]
 
-        def is_new(one: Finding) -> bool:
-            evidence = origin.evidence_of(one)
-            alike = (each for each in found if origin.evidence_of(each) == evidence)
-            entries = (entry for entry in accepted if entry.evidence in (None, evidence))
+        def is_new(one: Accepted) -> bool:
+            alike = (each for each in now if each.evidence == one.evidence)
+            entries = (
+                entry
+                for entry in accepted
+                if entry.evidence in (None, one.evidence) and (entry.rows or 0) >= (one.rows or 0)
+            )
             return _count_as_severe(one, alike) > _count_as_severe(one, entries)
 
-        return list(filter(is_new, found))
+        return [each for each, entry in zip(found, now, strict=True) if is_new(entry)]
 
     def accept(
         self,
         checked: Iterable[tuple[CheckedModel, Sequence[Finding]]],
         was_looked_for: Callable[[Accepted], bool],
     ) -> None:
-        """Write these findings to the baseline. The entries of other models and rules stay."""
+        """Write these findings to the baseline. The entries of what was not checked stay."""
         # A model that was given both by name and by path counts once.
-        now = {self._key(origin): (origin, found) for origin, found in checked}
-        entries = [
-            _entry(model, origin, f) for model, (origin, found) in now.items() for f in found
-        ]
+        now = {self._key(origin.path): (origin, found) for origin, found in checked}
+        entries = [self._entry(m, origin, f) for m, (origin, found) in now.items() for f in found]
+        datasets = set(self._datasets.values())
         for model, old in self._by_model.items():
             if model in now:
-                entries += (entry for entry in old if not was_looked_for(entry))
+                entries += (
+                    entry
+                    for entry in old
+                    if not was_looked_for(entry) or (entry.rows and entry.file not in datasets)
+                )
             elif not self._is_gone(model):
                 entries += old
         lines = ",".join(sorted(f"\n    {json.dumps(msgspec.to_builtins(e))}" for e in entries))
         self._write(f'{{\n  "accepted": [{lines}\n  ]\n}}\n')
 
-    def _key(self, origin: CheckedModel) -> str:
-        # A model outside the checkout does not move with it.
-        if self._checkout and not Path(origin.path).is_relative_to(self._checkout):
-            return storable(origin.path)
-        return origin.path_from(self._file.parent)
+    def _entry(self, model: str, origin: CheckedModel, found: Finding) -> Accepted:
+        file = self._datasets[found.file] if found.rows and found.file else found.file
+        value, evidence = origin.values.get((found.file, found.key)), origin.evidence_of(found)
+        facts = found.key, value, evidence, found.row_count
+        return Accepted(model, found.rule, found.severity, file, *facts)
+
+    def _key(self, path: str) -> str:
+        # What lies outside the checkout does not move with it.
+        if self._checkout and not Path(path).is_relative_to(self._checkout):
+            return storable(path)
+        return path_from(self._file.parent, path)
 
     def _is_gone(self, model: str) -> bool:
         # An address, an object's name or an escaped path cannot be looked for.
@@ -123,12 +141,7 @@ class Baseline:
                 draft.unlink()
 
 
-def _entry(model: str, origin: CheckedModel, found: Finding) -> Accepted:
-    value, evidence = origin.values.get((found.file, found.key)), origin.evidence_of(found)
-    return Accepted(model, found.rule, found.severity, found.file, found.key, value, evidence)
-
-
-def _count_as_severe(one: Finding, others: Iterable[Finding | Accepted]) -> int:
+def _count_as_severe(one: Accepted, others: Iterable[Accepted]) -> int:
     """Count the others that have this finding's rule and place, and are at least as severe."""
     as_severe = SEVERITIES[: SEVERITIES.index(one.severity) + 1]
     place = one.rule, one.file, one.key

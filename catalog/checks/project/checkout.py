@@ -27,14 +27,13 @@ class CheckedModel(NamedTuple):
     def evidence_of(self, finding: Finding) -> str | None:
         return found.evidence if (found := self.diagnostics.get(finding)) else None
 
-    def path_from(self, folder: Path) -> str:
-        """Return the path with forward slashes, and relative to the folder if it is on disk."""
-        if not os.path.isabs(self.path):
-            return self.path
-        is_in_reach = Path(self.path).anchor == folder.anchor
-        return storable(
-            Path(os.path.relpath(self.path, folder) if is_in_reach else self.path).as_posix()
-        )
+
+def path_from(folder: Path, path: str) -> str:
+    """Return a path with forward slashes, and relative to the folder if it is on disk."""
+    if not os.path.isabs(path):
+        return path
+    is_in_reach = Path(path).anchor == folder.anchor
+    return storable(Path(os.path.relpath(path, folder) if is_in_reach else path).as_posix())
 
 
 def checkout_of(folder: Path) -> Path | None:

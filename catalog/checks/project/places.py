@@ -35,14 +35,15 @@ class Places:
     def of(self, finding: Finding, model_path: str, line: int | None) -> FileLine | None:
         """Return where a finding is, or None if its model is not on disk.
 
-        `line` is the one that the finding's rule knew of. A key's line is looked up.
+        For a finding about rows, `model_path` is their file. `line` is the one that the finding's
+        rule knew of. A key's line is looked up.
         """
         if not (os.path.isabs(model_path) and os.path.lexists(model_path)):
             return None
         file = Path(model_path)
         folder = file if os.path.isdir(file) else file.parent
         named = Path(os.path.normpath(folder / (finding.file or "")))
-        if finding.file and os.path.lexists(named):
+        if finding.file and not finding.rows and os.path.lexists(named):
             file = named
             if finding.key is not None and file.suffix.lower() == ".json":
                 line = self._line_of_key(file, finding.key)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from catalog.checks.project.baseline import Accepted, Baseline
-from catalog.checks.project.checkout import CheckedModel
+from catalog.checks.project.checkout import CheckedModel, path_from
 from catalog.checks.project.settings import ProjectSettings
 from catalog.core.model import NOT_CHECKED
 from catalog.records import Finding
@@ -59,7 +59,7 @@ class Selection:
         path.
         """
         glob = glob.replace(os.sep, "/")
-        path = origin.path_from(self._settings.folder)
+        path = path_from(self._settings.folder, origin.path)
         paths = [path, posixpath.splitext(path)[0]] if os.path.isfile(origin.path) else [path]
         if glob.startswith(("./", "../")):
             return any(fnmatchcase(each, posixpath.normpath(glob)) for each in paths)

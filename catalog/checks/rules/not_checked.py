@@ -1,13 +1,14 @@
 """A model could not be checked, or only in part.
 
 It is an error where a stored model has to be read again and cannot be, where a link leads nowhere,
-where a rule that was selected could not run, and where a setting such as `extra_ids` asks for over
-100,000 tokens. It is only information where the files are not meant to show that the folder loads:
-for custom code, for a config or vocabulary that is not downloaded or is left to an adapter's base,
-and for the few classes that need other files, other packages or more than a text. So it is for a
-gap of over 100,000 ids after a tiktoken vocabulary, and for a chat template that gives no prompt to
-check: it needs more than a plain chat, such as audio or a variable of its own, or the sandbox
-cannot render it as transformers does, or Jinja cannot parse it in a GGUF or loose file.
+where a rule that was selected could not run, where rows of `--data` cannot be made into ids, and
+where a setting such as `extra_ids` asks for over 100,000 tokens. It is only information where the
+files are not meant to show that the folder loads: for custom code, for a config or vocabulary that
+is not downloaded or is left to an adapter's base, and for the few classes that need other files,
+other packages or more than a text. So it is for a gap of over 100,000 ids after a tiktoken
+vocabulary, and for a chat template that gives no prompt to check: it needs more than a plain chat,
+such as audio or a variable of its own, or the sandbox cannot render it as transformers does, or
+Jinja cannot parse it in a GGUF or loose file.
 
 Why it matters: The folder may fail to load, or a chat go wrong, although nothing is reported.
 

@@ -82,12 +82,27 @@ def describing_kind(is_gguf: bool) -> str:
 
 
 def network_of(model: Model) -> Network:
-    """Return a model's network. If several files describe it, the first by name is read."""
-    is_gguf = model.tokenizer.is_gguf
-    files = (f for f in model.files if f.kind == describing_kind(is_gguf) and f.settings)
-    file = min(files, key=lambda file: file.name, default=None)
-    settings = file.settings if file else ()
-    return network_in({key: json.loads(value) for key, value in settings}, is_gguf)
+    return network_in(_description(model)[1], model.tokenizer.is_gguf)
+
+
+def position_limit_of(model: Model) -> tuple[int, str] | None:
+    """Return how many tokens the network takes, and the key and the file that say so."""
+    file, values = _description(model)
+    if model.tokenizer.is_gguf:
+        key = f"{values.get('general.architecture')}.context_length"
+        length = positive_int(values.get(key))
+        return (length, f"{key} in {file}") if length else None
+    limit = Architecture(file, values).position_limit
+    return (limit.usable, f"{limit.key} in {file}") if limit and limit.usable > 0 else None
+
+
+def _description(model: Model) -> tuple[str, dict[str, Any]]:
+    """Return the name and the values of the file that describes the network, the first by name."""
+    kind = describing_kind(model.tokenizer.is_gguf)
+    files = (file for file in model.files if file.kind == kind and file.settings)
+    if file := min(files, key=lambda file: file.name, default=None):
+        return file.name, {key: json.loads(value) for key, value in file.settings}
+    return "", {}
 
 
 def network_in(values: Mapping[str, Any], is_gguf: bool) -> Network:

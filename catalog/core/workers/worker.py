@@ -48,6 +48,11 @@ class Worker:
             return None
         return self.receive()
 
+    def tell(self, request: bytes) -> None:
+        """Send a request that has no answer. If the worker has died, the next `ask` says so."""
+        with suppress(OSError):
+            self._pipe.send_bytes(request)
+
     def receive(self) -> bytes | None:
         """Return the next answer, or None if the worker died."""
         try:

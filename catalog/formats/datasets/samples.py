@@ -57,7 +57,7 @@ def preference(row: Columns, _column: str) -> Samples:
         return (*completion(row, "chosen"), *completion(row, "rejected"))
     if not isinstance(chosen, list):
         texts = [cells.text(row, name) for name in _PAIR]
-        return tuple(Text(whole, _shared_start(*texts)) for whole in texts)
+        return tuple(Text(whole, _shared_start(*texts), is_prompt_implied=True) for whole in texts)
     pair = [messages.either_style(row, name) for name in _PAIR]
     shared = _shared_start(*pair)
     if prompt and not shared and pair[0] and pair[0][0]["role"] == "assistant":

@@ -1,11 +1,14 @@
 """The requests that a worker gets, and its answers."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
+from catalog.core.choices import EngineName
 from catalog.core.spelling import Spelling
-from catalog.records import EngineName
+
+Span = tuple[int, int]
 
 
 class CannotSplit(Exception):
@@ -30,8 +33,6 @@ class Split(msgspec.Struct, frozen=True):
     tokens: tuple[str, ...] | None = None
     pieces: tuple[str, ...] | None = None
     problem: str | None = None
-    offsets: Sequence[tuple[int, int]] | None = None
-    """Where each token starts and ends. It is looked for only in a prompt."""
 
 
 class Passage(msgspec.Struct, frozen=True):
@@ -58,15 +59,64 @@ class SplitTexts(msgspec.Struct, frozen=True):
     special: bool
 
 
-class SplitPrompt(msgspec.Struct, frozen=True):
-    """Splits a rendered chat, which has its special tokens already."""
+class RowText(msgspec.Struct, frozen=True, gc=False):
+    """The text of a dataset's row, or a rendered chat."""
 
     text: str
-    given: str
-    """The conversation that it was rendered from, as JSON."""
+    special: bool = False
+    """Whether to add the special tokens, which a rendered chat has already."""
+    spans: Sequence[Span] = ()
+    """The parts of the text whose tokens are wanted, in order."""
+
+
+class Encoded(msgspec.Struct, frozen=True, gc=False):
+    ids: Sequence[int] = ()
+    runs: Sequence[Span] | None = ()
+    """The tokens of each span, or None if the engine does not tell where its tokens lie."""
+    tally: Tally = Tally()
+    lost: str = ""
+    """The characters of the text that its ids do not spell, each once."""
+    problem: str | None = None
+
+
+class EncodeRows(msgspec.Struct, frozen=True):
+    """Its result is an `Encoded` for each text."""
+
+    texts: Sequence[RowText]
+    with_ids: bool = True
+
+
+class SpellIds(msgspec.Struct, frozen=True):
+    """Its result is each id's token, and the text that they spell. An id may have no token."""
+
+    ids: Sequence[int]
+
+
+class EncodeAgain(msgspec.Struct, frozen=True):
+    """Its result is, for each row, the share of its ids that encoding their text does not give."""
+
+    rows: Sequence[Sequence[int]]
+    special_ids: frozenset[int]
+
+
+class Describe(msgspec.Struct, frozen=True):
+    """Its result is a `Habits`."""
+
+
+class Habits(msgspec.Struct, frozen=True):
+    """What a loaded tokenizer does to any text."""
+
+    unknown_ids: frozenset[int]
+    sanitized: Sequence[str]
+    """The tokens that `apply_chat_template` may split as plain text if a message holds them."""
+    first_id: int | None
+    """The special token that it puts before a text, if any."""
+    keeps_line_breaks: bool
 
 
 class CountPassages(msgspec.Struct, frozen=True):
+    """Its result is a `Tally`."""
+
     passages: Sequence[Passage]
 
 
@@ -74,7 +124,8 @@ class ReadModelConfig(msgspec.Struct, frozen=True):
     """Asks only whether transformers takes the folder's config.json, which loads no tokenizer."""
 
 
-Task = SplitTexts | SplitPrompt | CountPassages | ReadModelConfig
+RowTask = EncodeRows | SpellIds | EncodeAgain | Describe
+Task = SplitTexts | CountPassages | ReadModelConfig | RowTask
 
 
 class Request(msgspec.Struct, frozen=True):
@@ -87,5 +138,6 @@ class Request(msgspec.Struct, frozen=True):
 class Answer(msgspec.Struct, frozen=True):
     version: str | None = None
     splits: Sequence[Split] = ()
-    tally: Tally = Tally()
+    result: Any = None
+    """What the task says that it gives, or what the caller's own work made of such answers."""
     problem: str | None = None

@@ -1,9 +1,32 @@
-"""Finds where a text has each of its tokens, for an engine that does not say."""
+"""Finds where a text has each of its tokens, and which tokens lie in a part of it."""
 
-from collections.abc import Sequence
+import codecs
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Sequence
+
+from catalog.loaders.engines.backends.loaded import Loaded
+from catalog.loaders.engines.messages import Span
 
 
-def offsets_of(pieces: Sequence[str], text: str) -> tuple[tuple[int, int], ...] | None:
+def runs_in(spans: Iterable[Span], count: int, offset: Callable[[int], Span]) -> list[Span]:
+    """Return for each span the tokens of which any part lies in it, as transformers' mask does."""
+    runs = (
+        (
+            bisect_right(range(count), start, key=lambda index: offset(index)[1]),
+            bisect_left(range(count), end, key=lambda index: offset(index)[0]),
+        )
+        for start, end in spans
+    )
+    return [(first, last) for first, last in runs if first < last]
+
+
+def pieces_of(tokenizer: Loaded, ids: Iterable[int]) -> tuple[str, ...]:
+    # A character goes to the piece that completes it, so the pieces before that are empty.
+    decode = codecs.getincrementaldecoder("utf-8")("replace").decode
+    return tuple(decode(tokenizer.piece(id_)) for id_ in ids)
+
+
+def offsets_of(pieces: Sequence[str], text: str) -> tuple[Span, ...] | None:
     """Return each piece's start and end, or None if they differ from the text by more than spaces.
 
     A tokenizer may put a space before a word, and a marker may swallow the white space beside it.

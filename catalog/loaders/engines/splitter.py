@@ -17,34 +17,32 @@ from msgspec.structs import replace
 
 from catalog.core.text import printable
 from catalog.core.workers.cores import usable_cores
-from catalog.core.workers.pool import Pool
+from catalog.core.workers.pool import Pending, Pool
 from catalog.core.workers.worker import Worker
 from catalog.errors import CatalogError, UsageError
 from catalog.loaders.engines.backends import ENGINES
+from catalog.loaders.engines.encoder import Ask
 from catalog.loaders.engines.messages import (
     Answer,
     CannotSplit,
-    CountPassages,
     Load,
     ReadModelConfig,
     Request,
     Split,
-    SplitPrompt,
     SplitTexts,
     Task,
 )
 from catalog.loaders.engines.model import Splittable
-from catalog.loaders.engines.passages import blocks
 from catalog.loaders.engines.plan import Opening, Planner, engines_for
 from catalog.records import EngineChoice, EngineName
 from catalog.sources import FileChanged, open_file
-from catalog.sources.datasets import Shard
 
 _MOST_JOBS = 8
 _SECONDS = 60.0
 
-_Ask = Callable[[Task], Answer]
-_Work = Callable[[_Ask], Answer]
+Advance = Callable[[int], None]
+Work = Callable[[Ask, Advance], Answer]
+"""What is done with one loaded tokenizer. It may raise CannotSplit."""
 
 
 class Outcome(NamedTuple):
@@ -65,6 +63,37 @@ class _Job(NamedTuple):
     model: Splittable
     engine: EngineName
     opening: Opening
+    work: Work
+
+
+class _Meter:
+    """Adds up the progress of works that run on several threads."""
+
+    def __init__(self, size: int, runs: int, progress: Callable[[int, int], None]) -> None:
+        self._size, self._done, self._total = size, 0, size * runs
+        self._progress, self._lock = progress, threading.Lock()
+        self._add(0)
+
+    def measured(self, work: Work, ask: Ask) -> Answer:
+        left = self._size
+
+        def advance(more: int) -> None:
+            nonlocal left
+            left -= more
+            self._add(more)
+
+        try:
+            answer = work(ask, advance)
+        except CannotSplit as error:
+            answer = Answer(problem=str(error))
+        if left > 0:
+            self._add(left)
+        return answer
+
+    def _add(self, more: int) -> None:
+        with self._lock:
+            self._done = min(self._done + more, self._total)
+            self._progress(self._done, self._total)
 
 
 class Splitter:
@@ -77,13 +106,20 @@ class Splitter:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._started: tuple[Pool, str] | None = None
+        self._warming: Pending[None] | None = None
         self._resources = ExitStack()
         weakref.finalize(self, self._resources.close)
 
     def close(self) -> None:
         with self._lock:
-            self._started = None
+            self._started = self._warming = None
             self._resources.close()
+
+    def warm_up(self) -> None:
+        """Have a worker import transformers now, while this process reads the models' files."""
+        if not ENGINES["transformers"].why_missing():
+            with self._running() as (pool, _):
+                self._warming = pool.submit(lambda worker: worker.tell(pickle.dumps(None)))
 
     def split(
         self,
@@ -94,51 +130,33 @@ class Splitter:
         timeout: float | None = None,
     ) -> list[Outcome]:
         """Split the texts with each model, in order. If one text crashes a model, all fail."""
-        outcomes, groups = _plan(models, engine)
-        return self._run(outcomes, groups, lambda ask: ask(SplitTexts(texts, special)), timeout)
 
-    def split_prompt(self, models: Sequence[Splittable], text: str, given: str) -> list[Outcome]:
-        """Split a prompt with each model's usual engine, as `apply_chat_template` does."""
-        return self._run(*_plan(models, None), lambda ask: ask(SplitPrompt(text, given)), None)
+        def work(ask: Ask, _: Advance) -> Answer:
+            return ask(SplitTexts(texts, special))
 
-    def count(
+        return self.run(models, [work] * len(models), engine, timeout)
+
+    def run(
         self,
         models: Sequence[Splittable],
-        files: Sequence[Shard],
-        size: int,
-        engine: EngineChoice | None,
-        timeout: float | None,
-        progress: Callable[[int, int | None], None],
+        works: Sequence[Work],
+        engine: EngineChoice | None = None,
+        timeout: float | None = None,
+        size: int = 0,
+        progress: Callable[[int, int], None] | None = None,
     ) -> list[Outcome]:
-        outcomes, groups = _plan(models, engine)
-        done, total, progress_lock = 0, size * len(groups), threading.Lock()
+        """Do each model's work. Equal works are done once for the models that share a tokenizer.
 
-        def advance(more: int) -> None:
-            nonlocal done
-            with progress_lock:
-                done = min(done + more, total)
-                progress(done, total)
-
-        def work(ask: _Ask) -> Answer:
-            whole, left = Answer(), size
-            for block in blocks(files):
-                answer = ask(CountPassages(block.passages))
-                if answer.problem:
-                    advance(left)
-                    return answer
-                whole = replace(answer, tally=whole.tally.plus(answer.tally))
-                left -= block.size
-                advance(block.size)
-            return whole
-
-        advance(0)
-        return self._run(outcomes, groups, work, timeout)
-
-    def _run(
-        self, outcomes: list[Outcome], groups: list[list[_Job]], work: _Work, timeout: float | None
-    ) -> list[Outcome]:
+        A work tells how much of `size` it has done, and `progress` gets the sum and the total.
+        """
+        outcomes, groups = _plan(models, works, engine)
+        runs = sum(len({job.work for job in jobs}) for jobs in groups)
+        meter = _Meter(size, runs, progress or (lambda done, total: None))
         with self._running() as (pool, scratch):
-            answer_group = partial(_answer_group, work, timeout or _SECONDS, scratch)
+            warming, self._warming = self._warming, None
+            if warming:  # Until that worker is handed back, a second one would be started.
+                warming.result()
+            answer_group = partial(_answer_group, meter, timeout or _SECONDS, scratch)
             futures = [pool.submit(partial(answer_group, jobs)) for jobs in groups]
             for jobs, future in zip(groups, futures, strict=True):
                 for job, answer in zip(jobs, future.result(), strict=True):
@@ -173,24 +191,28 @@ def _scratch_folder() -> str:
 
 
 def _plan(
-    models: Sequence[Splittable], asked: EngineChoice | None
+    models: Sequence[Splittable], works: Sequence[Work], asked: EngineChoice | None
 ) -> tuple[list[Outcome], list[list[_Job]]]:
     """Return an outcome for each model and engine, with any known problem, and the jobs by
     tokenizer.
     """
-    pairs = [(model, engine) for model in models for engine in engines_for(model, asked)]
-    missing = {engine: ENGINES[engine].why_missing() for engine in sorted({e for _, e in pairs})}
+    wanted = [
+        (model, work, engine)
+        for model, work in zip(models, works, strict=True)
+        for engine in engines_for(model, asked)
+    ]
+    missing = {engine: ENGINES[engine].why_missing() for engine in sorted({e for *_, e in wanted})}
     if missing and all(missing.values()):
         raise UsageError("\n".join(filter(None, missing.values())))
     planner = Planner()
     outcomes: list[Outcome] = []
     groups: defaultdict[str, list[_Job]] = defaultdict(list)
-    for place, (model, engine) in enumerate(pairs):
+    for place, (model, work, engine) in enumerate(wanted):
         problem = missing[engine]
         try:
             opening = planner.opening(model, engine)
             if not problem:
-                groups[opening.key].append(_Job(place, model, engine, opening))
+                groups[opening.key].append(_Job(place, model, engine, opening, work))
         except CannotSplit as error:
             problem = str(error)
         outcomes.append(Outcome(model, engine, Answer(problem=problem)))
@@ -198,26 +220,30 @@ def _plan(
 
 
 def _answer_group(
-    work: _Work, seconds: float, scratch: str, jobs: Sequence[_Job], worker: Worker
+    meter: _Meter, seconds: float, scratch: str, jobs: Sequence[_Job], worker: Worker
 ) -> list[Answer]:
     """Run the jobs that share a tokenizer, so that each gets the answer that it would get alone."""
-    by_config: dict[str, Answer] = {}
-    by_key: dict[str, Answer] = {}
+    loads: dict[str, Load] = {}
+    answers: dict[tuple[str, Work], Answer] = {}
 
     def answer_to(job: _Job) -> Answer:
         config = job.opening.model_config
-        if config not in by_config:
+        if config not in loads:
             try:
                 load = _load(job, scratch)
             except CannotSplit as error:
                 return Answer(problem=str(error))
-            if config and _ask(worker, load, seconds, ReadModelConfig()).problem:
+            if config and (
+                len(jobs) == 1 or _ask(worker, load, seconds, ReadModelConfig()).problem
+            ):
                 # Only loading this very folder tells whether its config.json is in the way.
                 load = replace(load, key=load.key + config)
-            if load.key not in by_key:
-                by_key[load.key] = work(partial(_ask, worker, load, seconds))
-            by_config[config] = by_key[load.key]
-        return by_config[config]
+            loads[config] = load
+        load = loads[config]
+        if (load.key, job.work) not in answers:
+            ask = partial(_ask, worker, load, seconds)
+            answers[load.key, job.work] = meter.measured(job.work, ask)
+        return answers[load.key, job.work]
 
     return [answer_to(job) for job in jobs]
 

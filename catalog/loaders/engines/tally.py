@@ -18,13 +18,14 @@ def tally(tokenizer: Loaded, passages: Sequence[Passage]) -> Tally:
     encoded = tokenizer.encode([text for text, _ in terms], False)
     total = Tally()
     for (text, sign), ids in zip(terms, encoded, strict=True):
-        total = total.plus(_tally_of(tokenizer, text, ids), sign)
+        total = total.plus(tally_of(tokenizer, text, ids)[0], sign)
     return total
 
 
-def _tally_of(tokenizer: Loaded, text: str, ids: Sequence[int]) -> Tally:
+def tally_of(tokenizer: Loaded, text: str, ids: Sequence[int]) -> tuple[Tally, str]:
+    """Return the tally of one text, and the characters that its ids fail to spell."""
     known = ids
-    if not tokenizer.unknown_ids.isdisjoint(ids):
+    if tokenizer.unknown_ids and not tokenizer.unknown_ids.isdisjoint(ids):
         known = [id_ for id_ in ids if id_ not in tokenizer.unknown_ids]
     unknown = len(ids) - len(known)
     # A text may spell out the unknown token, and then nothing is lost.
@@ -33,9 +34,10 @@ def _tally_of(tokenizer: Loaded, text: str, ids: Sequence[int]) -> Tally:
             unknown, text = max(unknown - text.count(token), 0), text.replace(token, "")
     spelt = b"".join(map(tokenizer.piece, known)).decode(errors="ignore")
     if text in spelt:
-        return Tally(len(ids), unknown)
+        return Tally(len(ids), unknown), ""
     lost = _characters(text) - _characters(spelt)
-    return Tally(len(ids), unknown, sum(len(c.encode()) * times for c, times in lost.items()))
+    lost_bytes = sum(len(c.encode()) * times for c, times in lost.items())
+    return Tally(len(ids), unknown, lost_bytes), "".join(lost)
 
 
 def _characters(text: str) -> Counter[str]:

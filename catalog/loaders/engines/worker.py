@@ -1,16 +1,14 @@
 """The process in which engines run. It keeps the tokenizers that it used last."""
 
-import codecs
 import faulthandler
+import gc
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-
-from msgspec.structs import replace
+from functools import cache, partial
 
 from catalog.core.text import printable
-from catalog.core.wording import shown
 from catalog.core.workers.pipe import given_end
 from catalog.loaders.engines.backends import ENGINES, auto_tokenizer
 from catalog.loaders.engines.backends.loaded import Loaded
@@ -22,10 +20,10 @@ from catalog.loaders.engines.messages import (
     ReadModelConfig,
     Request,
     Split,
-    SplitPrompt,
     SplitTexts,
 )
-from catalog.loaders.engines.offsets import offsets_of
+from catalog.loaders.engines.offsets import pieces_of
+from catalog.loaders.engines.rows import answer_about_rows
 from catalog.loaders.engines.tally import tally
 
 # A loaded token takes about a kilobyte.
@@ -45,13 +43,29 @@ _ENVIRONMENT = {
 _recent: dict[str, tuple[Loaded, int]] = {}
 
 
+class _Pieces(dict[int, bytes]):
+    """A cache that is looked up for every token, and is twice as quick as `functools.cache`."""
+
+    def __init__(self, find: Callable[[int], bytes]) -> None:
+        self._find = find
+
+    def __missing__(self, id_: int) -> bytes:
+        return self.setdefault(id_, self._find(id_))
+
+
 def serve() -> None:
     """Answer requests until the input ends, as it does however the parent dies."""
     parent = given_end()
     _confine()
+    # Importing and encoding make many objects and few cycles, so looking for cycles often is waste.
+    gc.set_threshold(200_000)
     try:
         while True:
-            request: Request = parent.recv()
+            request: Request | None = parent.recv()
+            if request is None:
+                with suppress(Exception):  # The first real request reports it.
+                    auto_tokenizer.warm_up()
+                continue
             # This ends even a loop in an engine's own code, and even with the parent gone.
             faulthandler.dump_traceback_later(request.seconds, exit=True)
             answer = _answer(request)
@@ -97,12 +111,13 @@ def _answer(request: Request) -> Answer:
         return Answer(version, problem=_problem(load, "cannot load it", error))
     if isinstance(task, SplitTexts):
         return Answer(version, [_split(load, tokenizer, text, task.special) for text in task.texts])
-    if isinstance(task, SplitPrompt):
-        return Answer(version, [_split_prompt(load, tokenizer, task)])
+    explain = partial(_problem, load, "cannot encode the text")
     try:
-        return Answer(version, tally=tally(tokenizer, task.passages))
+        if isinstance(task, CountPassages):
+            return Answer(version, result=tally(tokenizer, task.passages))
+        return Answer(version, result=answer_about_rows(tokenizer, task, explain))
     except BaseException as error:
-        return Answer(version, problem=_problem(load, "cannot encode the text", error))
+        return Answer(version, problem=explain(error))
 
 
 def _loaded(load: Load, tokens_kept: int) -> Loaded:
@@ -110,9 +125,11 @@ def _loaded(load: Load, tokens_kept: int) -> Loaded:
         size = max(load.base_size or 0, _LEAST_TOKENS)
         while _recent and size + sum(kept for _, kept in _recent.values()) > tokens_kept:
             del _recent[next(iter(_recent))]
+            gc.collect()
         os.chdir(load.folder)
         made = ENGINES[load.engine].load(load)
-        _recent[load.key] = made._replace(token=cache(made.token), piece=cache(made.piece)), size
+        piece = _Pieces(made.piece).__getitem__
+        _recent[load.key] = made._replace(token=cache(made.token), piece=piece), size
     _recent[load.key] = _recent.pop(load.key)
     return _recent[load.key][0]
 
@@ -120,27 +137,9 @@ def _loaded(load: Load, tokens_kept: int) -> Loaded:
 def _split(load: Load, tokenizer: Loaded, text: str, special: bool) -> Split:
     try:
         ids = tuple(tokenizer.encode([text], special)[0])
-        if None in ids:
-            raise ValueError("it has no token for a part of it, and no unknown token")
-        # A character goes to the piece that completes it, so the pieces before that are empty.
-        decode = codecs.getincrementaldecoder("utf-8")("replace").decode
-        pieces = tuple(decode(tokenizer.piece(id_)) for id_ in ids)
-        return Split(ids, tuple(map(tokenizer.token, ids)), pieces)
+        return Split(ids, tuple(map(tokenizer.token, ids)), pieces_of(tokenizer, ids))
     except BaseException as error:
         return Split(problem=_problem(load, "cannot encode the text", error))
-
-
-def _split_prompt(load: Load, tokenizer: Loaded, task: SplitPrompt) -> Split:
-    if token := next((token for token in tokenizer.sanitized if token in task.given), None):
-        return Split(
-            problem=f"the model sets sanitize_control_tokens, and a message holds {shown(token)}. "
-            "Only apply_chat_template can split that"
-        )
-    split = _split(load, tokenizer, task.text, special=False)
-    if split.pieces is None:
-        return split
-    exact = tokenizer.offsets and tokenizer.offsets(task.text)
-    return replace(split, offsets=exact or offsets_of(split.pieces, task.text))
 
 
 def _problem(load: Load, failure: str, error: BaseException) -> str:

@@ -1,45 +1,102 @@
-"""Finds where a prompt has the assistant's turns, for a template without generation blocks."""
+"""Finds where a prompt has the assistant's turns: by generation blocks, or else by itself."""
 
 import json
 import re
 import secrets
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from catalog.core.chat import Conversation, Message
+from catalog.core.training import TrainedBy
 from catalog.loaders.templates.probed import probe
-from catalog.loaders.templates.probes import TOOL_ARGUMENT
-from catalog.loaders.templates.prompts import BoundTemplate
+from catalog.loaders.templates.probes import DATE, PROBES, TOOL_ARGUMENT
+from catalog.loaders.templates.prompts import BoundTemplate, reasoning_of
+from catalog.loaders.templates.sandbox import Rendered
 from catalog.loaders.templates.turns import MARKER, between, shared_length
 
 Span = tuple[int, int]
 
 # Finding an answer by its prefix takes two renderings of all that comes before it.
 _MOST_RENDERED_CHARACTERS = 5_000_000
+_TEMPLATES_KEPT = 64
+_PROBES_OF_PART = {
+    "answers": ("system and answer", "second answer"),
+    "tool calls": ("tool call", "tool answer"),
+    "reasoning": ("reasoning", "reasoning content"),
+}
 # Only letters and digits pass through every filter, and no conversation holds these.
 _SIGN = f"q{secrets.token_hex(8)}"
 _SIGNS = re.compile(rf"{_SIGN}(\d+)([se])")
 
 
-def answer_spans(
+def trained_spans(
+    bound: BoundTemplate, conversation: Conversation, rendered: Rendered, now: datetime
+) -> tuple[Sequence[Span] | None, TrainedBy]:
+    """Return the parts of a prompt that a trainer of answers learns, and what marks them."""
+    if rendered.generated or probe(bound).results["answer"].generated:
+        return rendered.generated, "generation blocks"
+    return _answer_spans(bound, conversation, rendered.text or "", now), "assistant turns"
+
+
+def _answer_spans(
     bound: BoundTemplate, conversation: Conversation, prompt: str, now: datetime
 ) -> list[Span] | None:
     """Return the start and end of each answer, with its turn end, or None if any is in doubt."""
-    turns = [i for i, message in enumerate(conversation.messages) if message["role"] == "assistant"]
-    if not turns:
+    if not (turns := _answers_in(conversation)):
         return []
     finder = _Finder(bound, conversation, prompt, now)
-    is_affordable = len(turns) * len(prompt) <= _MOST_RENDERED_CHARACTERS
-    found = dict(finder.by_prefixes(turns if is_affordable else turns[-1:]))
-    if len(found) < len(turns):
-        found = dict(finder.by_neighbours()) | found
-    spans = [found[turn] for turn in turns if turn in found]
-    are_in_order = all(a[1] <= b[0] for a, b in pairwise(spans))
-    return spans if len(spans) == len(turns) and are_in_order else None
+    if _markers_tell(bound, _parts_of(conversation)) and (marked := finder.by_markers(turns)):
+        return marked
+    return finder.by_rendering(turns)
+
+
+def _parts_of(conversation: Conversation) -> frozenset[str]:
+    """Return the parts of a conversation that a template may write in a way of their own."""
+    parts = {"answers"}
+    for message in conversation.messages:
+        if message.get("tool_calls") or message["role"] == "tool":
+            parts.add("tool calls")
+        if reasoning_of(message) is not None or "</think>" in str(message.get("content")):
+            parts.add("reasoning")
+    if conversation.variables or conversation.generation_prompt:
+        parts.add("options")
+    return frozenset(parts)
+
+
+@lru_cache(_TEMPLATES_KEPT)
+def _markers_tell(bound: BoundTemplate, parts: frozenset[str]) -> bool:
+    """Return whether markers find the answers that prefixes find, in the probes of these parts."""
+    if not parts <= _PROBES_OF_PART.keys():
+        return False
+    for name in (name for part in parts for name in _PROBES_OF_PART[part]):
+        conversation, prompt = PROBES[name].conversation, probe(bound).as_written[name].text
+        if prompt is None:
+            return False
+        finder, turns = _Finder(bound, conversation, prompt, DATE), _answers_in(conversation)
+        if finder.by_markers(turns) != finder.by_rendering(turns):
+            return False
+    return True
+
+
+def _answers_in(conversation: Conversation) -> list[int]:
+    return [i for i, message in enumerate(conversation.messages) if message["role"] == "assistant"]
+
+
+@lru_cache(_TEMPLATES_KEPT)
+def _request_and_header(bound: BoundTemplate) -> tuple[str, str]:
+    probed = probe(bound)
+    asked, bare = probed.prompt("question") or "", probed.prompt("bare question") or ""
+    start = probed.assistant_start or ""
+    request = (asked.removeprefix(bare) if asked.startswith(bare) else "") or start
+    pieces = probed.cutter.pieces(start)
+    shared = shared_length(pieces, probed.cutter.pieces(request))
+    return request, "".join(pieces[:shared]) or start
 
 
 class _Finder:
@@ -47,20 +104,45 @@ class _Finder:
         self, bound: BoundTemplate, conversation: Conversation, prompt: str, now: datetime
     ) -> None:
         self._bound, self._conversation, self._prompt, self._now = bound, conversation, prompt, now
-        self._probed = probed = probe(bound)
-        asked, bare = probed.prompt("question") or "", probed.prompt("bare question") or ""
-        start = probed.assistant_start or ""
-        self._request = (asked.removeprefix(bare) if asked.startswith(bare) else "") or start
-        """The generation prompt, which may go on to open a reasoning block."""
-        pieces = probed.cutter.pieces(start)
-        shared = shared_length(pieces, probed.cutter.pieces(self._request))
-        self._header = "".join(pieces[:shared]) or start
-        """What starts every answer, whether it calls a tool, reasons or does neither."""
+        self._probed = probe(bound)
+        # The request is the generation prompt, which may go on to open a reasoning block. The
+        # header starts every answer, whether it calls a tool, reasons or does neither.
+        self._request, self._header = _request_and_header(bound)
+
+    def by_markers(self, turns: Sequence[int]) -> list[Span] | None:
+        """Return what lies between each header and its turn's end, which takes no rendering."""
+        prompt, header, messages = self._prompt, self._header, self._conversation.messages
+        turn_end = (self._probed.after_answer or ("", ""))[0]
+        if not (header.strip() and turn_end.strip()) or prompt.count(header) != len(turns):
+            return None
+        quoted, encode = msgspec.json.encode(messages), msgspec.json.encode
+        if any(encode(marker.strip())[1:-1] in quoted for marker in (header, turn_end)):
+            return None
+        spans, at = [], prompt.find(header)
+        for turn in turns:
+            start = at + max(len(self._request) * prompt.startswith(self._request, at), len(header))
+            at = prompt.find(header, start)
+            if turn == len(messages) - 1:
+                spans.append((start, len(prompt)))
+            elif (end := prompt.find(turn_end, start, None if at < 0 else at)) >= 0:
+                spans.append((start, end + len(turn_end)))
+            else:
+                return None
+        return spans
+
+    def by_rendering(self, turns: Sequence[int]) -> list[Span] | None:
+        is_affordable = len(turns) * len(self._prompt) <= _MOST_RENDERED_CHARACTERS
+        found = dict(self._by_prefixes(turns if is_affordable else turns[-1:]))
+        if len(found) < len(turns):
+            found = dict(self._by_neighbours()) | found
+        spans = [found[turn] for turn in turns if turn in found]
+        are_in_order = all(a[1] <= b[0] for a, b in pairwise(spans))
+        return spans if len(spans) == len(turns) and are_in_order else None
 
     def _render(self, conversations: Sequence[Conversation]) -> list[str | None]:
         return [rendered.text for rendered in self._bound.render(conversations, self._now)]
 
-    def by_prefixes(self, turns: Sequence[int]) -> Iterator[tuple[int, Span]]:
+    def _by_prefixes(self, turns: Sequence[int]) -> Iterator[tuple[int, Span]]:
         """Yield what an answer adds to the prompt that asks for it, if later turns leave it so."""
         whole, header, turns = self._conversation, self._header, [turn for turn in turns if turn]
         texts = self._render(
@@ -91,7 +173,7 @@ class _Finder:
             if start < end:
                 yield turn, (start, end)
 
-    def by_neighbours(self) -> Iterator[tuple[int, Span]]:
+    def _by_neighbours(self) -> Iterator[tuple[int, Span]]:
         """Yield the answers that lie between the other messages, whose texts may quote markers."""
         places = self._places_of_others()
         if places is None or not self._header.strip():

@@ -94,6 +94,25 @@ class Demands:
         return False
 
 
+def roles_named(text: str) -> set[str]:
+    """Return the texts that a template compares a message's role with, or looks it up among."""
+    tree, named = parse(text), set[str]()
+    assert isinstance(tree, nodes.Template), "only a template that parses is asked about"
+    for node in below(tree):
+        if isinstance(node, nodes.Compare | nodes.Assign) and _reads_role(node):
+            constants = (each.value for each in below(node) if isinstance(each, nodes.Const))
+            named.update(value for value in constants if isinstance(value, str))
+    return named - {"role"}
+
+
+def _reads_role(node: nodes.Compare | nodes.Assign) -> bool:
+    if isinstance(node, nodes.Assign):
+        is_table = isinstance(node.node, nodes.Dict | nodes.List)
+        return is_table and "role" in getattr(node.target, "name", "")
+    words = (getattr(each, key, None) for each in below(node) for key in ("value", "name", "attr"))
+    return any("role" in word for word in words if isinstance(word, str))
+
+
 def _says(call: nodes.Call, cause: str) -> bool:
     literals = (node.value for node in below(call) if isinstance(node, nodes.Const))
     # A long message may have been cut short.

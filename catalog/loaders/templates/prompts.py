@@ -9,7 +9,7 @@ from catalog.core.tokenizer import Role, Template
 from catalog.loaders.templates import sandbox
 
 # transformers takes a message's reasoning from the first of these that it has.
-_REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
+REASONING_KEYS = ("reasoning_content", "thinking", "reasoning")
 
 
 class BoundTemplate(NamedTuple):
@@ -48,6 +48,13 @@ def template_for(templates: Sequence[Template], conversation: Conversation) -> T
     return for_tools or by_name.get(DEFAULT_TEMPLATE)
 
 
+def reasoning_of(message: Message) -> Any:
+    for key in REASONING_KEYS:
+        if (reasoning := message.get(key)) is not None:
+            return reasoning
+    return None
+
+
 def _variables(conversation: Conversation) -> Mapping[str, Any]:
     return {
         "documents": None,
@@ -61,7 +68,6 @@ def _variables(conversation: Conversation) -> Mapping[str, Any]:
 def _normalized(message: Message) -> Message:
     """Drop the keys that are null, and give the reasoning under the names that templates read."""
     kept = {key: value for key, value in message.items() if value is not None}
-    reasoning = next((kept[key] for key in _REASONING_KEYS if key in kept), None)
-    if reasoning is None:
+    if (reasoning := reasoning_of(kept)) is None:
         return kept
     return {"thinking": reasoning, **kept, "reasoning_content": reasoning}

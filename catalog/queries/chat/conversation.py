@@ -3,8 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,12 +13,12 @@ from catalog.core.chat import Conversation
 from catalog.core.documents import FileProblem
 from catalog.core.limits import CONVERSATION_BYTES
 from catalog.core.text import printable
-from catalog.errors import UsageError
+from catalog.errors import CatalogError, SourceError, UsageError
 from catalog.formats.conversation import as_request, parse_conversation
 from catalog.sources.credentials import refuse_address
 from catalog.sources.file_errors import STANDARD_INPUT, explaining
 
-Given = str | os.PathLike[str] | Mapping[str, Any] | Sequence[Any] | None
+Given = str | os.PathLike[str] | Iterable[Any] | None
 
 SAMPLE = (
     {"role": "system", "content": "Be brief."},
@@ -45,11 +45,28 @@ def conversation_from(
 
 def _read(path: str) -> Conversation:
     refuse_address(path, "A conversation")
-    with (
-        explaining(STANDARD_INPUT if path == "-" else path),
-        nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file,
-    ):
-        return parse_conversation(file.read(CONVERSATION_BYTES + 1))
+    try:
+        with (
+            explaining(STANDARD_INPUT if path == "-" else path),
+            nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as file,
+        ):
+            return parse_conversation(file.read(CONVERSATION_BYTES + 1))
+    except SourceError as error:
+        if not _may_have_rows(path):
+            raise
+        advice = "If the file is a dataset, pick a row with --row N. It is not one conversation"
+        raise SourceError(f"{advice}: {error}") from error
+
+
+def _may_have_rows(path: str) -> bool:
+    from catalog.formats.datasets import is_dataset
+    from catalog.sources.datasets import found_shards
+
+    # A pipe cannot be read a second time.
+    if os.path.isfile(path) or os.path.isdir(path):
+        with suppress(CatalogError), found_shards([path]) as shards:
+            return is_dataset(shards[0])
+    return False
 
 
 def _checked(value: object, subject: str) -> Conversation:

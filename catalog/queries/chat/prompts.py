@@ -46,15 +46,8 @@ def prompts(
         if (template := _chosen(model.templates, conversation, name)) is None:
             problem = model.problem or _why_none_is_chosen(model.templates, name)
             return Prompted(model, Prompt(model.name, None, problem, stale=model.stale))
-        is_jinja = template.source.endswith(".jinja")
-        repairs = model.repairs.get(template.source, "") if is_jinja else ""
-        # transformers reads a Jinja file as plain UTF-8, and so keeps its byte order mark.
-        has_mark = Repair.BYTE_ORDER_MARK in repairs and "UTF" not in repairs
-        bound = bind("\ufeff" * has_mark + template.text, model.roles)
-        unknown = tuple(each for each in bound.unknown if each not in conversation.variables)
-        why_none = _why_not_as_saved(template, repairs) or why_unbound(
-            bound._replace(unknown=unknown)
-        )
+        bound, why_none = _as_saved(model, template, conversation)
+        has_mark = len(bound.text) > len(template.text)
         rendered = Rendered() if why_none else render(bound)
         found = Prompt(
             model.name,
@@ -68,6 +61,28 @@ def prompts(
         return Prompted(model, found, bound, rendered)
 
     return list(map(prompt_of, models))
+
+
+def template_or_why_none(
+    model: ChatModel, conversation: Conversation, name: str | None
+) -> BoundTemplate | str:
+    if (template := _chosen(model.templates, conversation, name)) is None:
+        return model.problem or _why_none_is_chosen(model.templates, name)
+    bound, why_none = _as_saved(model, template, conversation)
+    return why_none or bound
+
+
+def _as_saved(
+    model: ChatModel, template: Template, conversation: Conversation
+) -> tuple[BoundTemplate, str | None]:
+    """Return a template as transformers reads it, and why it gives no prompt if it gives none."""
+    repairs = model.repairs.get(template.source, "") if template.source.endswith(".jinja") else ""
+    # transformers reads a Jinja file as plain UTF-8, and so keeps its byte order mark.
+    has_mark = Repair.BYTE_ORDER_MARK in repairs and "UTF" not in repairs
+    bound = bind("\ufeff" * has_mark + template.text, model.roles)
+    unknown = tuple(each for each in bound.unknown if each not in conversation.variables)
+    why_unset = why_unbound(bound._replace(unknown=unknown))
+    return bound, _why_not_as_saved(template, repairs) or why_unset
 
 
 def _chosen(

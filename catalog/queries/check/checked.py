@@ -1,6 +1,6 @@
 """Checks paths and tokenizer objects, and holds each model's findings until some are selected."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -33,11 +33,17 @@ class Checked(NamedTuple):
     was_checked: bool = True
     is_from_catalog: bool = False
     """Whether its findings are those of its last ingest, because its files were not looked at."""
+    folder: str | None = None
+    """Where a tokenizer object was saved."""
 
-    def with_finding(self, diagnostic: Diagnostic) -> "Checked":
-        finding = Finding(model=self.origin.name, **diagnostic.reported())
-        origin = self.origin._replace(diagnostics={**self.origin.diagnostics, finding: diagnostic})
-        return self._replace(origin=origin, findings=[*self.findings, finding])
+    def with_findings(self, diagnostics: Iterable[Diagnostic]) -> "Checked":
+        name = self.origin.name
+        more = {
+            Finding(model=name, rows=each.rows, row_count=each.row_count, **each.reported()): each
+            for each in diagnostics
+        }
+        origin = self.origin._replace(diagnostics={**self.origin.diagnostics, **more})
+        return self._replace(origin=origin, findings=[*self.findings, *more])
 
 
 def has_rows(model: "Tokenizer | StoredModel") -> bool:
@@ -105,4 +111,4 @@ def _is_reported(selection: Selection, checked: Checked) -> Callable[[Finding], 
 def of_object(saved: SavedObject, base_check: BaseCheck) -> Checked:
     model = model_at(saved.folder).model
     diagnostics = list(diagnostics_of_object(model, base_check.of_path(model, saved.folder)))
-    return of_model(saved.name, saved.name, model, diagnostics)
+    return of_model(saved.name, saved.name, model, diagnostics)._replace(folder=saved.folder)

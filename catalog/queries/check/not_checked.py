@@ -26,6 +26,9 @@ _NO_BASE = Diagnostic(
     fix="give the base with --base",
     hides="base",
 )
+_NO_DATA = Diagnostic(
+    file=None, key=None, message="No dataset is given.", fix="give one with --data", hides="data"
+)
 # The name under which a message speaks of all the rules that a severity selects.
 _SELECTED_BY_SEVERITY = "the selected rules"
 
@@ -55,15 +58,22 @@ def files_not_found(cause: str) -> Diagnostic:
     )
 
 
+def data_not_checked(cause: str) -> Diagnostic:
+    """Report a model with which no row of a dataset can be made into ids."""
+    message = f"The data was not checked against it: {cause.rstrip('.')}."
+    return _not_checked("data", message, "check with a model whose tokenizer loads")
+
+
 class SkippedRules:
     """Finds the rules that were selected but could not run on a model.
 
     Whoever selects a rule and gets no finding would otherwise take the model for sound.
     """
 
-    def __init__(self, selection: Selection, run_has_base: bool) -> None:
+    def __init__(self, selection: Selection, run_has_base: bool, run_has_data: bool) -> None:
         self._selection = selection
         self._run_has_base = run_has_base
+        self._run_has_data = run_has_data
         self._needs: dict[str, tuple[Gap, ...]] = {}
         if select := selection.select:
             known = rules_by_name()
@@ -90,14 +100,15 @@ class SkippedRules:
     def _causes(self, diagnostics: Sequence[Diagnostic], has_rows: bool) -> list[Diagnostic]:
         """Return what keeps some rules from running. An unreadable file explains all the rest."""
         causes = [diagnostic for diagnostic in diagnostics if diagnostic.hides]
+        no_data = [] if self._run_has_data else [_NO_DATA]
         if unreadable := [cause for cause in causes if cause.hides == "files"]:
-            return unreadable
+            return unreadable + no_data
         if not has_rows:
             causes.append(_NO_ROWS)
         # Most models are not fine-tunes, so a base counts as missing only if the run has none.
         if not self._run_has_base:
             causes.append(_NO_BASE)
-        return causes
+        return causes + no_data
 
     def _would_go_unnoticed(self, origin: CheckedModel, cause: Diagnostic) -> bool:
         """Return whether the cause is neither reported as an error, nor ignored, nor accepted."""

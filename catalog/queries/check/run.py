@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from catalog.checks.project.baseline import Baseline
 from catalog.checks.project.checkout import CheckedModel
@@ -23,6 +24,9 @@ from catalog.records import Finding
 from catalog.results import AfterFix, Findings
 from catalog.sources.real_paths import real_path
 
+if TYPE_CHECKING:
+    from catalog.queries.data.check import DataCheck
+
 
 def check(
     catalog: CatalogFile,
@@ -38,14 +42,18 @@ def check(
     unsafe_fixes: bool,
     diff: bool,
     hook: bool,
+    data: "DataCheck | None" = None,
 ) -> Findings:
     _require_known_rules(select + ignore, settings)
-    to_write = None if write_baseline is None else Baseline(write_baseline, must_exist=False)
+    datasets = data.locations if data else {}
+    to_write = None
+    if write_baseline is not None:
+        to_write = Baseline(write_baseline, datasets, must_exist=False)
     if to_write and (fix or diff):
         raise UsageError("Fix first, and then write the baseline in a run of its own.")
     if baseline is None and settings.baseline:
         baseline = settings.folder / settings.baseline
-    to_read = None if baseline is None or to_write else Baseline(baseline)
+    to_read = None if baseline is None or to_write else Baseline(baseline, datasets)
     selection = Selection(settings, select, ignore, to_read)
 
     objects = [target for target in targets if isinstance(target, SavedObject)]
@@ -73,7 +81,11 @@ def check(
     if not checked:
         raise UsageError("The catalog has no models, so nothing was checked. Give a path.")
 
-    chosen = list(_chosen(checked, selection, base_check.has_met_a_base))
+    if data:
+        checked = data.with_findings(checked)
+
+    skipped = SkippedRules(selection, base_check.has_met_a_base, run_has_data=data is not None)
+    chosen = list(_chosen(checked, selection, skipped))
     left = []
     if to_write:
         to_write.accept(chosen, selection.looks_for)
@@ -82,11 +94,12 @@ def check(
         left.sort(key=lambda pair: SEVERITIES.index(pair[0].severity))
     findings = Findings(
         (finding for finding, _ in left),
-        (origin.path for _, origin in left),
+        (datasets.get(f.file or "", "") if f.rows else origin.path for f, origin in left),
         lines=(origin.diagnostics[finding].line for finding, origin in left),
         accepted=sum(len(found) for _, found in chosen) - len(left),
         stored=sum(each.is_from_catalog for each in checked),
         checked=sum(each.was_checked for each in checked),
+        data=data.summaries if data else (),
     )
     return AfterFix(findings, fixer.mends, fixer.problems, fixer.patch) if fixer else findings
 
@@ -105,15 +118,14 @@ def _paths_of_other_models(names: Sequence[str], stored: Sequence[Checked]) -> I
 
 
 def _chosen(
-    checked: Iterable[Checked], selection: Selection, run_has_base: bool
+    checked: Iterable[Checked], selection: Selection, skipped: SkippedRules
 ) -> Iterator[tuple[CheckedModel, list[Finding]]]:
     """Yield each model's selected findings, with one more where a selected rule could not run."""
-    skipped = SkippedRules(selection, run_has_base)
     for each in checked:
         if each.was_checked and (
             not_checked := skipped.finding_for(each.origin, each.diagnostics, each.has_rows)
         ):
-            each = each.with_finding(not_checked)
+            each = each.with_findings([not_checked])
         yield each.origin, selection.chosen(each.origin, each.findings)
 
 

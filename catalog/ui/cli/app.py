@@ -21,6 +21,7 @@ from catalog.ui.cli.commands import (
     split,
     sql,
 )
+from catalog.ui.cli.data_files import TakesDataFiles
 from catalog.ui.cli.failures import NOT_DONE, reporting_failures
 from catalog.ui.cli.names import reporting_name_choices
 from catalog.ui.cli.options import Db
@@ -61,7 +62,8 @@ for command in (
     export.export,
     serve.serve,
 ):
-    app.command()(reporting_failures(reporting_name_choices(command)))
+    kind = TakesDataFiles if command is check.check else None
+    app.command(cls=kind)(reporting_failures(reporting_name_choices(command)))
 
 
 def _print_version(asked: bool) -> None:

@@ -23,6 +23,7 @@ def print_findings(found: Findings, output: Output, written_baseline: str | None
             file = printable(storable(written_baseline))
             yield f"Accepted {accepted} in {file}."
         elif found.accepted and not found:
+            yield from render.data_lines(found)
             yield f"Nothing new{render.in_checked(found)}. The baseline accepts {accepted}."
         else:
             yield from render.findings(found, output.limit())

@@ -26,6 +26,10 @@ def model_argument(metavar: str, meaning: str) -> object:
     )
 
 
+def max_length_option(meaning: str) -> object:
+    return typer.Option(min=1, metavar="N", help=meaning)
+
+
 FormatName = Literal["table", "json", "jsonl", "csv"]
 
 Db = Annotated[
@@ -70,5 +74,19 @@ Targets = Annotated[
         help="A glob, a name or a path; may be repeated. Else the whole catalog.",
         autocompletion=complete_model,
     ),
+]
+Field = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A dataset's column to use, where its rows leave a choice."),
+]
+ResponseTemplate = Annotated[
+    str | None, typer.Option(metavar="TEXT", help="The text after which a row is trained.")
+]
+Jobs = Annotated[
+    int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes that read.")
+]
+Dask = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Read on the Dask cluster with this scheduler."),
 ]
 ModelName = Annotated[str, model_argument("MODEL", "A model's name, or an unambiguous part.")]

@@ -9,6 +9,7 @@ from catalog.core.chat import DEFAULT_TEMPLATE
 from catalog.core.text import counted, printable
 from catalog.loaders.templates.turns import shared_length
 from catalog.records import Prompt
+from catalog.ui.text.findings import TRAINED
 from catalog.ui.text.prompt import LEGEND, prompt_lines
 from catalog.ui.text.splits import token_lines
 from catalog.ui.text.table import more_rows, name_cell, names_cell, spaced
@@ -79,7 +80,7 @@ def prompts(found: Sequence[Prompt], limit: int | None, names_each: int | None) 
 
 
 def _group(group: Agreeing, total: int, names_each: int | None) -> Iterator[str]:
-    models = counted(len(group.members), "model")
+    models = counted(len({each.model for each in group.members}), "model")
     yield Heading(
         f"Prompt {group.number} of {total}, for {models}"
         if total > 1
@@ -104,7 +105,7 @@ def by_tokens(members: Iterable[Prompt]) -> list[list[Prompt]]:
     for each in members:
         if each.ids is not None or each.tokens_problem:
             key = each.ids, each.tokens, each.trained, each.trained_by, each.tokens_problem
-            alike[key].append(each)
+            alike[key, each.tokens_cut].append(each)
     return list(alike.values())
 
 
@@ -116,7 +117,9 @@ def _tokens(members: Sequence[Prompt], names_each: int | None) -> Iterator[str]:
         if first.ids is None:
             yield from prose(f"No ids{names}: {first.tokens_problem}", _INDENT)
             continue
-        yield from prose(f"{counted(len(first.ids), 'token')}{names}. {_trained(first)}", _INDENT)
+        cut = f", and {first.tokens_cut:,} more that are cut off" if first.tokens_cut else ""
+        size = f"{counted(len(first.ids), 'token')}{names}{cut}"
+        yield from prose(f"{size}. {_trained(first)}", _INDENT)
         yield from token_lines(first.ids, first.tokens or (), _INDENT * 2, first.trained)
         if changed := [each for each in group if each.files_changed]:
             note = "The ids come from files that have changed since the ingest"
@@ -127,14 +130,14 @@ def _trained(prompt: Prompt) -> str:
     if prompt.trained is None:
         return f"Which are trained is unknown: {prompt.tokens_problem}."
     if not (count := sum(prompt.trained)):
-        return "None is trained, since none is part of an answer."
-    where = "the template's" if prompt.trained_by == "generation blocks" else "the"
-    return f"{count:,} trained, marked ^, by {where} {prompt.trained_by}."
+        return f"None is trained, since none is part of {TRAINED[str(prompt.trained_by)]}."
+    return f"{count:,} trained, marked ^: {TRAINED[str(prompt.trained_by)]}."
 
 
 def _model_label(prompt: Prompt) -> str:
     is_named = prompt.template not in (None, DEFAULT_TEMPLATE)
-    return name_cell(prompt.model, prompt.stale) + printable(f" ({prompt.template})" * is_named)
+    labels = f" ({prompt.template})" * is_named + f" ({prompt.side})" * bool(prompt.side)
+    return name_cell(prompt.model, prompt.stale) + printable(labels)
 
 
 def _names(members: Sequence[Prompt], most: int | None) -> str:

@@ -5,13 +5,21 @@ from collections.abc import Iterator, Sequence
 
 from catalog.core.model import SEVERITIES
 from catalog.core.text import counted, printable
-from catalog.records import Finding, Rule
+from catalog.records import CheckedData, Finding, Rule
 from catalog.results import AfterFix, Findings
 from catalog.ui.text.table import more_rows, name_cell, names_cell, table
 from catalog.ui.text.wrap import Heading, prose
 
 _MANY_MODELS = 4
 _NAMES_OF_A_FINDING = 2
+TRAINED = {
+    "labels": "what the labels mark",
+    "response template": "what follows the response template",
+    "completion": "the completion",
+    "generation blocks": "the template's generation blocks",
+    "assistant turns": "the assistant turns",
+    "whole row": "the whole row",
+}
 _MARKS = {"safe": " [safe]", "unsafe": " [unsafe]", None: ""}
 
 
@@ -26,6 +34,7 @@ def finding_lines(finding: Finding, with_model: bool, indent: str = "") -> Itera
 def findings(found: Findings, limit: int | None) -> Iterator[str]:
     """List the findings and sum them up. With a limit, one that many models share is shown once."""
     if not found:
+        yield from data_lines(found)
         was_fixed = isinstance(found, AfterFix) and found.mends
         yield f"Nothing {'is left' if was_fixed else 'found'}{in_checked(found)}."
         return
@@ -38,8 +47,30 @@ def findings(found: Findings, limit: int | None) -> Iterator[str]:
     models, checked = len({finding.model for finding in found}), found.checked
     where = counted(models, "model") + ("" if checked == models else f"; {checked:,} checked")
     yield ""
+    yield from data_lines(found)
     yield f"{kinds} in {where}{_as_of(found)}. `tokcat rules RULE` explains a rule."
     yield from _fixable_lines(found)
+
+
+def data_lines(found: Findings) -> Iterator[str]:
+    """Say how the rows were built, since the findings hold only for a trainer that does so too."""
+    alike: defaultdict[object, list[CheckedData]] = defaultdict(list)
+    for each in found.data:
+        alike[each.shape, each.trained_by, each.max_length, each.max_length_source].append(each)
+    for group in alike.values():
+        first, rows = group[0], {each.file: each.rows for each in group}
+        files = counted(len(rows), "file") if len(rows) > 1 else first.file
+        models = list(dict.fromkeys(each.model for each in group))
+        whose = f" for {names_cell(models[:_NAMES_OF_A_FINDING], len(models))}" * (
+            found.checked > 1
+        )
+        trained = " or ".join(map(TRAINED.__getitem__, first.trained_by))
+        cut = "No row is cut: the model states no limit, and no --max-length is given."
+        if first.max_length:
+            cut = f"Rows are cut at {first.max_length} tokens ({first.max_length_source})."
+        what = f"{counted(sum(rows.values()), 'row')} of {files} ({first.shape}){whose}"
+        checked = f"Checked {what}, training on {trained}. {cut}"
+        yield from prose(checked if trained else f"No ids came of the {what}.", "")
 
 
 def in_checked(found: Findings) -> str:
@@ -68,17 +99,21 @@ def _folded(found: Sequence[Finding]) -> list[list[Finding]]:
     """Group the findings that many models share. Within a severity, the groups come first."""
     by_words = defaultdict(list)
     for finding in found:
-        by_words[finding.severity, finding.rule, finding.message].append(finding)
+        by_words[_words(finding)].append(finding)
     many = {
         words: alike
         for words, alike in by_words.items()
         if len({finding.model for finding in alike}) >= _MANY_MODELS
     }
-    rest = ([f] for f in found if (f.severity, f.rule, f.message) not in many)
+    rest = ([f] for f in found if _words(f) not in many)
     return sorted(
         [*many.values(), *rest],
         key=lambda alike: (SEVERITIES.index(alike[0].severity), -len(alike)),
     )
+
+
+def _words(finding: Finding) -> object:
+    return finding.severity, finding.rule, finding.message, finding.rows and finding.file
 
 
 def _shared_lines(alike: list[Finding]) -> Iterator[str]:

@@ -39,7 +39,10 @@ CASES = {
     ],
     "preference": [
         ({"prompt": "q", "chosen": "a", "rejected": "b"}, [Text("qa", 1), Text("qb", 1)]),
-        ({"chosen": "It is a", "rejected": "It is b"}, [Text("It is a", 5), Text("It is b", 5)]),
+        (
+            {"chosen": "It is a", "rejected": "It is b"},
+            [Text("It is a", 5, True), Text("It is b", 5, True)],
+        ),
         ({"prompt": [Q], "chosen": [A], "rejected": [B]}, PAIR),
         ({"chosen": [Q, A], "rejected": [Q, B]}, PAIR),
         ({"chosen": [Q, A], "rejected": [Q, A]}, [PAIR[0], PAIR[0]]),

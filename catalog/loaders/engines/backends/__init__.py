@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Protocol
 
+from catalog.core.choices import EngineName
 from catalog.loaders.engines.backends import auto_tokenizer, llama_cpp, tokenizer_json
 from catalog.loaders.engines.backends.loaded import Loaded
 from catalog.loaders.engines.messages import Load
-from catalog.records import EngineName
 
 
 class Engine(Protocol):

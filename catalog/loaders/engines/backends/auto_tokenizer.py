@@ -1,6 +1,7 @@
 """`transformers.AutoTokenizer`, in whichever version is installed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import metadata
 from importlib.util import find_spec
 from typing import Any
@@ -12,6 +13,10 @@ from catalog.loaders.engines.backends.tokenizer_json import unknown_ids
 from catalog.loaders.engines.messages import CannotSplit, Load
 
 _FOUND_NO_FILE = "Couldn't instantiate the backend tokenizer"
+_ON_THE_WAY_TO_RUST = (
+    *("__call__", "_switch_to_input_mode", "_call_one", "batch_encode_plus"),
+    *("_batch_encode_plus", "_encode_plus", "set_truncation_and_padding", "_convert_encoding"),
+)
 _A_LETTER_FOR_EACH_BYTE = ("ByT5Tokenizer", "PerceiverTokenizer", "DiaTokenizer")
 
 
@@ -25,6 +30,10 @@ def why_missing() -> str | None:
 
 def version() -> str | None:
     return metadata.version("transformers")
+
+
+def warm_up() -> None:
+    from transformers import AutoConfig, AutoTokenizer  # noqa: F401
 
 
 def read_model_config(what: Load) -> None:
@@ -53,7 +62,7 @@ def load(what: Load) -> Loaded:
     if what.base_size and len(tokenizer) < what.base_size / 2:
         raise CannotSplit(f"{type(tokenizer).__name__} does not read this vocabulary")
 
-    def encode(texts: Sequence[str], special: bool) -> Any:
+    def call(texts: Sequence[str], special: bool) -> Any:
         return tokenizer(
             list(texts),
             add_special_tokens=special,
@@ -61,23 +70,58 @@ def load(what: Load) -> Loaded:
             padding=False,
             return_attention_mask=False,
             return_token_type_ids=False,
-        ).input_ids
+        )
+
+    plain = _plain_backend(tokenizer, call)
+
+    def encode(texts: Sequence[str], special: bool) -> Any:
+        if plain is not None:
+            return [each.ids for each in plain.encode_batch_fast(texts, add_special_tokens=special)]
+        encoded = call(texts, special).input_ids
+        if any(None in ids for ids in encoded):
+            raise ValueError("it has no token for a part of it, and no unknown token")
+        return encoded
+
+    def with_offsets(texts: Sequence[str]) -> Any:
+        if plain is None:
+            return call(texts, False).encodings
+        return plain.encode_batch(texts, add_special_tokens=False)
 
     def token(id_: int) -> str:
-        return str(tokenizer.convert_ids_to_tokens(id_) or "")
+        with suppress(LookupError, OverflowError, TypeError, ValueError):
+            return str(tokenizer.convert_ids_to_tokens(id_) or "") if id_ >= 0 else ""
+        return ""
 
     def piece(id_: int) -> bytes:
         if type(tokenizer).__name__ in _A_LETTER_FOR_EACH_BYTE:
             return token(id_).encode("latin-1", "replace")
         return bytes_of(token(id_), what.spelling)
 
-    def offsets(text: str) -> Any:
-        return tokenizer(text, add_special_tokens=False, return_offsets_mapping=True).offset_mapping
-
     sanitizes = getattr(tokenizer, "sanitize_control_tokens", False)
     sanitized = [text for text in tokenizer.get_added_vocab() if text.strip()] if sanitizes else []
     if backend := getattr(tokenizer, "backend_tokenizer", None):
         unknown = unknown_ids(backend, backend.token_to_id)
-        return Loaded(encode, token, piece, unknown, offsets, sanitized)
+        return Loaded(encode, token, piece, unknown, with_offsets, sanitized)
     unknown = frozenset({tokenizer.unk_token_id} - {None})
     return Loaded(encode, token, piece, unknown, None, sanitized)
+
+
+def _plain_backend(tokenizer: Any, call: Callable[[Sequence[str], bool], object]) -> Any:
+    """Return the Rust tokenizer, set up for a call, if the class only passes texts on to it.
+
+    Going round transformers' wrapping of each result saves a third of the time.
+    """
+    from transformers import PreTrainedTokenizerFast
+
+    if not isinstance(tokenizer, PreTrainedTokenizerFast) or any(
+        getattr(type(tokenizer), name, None) is not getattr(PreTrainedTokenizerFast, name, None)
+        for name in _ON_THE_WAY_TO_RUST
+    ):
+        return None
+    try:
+        # A call turns padding and truncation off in Rust, and fails if a setting is invalid.
+        call([""], True)
+    except Exception:
+        return None
+    backend: Any = tokenizer.backend_tokenizer
+    return backend if hasattr(backend, "encode_batch_fast") else None

@@ -119,7 +119,13 @@ def load(what: Load) -> Loaded:
     def encode(texts: Sequence[str], special: bool) -> list[list[int]]:
         return [encode_one(text, special) for text in texts]
 
+    def token(id_: int) -> str:
+        text = library.llama_vocab_get_text(vocabulary, id_) if id_ in every_id else b""
+        return str(text.decode(errors="replace"))
+
     def piece(id_: int) -> bytes:
+        if id_ not in every_id:
+            return b""
         size = -library.llama_token_to_piece(vocabulary, id_, None, 0, 0, True)
         written = ctypes.create_string_buffer(size)
         library.llama_token_to_piece(vocabulary, id_, written, size, 0, True)
@@ -129,7 +135,7 @@ def load(what: Load) -> Loaded:
     every_id = range(library.llama_vocab_n_tokens(vocabulary))
     return Loaded(
         encode,
-        lambda id_: library.llama_vocab_get_text(vocabulary, id_).decode(errors="replace"),
+        token,
         piece,
         frozenset(
             id_

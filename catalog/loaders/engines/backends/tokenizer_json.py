@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from catalog.core.limits import HIGHEST_ID
 from catalog.core.spelling import bytes_of
 from catalog.loaders.engines.backends.loaded import Loaded
 from catalog.loaders.engines.messages import Load
@@ -33,7 +34,7 @@ def load(what: Load) -> Loaded:
         tokenizer = saved
 
     def token(id_: int) -> str:
-        return tokenizer.id_to_token(id_) or ""
+        return (tokenizer.id_to_token(id_) or "") if 0 <= id_ <= HIGHEST_ID else ""
 
     return Loaded(
         lambda texts, special: [

@@ -8,7 +8,17 @@ import typer
 import catalog
 from catalog.core.text import printable
 from catalog.ui.cli.failures import BAD_NEWS
-from catalog.ui.cli.options import Db, Format, Limit, Models, Raw, Targets
+from catalog.ui.cli.options import (
+    Db,
+    Field,
+    Format,
+    Limit,
+    Models,
+    Raw,
+    ResponseTemplate,
+    Targets,
+    max_length_option,
+)
 from catalog.ui.cli.output import Output
 
 _NAMES_EACH = 5
@@ -22,7 +32,7 @@ def chat(
         typer.Argument(
             metavar="[FILE]",
             help='JSON: a list of messages, or {"messages": […], "tools": […]}; - for stdin. '
-            "Else a short sample.",
+            "Else a short sample. With --row, a dataset.",
             show_default=False,
         ),
     ] = None,
@@ -44,6 +54,13 @@ def chat(
     tokens: Annotated[
         bool, typer.Option("--tokens", help="Give the ids too, and mark those that are trained.")
     ] = False,
+    row: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Show this row of a dataset, as it is trained on."),
+    ] = None,
+    field: Field = None,
+    max_length: Annotated[int | None, max_length_option("Cut the row's ids here.")] = None,
+    response_template: ResponseTemplate = None,
     db: Db = None,
     format: Format = "table",
     limit: Limit = None,
@@ -60,6 +77,7 @@ def chat(
       tokcat chat
       tokcat chat examples/conversation.json --model 'acme/*' --var enable_thinking=false
       tokcat chat --model heron-chat --no-generation-prompt --tokens
+      tokcat chat examples/support-chats.jsonl --row 2 --model heron-chat --tokens
     """
     from catalog.records import Prompt
     from catalog.ui.text import chat as render
@@ -73,6 +91,10 @@ def chat(
             var=dict(map(_variable, var or ())),
             generation_prompt=not no_generation_prompt,
             tokens=tokens,
+            row=row,
+            field=field,
+            max_length=max_length,
+            response_template=response_template,
         )
     names_each = output.names_each(_NAMES_EACH)
     output.records(Prompt, found, lambda: render.prompts(found, output.limit(), names_each))

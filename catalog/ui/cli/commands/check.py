@@ -6,8 +6,21 @@ from typing import Annotated, Literal
 import typer
 
 import catalog
+from catalog.ui.cli.data_files import AFTER_DATA, targets_and_data
 from catalog.ui.cli.failures import BAD_NEWS
-from catalog.ui.cli.options import Db, Format, Limit, Raw, complete_model, model_argument
+from catalog.ui.cli.options import (
+    Dask,
+    Db,
+    Field,
+    Format,
+    Jobs,
+    Limit,
+    Raw,
+    ResponseTemplate,
+    complete_model,
+    max_length_option,
+    model_argument,
+)
 from catalog.ui.cli.output import Output
 from catalog.ui.cli.progress import progress_bar
 from catalog.ui.cli.shell import expanded
@@ -26,6 +39,19 @@ def check(
             autocompletion=complete_model,
         ),
     ] = None,
+    data: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE...",
+            help="Also check this training data against each: files, folders, globs or addresses.",
+        ),
+    ] = None,
+    after_data: Annotated[list[str] | None, typer.Option(AFTER_DATA, hidden=True)] = None,
+    field: Field = None,
+    max_length: Annotated[
+        int | None, max_length_option("Where the trainer cuts a row. Else the model's own limit.")
+    ] = None,
+    response_template: ResponseTemplate = None,
     select: Annotated[
         list[str] | None, typer.Option(metavar="RULES", help="Only these rules or severities.")
     ] = None,
@@ -67,6 +93,8 @@ def check(
             help="For a Git hook: --fix leaves ignored files alone, and fails if it changed any.",
         ),
     ] = False,
+    jobs: Jobs = None,
+    dask: Dask = None,
     db: Db = None,
     format: Annotated[
         Literal["table", "json", "jsonl", "csv", "github", "sarif"],
@@ -87,6 +115,7 @@ def check(
       tokcat check 'acme/*'
       tokcat check ./examples/acme/heron-chat --fail-on warning
       tokcat check ./examples/runs/support-bot --base heron-base
+      tokcat check heron-chat --data examples/support-chats.jsonl --max-length 64
       tokcat check ./examples/acme --diff --unsafe-fixes
       tokcat check ./examples --write-baseline accepted.json
       tokcat check ./examples --baseline accepted.json --format github
@@ -103,8 +132,10 @@ def check(
     settings = project_settings(not isolated if config is None else config)
     # Like JSON, annotations keep standard output to themselves.
     output = Output("json" if format == "github" or format == "sarif" else format, limit, raw)
-    with progress_bar("Checking"):
-        found = catalog.Catalog(db).check(
+    targets, data = targets_and_data(targets or [], data or [], after_data or [])
+    label = "Checking bytes of data" if data else "Checking"
+    with catalog.Catalog(db) as opened, progress_bar(label) as progress:
+        found = opened.check(
             *expanded(targets),
             base=base,
             select=_split(select),
@@ -116,6 +147,13 @@ def check(
             unsafe_fixes=unsafe_fixes,
             diff=diff,
             hook=hook,
+            data=expanded(data) or None,
+            field=field,
+            max_length=max_length,
+            response_template=response_template,
+            jobs=jobs,
+            dask=dask,
+            progress=progress,
         )
     if format in ("github", "sarif"):
         print_annotations(found, format, output.limit())

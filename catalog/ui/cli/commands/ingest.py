@@ -9,7 +9,7 @@ import typer
 
 import catalog
 from catalog.ui.cli.failures import BAD_NEWS
-from catalog.ui.cli.options import Db, Format, Limit, Raw
+from catalog.ui.cli.options import Dask, Db, Format, Jobs, Limit, Raw
 from catalog.ui.cli.output import Output, warn
 from catalog.ui.cli.progress import progress_bar
 from catalog.ui.cli.shell import expanded
@@ -39,13 +39,8 @@ def ingest(
     prune: Annotated[
         bool, typer.Option("--prune", help="Keep only the history of models that are gone.")
     ] = False,
-    jobs: Annotated[
-        int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes that read.")
-    ] = None,
-    dask: Annotated[
-        str | None,
-        typer.Option(metavar="ADDRESS", help="Read on the Dask cluster with this scheduler."),
-    ] = None,
+    jobs: Jobs = None,
+    dask: Dask = None,
     db: Db = None,
     format: Format = "table",
     limit: Limit = None,

@@ -8,7 +8,17 @@ import typer
 import catalog
 from catalog.core.choices import EngineChoice
 from catalog.ui.cli.failures import BAD_NEWS
-from catalog.ui.cli.options import Db, Format, Limit, Raw, Targets
+from catalog.ui.cli.options import (
+    Dask,
+    Db,
+    Field,
+    Format,
+    Jobs,
+    Limit,
+    Raw,
+    Targets,
+    max_length_option,
+)
 from catalog.ui.cli.output import Output
 from catalog.ui.cli.progress import progress_bar
 from catalog.ui.cli.shell import expanded
@@ -66,35 +76,57 @@ def encode(
 
 
 def count(
-    files: Annotated[list[str], typer.Argument(metavar="FILE", help="Text files; - for stdin.")],
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE", help="Text files, or a dataset's files; - for stdin."),
+    ],
     model: Targets = None,
+    field: Field = None,
+    max_length: Annotated[int | None, max_length_option("Say how many rows are longer.")] = None,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Count a file as text, even if it is JSON or CSV.")
+    ] = False,
     engine: _Engine = None,
     timeout: _Timeout = None,
+    jobs: Jobs = None,
+    dask: Dask = None,
     db: Db = None,
     format: Format = "table",
     limit: Limit = None,
     raw: Raw = False,
 ) -> None:
-    """Count what the text in some files costs in each model, cheapest first.
+    """Count what some text, or a dataset, costs in each model, cheapest first.
 
-    No special tokens are added. Models that drop text, or turn it into unknown tokens, come last.
+    A dataset is JSON Lines, JSON, CSV, Parquet or Arrow: a file, a folder, a glob or an address.
+    A conversation is counted as its prompt, and a text without special tokens. Models that drop
+    text, or turn it into unknown tokens, come last.
     It needs the `text` extra, or llama.cpp for a GGUF file. The exit status is 1 if no model
     gives an answer.
 
     \b
     Examples:
       tokcat count examples/README.md --model 'acme/*'
+      tokcat count examples/support-chats.jsonl --model heron-chat --max-length 64
     """
     from catalog.records import Count
-    from catalog.ui.text import splits
+    from catalog.ui.text.counts import counts
 
     output = Output(format, limit, raw)
     with catalog.Catalog(db) as opened, progress_bar("Counting bytes") as progress:
         found = opened.count(
-            *expanded(files), model=model or (), engine=engine, timeout=timeout, progress=progress
+            *expanded(files),
+            model=model or (),
+            field=field,
+            max_length=max_length,
+            plain=plain,
+            engine=engine,
+            timeout=timeout,
+            jobs=jobs,
+            dask=dask,
+            progress=progress,
         )
     names_each = output.names_each(_NAMES_EACH)
-    output.records(Count, found, lambda: splits.counts(found, output.limit(), names_each))
+    output.records(Count, found, lambda: counts(found, output.limit(), names_each))
     _require_an_answer(each.problem for each in found)
 
 

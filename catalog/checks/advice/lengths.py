@@ -1,0 +1,33 @@
+"""Says what to do about rows that are cut. It never advises a length that the model cannot take."""
+
+from catalog.checks.data.faults import FileFault
+from catalog.core.text import counted
+
+_PERCENT = 99
+
+
+def length_advice(fault: FileFault) -> str:
+    lengths, most = fault.file.lengths, fault.model.most_tokens
+    usual, longest = lengths.percentile(_PERCENT), max(lengths)
+    limit = fault.limit.tokens if fault.limit else 0
+
+    def shorten(length: int) -> str:
+        return f"shorten, split or drop the {counted(lengths.over(length), 'longer row')}"
+
+    if most and usual > max(most.tokens, limit):
+        raised = f"train with --max-length {most.tokens}, and " if limit < most.tokens else ""
+        return (
+            f"{raised}{shorten(max(most.tokens, limit))}. Keeping {_PERCENT}% of the rows whole "
+            f"would take {usual} tokens, and the model takes {most.tokens}"
+        )
+    keeps_all = "" if most and longest > most.tokens else f"--max-length {longest}"
+    if usual == longest:
+        return f"train with --max-length {longest}, which keeps every row whole"
+    if usual <= limit:
+        advice = f"{shorten(limit)}; {_PERCENT}% of the rows have at most {usual} tokens"
+    else:
+        advice = (
+            f"train with --max-length {usual}, which keeps {_PERCENT}% of the rows whole, and "
+            f"{shorten(usual)}"
+        )
+    return f"{advice}. Or train with {keeps_all}, which keeps all" if keeps_all else advice

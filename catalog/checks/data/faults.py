@@ -1,0 +1,105 @@
+"""A fault in one row, the same fault added up over a file, and the finding that is made of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from catalog.checks.data.model import Limit, TrainedModel
+from catalog.core.dataset import Shape
+from catalog.core.model import Diagnostic, Severity
+from catalog.core.text import counted, first_few, printable
+from catalog.core.training import Lengths, TrainedBy
+from catalog.core.wording import evidence
+
+ROWS_LISTED = 100
+_ROWS_IN_A_MESSAGE = 5
+
+
+class Fault(NamedTuple):
+    example: Callable[[], str]
+    """Returns a clause that shows the fault in this row. It is called for few of the rows."""
+    kind: str = ""
+    """Tells apart the faults of one rule that need different advice. Each has its own finding."""
+    subject: str = ""
+    """The token, role or the like that the advice names."""
+
+
+@dataclass
+class FaultyRows:
+    """The rows that have one fault, with the details of the first."""
+
+    example: str
+    subject: str
+    line: int | None
+    numbers: list[int] = field(default_factory=list)
+    count: int = 0
+    last: int = 0
+    """The number of the row that was added last, since a row may have one fault several times."""
+
+    def add(self, numbers: list[int], count: int) -> None:
+        self.numbers += numbers[: ROWS_LISTED - len(self.numbers)]
+        self.count += count
+
+
+@dataclass
+class CheckedRows:
+    """All that is kept of some rows. It does not grow with their number."""
+
+    shape: Shape = "text"
+    rows: int = 0
+    lengths: Lengths = field(default_factory=Lengths)
+    """Of the rows that could be built. A pair has the length of its longer side."""
+    rows_with_a_stop: int = 0
+    """How many rows have a stop token anywhere among ids of their own."""
+    trained_by: set[TrainedBy] = field(default_factory=set)
+    faults: dict[tuple[str, str], FaultyRows] = field(default_factory=dict)
+    """By rule and kind."""
+
+    def add(self, later: "CheckedRows") -> None:
+        self.rows += later.rows
+        self.lengths.update(later.lengths)
+        self.rows_with_a_stop += later.rows_with_a_stop
+        self.trained_by |= later.trained_by
+        for key, found in later.faults.items():
+            if (known := self.faults.setdefault(key, found)) is not found:
+                known.add(found.numbers, found.count)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileFault:
+    """What a rule makes its finding from."""
+
+    kind: str
+    found: FaultyRows
+    file: CheckedRows
+    name: str
+    model: TrainedModel
+    limit: Limit | None
+    response_template: str | None
+    command_for: Callable[[int], str | None]
+    """Returns the command that shows a row, if there is one."""
+
+    @property
+    def the_cut(self) -> str:
+        return f"the cut at {self.limit.tokens} tokens ({self.limit.source})" if self.limit else ""
+
+    def diagnostic(
+        self, what: str, fix: str, severity: Severity = "error", *, shows_row: bool = True
+    ) -> Diagnostic:
+        """Make the finding. `what` is a clause that follows "In 2 of 5 rows,"."""
+        found, first = self.found, self.found.numbers[0]
+        listed = first_few(list(map(str, found.numbers)), _ROWS_IN_A_MESSAGE, found.count)
+        where = f"{found.count:,} of {counted(self.file.rows, 'row')}"
+        where += f" ({'row' if found.count == 1 else 'rows'} {listed})"
+        command = self.command_for(first) if shows_row else None
+        return Diagnostic(
+            severity=severity,
+            file=self.name,
+            key=None,
+            message=printable(f"In {where}, {what}. Row {first}: {found.example.rstrip('.')}."),
+            fix=printable(f"{fix}. To see row {first}: `{command}`" if command else fix),
+            evidence=evidence(self.kind),
+            line=found.line,
+            rows=tuple(found.numbers),
+            row_count=found.count,
+        )

@@ -1,0 +1,1 @@
+"""The rules of `check --data`, one in each module."""

@@ -1,0 +1,56 @@
+"""A row starts with two bos tokens.
+
+Fires for ids that start so, and for a text that starts with the bos token where the tokenizer adds
+one as well. TRL 1.21 adds none to such a text, but `tokenizer(text)` and other trainers do. Such
+text is most often a chat that was rendered beforehand.
+
+Why it matters: The model is trained with a start that it never sees at inference.
+
+Fix: Take the bos off the texts, or encode them with `add_special_tokens=False`.
+"""
+
+from collections.abc import Iterator
+
+from catalog.checks.data.faults import Fault, FileFault
+from catalog.checks.data.rule import data_rule
+from catalog.checks.data.training import Training
+from catalog.core.dataset import Chat, Text
+from catalog.core.model import Diagnostic
+from catalog.core.training import FedRow
+from catalog.core.wording import shown
+
+
+def find(row: FedRow, training: Training) -> Iterator[Fault]:
+    if training.model.bos is None:
+        return
+    token, bos = training.model.bos
+    for fed in row.sequences:
+        if isinstance(fed.sample, Text) and training.first_id == bos:
+            if fed.sample.text.lstrip().startswith(token):
+                yield Fault(lambda: f"its text starts with {shown(token)}", "text")
+        # Ids that start with several pad tokens were padded on the left.
+        elif list(fed.ids[:2]) == [bos, bos] and (fed.text or bos != training.model.pad_id):
+            made_by = "template" if isinstance(fed.sample, Chat) else "text" if fed.text else "ids"
+            if not fed.text or fed.text.startswith(token * 2):
+                yield Fault(lambda: f"its ids start with {bos}, {bos}", "ids", made_by)
+
+
+_FIXES = {
+    "text": "take one bos token off the start of these texts",
+    "template": "take the bos token off the first message, or out of the chat template if that "
+    "writes it twice",
+    "ids": "tokenize these rows again, with add_special_tokens=False if their text has the bos",
+}
+
+
+@data_rule("warning", find)
+def check(fault: FileFault) -> Iterator[Diagnostic]:
+    if fault.kind == "text":
+        yield fault.diagnostic(
+            "the text starts with the bos token, and the tokenizer adds another. TRL 1.21 leaves "
+            "that one out, but `tokenizer(text)` gives both",
+            "take the bos token off the start of these texts, or encode them with "
+            "add_special_tokens=False",
+        )
+    else:
+        yield fault.diagnostic("the bos token comes twice", _FIXES[fault.found.subject])

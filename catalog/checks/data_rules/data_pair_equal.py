@@ -1,0 +1,42 @@
+"""The chosen and the rejected answer of a preference pair have the same ids.
+
+Compares the two after the cut. They may be equal as they are written, differ only in what the
+template or the tokenizer drops, or differ only after the cut.
+
+Why it matters: The pair shows no preference, so it teaches nothing and still counts in the loss.
+
+Fix: Raise the maximum length, or remove the pairs.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from catalog.checks.advice.lengths import length_advice
+from catalog.checks.data.faults import Fault, FileFault
+from catalog.checks.data.rule import data_rule
+from catalog.checks.data.training import Training
+from catalog.core.model import Diagnostic
+from catalog.core.training import FedRow
+from catalog.loaders.templates.turns import shared_length
+
+
+def find(row: FedRow, training: Training) -> Iterator[Fault]:
+    if len(row.sequences) != 2:
+        return
+    chosen, rejected = row.sequences
+    if chosen.ids == rejected.ids:
+        is_copy = chosen.sample == rejected.sample
+        why = "they are equal as written" if is_copy else "they differ only in what is dropped"
+        yield Fault(lambda: why, "equal")
+    elif chosen.ids[: training.max_length] == rejected.ids[: training.max_length]:
+        shared = partial(shared_length, chosen.ids, rejected.ids)
+        yield Fault(lambda: f"the two first differ after {shared()} tokens", "cut")
+
+
+@data_rule("warning", find, follows=("data-unknown-role",))
+def check(fault: FileFault) -> Iterator[Diagnostic]:
+    if fault.kind == "cut":
+        what = f"chosen and rejected are equal after {fault.the_cut}"
+        yield fault.diagnostic(what, length_advice(fault))
+    else:
+        yield fault.diagnostic("chosen and rejected have the same ids", "remove these pairs")

@@ -1,0 +1,23 @@
+"""Reports, under the name of the rule for models, the rows that could not be made into ids."""
+
+from collections.abc import Iterator
+
+from catalog.checks.data.faults import Fault, FileFault
+from catalog.checks.data.rule import data_rule
+from catalog.checks.data.training import Training
+from catalog.core.model import Diagnostic
+from catalog.core.training import FedRow
+
+
+def find(row: FedRow, training: Training) -> Iterator[Fault]:
+    if (problem := row.problem) and problem.kind == "not built":
+        yield Fault(lambda: problem.cause)
+
+
+@data_rule("error", find)
+def check(fault: FileFault) -> Iterator[Diagnostic]:
+    yield fault.diagnostic(
+        "nothing was checked, because the model gives no ids",
+        "check with the tokenizer and the chat template that you will train with",
+        shows_row=False,
+    )

@@ -1,0 +1,54 @@
+"""Finds the models that a question about prompts is asked of, and their files."""
+
+from collections.abc import Sequence
+
+from catalog.core.candidate import Refusal
+from catalog.core.text import printable, storable
+from catalog.loaders.engines.model import Splittable, splittable
+from catalog.queries.catalog_file import CatalogFile
+from catalog.queries.chat.models import ChatModel, chat_model
+from catalog.queries.targets.lookup import stored_and_paths
+from catalog.queries.targets.paths import Target, models_at
+
+
+def chat_models(catalog: CatalogFile, targets: Sequence[Target]) -> list[ChatModel]:
+    """Return the models that some names, versions, globs or paths stand for, or else all."""
+    texts, paths = stored_and_paths(catalog, targets)
+    found: list[ChatModel] = []
+    if texts or not targets:
+        from catalog.queries.chat.stored import stored_chat_models
+
+        with catalog.database.read() as connection:
+            found += stored_chat_models(connection, texts)
+    for read in models_at(paths) if paths else ():
+        if isinstance(read, Refusal):
+            found.append(ChatModel(storable(read.path), problem=printable(read.cause)))
+        else:
+            files = splittable(read.name, read.candidate, read.model)
+            found.append(chat_model(read.name, read.model)._replace(files=files))
+    return found
+
+
+def files_of(catalog: CatalogFile, models: Sequence[ChatModel]) -> list[Splittable]:
+    stored = {}
+    if names := [model.name for model in models if model.files is None]:
+        from catalog.queries.stored_files import stored_to_split
+
+        stored = {each.name: each for each in stored_to_split(catalog.database, names)}
+    return [model.files or stored[model.name] for model in models]
+
+
+def as_they_are_now(
+    catalog: CatalogFile, models: Sequence[ChatModel]
+) -> tuple[list[ChatModel], list[Splittable]]:
+    """Return the models and their files. One whose files have changed is read again."""
+    files = files_of(catalog, models)
+    return list(map(_as_it_is_now, models, files)), files
+
+
+def _as_it_is_now(model: ChatModel, files: Splittable) -> ChatModel:
+    if not (files.changed and files.candidate):
+        return model
+    from catalog.queries.stored_files import read_now
+
+    return chat_model(model.name, read_now(files))

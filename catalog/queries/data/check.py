@@ -1,0 +1,193 @@
+"""Checks datasets against the models that `check` has been given."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from catalog.checks.data.faults import CheckedRows, FileFault
+from catalog.checks.data.model import Limit, TrainedModel, trained_model
+from catalog.checks.data.run import check_rows, diagnostics_of
+from catalog.checks.data.training import Training
+from catalog.checks.project.checkout import CheckedModel
+from catalog.compare.uses.network import network_of, position_limit_of
+from catalog.core.data_options import DataOptions
+from catalog.core.dataset import DataRow, Shape, samples_of
+from catalog.core.model import Diagnostic
+from catalog.core.text import shell_word
+from catalog.core.workers.executors import Executors
+from catalog.errors import SourceError
+from catalog.loaders.engines.encoder import Encoder
+from catalog.loaders.engines.model import Splittable, splittable
+from catalog.loaders.engines.splitter import Splitter
+from catalog.loaders.training.dropped import note_dropped
+from catalog.loaders.training.feed import Drafts, drafts_of, feed
+from catalog.loaders.training.own_ids import note_changed_ids
+from catalog.loaders.training.trainer import Trainer
+from catalog.queries.catalog_file import CatalogFile
+from catalog.queries.chat.models import chat_model
+from catalog.queries.check.checked import Checked
+from catalog.queries.check.not_checked import data_not_checked
+from catalog.queries.data.passes import Progress, Reading, run_passes, shapes_of
+from catalog.queries.data.trainers import trainer_of
+from catalog.queries.targets.paths import model_at
+from catalog.records import CheckedData
+from catalog.sources.datasets import Shard, found_shards
+
+
+def shards_of(data: Any) -> AbstractContextManager[list[Shard]]:
+    """Find the shards of one dataset, or of a list of datasets. A list of dicts is one of rows."""
+    is_list = isinstance(data, list | tuple) and data and not isinstance(data[0], Mapping | None)
+    return found_shards(data if is_list else [data])
+
+
+class CheckPass(msgspec.Struct, frozen=True):
+    trainer: Trainer
+    model: TrainedModel
+
+    def empty(self, shape: Shape) -> CheckedRows:
+        return CheckedRows(shape)
+
+    def prepare(self, rows: Sequence[DataRow]) -> Drafts:
+        return drafts_of(self.trainer, samples_of(rows))
+
+    def finish(self, rows: Sequence[DataRow], drafts: Drafts, encoder: Encoder) -> CheckedRows:
+        fed = feed(self.trainer, encoder, rows, drafts)
+        note_dropped(self.trainer, fed)
+        note_changed_ids(encoder, fed, frozenset(id_ for _, id_ in self.model.special_ids))
+        training = Training(
+            model=self.model,
+            max_length=self.trainer.max_length,
+            response_template=self.trainer.response_template,
+            first_id=encoder.habits.first_id,
+            unknown_ids=encoder.habits.unknown_ids,
+            keeps_line_breaks=encoder.habits.keeps_line_breaks,
+            text_of=encoder.text,
+            tokens_of=encoder.tokens,
+        )
+        return check_rows(fed, training)
+
+
+class DataCheck:
+    def __init__(
+        self,
+        catalog: CatalogFile,
+        splitter: Splitter,
+        executors: Executors,
+        shards: Sequence[Shard],
+        options: DataOptions,
+        progress: Progress | None,
+    ) -> None:
+        shapes_of(shards, options.field)
+        self._catalog, self._splitter, self._executors = catalog, splitter, executors
+        self._shards, self._options, self._progress = shards, options, progress
+        self._now = datetime.now()
+        self.locations = {s.name: s.location if _is_on_disk(s) else s.name for s in shards}
+        """The path of each file, by the name that its findings have. One without has its name."""
+        self.summaries: list[CheckedData] = []
+
+    def with_findings(self, checked: Sequence[Checked]) -> list[Checked]:
+        """Return the models with what is wrong with the rows added to their own findings."""
+        prepared = {at: self._prepared(each) for at, each in enumerate(checked) if each.was_checked}
+        ready = {at: each for at, each in prepared.items() if not isinstance(each, str)}
+        found = {
+            at: [data_not_checked(why)] for at, why in prepared.items() if isinstance(why, str)
+        }
+        files, passes = [f for f, _ in ready.values()], [p for _, p in ready.values()]
+        reading = Reading(self._shards, self._options.field, files, passes)
+        outcomes = run_passes(reading, self._splitter, self._executors, self._progress)
+        for at, each, outcome in zip(ready, passes, outcomes, strict=True):
+            if problem := outcome.answer.problem:
+                found[at] = [data_not_checked(problem)]
+            else:
+                found[at] = self._diagnostics(checked[at].origin, each.model, outcome.answer.result)
+        return [each.with_findings(found.get(at, ())) for at, each in enumerate(checked)]
+
+    def _prepared(self, checked: Checked) -> tuple[Splittable, CheckPass] | str:
+        """Read a model as its files are now, or return why it cannot be read."""
+        name = checked.origin.name
+        try:
+            if checked.origin.is_stored:
+                from catalog.queries.stored_files import read_now, stored_to_split
+
+                [files] = stored_to_split(self._catalog.database, [name])
+                model = read_now(files)
+            else:
+                read = model_at(checked.folder or checked.origin.path)
+                files, model = splittable(name, read.candidate, read.model), read.model
+        except SourceError as error:
+            return str(error)
+        positions = position_limit_of(model)
+        facts = trained_model(model, network_of(model).kind, positions and Limit(*positions))
+        limit = self._limit(facts)
+        options = self._options._replace(max_length=limit and limit.tokens)
+        return files, CheckPass(trainer_of(chat_model(name, model), options, self._now), facts)
+
+    def _limit(self, model: TrainedModel) -> Limit | None:
+        if self._options.max_length:
+            return Limit(self._options.max_length, "--max-length")
+        own = model.own_limit
+        return own and own._replace(source=f"the model's own limit, {own.source}")
+
+    def _diagnostics(
+        self, origin: CheckedModel, model: TrainedModel, files: Sequence[CheckedRows]
+    ) -> list[Diagnostic]:
+        found: list[Diagnostic] = []
+        limit = self._limit(model)
+        for shard, file in zip(self._shards, files, strict=True):
+            fault_of = partial(
+                FileFault,
+                name=shard.name,
+                model=model,
+                limit=limit,
+                response_template=self._options.response_template,
+                command_for=partial(self._command, origin, shard, limit, file),
+            )
+            found += diagnostics_of(file, fault_of)
+            self.summaries.append(
+                CheckedData(
+                    model=origin.name,
+                    file=shard.name,
+                    shape=file.shape,
+                    rows=file.rows,
+                    trained_by=tuple(sorted(file.trained_by)),
+                    max_length=limit and limit.tokens,
+                    max_length_source=limit and limit.source,
+                )
+            )
+        return found
+
+    def _command(
+        self, origin: CheckedModel, shard: Shard, limit: Limit | None, file: CheckedRows, row: int
+    ) -> str | None:
+        if not _has_path(shard) or origin.path.startswith("<"):
+            return None
+        cuts = limit and limit.tokens < max(file.lengths, default=0)
+        options: dict[str, Any] = {
+            "--row": row,
+            "--model": origin.name if origin.is_stored else _as_path(origin.path),
+            "--field": self._options.field,
+            "--max-length": limit.tokens if limit and cuts else None,
+            "--response-template": self._options.response_template,
+        }
+        words = (f"{key} {shell_word(str(value))}" for key, value in options.items() if value)
+        name = f"./{shard.name}" if shard.name.startswith("-") else shard.name
+        return f"tokcat chat {shell_word(name)} {' '.join(words)} --tokens"
+
+
+def _has_path(shard: Shard) -> bool:
+    return shard.rows is None and not shard.is_temporary
+
+
+def _is_on_disk(shard: Shard) -> bool:
+    return _has_path(shard) and os.path.isabs(shard.location)
+
+
+def _as_path(path: str) -> str:
+    """Spell a model's path so that it is short, and is not taken for a stored name."""
+    here = os.path.join(os.path.realpath(os.curdir), "")
+    return os.path.join(os.curdir, path.removeprefix(here)) if path.startswith(here) else path
