@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.__main__ import BENCHMARKS, main
 from benchmarks.conversations import read_conversations, write_repeated
-from tests.builders import write_files
+from tests.builders import write_files, write_model
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark reads /proc")
 
@@ -98,6 +98,21 @@ def test_datasets_of_each_shape_become_distinct_conversations(tmp_path):
 
     write_repeated(path := tmp_path / "rows.jsonl", conversations, 10)
     assert len(set(path.read_text().splitlines())) == 10
+
+
+def test_the_rows_on_datasets_are_reported_and_the_answers_agree(benchmark, tmp_path):
+    pytest.importorskip("transformers")
+    template = "{% for m in messages %}<s>{{ m.role }} {{ m.content }}</s>{% endfor %}"
+    template += "{% if add_generation_prompt %}<s>assistant {% endif %}"
+    model = write_model(tmp_path / "model", chat_template=template)
+    datasets = write_files(tmp_path / "datasets", DATASETS)
+
+    options = "--datasets", datasets, "--chat-model", model, "--only", *ON_DATASETS
+    status, report = benchmark(tmp_path, *options)
+
+    assert status == 0, report
+    assert all(words in report for name in ON_DATASETS for words in ROWS[name])
+    assert "4 real ones are repeated to 100 rows" in report
 
 
 def test_an_answer_that_differs_fails_the_run_and_gets_no_time(benchmark, tmp_path):
