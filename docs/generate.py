@@ -65,7 +65,8 @@ def _commands() -> Iterator[str]:
     for name, command in COMMANDS.items():
         prose = command.help.partition("\b")[0].strip().split("\n\n")
         yield f"### {name}\n\n{_markdown(' '.join(prose))}\n"
-        if own := [each for each in command.params if each.name not in _DESCRIBED_ONCE]:
+        shown = (each for each in command.params if not each.hidden)
+        if own := [each for each in shown if each.name not in _DESCRIBED_ONCE]:
             yield "| takes | meaning |\n|---|---|"
             types = get_type_hints(command.callback)
             for each in own:
