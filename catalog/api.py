@@ -331,7 +331,7 @@ class Catalog:
         self,
         text: str,
         *,
-        model: _Path | Sequence[_Path] = (),
+        model: _Model | Sequence[_Model] = (),
         engine: records.EngineChoice | None = None,
         special: bool = True,
         timeout: float | None = None,
@@ -340,18 +340,20 @@ class Catalog:
 
         `engine` is by default llama.cpp for a GGUF file and transformers for a folder. It has
         `timeout` seconds, or else 60, for each model. Tokenizers stay loaded until `close`.
+        Here, and in `count` and `chat`, a model may also be a tokenizer object.
         """
         from catalog.queries.encode import encode
-        from catalog.queries.splittable import checked_options, models_to_split
+        from catalog.queries.splittable import checked_targets, models_to_split
 
         check_text(text)
-        models = models_to_split(self._file, checked_options(model, engine, timeout))
-        return encode(self._splitter(), models, text, engine, bool(special), timeout)
+        with checked_targets(model, engine, timeout) as targets:
+            models = models_to_split(self._file, targets)
+            return encode(self._splitter(), models, text, engine, bool(special), timeout)
 
     def count(
         self,
         *files: _Data,
-        model: _Path | Sequence[_Path] = (),
+        model: _Model | Sequence[_Model] = (),
         field: str | None = None,
         max_length: int | None = None,
         plain: bool = False,
@@ -367,8 +369,8 @@ class Catalog:
         A dataset is a file, a folder, a glob, an address or an iterable of rows, and `field` is its
         column. `plain` counts its files as text. No special token is added to a text, and a
         conversation is counted as its prompt. Models that drop text follow those that keep it.
-        `progress` is called from other threads with the bytes counted so far, and their total.
-        The other options are as for `encode` and `ingest`.
+        `progress` is called from other threads with the bytes counted so far, and their total. A
+        list of rows is measured in rows. The other options are as for `encode` and `ingest`.
         """
         if not files:
             raise UsageError("Say which text files or datasets to count.")
@@ -376,20 +378,18 @@ class Catalog:
             self._splitter().warm_up()
         from catalog.core.workers.executors import Executors
         from catalog.queries.count import Counting, count
-        from catalog.queries.splittable import checked_options
+        from catalog.queries.splittable import checked_targets
 
-        targets, executors = (
-            checked_options(model, engine, timeout),
-            Executors(jobs, executor, dask),
-        )
-        how = Counting(self._file, self._splitter(), executors, targets, engine, timeout, progress)
-        return count(how, files, DataOptions(field, max_length).checked(), bool(plain))
+        splitter, executors = self._splitter(), Executors(jobs, executor, dask)
+        with checked_targets(model, engine, timeout) as targets:
+            how = Counting(self._file, splitter, executors, targets, engine, timeout, progress)
+            return count(how, files, DataOptions(field, max_length).checked(), bool(plain))
 
     def chat(
         self,
         conversation: _Data | Mapping[str, Any] | None = None,
         *,
-        model: _Path | Sequence[_Path] = (),
+        model: _Model | Sequence[_Model] = (),
         template: str | None = None,
         var: Mapping[str, Any] | None = None,
         generation_prompt: bool = True,
@@ -405,28 +405,29 @@ class Catalog:
         either; by default a short sample. `template` names one of a model's several templates, and
         `var` gives it variables. `tokens` adds the ids, from the model's files.
         With `row`, counted from 1, it is a dataset, and that row is built as `check` builds it.
+        `max_length` and `response_template` then imply `tokens`.
         """
         from catalog.queries.chat.conversation import conversation_from
         from catalog.queries.chat.prompts import prompts
         from catalog.queries.chat.targets import chat_models
-        from catalog.queries.splittable import checked_options
+        from catalog.queries.splittable import checked_targets
 
-        targets = checked_options(model, None, None)
-        options = DataOptions(field, max_length, response_template).checked()
-        if row is not None:
-            from catalog.queries.data.row import RowQuestion, prompts_of_row
+        options, var = DataOptions(field, max_length, response_template).checked(), var or {}
+        with checked_targets(model) as targets:
+            if row is not None:
+                from catalog.queries.data.row import RowQuestion, prompts_of_row
 
-            question = RowQuestion(conversation, row, options, template, var or {}, bool(tokens))
-            return Listing(prompts_of_row(self._file, self._splitter(), targets, question))
-        options.refuse_without("--row")
-        asked = conversation_from(conversation, var or {}, bool(generation_prompt))
-        models, now = chat_models(self._file, targets), datetime.now()
-        found = prompts(models, asked, template, now)
-        if not tokens:
-            return Listing(each.prompt for each in found)
-        from catalog.queries.chat.tokens import with_tokens
+                question = RowQuestion(conversation, row, options, template, var, bool(tokens))
+                return Listing(prompts_of_row(self._file, self._splitter(), targets, question))
+            options.refuse_without("--row")
+            asked = conversation_from(conversation, var, bool(generation_prompt))
+            models, now = chat_models(self._file, targets), datetime.now()
+            found = prompts(models, asked, template, now)
+            if not tokens:
+                return Listing(each.prompt for each in found)
+            from catalog.queries.chat.tokens import with_tokens
 
-        return Listing(with_tokens(self._file, self._splitter(), found, asked, now))
+            return Listing(with_tokens(self._file, self._splitter(), found, asked, now))
 
     def templates(
         self, model: str | None = None, *, limit: int | None = None, names_each: int | None = None
@@ -492,10 +493,12 @@ class Catalog:
             data_check = None
             if data is None:
                 options.refuse_without("--data")
+                executors.refuse_without("--data")
             else:
-                from catalog.queries.data.check import DataCheck, shards_of
+                from catalog.queries.data.check import DataCheck
+                from catalog.sources.datasets import found_shards
 
-                shards = stack.enter_context(shards_of(data))
+                shards = stack.enter_context(found_shards([data]))
                 splitter = self._splitter()
                 data_check = DataCheck(self._file, splitter, executors, shards, options, progress)
             saved_base, *saved = stack.enter_context(objects_saved(base, *targets))

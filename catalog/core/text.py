@@ -1,5 +1,6 @@
 """Makes untrusted text, and long lists of it, safe to put into messages."""
 
+import os
 import re
 import shlex
 import unicodedata
@@ -55,7 +56,13 @@ def shell_word(text: str) -> str:
     """Quote a text for a shell. One with a line break or a control code needs bash's `$'…'`."""
     if text.isprintable():
         return shlex.quote(text)
-    return "$'" + printable(text.replace("\\", "\\\\").replace("'", "\\'")) + "'"
+    escaped = text.replace("\\", "\\\\").replace("'", "\\'")
+    return "$'" + "".join(c if c.isprintable() else _spell_bytes(c) for c in escaped) + "'"
+
+
+def _spell_bytes(character: str) -> str:
+    """A shell reads `\\x85` as a byte, and `\\u2028` only in some locales."""
+    return repr(os.fsencode(character))[2:-1]
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -1,6 +1,7 @@
 """Counts the tokens that some text files, or the rows of some datasets, cost in each model."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -8,10 +9,12 @@ from typing import Any, NamedTuple
 
 from catalog.core.choices import EngineChoice
 from catalog.core.data_options import DataOptions
+from catalog.core.dataset import Shape
 from catalog.core.text import printable
 from catalog.core.workers.executors import Executors
-from catalog.errors import UsageError
+from catalog.errors import CatalogError, SourceError, UsageError
 from catalog.formats.datasets import is_dataset
+from catalog.formats.datasets.forms import is_copy_of_rows
 from catalog.loaders.engines.encoder import Ask
 from catalog.loaders.engines.messages import Answer, CountPassages, Tally
 from catalog.loaders.engines.passages import blocks
@@ -55,6 +58,7 @@ def count(how: Counting, files: Sequence[Any], options: DataOptions, plain: bool
             raise UsageError("Only a file can be counted as plain text.")
         else:
             options.refuse_without("rows, and these files are counted as plain text")
+            how.executors.refuse_without("rows, and these files are counted as plain text")
             found = _of_text(how, shards)
     return Listing(sorted(found, key=_rank))
 
@@ -78,8 +82,24 @@ def _count_passages(files: Sequence[Shard], ask: Ask, advance: Advance) -> Answe
     return Answer(answer.version, result=tally)
 
 
+def _shapes(shard: Shard, field: str | None) -> set[Shape]:
+    try:
+        return shapes_of([shard], field)
+    except (SourceError, UsageError) as error:
+        if field is None and _is_text(shard):
+            raise type(error)(f"{error} To count the file as text, add --plain.") from error
+        raise
+
+
+def _is_text(shard: Shard) -> bool:
+    with suppress(CatalogError):
+        return shard.rows is None and not is_copy_of_rows(shard) and any(blocks([shard]))
+    return False
+
+
 def _of_rows(how: Counting, shards: Sequence[Shard], options: DataOptions) -> list[Count]:
-    has_chats, now = not shapes_of(shards, options.field) <= {"text", "tokenized"}, datetime.now()
+    shapes = {shape for shard in shards for shape in _shapes(shard, options.field)}
+    has_chats, now = not shapes <= {"text", "tokenized"}, datetime.now()
     models, files = as_they_are_now(how.catalog, chat_models(how.catalog, how.targets))
     # What a count does not use is left out, so that more models are counted together.
     trainers = (trainer_of(model, DataOptions(), now) for model in models)

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import get_args
 
+from catalog.core.argument_types import TokenizerObject
 from catalog.core.arguments import one_of
 from catalog.core.candidate import Refusal
 from catalog.core.choices import EngineChoice
@@ -12,23 +14,27 @@ from catalog.errors import UsageError
 from catalog.loaders.engines.model import Splittable, splittable
 from catalog.queries.catalog_file import CatalogFile
 from catalog.queries.targets.lookup import is_stored, stored_and_paths
+from catalog.queries.targets.objects import names_of_objects, objects_saved
 from catalog.queries.targets.paths import Target, model_at, models_at
 
 _LONGEST_TIMEOUT = 86_400
 
 
-def checked_options(
-    models: Target | Sequence[Target], engine: str | None, timeout: float | None
-) -> Sequence[Target]:
-    """Refuse options with which no text can be split, and return the models as a list."""
+def checked_targets(
+    models: object, engine: str | None = None, timeout: float | None = None
+) -> AbstractContextManager[list[Target]]:
+    """Refuse options with which no text can be split, and provide the models as a list.
+
+    A tokenizer object is saved, and its folder takes its place.
+    """
     if engine is not None:
         one_of("engine", engine, get_args(EngineChoice))
     if timeout is not None and not 0 < timeout <= _LONGEST_TIMEOUT:
         raise UsageError(f"timeout must be more than 0 seconds and at most a day, not {timeout}.")
     targets = models if isinstance(models, Sequence) and not isinstance(models, str) else [models]
-    if not all(isinstance(target, str | os.PathLike) for target in targets):
-        raise UsageError("Each model must be a name, a glob or a path.")
-    return targets
+    if not all(isinstance(target, str | os.PathLike | TokenizerObject) for target in targets):
+        raise UsageError("Each model must be a name, a glob, a path or a tokenizer object.")
+    return objects_saved(*targets)
 
 
 def models_to_split(catalog: CatalogFile, targets: Sequence[Target]) -> list[Splittable]:
@@ -46,7 +52,8 @@ def models_to_split(catalog: CatalogFile, targets: Sequence[Target]) -> list[Spl
         if isinstance(read, Refusal):
             found.append(Splittable(name=storable(read.path), problem=printable(read.cause)))
         else:
-            found.append(splittable(read.name, read.candidate, read.model))
+            name = names_of_objects(targets).get(read.path, read.name)
+            found.append(splittable(name, read.candidate, read.model))
     return found
 
 

@@ -21,6 +21,9 @@ from catalog.errors import UsageError
 from catalog.records import Finding
 from catalog.sources.real_paths import real_path
 
+NO_IDS = "no ids"
+"""The evidence of the finding that a model could not make ids of any dataset."""
+
 
 class Accepted(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     model: str
@@ -83,18 +86,19 @@ class Baseline:
         # A model that was given both by name and by path counts once.
         now = {self._key(origin.path): (origin, found) for origin, found in checked}
         entries = [self._entry(m, origin, f) for m, (origin, found) in now.items() for f in found]
-        datasets = set(self._datasets.values())
         for model, old in self._by_model.items():
             if model in now:
-                entries += (
-                    entry
-                    for entry in old
-                    if not was_looked_for(entry) or (entry.rows and entry.file not in datasets)
-                )
+                entries += (e for e in old if not was_looked_for(e) or self._needs_other_data(e))
             elif not self._is_gone(model):
                 entries += old
         lines = ",".join(sorted(f"\n    {json.dumps(msgspec.to_builtins(e))}" for e in entries))
         self._write(f'{{\n  "accepted": [{lines}\n  ]\n}}\n')
+
+    def _needs_other_data(self, entry: Accepted) -> bool:
+        """Return whether an entry is about data that was not checked now."""
+        if entry.rows:
+            return entry.file not in self._datasets.values()
+        return entry.evidence == NO_IDS and not self._datasets
 
     def _entry(self, model: str, origin: CheckedModel, found: Finding) -> Accepted:
         file = self._datasets[found.file] if found.rows and found.file else found.file

@@ -32,6 +32,12 @@ class Executors:
         self._executor = executor
         self._dask = dask
 
+    def refuse_without(self, needed: str) -> None:
+        """Refuse an executor or a cluster that would be given no work."""
+        if self.is_given:
+            given = "An executor" if self._dask is None else "--dask"
+            raise UsageError(f"{given} is for reading a dataset. It needs {needed}.")
+
     def map(
         self, function: Callable[[T], R], tasks: Sequence[T], *, jobs: int
     ) -> Generator[R, None, None]:

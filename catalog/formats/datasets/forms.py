@@ -10,12 +10,12 @@ from catalog.core.documents import FileProblem
 from catalog.core.extras import require_extra
 from catalog.formats.datasets.csv_rows import csv_records, header_of
 from catalog.formats.datasets.json_rows import decoded, json_records
-from catalog.formats.datasets.records import REST_NOT_READ, Record
+from catalog.formats.datasets.records import REST_NOT_READ, Columns, Record
 from catalog.formats.encoding import peek_text
 from catalog.formats.wrong_content import refuse_wrong_content
 from catalog.sources.datasets import Shard
 from catalog.sources.datasets.opening import BrokenOff, Opened, opened
-from catalog.sources.datasets.python_rows import json_lines
+from catalog.sources.datasets.python_rows import UNREADABLE, json_lines
 from catalog.sources.datasets.shard import data_suffix
 
 _BY_MAGIC = {b"PAR1\x15": "Parquet", b"ARROW1\0": "Arrow", b"\xff\xff\xff\xff": "Arrow stream"}
@@ -37,7 +37,7 @@ def reader_of(shard: Shard, wanted: Collection[str]) -> Iterator[Reader]:
     """Read at least the wanted columns. The others may be null, whatever they hold."""
     if shard.rows is not None:
         total = len(shard.rows) if isinstance(shard.rows, Sized) else 0
-        rows = ((None, decoded(line, wanted)) for line in json_lines(shard.rows, wanted))
+        rows = (_from_python(decoded(line, wanted)) for line in json_lines(shard.rows, wanted))
         yield Reader(rows, lambda done: done / total if total else 0)
         return
     with opened(shard) as file:
@@ -61,6 +61,13 @@ def reader_of(shard: Shard, wanted: Collection[str]) -> Iterator[Reader]:
             return file.stored.tell() / shard.size if shard.size else 0
 
         yield Reader(_until_broken_off(records), share_read)
+
+
+def _from_python(row: Columns | str) -> Record:
+    """A row from Python has no line, and may be a value that JSON cannot hold."""
+    if isinstance(row, str) or UNREADABLE not in row:
+        return None, row
+    return None, "it is not a dict"
 
 
 def is_copy_of_rows(shard: Shard) -> bool:
@@ -91,7 +98,7 @@ def _text_records(file: Opened, shard: Shard, wanted: Collection[str]) -> Iterat
     if is_table:
         return csv_records(text, header, wanted)
     records = json_records(text, head, wanted)
-    return ((None, row) for _, row in records) if is_copy_of_rows(shard) else records
+    return (_from_python(row) for _, row in records) if is_copy_of_rows(shard) else records
 
 
 def _until_broken_off(records: Iterable[Record]) -> Iterator[Record]:

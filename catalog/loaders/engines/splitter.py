@@ -103,7 +103,8 @@ class Splitter:
     engine that can read the model, or None for the model's usual engine.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, scratch_parent: str | None = None) -> None:
+        self._scratch_parent = scratch_parent
         self._lock = threading.Lock()
         self._started: tuple[Pool, str] | None = None
         self._warming: Pending[None] | None = None
@@ -167,8 +168,7 @@ class Splitter:
     def _running(self) -> Iterator[tuple[Pool, str]]:
         with self._lock:
             if self._started is None:
-                scratch = _scratch_folder()
-                self._resources.callback(shutil.rmtree, scratch, ignore_errors=True)
+                scratch = self._resources.enter_context(scratch_folder(self._scratch_parent))
                 jobs = min(usable_cores(), _MOST_JOBS)
                 pool = Pool("catalog.loaders.engines.worker", jobs=jobs, quiet=True)
                 self._resources.callback(pool.stop)
@@ -182,12 +182,17 @@ class Splitter:
             raise
 
 
-def _scratch_folder() -> str:
+@contextmanager
+def scratch_folder(parent: str | None = None) -> Iterator[str]:
     try:
-        return tempfile.mkdtemp(prefix="tokcat-")
+        folder = tempfile.mkdtemp(prefix="tokcat-", dir=parent)
     except OSError as error:
         cause = f"A temporary folder cannot be made: {error.strerror}. Name another in TMPDIR."
         raise CatalogError(printable(cause)) from error
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _plan(

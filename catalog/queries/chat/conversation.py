@@ -54,8 +54,7 @@ def _read(path: str) -> Conversation:
     except SourceError as error:
         if not _may_have_rows(path):
             raise
-        advice = "If the file is a dataset, pick a row with --row N. It is not one conversation"
-        raise SourceError(f"{advice}: {error}") from error
+        raise SourceError(f"{error} If it is a dataset, pick a row with --row N.") from error
 
 
 def _may_have_rows(path: str) -> bool:

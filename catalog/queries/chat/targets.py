@@ -8,6 +8,7 @@ from catalog.loaders.engines.model import Splittable, splittable
 from catalog.queries.catalog_file import CatalogFile
 from catalog.queries.chat.models import ChatModel, chat_model
 from catalog.queries.targets.lookup import stored_and_paths
+from catalog.queries.targets.objects import names_of_objects
 from catalog.queries.targets.paths import Target, models_at
 
 
@@ -24,8 +25,9 @@ def chat_models(catalog: CatalogFile, targets: Sequence[Target]) -> list[ChatMod
         if isinstance(read, Refusal):
             found.append(ChatModel(storable(read.path), problem=printable(read.cause)))
         else:
-            files = splittable(read.name, read.candidate, read.model)
-            found.append(chat_model(read.name, read.model)._replace(files=files))
+            name = names_of_objects(targets).get(read.path, read.name)
+            files = splittable(name, read.candidate, read.model)
+            found.append(chat_model(name, read.model)._replace(files=files))
     return found
 
 

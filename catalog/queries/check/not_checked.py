@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from catalog.checks.project.baseline import NO_IDS
 from catalog.checks.project.checkout import CheckedModel
 from catalog.checks.project.selection import Selection
 from catalog.checks.registry import rules_by_name
@@ -61,7 +62,7 @@ def files_not_found(cause: str) -> Diagnostic:
 def data_not_checked(cause: str) -> Diagnostic:
     """Report a model with which no row of a dataset can be made into ids."""
     message = f"The data was not checked against it: {cause.rstrip('.')}."
-    return _not_checked("data", message, "check with a model whose tokenizer loads")
+    return _not_checked(NO_IDS, message, "mend the model, or check the one that you will train")
 
 
 class SkippedRules:

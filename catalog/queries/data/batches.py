@@ -64,7 +64,7 @@ class _UnderWay(NamedTuple):
     summary: Future[Summary]
     size: int
     position: int
-    """How many bytes of the shard had been read at the batch's end."""
+    """How much of the shard's extent had been read at the batch's end."""
 
 
 def _summary(
@@ -87,7 +87,7 @@ def _summary(
     with open_rows(shard, field) as rows:
         whole = each.empty(rows.shape)
         for batch, size in _batches(rows):
-            position = int(rows.share_read() * (shard.size or 0))
+            position = int(rows.share_read() * shard.extent)
             under_way.append(_UnderWay(start(batch), size, position))
             while (
                 len(under_way) > _BATCHES_UNDER_WAY
@@ -96,7 +96,7 @@ def _summary(
                 collect_oldest()
     while under_way:
         collect_oldest()
-    advance((shard.size or 0) - told)
+    advance(shard.extent - told)
     return whole
 
 

@@ -1,11 +1,9 @@
 """Checks datasets against the models that `check` has been given."""
 
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
-from typing import Any
 
 import msgspec
 
@@ -18,9 +16,9 @@ from catalog.compare.uses.network import network_of, position_limit_of
 from catalog.core.data_options import DataOptions
 from catalog.core.dataset import DataRow, Shape, samples_of
 from catalog.core.model import Diagnostic
-from catalog.core.text import shell_word
 from catalog.core.workers.executors import Executors
 from catalog.errors import SourceError
+from catalog.formats.decode_cache import RecentDecodes
 from catalog.loaders.engines.encoder import Encoder
 from catalog.loaders.engines.model import Splittable, splittable
 from catalog.loaders.engines.splitter import Splitter
@@ -32,17 +30,14 @@ from catalog.queries.catalog_file import CatalogFile
 from catalog.queries.chat.models import chat_model
 from catalog.queries.check.checked import Checked
 from catalog.queries.check.not_checked import data_not_checked
+from catalog.queries.data.command import command_for_row
 from catalog.queries.data.passes import Progress, Reading, run_passes, shapes_of
 from catalog.queries.data.trainers import trainer_of
 from catalog.queries.targets.paths import model_at
 from catalog.records import CheckedData
-from catalog.sources.datasets import Shard, found_shards
-
-
-def shards_of(data: Any) -> AbstractContextManager[list[Shard]]:
-    """Find the shards of one dataset, or of a list of datasets. A list of dicts is one of rows."""
-    is_list = isinstance(data, list | tuple) and data and not isinstance(data[0], Mapping | None)
-    return found_shards(data if is_list else [data])
+from catalog.sources.datasets import Shard
+from catalog.sources.datasets.shard import is_address
+from catalog.sources.real_paths import real_path
 
 
 class CheckPass(msgspec.Struct, frozen=True):
@@ -85,8 +80,8 @@ class DataCheck:
         shapes_of(shards, options.field)
         self._catalog, self._splitter, self._executors = catalog, splitter, executors
         self._shards, self._options, self._progress = shards, options, progress
-        self._now = datetime.now()
-        self.locations = {s.name: s.location if _is_on_disk(s) else s.name for s in shards}
+        self._now, self._decoded = datetime.now(), RecentDecodes()
+        self.locations = {shard.name: _place(shard) for shard in shards}
         """The path of each file, by the name that its findings have. One without has its name."""
         self.summaries: list[CheckedData] = []
 
@@ -115,7 +110,8 @@ class DataCheck:
                 from catalog.queries.stored_files import read_now, stored_to_split
 
                 [files] = stored_to_split(self._catalog.database, [name])
-                model = read_now(files)
+                model = read_now(files, self._decoded)
+                self._decoded.take_used()
             else:
                 read = model_at(checked.folder or checked.origin.path)
                 files, model = splittable(name, read.candidate, read.model), read.model
@@ -139,13 +135,15 @@ class DataCheck:
         found: list[Diagnostic] = []
         limit = self._limit(model)
         for shard, file in zip(self._shards, files, strict=True):
+            cuts = limit and limit.tokens < max(file.lengths, default=0)
+            options = self._options._replace(max_length=limit.tokens if limit and cuts else None)
             fault_of = partial(
                 FileFault,
                 name=shard.name,
                 model=model,
                 limit=limit,
                 response_template=self._options.response_template,
-                command_for=partial(self._command, origin, shard, limit, file),
+                command_for=partial(command_for_row, self._catalog.path, origin, shard, options),
             )
             found += diagnostics_of(file, fault_of)
             self.summaries.append(
@@ -161,33 +159,10 @@ class DataCheck:
             )
         return found
 
-    def _command(
-        self, origin: CheckedModel, shard: Shard, limit: Limit | None, file: CheckedRows, row: int
-    ) -> str | None:
-        if not _has_path(shard) or origin.path.startswith("<"):
-            return None
-        cuts = limit and limit.tokens < max(file.lengths, default=0)
-        options: dict[str, Any] = {
-            "--row": row,
-            "--model": origin.name if origin.is_stored else _as_path(origin.path),
-            "--field": self._options.field,
-            "--max-length": limit.tokens if limit and cuts else None,
-            "--response-template": self._options.response_template,
-        }
-        words = (f"{key} {shell_word(str(value))}" for key, value in options.items() if value)
-        name = f"./{shard.name}" if shard.name.startswith("-") else shard.name
-        return f"tokcat chat {shell_word(name)} {' '.join(words)} --tokens"
 
-
-def _has_path(shard: Shard) -> bool:
-    return shard.rows is None and not shard.is_temporary
-
-
-def _is_on_disk(shard: Shard) -> bool:
-    return _has_path(shard) and os.path.isabs(shard.location)
-
-
-def _as_path(path: str) -> str:
-    """Spell a model's path so that it is short, and is not taken for a stored name."""
-    here = os.path.join(os.path.realpath(os.curdir), "")
-    return os.path.join(os.curdir, path.removeprefix(here)) if path.startswith(here) else path
+def _place(shard: Shard) -> str:
+    """Return one spelling of a file's path. A file that is a link keeps its own name."""
+    if not shard.has_path or is_address(shard.location):
+        return shard.name
+    folder, name = os.path.split(shard.location)
+    return os.path.join(real_path(folder), name)

@@ -1,8 +1,9 @@
 """Takes each model once over the rows of some shards, here or on an executor."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from catalog.core.workers.executors import Executors
 from catalog.errors import SourceError
 from catalog.formats.datasets import open_rows
 from catalog.loaders.engines.model import Splittable
-from catalog.loaders.engines.splitter import Outcome, Splitter
+from catalog.loaders.engines.splitter import Outcome, Splitter, scratch_folder
 from catalog.queries.data.batches import Pass, over_shards
 from catalog.sources import is_remote
 from catalog.sources.datasets import Shard
@@ -24,6 +25,7 @@ from catalog.sources.remote import is_in_this_process
 
 Progress = Callable[[int, int | None], None]
 
+_log = logging.getLogger(__name__)
 # Each task loads its tokenizers anew, so small shards go together.
 _TASK_BYTES = 4 * MEGABYTE
 # A tokenizer that is written in Python can take a minute for a batch.
@@ -55,11 +57,18 @@ def run_passes(
     tasks = [reading._replace(shards=shards) for shards in _in_tasks(reading.shards)]
     # Each process keeps about two cores busy with its tokenizer's threads.
     jobs = min(executors.jobs or jobs_by_default() // 2, len(tasks))
-    if any(map(_is_only_here, reading.shards)) or not (executors.is_given or jobs > 1):
+    only_here = next(filter(_is_only_here, reading.shards), None)
+    if only_here and executors.is_given:
+        _log.warning("No worker can reach %s, so all rows are read here.", only_here.name)
+    if only_here or not (executors.is_given or jobs > 1):
         return _read(reading, splitter, progress)
     outcomes: list[Outcome] = []
     done, total = 0, _size(reading.shards)
-    with closing(executors.map(_read_elsewhere, tasks, jobs=max(jobs, 1))) as results:
+    with ExitStack() as stack:
+        # Ctrl-C kills our own processes, so they cannot be left to remove their folders.
+        scratch = None if executors.is_given else stack.enter_context(scratch_folder())
+        read = partial(_read_elsewhere, scratch)
+        results = stack.enter_context(closing(executors.map(read, tasks, jobs=max(jobs, 1))))
         for task, later in zip(tasks, results, strict=True):
             outcomes = list(map(_joined, outcomes, later)) if outcomes else later
             done += _size(task.shards)
@@ -69,11 +78,11 @@ def run_passes(
 
 
 def _size(shards: Iterable[Shard]) -> int:
-    return sum(shard.size or 0 for shard in shards)
+    return sum(shard.extent for shard in shards)
 
 
 def _is_only_here(shard: Shard) -> bool:
-    return shard.rows is not None or shard.is_temporary or is_in_this_process(shard.location)
+    return not shard.has_path or is_in_this_process(shard.location)
 
 
 def _in_tasks(shards: Sequence[Shard]) -> Iterator[list[Shard]]:
@@ -95,11 +104,11 @@ def _joined(earlier: Outcome, later: Outcome) -> Outcome:
     return earlier
 
 
-def _read_elsewhere(reading: Reading) -> list[Outcome]:
+def _read_elsewhere(scratch: str | None, reading: Reading) -> list[Outcome]:
     paths = (model.candidate.path for model in reading.models if model.candidate)
     if missing := next((p for p in paths if not (is_remote(p) or os.path.exists(p))), None):
         raise SourceError(f"{missing}: there is no such model here.")
-    with closing(Splitter()) as splitter:
+    with closing(Splitter(scratch)) as splitter:
         outcomes = _read(reading, splitter, None)
     # Models that were read together share one list, and each is to be extended on its own.
     answers = (replace(each.answer, result=list(each.answer.result or ())) for each in outcomes)

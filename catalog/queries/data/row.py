@@ -18,6 +18,7 @@ from catalog.errors import SourceError, UsageError
 from catalog.formats.datasets import open_rows
 from catalog.loaders.engines.encoder import Ask, Encoder
 from catalog.loaders.engines.messages import Answer
+from catalog.loaders.engines.model import Splittable
 from catalog.loaders.engines.splitter import Advance, Splitter, Work
 from catalog.loaders.training.feed import drafts_of, feed
 from catalog.loaders.training.trainer import Trainer
@@ -25,7 +26,7 @@ from catalog.queries.catalog_file import CatalogFile
 from catalog.queries.chat.conversation import conversation_from
 from catalog.queries.chat.models import ChatModel
 from catalog.queries.chat.prompts import prompts
-from catalog.queries.chat.targets import chat_models, files_of
+from catalog.queries.chat.targets import as_they_are_now, chat_models
 from catalog.queries.chat.tokens import with_marks
 from catalog.queries.data.trainers import trainer_of
 from catalog.queries.targets.paths import Target
@@ -79,6 +80,11 @@ def prompts_of_row(
     asked = conversation_from(None, question.variables, generation_prompt=False)
     row, options, template = _row(question, asked), question.options, question.template
     models, now = chat_models(catalog, targets), datetime.now()
+    # Only ids can show a cut, a trained span, or a row that has no text.
+    is_about_ids = options.max_length or options.response_template
+    files: list[Splittable] = []
+    if question.wants_tokens or is_about_ids or isinstance(row.samples[0], Ids):
+        models, files = as_they_are_now(catalog, models)
     trainers = [trainer_of(model, options, now, asked, template) for model in models]
     sides: list[list[Prompt]] = []
     for sample, side in zip(row.samples, _sides(row), strict=True):
@@ -88,13 +94,12 @@ def prompts_of_row(
             found = list(map(partial(_of_text, sample), models, trainers))
         sides.append([replace(prompt, side=side) for prompt in found])
     by_model = [list(own) for own in zip(*sides, strict=True)]
-    # Only a tokenizer can show a row that has nothing but ids.
-    if question.wants_tokens or isinstance(row.samples[0], Ids):
+    if files:
         wanted = [at for at, own in enumerate(by_model) if not all(p.problem for p in own)]
         work_of = cache(lambda trainer: partial(_fed, row, trainer))
         works: list[Work] = [work_of(trainers[at]) for at in wanted]
-        files = files_of(catalog, [models[at] for at in wanted])
-        for at, outcome in zip(wanted, splitter.run(files, works), strict=True):
+        outcomes = splitter.run([files[at] for at in wanted], works)
+        for at, outcome in zip(wanted, outcomes, strict=True):
             results = outcome.answer.result or [outcome.answer.problem] * len(row.samples)
             own = (replace(p, files_changed=outcome.model.changed) for p in by_model[at])
             by_model[at] = list(map(partial(_with_ids, options.max_length), own, results))

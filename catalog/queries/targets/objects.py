@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +28,11 @@ class SavedObject(os.PathLike[str]):
 
 def name_of(path: str | os.PathLike[str]) -> str:
     return path.name if isinstance(path, SavedObject) else storable(os.fspath(path))
+
+
+def names_of_objects(targets: Iterable[object]) -> dict[str, str]:
+    """Return the name of each saved object among the targets, by its folder."""
+    return {each.folder: each.name for each in targets if isinstance(each, SavedObject)}
 
 
 @contextmanager

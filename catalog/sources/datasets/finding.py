@@ -30,7 +30,7 @@ def found_shards(
     with ExitStack() as copies:
         shards: dict[object, Shard] = {}
         collections = 0
-        for source in sources:
+        for source in (each for given in sources for each in python_rows.datasets_in(given)):
             if not isinstance(source, str | os.PathLike):
                 if id(source) not in shards:
                     collections += 1

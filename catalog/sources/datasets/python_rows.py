@@ -2,8 +2,10 @@
 
 import datetime
 import json
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sized
-from typing import Any
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sized, ValuesView
+from itertools import chain, islice
+from typing import Any, cast
 
 from catalog.core.limits import MEGABYTE, ROW_BYTES
 from catalog.core.wording import shown_tokens
@@ -15,12 +17,30 @@ UNREADABLE = "__unreadable__"
 _WANTED = "Give a path, or rows such as a list of dicts or a datasets.Dataset."
 
 
+def datasets_in(given: Any) -> list[Any]:
+    """Take apart a list of paths or of datasets. Anything else is one dataset."""
+    if isinstance(given, Iterator):
+        start = list(islice(given, 1))
+        rows = chain(start, given)
+        return list(rows) if start and isinstance(start[0], os.PathLike) else [rows]
+    if not (isinstance(given, list | tuple | set | ValuesView) and given):
+        return [given]
+    first = next(iter(given))
+    if isinstance(first, list) and first and isinstance(first[0], Mapping) and "role" in first[0]:
+        raise UsageError('This is a list of conversations. Make each a row: {"messages": [...]}.')
+    is_dataset = isinstance(first, os.PathLike | Iterable) and not isinstance(first, Mapping)
+    return list(given) if is_dataset else [given]
+
+
 def checked(given: Any) -> Iterable[Any]:
     if isinstance(given, Mapping):
         if given and all(hasattr(split, "column_names") for split in given.values()):
             splits = shown_tokens([str(name) for name in given])
             raise UsageError(f"This is a dict of datasets. Give one of its splits: {splits}.")
         raise UsageError(f"A dict is one row, and not a dataset. {_WANTED}")
+    if hasattr(given, "with_format") and hasattr(given, "select_columns"):
+        # In the formats "pandas" and "arrow", a datasets.Dataset gives each row as a table.
+        return cast(Iterable[Any], given.with_format(None))
     if hasattr(given, "itertuples"):
         return _Frame(given)
     if hasattr(given, "to_pylist") or hasattr(given, "to_dicts"):

@@ -1,7 +1,7 @@
 """One file of a dataset, or one collection of rows from Python."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import Any
 
 import msgspec
@@ -24,6 +24,15 @@ class Shard(msgspec.Struct, frozen=True):
     """Rows from Python that can be iterated again."""
     is_temporary: bool = False
     """Whether it is a copy of a pipe or of an iterator, which only this machine has."""
+
+    @property
+    def extent(self) -> int:
+        """What progress is measured in: its bytes, or else its rows, or 0 if both are unknown."""
+        return len(self.rows) if isinstance(self.rows, Sized) else self.size or 0
+
+    @property
+    def has_path(self) -> bool:
+        return self.rows is None and not self.is_temporary
 
 
 def is_address(location: str) -> bool:

@@ -15,7 +15,7 @@ class TakesDataFiles(TyperCommand):
         for before, word in zip(["", *args], args, strict=False):
             if before == "--data" or word.startswith("--data="):
                 follows_data = True
-            elif word.startswith("-"):
+            elif word.startswith("-") and word != "-":
                 follows_data = False
             elif follows_data:
                 marked.append(AFTER_DATA)
@@ -31,5 +31,5 @@ def targets_and_data(
         return targets, data + after_data
     from catalog.sources.datasets.shard import data_suffix
 
-    files = [word for word in after_data if data_suffix(word)]
+    files = [word for word in after_data if word == "-" or data_suffix(word)]
     return [word for word in after_data if word not in files], data + files

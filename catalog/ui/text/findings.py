@@ -8,7 +8,7 @@ from catalog.core.text import counted, printable
 from catalog.records import CheckedData, Finding, Rule
 from catalog.results import AfterFix, Findings
 from catalog.ui.text.table import more_rows, name_cell, names_cell, table
-from catalog.ui.text.wrap import Heading, prose
+from catalog.ui.text.wrap import Heading, Unbroken, prose
 
 _MANY_MODELS = 4
 _NAMES_OF_A_FINDING = 2
@@ -28,7 +28,17 @@ def finding_lines(finding: Finding, with_model: bool, indent: str = "") -> Itera
     place = ": ".join(filter(None, [*model, finding.file, finding.key]))
     yield Heading(printable(f"{indent}{finding.severity} {finding.rule}  {place}".rstrip()))
     yield from prose(finding.message, f"{indent}  ")
-    yield from prose(finding.fix, f"{indent}  Fix{_MARKS[finding.fixable]}: ", f"{indent}       ")
+    yield from _fix_lines(finding, f"{indent}  Fix{_MARKS[finding.fixable]}: ", f"{indent}       ")
+
+
+def _fix_lines(finding: Finding, label: str, indent: str) -> list[str]:
+    """If the fix is wrapped, the command that shows a row stays whole, so that it can be copied."""
+    lines = prose(finding.fix, label, indent)
+    advice, start, command = finding.fix.partition(": `tokcat chat ")
+    if not (finding.rows and start and lines[1:]):
+        return lines
+    whole = Unbroken(printable(f"{indent}tokcat chat {command.removesuffix('`')}"))
+    return [*prose(f"{advice}:", label, indent), whole]
 
 
 def findings(found: Findings, limit: int | None) -> Iterator[str]:
@@ -125,7 +135,7 @@ def _shared_lines(alike: list[Finding]) -> Iterator[str]:
     yield from prose(first.message, "  ")
     one_fix = len({(finding.fix, finding.fixable) for finding in alike}) == 1
     label = f"  Fix{'' if one_fix else ', for the first'}{_MARKS[first.fixable]}: "
-    yield from prose(first.fix, label, " " * 7)
+    yield from _fix_lines(first, label, " " * 7)
     listed = names_cell(names[:_NAMES_OF_A_FINDING], len(names))
     yield from prose(f"{listed}. `-n 0` lists each.", "  In:  ")
 

@@ -20,6 +20,10 @@ class Heading(str):
     """A line to be shown in bold."""
 
 
+class Unbroken(str):
+    """A line that is never wrapped, such as a command that is to be copied."""
+
+
 def edge() -> int:
     """Return how wide a line may be. A pipe gets whole lines, for `grep`, unless COLUMNS is set."""
     if os.environ.get("COLUMNS", "").isdecimal() or sys.stdout.isatty():
@@ -45,7 +49,7 @@ def prose(text: str, first: str = "", rest: str | None = None) -> list[str]:
 
 def fitted(line: str, room: int) -> list[str]:
     """Wrap a line that is wider than `room`, and indent its later parts."""
-    if width(line) <= room:
+    if isinstance(line, Unbroken) or width(line) <= room:
         return [line]
     text = line.lstrip(" ")
     indent = line[: len(line) - len(text)]

@@ -126,10 +126,17 @@ def test_without_a_catalog_nothing_is_made(tokcat, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", [["export"], ["count"], ["diff", "heron-base", "heron-mini", "--text"]]
+    ("command", "cause"),
+    [
+        (["export"], "must be on disk, and s3:// is an address"),
+        (["count"], "not a bucket's name"),
+        (["diff", "heron-base", "heron-mini", "--text"], "not a bucket's name"),
+    ],
 )
-def test_an_address_is_not_taken_for_a_path(examples, tokcat, tmp_path, monkeypatch, command):
+def test_an_address_is_not_taken_for_a_path(
+    examples, tokcat, tmp_path, monkeypatch, command, cause
+):
     monkeypatch.chdir(tmp_path)
     result = tokcat(*command, "s3://key:hunter2@bucket/out")
-    assert result.exit_code == 2 and "must be on disk, and s3:// is an address" in result.stderr
+    assert result.exit_code == 2 and cause in result.stderr
     assert "hunter2" not in result.output and not (tmp_path / "s3:").exists()

@@ -59,7 +59,7 @@ def chat(
         typer.Option(min=1, metavar="N", help="Show this row of a dataset, as it is trained on."),
     ] = None,
     field: Field = None,
-    max_length: Annotated[int | None, max_length_option("Cut the row's ids here.")] = None,
+    max_length: Annotated[int | None, max_length_option("Give the row's ids, cut here.")] = None,
     response_template: ResponseTemplate = None,
     db: Db = None,
     format: Format = "table",

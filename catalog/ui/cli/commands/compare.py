@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -27,7 +26,7 @@ _Probe = Annotated[
     bool, typer.Option("--probe", help="Look for a text that the two split differently.")
 ]
 _Text = Annotated[
-    Path | None,
+    str | None,
     typer.Option("--text", metavar="FILE", help="Look for such a text among this file's lines."),
 ]
 
