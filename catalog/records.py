@@ -518,6 +518,11 @@ class Encoding(Record):
     problem: str | None
     files_changed: bool
     """Whether the files have changed since the ingest. The answer comes from today's files."""
+    offsets: tuple[tuple[int, int], ...] | None
+    """Each token's start and end in the text, in characters, or None if the engine cannot tell.
+
+    A special token that the tokenizer adds has (0, 0), as in transformers' `offset_mapping`.
+    """
 
 
 @dataclass(frozen=True, slots=True, repr=False)

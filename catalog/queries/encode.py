@@ -27,6 +27,7 @@ def encode(
             tokens=split.tokens,
             pieces=split.pieces,
             problem=split.problem,
+            offsets=split.offsets,
         )
-        for outcome in splitter.split(models, [text], engine, special, timeout)
+        for outcome in splitter.split(models, [text], engine, special, timeout, with_offsets=True)
     )

@@ -32,6 +32,7 @@ class Split(msgspec.Struct, frozen=True):
     ids: tuple[int, ...] | None = None
     tokens: tuple[str, ...] | None = None
     pieces: tuple[str, ...] | None = None
+    offsets: tuple[Span, ...] | None = None
     problem: str | None = None
 
 
@@ -57,6 +58,7 @@ class Tally(msgspec.Struct, frozen=True):
 class SplitTexts(msgspec.Struct, frozen=True):
     texts: Sequence[str]
     special: bool
+    with_offsets: bool = False
 
 
 class RowText(msgspec.Struct, frozen=True, gc=False):

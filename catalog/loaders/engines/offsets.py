@@ -26,6 +26,24 @@ def pieces_of(tokenizer: Loaded, ids: Iterable[int]) -> tuple[str, ...]:
     return tuple(decode(tokenizer.piece(id_)) for id_ in ids)
 
 
+def offsets_in(
+    tokenizer: Loaded, text: str, special: bool, ids: Sequence[int]
+) -> tuple[Span, ...] | None:
+    """Return where the text has each of its ids, and (0, 0) for those that the tokenizer adds."""
+    if tokenizer.with_offsets:
+        [encoding] = tokenizer.with_offsets([text], special)
+        if list(encoding.ids) == list(ids):
+            return tuple(encoding.offsets)
+    own = list(tokenizer.encode([text], False)[0] if special else ids)
+    added = len(ids) - len(own)
+    starts = [at for at in range(added + 1) if list(ids[at : at + len(own)]) == own]
+    offsets = offsets_of(pieces_of(tokenizer, own), text)
+    # With several starts, the text's own tokens cannot be told from the added ones.
+    if offsets is None or (own and len(starts) != 1):
+        return None
+    return ((0, 0),) * starts[0] + offsets + ((0, 0),) * (added - starts[0])
+
+
 def offsets_of(pieces: Sequence[str], text: str) -> tuple[Span, ...] | None:
     """Return each piece's start and end, or None if they differ from the text by more than spaces.
 

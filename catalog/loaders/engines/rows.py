@@ -58,7 +58,7 @@ def _encoded(tokenizer: Loaded, texts: Sequence[RowText], with_ids: bool) -> lis
     for (special, has_spans), places in alike.items():
         batch = [texts[at].text for at in places]
         if has_spans and tokenizer.with_offsets:
-            encodings = tokenizer.with_offsets(batch)
+            encodings = tokenizer.with_offsets(batch, False)
             every_ids: Sequence[Sequence[int]] = [each.ids for each in encodings]
         else:
             encodings, every_ids = (), tokenizer.encode(batch, special)

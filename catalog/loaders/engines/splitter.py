@@ -129,11 +129,12 @@ class Splitter:
         engine: EngineChoice | None = None,
         special: bool = True,
         timeout: float | None = None,
+        with_offsets: bool = False,
     ) -> list[Outcome]:
         """Split the texts with each model, in order. If one text crashes a model, all fail."""
 
         def work(ask: Ask, _: Advance) -> Answer:
-            return ask(SplitTexts(texts, special))
+            return ask(SplitTexts(texts, special, with_offsets))
 
         return self.run(models, [work] * len(models), engine, timeout)
 

@@ -22,7 +22,7 @@ from catalog.loaders.engines.messages import (
     Split,
     SplitTexts,
 )
-from catalog.loaders.engines.offsets import pieces_of
+from catalog.loaders.engines.offsets import offsets_in, pieces_of
 from catalog.loaders.engines.rows import answer_about_rows
 from catalog.loaders.engines.tally import tally
 
@@ -110,7 +110,7 @@ def _answer(request: Request) -> Answer:
     except BaseException as error:
         return Answer(version, problem=_problem(load, "cannot load it", error))
     if isinstance(task, SplitTexts):
-        return Answer(version, [_split(load, tokenizer, text, task.special) for text in task.texts])
+        return Answer(version, [_split(load, tokenizer, text, task) for text in task.texts])
     explain = partial(_problem, load, "cannot encode the text")
     try:
         if isinstance(task, CountPassages):
@@ -134,10 +134,11 @@ def _loaded(load: Load, tokens_kept: int) -> Loaded:
     return _recent[load.key][0]
 
 
-def _split(load: Load, tokenizer: Loaded, text: str, special: bool) -> Split:
+def _split(load: Load, tokenizer: Loaded, text: str, task: SplitTexts) -> Split:
     try:
-        ids = tuple(tokenizer.encode([text], special)[0])
-        return Split(ids, tuple(map(tokenizer.token, ids)), pieces_of(tokenizer, ids))
+        ids = tuple(tokenizer.encode([text], task.special)[0])
+        offsets = offsets_in(tokenizer, text, task.special, ids) if task.with_offsets else None
+        return Split(ids, tuple(map(tokenizer.token, ids)), pieces_of(tokenizer, ids), offsets)
     except BaseException as error:
         return Split(problem=_problem(load, "cannot encode the text", error))
 

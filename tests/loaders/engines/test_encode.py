@@ -52,6 +52,22 @@ def test_a_character_goes_to_the_piece_that_completes_it(engines, tmp_path):
     assert found.pieces == ("", "é", " ab", "\0")
 
 
+@pytest.mark.parametrize("engine", ["transformers", "tokenizers"])
+def test_offsets_are_places_in_the_text_as_it_was_given(engines, tmp_path, engine):
+    from transformers import BertTokenizer
+
+    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "hello", ",", "wor", "##ld"]
+    BertTokenizer({word: id_ for id_, word in enumerate(words)}).save_pretrained(tmp_path)
+    (found,) = engines.encode("HÉllo,  World 😀", model=tmp_path, engine=engine)
+    assert found.tokens == ("[CLS]", "hello", ",", "wor", "##ld", "[UNK]", "[SEP]")
+    assert found.offsets == ((0, 0), (0, 5), (5, 6), (8, 11), (11, 13), (14, 15), (0, 0))
+
+
+def test_tokens_that_share_a_character_both_have_its_offsets(engines, tmp_path):
+    (found,) = engines.encode("é ab", model=byte_model(tmp_path))
+    assert found.offsets == ((0, 1), (0, 1), (1, 4))
+
+
 def test_models_that_cannot_be_trusted_get_a_problem_and_run_nothing(engines, tmp_path):
     ran = tmp_path / "ran"
     code = f"open({str(ran)!r}, 'w')"

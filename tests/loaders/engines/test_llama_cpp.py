@@ -22,6 +22,16 @@ def test_ids_are_those_of_its_program(engines, tmp_path, kind):
 
 
 @referee.needs_llama_cpp
+def test_offsets_are_worked_out_from_the_tokens(engines, tmp_path):
+    write(path := tmp_path / "m.gguf", sound_files()["llama"])
+    (found,) = engines.encode("ab é abc", model=path)
+    assert (found.tokens[0], found.offsets[0]) == ("<s>", (0, 0))
+    assert len(found.offsets) == len(found.ids)
+    assert (3, 4) in found.offsets
+    assert found.offsets[-1][1] == len("ab é abc")
+
+
+@referee.needs_llama_cpp
 def test_a_blob_of_ollamas_is_counted(tokcat, tmp_path):
     blob = write_files(tmp_path / "store/blobs", {}) / f"sha256-{'0' * 64}"
     write(blob, sound_files()["gpt2"])

@@ -82,10 +82,10 @@ def load(what: Load) -> Loaded:
             raise ValueError("it has no token for a part of it, and no unknown token")
         return encoded
 
-    def with_offsets(texts: Sequence[str]) -> Any:
+    def with_offsets(texts: Sequence[str], special: bool) -> Any:
         if plain is None:
-            return call(texts, False).encodings
-        return plain.encode_batch(texts, add_special_tokens=False)
+            return call(texts, special).encodings
+        return plain.encode_batch(texts, add_special_tokens=special)
 
     def token(id_: int) -> str:
         with suppress(LookupError, OverflowError, TypeError, ValueError):

@@ -10,6 +10,9 @@ class WithOffsets(Protocol):
     @property
     def ids(self) -> Sequence[int]: ...
 
+    @property
+    def offsets(self) -> Sequence[tuple[int, int]]: ...
+
     def token_to_chars(self, index: int, /) -> tuple[int, int]: ...
 
 
@@ -21,7 +24,7 @@ class Loaded(NamedTuple):
     piece: Callable[[int], bytes]
     """Returns the bytes that an id stands for."""
     unknown_ids: frozenset[int]
-    with_offsets: Callable[[Sequence[str]], Sequence[WithOffsets]] | None = None
-    """Encodes texts without special tokens, if the engine can tell where each token lies."""
+    with_offsets: Callable[[Sequence[str], bool], Sequence[WithOffsets]] | None = None
+    """Like `encode`, if the engine can tell where each token lies."""
     sanitized: Sequence[str] = ()
     """The tokens that `apply_chat_template` may split as plain text if a message holds them."""

@@ -1,7 +1,7 @@
 """The `tokenizers` library, on tokenizer.json as it was saved."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from catalog.core.limits import HIGHEST_ID
@@ -36,13 +36,15 @@ def load(what: Load) -> Loaded:
     def token(id_: int) -> str:
         return (tokenizer.id_to_token(id_) or "") if 0 <= id_ <= HIGHEST_ID else ""
 
+    def encodings(texts: Sequence[str], special: bool) -> Any:
+        return tokenizer.encode_batch(texts, add_special_tokens=special)
+
     return Loaded(
-        lambda texts, special: [
-            encoding.ids for encoding in tokenizer.encode_batch(texts, add_special_tokens=special)
-        ],
+        lambda texts, special: [encoding.ids for encoding in encodings(texts, special)],
         token,
         lambda id_: bytes_of(token(id_), what.spelling),
         unknown_ids(saved, tokenizer.token_to_id),
+        encodings if tokenizer is saved else None,
     )
 
 
