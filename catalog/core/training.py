@@ -52,8 +52,10 @@ class FedRow(msgspec.Struct, gc=False):
     problem: Problem | None = None
     dropped: Mapping[str, str] = {}
     """Each part of a conversation that the template drops, with one of the texts that vanish."""
-    share_changed: float = 0
-    """The share of a row's own ids that change if they are decoded and encoded again."""
+    ids_tested: int = 0
+    """How many of a row's own ids were decoded and encoded again."""
+    ids_changed: int = 0
+    """How many of those did not come back."""
 
 
 class Lengths(Counter[int]):

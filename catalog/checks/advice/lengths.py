@@ -12,7 +12,8 @@ def length_advice(fault: FileFault) -> str:
     limit = fault.limit.tokens if fault.limit else 0
 
     def shorten(length: int) -> str:
-        return f"shorten, split or drop the {counted(lengths.over(length), 'longer row')}"
+        rows = counted(lengths.over(length), "row")
+        return f"shorten, split or drop the {rows} with more than {length} tokens"
 
     if most and usual > max(most.tokens, limit):
         raised = f"train with --max-length {most.tokens}, and " if limit < most.tokens else ""

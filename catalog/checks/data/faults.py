@@ -1,8 +1,9 @@
 """A fault in one row, the same fault added up over a file, and the finding that is made of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from operator import add
+from typing import Literal, NamedTuple
 
 from catalog.checks.data.model import Limit, TrainedModel
 from catalog.core.dataset import Shape
@@ -14,6 +15,9 @@ from catalog.core.wording import evidence
 ROWS_LISTED = 100
 _ROWS_IN_A_MESSAGE = 5
 
+Holds = Literal["always", "if foreign", "unless foreign"]
+"""Whether a row's fault counts may depend on whether its file's ids are another tokenizer's."""
+
 
 class Fault(NamedTuple):
     example: Callable[[], str]
@@ -22,6 +26,7 @@ class Fault(NamedTuple):
     """Tells apart the faults of one rule that need different advice. Each has its own finding."""
     subject: str = ""
     """The token, role or the like that the advice names."""
+    holds: Holds = "always"
 
 
 @dataclass
@@ -40,6 +45,24 @@ class FaultyRows:
         self.numbers += numbers[: ROWS_LISTED - len(self.numbers)]
         self.count += count
 
+    def joined(self, other: "FaultyRows") -> "FaultyRows":
+        """Return these rows and some others, which may lie between them."""
+        first = min(self, other, key=lambda rows: rows.numbers[0])
+        numbers = sorted(self.numbers + other.numbers)[:ROWS_LISTED]
+        return replace(first, numbers=numbers, count=self.count + other.count)
+
+
+class Signs(NamedTuple):
+    """What suggests that the ids of some rows are another tokenizer's."""
+
+    sure_rows: int = 0
+    rows_with_changes: int = 0
+    ids_tested: int = 0
+    ids_changed: int = 0
+
+    def plus(self, other: "Signs") -> "Signs":
+        return Signs(*map(add, self, other))
+
 
 @dataclass
 class CheckedRows:
@@ -49,16 +72,21 @@ class CheckedRows:
     rows: int = 0
     lengths: Lengths = field(default_factory=Lengths)
     """Of the rows that could be built. A pair has the length of its longer side."""
-    rows_with_a_stop: int = 0
-    """How many rows have a stop token anywhere among ids of their own."""
+    packed_rows: int = 0
+    """How many rows have ids of their own that go on after a stop token."""
+    padded_rows: int = 0
+    """How many rows have ids of their own that end in padding which no attention mask marks."""
+    signs: Signs = field(default_factory=Signs)
     trained_by: set[TrainedBy] = field(default_factory=set)
-    faults: dict[tuple[str, str], FaultyRows] = field(default_factory=dict)
-    """By rule and kind."""
+    faults: dict[tuple[str, str, Holds], FaultyRows] = field(default_factory=dict)
+    """By rule, kind and condition."""
 
     def add(self, later: "CheckedRows") -> None:
         self.rows += later.rows
         self.lengths.update(later.lengths)
-        self.rows_with_a_stop += later.rows_with_a_stop
+        self.packed_rows += later.packed_rows
+        self.padded_rows += later.padded_rows
+        self.signs = self.signs.plus(later.signs)
         self.trained_by |= later.trained_by
         for key, found in later.faults.items():
             if (known := self.faults.setdefault(key, found)) is not found:

@@ -43,11 +43,16 @@ class Training:
         """Return whether the token at this index comes before the cut."""
         return self.max_length is None or index < self.max_length
 
+    def before_padding(self, fed: Fed, run: Run) -> int:
+        """Return where some tokens end without the pad tokens at their end. The first stays."""
+        start, end = run
+        while end - start > 1 and fed.ids[end - 1] == self.model.pad_id:
+            end -= 1
+        return end
+
     def stop_at_end(self, fed: Fed, run: Run) -> int | None:
         """Return the index of the stop token that ends some tokens, with any padding after it."""
-        (start, end), ids, model = run, fed.ids, self.model
-        while end - start > 1 and ids[end - 1] == model.pad_id:
-            end -= 1
+        start, end, ids = run[0], self.before_padding(fed, run), fed.ids
         near_end = range(max(end - _LONGEST_TURN_END, start), min(end + 1, run[1]))
         return next((at for at in reversed(near_end) if self._starts_stops(ids, at, start)), None)
 

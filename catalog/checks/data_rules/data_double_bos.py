@@ -10,6 +10,7 @@ Fix: Take the bos off the texts, or encode them with `add_special_tokens=False`.
 """
 
 from collections.abc import Iterator
+from itertools import dropwhile, islice
 
 from catalog.checks.data.faults import Fault, FileFault
 from catalog.checks.data.rule import data_rule
@@ -28,11 +29,14 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
         if isinstance(fed.sample, Text) and training.first_id == bos:
             if fed.sample.text.lstrip().startswith(token):
                 yield Fault(lambda: f"its text starts with {shown(token)}", "text")
-        # Ids that start with several pad tokens were padded on the left.
-        elif list(fed.ids[:2]) == [bos, bos] and (fed.text or bos != training.model.pad_id):
-            made_by = "template" if isinstance(fed.sample, Chat) else "text" if fed.text else "ids"
-            if not fed.text or fed.text.startswith(token * 2):
-                yield Fault(lambda: f"its ids start with {bos}, {bos}", "ids", made_by)
+        elif fed.text is None:
+            # Ids may be padded on the left, and then a bos that is the pad token tells nothing.
+            unpadded = dropwhile(lambda id_: id_ == training.model.pad_id, fed.ids)
+            if list(islice(unpadded, 2)) == [bos, bos]:
+                yield Fault(lambda: f"its ids start with {bos}, {bos}", "ids", "ids")
+        elif list(fed.ids[:2]) == [bos, bos] and fed.text.startswith(token * 2):
+            made_by = "template" if isinstance(fed.sample, Chat) else "text"
+            yield Fault(lambda: f"its ids start with {bos}, {bos}", "ids", made_by)
 
 
 _FIXES = {

@@ -40,7 +40,8 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
 
 def _example(token_id: int, training: Training) -> str:
     [token] = training.tokens_of([token_id])
-    return f"it has id {token_id}, " + (shown(token) if token else "for which there is no token")
+    spelt = shown(token) if token else "for which there is no token"
+    return f"it has id {shown(str(token_id))}, {spelt}"
 
 
 @data_rule("error", find)

@@ -30,6 +30,7 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
         for start, end in fed.trained or ():
             if list(labels[start:end]) != list(fed.ids[start:end]):
                 yield Fault(partial(_example, fed.ids[start:], labels[start:end]), "values")
+                break
 
 
 def _example(ids: Sequence[int], labels: Sequence[int]) -> str:

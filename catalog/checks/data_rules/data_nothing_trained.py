@@ -40,10 +40,20 @@ def _is_empty(sample: Sample) -> bool:
     answers = (
         message
         for message in sample.conversation.messages[sample.prompt_messages :]
-        if message["role"] not in ("system", "user", "tool")
+        if message["role"] not in ("system", "developer", "user", "tool")
     )
-    said = (value for each in answers for key, value in each.items() if key not in ("role", "name"))
-    return not any(value.strip() if isinstance(value, str) else value for value in said)
+    return not any(map(_says_something, answers))
+
+
+def _says_something(value: object) -> bool:
+    """Return whether a message, or a part of one, holds a text or a tool call."""
+    if isinstance(value, dict):
+        is_other_part = value.get("type") not in (None, "text")
+        said = (each for key, each in value.items() if key not in ("role", "name", "type"))
+        return is_other_part or bool(value.get("tool_calls")) or any(map(_says_something, said))
+    if isinstance(value, list):
+        return any(map(_says_something, value))
+    return isinstance(value, str) and bool(value.strip())
 
 
 def _why_empty(fed: Fed) -> str:

@@ -1,9 +1,10 @@
 """A row's ids seem to come from another tokenizer.
 
-Fires for an id that fits the embedding but has no token. It also decodes the start of each row of
-ids and encodes that text again. A tokenizer gives nearly all of its own ids back, while those of
-another decode to scraps that it would split otherwise. Ids that were sampled from a model, or made
-with dropout, may differ too. Two tokenizers that differ in only a few ids are not told apart.
+Decodes the start of each row of ids and encodes that text again. A tokenizer gives nearly all of its
+own ids back, while those of another decode to scraps that it would split otherwise. An id without a
+token is a sign too. Where enough rows show this, so do those in which only a few ids change, and
+short ones that lack the model's bos or stop token. Ids that were made with dropout may differ too,
+and two tokenizers that differ in only a few ids are not told apart.
 
 Why it matters: The model is trained on noise, and nothing fails.
 
@@ -14,32 +15,36 @@ from collections.abc import Iterator
 from functools import partial
 
 from catalog.checks.analysis.excerpts import excerpt
-from catalog.checks.data.faults import Fault, FileFault
+from catalog.checks.data.faults import Fault, FileFault, Holds
+from catalog.checks.data.foreign import lacked_token, sign_in
 from catalog.checks.data.rule import data_rule
 from catalog.checks.data.training import Training
 from catalog.core.model import Diagnostic
-from catalog.core.training import Fed, FedRow
+from catalog.core.text import counted
+from catalog.core.training import FedRow
+from catalog.core.wording import shown
 
-_TELLING_SHARE = 0.1
 _TOKENS_QUOTED = 16
 
 
 def find(row: FedRow, training: Training) -> Iterator[Fault]:
-    end = training.model.token_end
-    for fed in row.sequences:
-        if fed.text is None and fed.ids:
-            if end and (highest := max(fed.ids)) >= end:
-                yield Fault(partial("it has id {}, for which there is no token".format, highest))
-            elif row.share_changed >= _TELLING_SHARE:
-                yield Fault(partial(_example, fed, row.share_changed, training))
+    if row.sequences and row.sequences[0].text is None and (sign := sign_in(row, training)):
+        holds: Holds = "always" if sign == "sure" else "if foreign"
+        yield Fault(partial(_example, row, training), holds=holds)
 
 
-def _example(fed: Fed, share: float, training: Training) -> str:
-    start = excerpt(training.text_of(fed.ids[:_TOKENS_QUOTED]))
-    return f"it starts {start}, and {share:.0%} of its ids change if its text is encoded again"
+def _example(row: FedRow, training: Training) -> str:
+    ids, end = row.sequences[0].ids, training.model.token_end
+    start = f"it starts {excerpt(training.text_of(ids[:_TOKENS_QUOTED]))}"
+    if end and max(ids) >= end:
+        return f"{start}, and has id {shown(str(max(ids)))}, for which there is no token"
+    if row.ids_changed:
+        share = f"{row.ids_changed} of {counted(row.ids_tested, 'id')}"
+        return f"{start}, and encoding its text again changes {share}"
+    return f"{start}, and lacks {lacked_token(row, training)}"
 
 
-@data_rule("warning", find, follows=("data-id-out-of-range",))
+@data_rule("warning", find)
 def check(fault: FileFault) -> Iterator[Diagnostic]:
     yield fault.diagnostic(
         "the ids seem to come from another tokenizer",

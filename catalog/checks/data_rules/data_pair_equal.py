@@ -27,7 +27,7 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
     if chosen.ids == rejected.ids:
         is_copy = chosen.sample == rejected.sample
         why = "they are equal as written" if is_copy else "they differ only in what is dropped"
-        yield Fault(lambda: why, "equal")
+        yield Fault(lambda: why, "equal", "" if is_copy else "dropped")
     elif chosen.ids[: training.max_length] == rejected.ids[: training.max_length]:
         shared = partial(shared_length, chosen.ids, rejected.ids)
         yield Fault(lambda: f"the two first differ after {shared()} tokens", "cut")
@@ -39,4 +39,6 @@ def check(fault: FileFault) -> Iterator[Diagnostic]:
         what = f"chosen and rejected are equal after {fault.the_cut}"
         yield fault.diagnostic(what, length_advice(fault))
     else:
-        yield fault.diagnostic("chosen and rejected have the same ids", "remove these pairs")
+        keep = "use a template and a tokenizer that keep their difference, or "
+        fix = f"{keep if fault.found.subject else ''}remove these pairs"
+        yield fault.diagnostic("chosen and rejected have the same ids", fix)

@@ -11,6 +11,7 @@ Fix: Remove or rewrite the token in those texts.
 """
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
@@ -36,9 +37,11 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
             matches = _in_messages(fed.sample, training)
         else:
             matches = _in_text(fed.sample.text, training) if isinstance(fed.sample, Text) else ()
+        used: set[int] = set()
         for match in matches:
             # A tokenizer may be set to split special tokens as plain text.
-            if (token_id := training.special_ids[match[0]]) in fed.ids:
+            used = used or set(fed.ids)
+            if (token_id := training.special_ids[match[0]]) in used:
                 yield Fault(partial(_example, match, token_id), subject=match[0])
                 return
 
@@ -54,13 +57,13 @@ def _in_messages(chat: Chat, training: Training) -> Iterable[re.Match[str]]:
 
 
 def _in_text(text: str, training: Training) -> Iterable[re.Match[str]]:
-    matches, model = list(training.special_tokens.finditer(text)), training.model
+    matches, model = deque(training.special_tokens.finditer(text)), training.model
     if not matches:
         return []
     bos, ids = model.bos and model.bos[0], training.special_ids
     start, end = 0, len(text)
     while matches and matches[0][0] == bos and not text[start : matches[0].start()].strip():
-        start = matches.pop(0).end()
+        start = matches.popleft().end()
     opens_with_marker = matches and matches[0].start() == start and matches[0].end() < end
     if opens_with_marker or any(header in text for header in (*model.answer_headers, "[INST]")):
         return []

@@ -24,12 +24,13 @@ from catalog.core.training import Fed, FedRow
 from catalog.core.wording import shown
 
 _QUOTED_CHARACTERS = 40
+_LONGEST_HEADER = 200
 _SHARE_THAT_SHOWS_INTENT = 0.1
 
 
 def find(row: FedRow, training: Training) -> Iterator[Fault]:
     for fed in row.sequences if training.learns_to_stop else ():
-        if not fed.trained:
+        if not fed.trained or _ends_in_a_header(fed, training):
             continue
         run = fed.trained[-1]
         if training.stop_at_end(fed, run) is None:
@@ -38,6 +39,15 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
             yield Fault(partial(_last_tokens, fed, run[1], training), kind, extent)
         elif isinstance(fed.sample, Text) and not _ends_in_stop(fed.sample.text, training):
             yield Fault(partial(_last_characters, fed.sample.text), "text")
+
+
+def _ends_in_a_header(fed: Fed, training: Training) -> bool:
+    """Return whether a template ends the answer, and then starts another without being asked."""
+    if not (isinstance(fed.sample, Chat) and fed.text and fed.trained):
+        return False
+    if not fed.text[-_LONGEST_HEADER:].rstrip().endswith(training.model.answer_headers):
+        return False
+    return not training.model.stop_ids.isdisjoint(fed.ids[slice(*fed.trained[-1])])
 
 
 def _ends_in_stop(text: str, training: Training) -> bool:
@@ -57,7 +67,9 @@ def _last_characters(text: str) -> str:
 def _is_packed(fault: FileFault) -> bool:
     [(_, alike)], file = fault.file.lengths.most_common(1), fault.file
     has_one_length = alike >= max(file.lengths.total() - 1, 2)
-    return fault.found.subject == "whole" and has_one_length and file.rows_with_a_stop > 0
+    # Only the last of some packed rows is short or padded.
+    is_filled = has_one_length and file.padded_rows <= 1
+    return fault.found.subject == "whole" and is_filled and file.packed_rows > 0
 
 
 @data_rule(
@@ -84,10 +96,12 @@ def check(fault: FileFault) -> Iterator[Diagnostic]:
             "this one does to eos_token_id in generation_config.json",
         )
     else:
-        is_packed = _is_packed(fault)
+        is_packed, model = _is_packed(fault), fault.model
+        # The ids that an attention mask hides are not among those that are checked.
+        unmasked = ", or masking it in attention_mask" if model.pad_id in model.stop_ids else ""
         yield fault.diagnostic(
             "what is trained does not end in a stop token",
             f"{'none is needed for packed texts; otherwise ' if is_packed else ''}tokenize these "
-            f"rows again with {stop} at their end, and without cutting it off",
+            f"rows again with {stop} at their end, and without cutting it off{unmasked}",
             "info" if is_packed else "warning",
         )

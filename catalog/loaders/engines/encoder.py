@@ -45,10 +45,10 @@ class Encoder:
     def text(self, ids: Sequence[int]) -> str:
         return cast(str, self._result(SpellIds(ids))[1])
 
-    def shares_changed(
+    def encoded_again(
         self, rows: Sequence[Sequence[int]], special_ids: frozenset[int]
-    ) -> list[float]:
-        return cast(list[float], self._result(EncodeAgain(rows, special_ids)))
+    ) -> list[tuple[int, int]]:
+        return cast(list[tuple[int, int]], self._result(EncodeAgain(rows, special_ids)))
 
     def why_not_as_text(self, conversation: Conversation) -> str | None:
         """Return why the ids of a conversation are not those of its rendered text, if so."""

@@ -95,7 +95,7 @@ class SpellIds(msgspec.Struct, frozen=True):
 
 
 class EncodeAgain(msgspec.Struct, frozen=True):
-    """Its result is, for each row, the share of its ids that encoding their text does not give."""
+    """Its result is, for each row, how many ids were encoded again and how many changed."""
 
     rows: Sequence[Sequence[int]]
     special_ids: frozenset[int]

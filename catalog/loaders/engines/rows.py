@@ -1,9 +1,7 @@
 """What a worker does with the rows of a dataset. A batch goes to the tokenizer's own threads."""
 
 from array import array
-from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import groupby
 
 from catalog.loaders.engines.backends.loaded import Loaded
 from catalog.loaders.engines.messages import (
@@ -18,12 +16,10 @@ from catalog.loaders.engines.messages import (
     SpellIds,
 )
 from catalog.loaders.engines.offsets import offsets_of, pieces_of, runs_in
+from catalog.loaders.engines.round_trip import encoded_again, has_room, spelt
 from catalog.loaders.engines.tally import tally_of
 
 _Explain = Callable[[BaseException], str]
-# The first tokens of a passage may differ for the space that a tokenizer puts before a text.
-_EDGE_TOKENS = 2
-_FEWEST_TELLING = 8
 
 
 def answer_about_rows(tokenizer: Loaded, task: RowTask, explain: _Explain) -> object:
@@ -31,9 +27,10 @@ def answer_about_rows(tokenizer: Loaded, task: RowTask, explain: _Explain) -> ob
         case EncodeRows():
             return _each_or_its_problem(tokenizer, task.texts, task.with_ids, explain)
         case SpellIds(ids):
-            return tuple(map(tokenizer.token, ids)), _spelt(tokenizer, ids)
+            tokens = (tokenizer.token(id_) if has_room(id_) else "" for id_ in ids)
+            return tuple(tokens), spelt(tokenizer, ids)
         case EncodeAgain(rows, special_ids):
-            return _shares_changed(tokenizer, rows, special_ids)
+            return encoded_again(tokenizer, rows, special_ids)
         case Describe():
             return _habits(tokenizer)
 
@@ -75,37 +72,11 @@ def _encoded(tokenizer: Loaded, texts: Sequence[RowText], with_ids: bool) -> lis
     return found
 
 
-def _spelt(tokenizer: Loaded, ids: Sequence[int]) -> str:
-    return b"".join(map(tokenizer.piece, ids)).decode(errors="replace")
-
-
-def _shares_changed(
-    tokenizer: Loaded, rows: Sequence[Sequence[int]], special_ids: frozenset[int]
-) -> list[float]:
-    """Encode again each passage between special tokens. A row with few tokens counts as sound."""
-    passages = [
-        (at, list(ids))
-        for at, row in enumerate(rows)
-        for is_special, ids in groupby(row, (special_ids | tokenizer.unknown_ids).__contains__)
-        if not is_special
-    ]
-    texts = [_spelt(tokenizer, ids) for _, ids in passages]
-    changed, compared = [0] * len(rows), [0] * len(rows)
-    encoded = tokenizer.encode(texts, False) if texts else ()
-    for (at, ids), again in zip(passages, encoded, strict=True):
-        # A row that was cut may end in a part of a character.
-        inner = ids[_EDGE_TOKENS:-_EDGE_TOKENS]
-        compared[at] += len(inner)
-        if ids != again:
-            changed[at] += (Counter(inner) - Counter(again)).total()
-    return [a / b if b >= _FEWEST_TELLING else 0 for a, b in zip(changed, compared, strict=True)]
-
-
 def _habits(tokenizer: Loaded) -> Habits:
     try:
         [bare], [wrapped] = (tokenizer.encode(["a\na"], special) for special in (False, True))
     except Exception:  # A tokenizer of a small alphabet may have no token for these.
         bare = wrapped = []
     first_id = wrapped[0] if wrapped[:1] != bare[:1] else None
-    keeps_line_breaks = "\n" in _spelt(tokenizer, bare)
+    keeps_line_breaks = "\n" in spelt(tokenizer, bare)
     return Habits(tokenizer.unknown_ids, tokenizer.sanitized, first_id, keeps_line_breaks)

@@ -27,6 +27,9 @@ _THINKING = re.compile(r"(\s*<think>)(.*?)(</think>)(.*)", re.DOTALL)
 # These are switches of some templates, which take them out of the message.
 _SWITCHES = ("/think", "/no_think", "/nothink", "/system_override")
 _SIGN = f"q{secrets.token_hex(8)}"
+_SIGNS = re.compile(rf"{_SIGN}(\d+)e", re.IGNORECASE)
+# A search that fails reads the rest of the prompt, so after this many every text gets a sign.
+_MOST_FAILED_SEARCHES = 20
 
 _Swap = Callable[[str, str], str]
 """Takes a part's name and one of its texts, and returns the text to put in its place."""
@@ -45,7 +48,8 @@ def note_dropped(trainer: Trainer, rows: Sequence[FedRow]) -> None:
     results = rendered(trainer, [doubt.signed for doubt in doubts])
     for (row, _, texts), result in zip(doubts, results, strict=True):
         if isinstance(result, Rendered):
-            gone = [each for at, each in enumerate(texts) if _sign(at) not in (result.text or "")]
+            kept = set(map(int, _SIGNS.findall(result.text or "")))
+            gone = [each for at, each in enumerate(texts) if at not in kept]
             row.dropped = {**dict(reversed(gone)), **row.dropped}
 
 
@@ -67,14 +71,24 @@ def _doubt(trainer: Trainer, row: FedRow, chat: Chat, prompt: str | None) -> _Do
     # A short text may be in the prompt by chance, and a call's name is also among the tools.
     is_expected = {
         TEXT: True,
-        REASONING: True,
         SYSTEM: format.system_in_training == "kept",
         TOOL_RESULTS: format.tool_results == "kept",
     }
 
+    place = failures = 0
+
+    def is_next_in_prompt(part: str, text: str) -> bool:
+        nonlocal place, failures
+        found = prompt.find(text, place) if failures < _MOST_FAILED_SEARCHES else -1
+        failures += found < 0
+        # Some templates move the system message to the last question.
+        if found >= 0 and part != SYSTEM:
+            place = found + len(text)
+        return found >= 0
+
     def swap(part: str, text: str) -> str:
         bare = text.strip()
-        if not bare or bare in _SWITCHES or (is_expected.get(part) and bare in prompt):
+        if not bare or bare in _SWITCHES or (is_expected.get(part) and is_next_in_prompt(part, bare)):
             return text
         texts.append((part, bare))
         return _sign(len(texts) - 1)

@@ -49,8 +49,11 @@ def feed(
             if cause := whole.problem or (prompt and prompt.problem) or refusal(encoder, sample):
                 return Problem("not built", cause)
             fed = _of_text(sample, draft, whole, prompt)
-        is_marked = marker_ids is not None and fed.trained_by != "labels"
-        return _after_marker(fed, marker_ids or ()) if is_marked else fed
+        # Labels that are a plain copy of the ids leave the masking to the collator.
+        has_masks = fed.trained_by == "labels" and fed.trained != _run(0, len(fed.ids))
+        if marker_ids is None or has_masks:
+            return fed
+        return _after_marker(fed, marker_ids, trainer.max_length)
 
     results = map(built, samples_of(rows), drafts)
     return [_fed_row(row, list(islice(results, len(row.samples)))) for row in rows]
@@ -130,11 +133,16 @@ def _of_ids(sample: Ids) -> Fed:
     return Fed(sample, None, ids, runs, "labels")
 
 
-def _after_marker(fed: Fed, marker: Sequence[int]) -> Fed:
-    """Train what follows the marker's last occurrence, as TRL's completion-only collator did."""
+def _after_marker(fed: Fed, marker: Sequence[int], max_length: int | None) -> Fed:
+    """Train what follows the marker's last occurrence, as TRL's completion-only collator did.
+
+    The collator sees only what the cut leaves, so an occurrence there comes first.
+    """
     ids, wanted = list(fed.ids), list(marker)
-    ends = (end for end in range(len(ids), len(wanted) - 1, -1) if [ids[end - 1]] == wanted[-1:])
-    start = next((end for end in ends if ids[end - len(wanted) : end] == wanted), None)
+    places = range(len(wanted), len(ids) + 1) if wanted else ()
+    ends = [at for at in places if ids[at - 1] == wanted[-1] and ids[at - len(wanted) : at] == wanted]
+    kept = [end for end in ends if max_length is None or end <= max_length]
+    start = max(kept or ends, default=None)
     trained = _run(start, len(ids)) if start else []
     found = {"trained_by": "response template", "lacks_marker": not start, "prompt_left_out": ()}
     return replace(fed, trained=trained, **found)
