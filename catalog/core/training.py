@@ -55,7 +55,7 @@ class FedRow(msgspec.Struct, gc=False):
     ids_tested: int = 0
     """How many of a row's own ids were decoded and encoded again."""
     ids_changed: int = 0
-    """How many of those did not come back."""
+    """How many of those did not come back, or are control codes that no text holds."""
 
 
 class Lengths(Counter[int]):

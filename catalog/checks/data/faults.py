@@ -72,6 +72,8 @@ class CheckedRows:
     rows: int = 0
     lengths: Lengths = field(default_factory=Lengths)
     """Of the rows that could be built. A pair has the length of its longer side."""
+    ended_texts: int = 0
+    """How many rows are texts that end in a stop token as they are written."""
     packed_rows: int = 0
     """How many rows have ids of their own that go on after a stop token."""
     padded_rows: int = 0
@@ -84,6 +86,7 @@ class CheckedRows:
     def add(self, later: "CheckedRows") -> None:
         self.rows += later.rows
         self.lengths.update(later.lengths)
+        self.ended_texts += later.ended_texts
         self.packed_rows += later.packed_rows
         self.padded_rows += later.padded_rows
         self.signs = self.signs.plus(later.signs)

@@ -9,6 +9,7 @@ from catalog.checks.data.faults import CheckedRows, FaultyRows, FileFault
 from catalog.checks.data.rule import DataRule
 from catalog.checks.data.training import Training
 from catalog.checks.registry import causes_first
+from catalog.core.dataset import Text
 from catalog.core.model import Diagnostic
 from catalog.core.training import FedRow
 
@@ -46,7 +47,9 @@ def _count(row: FedRow, training: Training, checked: CheckedRows) -> None:
     first = row.sequences[0]
     checked.lengths[max(len(fed.ids) for fed in row.sequences)] += 1
     checked.trained_by.add(first.trained_by)
-    if first.text is None:
+    if isinstance(first.sample, Text):
+        checked.ended_texts += training.ends_in_stop(first.sample.text)
+    elif first.text is None:
         end, stop_ids = training.before_padding(first, (0, len(first.ids))), training.model.stop_ids
         checked.packed_rows += not stop_ids.isdisjoint(first.ids[: max(end - 1, 0)])
         checked.padded_rows += len(first.ids) - end > (training.model.pad_id in stop_ids)

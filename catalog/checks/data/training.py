@@ -60,6 +60,13 @@ class Training:
         stops = self.model.stop_ids
         return ids[at] in stops and (at == start or ids[at - 1] not in stops)
 
+    def ends_in_stop(self, text: str) -> bool:
+        return text.rstrip().endswith(self._stop_tokens)
+
+    @cached_property
+    def _stop_tokens(self) -> tuple[str, ...]:
+        return tuple(token for token, id_ in self.model.special_ids if id_ in self.model.stop_ids)
+
     def quoted_before(self, fed: Fed, end: int) -> str:
         """Quote the last few tokens before an index."""
         return excerpt(self.text_of(fed.ids[max(end - _TOKENS_QUOTED, 0) : end]))

@@ -1,10 +1,11 @@
 """A row's ids seem to come from another tokenizer.
 
-Decodes the start of each row of ids and encodes that text again. A tokenizer gives nearly all of its
-own ids back, while those of another decode to scraps that it would split otherwise. An id without a
-token is a sign too. Where enough rows show this, so do those in which only a few ids change, and
-short ones that lack the model's bos or stop token. Ids that were made with dropout may differ too,
-and two tokenizers that differ in only a few ids are not told apart.
+Decodes the start of each row of ids and encodes that text again. A tokenizer gives nearly all of
+its own ids back, while those of another decode to control codes, or to scraps that it would split
+otherwise. An id without a token is a sign too. Where a file shows this as a whole, the finding also
+names the rows in which only a few ids change, and short ones without the model's bos or stop token.
+Ids that were made with dropout may differ too. Foreign ids that happen to decode to whole words,
+as most do with T5, are not told apart, nor are two tokenizers that differ in only a few ids.
 
 Why it matters: The model is trained on noise, and nothing fails.
 
@@ -40,7 +41,7 @@ def _example(row: FedRow, training: Training) -> str:
         return f"{start}, and has id {shown(str(max(ids)))}, for which there is no token"
     if row.ids_changed:
         share = f"{row.ids_changed} of {counted(row.ids_tested, 'id')}"
-        return f"{start}, and encoding its text again changes {share}"
+        return f"{start}, and {share} are control codes or change if its text is encoded again"
     return f"{start}, and lacks {lacked_token(row, training)}"
 
 

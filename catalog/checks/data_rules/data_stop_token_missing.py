@@ -37,7 +37,7 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
             kind = "chat" if isinstance(fed.sample, Chat) else "ids"
             extent = "whole" if run == (0, len(fed.ids)) else ""
             yield Fault(partial(_last_tokens, fed, run[1], training), kind, extent)
-        elif isinstance(fed.sample, Text) and not _ends_in_stop(fed.sample.text, training):
+        elif isinstance(fed.sample, Text) and not training.ends_in_stop(fed.sample.text):
             yield Fault(partial(_last_characters, fed.sample.text), "text")
 
 
@@ -48,12 +48,6 @@ def _ends_in_a_header(fed: Fed, training: Training) -> bool:
     if not fed.text[-_LONGEST_HEADER:].rstrip().endswith(training.model.answer_headers):
         return False
     return not training.model.stop_ids.isdisjoint(fed.ids[slice(*fed.trained[-1])])
-
-
-def _ends_in_stop(text: str, training: Training) -> bool:
-    stops = training.model.stop_ids
-    ending = training.special_tokens.findall(text[-_QUOTED_CHARACTERS * 2 :])[-1:]
-    return any(training.special_ids[t] in stops and text.rstrip().endswith(t) for t in ending)
 
 
 def _last_tokens(fed: Fed, end: int, training: Training) -> str:
@@ -80,9 +74,8 @@ def _is_packed(fault: FileFault) -> bool:
 def check(fault: FileFault) -> Iterator[Diagnostic]:
     stop = shown(fault.model.stop_token or "the eos")
     if fault.kind == "text":
-        rows = fault.file.lengths.total()
-        is_meant = rows - fault.found.count >= rows * _SHARE_THAT_SHOWS_INTENT
-        unlike = ", unlike the other rows" if is_meant else ""
+        is_meant = fault.file.ended_texts >= fault.file.lengths.total() * _SHARE_THAT_SHOWS_INTENT
+        unlike = ", unlike other rows" if is_meant else ""
         yield fault.diagnostic(
             f"the text does not end in {stop}{unlike}. TRL appends it, but transformers' own "
             "Trainer does not",

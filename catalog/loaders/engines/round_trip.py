@@ -8,6 +8,8 @@ from itertools import groupby, islice
 from catalog.loaders.engines.backends.loaded import Loaded
 
 _ID_END = 2**31
+# Any byte comes back from a tokenizer that has a token for each, but texts do not hold these.
+_NOT_IN_TEXT = frozenset(bytes([code]) for code in range(32) if code not in b"\b\t\n\v\f\r\x1b")
 _MOST_BYTES_OF_A_PART = 3
 _MOST_IDS_OF_A_PART = 4
 
@@ -24,7 +26,7 @@ def spelt(tokenizer: Loaded, ids: Sequence[int]) -> str:
 def encoded_again(
     tokenizer: Loaded, rows: Sequence[Sequence[int]], special_ids: frozenset[int]
 ) -> list[tuple[int, int]]:
-    """Return for each row how many ids were tested, and how many of those changed."""
+    """Return for each row how many ids were tested, and how many changed or are control codes."""
     is_special = (special_ids | tokenizer.unknown_ids).__contains__
     rows = [list(filter(has_room, row)) for row in rows]
     if _starts_words_with_a_space(tokenizer):
@@ -37,12 +39,13 @@ def encoded_again(
     parts = []
     for (at, ids), count in zip(passages, counts, strict=True):
         tested[at] += len(ids)
+        changed[at] += sum(tokenizer.piece(id_) in _NOT_IN_TEXT for id_ in ids)
         if count:
             parts += [(at, part) for part in _split(ids, lambda i: tokenizer.piece(i).isspace())]
     counts = _changed(tokenizer, [ids for _, ids in parts], _with_each_start)
     for (at, _), count in zip(parts, counts, strict=True):
         changed[at] += count
-    return list(zip(tested, changed, strict=True))
+    return [(total, min(count, total)) for total, count in zip(tested, changed, strict=True)]
 
 
 def _with_each_start(text: str) -> list[str]:
