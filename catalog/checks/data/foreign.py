@@ -75,8 +75,7 @@ def faults_that_hold(file: CheckedRows) -> dict[tuple[str, str], FaultyRows]:
             known = found.get((rule, kind))
             found[rule, kind] = known.joined(rows) if known else rows
     # If every such row is past the embedding, that finding has said it all.
-    past = found.get(("data-id-out-of-range", ""))
-    if past and (foreign := found.get((RULE, ""))) and foreign.count == past.count:
-        if foreign.numbers == past.numbers:
-            del found[RULE, ""]
+    past, foreign = found.get(("data-id-out-of-range", "")), found.get((RULE, ""))
+    if past and foreign and (foreign.count, foreign.numbers) == (past.count, past.numbers):
+        del found[RULE, ""]
     return found

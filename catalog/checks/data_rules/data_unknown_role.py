@@ -20,6 +20,7 @@ from catalog.core.model import Diagnostic
 from catalog.core.training import FedRow
 from catalog.core.wording import shown
 
+_LONGEST_SHOWN = 24
 _MEANT = {
     **dict.fromkeys(("human", "prompter", "question", "user"), "user"),
     **dict.fromkeys(("gpt", "bot", "ai", "model", "chatbot", "answer", "assistant"), "assistant"),
@@ -33,7 +34,7 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
     roles = dict.fromkeys(each["role"] for chat in chats for each in chat.conversation.messages)
     unknown = [role for role in roles if role not in training.model.known_roles][:3]
     if unknown and (row.problem is None or row.problem.kind == "refused"):
-        has = f"it has the {'roles' if unknown[1:] else 'role'} {', '.join(map(shown, unknown))}"
+        has = f"it has the {'roles' if unknown[1:] else 'role'} {', '.join(map(_shown, unknown))}"
         example = f"{has}, and {row.problem.cause}" if row.problem else has
         kind = "refused" if row.problem else "unknown"
         yield Fault(lambda: example, kind, ", ".join(map(_renaming, unknown)))
@@ -41,7 +42,11 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
 
 def _renaming(role: str) -> str:
     meant = _MEANT.get(role.strip().lower(), "system, user, assistant or tool")
-    return f"{shown(role)} to {meant}"
+    return f"{_shown(role)} to {meant}"
+
+
+def _shown(role: str) -> str:
+    return shown(role if len(role) <= _LONGEST_SHOWN else f"{role[:_LONGEST_SHOWN]}…")
 
 
 @data_rule("error", find)

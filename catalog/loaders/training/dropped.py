@@ -88,7 +88,11 @@ def _doubt(trainer: Trainer, row: FedRow, chat: Chat, prompt: str | None) -> _Do
 
     def swap(part: str, text: str) -> str:
         bare = text.strip()
-        if not bare or bare in _SWITCHES or (is_expected.get(part) and is_next_in_prompt(part, bare)):
+        if (
+            not bare
+            or bare in _SWITCHES
+            or (is_expected.get(part) and is_next_in_prompt(part, bare))
+        ):
             return text
         texts.append((part, bare))
         return _sign(len(texts) - 1)

@@ -140,7 +140,9 @@ def _after_marker(fed: Fed, marker: Sequence[int], max_length: int | None) -> Fe
     """
     ids, wanted = list(fed.ids), list(marker)
     places = range(len(wanted), len(ids) + 1) if wanted else ()
-    ends = [at for at in places if ids[at - 1] == wanted[-1] and ids[at - len(wanted) : at] == wanted]
+    ends = [
+        at for at in places if ids[at - 1] == wanted[-1] and ids[at - len(wanted) : at] == wanted
+    ]
     kept = [end for end in ends if max_length is None or end <= max_length]
     start = max(kept or ends, default=None)
     trained = _run(start, len(ids)) if start else []

@@ -62,6 +62,13 @@ def _pieces(byte_fallback):
     return tokenizer
 
 
+def _with_eos():
+    tokenizer = _pieces(byte_fallback=True)
+    ends = [("<s>", 1), ("</s>", 2)]
+    tokenizer.post_processor = processors.TemplateProcessing("<s> $A </s>", None, ends)
+    return tokenizer
+
+
 def _without(text):
     tokenizer = _bytes()
     tokenizer.normalizer = normalizers.Replace(text, "")
@@ -108,6 +115,7 @@ LLAMA = Tiny(
     {},
 )
 """It puts its bos and a space before each text."""
+ADDS_EOS = LLAMA._replace(tokenizer=_with_eos())
 PAD_IS_EOS = LLAMA.but(pad_token="</s>")
 LETTERS = LLAMA._replace(tokenizer=_pieces(byte_fallback=False)).but(
     chat_template="{% for m in messages %}{{ m.role }}\n{{ m.content }}</s>{% endfor %}"

@@ -103,7 +103,9 @@ def test_own_ids_without_bos_and_eos_lack_only_the_stop_token(faults):
     assert faults(LLAMA, rows) == [("data-stop-token-missing", EVERY_ROW)]
 
 
-@pytest.mark.parametrize(("model", "end"), [(CHAT, CLOSE), (CHAT, END), (LLAMA, "</s>"), (LLAMA, "")])
+@pytest.mark.parametrize(
+    ("model", "end"), [(CHAT, CLOSE), (CHAT, END), (LLAMA, "</s>"), (LLAMA, "")]
+)
 @pytest.mark.parametrize("join", [(" ", ""), ("", " "), ("\n", "\n"), (":", "\n")])
 @pytest.mark.parametrize("labels", [True, False])
 def test_a_prompt_and_an_answer_may_be_tokenized_apart(findings, model, end, join, labels):
@@ -116,7 +118,9 @@ def test_a_prompt_and_an_answer_may_be_tokenized_apart(findings, model, end, joi
 
 
 @pytest.mark.parametrize("model", [CHAT, LLAMA])
-@pytest.mark.parametrize("said", ["今天天气很好，我们去公园。😀" * 3, "if a:\n\t\tb  = [1]\r\n" * 4, LONG])
+@pytest.mark.parametrize(
+    "said", ["今天天气很好，我们去公园。😀" * 3, "if a:\n\t\tb  = [1]\r\n" * 4, LONG]
+)
 def test_own_ids_may_be_cut_anywhere(findings, model, said):
     ids = model.ids(f"{PAIRS[0][0]} {said}")
     rows = [{"input_ids": ids[at : at + 11]} for at in range(len(ids) - 11)]

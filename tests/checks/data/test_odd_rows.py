@@ -11,7 +11,9 @@ HOSTILE = "\x1b[2J\x00\u202e\x9b\r"
 ODD_VALUES = [None, 7, 1.5, True, "", [], {}, [None], [7], [{}], [{"text": 7}], {"type": []}, [[]]]
 
 
-@pytest.mark.parametrize("row", [{"other": 1}, {"messages": 7}, {"messages": [{"content": "a"}]}, 7])
+@pytest.mark.parametrize(
+    "row", [{"other": 1}, {"messages": 7}, {"messages": [{"content": "a"}]}, 7]
+)
 def test_a_broken_row_is_an_error(only, row):
     found = only(CHAT, five(conversation, lambda *_: row))
     assert (found.rule, found.severity) == ("data-row-broken", "error")
@@ -28,14 +30,18 @@ def test_odd_values_in_a_message_stop_no_other_row(findings, template, key):
 
 
 @pytest.mark.parametrize("marker", [None, "a", " "])
-@pytest.mark.parametrize("ids", [[], [-5] * 20, [2**62] * 20, [10**30], [0], [1], [2, 2], [200] * 9])
+@pytest.mark.parametrize(
+    "ids", [[], [-5] * 20, [2**62] * 20, [10**30], [0], [1], [2, 2], [200] * 9]
+)
 def test_odd_ids_stop_no_other_row(findings, ids, marker):
     rows = [{"input_ids": [1, 9999, 2]}, {"input_ids": ids}, {"input_ids": ids, "labels": ids}]
     found = {each.rule: each.rows for each in findings(LLAMA, rows, response_template=marker)}
     assert found["data-id-out-of-range"][0] == 1 and "not-checked" not in found
 
 
-@pytest.mark.parametrize("said", [HOSTILE, HOSTILE * 999, "x" * 9999], ids=["codes", "many", "long"])
+@pytest.mark.parametrize(
+    "said", [HOSTILE, HOSTILE * 999, "x" * 9999], ids=["codes", "many", "long"]
+)
 def test_hostile_text_stays_short_and_printable(findings, said):
     echo = "{{ raise_exception(m.content) if m.name }}{{ m.content if m.role != 'system' }}"
     call = {"function": {"name": said, "arguments": {}}}

@@ -134,7 +134,9 @@ def test_the_stop_token_of_an_earlier_answer_may_be_masked(only):
 
 
 def test_generation_blocks_may_leave_out_the_stop_token(faults):
-    outside, inside = (CHAT.but(chat_template=t) for t in (with_blocks("", CLOSE), with_blocks(CLOSE)))
+    outside, inside = (
+        CHAT.but(chat_template=t) for t in (with_blocks("", CLOSE), with_blocks(CLOSE))
+    )
     assert faults(outside, five(conversation)) == [("data-stop-token-masked", EVERY_ROW)]
     assert faults(inside, five(conversation)) == []
 

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.checks.data.models import (
+    ADDS_EOS,
     CHAT,
     CLOSE,
     DROPS_TILDE,
@@ -72,6 +73,12 @@ def test_a_prompt_that_ends_in_a_space_is_no_prefix(only, model, answers):
     sound = completion if "completion" in answers else pair
     found = only(model, five(sound, lambda question, _: {"prompt": f"{question} ", **answers}))
     assert found.rule == "data-prompt-not-prefix" and "move its last space" in found.fix
+
+
+def test_a_tokenizer_that_appends_its_eos_makes_each_prompt_no_prefix(findings, faults):
+    [found] = [each for each in findings(ADDS_EOS, five(completion)) if each.severity != "info"]
+    assert (found.rule, found.row_count) == ("data-prompt-not-prefix", 5)
+    assert "add_eos_token" in found.fix and faults(LLAMA, five(completion)) == []
 
 
 def test_the_shared_start_of_two_texts_is_no_prompt_to_check(faults):
