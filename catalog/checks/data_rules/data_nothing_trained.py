@@ -47,13 +47,13 @@ def _is_empty(sample: Sample) -> bool:
 
 def _says_something(value: object) -> bool:
     """Return whether a message, or a part of one, holds a text or a tool call."""
-    if isinstance(value, dict):
-        is_other_part = value.get("type") not in (None, "text")
-        said = (each for key, each in value.items() if key not in ("role", "name", "type"))
-        return is_other_part or bool(value.get("tool_calls")) or any(map(_says_something, said))
-    if isinstance(value, list):
-        return any(map(_says_something, value))
-    return isinstance(value, str) and bool(value.strip())
+    if isinstance(value, str):
+        return bool(value) and not value.isspace()
+    if not isinstance(value, dict):
+        return isinstance(value, list) and any(map(_says_something, value))
+    if value.get("tool_calls") or value.get("type") not in (None, "text"):
+        return True
+    return any(_says_something(value[key]) for key in value if key not in ("role", "name", "type"))
 
 
 def _why_empty(fed: Fed) -> str:

@@ -30,10 +30,10 @@ _SHARE_THAT_SHOWS_INTENT = 0.1
 
 def find(row: FedRow, training: Training) -> Iterator[Fault]:
     for fed in row.sequences if training.learns_to_stop else ():
-        if not fed.trained or _ends_in_a_header(fed, training):
+        if not fed.trained:
             continue
         run = fed.trained[-1]
-        if training.stop_at_end(fed, run) is None:
+        if training.stop_at_end(fed, run) is None and not _ends_in_a_header(fed, training):
             kind = "chat" if isinstance(fed.sample, Chat) else "ids"
             extent = "whole" if run == (0, len(fed.ids)) else ""
             yield Fault(partial(_last_tokens, fed, run[1], training), kind, extent)
