@@ -114,6 +114,10 @@ class FileFault:
     def the_cut(self) -> str:
         return f"the cut at {self.limit.tokens} tokens ({self.limit.source})" if self.limit else ""
 
+    @property
+    def error_if_in_every_row(self) -> Severity:
+        return "error" if self.found.count == self.file.rows else "warning"
+
     def diagnostic(
         self, what: str, fix: str, severity: Severity = "error", *, shows_row: bool = True
     ) -> Diagnostic:
@@ -122,6 +126,7 @@ class FileFault:
         listed = first_few(list(map(str, found.numbers)), _ROWS_IN_A_MESSAGE, found.count)
         where = f"{found.count:,} of {counted(self.file.rows, 'row')}"
         where += f" ({'row' if found.count == 1 else 'rows'} {listed})"
+        where = "the only row" if self.file.rows == 1 else where
         command = self.command_for(first) if shows_row else None
         return Diagnostic(
             severity=severity,

@@ -1,7 +1,7 @@
 """A row has no token to train on.
 
 Fires where the cut comes before the first trained token, where every label is masked, and where a
-row has no answer or only empty ones.
+row has no answer or only empty ones. It is an error if that is so in every row of a file.
 
 Why it matters: The row teaches nothing, or only to stop at once. TRL drops a row that is wholly
 masked without a word, and other trainers get a loss of zero or NaN from it.
@@ -71,20 +71,23 @@ def _late_start(start: int) -> str:
 
 
 @data_rule(
-    "warning",
+    "error",
     find,
     follows=("data-unknown-role", "data-response-template-missing", "data-pair-equal"),
 )
 def check(fault: FileFault) -> Iterator[Diagnostic]:
+    severity = fault.error_if_in_every_row
     if fault.kind == "cut":
         what = f"nothing is trained, because {fault.the_cut} comes before the answer"
-        yield fault.diagnostic(what, length_advice(fault))
+        yield fault.diagnostic(what, length_advice(fault), severity)
     elif fault.kind == "empty":
-        yield fault.diagnostic("there is no text to train on", "fill in or remove these rows")
+        yield fault.diagnostic(
+            "there is no text to train on", "fill in or remove these rows", severity
+        )
     else:
         fix = "remove these rows"
         if fault.found.subject == "labels":
             fix = "make the labels again, so that only the prompt's are -100, or " + fix
         elif fault.found.subject == "generation blocks":
             fix = "train with a template whose generation blocks hold these answers, or " + fix
-        yield fault.diagnostic("every token is masked, so nothing is trained", fix)
+        yield fault.diagnostic("every token is masked, so nothing is trained", fix, severity)

@@ -2,7 +2,8 @@
 
 A trainer encodes `--response-template` alone, and looks for those ids in each row. The text may be
 there while its ids are not, because a tokenizer splits it otherwise beside its neighbours: a space
-is put before it, or its last character merges with a line break.
+is put before it, or its last character merges with a line break. It is an error if no row of a file
+has the ids.
 
 Why it matters: The trainer masks the whole row, so it is never trained on.
 
@@ -61,8 +62,8 @@ _FIXES = {
 }
 
 
-@data_rule("warning", find, follows=("data-unknown-role",))
+@data_rule("error", find, follows=("data-unknown-role",))
 def check(fault: FileFault) -> Iterator[Diagnostic]:
     marker = excerpt(fault.response_template or "")
     what = f"the ids of the response template {marker} do not occur, so nothing is trained"
-    yield fault.diagnostic(what, _FIXES[fault.found.subject])
+    yield fault.diagnostic(what, _FIXES[fault.found.subject], fault.error_if_in_every_row)

@@ -1,5 +1,6 @@
 """Reports, under the name of the rule for models, the rows that could not be made into ids."""
 
+import re
 from collections.abc import Iterator
 
 from catalog.checks.data.faults import Fault, FileFault
@@ -11,7 +12,8 @@ from catalog.core.training import FedRow
 
 def find(row: FedRow, training: Training) -> Iterator[Fault]:
     if (problem := row.problem) and problem.kind == "not built":
-        yield Fault(lambda: problem.cause)
+        # A cause that starts so is about the model, and here "it" would be read as the row.
+        yield Fault(lambda: re.sub("^it(?= has)", "the model", problem.cause))
 
 
 @data_rule("error", find)

@@ -159,4 +159,13 @@ def _fed_row(row: DataRow, results: Sequence[Fed | Problem]) -> FedRow:
         return FedRow(row, problem=Problem("broken", row.problem))
     if problem := next((each for each in results if isinstance(each, Problem)), None):
         return FedRow(row, problem=problem)
-    return FedRow(row, tuple(each for each in results if isinstance(each, Fed)))
+    sequences = tuple(each for each in results if isinstance(each, Fed))
+    return FedRow(row, _from_one_start(sequences) if sequences[1:] else sequences)
+
+
+def _from_one_start(pair: tuple[Fed, ...]) -> tuple[Fed, ...]:
+    """Start both answers of a pair at the first place where either parts from the prompt."""
+    starts = [fed.trained[0][0] for fed in pair if fed.prompt_left_out and fed.trained]
+    if not starts:
+        return pair
+    return tuple(replace(fed, trained=_run(min(starts), len(fed.ids))) for fed in pair)

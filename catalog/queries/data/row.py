@@ -119,14 +119,13 @@ def _of_text(sample: Any, model: ChatModel, trainer: Trainer) -> Prompt:
 
 
 def _fed(row: DataRow, trainer: Trainer, ask: Ask, _: Advance) -> Answer:
-    encoder, results = Encoder(ask), list[Any]()
-    sides = [changed(row, samples=(sample,)) for sample in row.samples]
-    for fed_row in feed(trainer, encoder, sides, drafts_of(trainer, row.samples)):
-        if fed_row.problem:
-            results.append(fed_row.problem.cause)
-        for fed in fed_row.sequences:
-            text = encoder.text(fed.ids) if fed.text is None else fed.text
-            results.append((changed(fed, text=text), encoder.tokens(fed.ids)))
+    encoder, results = Encoder(ask), []
+    [built] = feed(trainer, encoder, [row], drafts_of(trainer, row.samples))
+    if built.problem:
+        return Answer(encoder.version, problem=built.problem.cause)
+    for fed in built.sequences:
+        text = encoder.text(fed.ids) if fed.text is None else fed.text
+        results.append((changed(fed, text=text), encoder.tokens(fed.ids)))
     return Answer(encoder.version, result=results)
 
 

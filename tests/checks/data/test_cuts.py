@@ -165,3 +165,22 @@ def test_the_advice_never_passes_the_models_limit(findings, lengths, cut, advice
     rows = [{"input_ids": [ord("a")] * (length - 1) + [CHAT.id_of("eos")]} for length in lengths]
     [found] = findings(CHAT, rows, max_length=cut)
     assert found.fix.partition(". To see row")[0] == advice
+
+
+@pytest.mark.parametrize("options", [{"max_length": 2}, {"response_template": "absent"}])
+def test_a_file_that_trains_nothing_at_all_is_an_error(findings, options):
+    [found] = findings(CHAT, five(conversation), **options)
+    assert (found.severity, found.row_count) == ("error", 5)
+
+
+def test_some_rows_that_train_nothing_are_a_warning(only):
+    rows = five(conversation, lambda question, answer: conversation(LONG, answer))
+    assert only(CHAT, rows, max_length=CUT).severity == "warning"
+
+
+def test_both_answers_of_a_pair_start_where_either_parts_from_the_prompt(engines, folder_of):
+    row = {"prompt": "sky ", "chosen": "the blue", "rejected": "?"}
+    chosen, rejected = engines.chat([row], row=1, model=folder_of(CHAT), tokens=True)
+    start = chosen.trained.index(True)
+    assert chosen.ids[start] != rejected.ids[start] == CHAT.ids(" ", special=False)[0]
+    assert rejected.trained.index(True) == start
