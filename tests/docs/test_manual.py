@@ -1,6 +1,7 @@
 import doctest
 import re
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -10,6 +11,7 @@ from tests.places import CHECKOUT
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 RUNNABLE = [page for page in PAGES if "```pycon" in page.read_text(encoding="utf-8")]
+LINKING = [*PAGES, CHECKOUT / "CHANGELOG.md", CHECKOUT / "examples/README.md"]
 
 
 @each_page
@@ -26,10 +28,27 @@ def test_python_examples_run(page):
     assert attempted > failed == 0
 
 
-@each_page
+def prose_of(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+
+
+def anchors_of(page):
+    """Name each heading as GitHub does, which numbers the ones that repeat."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose_of(page))
+    names = Counter(re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings)
+    return {f"{name}-{n}" if n else name for name, count in names.items() for n in range(count)}
+
+
+def leads_somewhere(link, page):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors_of(target))
+
+
+@pytest.mark.parametrize("page", LINKING, ids=lambda page: page.relative_to(CHECKOUT).as_posix())
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)]+)", re.sub(r"`[^`\n]*`", "", prose_of(page)))
+    assert [link for link in links if not leads_somewhere(link, page)] == []
 
 
 def test_the_readme_leads_to_every_page():

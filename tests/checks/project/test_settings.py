@@ -119,7 +119,7 @@ def test_a_mistake_names_the_file_and_key(checkout, tokcat, text, said):
 
 
 def test_the_settings_in_the_manual_work(checkout, found):
-    manual = (CHECKOUT / "docs/ci.md").read_text(encoding="utf-8")
+    manual = (CHECKOUT / "docs/checking.md").read_text(encoding="utf-8")
     text = re.search(r"(?s)```toml\n(.*?)```", manual)[1]
     (checkout / "tokcat.toml").write_text(text)
     write_model(checkout / tomllib.loads(text)["base"])

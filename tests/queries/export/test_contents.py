@@ -13,7 +13,7 @@ import pytest
 from tests.builders import rows, write_files
 from tests.queries.export.conftest import HOSTILE
 
-MANUAL = Path(__file__).parents[3] / "docs" / "export.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "sql.md"
 
 
 def documented(start):
