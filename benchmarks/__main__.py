@@ -1,6 +1,7 @@
 """Times tokcat beside its peers, checks that their answers agree, and prints Markdown.
 
-The exit status is 1 if an answer differs or a command fails. A missed target is only reported.
+The exit status is 1 if an answer differs or a command fails. Standard error says whether each
+row met its target, and a note under the table names those that did not.
 It needs Linux, and at a scale of 1 about 12 GB of disk and as much memory for the page cache.
 """
 
@@ -84,7 +85,7 @@ def main(arguments: list[str] | None = None) -> int:
         except (Disagreement, CommandFailed) as failure:
             result, status = Result([], [f"**`{name}` failed**: {failure}"]), 1
         results.append(result)
-        for line in result.rows or result.notes:
+        for line in [row.verdict for row in result.rows] or result.notes:
             say(line)
     print(*markdown(results, options.scale, options.repeat), sep="\n")
     return status

@@ -1,7 +1,6 @@
 """The benchmarks of `tokcat count`."""
 
 import json
-import os
 import random
 from pathlib import Path
 
@@ -48,7 +47,6 @@ def checkpoints(space: Workspace) -> Result:
         f"Checkpoints: each has a `config.json` of its own. AutoTokenizer counted with"
         f" {len(folders)} in {duration(looping)}, which is scaled to all; its start-up counts once."
         f" tokcat used {duration(ours.cpu_seconds)} of CPU, and the ingest is not in its time."
-        f" Load average: {os.getloadavg()[1]:.1f}."
     )
     return Result([faster(work, ours, "AutoTokenizer loop, scaled", scaled, times=20)], [note])
 
@@ -71,7 +69,7 @@ def large_file(space: Workspace) -> Result:
     note = (
         f"The large file is one megabyte of text repeated, and makes {row['tokens']:,} tokens in"
         f" one model. It was counted once, in {duration(run.seconds)}, with"
-        f" {duration(run.cpu_seconds)} of CPU. Load average: {os.getloadavg()[1]:.1f}."
+        f" {duration(run.cpu_seconds)} of CPU."
     )
     return Result([Row(work, *cells, "under 1,000 MB", peak < _MOST_MEMORY)], [note])
 

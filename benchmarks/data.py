@@ -1,7 +1,6 @@
 """The benchmarks of `count` and `check --data` on a dataset of conversations."""
 
 import json
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -42,7 +41,6 @@ def speed(space: Workspace) -> Result:
         f" The loop only counts, and {duration(start_up_and_loop(loop)[0])} of its time is"
         f" start-up. CPU: `count` {duration(count.cpu_seconds)}, `check`"
         f" {duration(check.cpu_seconds)}, the loop {duration(loop.cpu_seconds)}."
-        f" Load average: {os.getloadavg()[1]:.1f}."
     )
     timed = [
         faster(f"`count` of {rows:,} conversations", count, *against, times=1.8),

@@ -24,8 +24,11 @@ class Row:
     met: bool
 
     def __str__(self) -> str:
-        met = "yes" if self.met else "**no**"
-        return f"| {self.work} | {self.ours} | {self.peer} | {self.ratio} | {self.target} | {met} |"
+        return f"| {self.work} | {self.ours} | {self.peer} | {self.ratio} |"
+
+    @property
+    def verdict(self) -> str:
+        return f"Target {'met' if self.met else 'MISSED'} ({self.target}): {self}"
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,8 @@ def megabytes(size: float) -> str:
 
 
 def markdown(results: list[Result], scale: float, repeat: int) -> Iterator[str]:
-    yield "| work | ours | peer | ratio | target | met |"
-    yield "|---|--:|---|--:|---|---|"
+    yield "| work | ours | peer | ratio |"
+    yield "|---|--:|---|--:|"
     yield from (str(row) for result in results for row in result.rows)
     yield ""
     yield (
@@ -65,6 +68,8 @@ def markdown(results: list[Result], scale: float, repeat: int) -> Iterator[str]:
         " tokcat and its peers take turns; each figure is the median of the rounds that"
         f" start within 3 minutes, {repeat} at most."
     )
+    for row in (row for result in results for row in result.rows if not row.met):
+        yield f"- **Missed its target** ({row.target}): {row.work}."
     if scale != 1:
         yield f"- This run had `--scale {scale:g}`. The targets are meant for a scale of 1."
     yield from dict.fromkeys(f"- {note}" for result in results for note in result.notes)

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.__main__ import BENCHMARKS, main
 from benchmarks.conversations import read_conversations, write_repeated
+from benchmarks.report import Result, Row, markdown
 from tests.builders import write_files, write_model
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark reads /proc")
@@ -85,9 +86,19 @@ def test_every_row_is_reported_and_the_answers_agree(benchmark, tmp_path):
     rows = [line for line in report.splitlines() if line.startswith("|")][2:]
     for words, row in zip(expected, rows, strict=True):
         assert words in row
-        assert row.endswith(("| yes |", "| **no** |"))
     assert all(f"`{name}` was skipped" in report for name in skipped)
     assert "Hardware: " in report and "SQLite 3." in report
+
+
+def test_a_missed_target_is_named_under_the_table():
+    rows = [
+        Row(work, "1 s", "2 s", "2×", "3× faster", work == "quick") for work in ("quick", "slow")
+    ]
+    report = list(markdown([Result(rows, [])], 1, 7))
+    assert report[2:4] == ["| quick | 1 s | 2 s | 2× |", "| slow | 1 s | 2 s | 2× |"]
+    assert [line for line in report if "target" in line] == [
+        "- **Missed its target** (3× faster): slow."
+    ]
 
 
 def test_datasets_of_each_shape_become_distinct_conversations(tmp_path):
