@@ -350,6 +350,28 @@ class Catalog:
             models = models_to_split(self._file, targets)
             return encode(self._splitter(), models, text, engine, bool(special), timeout)
 
+    def decode(
+        self,
+        ids: object,
+        *,
+        model: _Model | Sequence[_Model] = (),
+        engine: records.EngineChoice | None = None,
+        timeout: float | None = None,
+    ) -> Listing[records.Decoding]:
+        """The text of one row of ids, and each id's token. The other arguments are as for `encode`.
+
+        `ids` is a list, an array, a tensor, a tokenizer's output, or any of these as it is printed.
+        -100 and other ids without a token are marked in `kinds`, and left out of the text.
+        """
+        from catalog.core.pasted_ids import ids_in
+        from catalog.queries.decode import decode
+        from catalog.queries.splittable import checked_targets, models_to_split
+
+        row = ids_in(ids)
+        with checked_targets(model, engine, timeout) as targets:
+            models = models_to_split(self._file, targets)
+            return decode(self._splitter(), models, row, engine, timeout)
+
     def count(
         self,
         *files: _Data,

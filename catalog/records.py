@@ -525,6 +525,28 @@ class Encoding(Record):
     """
 
 
+IdKind = Literal["ordinary", "special", "ignored", "no-token"]
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Decoding(Record):
+    """Some ids as one engine decodes them for one model. With a `problem` there is no text."""
+
+    model: str
+    engine: EngineName
+    engine_version: str | None
+    text: str | None
+    """What the engine's own `decode` gives, special tokens included, for the ids with a token."""
+    ids: tuple[int, ...]
+    tokens: tuple[str | None, ...] | None
+    """Each id's token as the vocabulary spells it, or None if it has none."""
+    kinds: tuple[IdKind, ...] | None
+    """What each id is. `ignored` is -100, the label that the loss ignores."""
+    problem: str | None
+    files_changed: bool
+    """Whether the files have changed since the ingest. The answer comes from today's files."""
+
+
 @dataclass(frozen=True, slots=True, repr=False)
 class Count(Record):
     """What some text costs in one model. With a `problem` there is no count."""

@@ -61,6 +61,19 @@ class SplitTexts(msgspec.Struct, frozen=True):
     with_offsets: bool = False
 
 
+class DecodeIds(msgspec.Struct, frozen=True):
+    """Its result is a `Decoded`."""
+
+    ids: Sequence[int]
+
+
+class Decoded(msgspec.Struct, frozen=True):
+    text: str
+    """The engine's own text for those of the ids that have a token."""
+    tokens: tuple[str | None, ...]
+    special_ids: frozenset[int]
+
+
 class RowText(msgspec.Struct, frozen=True, gc=False):
     """The text of a dataset's row, or a rendered chat."""
 
@@ -127,7 +140,7 @@ class ReadModelConfig(msgspec.Struct, frozen=True):
 
 
 RowTask = EncodeRows | SpellIds | EncodeAgain | Describe
-Task = SplitTexts | CountPassages | ReadModelConfig | RowTask
+Task = SplitTexts | DecodeIds | CountPassages | ReadModelConfig | RowTask
 
 
 class Request(msgspec.Struct, frozen=True):

@@ -4,9 +4,10 @@ import faulthandler
 import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from itertools import compress
 
 from catalog.core.text import printable
 from catalog.core.workers.pipe import given_end
@@ -16,6 +17,8 @@ from catalog.loaders.engines.messages import (
     Answer,
     CannotSplit,
     CountPassages,
+    Decoded,
+    DecodeIds,
     Load,
     ReadModelConfig,
     Request,
@@ -111,8 +114,11 @@ def _answer(request: Request) -> Answer:
         return Answer(version, problem=_problem(load, "cannot load it", error))
     if isinstance(task, SplitTexts):
         return Answer(version, [_split(load, tokenizer, text, task) for text in task.texts])
-    explain = partial(_problem, load, "cannot encode the text")
+    failure = "cannot decode the ids" if isinstance(task, DecodeIds) else "cannot encode the text"
+    explain = partial(_problem, load, failure)
     try:
+        if isinstance(task, DecodeIds):
+            return Answer(version, result=_decoded(tokenizer, task.ids))
         if isinstance(task, CountPassages):
             return Answer(version, result=tally(tokenizer, task.passages))
         return Answer(version, result=answer_about_rows(tokenizer, task, explain))
@@ -141,6 +147,12 @@ def _split(load: Load, tokenizer: Loaded, text: str, task: SplitTexts) -> Split:
         return Split(ids, tuple(map(tokenizer.token, ids)), pieces_of(tokenizer, ids), offsets)
     except BaseException as error:
         return Split(problem=_problem(load, "cannot encode the text", error))
+
+
+def _decoded(tokenizer: Loaded, ids: Sequence[int]) -> Decoded:
+    tokens = tuple(tokenizer.token(id_) or None for id_ in ids)
+    text = tokenizer.decode(list(compress(ids, tokens)))
+    return Decoded(text, tokens, frozenset(ids) & frozenset(tokenizer.special_ids()))
 
 
 def _problem(load: Load, failure: str, error: BaseException) -> str:

@@ -7,6 +7,7 @@ import sys
 from typing import Annotated
 
 import typer
+from typer.core import TyperCommand
 
 from catalog.ui.cli.commands import (
     ask,
@@ -24,6 +25,7 @@ from catalog.ui.cli.commands import (
 from catalog.ui.cli.data_files import TakesDataFiles
 from catalog.ui.cli.failures import NOT_DONE, reporting_failures
 from catalog.ui.cli.names import reporting_name_choices
+from catalog.ui.cli.negative_ids import TakesNegativeIds
 from catalog.ui.cli.options import Db
 from catalog.ui.cli.output import warn
 
@@ -35,6 +37,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+
+_PARSERS: dict[object, type[TyperCommand]] = {
+    check.check: TakesDataFiles,
+    split.decode: TakesNegativeIds,
+}
 
 for command in (
     ingest.ingest,
@@ -49,6 +56,7 @@ for command in (
     compare.families,
     history.log,
     split.encode,
+    split.decode,
     split.count,
     chat.chat,
     chat.templates,
@@ -62,7 +70,7 @@ for command in (
     export.export,
     serve.serve,
 ):
-    kind = TakesDataFiles if command is check.check else None
+    kind = _PARSERS.get(command)
     app.command(cls=kind)(reporting_failures(reporting_name_choices(command)))
 
 

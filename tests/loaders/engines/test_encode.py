@@ -233,7 +233,7 @@ def test_the_command_groups_models_and_keeps_text_harmless(tokcat, tmp_path, cap
     assert result.exit_code == 0
     assert "2 tokens in 2 models" in result.stdout
     assert '  ab  "\\x1b[1m"\n  256 260\n' in result.stdout
-    assert "The engines disagree on 1 model\n  c\n" in result.stdout
+    assert "transformers and tokenizers disagree on 1 model\n  c\n" in result.stdout
     assert result.stderr == capfd.readouterr().err == ""
 
 

@@ -32,6 +32,15 @@ def test_offsets_are_worked_out_from_the_tokens(engines, tmp_path):
 
 
 @referee.needs_llama_cpp
+def test_decoding_gives_back_the_text(engines, tmp_path):
+    write(path := tmp_path / "m.gguf", sound_files()["llama"])
+    (encoded,) = engines.encode("ab é</s>", model=path, special=False)
+    (found,) = engines.decode([-100, *encoded.ids, 2**40], model=path)
+    assert (found.text, found.tokens[1:-1]) == ("ab é</s>", encoded.tokens)
+    assert (found.kinds[0], *found.kinds[-3:]) == ("ignored", "ordinary", "special", "no-token")
+
+
+@referee.needs_llama_cpp
 def test_a_blob_of_ollamas_is_counted(tokcat, tmp_path):
     blob = write_files(tmp_path / "store/blobs", {}) / f"sha256-{'0' * 64}"
     write(blob, sound_files()["gpt2"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
 from typing import Any
@@ -87,10 +88,24 @@ def load(what: Load) -> Loaded:
             return call(texts, special).encodings
         return plain.encode_batch(texts, add_special_tokens=special)
 
+    backend = getattr(tokenizer, "backend_tokenizer", None)
+    size = len(tokenizer)
+    every_id = cache(lambda: frozenset(tokenizer.get_vocab().values()))
+
     def token(id_: int) -> str:
         with suppress(LookupError, OverflowError, TypeError, ValueError):
-            return str(tokenizer.convert_ids_to_tokens(id_) or "") if id_ >= 0 else ""
+            found = str(tokenizer.convert_ids_to_tokens(id_) or "") if id_ >= 0 else ""
+            # A class written in Python may answer any id, with its unknown token or a letter.
+            may_be_made_up = not backend and (id_ >= size or found == tokenizer.unk_token)
+            return "" if may_be_made_up and id_ not in every_id() else found
         return ""
+
+    def decode(ids: Sequence[int]) -> str:
+        return str(tokenizer.decode(list(ids)))
+
+    def special_ids() -> set[int]:
+        added = (id_ for id_, each in tokenizer.added_tokens_decoder.items() if each.special)
+        return {*tokenizer.all_special_ids, *added}
 
     def piece(id_: int) -> bytes:
         if type(tokenizer).__name__ in _A_LETTER_FOR_EACH_BYTE:
@@ -99,11 +114,11 @@ def load(what: Load) -> Loaded:
 
     sanitizes = getattr(tokenizer, "sanitize_control_tokens", False)
     sanitized = [text for text in tokenizer.get_added_vocab() if text.strip()] if sanitizes else []
-    if backend := getattr(tokenizer, "backend_tokenizer", None):
+    if backend:
         unknown = unknown_ids(backend, backend.token_to_id)
-        return Loaded(encode, token, piece, unknown, with_offsets, sanitized)
+        return Loaded(encode, token, piece, decode, special_ids, unknown, with_offsets, sanitized)
     unknown = frozenset({tokenizer.unk_token_id} - {None})
-    return Loaded(encode, token, piece, unknown, None, sanitized)
+    return Loaded(encode, token, piece, decode, special_ids, unknown, None, sanitized)
 
 
 def _plain_backend(tokenizer: Any, call: Callable[[Sequence[str], bool], object]) -> Any:

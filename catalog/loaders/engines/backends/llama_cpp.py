@@ -17,7 +17,7 @@ from catalog.loaders.engines.messages import CannotSplit, Load
 _PROGRAMS = ("llama-tokenize", "llama-cli", "llama-server")
 _FILE_NAMES = ("libllama.so", "libllama.so.0", "libllama.dylib", "llama.dll")
 _LOGGED_ERROR = 4
-_UNKNOWN_TOKEN = 1
+_UNKNOWN_TOKEN, _CONTROL_TOKEN = 1, 8
 _errors: list[str] = []
 
 
@@ -38,6 +38,7 @@ _SIGNATURES = {
     "llama_model_free": (None, c_void_p),
     "llama_model_get_vocab": (c_void_p, c_void_p),
     "llama_tokenize": (c_int32, c_void_p, c_char_p, c_int32, c_void_p, c_int32, c_bool, c_bool),
+    "llama_detokenize": (c_int32, c_void_p, c_void_p, c_int32, c_char_p, c_int32, c_bool, c_bool),
     "llama_token_to_piece": (c_int32, c_void_p, c_int32, c_char_p, c_int32, c_int32, c_bool),
     "llama_vocab_get_text": (c_char_p, c_void_p, c_int32),
     "llama_vocab_get_attr": (c_int32, c_void_p, c_int32),
@@ -131,15 +132,26 @@ def load(what: Load) -> Loaded:
         library.llama_token_to_piece(vocabulary, id_, written, size, 0, True)
         return written.raw
 
+    def decode(ids: Sequence[int]) -> str:
+        given, room = (c_int32 * len(ids))(*ids), 0
+        while True:
+            written = ctypes.create_string_buffer(room + 1)
+            size = library.llama_detokenize(vocabulary, given, len(ids), written, room, False, True)
+            if size >= 0:
+                return written.raw[:size].decode(errors="replace")
+            room = -size
+
+    def ids_marked(marks: int) -> frozenset[int]:
+        marks_of = library.llama_vocab_get_attr
+        return frozenset(id_ for id_ in every_id if marks_of(vocabulary, id_) & marks)
+
     weakref.finalize(encode, library.llama_model_free, model)
     every_id = range(library.llama_vocab_n_tokens(vocabulary))
     return Loaded(
         encode,
         token,
         piece,
-        frozenset(
-            id_
-            for id_ in every_id
-            if library.llama_vocab_get_attr(vocabulary, id_) & _UNKNOWN_TOKEN
-        ),
+        decode,
+        lambda: ids_marked(_CONTROL_TOKEN | _UNKNOWN_TOKEN),
+        ids_marked(_UNKNOWN_TOKEN),
     )

@@ -1,6 +1,6 @@
 """The interface that every engine gives to a tokenizer that it has loaded."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from typing import NamedTuple, Protocol
 
 
@@ -23,6 +23,9 @@ class Loaded(NamedTuple):
     """Returns an id's token, as the vocabulary spells it, or "" if it has none."""
     piece: Callable[[int], bytes]
     """Returns the bytes that an id stands for."""
+    decode: Callable[[Sequence[int]], str]
+    """Returns the engine's own text for ids that have tokens, special tokens included."""
+    special_ids: Callable[[], Set[int]]
     unknown_ids: frozenset[int]
     with_offsets: Callable[[Sequence[str], bool], Sequence[WithOffsets]] | None = None
     """Like `encode`, if the engine can tell where each token lies."""

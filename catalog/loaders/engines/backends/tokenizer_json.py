@@ -43,6 +43,8 @@ def load(what: Load) -> Loaded:
         lambda texts, special: [encoding.ids for encoding in encodings(texts, special)],
         token,
         lambda id_: bytes_of(token(id_), what.spelling),
+        lambda ids: tokenizer.decode(list(ids), skip_special_tokens=False),
+        lambda: {id_ for id_, each in saved.get_added_tokens_decoder().items() if each.special},
         unknown_ids(saved, tokenizer.token_to_id),
         encodings if tokenizer is saved else None,
     )

@@ -1,4 +1,4 @@
-"""`tokcat encode` and `tokcat count`."""
+"""`tokcat encode`, `tokcat decode` and `tokcat count`."""
 
 from collections.abc import Iterable
 from typing import Annotated
@@ -27,11 +27,11 @@ _NAMES_EACH = 5
 
 _Engine = Annotated[
     EngineChoice | None,
-    typer.Option(help="Else transformers for a folder, and llama.cpp for a GGUF file."),
+    typer.Option(help="The library to run. By default llama.cpp for GGUF, else transformers."),
 ]
 _Timeout = Annotated[
     float | None,
-    typer.Option(metavar="SECONDS", help="Give up on a model whose engine is silent this long."),
+    typer.Option(metavar="SECONDS", help="Give up on a model that takes longer than this."),
 ]
 
 
@@ -75,6 +75,42 @@ def encode(
     _require_an_answer(each.problem for each in found)
 
 
+def decode(
+    ids: Annotated[list[str], typer.Argument(metavar="ID", help="The ids, or - for stdin.")],
+    model: Targets = None,
+    engine: _Engine = None,
+    timeout: _Timeout = None,
+    db: Db = None,
+    format: Format = "table",
+    limit: Limit = None,
+    raw: Raw = False,
+) -> None:
+    """Show the text that some ids stand for in each model, and each id's token.
+
+    Paste one row of ids as you have it: numbers with spaces or commas, a list, a printed tensor,
+    or a tokenizer's printed output. Special tokens are marked. So are -100 and other ids that
+    have no token, which are left out of the text.
+
+    Models that agree are shown together; --limit 0 names them all. It needs the `text` extra, or
+    llama.cpp for a GGUF file. The exit status is 1 if no model gives an answer.
+
+    \b
+    Examples:
+      tokcat decode -100 -100 72 105 2 --model heron-chat
+      tokcat decode 'tensor([[1, 72, 105]])' --model 'acme/*'
+    """
+    from catalog.loaders.engines.passages import whole_text
+    from catalog.records import Decoding
+    from catalog.ui.text.decodings import decodings
+
+    output = Output(format, limit, raw)
+    pasted = whole_text("-") if ids == ["-"] else " ".join(ids)
+    with catalog.Catalog(db) as opened:
+        found = opened.decode(pasted, model=model or (), engine=engine, timeout=timeout)
+    output.records(Decoding, found, lambda: decodings(found, output.limit(_NAMES_EACH)))
+    _require_an_answer(each.problem for each in found)
+
+
 def count(
     files: Annotated[
         list[str],
@@ -82,7 +118,9 @@ def count(
     ],
     model: Targets = None,
     field: Field = None,
-    max_length: Annotated[int | None, max_length_option("Say how many rows are longer.")] = None,
+    max_length: Annotated[
+        int | None, max_length_option("Also count the rows that have more tokens than this.")
+    ] = None,
     plain: Annotated[
         bool, typer.Option("--plain", help="Count a file as text, even if it is JSON or CSV.")
     ] = False,
@@ -95,11 +133,12 @@ def count(
     limit: Limit = None,
     raw: Raw = False,
 ) -> None:
-    """Count what some text, or a dataset, costs in each model, cheapest first.
+    """Count the tokens of some text, or of a dataset, in each model, fewest first.
 
     A dataset is JSON Lines, JSON, CSV, Parquet or Arrow: a file, a folder, a glob or an address.
-    A conversation is counted as its prompt, and a text without special tokens. Models that drop
-    text, or turn it into unknown tokens, come last.
+    A conversation is counted with the chat template applied, and plain text with no special
+    tokens added. Models that drop text, or turn it into unknown tokens, come last.
+
     It needs the `text` extra, or llama.cpp for a GGUF file. The exit status is 1 if no model
     gives an answer.
 
