@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import date, datetime
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar, get_args, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, get_args, overload
 from weakref import WeakSet
 
 from catalog import records
@@ -465,6 +465,7 @@ class Catalog:
         with self._read() as connection:
             return formats(connection, model, limit, names_each)
 
+    @overload
     def check(
         self,
         *targets: _Model,
@@ -478,6 +479,7 @@ class Catalog:
         unsafe_fixes: bool = False,
         diff: bool = False,
         hook: bool = False,
+        statistics: Literal[False] = False,
         data: _Data | None = None,
         field: str | None = None,
         max_length: int | None = None,
@@ -486,7 +488,56 @@ class Catalog:
         executor: Executor | None = None,
         dask: str | None = None,
         progress: Callable[[int, int | None], None] | None = None,
-    ) -> Findings:
+    ) -> Findings: ...
+
+    @overload
+    def check(
+        self,
+        *targets: _Model,
+        base: _Model | None = None,
+        select: str | Iterable[str] = (),
+        ignore: str | Iterable[str] = (),
+        config: _Path | bool = False,
+        baseline: _Path | None = None,
+        write_baseline: _Path | None = None,
+        fix: bool = False,
+        unsafe_fixes: bool = False,
+        diff: bool = False,
+        hook: bool = False,
+        statistics: Literal[True],
+        data: _Data | None = None,
+        field: str | None = None,
+        max_length: int | None = None,
+        response_template: str | None = None,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+        dask: str | None = None,
+        progress: Callable[[int, int | None], None] | None = None,
+    ) -> Listing[records.RuleCount]: ...
+
+    def check(
+        self,
+        *targets: _Model,
+        base: _Model | None = None,
+        select: str | Iterable[str] = (),
+        ignore: str | Iterable[str] = (),
+        config: _Path | bool = False,
+        baseline: _Path | None = None,
+        write_baseline: _Path | None = None,
+        fix: bool = False,
+        unsafe_fixes: bool = False,
+        diff: bool = False,
+        hook: bool = False,
+        statistics: bool = False,
+        data: _Data | None = None,
+        field: str | None = None,
+        max_length: int | None = None,
+        response_template: str | None = None,
+        jobs: int | None = None,
+        executor: Executor | None = None,
+        dask: str | None = None,
+        progress: Callable[[int, int | None], None] | None = None,
+    ) -> Findings | Listing[records.RuleCount]:
         """What is broken in these models, globs or paths, or else in the catalog, worst first.
 
         A path is read now and needs no catalog. `select` and `ignore` take rules or severities.
@@ -497,15 +548,19 @@ class Catalog:
         `fix` repairs the files at the paths, with `unsafe_fixes` also where that takes judgement,
         and `diff` only makes the patch. Both give what is left, as an `AfterFix`.
         With `hook`, no file that Git ignores is changed.
+        With `statistics`, the answer is only a count for each rule and severity.
         `data` is a dataset as for `count`, or a list of them, to check against each model. Its rows
         are cut at `max_length`, or else at the model's own limit, and are trained from after
         `response_template` if that is given. The last four options are as for `count`.
         """
+        if statistics and (fix or diff):
+            raise UsageError("statistics cannot be combined with fix or diff.")
         if data is not None and not (executor or dask):
             self._splitter().warm_up()
         from catalog.checks.project.settings import project_settings
         from catalog.core.workers.executors import Executors
         from catalog.queries.check.run import check
+        from catalog.queries.check.triage import counts_by_rule
         from catalog.queries.targets.objects import objects_saved
 
         settings = project_settings(config)
@@ -524,7 +579,7 @@ class Catalog:
                 splitter = self._splitter()
                 data_check = DataCheck(self._file, splitter, executors, shards, options, progress)
             saved_base, *saved = stack.enter_context(objects_saved(base, *targets))
-            return check(
+            found = check(
                 self._file,
                 saved,
                 settings,
@@ -539,6 +594,7 @@ class Catalog:
                 hook=hook,
                 data=data_check,
             )
+        return Listing(counts_by_rule(found)) if statistics else found
 
     def rules(self, name: str | None = None) -> Listing[records.Rule]:
         """The rules of `check`, or the one with this name. It needs no catalog."""

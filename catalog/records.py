@@ -217,6 +217,19 @@ class Finding(Record):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
+class RuleCount(Record):
+    """How many findings of one severity a rule has, and in how many models."""
+
+    rule: str
+    severity: Literal["error", "warning", "info"]
+    findings: int
+    models: int
+    safe_fixes: int
+    unsafe_fixes: int
+    """How many of the findings have a fix of each kind."""
+
+
+@dataclass(frozen=True, slots=True, repr=False)
 class CheckedData(Record):
     """How one file of a dataset was checked against one model."""
 

@@ -1,35 +1,67 @@
 """Prints what `check` found, what `--fix` did, and the patch of `--diff`."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain
 
 import typer
 
 from catalog.api import Catalog
 from catalog.core.text import counted, printable, storable
-from catalog.records import Finding
+from catalog.queries.check.triage import counts_by_rule, gravest_first
+from catalog.records import Finding, RuleCount
 from catalog.results import AfterFix, Findings
 from catalog.ui.cli.failures import BAD_NEWS, NOT_DONE
 from catalog.ui.cli.output import Output, print_lines, warn
 from catalog.ui.text import findings as render
 from catalog.ui.text import fixes
+from catalog.ui.text.table import more_rows
+
+_ANNOTATIONS_SHOWN = 10
 
 
-def print_findings(found: Findings, output: Output, written_baseline: str | None) -> None:
+def baseline_notes(found: Findings, read: str | None, written: str | None) -> list[str]:
+    """Say how many findings a baseline took, and name the file, since that lists them."""
+    accepted = counted(found.accepted, "finding")
+    if written is not None:
+        return [f"Accepted {accepted} in {printable(storable(written))}."]
+    if not found.accepted:
+        return []
+    accepted = counted(found.accepted, "more finding") if found else accepted
+    return [f"The baseline accepts {accepted}, listed in {printable(storable(read or ''))}."]
+
+
+def print_findings(found: Findings, output: Output, notes: list[str]) -> None:
+    output.records(Finding, found, lambda: chain(render.findings(found, output.limit()), notes))
+
+
+def print_statistics(found: Findings, output: Output, notes: list[str]) -> None:
+    counts = counts_by_rule(found)
+
     def table() -> Iterator[str]:
-        accepted = counted(found.accepted, "finding")
-        if written_baseline is not None:
-            file = printable(storable(written_baseline))
-            yield f"Accepted {accepted} in {file}."
-        elif found.accepted and not found:
-            yield from render.data_lines(found)
-            yield f"Nothing new{render.in_checked(found)}. The baseline accepts {accepted}."
-        else:
-            yield from render.findings(found, output.limit())
-            yield from [f"The baseline accepts {found.accepted:,} more."] if found.accepted else []
+        shown = counts[: output.limit(in_a_table=len(counts))]
+        if counts:
+            yield from [*render.counts_table(shown), *more_rows(len(shown), len(counts)), ""]
+        yield from [*render.closing_lines(found), *notes]
 
-    output.records(Finding, found, table)
+    output.records(RuleCount, counts, table)
+
+
+def print_report(
+    found: Findings, output: Output, notes: list[str], *, has_failed: bool | None, statistics: bool
+) -> None:
+    from catalog.ui.text.report import report
+
+    text = report(
+        found,
+        {rule.name: rule.summary for rule in Catalog().rules()} if found else {},
+        notes,
+        has_failed=has_failed,
+        limit=0 if statistics else output.limit(),
+        fold=output.asked_limit != 0,
+    )
+    sys.stdout.buffer.write(text.encode())
 
 
 def print_annotations(found: Findings, format: str, limit: int | None) -> None:
@@ -37,12 +69,21 @@ def print_annotations(found: Findings, format: str, limit: int | None) -> None:
     from catalog.core.serialize.json_text import write_object
     from catalog.ui.text.annotations import github_lines, sarif_log
 
-    places, rows = Places(), zip(found, found.paths, found.lines, strict=True)
-    placed = [(row[0], places.of(*row)) for row in islice(rows, limit)]
+    places = Places()
+    placed = [
+        (found[at], places.of(found[at], found.paths[at], found.lines[at]))
+        for at in gravest_first(found)[:limit]
+    ]
     if format == "sarif":
         write_object(sys.stdout.buffer, sarif_log(placed, Catalog().rules()))
-    else:
-        sys.stdout.buffer.writelines(f"{line}\n".encode() for line in github_lines(placed))
+        return
+    sys.stdout.buffer.writelines(f"{line}\n".encode() for line in github_lines(placed))
+    if max(Counter(f.severity for f, _ in placed).values(), default=0) > _ANNOTATIONS_SHOWN:
+        sys.stdout.flush()
+        warn(
+            f"GitHub shows only the first {_ANNOTATIONS_SHOWN} annotations of each level. The rest "
+            "are in this log, and `--format markdown` gives a report for the job summary."
+        )
 
 
 def report_fixes(found: AfterFix, output: Output, *, dry: bool, hook: bool) -> None:
@@ -64,7 +105,7 @@ def report_fixes(found: AfterFix, output: Output, *, dry: bool, hook: bool) -> N
     if dry:
         raise typer.Exit(BAD_NEWS if found.patch else 0)
     if hook and any(mend.originals for mend in found.mends):
-        warn("Files were changed. Look at them, add them, and commit again.")
+        warn("Files were changed. Review them, `git add` them, and commit again.")
         raise typer.Exit(BAD_NEWS)
 
 

@@ -1,17 +1,25 @@
 """Findings, and the rules that make them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from catalog.core.model import SEVERITIES
+from catalog.core.model import SEVERITIES, Severity
 from catalog.core.text import counted, printable
-from catalog.records import CheckedData, Finding, Rule
+from catalog.core.wording import agree, joined
+from catalog.queries.check.triage import counts_by_rule
+from catalog.records import CheckedData, Finding, Rule, RuleCount
 from catalog.results import AfterFix, Findings
-from catalog.ui.text.table import more_rows, name_cell, names_cell, table
+from catalog.ui.text.finding_groups import Group, gravest, grouped
+from catalog.ui.text.table import name_cell, names_cell, table
 from catalog.ui.text.wrap import Heading, Unbroken, prose
 
-_MANY_MODELS = 4
+# More findings than this do not fit a screen or two.
+_LONG = 20
 _NAMES_OF_A_FINDING = 2
+HOW_TO_LIST = (
+    "`--select RULE` lists the findings of one rule, and the models that it could not check. "
+    "`--ignore not-checked` leaves those out."
+)
 TRAINED = {
     "labels": "what the labels mark",
     "response template": "what follows the response template",
@@ -42,27 +50,67 @@ def _fix_lines(finding: Finding, label: str, indent: str) -> list[str]:
 
 
 def findings(found: Findings, limit: int | None) -> Iterator[str]:
-    """List the findings and sum them up. With a limit, one that many models share is shown once."""
-    if not found:
-        yield from data_lines(found)
+    """List the findings and sum them up. With a limit, one that many models share is shown once.
+
+    A long list opens with its counts, and follows their order.
+    """
+    groups = grouped(found, fold=bool(limit))
+    if len(found) > _LONG:
+        counts = counts_by_rule(found)
+        yield from [*counts_table(counts), ""]
+        rank = {(count.rule, count.severity): at for at, count in enumerate(counts)}
+        shown = sorted(gravest(groups, limit), key=lambda g: rank[g[0].rule, g[0].severity])
+    else:
+        shown = groups[:limit]
+    for group in shown:
+        yield from _shared_lines(group) if group[1:] else finding_lines(group[0], with_model=True)
+    if more := len(found) - sum(map(len, shown)):
+        yield f"… and {more:,} more. `-n 0` lists all, and `--select RULE` those of one rule."
+    yield from [""] * bool(found)
+    yield from closing_lines(found)
+
+
+def counts_table(counts: Sequence[RuleCount]) -> Iterator[str]:
+    rows = ((c.severity, c.rule, c.findings, c.models) for c in counts)
+    yield from table(("severity", "rule", "findings", "models"), rows)
+    yield from prose(HOW_TO_LIST, "")
+
+
+def closing_lines(found: Findings) -> Iterator[str]:
+    for note in data_notes(found):
+        yield from prose(note, "")
+    yield outcome(found) + " `tokcat rules RULE` explains a rule." * bool(found)
+    yield from fixable_lines(found)
+
+
+def outcome(found: Findings) -> str:
+    """Say how much was found, and in how many models."""
+    checked = counted(found.checked, "model")
+    if found:
+        models = len({finding.model for finding in found})
+        where = counted(models, "model")
+        if models != found.checked:
+            where += f" ({checked} {agree(found.checked, 'was', 'were')} checked)"
+        text = f"{by_severity(Counter(finding.severity for finding in found))} in {where}."
+    elif found.accepted:
+        text = f"Nothing new in {checked}."
+    else:
         was_fixed = isinstance(found, AfterFix) and found.mends
-        yield f"Nothing {'is left' if was_fixed else 'found'}{in_checked(found)}."
-        return
-    shown = _folded(found)[:limit] if limit else [[finding] for finding in found]
-    for alike in shown:
-        yield from _shared_lines(alike) if alike[1:] else finding_lines(alike[0], with_model=True)
-    yield from more_rows(sum(map(len, shown)), len(found))
-    counts = Counter(finding.severity for finding in found)
-    kinds = ", ".join(counted(counts[s], s, s if s == "info" else None) for s in SEVERITIES)
-    models, checked = len({finding.model for finding in found}), found.checked
-    where = counted(models, "model") + ("" if checked == models else f"; {checked:,} checked")
-    yield ""
-    yield from data_lines(found)
-    yield f"{kinds} in {where}{_as_of(found)}. `tokcat rules RULE` explains a rule."
-    yield from _fixable_lines(found)
+        text = f"Nothing {'is left' if was_fixed else 'found'} in {checked}."
+    if found.stored:
+        text += (
+            f" The files of {counted(found.stored, 'model')} are remote or gone, so "
+            f"{agree(found.stored, 'its', 'their')} findings are as of the last ingest."
+        )
+    return text
 
 
-def data_lines(found: Findings) -> Iterator[str]:
+def by_severity(counts: Mapping[Severity, int]) -> str:
+    nouns = {"error": "error", "warning": "warning", "info": "info finding"}
+    return joined(counted(counts[s], nouns[s]) for s in SEVERITIES if s in counts)
+
+
+def data_notes(found: Findings) -> Iterator[str]:
     """Say how the rows were built, since the findings hold only for a trainer that does so too."""
     alike: defaultdict[object, list[CheckedData]] = defaultdict(list)
     for each in found.data:
@@ -80,61 +128,32 @@ def data_lines(found: Findings) -> Iterator[str]:
             cut = f"Rows are cut at {first.max_length} tokens ({first.max_length_source})."
         what = f"{counted(sum(rows.values()), 'row')} of {files} ({first.shape}){whose}"
         checked = f"Checked {what}, training on {trained}. {cut}"
-        yield from prose(checked if trained else f"No ids came of the {what}.", "")
+        yield checked if trained else f"None of the {what} could be tokenized."
 
 
-def in_checked(found: Findings) -> str:
-    """Return the end of a sentence that says how many models were checked."""
-    return f" in {counted(found.checked, 'model')}{_as_of(found)}"
-
-
-def _as_of(found: Findings) -> str:
-    """Return a remark on the models whose files were not looked at, and may have changed."""
-    return f" ({found.stored:,} as of the last ingest)" if found.stored else ""
-
-
-def _fixable_lines(found: Sequence[Finding]) -> Iterator[str]:
+def fixable_lines(found: Sequence[Finding]) -> Iterator[str]:
     counts = Counter(finding.fixable for finding in found)
     if isinstance(found, AfterFix):
         counts.subtract(held.finding.fixable for mend in found.mends for held in mend.held_back)
     safe, unsafe = counts["safe"], counts["unsafe"]
+    preview = "`--diff` in place of `--fix` shows the changes."
     if safe > 0:
         more = f", and {unsafe:,} more with `--unsafe-fixes`" if unsafe > 0 else ""
-        yield f"`tokcat check PATH --fix` can mend {safe:,}{more}."
+        yield f"`tokcat check PATH --fix` can fix {counted(safe, 'finding')}{more}. {preview}"
     elif unsafe > 0:
-        yield f"`tokcat check PATH --fix --unsafe-fixes` can mend {unsafe:,}."
+        yield (
+            f"`tokcat check PATH --fix --unsafe-fixes` can fix {counted(unsafe, 'finding')}. "
+            f"{preview}"
+        )
 
 
-def _folded(found: Sequence[Finding]) -> list[list[Finding]]:
-    """Group the findings that many models share. Within a severity, the groups come first."""
-    by_words = defaultdict(list)
-    for finding in found:
-        by_words[_words(finding)].append(finding)
-    many = {
-        words: alike
-        for words, alike in by_words.items()
-        if len({finding.model for finding in alike}) >= _MANY_MODELS
-    }
-    rest = ([f] for f in found if _words(f) not in many)
-    return sorted(
-        [*many.values(), *rest],
-        key=lambda alike: (SEVERITIES.index(alike[0].severity), -len(alike)),
-    )
-
-
-def _words(finding: Finding) -> object:
-    return finding.severity, finding.rule, finding.message, finding.rows and finding.file
-
-
-def _shared_lines(alike: list[Finding]) -> Iterator[str]:
-    first = alike[0]
-    names = list(dict.fromkeys(finding.model for finding in alike))
-    one_place = len({(finding.file, finding.key) for finding in alike}) == 1
-    parts = [counted(len(names), "model"), *([first.file, first.key] if one_place else [])]
-    yield Heading(printable(f"{first.severity} {first.rule}  {': '.join(filter(None, parts))}"))
-    yield from prose(first.message, "  ")
-    one_fix = len({(finding.fix, finding.fixable) for finding in alike}) == 1
-    label = f"  Fix{'' if one_fix else ', for the first'}{_MARKS[first.fixable]}: "
+def _shared_lines(group: Group) -> Iterator[str]:
+    first, names = group[0], group.models()
+    place = ": ".join([counted(len(names), "model"), *group.place()])
+    yield Heading(printable(f"{first.severity} {first.rule}  {place}"))
+    example = "" if group.has_one_message() else f"For example, in {name_cell(first.model)}: "
+    yield from prose(example + first.message, "  ")
+    label = f"  Fix{'' if group.has_one_fix() else ', for the first'}{_MARKS[first.fixable]}: "
     yield from _fix_lines(first, label, " " * 7)
     listed = names_cell(names[:_NAMES_OF_A_FINDING], len(names))
     yield from prose(f"{listed}. `-n 0` lists each.", "  In:  ")

@@ -8,32 +8,37 @@ from catalog.records import Mend, Problem
 from catalog.ui.text.table import name_cell
 from catalog.ui.text.wrap import Heading, prose
 
+_VERBS = {True: "Would fix", False: "Fixed"}
+
 
 def summary(made: Sequence[Mend], dry: bool) -> Iterator[str]:
-    verb = "Would mend" if dry else "Mended"
     for mend in made:
         name = name_cell(mend.model)
         if mend.findings or mend.files:
             rules = Counter(finding.rule for finding in mend.findings)
             listed = (f"{rule} ({n:,})" if n > 1 else rule for rule, n in rules.items())
-            yield Heading(printable(f"{verb} {name}: {', '.join(listed)}"))
+            yield Heading(printable(f"{_VERBS[dry]} {name}: {', '.join(listed)}"))
             yield from prose(", ".join(mend.files), "  Files: ")
         elif mend.originals:
-            yield Heading(printable(f"Finished a fix of {name} that was cut short"))
+            yield Heading(printable(f"Finished an interrupted fix of {name}"))
         if mend.originals:
             yield from prose(mend.originals, "  Originals: ")
         for finding, why in ((held.finding, held.reason) for held in mend.held_back):
-            yield printable(f"Left {finding.rule} in {name}, because {why}.")
+            yield printable(f"Did not fix {finding.rule} in {name}, because {why}.")
+    yield from total(made, dry)
+
+
+def total(made: Sequence[Mend], dry: bool) -> Iterator[str]:
     findings = sum(len(mend.findings) for mend in made)
     models = counted(sum(bool(mend.files) for mend in made), "model")
     if findings:
-        yield f"{verb} {counted(findings, 'finding')} in {models}."
+        yield f"{_VERBS[dry]} {counted(findings, 'finding')} in {models}."
     elif not any(mend.originals for mend in made):
         yield "No file would change." if dry else "No file was changed."
 
 
 def refusal(problem: Problem) -> str:
-    return printable(f"Error: cannot mend {problem.path}: {problem.cause}")
+    return printable(f"Error: cannot fix {problem.path}: {problem.cause}")
 
 
 def escaped_patch(patch: bytes) -> Iterator[str]:

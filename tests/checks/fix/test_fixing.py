@@ -54,7 +54,7 @@ def test_the_command_marks_counts_and_reports(tokcat, models):
     assert "Fix [safe]: set" in listed and "--fix` can mend" in listed
     fixed = tokcat("check", models, "--fix", "--fail-on", "warning")
     assert fixed.exit_code == 0
-    assert "Mended models: negative-token-id" in fixed.stdout
+    assert "Fixed models: negative-token-id" in fixed.stdout
     assert ".tokcat-originals" in fixed.stdout
 
 

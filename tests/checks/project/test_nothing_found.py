@@ -40,7 +40,7 @@ def test_it_says_how_many_models_were_checked(catalog, tokcat, here):
     for targets in (["./s"], [], ["*"]):
         assert tokcat("check", *targets).stdout == "Nothing found in 2 models.\n"
     write_model(here / "a", padding_side="up")
-    assert "in 1 model; 2 checked." in tokcat("check", "./s").stdout
+    assert "in 1 model (2 models were checked)." in tokcat("check", "./s").stdout
 
 
 def test_an_empty_catalog_does_not_pass(catalog):
@@ -94,7 +94,10 @@ def test_a_remote_model_is_as_of_its_last_ingest_unless_the_rules_are_newer(cata
     memory = fsspec.filesystem("memory")
     memory.put(str(here / "a"), f"/{here.parent.name}/m", recursive=True)
     catalog.ingest(f"memory://{here.parent.name}", jobs=1)
-    assert tokcat("check").stdout == "Nothing found in 1 model (1 as of the last ingest).\n"
+    assert tokcat("check").stdout == (
+        "Nothing found in 1 model. The files of 1 model are remote or gone, so its findings are "
+        "as of the last ingest.\n"
+    )
     as_by_an_earlier_release(catalog)
     assert tokcat("check").stdout == "Nothing found in 1 model.\n"
     memory.rm(f"/{here.parent.name}", recursive=True)
