@@ -55,7 +55,7 @@ def findings(found: Findings, limit: int | None) -> Iterator[str]:
     A long list opens with its counts, and follows their order.
     """
     groups = grouped(found, fold=bool(limit))
-    if len(found) > _LONG:
+    if len(found) > _LONG and groups[1:]:
         counts = counts_by_rule(found)
         yield from [*counts_table(counts), ""]
         rank = {(count.rule, count.severity): at for at, count in enumerate(counts)}

@@ -42,8 +42,8 @@ def test_a_broken_file_has_its_line_and_a_missing_one_a_stand_in(checkout, tokca
     write_files(checkout / "bare", {"tokenizer_config.json": {"tokenizer_class": "BertTokenizer"}})
     found = results(tokcat, "./", "--select", "unreadable-file,vocabulary-missing")
     assert list(map(place, found)) == [
-        ("bare/tokenizer_config.json", 1),
         ("models/a/config.json", 3),
+        ("bare/tokenizer_config.json", 1),
     ]
 
 
