@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _Path = str | os.PathLike[str]
 _Model = _Path | TokenizerObject
+_Patterns = str | Iterable[str] | None
 _Data = _Path | Iterable[Any]
 _Answer = TypeVar("_Answer", records.Diff, records.Compat)
 
@@ -42,7 +43,8 @@ class Catalog:
 
     Only `ingest` creates the file. Threads may share one Catalog. A method that takes a model
     takes its full name or an unambiguous part of it. `show`, `tokens`, `diff`, `compat` and
-    `chat` also take an earlier version: `prod@{1}` or `prod@{2026-12-01}`.
+    `chat` also take an earlier version: `prod@{1}` or `prod@{2026-12-01}`. Where `model` or `only`
+    is a glob or a part of a name, it may also be a list of those.
     """
 
     def __init__(self, path: _Path | None = None) -> None:
@@ -142,15 +144,19 @@ class Catalog:
         special: bool = False,
         unused: bool = False,
         ids: range | None = None,
+        decoded: bool = False,
     ) -> Stream[records.Token]:
-        """One model's tokens, by id. `unused` keeps the reserved ones with a row and no job."""
+        """One model's tokens, by id. `decoded` adds the `text` that each stands for.
+
+        `unused` keeps the reserved ones that have an embedding row and that nothing uses.
+        """
         from catalog.queries.tokens import list_tokens
 
         if ids is not None:
             check_numbers(first_id=ids.start, last_id=ids.stop)
             if ids.step != 1:
                 raise UsageError("ids must be a range with no step.")
-        return self._stream(lambda c: list_tokens(c, model, added, special, unused, ids))
+        return self._stream(lambda c: list_tokens(c, model, added, special, unused, ids, decoded))
 
     def search(
         self,
@@ -164,13 +170,15 @@ class Catalog:
         role: str | None = None,
         special: bool = False,
         added: bool = False,
-        model: str | None = None,
+        model: _Patterns = None,
         timeout: float | None = None,
     ) -> Stream[records.Token]:
         """The tokens that hold `text` and pass every filter, by model and id.
 
-        `decoded` matches the text that a token stands for. `model` is a glob or a part of a name.
+        `decoded` matches the text that a token stands for, and adds it as `text`. `model` is a glob
+        or a part of a name.
         """
+        from catalog.queries.decoded import decoded_in_models
         from catalog.queries.search.by_role import search_role
         from catalog.queries.search.by_token import search
         from catalog.queries.search.matching import Wanted
@@ -181,9 +189,13 @@ class Catalog:
         check_numbers(id=id)
         wanted = Wanted(text, exact, regex, ignore_case, decoded, id, timeout)
         flags = [flag for flag, is_set in (("special", special), ("added", added)) if is_set]
-        if role is None:
-            return self._stream(lambda connection: search(connection, wanted, flags, model))
-        return self._stream(lambda connection: search_role(connection, wanted, flags, model, role))
+        find = search if role is None else partial(search_role, role=role)
+
+        def start(connection: "Connection") -> Stream[records.Token]:
+            found = find(connection, wanted, flags, model)
+            return decoded_in_models(connection, found) if decoded else found
+
+        return self._stream(start)
 
     def shared(
         self,
@@ -191,7 +203,7 @@ class Catalog:
         *,
         by: SharedBy = "id",
         id: int | None = None,
-        model: str | None = None,
+        model: _Patterns = None,
         with_model: str | None = None,
         source: RoleSource = "tokenizer",
         limit: int | None = None,
@@ -220,7 +232,7 @@ class Catalog:
         self,
         *,
         by: ConflictsBy = "token",
-        model: str | None = None,
+        model: _Patterns = None,
         limit: int | None = None,
         names_each: int | None = None,
     ) -> Listing[records.Conflict]:
@@ -240,7 +252,7 @@ class Catalog:
         self,
         model: str | None = None,
         *,
-        only: str | None = None,
+        only: _Patterns = None,
         limit: int | None = None,
         names_each: int | None = None,
     ) -> Listing[records.Family]:
@@ -446,13 +458,13 @@ class Catalog:
             models, now = chat_models(self._file, targets), datetime.now()
             found = prompts(models, asked, template, now)
             if not tokens:
-                return Listing(each.prompt for each in found)
+                return Listing((each.prompt for each in found), of=records.Prompt)
             from catalog.queries.chat.tokens import with_tokens
 
             return Listing(with_tokens(self._file, self._splitter(), found, asked, now))
 
     def templates(
-        self, model: str | None = None, *, limit: int | None = None, names_each: int | None = None
+        self, model: _Patterns = None, *, limit: int | None = None, names_each: int | None = None
     ) -> Listing[records.FormatGroup]:
         """The chat formats, each with what it supports and its models, commonest first.
 
@@ -732,6 +744,6 @@ class Catalog:
 
         items = run()
         started = next(items)
-        stream: Stream[T] = Stream(items, started.columns, started.total, started.unknown)
+        stream: Stream[T] = Stream(items, started._of, started.total, started.unknown_models)
         self._streams.add(stream)
         return stream

@@ -3,13 +3,14 @@
 Wherever a field is None, the fact is unknown or there is no such thing; it is never a guess.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
 from catalog.core import chat, choices, tokenizer
 from catalog.core.choices import RoleSource, SharedBy
 from catalog.core.dataset import Shape
+from catalog.core.frames import records_frame
 from catalog.core.record import Record
 from catalog.core.training import TrainedBy
 
@@ -126,6 +127,14 @@ class Token(Record):
     single_word: bool | None
     source: str
     written_id: int | None
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class DecodedToken(Token):
+    """A token with the text that it stands for, such as " the" for `Ġthe`."""
+
+    text: str
+    """A part of a character is U+FFFD."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -328,7 +337,10 @@ class UnknownGroup(Record):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Shared(Record):
-    """The groups that share a role's id, and how many models are in no group."""
+    """The groups that share a role's id, and the models that are in no group.
+
+    Iterating over it gives the groups.
+    """
 
     role: str
     by: SharedBy
@@ -338,6 +350,20 @@ class Shared(Record):
     none: int
     unknown: int
     why_unknown: tuple[UnknownGroup, ...]
+    alone_models: tuple[Member, ...] = ()
+    """The models that `alone` counts, up to the limit. One with several ids is there for each."""
+    none_models: tuple[Member, ...] = ()
+    """Those that `none` counts. `source` is the file or class that leaves the role unset."""
+
+    def __iter__(self) -> Iterator[Group]:
+        return iter(self.groups)
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def to_pandas(self) -> Any:
+        """Return a DataFrame with a row for each model of each group."""
+        return records_frame(Member, (member for group in self for member in group.models))
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -505,6 +531,9 @@ class Compat(Record):
     def __bool__(self) -> bool:
         """Return True only for yes, so that `if catalog.compat(a, b)` means what it says."""
         return self.verdict == "yes"
+
+    def __iter__(self) -> Iterator[Verdict]:
+        return iter(self.verdicts)
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -1,13 +1,15 @@
 """The containers that answers come in."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from dataclasses import FrozenInstanceError
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from dataclasses import FrozenInstanceError, fields
 from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar, cast
 
+from catalog.core.column_types import COLUMN_TYPES
+from catalog.core.frames import records_frame, rows_frame
 from catalog.core.record import ROWS_SHOWN, items_html, items_repr
 from catalog.core.text import counted, first_few, printable
 from catalog.errors import UsageError
@@ -23,16 +25,35 @@ class Listing(tuple[T, ...]):
     """A tuple of results.
 
     `total` also counts those that a limit left out. `unknown` counts the models whose files do
-    not say enough to tell whether they belong.
+    not say enough to tell whether they belong, and `unknown_models` maps each name to the cause.
     """
 
     total: int
     unknown: int
+    unknown_models: Mapping[str, str]
+    _kind: type
 
-    def __new__(cls, items: Iterable[T] = (), total: int | None = None, unknown: int = 0) -> Self:
+    def __new__(
+        cls,
+        items: Iterable[T] = (),
+        total: int | None = None,
+        unknown: int | Mapping[str, str] = 0,
+        *,
+        of: type = str,
+    ) -> Self:
+        """`of` is the class of the items, which gives an empty listing its columns."""
         listing = super().__new__(cls, items)
-        vars(listing).update(total=len(listing) if total is None else total, unknown=unknown)
+        vars(listing).update(
+            total=len(listing) if total is None else total,
+            unknown=unknown if isinstance(unknown, int) else len(unknown),
+            unknown_models={} if isinstance(unknown, int) else unknown,
+            _kind=type(listing[0]) if listing else of,
+        )
         return listing
+
+    def to_pandas(self) -> Any:
+        """Return a DataFrame, in which whole numbers are Int64 also beside a missing value."""
+        return records_frame(self._kind, self)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise FrozenInstanceError(f"cannot assign to field {name!r}")
@@ -71,7 +92,7 @@ class Findings(Listing[Finding]):
         lines: Iterable[int | None] = (),
         data: Iterable[CheckedData] = (),
     ) -> Self:
-        listing = super().__new__(cls, found)
+        listing = super().__new__(cls, found, of=Finding)
         vars(listing).update(paths=tuple(paths), lines=tuple(lines), data=tuple(data))
         vars(listing).update(accepted=accepted, stored=stored, checked=checked)
         return listing
@@ -103,19 +124,34 @@ class AfterFix(Findings):
 class Stream(Iterator[T], Generic[T]):
     """Results that are fetched as they are asked for, all from one snapshot of the catalog.
 
-    `total` and `unknown` are as in a Listing, but `sql` cannot know its total and gives None.
+    `total`, `unknown` and `unknown_models` are as in a Listing, but `sql` cannot know its total
+    and gives None.
     """
 
     def __init__(
-        self, items: Iterator[T], columns: Sequence[str], total: int | None, unknown: int = 0
+        self,
+        items: Iterator[T],
+        of: type | Sequence[str],
+        total: int | None,
+        unknown_models: Mapping[str, str] | None = None,
     ) -> None:
+        """`of` is the dataclass of the items, or else the names of the columns of rows."""
         self._items = items
+        self._of = of
         self._closed = False
         self._looked_at: deque[T] = deque()
         self._taken = 0
-        self.columns = tuple(columns)
+        self.columns = tuple((f.name for f in fields(of)) if isinstance(of, type) else of)
         self.total = total
-        self.unknown = unknown
+        self.unknown_models = unknown_models or {}
+        self.unknown = len(self.unknown_models)
+
+    def to_pandas(self) -> Any:
+        """Read the remaining rows into a DataFrame, as `Listing.to_pandas` does."""
+        if isinstance(self._of, type):
+            return records_frame(self._of, self)
+        rows = cast(Iterable[Row], self)
+        return rows_frame(self.columns, [COLUMN_TYPES.get(name) for name in self.columns], rows)
 
     def __next__(self) -> T:
         if self._closed:

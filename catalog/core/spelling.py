@@ -76,6 +76,15 @@ def bytes_of(token: str, spelling: Spelling) -> bytes:
     return decode(token, spelling).encode(errors="replace")
 
 
+def traces_of(text: str) -> tuple[str, str]:
+    """Return two texts, one of which is in any token that decodes to something with this text."""
+    word = max(text.split(" "), key=len)
+    # One byte may be written as <0x41>, and U+FFFD stands for many bytes.
+    if len(word.encode()) < 2 or "\ufffd" in word:
+        return "", ""
+    return word, spell_bytes(word.encode())
+
+
 def spellings_of(text: str, spelling: Spelling) -> set[str]:
     """Return every token that would stand for exactly this text."""
     data = text.encode()

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, Select, bindparam, func, insert, literal, select, true
+from sqlalchemy import Connection, Select, bindparam, case, func, insert, literal, select, true
 
 from catalog.db.bulk import Bulk
 from catalog.db.tables import alias, event, model
@@ -72,9 +72,15 @@ class History:
         known = model.c
         last = select(event.c.change).where(event.c.model == known.name).order_by(event.c.id.desc())
         is_new = func.coalesce(last.limit(1).scalar_subquery(), "removed") == "removed"
-        size = func.coalesce(func.nullif(func.printf("%,d", known.vocab_size), "0"), "unknown")
-        pad = func.coalesce(known.pad_id, known.pad_status)
-        summary = func.printf("%s tokens, pad id %s", size, pad)
+        size = case(
+            (known.vocab_size.is_(None), "vocabulary size unknown"),
+            else_=func.printf("%,d tokens", known.vocab_size),
+        )
+        pad = case(
+            (known.pad_status == "none", "no pad token"),
+            else_=func.printf("pad id %s", func.coalesce(known.pad_id, "unknown")),
+        )
+        summary = func.printf("%s, %s", size, pad)
         values = (known.name, literal(self._time), true(), literal("added"), summary)
         rows = select(*values, known.path, known.revision).where(known.id.in_(model_ids), is_new)
         self._connection.execute(insert(event).from_select(event.c.keys()[1:-1], rows))

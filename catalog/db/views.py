@@ -3,9 +3,10 @@
 from typing import Any
 
 from sqlalchemy import Boolean, Column, ForeignKey, Integer, MetaData, Table, Text
+from sqlalchemy.types import NullType
 
-from catalog.core.chat import FORMAT_FLAGS
-from catalog.core.tokenizer import FLAGS, MAIN_ROLES
+from catalog.core.column_types import COLUMN_TYPES
+from catalog.core.tokenizer import MAIN_ROLES
 
 _MODEL = {"model": "The model's name."}
 _TOKEN = {
@@ -17,13 +18,13 @@ _TOKEN_OF_MODEL = {
     **_TOKEN,
     "added": "1 for an added token, 0 for one that is only in the base vocabulary.",
     "special": "1 if it is a special token; NULL if no file says.",
-    "lstrip": "1 if it swallows the spaces to its left. This and the next three flags are NULL"
+    "lstrip": "1 if it strips the spaces to its left. This and the next three flags are NULL"
     " for a plain token, and when no file says.",
-    "rstrip": "1 if it swallows the spaces to its right.",
+    "rstrip": "1 if it strips the spaces to its right.",
     "normalized": "1 if it is looked for after the text is normalized.",
     "single_word": "1 if it only matches as a whole word.",
     "source": "The file it came from, or the class that makes it.",
-    "written_id": "The id in the file, where loading moves it to another; else NULL.",
+    "written_id": "The id in the file, if loading gives the token another; else NULL.",
 }
 _ROLE_COLUMNS = {
     f"{role}_{part}": f"The {role} {meaning}; NULL if there is none or it is unknown."
@@ -36,10 +37,10 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
     "models": (
         "model",
         {
-            "name": "Its path below the ingested folder, or its Hub id. It outlasts a move.",
+            "name": "Its path below the ingested folder, or its Hub id. It stays after a move.",
             "path": "The absolute folder or file, or the address.",
             "revision": "The commit, for a model from the Hub or its cache.",
-            "stale": "1 if a file has become unreadable, and these are the last good facts.",
+            "stale": "1 if a file has become unreadable, and the row was read earlier.",
             "tokenizer_class": "As a file declares it, or else as the model type implies.",
             "model_type": "From config.json, or a GGUF file's architecture.",
             "vocabulary": "A fingerprint of the base vocabulary's ids and tokens.",
@@ -62,21 +63,22 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
         {
             **_MODEL,
             "role": "pad, eos, bos, unk, sep, cls, mask, a model's own, or additional.",
-            "token": "The token that holds it.",
+            "token": "The token that has the role.",
             "id": "That token's id.",
             "status": "known, none (it has no such token) or unknown (the token or its id).",
-            "source": "The file or class that named the token.",
-            "id_source": "What numbered the token, or why nothing did.",
+            "source": "The file or class that sets the token.",
+            "id_source": "The file or class that gives the id, appended if loading adds the token,"
+            " or why there is no id.",
         },
     ),
     "declared_ids": (
-        "id that a model's other configs claim",
+        "token id in a model's config.json, generation_config.json or the like",
         {
             **_MODEL,
-            "file": "The config that claims it.",
+            "file": "The config that has it.",
             "role": "pad, eos, bos, decoder_start and so on.",
             "id": "The id as written. It may be wrong or negative.",
-            "key": "Where in the file it stands.",
+            "key": "Its key in that file.",
         },
     ),
     "settings": (
@@ -86,6 +88,9 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
             "file": "The file's name.",
             "key": "A top-level key.",
             "value": 'Its value as JSON. Infinity is 9e999 and NaN is "NaN".',
+            "plain_value": "Its value for comparing, as in = 'left', > 512 or = true: text without"
+            " quotes, a number, 1 or 0 for a boolean, and NULL for null. A list or an object stays"
+            " JSON.",
         },
     ),
     "files": (
@@ -96,9 +101,9 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
             "kind": "What it is, such as tokenizer_config or sentencepiece.",
             "size": "In bytes.",
             "sha256": "Of its bytes; NULL for weights, of which only the header is read.",
-            "repairs": "What had to be mended to read it.",
+            "repairs": "The faults of form, such as CRLF line ends, despite which it was read.",
             "problem": "Why it could not be read.",
-            "spare": "1 if the model does without it, so that its problem costs nothing.",
+            "spare": "1 if the model loads without it, so that its problem does no harm.",
         },
     ),
     "findings": (
@@ -111,7 +116,7 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
             "key": "Where in that file.",
             "message": "The values that clash, and what will go wrong.",
             "fix": "What to change.",
-            "fixable": "safe if `--fix` mends it, unsafe if `--unsafe-fixes` does; else NULL.",
+            "fixable": "safe if `--fix` fixes it, unsafe if `--unsafe-fixes` does; else NULL.",
         },
     ),
     "chat_templates": (
@@ -121,7 +126,7 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
             "name": "default, or the name of one of several.",
             "template": "Its Jinja text.",
             "source": "The file it came from.",
-            "format": "Equal for templates that give the same prompts on all the probes.",
+            "format": "Equal for templates that give the same prompts on all test conversations.",
             "system": "What becomes of a system message: kept, dropped, or refused with an error."
             " This and the next seven are NULL if unknown.",
             "tools": "The same for the list of tools.",
@@ -134,7 +139,7 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
             " answer.",
             "adds_system_prompt": "1 if it writes instructions of its own when there is no system"
             " message.",
-            "needs_parts": "1 if it reads content only as a list of parts, and was probed so.",
+            "needs_parts": "1 if it reads content only as a list of parts, and was tested so.",
             "needs_string_arguments": "1 if it keeps a tool call only when the arguments are a JSON"
             " string. tool_calls and tool_results are for arguments as an object.",
             "user_start": "What it writes before a user's message that follows an answer.",
@@ -180,20 +185,14 @@ MEANINGS: dict[str, tuple[str, dict[str, str]]] = {
     ),
 }
 
-_FLAG_COLUMNS = {"stale", "spare", "added", *FORMAT_FLAGS, *FLAGS}
-_INTEGER_COLUMNS = {
-    *("id", "written_id", "size", "vocab_size", "embedding_rows", "model_max_length"),
-    "position",
-    *(f"{role}_id" for role in MAIN_ROLES),
-}
-
+_SQL_TYPES: dict[type, Any] = {bool: Boolean, int: Integer, str: Text, object: NullType}
 
 # With these, `models.join(tokens)` needs no condition.
 _REFERS_TO = {"model": "models.name", "vocabulary": "models.vocabulary"}
 
 
 def _column(view: str, name: str, meaning: str) -> Column[Any]:
-    kind = Boolean if name in _FLAG_COLUMNS else Integer if name in _INTEGER_COLUMNS else Text
+    kind = _SQL_TYPES[COLUMN_TYPES.get(name, str)]
     links = [ForeignKey(_REFERS_TO[name])] if name in _REFERS_TO and view != "models" else []
     return Column(name, kind, *links, doc=meaning)
 

@@ -81,7 +81,7 @@ def finish(
 
 def _warn_of_kept_models(missing: MissingModels, pruning: bool) -> None:
     if unreachable := list(missing.behind_dead_links()):
-        cause = "a link leads nowhere, as to a disk that is not mounted. The last facts are kept"
+        cause = "a link leads nowhere, as to a disk that is not mounted. What was read is kept"
         _log.warning(printable(f"not read: {first_few(unreachable)}: {cause}"))
     if pruning and (uncertain := list(missing.of_unknown_endpoint())):
         cause = (

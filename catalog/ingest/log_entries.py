@@ -36,7 +36,7 @@ def entry_for(connection: Connection, before: Version, after: Version) -> Entry 
         return Entry("moved", summary, ended) if place else None
     if after.stale and not place:
         broken = [file.name for file, _ in after.files if file.problem and not file.spare]
-        summary = f"{first_few(broken)} cannot be read; the last good facts are kept"
+        summary = f"{first_few(broken)} cannot be read; what was read earlier is kept"
         return Entry("changed", printable(summary), None)
     summary = first_few(list(_changed_facts(connection, before, after)), _MOST_CLAUSES)
     if before.stale and not (summary or place):

@@ -53,7 +53,9 @@ def _stated(model: ModelFacts) -> ConfigIds | UnknownStops:
     if why := folder.why_unread("config.json"):
         return UnknownStops(why)
     if model.files.loose:
-        return UnknownStops("the files are loose, so a generation_config.json may be elsewhere")
+        return UnknownStops(
+            "the files are not in a model's folder, so a generation_config.json may be elsewhere"
+        )
     return stated
 
 
@@ -69,7 +71,7 @@ def _is_passed_over(model: ModelFacts, file: File) -> bool:
 
 def _in_transformers(model: ModelFacts, stated: ConfigIds | UnknownStops) -> Iterator[StopToken]:
     if model.tokenizer.model_type in model_types.OWN_GENERATE:
-        stated = UnknownStops(f"{model.tokenizer.model_type} leaves generation to a part of itself")
+        stated = UnknownStops(f"{model.tokenizer.model_type} generates with a submodel's settings")
     elif isinstance(stated, ConfigIds) and not stated.ids and _has_own_model_code(model):
         stated = UnknownStops(f"{stated.file} has no {STOP_KEY}, but the model's own code may")
     if isinstance(stated, UnknownStops):
@@ -89,7 +91,7 @@ def _in_vllm(model: ModelFacts, stated: ConfigIds | UnknownStops) -> Iterator[St
     if isinstance(stated, UnknownStops):
         doubts.append(stated.why)
     elif _config_class_decides(model, stated):
-        doubts.append(f"{stated.file} leaves {STOP_KEY} to the default of its class")
+        doubts.append(f"{stated.file} has no {STOP_KEY}, so its config class decides")
     else:
         sources = dict.fromkeys(stated.ids, stated.file)
     # An adapter is served with the tokenizer of its base.

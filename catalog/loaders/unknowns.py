@@ -27,7 +27,7 @@ def why_incomplete(
     if base.loader is None and (cause := _why_unloadable_is_incomplete(folder, choice, base)):
         return cause
     if base.loader is None and not numbering.listed.keys() >= set(names.texts()):
-        return "no class loads these files, to append the tokens that they lack"
+        return "the vocabulary lacks a special token, and transformers cannot load it to add that"
     if folder.tokenizer_json:
         return None
     if folder.config is None and (cause := folder.why_unread("tokenizer_config.json")):
@@ -72,9 +72,10 @@ def why_unnamed(
     if cause := folder.why_roles_are_hidden() or _why_class_is_unknown(folder, choice, base):
         return cause
     if role in names.undecided:
-        return f"its class may give it one, and {_why_no_vocabulary(folder, choice)}"
+        cause = _why_no_vocabulary(folder, choice)
+        return f"the class's default token counts only if the vocabulary has it, and {cause}"
     if folder.files.loose and folder.legacy and folder.special_tokens_map is None:
-        return "a special_tokens_map.json elsewhere may name the token"
+        return "a special_tokens_map.json elsewhere may set the token"
     if role == "pad" and choice.pads_from_tokenizer_json and folder.tokenizer_json is None:
         return folder.why_unread("tokenizer.json")
     return None
@@ -87,7 +88,7 @@ def _why_class_is_unknown(
     if choice.custom:
         return _CUSTOM_CODE
     if folder.config is None and (folder.files.loose or choice.name is None):
-        return "no tokenizer config says which token this is"
+        return "no tokenizer_config.json says which token this is"
     if choice.name is None and (cause := folder.why_unread("config.json")):
         return cause
     if (base and base.loader) or choice.named:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import fields
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -10,6 +11,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     GenerativeSelect,
+    Select,
     exists,
     func,
     literal_column,
@@ -19,7 +21,7 @@ from sqlalchemy.dialects import sqlite
 
 from catalog.db.counts import count_rows
 from catalog.db.engine import driver_of
-from catalog.db.tables import model, token_entry, vocabulary
+from catalog.db.tables import model, role_entry, token_entry, vocabulary
 from catalog.records import Token
 
 TOKEN_COLUMNS = tuple(field.name for field in fields(Token))
@@ -48,6 +50,25 @@ def grouped(connection: Connection, pairs: GenerativeSelect) -> defaultdict[Any,
     for key, value in plain_rows(connection, pairs):
         groups[key].append(value)
     return groups
+
+
+def incomplete_models(connection: Connection, *where: ColumnElement[bool]) -> dict[str, str]:
+    """Return why each model has tokens which the catalog does not know, by its name."""
+    query = select(model.c.name, model.c.why_incomplete).where(model.c.vocab_size.is_(None), *where)
+    return causes_by_model(connection, query)
+
+
+def with_unknown_role(*roles: str) -> Select[Any]:
+    """Return a query for the models in which the id of one of these roles is unknown, and why."""
+    entry = role_entry.c
+    unsure = select(entry.set_id, func.min(entry.id_source).label("cause")).group_by(entry.set_id)
+    sets = unsure.where(entry.role.in_(roles), entry.status == "unknown").subquery()
+    return select(model.c.name, sets.c.cause).join(sets, sets.c.set_id == model.c.role_set_id)
+
+
+def causes_by_model(connection: Connection, pairs: GenerativeSelect) -> dict[str, str]:
+    """Run a query of names and causes. Sorting here spares SQLite a walk along its index."""
+    return dict(sorted(plain_rows(connection, pairs), key=itemgetter(0)))
 
 
 def count_incomplete(connection: Connection, *where: ColumnElement[bool]) -> int:

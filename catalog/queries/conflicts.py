@@ -9,7 +9,7 @@ from catalog.core.choices import ConflictsBy
 from catalog.core.text import natural_key
 from catalog.db.tables import model, token_entry, token_list, token_set_list
 from catalog.queries.common import IS_ADDED, among, grouped, plain_rows
-from catalog.queries.targets.names import some_models
+from catalog.queries.targets.names import Patterns, some_models
 from catalog.records import Conflict
 from catalog.results import Listing
 
@@ -19,7 +19,7 @@ _entry = token_entry.c
 def conflicts(
     connection: Connection,
     by: ConflictsBy,
-    pattern: str | None,
+    pattern: Patterns,
     limit: int | None,
     names_each: int | None,
 ) -> Listing[Conflict]:
@@ -39,7 +39,7 @@ def conflicts(
     contested = select(key, sides).where(*entries).group_by(key).having(sides > 1)
     side_counts = dict(plain_rows(connection, contested))
     if not side_counts:
-        return Listing()
+        return Listing(of=Conflict)
 
     names_by_set = grouped(connection, names.order_by(model.c.token_set_id, model.c.name))
     holders = select(_entry.token, _entry.id, _entry.list_id).where(IS_ADDED)
@@ -60,7 +60,7 @@ def conflicts(
     if by == "token":
         in_order.sort(key=side_counts.__getitem__, reverse=True)
     found = chain.from_iterable(map(sides_of, in_order))
-    return Listing(islice(found, limit), sum(side_counts.values()))
+    return Listing(islice(found, limit), sum(side_counts.values()), of=Conflict)
 
 
 def _first_names(sorted_lists: list[list[str]], most: int | None) -> tuple[str, ...]:

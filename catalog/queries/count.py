@@ -60,7 +60,7 @@ def count(how: Counting, files: Sequence[Any], options: DataOptions, plain: bool
             options.refuse_without("rows, and these files are counted as plain text")
             how.executors.refuse_without("rows, and these files are counted as plain text")
             found = _of_text(how, shards)
-    return Listing(sorted(found, key=_rank))
+    return Listing(sorted(found, key=_rank), of=Count)
 
 
 def _of_text(how: Counting, files: Sequence[Shard]) -> list[Count]:

@@ -11,10 +11,10 @@ from sqlalchemy import Connection, bindparam, func, or_, select
 from xxhash import xxh3_128, xxh3_128_digest
 
 from catalog.core.vocabulary import Vocabulary
-from catalog.db.counts import count_rows
 from catalog.db.load import VOCABULARIES
 from catalog.db.tables import model, vocabulary
-from catalog.queries.targets.names import full_name, some_models
+from catalog.queries.common import incomplete_models
+from catalog.queries.targets.names import Patterns, full_name, some_models
 from catalog.records import Family
 from catalog.results import Listing
 
@@ -31,7 +31,7 @@ class _Node:
 def families(
     connection: Connection,
     name: str | None,
-    pattern: str | None,
+    pattern: Patterns,
     limit: int | None,
     names_each: int | None,
 ) -> Listing[Family]:
@@ -72,8 +72,8 @@ def families(
         extends, size = node.parent.fingerprint if node.parent else None, sizes[node.fingerprint]
         found.append(Family(node.fingerprint, node.tokens, extends, depth, size, names))
         waiting += below(node.fingerprint, depth + 1)
-    unknown = count_rows(connection, model, model.c.vocabulary.is_(None), *asked)
-    return Listing(found, len(nodes), unknown)
+    unknown = incomplete_models(connection, model.c.vocabulary.is_(None), *asked)
+    return Listing(found, len(nodes), unknown, of=Family)
 
 
 def _linked_nodes(connection: Connection, wanted: Container[str]) -> list[_Node]:

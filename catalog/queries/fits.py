@@ -49,7 +49,7 @@ _NETWORK_SET = (
 def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -> Listing[Fit]:
     others, tokenizer = model.c.name != own.name, own.model.tokenizer
     if tokenizer.vocabulary is None or tokenizer.vocab_size is None or own.stale:
-        return Listing(unknown=count_rows(connection, model, others))
+        return Listing(unknown=count_rows(connection, model, others), of=Fit)
     own_ids, own_traits = TokensById.of(tokenizer), Traits.of(own)
     related = _related_vocabularies(connection, own_ids.base)
     fingerprints = {kind[0] for kind in related}
@@ -112,7 +112,7 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
             fitting.append((row[0], verdict.reason))
     fitting.sort()
     found = (Fit(other, use, reason) for other, reason in fitting[:limit])
-    return Listing(found, len(fitting), unknown)
+    return Listing(found, len(fitting), unknown, of=Fit)
 
 
 def _networks(

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, func, or_, select
 
 from catalog.db.counts import count_rows
 from catalog.db.tables import model, token_entry, token_list, token_set_list
-from catalog.queries.common import count_incomplete
+from catalog.queries.common import causes_by_model, incomplete_models, with_unknown_role
 from catalog.queries.targets.names import name_filter
 from catalog.records import Model
 from catalog.results import Listing
@@ -26,17 +26,15 @@ def list_models(
     if tokenizer_class is not None:
         chosen.append(_is_of_class(tokenizer_class))
     where = [*chosen, *(model.c[f"{role}_id"] == wanted for role, wanted in role_ids.items())]
-    unknown = 0
+    unknown = {}
     if has_token is not None:
-        unknown = count_incomplete(connection, *where, ~_has_token(has_token))
+        unknown = incomplete_models(connection, *where, ~_has_token(has_token))
         where.append(_has_token(has_token))
     elif role_ids:
-        unsure = or_(*(model.c[f"{role}_status"] == "unknown" for role in role_ids))
-        unknown = count_rows(connection, model, *chosen, unsure)
+        unknown = causes_by_model(connection, with_unknown_role(*role_ids).where(*chosen))
     rows = connection.execute(MODEL_ROWS.where(*where).order_by(model.c.name).limit(limit))
-    return Listing(
-        (Model(**row._asdict()) for row in rows), count_rows(connection, model, *where), unknown
-    )
+    found = (Model(**row._asdict()) for row in rows)
+    return Listing(found, count_rows(connection, model, *where), unknown, of=Model)
 
 
 def _is_of_class(name: str) -> ColumnElement[bool]:

@@ -2,9 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, Subquery, exists, func, null, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Subquery,
+    exists,
+    func,
+    literal,
+    null,
+    or_,
+    select,
+)
 
 from catalog import views
 from catalog.core.choices import RoleSource, SharedBy
@@ -14,7 +26,7 @@ from catalog.db.counts import count_answer, count_rows
 from catalog.db.tables import model, model_declared_id, model_file, role_entry
 from catalog.errors import UsageError
 from catalog.queries.common import among
-from catalog.queries.targets.names import full_name, some_models
+from catalog.queries.targets.names import Patterns, full_name, some_models
 from catalog.records import Group, Meaning, Member, Shared, UnknownGroup
 
 _USUAL_ROLES = (*STANDARD_ROLES, "additional", "decoder_start")
@@ -46,7 +58,7 @@ def shared(
     role: str,
     by: SharedBy,
     origin: RoleSource,
-    pattern: str | None,
+    pattern: Patterns,
     with_model: str | None,
     only_id: int | None,
     limit: int | None,
@@ -75,12 +87,13 @@ def shared(
     elif role == "additional" or origin != "tokenizer":
         # Here a model can be in several groups.
         holders = select(claims.c.model).where(*asked).distinct()
-        shared_keys = select(counted.having(func.count() > 1).subquery().c[by])
+        of_several = select(counted.having(func.count() > 1).subquery().c[by])
         known = count_answer(connection, holders)
-        in_groups = count_answer(connection, holders.where(key.in_(shared_keys)))
+        in_groups = count_answer(connection, holders.where(key.in_(of_several)))
     else:
         known, in_groups = sum(sizes.values()), sum(sizes[k] for k in keys)
 
+    shared_keys = keys
     if only_id is not None:
         keys = [only_id] if only_id in sizes else []
     meanings = _meanings(connection, claims, by, keys, origin)
@@ -98,7 +111,17 @@ def shared(
     unknown = sum(group.size for group in why_unknown)
     everyone = count_rows(connection, model, models) if with_model is None else 1
     none = max(everyone - known - unknown, 0)
-    return Shared(role, by, origin, groups, known - in_groups, none, unknown, why_unknown)
+    counts = Shared(role, by, origin, groups, known - in_groups, none, unknown, why_unknown)
+    if counts.alone:
+        in_a_group = select(claims.c.model).where(among(key, shared_keys)).correlate(None)
+        where = [*asked, claims.c.model.not_in(in_a_group)]
+        counts = replace(counts, alone_models=_members(connection, claims, where, limit))
+    if counts.none:
+        with_one = select(claims.c.model).where(key.is_not(None)).union(select(unknowns.c.model))
+        scope = models if with_model is None else model.c.name == with_model
+        lacking = _without_role(role, origin).where(scope, model.c.name.not_in(with_one))
+        counts = replace(counts, none_models=_members(connection, lacking.subquery(), [], limit))
+    return counts
 
 
 def _meanings(
@@ -148,9 +171,9 @@ def _share_out(limit: int | None, sizes: Sequence[int]) -> list[int]:
 
 
 def _members(
-    connection: Connection, rows: Subquery, where: list[ColumnElement[bool]], room: int
+    connection: Connection, rows: Subquery, where: list[ColumnElement[bool]], room: int | None
 ) -> tuple[Member, ...]:
-    if not room:
+    if room == 0:
         return ()
     shown = select(rows).where(*where).order_by(rows.c.model).limit(room).subquery().c
     # A config gives only ids. Their tokens are looked up for the rows that are shown.
@@ -175,6 +198,14 @@ def _why_unknown(
 
 def _of_models(*columns: Any) -> Select[Any]:
     return select(model.c.name.label("model"), model.c.stale, *columns)
+
+
+def _without_role(role: str, origin: RoleSource) -> Select[Any]:
+    """Return a query for members with no token, and the file or class that gives them none."""
+    entry = role_entry.c
+    said_by = select(entry.source).where(entry.set_id == model.c.role_set_id, entry.role == role)
+    source = said_by.scalar_subquery() if origin == "tokenizer" else literal(_CONFIGS[origin][1])
+    return _of_models(null().label("token"), null().label("id"), source.label("source"))
 
 
 def _by_tokenizer(role: str, by: str) -> tuple[Select[Any], Select[Any]]:

@@ -71,6 +71,6 @@ def _unused_role_tokens(connection: Connection, set_id: int, tokenizer: Tokenize
             query = tokens.where(tokens.selected_columns.token.in_(looks))
             for token_id, text, *_ in connection.execute(query):
                 yield (
-                    f"It has {visible(text)} at {token_id},"
+                    f"It has {visible(text)} at id {token_id},"
                     f" but no file makes that the {role.role} token."
                 )

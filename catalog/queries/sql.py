@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, cast
 
-from sqlalchemy import Connection, Executable, TextClause, bindparam
+from sqlalchemy import Connection, Executable
 from sqlalchemy.exc import SQLAlchemyError
 
 from catalog.core.argument_types import Statement
 from catalog.core.text import printable
 from catalog.db.engine import driver_of, error_code
 from catalog.db.user_sql.authorizer import only_reads
-from catalog.db.user_sql.parameters import adapt_types, with_plain_values
+from catalog.db.user_sql.list_parameters import Parameters
+from catalog.db.user_sql.parameters import adapt_types, for_the_driver
 from catalog.db.views import VIEWS
 from catalog.errors import QueryError, UsageError
 from catalog.queries.deadline import Deadline
-from catalog.queries.list_parameters import Parameters, with_lists_spread
 from catalog.results import Row, Stream
 
 _THE_QUERYS_FAULT = {
@@ -84,16 +84,12 @@ def _started(
 ) -> tuple[tuple[str, ...], Iterable[Any]]:
     """Start the query, and return the names of its columns and its rows."""
     if isinstance(query, str):
-        query, parameters = with_lists_spread(query, with_plain_values(parameters))
-        cursor = driver_of(connection).execute(query, with_plain_values(parameters))
+        cursor = driver_of(connection).execute(*for_the_driver(query, parameters))
         if cursor.description:
             return tuple(column[0] for column in cursor.description), cursor
     else:
         adapt_types(connection)
-        named = with_plain_values(parameters or {})
-        if isinstance(query, TextClause):
-            lists = (name for name, value in named.items() if isinstance(value, list | tuple))
-            query = query.bindparams(*(bindparam(name, expanding=True) for name in lists))
+        named = dict(parameters) if isinstance(parameters, Mapping) else {}
         if (result := connection.execute(cast(Executable, query), named)).returns_rows:
             return tuple(result.keys()), result
     raise QueryError("There is no query to run.")

@@ -1,17 +1,25 @@
 """Lists the tokens of one model."""
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from catalog.db.counts import count_answer
 from catalog.db.load import load_version, tokens_of
-from catalog.queries.common import TOKEN_COLUMNS, among
+from catalog.db.tables import token_set
+from catalog.queries.common import among
+from catalog.queries.decoded import decoded
 from catalog.queries.targets.versions import find_version
 from catalog.records import Token
 from catalog.results import Stream
 
 
 def list_tokens(
-    connection: Connection, text: str, added: bool, special: bool, unused: bool, ids: range | None
+    connection: Connection,
+    text: str,
+    added: bool,
+    special: bool,
+    unused: bool,
+    ids: range | None,
+    with_text: bool,
 ) -> Stream[Token]:
     name, version = find_version(connection, text)
     query = tokens_of(version.token_set_id)
@@ -30,4 +38,11 @@ def list_tokens(
         query = query.where(token.id >= ids.start, token.id < ids.stop)
     total = count_answer(connection, query)
     found = (Token(name, *row) for row in connection.execute(query))
-    return Stream(found, TOKEN_COLUMNS, total, int("vocab_size" not in version.columns))
+    is_whole = "vocab_size" in version.columns
+    unknown = {} if is_whole else {name: version.columns.get("why_incomplete", "")}
+    stream = Stream(found, Token, total, unknown)
+    if not with_text:
+        return stream
+    of_it = select(token_set.c.spelling).where(token_set.c.id == version.token_set_id)
+    spelling = connection.execute(of_it).scalar_one()
+    return decoded(stream, lambda _: spelling)

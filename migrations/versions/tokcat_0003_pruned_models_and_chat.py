@@ -1,4 +1,7 @@
-"""Stores buckets' endpoints, pruned models, more of each finding, chat formats and stop tokens."""
+"""Stores buckets' endpoints, pruned models, more of each finding, chat formats and stop tokens.
+
+It also gives the `settings` view its plain values.
+"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -47,6 +50,43 @@ _STOP_TOKENS = """
     from model m join model_stop_token s on s.model_id = m.id
 """
 
+# JSON is decoded by hand, because a client may lack the JSON functions. Stored JSON escapes only
+# quotes, backslashes and control characters. An escaped backslash is first respelt as \u005c, so
+# that every backslash left starts an escape, and that one is decoded last.
+_SHORT_ESCAPES_DECODED = r"""
+    replace(replace(replace(replace(replace(replace(replace(
+        substr(value, 2, length(value) - 2), '\\', '\u005c'),
+        '\"', '"'), '\n', char(10)), '\r', char(13)),
+        '\t', char(9)), '\b', char(8)), '\f', char(12))
+"""
+_SETTINGS = rf"""
+    create view settings as
+    select model, file, key, value,
+        case
+            when value glob '"*\u00*' then (
+                with recursive decoded (code, text) as (
+                    select 0, {_SHORT_ESCAPES_DECODED}
+                    union all
+                    select code + 1, replace(text, printf('\u%04x', code), char(code))
+                    from decoded where code < 32
+                )
+                select replace(text, '\u005c', '\') from decoded where code = 32
+            )
+            when value glob '"*' then replace({_SHORT_ESCAPES_DECODED}, '\u005c', '\')
+            when value glob '[-0-9]*' then value + 0
+            when value in ('true', 'false') then value = 'true'
+            else nullif(value, 'null')
+        end as plain_value
+    from (
+        select m.name as model, f.name as file, s.key,
+            cast(coalesce(s.value, (select text from long_text where id = s.long_text_id)) as text)
+            as value
+        from model m
+        join model_file f on f.model_id = m.id
+        join setting_entry s on s.set_id = f.setting_set_id
+    )
+"""
+
 
 def upgrade() -> None:
     _add_endpoints()
@@ -54,6 +94,8 @@ def upgrade() -> None:
     _add_base_findings()
     _add_chat_formats()
     _add_stop_tokens()
+    op.execute("drop view settings")
+    op.execute(_SETTINGS)
 
 
 def _add_endpoints() -> None:

@@ -51,7 +51,8 @@ def unindexed_steps(path, query):
 
     def is_slow(step):
         if scanned := re.match(r"SCAN (?:TABLE \w+ AS )?(\w+)", step):
-            return scanned[1] not in SMALL
+            # The last two are the 33 steps in which `settings` decodes one value.
+            return scanned[1] not in (*SMALL, "CONSTANT", "decoded")
         return "AUTOMATIC" in step or "MATERIALIZE" in step
 
     whole_lists = [step for step in steps if step.endswith("(list_id=?)") and " t " in step]

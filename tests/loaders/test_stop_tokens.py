@@ -165,7 +165,7 @@ def test_the_sources_in_a_gguf_file(tmp_path):
         ("</s>", "m.gguf"),
         ("<|im_end|>", "llama.cpp, by the token's text"),
         ("<|eot|>", "llama.cpp after b9222, by the token's text"),
-        (None, "llama.cpp takes any one of <PAD>, [PAD]"),
+        (None, "llama.cpp may pick any one of <PAD>, [PAD]"),
     ]
 
 

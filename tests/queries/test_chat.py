@@ -89,7 +89,7 @@ def test_tools_pick_the_template_for_tools(ask):
 
 def test_a_template_that_is_not_there_names_those_that_are(ask):
     assert "named rag, only default and tool_use" in ask(NAMED, template="rag").problem
-    assert "one must be named: tool_use" in ask(NAMED[1:]).problem
+    assert "pick one with --template: tool_use" in ask(NAMED[1:]).problem
 
 
 def test_variables_come_from_the_request_and_from_the_caller(ask):
@@ -201,7 +201,7 @@ def test_a_note_says_what_form_the_template_needs(ask, tokcat):
     )
     calls = [says("assistant", "", tool_calls=[{"function": {"arguments": {}}}])]
     assert "JSON string" in ask(adds, calls).note
-    assert "Note that the template takes" in tokcat("chat", "-", input=json.dumps(calls)).stdout
+    assert "Note that the template" in tokcat("chat", "-", input=json.dumps(calls)).stdout
     assert "arguments are a JSON string" in tokcat("templates").stdout
 
 
@@ -250,7 +250,7 @@ def test_the_command_groups_models_and_marks_the_difference(catalog, tokcat, tmp
     assert "Prompt 1 of 2, for 2 models\n  a, b\n" in result.stdout
     assert "    ·[bold]\\x1b→\\xb7··x y <|close|>↵\n" in result.stdout
     assert "    <|open|>user↵\n            ^ differs from prompt 1 here\n" in result.stdout
-    assert "it has no chat template\n    base\n" in result.stdout
+    assert "it has no chat template\n  Models: base\n" in result.stdout
     assert tokcat("chat", "--model", "base").exit_code == 1
 
 

@@ -81,7 +81,7 @@ def test_a_template_without_prompts_has_no_format_and_says_why(catalog, tokcat, 
     [(reason,)] = rows(catalog, "select why_unknown from chat_templates where format is null")
     assert "raises an error" in reason and catalog.templates().unknown == 1
     listed = tokcat("templates").stdout
-    assert "Format unknown, 1 model" in listed and "rests on probes" in listed
+    assert "Format unknown, 1 model" in listed and "fixed set of test" in listed
 
 
 def test_show_has_the_format_and_the_stop_tokens_of_each_version(catalog, tokcat, tmp_path):
@@ -94,7 +94,7 @@ def test_show_has_the_format_and_the_stop_tokens_of_each_version(catalog, tokcat
     ]
     assert facts == [("kept", 2), ("dropped", 261)]
     page = tokcat("show", "prod").stdout
-    assert "as probes show it" in page and "Generation stops at" in page
+    assert "with test conversations" in page and "Generation stops at" in page
 
 
 def test_diff_shows_the_first_conversation_that_gets_another_prompt(catalog, tokcat, ingest):

@@ -63,7 +63,7 @@ def test_show_gives_each_role_with_its_source(examples):
 
 def test_show_points_at_a_pad_token_that_no_file_names(examples):
     assert examples.show("tern").notes == (
-        "It has <pad> at 32002, but no file makes that the pad token.",
+        "It has <pad> at id 32002, but no file makes that the pad token.",
     )
     assert examples.show("heron-base").notes == ()
 

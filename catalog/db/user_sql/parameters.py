@@ -17,19 +17,27 @@ from sqlalchemy.dialects import sqlite
 
 from catalog.db.times import utc_text
 from catalog.db.user_sql.booleans import CountableBoolean
+from catalog.db.user_sql.list_parameters import Parameters, with_lists_spread
 
 
-def with_plain_values(parameters: Any) -> Any:
+def for_the_driver(query: str, parameters: Parameters) -> tuple[str, Parameters]:
+    """Return a query and parameters that SQLite's driver takes, with each list spread out."""
+    query, parameters = with_lists_spread(query, _with_plain_values(parameters))
+    # The items of a list may be NumPy values or times too.
+    return query, _with_plain_values(parameters)
+
+
+def _with_plain_values(parameters: Any) -> Any:
     if isinstance(parameters, Mapping):
         return {name: _plain(value) for name, value in parameters.items()}
     return tuple(map(_plain, parameters))
 
 
 def adapt_types(target: Connection | Engine) -> None:
-    """Convert NumPy values, times and sums of flags, on a target that runs only a user's SQL."""
+    """Convert lists, NumPy values, times and sums of flags. The target runs only a user's SQL."""
 
     def before(_connection: Any, _cursor: Any, statement: str, parameters: Any, *_: Any) -> Any:
-        return statement, with_plain_values(parameters)
+        return for_the_driver(statement, parameters)
 
     event.listen(target, "before_cursor_execute", before, retval=True)
     if isinstance(target, Connection):

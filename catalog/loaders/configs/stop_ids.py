@@ -22,7 +22,7 @@ class UnknownStops(NamedTuple):
     why: str
 
 
-FROM_BASE = UnknownStops("an adapter runs with the stop ids of its base")
+FROM_BASE = UnknownStops("an adapter runs with the stop ids of its base model")
 UNSEEN = UnknownStops("generation_config.json cannot be read")
 NO_CONFIG = UnknownStops("there is no generation_config.json or config.json")
 

@@ -38,8 +38,8 @@ def _by_text(text: str) -> str:
 
 def _doubts(loading: LoadedGguf) -> Iterator[str]:
     if loading.kind.engine is None and "eos" not in loading.written_ids:
-        yield "the GGUF file names no eos, and the default for its kind of vocabulary is not known"
+        yield "the GGUF file sets no eos, and the default for its kind of vocabulary is not known"
     for role in STOP_ROLES:
         fitting = loading.candidates.get(role, ())
         if len(fitting) > 1 and not loading.stop_texts.issuperset(fitting):
-            yield f"llama.cpp takes any one of {', '.join(fitting)}"
+            yield f"llama.cpp may pick any one of {', '.join(fitting)}"

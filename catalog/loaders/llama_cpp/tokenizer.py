@@ -91,12 +91,12 @@ def _unread_role_ids(loading: LoadedGguf) -> dict[str, int]:
 
 def _why_unknown(loading: LoadedGguf, role: str, *, has_id: bool) -> str | None:
     if has_id:
-        return "the token at its id is repeated at a later one"
+        return "the token at that id occurs again at a higher id"
     if role in loading.candidates:
-        return f"llama.cpp takes any one of {', '.join(loading.candidates[role])}"
+        return f"llama.cpp may pick any one of {', '.join(loading.candidates[role])}"
     if role in loading.default_ids:
         return "llama.cpp's default id is past the end of the vocabulary"
-    return "the GGUF file does not name it" if loading.kind.engine is None else None
+    return "the GGUF file does not set it" if loading.kind.engine is None else None
 
 
 def _listed(loading: LoadedGguf) -> Iterator[ListedToken]:

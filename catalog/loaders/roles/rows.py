@@ -18,10 +18,12 @@ def role_rows(
         if numbered := numbering.id_and_source(text):
             return Role(role, text, numbered[0], "known", source, numbered[1])
         if text:
-            cause = f"no file gives the token's id: {incomplete}"
+            cause = f"the token is set, but {incomplete}"
             return Role(role, text, None, "unknown", source, cause)
         if (number := _id_of_empty(names, numbering)) is not None:
-            return Role(role, text, number, "known", source, "an empty token reads as unk")
+            return Role(
+                role, text, number, "known", source, "the token is empty, so it is looked up as unk"
+            )
         return Role(role, text, None, "unknown", source, "the token is empty")
 
     def without_token(role: str) -> Role:

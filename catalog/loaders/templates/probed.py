@@ -195,7 +195,8 @@ class ProbedTemplate:
         if self.obstacle:
             return why_no_prompt(self.obstacle)
         if self.always_raises and (failure := self.as_written["question"].failure):
-            return f"the template raises an error for every probe: {quoted_message(failure.cause)}"
+            cause = quoted_message(failure.cause)
+            return f"the template raises an error for every test conversation: {cause}"
         return why_unbound(self.bound)
 
     def _digest(self) -> str:

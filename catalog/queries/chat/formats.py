@@ -7,13 +7,13 @@ from sqlalchemy import Connection, select
 
 from catalog.core.chat import DEFAULT_TEMPLATE, FORMAT_FIELDS
 from catalog.db.tables import model, model_template
-from catalog.queries.targets.names import some_models
+from catalog.queries.targets.names import Patterns, some_models
 from catalog.records import FormatGroup
 from catalog.results import Listing
 
 
 def formats(
-    connection: Connection, pattern: str | None, limit: int | None, names_each: int | None
+    connection: Connection, pattern: Patterns, limit: int | None, names_each: int | None
 ) -> Listing[FormatGroup]:
     """List the formats with the most models first, and those that are unknown last."""
     query = select(model.c.name, model_template.c.name, *model_template.c[*FORMAT_FIELDS])
@@ -31,5 +31,7 @@ def formats(
         for (template, *facts), names in members.items()
     ]
     groups.sort(key=lambda g: (g.format is None, -g.size, g.name != DEFAULT_TEMPLATE))
-    unknown = {name for (_, format, *_), names in members.items() if not format for name in names}
-    return Listing(groups[:limit], len(groups), len(unknown))
+    unknown = {
+        name: why for (_, format, *_, why), names in members.items() if not format for name in names
+    }
+    return Listing(groups[:limit], len(groups), unknown, of=FormatGroup)

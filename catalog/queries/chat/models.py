@@ -29,5 +29,5 @@ def chat_model(name: str, read: Model) -> ChatModel:
         return ChatModel(name, read.tokenizer.templates, read.tokenizer.roles, repairs=repairs)
     holders = ("chat_template", "tokenizer_config", "gguf")
     causes = (f"{f.name}: {f.problem}" for f in read.files if f.problem and f.kind in holders)
-    cause = next(causes, "no readable file has one, and its tokenizer's settings are not all known")
+    cause = next(causes, "no file here has one, but its tokenizer's config or code may")
     return ChatModel(name, problem=printable(f"its chat template is unknown: {cause}"))

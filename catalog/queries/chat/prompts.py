@@ -119,5 +119,5 @@ def _why_none_is_chosen(templates: Sequence[Template], name: str | None) -> str:
         return "it has no chat template"
     names = joined(shown(template.name) for template in templates)
     if name is None:
-        return f"it has no default chat template, so one must be named: {names}"
+        return f"it has no default chat template, so pick one with --template: {names}"
     return f"it has no chat template named {shown(name)}, only {names}"

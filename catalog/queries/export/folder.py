@@ -6,9 +6,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, Select, Table, Text, cast, select
 
 from catalog.core.choices import ExportFormat
+from catalog.core.column_types import COLUMN_TYPES
 from catalog.core.extras import require_extra
 from catalog.core.serialize.csv_text import write_csv
 from catalog.core.serialize.json_text import write_lines
@@ -19,8 +20,18 @@ from catalog.records import ExportedFile
 from catalog.results import Listing
 from catalog.sources.credentials import refuse_address
 
+
+def _rows_of(view: Table) -> Select[Any]:
+    """Select a view. A column of mixed types becomes text, since readers want one type each."""
+    columns = (
+        cast(column, Text).label(name) if COLUMN_TYPES.get(name) is object else column
+        for name, column in view.c.items()
+    )
+    return select(*columns)
+
+
 # `tokens` is left out, because it would repeat a vocabulary for each of its models.
-_QUERIES = {name: select(view) for name, view in VIEWS.items() if name != "tokens"}
+_QUERIES = {name: _rows_of(view) for name, view in VIEWS.items() if name != "tokens"}
 
 
 def export(

@@ -12,7 +12,6 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, Table, literal_column, select
 
 from catalog.core.tokenizer import FLAGS
-from catalog.db.counts import count_rows
 from catalog.db.tables import (
     model,
     overridden_token,
@@ -23,11 +22,18 @@ from catalog.db.tables import (
     token_set_list,
     vocabulary,
 )
-from catalog.queries.common import IS_ADDED, TOKEN_COLUMNS, among, grouped, plain_rows
+from catalog.queries.common import (
+    IS_ADDED,
+    among,
+    causes_by_model,
+    grouped,
+    plain_rows,
+    with_unknown_role,
+)
 from catalog.queries.deadline import Deadline
 from catalog.queries.search.matching import Wanted, matchers_by_spelling
 from catalog.queries.shared import checked_role
-from catalog.queries.targets.names import some_models
+from catalog.queries.targets.names import Patterns, some_models
 from catalog.records import Token
 from catalog.results import Stream
 
@@ -37,7 +43,7 @@ Condition = ColumnElement[bool]
 
 
 def search_role(
-    connection: Connection, wanted: Wanted, flags: list[str], pattern: str | None, role: str
+    connection: Connection, wanted: Wanted, flags: list[str], pattern: Patterns, role: str
 ) -> Stream[Token]:
     """Search as `by_token.search` does, among the tokens that hold a role."""
     models, role = some_models(connection, pattern), checked_role(connection, role)
@@ -59,15 +65,14 @@ def search_role(
                 rows = [row for row in holders.rows(set_id, role_set_id) if matches(row[1])]
                 by_sets[set_id, role_set_id] = rows = sorted(rows, key=itemgetter(0, 1))
             by_model.append((name, rows))
-        unsure = select(_role.set_id).where(_role.role == role, _role.status == "unknown")
-        unknown = count_rows(connection, model, models, model.c.role_set_id.in_(unsure))
+        unknown = causes_by_model(connection, with_unknown_role(role).where(models))
 
     def found() -> Iterator[Token]:
         for name, rows in by_model:
             deadline.check()
             yield from (Token(name, *row) for row in rows)
 
-    return Stream(found(), TOKEN_COLUMNS, sum(len(rows) for _, rows in by_model), unknown)
+    return Stream(found(), Token, sum(len(rows) for _, rows in by_model), unknown)
 
 
 class _Holders:

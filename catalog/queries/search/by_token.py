@@ -24,10 +24,10 @@ from catalog.db.tables import (
     token_set_list,
     vocabulary,
 )
-from catalog.queries.common import TOKEN_COLUMNS, among, count_incomplete, plain_rows
+from catalog.queries.common import among, incomplete_models, plain_rows
 from catalog.queries.deadline import Deadline
 from catalog.queries.search.matching import Matcher, Wanted, matchers_by_spelling
-from catalog.queries.targets.names import some_models
+from catalog.queries.targets.names import Patterns, some_models
 from catalog.records import Token
 from catalog.results import Stream
 
@@ -39,7 +39,7 @@ _SCANS_KEPT = 32
 
 
 def search(
-    connection: Connection, wanted: Wanted, flags: list[str], pattern: str | None
+    connection: Connection, wanted: Wanted, flags: list[str], pattern: Patterns
 ) -> Stream[Token]:
     """Find the matching tokens that have all `flags` set, in the models that `pattern` picks."""
     models = some_models(connection, pattern)
@@ -55,7 +55,7 @@ def search(
             for set_id in hits.lists_by_set.keys() & sizes.keys():
                 by_set[set_id] = hits
                 total += sizes[set_id] * hits.count(set_id)
-        unknown = count_incomplete(connection, models)
+        unknown = incomplete_models(connection, models)
     deadline.check()
 
     def found() -> Iterator[Token]:
@@ -66,7 +66,7 @@ def search(
                     deadline.check()
                     yield from by_set[set_id].tokens(name, set_id)
 
-    return Stream(found(), TOKEN_COLUMNS, total, unknown)
+    return Stream(found(), Token, total, unknown)
 
 
 class _Hits:

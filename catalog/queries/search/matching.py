@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from catalog.core.spelling import Spelling, decode, spellings_of
+from catalog.core.spelling import Spelling, decode, spellings_of, traces_of
 from catalog.core.vocabulary import TOKEN_END, Vocabulary
 from catalog.db.tables import token_set
 from catalog.errors import UsageError
@@ -44,6 +44,8 @@ class Matcher:
         if self._literal is not None and wanted.exact:
             self._exactly = spellings_of(self._literal, spelling)
         self._test = self._text_test()
+        # A token is decoded only if it has one of these, because decoding is slow.
+        self._traces = traces_of(self._literal or "")
 
     @property
     def can_use_index(self) -> bool:
@@ -52,7 +54,9 @@ class Matcher:
     def in_vocabulary(self, token: str) -> bool:
         if self._exactly is not None:
             return token in self._exactly
-        return bool(self._test(decode(token, self._spelling)))
+        word, as_bytes = self._traces
+        may_match = word in token or as_bytes in token
+        return may_match and bool(self._test(decode(token, self._spelling)))
 
     def in_added(self, token: str) -> bool:
         # Added tokens are usually written as the text itself.

@@ -4,15 +4,30 @@ import difflib
 import logging
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from sqlalchemy import ColumnElement, Connection, Integer, cast, exists, func, literal, select, true
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Integer,
+    cast,
+    exists,
+    false,
+    func,
+    literal,
+    or_,
+    select,
+    true,
+)
 
 from catalog.core.text import first_few, printable, storable
 from catalog.db.names import find_name, names_of
 from catalog.db.tables import alias, event, model, past_version
 from catalog.errors import UnknownModelError
 from catalog.queries.common import plain_rows
+
+Patterns = str | Iterable[str] | None
+"""Globs or parts of names, of which a model must match one. None stands for every model."""
 
 _log = logging.getLogger("catalog.names")
 
@@ -126,7 +141,7 @@ def name_meant(connection: Connection, part: str, *, or_removed: bool = False) -
     if not matches:
         raise no_such_model(connection, part)
     raise UnknownModelError(
-        printable(f"'{part}' could be {first_few(matches, 5)}. Give more of it.")
+        printable(f"'{part}' could be {first_few(matches, 5)}. Give more of the name.")
     )
 
 
@@ -190,8 +205,10 @@ def globbed(column: ColumnElement[str], pattern: str) -> ColumnElement[bool]:
     return column.op("glob", is_comparison=True)(pattern.replace("[!", "[^"))
 
 
-def some_models(connection: Connection, pattern: str | None) -> ColumnElement[bool]:
+def some_models(connection: Connection, pattern: Patterns) -> ColumnElement[bool]:
     """Return `name_filter`, but refuse a misspelt name: "no match" would read like an answer."""
+    if pattern is not None and not isinstance(pattern, str):
+        return or_(false(), *(some_models(connection, each) for each in pattern))
     chosen = name_filter(connection, pattern)
     if pattern and not is_glob(pattern) and not connection.scalar(select(exists().where(chosen))):
         raise no_such_model(connection, storable(pattern))
@@ -205,5 +222,5 @@ def names_meant(connection: Connection, text: str) -> Sequence[str]:
         return [full_name(connection, text)]
     if names := connection.scalars(select(model.c.name).where(name_filter(connection, text))).all():
         return names
-    advice = "A glob is held against whole names, which `tokcat models` lists."
+    advice = "A glob must match a whole name. `tokcat models` lists the names."
     raise UnknownModelError(printable(f"No model matches '{storable(text)}'. {advice}"))

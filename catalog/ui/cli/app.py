@@ -101,7 +101,7 @@ def tokcat(
       tokcat shared pad
       tokcat check ./my-fine-tune
 
-    Exit status: 0 done; 1 done, with bad news; 2 not done.
+    Exit status: 0 for success; 1 if the command ran and found a problem; 2 if it could not run.
     """
     if db and context.invoked_subcommand:
         context.default_map = {context.invoked_subcommand: {"db": db}}

@@ -34,7 +34,9 @@ FormatName = Literal["table", "json", "jsonl", "csv"]
 
 Db = Annotated[
     Path | None,
-    typer.Option("--db", metavar="PATH", help="The catalog. Else TOKCAT_DB, else ./catalog.db."),
+    typer.Option(
+        "--db", metavar="PATH", help="The catalog. By default TOKCAT_DB, or ./catalog.db."
+    ),
 ]
 Format = Annotated[FormatName, typer.Option("--format", "-f", help="How to print the answer.")]
 Limit = Annotated[
@@ -44,24 +46,25 @@ Limit = Annotated[
         "-n",
         min=0,
         metavar="N",
-        help="Print at most N rows; 0 for all. Only a table is cut unless you ask.",
+        help="Print at most N rows; 0 for all. By default only a table is cut short.",
     ),
 ]
 Raw = Annotated[
     bool, typer.Option("--raw", help="In CSV, write text exactly, even if it looks like a formula.")
 ]
 Timeout = Annotated[
-    float | None, typer.Option("--timeout", min=0, metavar="SECONDS", help="Give up after this.")
+    float | None,
+    typer.Option("--timeout", min=0, metavar="SECONDS", help="Give up after this long."),
 ]
 Added = Annotated[bool, typer.Option("--added", help="Only added tokens.")]
 Special = Annotated[bool, typer.Option("--special", help="Only special tokens.")]
 Models = Annotated[
-    str | None,
+    list[str] | None,
     typer.Option(
         "--model",
         "-m",
         metavar="GLOB",
-        help="Only these models: a glob, or a part of a name.",
+        help="Only these models: a glob, or a part of a name; may be repeated.",
         autocompletion=complete_model,
     ),
 ]
@@ -71,19 +74,20 @@ Targets = Annotated[
         "--model",
         "-m",
         metavar="TARGET",
-        help="A glob, a name or a path; may be repeated. Else the whole catalog.",
+        help="A glob, a name or a path; may be repeated. By default the whole catalog.",
         autocompletion=complete_model,
     ),
 ]
 Field = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="A dataset's column to use, where its rows leave a choice."),
+    typer.Option(metavar="NAME", help="The dataset's column to use, if several could be meant."),
 ]
 ResponseTemplate = Annotated[
-    str | None, typer.Option(metavar="TEXT", help="The text after which a row is trained.")
+    str | None, typer.Option(metavar="TEXT", help="Train only on what follows this text in a row.")
 ]
 Jobs = Annotated[
-    int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Processes that read.")
+    int | None,
+    typer.Option("--jobs", "-j", min=1, metavar="N", help="How many worker processes to use."),
 ]
 Dask = Annotated[
     str | None,

@@ -69,14 +69,20 @@ def prompts(found: Sequence[Prompt], limit: int | None, names_each: int | None) 
     groups, total = agreeing(found, limit), len({each.prompt for each in found} - {None})
     sections = [list(_group(group, total, names_each)) for group in groups]
     sections.append(more_rows(len(groups), total))
-    if problems := by_problem(found):
-        lines: list[str] = [Heading("No prompt")]
-        for problem, members in problems:
-            lines += prose(problem, _INDENT) + prose(_names(members, names_each), _INDENT * 2)
-        sections.append(lines)
+    problems = by_problem(found)
+    sections += (list(_without_prompt(*each, names_each)) for each in problems)
+    lists = [*(group.members for group in groups), *(members for _, members in problems)]
+    if names_each and any(len(members) > names_each for members in lists):
+        sections.append(["--limit 0 names every model."])
     if groups or not found:
         sections.append([LEGEND if groups else "The catalog has no model."])
     return spaced(sections)
+
+
+def _without_prompt(problem: str, members: list[Prompt], names_each: int | None) -> Iterator[str]:
+    yield Heading(f"No prompt for {counted(len({each.model for each in members}), 'model')}")
+    yield from prose(f"Cause: {problem}", _INDENT, _INDENT * 2)
+    yield from prose(f"Models: {_names(members, names_each)}", _INDENT, _INDENT * 2)
 
 
 def _group(group: Agreeing, total: int, names_each: int | None) -> Iterator[str]:
@@ -128,10 +134,10 @@ def _tokens(members: Sequence[Prompt], names_each: int | None) -> Iterator[str]:
 
 def _trained(prompt: Prompt) -> str:
     if prompt.trained is None:
-        return f"Which are trained is unknown: {prompt.tokens_problem}."
+        return f"It is unknown which of them are trained on: {prompt.tokens_problem}."
     if not (count := sum(prompt.trained)):
-        return f"None is trained, since none is part of {TRAINED[str(prompt.trained_by)]}."
-    return f"{count:,} trained, marked ^: {TRAINED[str(prompt.trained_by)]}."
+        return f"None is trained on, since none is part of {TRAINED[str(prompt.trained_by)]}."
+    return f"{count:,} trained on, marked ^: {TRAINED[str(prompt.trained_by)]}."
 
 
 def _model_label(prompt: Prompt) -> str:

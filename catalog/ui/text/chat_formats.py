@@ -12,8 +12,8 @@ from catalog.ui.text.wrap import Heading, prose
 
 _INDENT = "  "
 RESTS_ON_PROBES = (
-    "A format rests on probes: its templates agree on a fixed set of conversations, and may differ"
-    " on others."
+    "Templates have the same format if they give the same prompts for a fixed set of test"
+    " conversations. They may differ on others."
 )
 _PARTS = {
     "system": "system message",
@@ -44,9 +44,9 @@ def format_facts(found: ChatFormat) -> list[tuple[str, str]]:
     is_probed = set(parts) != {None}
     facts = [(verb, ", ".join(parts[how])) for how, verb in _VERBS.items() if is_probed]
     markers = {
-        "user starts": found.user_start,
-        "answer starts": found.assistant_start,
-        "answer ends": found.assistant_end,
+        "before a user turn": found.user_start,
+        "before an answer": found.assistant_start,
+        "after an answer": found.assistant_end,
     }
     return [
         *(fact for fact in [("unknown because", found.why_unknown or ""), *facts] if fact[1]),
@@ -61,7 +61,7 @@ def formats(found: Listing[FormatGroup]) -> Iterator[str]:
     if any(group.size > len(group.models) for group in found):
         notes.append("--limit 0 names every model.")
     if any(group.format for group in found):
-        notes += prose(f"{RESTS_ON_PROBES} `tokcat chat` shows the prompts for yours.")
+        notes += prose(f"{RESTS_ON_PROBES} `tokcat chat` shows the prompts for your own.")
     elif not found:
         notes.append("No chat template is stored for these models.")
     return spaced([*(list(_group(group)) for group in found), notes])

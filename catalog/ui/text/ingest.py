@@ -14,7 +14,7 @@ def summary(report: IngestReport, limit: int | None) -> Iterator[str]:
     rarer = {"moved": report.moved, "removed": report.removed, "stale": report.stale}
     counts |= {what: count for what, count in rarer.items() if count}
     models = ", ".join(f"{count:,} {what}" for what, count in counts.items())
-    yield f"{models}; {counted(report.refused, 'file')} refused."
+    yield f"Models: {models}; {counted(report.refused, 'file')} refused."
     for event in report.changes[:limit]:
         verb = "" if event.change == "changed" else f"{event.change}, "
         yield from prose(printable(f"{event.model}: {verb}{event.summary}"), "  ")
@@ -22,7 +22,7 @@ def summary(report: IngestReport, limit: int | None) -> Iterator[str]:
         yield "  … and more, which `tokcat log` shows."
     if report.gone:
         gone = f"The files of {counted(report.gone, 'model')} are gone."
-        yield f"{gone} --prune keeps only the history of such models."
+        yield f"{gone} --prune removes such models, and keeps their history."
     if not (report.added or report.changed or report.unchanged or report.moved):
         yield "No tokenizer file was found."
     holds = f"The catalog has {counted(report.models, 'model')}"
@@ -36,7 +36,7 @@ def summary(report: IngestReport, limit: int | None) -> Iterator[str]:
 def problems(report: IngestReport, limit: int | None) -> Iterator[str]:
     for label, is_spare, most in (
         ("refused", False, limit),
-        ("not needed", True, limit and _SPARE_FILES_NAMED),
+        ("refused, but not needed", True, limit and _SPARE_FILES_NAMED),
     ):
         found = [problem for problem in report.problems if problem.spare is is_spare]
         for problem in found[:most]:

@@ -5,15 +5,23 @@ from dataclasses import asdict
 from itertools import groupby, islice
 from operator import attrgetter
 
-from catalog.core.text import counted, first_few, visible
+from catalog.core.text import counted, first_few, printable, visible
 from catalog.core.tokenizer import FLAGS
-from catalog.records import Column, Event, Fit, Model, Stats, Token
+from catalog.records import Column, DecodedToken, Event, Fit, Model, Stats, Token
 from catalog.results import Listing, Row, Stream
+from catalog.ui.text.causes import by_cause, in_brief, is_cut, unknown_note
 from catalog.ui.text.table import UNKNOWN, Cell, known, more_rows, name_cell, table, text_cell
 from catalog.ui.text.wrap import Heading, prose
 
 # Counting the rest of a query's rows means making them, so it stops here.
 _MOST_ROWS_COUNTED = 500_000
+_STATS_LABELS = {
+    "stale": "stale models",
+    "with_vocabulary": "models with a vocabulary",
+    "vocabularies": "distinct vocabularies",
+    "vocabulary_tokens": "tokens in those",
+    "infos": "info findings",
+}
 
 
 def models(found: Listing[Model]) -> Iterator[str]:
@@ -29,8 +37,8 @@ def models(found: Listing[Model]) -> Iterator[str]:
     )
     yield from table(("model", "class", "tokens", "pad", "eos"), rows)
     yield from more_rows(len(found), found.total) if found else ["No model matches."]
-    if found.unknown:
-        yield f"Unknown for {counted(found.unknown, 'other model')}, whose files do not say."
+    others = counted(found.unknown, "other model")
+    yield from unknown_note(f"It is unknown whether {others} would match:", found.unknown_models)
 
 
 def _role_cell(token: str | None, token_id: int | None, status: str) -> str:
@@ -49,37 +57,48 @@ def flags_cell(token: Token) -> str:
 
 
 def _origin_cell(token: Token) -> str:
-    moved = "" if token.written_id is None else f" (written as {token.written_id})"
+    moved = "" if token.written_id is None else f" (the file says id {token.written_id})"
     return text_cell(token.source) + moved
 
 
 def tokens(
-    found: Stream[Token], limit: int | None, stale: Container[str], with_model: bool
+    found: Stream[Token],
+    limit: int | None,
+    stale: Container[str],
+    with_model: bool,
+    hints: Iterable[str] = (),
 ) -> Iterator[str]:
+    """Show the tokens. `hints` are read only if there are none."""
     skip = 0 if with_model else 1
     shown = list(islice(found, limit))
-    rows = [
+    rows: list[tuple[Cell, ...]] = [
         (
             name_cell(t.model, t.model in stale),
             t.id,
             visible(t.token),
+            *([visible(t.text)] if isinstance(t, DecodedToken) else []),
             flags_cell(t),
             _origin_cell(t),
         )
         for t in shown
     ]
-    header = ("model", "id", "token", "flags", "source")
+    header = ("model", "id", "token", *["text"] * ("text" in found.columns), "flags", "source")
     yield from table(header[skip:], (row[skip:] for row in rows))
     yield from more_rows(len(rows), found.total or 0) if rows else ["No token matches."]
+    yield from () if rows else hints
     yield from stale_note([t.model for t in shown if t.model in stale])
-    if found.unknown:
-        whose = counted(found.unknown, "model") if with_model else "this model"
-        yield f"There may be more: not every token of {whose} is known. `tokcat show` says why."
+    if with_model:
+        whose, what = counted(found.unknown, "model"), "more" if rows else "matches"
+        headline = f"There may be {what} in {whose} whose tokens are not all known:"
+        yield from unknown_note(headline, found.unknown_models)
+    else:
+        for cause in found.unknown_models.values():
+            yield printable(f"This model may have more tokens, which are unknown: {cause}.")
 
 
 def stale_note(names: Iterable[str]) -> Iterator[str]:
     if listed := first_few([name_cell(name) for name in dict.fromkeys(names)]):
-        yield f"Stale: {listed}. A file has become unreadable, so these are the last good tokens."
+        yield f"Stale: {listed}. A file has become unreadable, so these tokens were read earlier."
 
 
 def fits(found: Listing[Fit], use: str) -> Iterator[str]:
@@ -101,10 +120,13 @@ def log(found: Listing[Event]) -> Iterator[str]:
         )
         for event in found
     )
-    yield from table(("time (UTC)", "model", "change", "summary", "was"), rows)
+    yield from table(("time (UTC)", "model", "change", "summary", "previous"), rows)
     yield from more_rows(len(found), found.total) if found else ["Nothing is in the log."]
     if found.unknown:
-        yield f"When {counted(found.unknown, 'other model')} came is unknown: no history was kept."
+        causes = by_cause(found.unknown_models)
+        yield f"The first ingest has no date for {counted(found.unknown, 'other model')}:"
+        yield from in_brief(causes)
+        yield from ["Leave out --since to list them all."] * is_cut(causes)
 
 
 def sql(found: Stream[Row], limit: int | None) -> Iterator[str]:
@@ -135,7 +157,12 @@ def schema(columns: Sequence[Column]) -> Iterator[str]:
 
 def stats(found: Stats) -> Iterator[str]:
     rows = [
-        (key.replace("_", " "), f"{value:,}" if isinstance(value, int) else name_cell(value))
+        (
+            _STATS_LABELS.get(key, key.replace("_", " ")),
+            f"{value:,}" if isinstance(value, int) else name_cell(value),
+        )
         for key, value in asdict(found).items()
     ]
-    return table(None, rows)
+    yield from table(None, rows)
+    if found.errors or found.warnings or found.infos:
+        yield "`tokcat check` lists the findings, and the files that could not be read."

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from catalog.core.text import printable
 from catalog.ui.text.wrap import broken, edge, width
 
-LEGEND = "↵ is a line break, → a tab, and · a space that would not be seen."
+LEGEND = "↵ is a line break, → a tab, and · a space that is easy to miss."
 _SIGNS = {"\n": "↵", "\t": "→", " ": "·"}
 # A single space between two other characters can be seen as it is.
 _HIDDEN = re.compile(r"[\n\t↵→]|(?<!\S) | (?!\S)|·")

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+from catalog.core.choices import Others
 from catalog.core.text import counted, first_few, printable, visible
-from catalog.records import Group, Member, Shared, UnknownGroup
+from catalog.core.wording import agree
+from catalog.records import Group, Member, Shared
+from catalog.ui.text import causes
 from catalog.ui.text.columns import GAP
-from catalog.ui.text.table import Cell, known, name_cell, source_cell, table, token_cell
+from catalog.ui.text.table import Cell, known, more_rows, name_cell, source_cell, table, token_cell
 from catalog.ui.text.wrap import edge, prose, width
 
 _MODELS_ON_A_SCREEN = 30
 _MEANINGS_ON_A_LINE = 8
-_NAMES_FOR_A_REASON = 5
-_REASONS_IN_BRIEF = 4
 
 
 def shared(
@@ -37,24 +38,96 @@ def shared(
         return
     if only_id is not None:
         yield from [""] * bool(grouped)
-        have = f"{counted(grouped, 'model')} with" if grouped else "No model is known to have"
-        yield f"{have} {what} {only_id}. Unknown: {found.unknown:,}."
-        return
-    if not (grouped or found.alone or found.none or found.unknown):
+        have = _have(grouped) if grouped else "No model is known to have"
+        yield f"{have} {what} {only_id}."
+    elif not (grouped or found.alone or found.none or found.unknown):
         yield "No model matches."
-        return
-    if not found.groups:
-        yield f"No two models are known to share the {what}."
-    yield ""
-    yield (
-        f"{counted(len(found.groups), 'group')}. Sharing with nobody: {found.alone:,}."
-        f" With no {what}: {found.none:,}. Unknown: {found.unknown:,}."
-    )
-    in_brief = brief and (alone or found.unknown > _MODELS_ON_A_SCREEN)
-    yield from (_reasons_in_brief if in_brief else _reasons)(found.why_unknown)
-    if is_cut:
+    else:
+        yield from [""] * bool(grouped)
+        yield from _counts(found, what)
+    if found.unknown:
+        yield f"The {what} is unknown for {counted(found.unknown, 'model')}:"
+        yield from causes.in_brief(_causes(found))
+    sizes = {"alone": found.alone, "none": found.none} if only_id is None else {}
+    cut = [kind for kind, size in sizes.items() if size > causes.NAMES_IN_BRIEF]
+    if cut := cut + ["unknown"] * causes.is_cut(_causes(found)):
+        yield f"To list all of these, add --others {' or '.join(cut)}."
+    if is_cut and only_id is None:
         one = "--id N lists a group's models, and " if found.by == "id" else ""
-        yield f"{one}--limit 0 lists every model."
+        yield f"{one}--limit 0 lists the models of every group."
+
+
+def _have(count: int) -> str:
+    return f"{counted(count, 'model')} {agree(count, 'has', 'have')}"
+
+
+def _counts(found: Shared, what: str) -> Iterator[str]:
+    if found.groups:
+        yield f"The models that share their {what} form {counted(len(found.groups), 'group')}."
+    else:
+        yield f"No two models are known to share the {what}."
+    if found.alone:
+        labels = {}
+        for member in found.alone_models:
+            value = known(member.id) if found.by == "id" else token_cell(member.token)
+            labels[member.model] = f"{name_cell(member.model, member.stale)} ({value})"
+        share = agree(found.alone, "shares its", "share their")
+        headline = f"{counted(found.alone, 'model')} {share} {what} with no other"
+        yield _with_names(headline, list(labels.values()), found.alone)
+    if found.none:
+        names = [name_cell(member.model, member.stale) for member in found.none_models]
+        yield _with_names(f"{_have(found.none)} {_lack(found)}", names, found.none)
+
+
+def _with_names(headline: str, names: Sequence[str], size: int) -> str:
+    return f"{headline}: {first_few(names, causes.NAMES_IN_BRIEF, size)}" if names else headline
+
+
+def _lack(found: Shared) -> str:
+    if found.source == "tokenizer":
+        return printable(f"no {found.role} token")
+    file = "config.json" if found.source == "config" else "generation_config.json"
+    return printable(f"no {found.role} id in {file}")
+
+
+def _causes(found: Shared) -> list[causes.Cause]:
+    return [
+        causes.Cause(each.reason, each.size, [_with_token(m) for m in each.models])
+        for each in found.why_unknown
+    ]
+
+
+def others(found: Shared, kind: Others) -> tuple[int, list[tuple[Member, str]]]:
+    """Return how many models are in no group for one kind of cause, and each with its cause."""
+    if kind == "unknown":
+        return found.unknown, [(m, each.reason) for each in found.why_unknown for m in each.models]
+    if kind == "alone":
+        cause = f"no other model is known to have this {found.role} {found.by}"
+        return found.alone, [(member, cause) for member in found.alone_models]
+    return found.none, [(member, _why_none(found, member)) for member in found.none_models]
+
+
+def _why_none(found: Shared, member: Member) -> str:
+    if found.source != "tokenizer":
+        return f"it has {_lack(found)}"
+    if member.source is None:
+        return f"no file sets its {found.role} token"
+    return f"{member.source} leaves its {found.role} token unset"
+
+
+def others_table(
+    found: Shared, kind: Others, size: int, members: Sequence[tuple[Member, str]]
+) -> Iterator[str]:
+    names = [name_cell(member.model, member.stale) for member, _ in members]
+    columns: dict[str, Sequence[Cell]] = {"model": names}
+    if kind != "none":
+        columns["token"] = [token_cell(member.token) for member, _ in members]
+    if kind == "alone":
+        columns[f"{found.role} id"] = [known(member.id) for member, _ in members]
+    else:
+        columns["cause"] = [cause for _, cause in members]
+    yield from table(list(columns), zip(*columns.values(), strict=True))
+    yield from more_rows(len(set(names)), size) if size else ["There is no such model."]
 
 
 def _why_in_no_group(found: Shared, name: str, what: str, only_id: int | None) -> Iterator[str]:
@@ -62,11 +135,8 @@ def _why_in_no_group(found: Shared, name: str, what: str, only_id: int | None) -
         yield f"The {what} of {name} is unknown."
         for unknown in found.why_unknown:
             yield from prose(unknown.reason, "  ", "    ")
-    elif found.none and found.source == "tokenizer":
-        yield f"{name} has no {printable(found.role)} token."
     elif found.none:
-        config = "config" if found.source == "config" else "generation config"
-        yield f"The {config} of {name} gives no {what}."
+        yield f"{name} has {_lack(found)}."
     elif only_id is not None:
         yield f"The {what} of {name} is not {only_id}."
     else:
@@ -75,7 +145,7 @@ def _why_in_no_group(found: Shared, name: str, what: str, only_id: int | None) -
 
 def _summary(found: Shared, groups: Sequence[Group]) -> Iterator[str]:
     by_id = found.by == "id"
-    header = (f"{found.role} {found.by}", "models", "which tokens" if by_id else "which ids")
+    header = (f"{found.role} {found.by}", "models", "tokens (models)" if by_id else "ids (models)")
     keys = [known(group.id) if by_id else token_cell(group.token) for group in groups]
     start = max(width(str(key)) for key in [header[0], *keys]) + len(header[1]) + 2 * GAP
     room = edge() - start
@@ -104,7 +174,7 @@ def _members(found: Shared) -> Iterator[str]:
         )
         if left_out := group.size - len(group.models):
             rows.append(("", "", f"… and {left_out:,} more", ""))
-    yield from table((f"{found.role} id", "token", "model", "named by"), rows)
+    yield from table((f"{found.role} id", "token", "model", "source"), rows)
     yield from _smaller_groups(len(found.groups) - len(shown))
 
 
@@ -113,23 +183,6 @@ def _smaller_groups(hidden: int) -> Iterator[str]:
         yield f"… and {counted(hidden, 'smaller group')}. --limit changes how many rows are shown."
 
 
-def _reasons(reasons: Sequence[UnknownGroup]) -> Iterator[str]:
-    for unknown in reasons:
-        names = [_with_token(member) for member in unknown.models]
-        listed = first_few(names, _NAMES_FOR_A_REASON, unknown.size)
-        listed = listed if names else counted(unknown.size, "model")
-        yield from prose(f"{listed}: {unknown.reason}", "  ", "    ")
-
-
-def _reasons_in_brief(reasons: Sequence[UnknownGroup]) -> Iterator[str]:
-    listed = len(reasons) if len(reasons) <= _REASONS_IN_BRIEF + 1 else _REASONS_IN_BRIEF
-    for unknown in reasons[:listed]:
-        yield from prose(f"{unknown.size:,} unknown: {unknown.reason}", "  ", "    ")
-    if others := reasons[listed:]:
-        size = sum(unknown.size for unknown in others)
-        yield f"  {size:,} unknown for {counted(len(others), 'other reason')}"
-
-
 def _with_token(member: Member) -> str:
     name = name_cell(member.model, member.stale)
-    return name if member.token is None else f"{name} (names {visible(member.token)})"
+    return name if member.token is None else f"{name} ({visible(member.token)})"

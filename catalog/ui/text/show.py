@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from catalog.core.text import counted, first_few, fold_runs, printable
+from catalog.core.tokenizer import APPENDED
 from catalog.records import ModelDetails, Role, Token
 from catalog.ui.text.chat_formats import own_formats, stop_rows
 from catalog.ui.text.findings import finding_lines
@@ -23,19 +24,22 @@ from catalog.ui.text.wrap import Heading, prose
 _INDENT = "  "
 _TOKENS_ON_A_LINE = 4
 _TOKEN_LINES = 12
+_WHEN_APPENDED = "appended to the vocabulary on loading"
 
 
 def show(model: ModelDetails) -> Iterator[str]:
     yield Heading(name_cell(model.name, model.stale))
     if model.stale:
-        yield from prose("A file has become unreadable, so these are the last good facts.", _INDENT)
+        yield from prose("A file has become unreadable, so all this was read earlier.", _INDENT)
     yield from table(None, overview(model), _INDENT)
     yield from _section("Roles", _roles(model))
-    yield from _section("Chat format, as probes show it", own_formats(model.chat_templates))
+    yield from _section(
+        "What the chat template does with test conversations", own_formats(model.chat_templates)
+    )
     stops = table(("runtime", "id", "token", "source"), stop_rows(model.stop_tokens), _INDENT)
     yield from _section("Generation stops at", stops)
     yield from _section("Added and special tokens", _added_tokens(model.added_tokens))
-    yield from _section("Ids that other configs claim", _declared_ids(model))
+    yield from _section("Token ids in the model's configs", _declared_ids(model))
     yield from _section("Files", _files(model))
     found = (finding_lines(finding, False, _INDENT) for finding in model.findings)
     yield from _section("Findings", (line for lines in found for line in lines))
@@ -77,11 +81,15 @@ def _token_count(model: ModelDetails) -> str:
 
 def _roles(model: ModelDetails) -> Iterator[str]:
     single = [role for role in model.roles if role.role != "additional"]
-    header = ("role", "token", "id", "named by", "numbered by")
+    header = ("role", "token", "id", "token comes from", "id comes from")
     yield from table(header, map(_role_row, single), _INDENT)
     if additional := [role.token or "" for role in model.roles if role.role == "additional"]:
         listed = first_few(fold_runs(additional), _TOKENS_ON_A_LINE)
-        yield from prose(listed, f"{_INDENT}{len(additional):,} additional: ")
+        yield from prose(
+            listed,
+            f"{_INDENT}{counted(len(additional), 'additional special token')}: ",
+            _INDENT * 2,
+        )
     for note in model.notes:
         yield from prose(note, _INDENT)
 
@@ -90,14 +98,15 @@ def _role_row(role: Role) -> tuple[Cell, ...]:
     source = source_cell(role.source)
     if role.status == "none":
         return role.role, "none", "", source, ""
-    reason = role.id_source if role.status == "known" else f"({role.id_source})"
+    origin = _WHEN_APPENDED if role.id_source == APPENDED else role.id_source
+    reason = origin if role.status == "known" else f"({origin})"
     return role.role, token_cell(role.token), known(role.id), source, reason
 
 
 def _added_tokens(tokens: tuple[Token, ...]) -> Iterator[str]:
     def run_key(numbered: tuple[int, Token]) -> tuple[int, str, str]:
         position, token = numbered
-        moved = "" if token.written_id is None else " (written with other ids)"
+        moved = "" if token.written_id is None else " (which gives other ids)"
         return token.id - position, flags_cell(token), text_cell(token.source) + moved
 
     rows = []
@@ -127,7 +136,7 @@ def _files(model: ModelDetails) -> Iterator[str]:
             text_cell(file.name),
             file.kind,
             file.size,
-            printable(file.problem or (f"repaired: {file.repairs}" if file.repairs else "")),
+            printable(file.problem or (f"read despite: {file.repairs}" if file.repairs else "")),
         )
         for file in model.files
     )

@@ -10,6 +10,7 @@ from catalog.core.text import printable
 
 NO_EDGE = sys.maxsize
 _NARROWEST = 20
+_INDENT_KEPT = 4
 _CONTINUED = "↩"
 # A quoted token or a command is one word, because its spaces matter.
 _WORD = re.compile(r'( *)(\(?(?:"(?:[^"\\]|\\.)*"|`[^`]{1,40}`)(?=[,.:;)…]| |$)[^ ]*|[^ ]+)')
@@ -78,7 +79,9 @@ def wrapped(text: str, first: str, rest: str, room: int, has_names: bool = True)
             *full, line = broken(word, rest[: room // 2], room)
             lines += full
         else:
-            line = rest[: max(room - width(word), 0)] + word
+            # Moving left would not make a very long name fit, and would only hide what it is under.
+            indent = room - width(word) if width(word) <= room else _INDENT_KEPT
+            line = (rest if line.strip(" ") else line)[:indent] + word
     return [*lines, line]
 
 

@@ -23,7 +23,7 @@ CREATE TABLE base_comparison (
 	CONSTRAINT fk_base_comparison_model_id FOREIGN KEY(model_id) REFERENCES model (id) ON DELETE CASCADE, 
 	CONSTRAINT fk_base_comparison_base_id FOREIGN KEY(base_id) REFERENCES model (id) ON DELETE SET NULL
 );
-INSERT INTO "base_comparison" VALUES(11,1,NULL,X'EE0082FFD8E08EC9E8A7C3B845588958');
+INSERT INTO "base_comparison" VALUES(11,1,NULL,X'6212C9FA13B616AB9490385C13448B4F');
 CREATE TABLE decoded (
 	"key" BLOB NOT NULL, 
 	vocabulary TEXT, 
@@ -33,17 +33,17 @@ CREATE TABLE decoded (
 	CONSTRAINT fk_decoded_merges FOREIGN KEY(merges) REFERENCES merge_list (fingerprint) ON DELETE CASCADE, 
 	CONSTRAINT fk_decoded_vocabulary FOREIGN KEY(vocabulary) REFERENCES vocabulary (fingerprint) ON DELETE CASCADE
 );
-INSERT INTO "decoded" VALUES(X'F4055E76DF16AC115B29B698EF1F108AB73363767FF00BD8','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'F4055E76DF16AC116FEA98E12D4586F2D1164E9800989B8E',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'F4055E76DF16AC11F83338C16FA67E0796DE9F308DC8643E','6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
-INSERT INTO "decoded" VALUES(X'F4055E76DF16AC11312E76E8A9837F85536FAF3CA849CDD2',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B66616C73652C66616C73655D5D',NULL);
-INSERT INTO "decoded" VALUES(X'F4055E76DF16AC1178196F89A249135873C9166E317F9A8D','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'F4055E76DF16AC1185AD61151F639FD15B704E0957AC9252','14681ceaf99cf89659909e8ba3f16e7b',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'F4055E76DF16AC11B36063D9529F7E6A5334E84C34AEC94B',NULL,'539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'F4055E76DF16AC117F23036BB7235BAE752A76150673DBD5','14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
-INSERT INTO "decoded" VALUES(X'F4055E76DF16AC114A1679659D4A769F9456985A0F7058C8','c519e3677acb6de959b4e47559eaf488',NULL,X'5B5B5D2C6E756C6C5D',NULL);
-INSERT INTO "decoded" VALUES(X'F4055E76DF16AC11B216182890B4545D4A852F43CCE505E1',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
-INSERT INTO "decoded" VALUES(X'F4055E76DF16AC11AC1E15EE23D655DC949E26ABF4B399F7',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
+INSERT INTO "decoded" VALUES(X'C285C8E40C62506F5B29B698EF1F108AB73363767FF00BD8','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'C285C8E40C62506F6FEA98E12D4586F2D1164E9800989B8E',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'C285C8E40C62506FF83338C16FA67E0796DE9F308DC8643E','6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
+INSERT INTO "decoded" VALUES(X'C285C8E40C62506F312E76E8A9837F85536FAF3CA849CDD2',NULL,'909bca7e200c9263ad077417bba77383',X'5B5B5D2C5B66616C73652C66616C73655D5D',NULL);
+INSERT INTO "decoded" VALUES(X'C285C8E40C62506F78196F89A249135873C9166E317F9A8D','6a5903f88ca9708f20f6140d1111fd85',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'C285C8E40C62506F85AD61151F639FD15B704E0957AC9252','14681ceaf99cf89659909e8ba3f16e7b',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'C285C8E40C62506FB36063D9529F7E6A5334E84C34AEC94B',NULL,'539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'C285C8E40C62506F7F23036BB7235BAE752A76150673DBD5','14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19',X'5B5B5D2C5B22425045222C7B2274797065223A22425045222C2264726F706F7574223A6E756C6C2C22756E6B5F746F6B656E223A6E756C6C2C22636F6E74696E75696E675F737562776F72645F707265666978223A6E756C6C2C22656E645F6F665F776F72645F737566666978223A6E756C6C2C22667573655F756E6B223A66616C73652C22627974655F66616C6C6261636B223A66616C73652C2269676E6F72655F6D6572676573223A66616C73657D2C6E756C6C5D5D',NULL);
+INSERT INTO "decoded" VALUES(X'C285C8E40C62506F4A1679659D4A769F9456985A0F7058C8','c519e3677acb6de959b4e47559eaf488',NULL,X'5B5B5D2C6E756C6C5D',NULL);
+INSERT INTO "decoded" VALUES(X'C285C8E40C62506FB216182890B4545D4A852F43CCE505E1',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
+INSERT INTO "decoded" VALUES(X'C285C8E40C62506FAC1E15EE23D655DC949E26ABF4B399F7',NULL,NULL,X'5B5B5D2C6E756C6C5D',X'96D9206262386333306133306633323633373434653437626631316134306531343132C41E3C7C696D5F656E647C3EFF3C7C696D5F73746172747C3EFF3C7061643EFFC40A93CD7D00CD7D01CD7D02C0C0C0');
 CREATE TABLE event (
 	id INTEGER NOT NULL, 
 	model TEXT NOT NULL, 
@@ -56,20 +56,20 @@ CREATE TABLE event (
 	ended INTEGER, 
 	CONSTRAINT pk_event PRIMARY KEY (id)
 );
-INSERT INTO "event" VALUES(1,'acme/heron-base','2026-12-31T17:44:24Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-base',NULL,NULL);
-INSERT INTO "event" VALUES(2,'acme/heron-chat','2026-12-31T17:44:24Z',1,'added','62 tokens, pad id 2','/examples/acme/heron-chat',NULL,NULL);
-INSERT INTO "event" VALUES(3,'acme/heron-mini','2026-12-31T17:44:24Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-mini',NULL,NULL);
-INSERT INTO "event" VALUES(4,'acme/heron-v2','2026-12-31T17:44:24Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-v2',NULL,NULL);
-INSERT INTO "event" VALUES(5,'acme/wren-encoder','2026-12-31T17:44:24Z',1,'added','24 tokens, pad id 0','/examples/acme/wren-encoder',NULL,NULL);
-INSERT INTO "event" VALUES(6,'community/heron-reupload','2026-12-31T17:44:24Z',1,'added','62 tokens, pad id 2','/examples/community/heron-reupload',NULL,NULL);
-INSERT INTO "event" VALUES(7,'community/heron-tutor','2026-12-31T17:44:24Z',1,'added','62 tokens, pad id 0','/examples/community/heron-tutor',NULL,NULL);
-INSERT INTO "event" VALUES(8,'community/kestrel-clone','2026-12-31T17:44:24Z',1,'added','unknown tokens, pad id unknown','/examples/community/kestrel-clone',NULL,NULL);
-INSERT INTO "event" VALUES(9,'loose/plover','2026-12-31T17:44:24Z',1,'added','unknown tokens, pad id 2','/examples/loose/plover.txt',NULL,NULL);
-INSERT INTO "event" VALUES(10,'loose/tern_added_tokens','2026-12-31T17:44:24Z',1,'added','unknown tokens, pad id unknown','/examples/loose/tern_added_tokens.json',NULL,NULL);
-INSERT INTO "event" VALUES(11,'runs/summary-lora','2026-12-31T17:44:24Z',1,'added','61 tokens, pad id 60','/examples/runs/summary-lora',NULL,NULL);
-INSERT INTO "event" VALUES(12,'runs/support-bot/checkpoint-1000','2026-12-31T17:44:24Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-1000',NULL,NULL);
-INSERT INTO "event" VALUES(13,'runs/support-bot/checkpoint-500','2026-12-31T17:44:24Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-500',NULL,NULL);
-INSERT INTO "event" VALUES(14,'acme/heron-chat','2026-12-31T17:44:24Z',1,'changed','pad id 2 → 0','/examples/acme/heron-chat',NULL,1);
+INSERT INTO "event" VALUES(1,'acme/heron-base','2026-12-31T20:36:22Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-base',NULL,NULL);
+INSERT INTO "event" VALUES(2,'acme/heron-chat','2026-12-31T20:36:22Z',1,'added','62 tokens, pad id 2','/examples/acme/heron-chat',NULL,NULL);
+INSERT INTO "event" VALUES(3,'acme/heron-mini','2026-12-31T20:36:22Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-mini',NULL,NULL);
+INSERT INTO "event" VALUES(4,'acme/heron-v2','2026-12-31T20:36:22Z',1,'added','60 tokens, pad id 0','/examples/acme/heron-v2',NULL,NULL);
+INSERT INTO "event" VALUES(5,'acme/wren-encoder','2026-12-31T20:36:22Z',1,'added','24 tokens, pad id 0','/examples/acme/wren-encoder',NULL,NULL);
+INSERT INTO "event" VALUES(6,'community/heron-reupload','2026-12-31T20:36:22Z',1,'added','62 tokens, pad id 2','/examples/community/heron-reupload',NULL,NULL);
+INSERT INTO "event" VALUES(7,'community/heron-tutor','2026-12-31T20:36:22Z',1,'added','62 tokens, pad id 0','/examples/community/heron-tutor',NULL,NULL);
+INSERT INTO "event" VALUES(8,'community/kestrel-clone','2026-12-31T20:36:22Z',1,'added','vocabulary size unknown, pad id unknown','/examples/community/kestrel-clone',NULL,NULL);
+INSERT INTO "event" VALUES(9,'loose/plover','2026-12-31T20:36:22Z',1,'added','vocabulary size unknown, pad id 2','/examples/loose/plover.txt',NULL,NULL);
+INSERT INTO "event" VALUES(10,'loose/tern_added_tokens','2026-12-31T20:36:22Z',1,'added','vocabulary size unknown, pad id unknown','/examples/loose/tern_added_tokens.json',NULL,NULL);
+INSERT INTO "event" VALUES(11,'runs/summary-lora','2026-12-31T20:36:22Z',1,'added','61 tokens, pad id 60','/examples/runs/summary-lora',NULL,NULL);
+INSERT INTO "event" VALUES(12,'runs/support-bot/checkpoint-1000','2026-12-31T20:36:22Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-1000',NULL,NULL);
+INSERT INTO "event" VALUES(13,'runs/support-bot/checkpoint-500','2026-12-31T20:36:22Z',1,'added','66 tokens, pad id 0','/examples/runs/support-bot/checkpoint-500',NULL,NULL);
+INSERT INTO "event" VALUES(14,'acme/heron-chat','2026-12-31T20:36:22Z',1,'changed','pad id 2 → 0','/examples/acme/heron-chat',NULL,1);
 CREATE TABLE long_text (
 	id INTEGER NOT NULL, 
 	digest BLOB NOT NULL, 
@@ -166,18 +166,18 @@ CREATE TABLE "model" (
 	CONSTRAINT uq_model_name UNIQUE (name)
 );
 INSERT INTO "model" VALUES(1,'acme/heron-base',X'2F6578616D706C65732F61636D652F6865726F6E2D62617365',X'00',X'FE1E87CBED27A1C37B82497EA6070D0C',0,'/examples/acme/heron-base',NULL,1,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(2,'acme/heron-chat',X'2F6578616D706C65732F61636D652F6865726F6E2D63686174',X'00',X'B47D1DEA68355AA2C2EFAB8F22102428',0,'/examples/acme/heron-chat',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(2,'acme/heron-chat',X'2F6578616D706C65732F61636D652F6865726F6E2D63686174',X'00',X'FA8B2CC6614B312FF2AF98327FDC5583',0,'/examples/acme/heron-chat',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 INSERT INTO "model" VALUES(3,'acme/heron-mini',X'2F6578616D706C65732F61636D652F6865726F6E2D6D696E69',X'00',X'3272B990200E05BAA397DD7D63915D36',0,'/examples/acme/heron-mini',NULL,3,1,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','GPT2Tokenizer','GPT2Tokenizer','llama',NULL,60,NULL,'vocab.json',2048,'right',60,'config.json',60,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,4,NULL,NULL,'');
 INSERT INTO "model" VALUES(4,'acme/heron-v2',X'2F6578616D706C65732F61636D652F6865726F6E2D7632',X'00',X'0F0DD2755C5F0FDA78B4C591F4B2E03E',0,'/examples/acme/heron-v2',NULL,4,1,'14681ceaf99cf89659909e8ba3f16e7b','539b6d3d0dcc85d77488435b7d98ed19','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,60,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','</s>','<s>','<unk>',0,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 INSERT INTO "model" VALUES(5,'acme/wren-encoder',X'2F6578616D706C65732F61636D652F7772656E2D656E636F646572',X'00',X'C15687C345AD95D2ABD7CB21751A7E57',0,'/examples/acme/wren-encoder',NULL,5,3,'c519e3677acb6de959b4e47559eaf488',NULL,'BertTokenizer','BertTokenizer','bert',NULL,24,NULL,'vocab.txt',128,'right',24,'config.json',24,'WordPiece',1,0,0,'[PAD]',NULL,NULL,'[UNK]',0,NULL,NULL,1,'known','none','none','known',0,NULL,5,NULL,NULL,'');
-INSERT INTO "model" VALUES(6,'community/heron-reupload',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D726575706C6F6164',X'00',X'C049F475C0ED580BB4C21C0596696AC9',0,'/examples/community/heron-reupload',NULL,6,4,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'</s>','</s>','<s>','<unk>',2,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(7,'community/heron-tutor',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D7475746F72',X'00',X'F45C608B6FC319F2981F2151C1D8E7DF',0,'/examples/community/heron-tutor',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(8,'community/kestrel-clone',X'2F6578616D706C65732F636F6D6D756E6974792F6B65737472656C2D636C6F6E65',X'00',X'5E01A79B628E7B7320FA52FF617A01B0',0,'/examples/community/kestrel-clone',NULL,7,6,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'tokenizer.json is a Git LFS pointer',NULL,NULL,'right',NULL,NULL,NULL,NULL,NULL,0,NULL,'<|pad|>','<|endoftext|>',NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','none','none',0,NULL,7,NULL,NULL,'');
-INSERT INTO "model" VALUES(9,'loose/plover',X'2F6578616D706C65732F6C6F6F73652F706C6F7665722E747874',X'00',X'DF6A7DCC5B28DAF793E928FE08D27370',0,'/examples/loose/plover.txt',NULL,8,7,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'the vocabulary is missing',NULL,512,'right',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'<pad>','</s>','<s>','<unk>',2,1,0,3,'known','known','known','known',0,NULL,8,NULL,NULL,'');
-INSERT INTO "model" VALUES(10,'loose/tern_added_tokens',X'2F6578616D706C65732F6C6F6F73652F7465726E5F61646465645F746F6B656E732E6A736F6E',X'00',X'EFDC7AF1487420148C992A9F1035DA0A',0,'/examples/loose/tern_added_tokens.json',NULL,9,8,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'the vocabulary is missing',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','unknown','unknown',0,NULL,9,NULL,NULL,'');
-INSERT INTO "model" VALUES(11,'runs/summary-lora',X'2F6578616D706C65732F72756E732F73756D6D6172792D6C6F7261',X'00',X'8B892AF2E8A574E11F0B66731DA0A813',0,'/examples/runs/summary-lora',NULL,10,9,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend',NULL,'acme/heron-base',61,NULL,'tokenizer.json',2048,'right',NULL,NULL,NULL,'BPE',0,0,0,'[PAD]','</s>','<s>','<unk>',60,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(12,'runs/support-bot/checkpoint-1000',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D31303030',X'00',X'AAD4EC0ECF144C56E3DD634A056B0E04',0,'/examples/runs/support-bot/checkpoint-1000',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',66,'config.json',66,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
-INSERT INTO "model" VALUES(13,'runs/support-bot/checkpoint-500',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D353030',X'00',X'7FE7C2A120787ECE9D1508DD02BA038A',0,'/examples/runs/support-bot/checkpoint-500',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(6,'community/heron-reupload',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D726575706C6F6164',X'00',X'65B2622BAB357C221E5849264629CEE3',0,'/examples/community/heron-reupload',NULL,6,4,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'</s>','</s>','<s>','<unk>',2,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(7,'community/heron-tutor',X'2F6578616D706C65732F636F6D6D756E6974792F6865726F6E2D7475746F72',X'00',X'01425A10045AA8BC4C69026595CDB448',0,'/examples/community/heron-tutor',NULL,6,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,62,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(8,'community/kestrel-clone',X'2F6578616D706C65732F636F6D6D756E6974792F6B65737472656C2D636C6F6E65',X'00',X'3B1EEE9C1D038DF1EEC58CB57C6B3970',0,'/examples/community/kestrel-clone',NULL,7,6,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'tokenizer.json is a Git LFS pointer',NULL,NULL,'right',NULL,NULL,NULL,NULL,NULL,0,NULL,'<|pad|>','<|endoftext|>',NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','none','none',0,NULL,7,NULL,NULL,'');
+INSERT INTO "model" VALUES(9,'loose/plover',X'2F6578616D706C65732F6C6F6F73652F706C6F7665722E747874',X'00',X'20343C21297A8B496326A0D5D28D3296',0,'/examples/loose/plover.txt',NULL,8,7,NULL,NULL,'PreTrainedTokenizerFast','TokenizersBackend',NULL,NULL,NULL,'the vocabulary is missing',NULL,512,'right',NULL,NULL,NULL,NULL,NULL,NULL,NULL,'<pad>','</s>','<s>','<unk>',2,1,0,3,'known','known','known','known',0,NULL,8,NULL,NULL,'');
+INSERT INTO "model" VALUES(10,'loose/tern_added_tokens',X'2F6578616D706C65732F6C6F6F73652F7465726E5F61646465645F746F6B656E732E6A736F6E',X'00',X'50A933BD8B37421D6069147004134D46',0,'/examples/loose/tern_added_tokens.json',NULL,9,8,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'the vocabulary is missing',NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'unknown','unknown','unknown','unknown',0,NULL,9,NULL,NULL,'');
+INSERT INTO "model" VALUES(11,'runs/summary-lora',X'2F6578616D706C65732F72756E732F73756D6D6172792D6C6F7261',X'00',X'5045C518489FBF257A3E8B503F8B6EC9',0,'/examples/runs/summary-lora',NULL,10,9,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend',NULL,'acme/heron-base',61,NULL,'tokenizer.json',2048,'right',NULL,NULL,NULL,'BPE',0,0,0,'[PAD]','</s>','<s>','<unk>',60,2,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(12,'runs/support-bot/checkpoint-1000',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D31303030',X'00',X'2F71D4A633090CDFA75F825A6E1C889F',0,'/examples/runs/support-bot/checkpoint-1000',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',66,'config.json',66,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
+INSERT INTO "model" VALUES(13,'runs/support-bot/checkpoint-500',X'2F6578616D706C65732F72756E732F737570706F72742D626F742F636865636B706F696E742D353030',X'00',X'0298C7AFABDFD2C0EF433D5AFC6BAD74',0,'/examples/runs/support-bot/checkpoint-500',NULL,11,5,'6a5903f88ca9708f20f6140d1111fd85','909bca7e200c9263ad077417bba77383','PreTrainedTokenizerFast','TokenizersBackend','llama',NULL,66,NULL,'tokenizer.json',2048,'right',64,'config.json',64,'BPE',0,0,0,'<pad>','<|im_end|>','<s>','<unk>',0,61,1,3,'known','known','known','known',0,NULL,1,NULL,NULL,'');
 CREATE TABLE model_declared_id (
 	model_id INTEGER NOT NULL, 
 	position INTEGER NOT NULL, 
@@ -343,13 +343,13 @@ INSERT INTO "model_stop_token" VALUES(7,2,'vllm',2,'</s>','generation_config.jso
 INSERT INTO "model_stop_token" VALUES(7,3,'vllm',61,'<|im_end|>','generation_config.json');
 INSERT INTO "model_stop_token" VALUES(8,0,'transformers',NULL,NULL,'there is no generation_config.json or config.json');
 INSERT INTO "model_stop_token" VALUES(8,1,'vllm',NULL,NULL,'there is no generation_config.json or config.json; the id of the tokenizer''s eos is not known');
-INSERT INTO "model_stop_token" VALUES(9,0,'transformers',NULL,NULL,'the files are loose, so a generation_config.json may be elsewhere');
+INSERT INTO "model_stop_token" VALUES(9,0,'transformers',NULL,NULL,'the files are not in a model''s folder, so a generation_config.json may be elsewhere');
 INSERT INTO "model_stop_token" VALUES(9,1,'vllm',1,'</s>','the tokenizer''s eos');
-INSERT INTO "model_stop_token" VALUES(9,2,'vllm',NULL,NULL,'the files are loose, so a generation_config.json may be elsewhere');
-INSERT INTO "model_stop_token" VALUES(10,0,'transformers',NULL,NULL,'the files are loose, so a generation_config.json may be elsewhere');
-INSERT INTO "model_stop_token" VALUES(10,1,'vllm',NULL,NULL,'the files are loose, so a generation_config.json may be elsewhere; the id of the tokenizer''s eos is not known');
-INSERT INTO "model_stop_token" VALUES(11,0,'transformers',NULL,NULL,'an adapter runs with the stop ids of its base');
-INSERT INTO "model_stop_token" VALUES(11,1,'vllm',NULL,NULL,'an adapter runs with the stop ids of its base');
+INSERT INTO "model_stop_token" VALUES(9,2,'vllm',NULL,NULL,'the files are not in a model''s folder, so a generation_config.json may be elsewhere');
+INSERT INTO "model_stop_token" VALUES(10,0,'transformers',NULL,NULL,'the files are not in a model''s folder, so a generation_config.json may be elsewhere');
+INSERT INTO "model_stop_token" VALUES(10,1,'vllm',NULL,NULL,'the files are not in a model''s folder, so a generation_config.json may be elsewhere; the id of the tokenizer''s eos is not known');
+INSERT INTO "model_stop_token" VALUES(11,0,'transformers',NULL,NULL,'an adapter runs with the stop ids of its base model');
+INSERT INTO "model_stop_token" VALUES(11,1,'vllm',NULL,NULL,'an adapter runs with the stop ids of its base model');
 INSERT INTO "model_stop_token" VALUES(12,0,'transformers',61,'<|im_end|>','config.json');
 INSERT INTO "model_stop_token" VALUES(12,1,'vllm',61,'<|im_end|>','config.json');
 INSERT INTO "model_stop_token" VALUES(13,0,'transformers',61,'<|im_end|>','config.json');
@@ -492,17 +492,17 @@ INSERT INTO "role_entry" VALUES(5,'eos',1,'<|im_end|>',61,'known','tokenizer_con
 INSERT INTO "role_entry" VALUES(5,'pad',0,'<pad>',0,'known','tokenizer_config.json','tokenizer_config.json');
 INSERT INTO "role_entry" VALUES(5,'unk',3,'<unk>',3,'known','tokenizer_config.json','tokenizer_config.json');
 INSERT INTO "role_entry" VALUES(6,'bos',2,NULL,NULL,'none','class TokenizersBackend','it has no such token');
-INSERT INTO "role_entry" VALUES(6,'eos',1,'<|endoftext|>',NULL,'unknown','tokenizer_config.json','no file gives the token''s id: tokenizer.json is a Git LFS pointer');
-INSERT INTO "role_entry" VALUES(6,'pad',0,'<|pad|>',NULL,'unknown','tokenizer_config.json','no file gives the token''s id: tokenizer.json is a Git LFS pointer');
+INSERT INTO "role_entry" VALUES(6,'eos',1,'<|endoftext|>',NULL,'unknown','tokenizer_config.json','the token is set, but tokenizer.json is a Git LFS pointer');
+INSERT INTO "role_entry" VALUES(6,'pad',0,'<|pad|>',NULL,'unknown','tokenizer_config.json','the token is set, but tokenizer.json is a Git LFS pointer');
 INSERT INTO "role_entry" VALUES(6,'unk',3,NULL,NULL,'none','class TokenizersBackend','it has no such token');
 INSERT INTO "role_entry" VALUES(7,'bos',2,'<s>',0,'known','plover.txt','plover.txt');
 INSERT INTO "role_entry" VALUES(7,'eos',1,'</s>',1,'known','plover.txt','plover.txt');
 INSERT INTO "role_entry" VALUES(7,'pad',0,'<pad>',2,'known','plover.txt','plover.txt');
 INSERT INTO "role_entry" VALUES(7,'unk',3,'<unk>',3,'known','plover.txt','plover.txt');
-INSERT INTO "role_entry" VALUES(8,'bos',2,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
-INSERT INTO "role_entry" VALUES(8,'eos',1,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
-INSERT INTO "role_entry" VALUES(8,'pad',0,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
-INSERT INTO "role_entry" VALUES(8,'unk',3,NULL,NULL,'unknown',NULL,'no tokenizer config says which token this is');
+INSERT INTO "role_entry" VALUES(8,'bos',2,NULL,NULL,'unknown',NULL,'no tokenizer_config.json says which token this is');
+INSERT INTO "role_entry" VALUES(8,'eos',1,NULL,NULL,'unknown',NULL,'no tokenizer_config.json says which token this is');
+INSERT INTO "role_entry" VALUES(8,'pad',0,NULL,NULL,'unknown',NULL,'no tokenizer_config.json says which token this is');
+INSERT INTO "role_entry" VALUES(8,'unk',3,NULL,NULL,'unknown',NULL,'no tokenizer_config.json says which token this is');
 INSERT INTO "role_entry" VALUES(9,'bos',2,'<s>',1,'known','tokenizer_config.json','tokenizer_config.json');
 INSERT INTO "role_entry" VALUES(9,'eos',1,'</s>',2,'known','tokenizer_config.json','tokenizer_config.json');
 INSERT INTO "role_entry" VALUES(9,'pad',0,'[PAD]',60,'known','tokenizer_config.json','tokenizer_config.json');
@@ -518,9 +518,9 @@ INSERT INTO "role_set" VALUES(2,X'B75CEDF3A81B88E1DE2561F54B6A92AC');
 INSERT INTO "role_set" VALUES(3,X'D49F57A772E6E492129F662515051F3D');
 INSERT INTO "role_set" VALUES(4,X'E7623FB2182DB2A55A45A0466FEF7CC3');
 INSERT INTO "role_set" VALUES(5,X'7364D8FFFA86FFB8E5107C0B9232EE7E');
-INSERT INTO "role_set" VALUES(6,X'C8FBEA401EF711CBA881B6E2FF275786');
+INSERT INTO "role_set" VALUES(6,X'452E761BA6E4D7E50775488143D48D41');
 INSERT INTO "role_set" VALUES(7,X'FFE2A51D1FB6515C1B1684402812DFD8');
-INSERT INTO "role_set" VALUES(8,X'B35C16E538CC82948721C5CE2BC376F5');
+INSERT INTO "role_set" VALUES(8,X'CEE8D567F0B826ABDD38020A6CFDF498');
 INSERT INTO "role_set" VALUES(9,X'9FC93CD62341701292C383BB0D63C8FB');
 CREATE TABLE setting_entry (
 	set_id INTEGER NOT NULL, 
@@ -1078,13 +1078,6 @@ CREATE VIEW roles as
 CREATE VIEW declared_ids as 
         select m.name as model, d.file, d.role, d.id, d.key
         from model m join model_declared_id d on d.model_id = m.id;
-CREATE VIEW settings as 
-        select m.name as model, f.name as file, s.key,
-            cast(coalesce(s.value, (select text from long_text where id = s.long_text_id)) as text)
-            as value
-        from model m
-        join model_file f on f.model_id = m.id
-        join setting_entry s on s.set_id = f.setting_set_id;
 CREATE VIEW files as 
         select m.name as model, f.name, f.kind, f.size, f.sha256, f.repairs, f.problem, f.spare
         from model m join model_file f on f.model_id = m.id;
@@ -1139,4 +1132,39 @@ CREATE INDEX ix_model_stop_token_token ON model_stop_token (token);
 CREATE VIEW stop_tokens as
     select m.name as model, s.runtime, s.id, s.token, s.source
     from model m join model_stop_token s on s.model_id = m.id;
+CREATE VIEW settings as
+    select model, file, key, value,
+        case
+            when value glob '"*\u00*' then (
+                with recursive decoded (code, text) as (
+                    select 0, 
+    replace(replace(replace(replace(replace(replace(replace(
+        substr(value, 2, length(value) - 2), '\\', '\u005c'),
+        '\"', '"'), '\n', char(10)), '\r', char(13)),
+        '\t', char(9)), '\b', char(8)), '\f', char(12))
+
+                    union all
+                    select code + 1, replace(text, printf('\u%04x', code), char(code))
+                    from decoded where code < 32
+                )
+                select replace(text, '\u005c', '\') from decoded where code = 32
+            )
+            when value glob '"*' then replace(
+    replace(replace(replace(replace(replace(replace(replace(
+        substr(value, 2, length(value) - 2), '\\', '\u005c'),
+        '\"', '"'), '\n', char(10)), '\r', char(13)),
+        '\t', char(9)), '\b', char(8)), '\f', char(12))
+, '\u005c', '\')
+            when value glob '[-0-9]*' then value + 0
+            when value in ('true', 'false') then value = 'true'
+            else nullif(value, 'null')
+        end as plain_value
+    from (
+        select m.name as model, f.name as file, s.key,
+            cast(coalesce(s.value, (select text from long_text where id = s.long_text_id)) as text)
+            as value
+        from model m
+        join model_file f on f.model_id = m.id
+        join setting_entry s on s.set_id = f.setting_set_id
+    );
 COMMIT;

@@ -71,7 +71,8 @@ def test_each_view_but_tokens_has_a_file_with_its_rows(filled, tmp_path, format,
     for file in files:
         columns = [column.column for column in filled.schema(file.view)]
         found = [tuple(row[column] for column in columns) for row in read(file.path)]
-        stored = rows(filled, f"select * from {file.view}")
+        selected = ", ".join(columns).replace("plain_value", "cast(plain_value as text)")
+        stored = rows(filled, f"select {selected} from {file.view}")
         assert Counter(found) == Counter(tuple(map(as_read, row)) for row in stored)
         assert file.rows == len(stored) > 0
         if file.view in ("added_tokens", "vocabularies"):

@@ -230,7 +230,7 @@ def test_ctrl_c_within_generated_code_has_the_same_status(tmp_path):
         ("pad --with lost", "The pad id of lost is unknown."),
         ("pad --with own", "No other model is known to share the pad id of own."),
         ("pad --with own --id 77", "The pad id of own is not 77."),
-        ("pad --with bare --from config", "The config of bare gives no pad id."),
+        ("pad --with bare --from config", "bare has no pad id in config.json."),
     ],
 )
 def test_shared_says_why_one_model_is_in_no_group(catalog, tokcat, tmp_path, options, answer):

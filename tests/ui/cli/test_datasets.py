@@ -144,7 +144,7 @@ def test_a_pair_is_shown_by_its_sides(tokcat, model):
     row = {"prompt": "Q:", "chosen": "1", "rejected": "2"}
     shown = tokcat("chat", "-", "--row", 1, "-m", model, "--tokens", input=lines([row])).stdout
     assert shown.index("m (chosen)") < shown.index("Q:1") < shown.index("m (rejected)")
-    assert shown.count("2 trained, marked ^") == 2
+    assert shown.count("2 trained on, marked ^") == 2
 
 
 def test_a_check_without_data_loads_no_engine_and_no_database(model):

@@ -66,7 +66,7 @@ def test_only_a_lone_name_passes_the_edge(crowd, command, columns):
     assert lines
     for line in lines:
         if cell_len(line) > columns:
-            assert re.fullmatch(r"\S*org/\S+", line) or line.startswith("/"), line
+            assert re.fullmatch(r" {0,4}\S*org/\S+", line) or line.startswith("/"), line
 
 
 def test_names_and_tokens_are_whole_in_a_narrow_table(crowd):

@@ -156,7 +156,7 @@ def test_every_link_leads_somewhere(chat_site):
 @pytest.mark.parametrize(
     ("path", "words"),
     [
-        ("/formats", "A format rests on probes"),
+        ("/formats", "a fixed set of test conversations"),
         ("/formats?model=team/tuned", "drops system message"),
         ("/formats?model=team/plain", "No chat template is stored"),
         ("/formats?model=nobody", "No model is named"),

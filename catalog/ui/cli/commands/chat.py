@@ -32,7 +32,7 @@ def chat(
         typer.Argument(
             metavar="[FILE]",
             help='JSON: a list of messages, or {"messages": […], "tools": […]}; - for stdin. '
-            "Else a short sample. With --row, a dataset.",
+            "By default a short sample. With --row, a dataset.",
             show_default=False,
         ),
     ] = None,
@@ -49,17 +49,21 @@ def chat(
     ] = None,
     no_generation_prompt: Annotated[
         bool,
-        typer.Option("--no-generation-prompt", help="Do not ask for an answer, as in training."),
+        typer.Option(
+            "--no-generation-prompt", help="Set add_generation_prompt=False, as in training."
+        ),
     ] = False,
     tokens: Annotated[
-        bool, typer.Option("--tokens", help="Give the ids too, and mark those that are trained.")
+        bool, typer.Option("--tokens", help="Give the ids too, and mark those that are trained on.")
     ] = False,
     row: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="Show this row of a dataset, as it is trained on."),
     ] = None,
     field: Field = None,
-    max_length: Annotated[int | None, max_length_option("Give the row's ids, cut here.")] = None,
+    max_length: Annotated[
+        int | None, max_length_option("Give the row's ids, truncated to N.")
+    ] = None,
     response_template: ResponseTemplate = None,
     db: Db = None,
     format: Format = "table",
@@ -70,7 +74,7 @@ def chat(
 
     Models that agree are shown together; --limit 0 shows every prompt and name. A model may be an
     earlier version, as in prod@{1}. --tokens needs the `text` extra, or llama.cpp for a GGUF
-    file. The exit status is 1 if no model gives an answer.
+    file. The exit status is 1 if no model gives a prompt, or with --tokens any ids.
 
     \b
     Examples:
@@ -124,8 +128,8 @@ def templates(
 ) -> None:
     """List the chat formats, each with what it supports and the models that have it.
 
-    Templates have the same format if they give the same prompts for a fixed set of probe
-    conversations. They may still differ on others: `tokcat chat` shows yours.
+    Templates have the same format if they give the same prompts for a fixed set of test
+    conversations. They may still differ on others: `tokcat chat` shows the prompts for your own.
 
     \b
     Examples:

@@ -12,7 +12,9 @@ from catalog.ui.cli.output import print_lines
 
 
 def export(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="It is made if it is missing.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The folder, which is created if need be.")
+    ],
     format: Annotated[
         ExportFormat,
         typer.Option("--format", "-f", help="The format of the files."),
@@ -22,7 +24,8 @@ def export(
 ) -> None:
     """Write the SQL views to a folder, a file each, for pandas, DuckDB or Spark.
 
-    `tokens` goes out as `added_tokens` and `vocabularies`. Parquet needs the `parquet` extra.
+    The `tokens` view would repeat a vocabulary for each of its models, so `added_tokens` and
+    `vocabularies` are written in its place. Parquet needs the `parquet` extra.
 
     \b
     Examples:

@@ -9,7 +9,7 @@ from catalog.ui.cli.options import Db, Format, Limit, Raw, model_argument
 from catalog.ui.cli.output import Output
 
 _Model = Annotated[
-    str | None, model_argument("MODEL", "A name, a part of one or a glob; else all models.")
+    str | None, model_argument("MODEL", "A name, a part of one or a glob. By default all models.")
 ]
 
 
@@ -26,7 +26,7 @@ def log(
     """Show what was added, changed, moved and removed, newest first.
 
     The version before the current one is MODEL@{1}, and the one at the end of a day is
-    MODEL@{2026-12-01}. show, tokens, diff and compat take these as models.
+    MODEL@{2026-12-01}. show, tokens, diff, compat and chat take these as models.
 
     \b
     Examples:
@@ -44,10 +44,12 @@ def log(
 def trim(
     model: _Model = None,
     keep: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="Keep the latest N of each model.")
+        int | None,
+        typer.Option(min=0, metavar="N", help="Keep the latest N earlier versions of each model."),
     ] = None,
     before: Annotated[
-        str | None, typer.Option(metavar="DATE", help="Drop only those replaced before this.")
+        str | None,
+        typer.Option(metavar="DATE", help="Drop only versions that were replaced before this."),
     ] = None,
     db: Db = None,
     format: Format = "table",

@@ -26,9 +26,9 @@ def ingest(
         ),
     ] = None,
     hf_cache: Annotated[
-        bool, typer.Option("--hf-cache", help="The Hugging Face cache too.")
+        bool, typer.Option("--hf-cache", help="Also read the Hugging Face cache.")
     ] = False,
-    ollama: Annotated[bool, typer.Option("--ollama", help="Ollama's store too.")] = False,
+    ollama: Annotated[bool, typer.Option("--ollama", help="Also read Ollama's models.")] = False,
     from_file: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A list of sources, one on each line; - for stdin."),
@@ -37,7 +37,8 @@ def ingest(
         list[str] | None, typer.Option(metavar="GLOB", help="Skip these names or paths.")
     ] = None,
     prune: Annotated[
-        bool, typer.Option("--prune", help="Keep only the history of models that are gone.")
+        bool,
+        typer.Option("--prune", help="Remove models whose files are gone, but keep their history."),
     ] = False,
     jobs: Jobs = None,
     dask: Dask = None,

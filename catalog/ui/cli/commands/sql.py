@@ -15,7 +15,9 @@ def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="The query, or - for stdin.")],
     param: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="The value of :NAME. A whole number is a number."),
+        typer.Option(
+            metavar="NAME=VALUE", help="The value of :NAME. Digits are passed as an integer."
+        ),
     ] = None,
     timeout: Timeout = None,
     db: Db = None,
