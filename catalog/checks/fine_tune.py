@@ -88,8 +88,8 @@ class FineTune:
     def unless_trained_so(self) -> str:
         """The opening words of advice that only the model's maker can weigh."""
         if self.tuned.tokenizer.is_gguf:
-            return "convert it again, or else "
-        return "none is needed if it was trained so; otherwise "
+            return "convert the model again, or else "
+        return "none is needed if the model was trained that way; otherwise "
 
     @cached_property
     def changed_ids(self) -> frozenset[int]:

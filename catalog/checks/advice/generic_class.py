@@ -15,7 +15,10 @@ from catalog.loaders.facts import ModelFacts
 def use_generic_class(model: ModelFacts, fixable: Fixable | None = "unsafe") -> Fix:
     named = model.choice.named
     if model.class_ is not named and model.class_ and model.class_.backend == "rust":
-        return advice(f"load it with {GENERIC_IN_BOTH}, since its model_type overrules the class")
+        return advice(
+            f"load the tokenizer with {GENERIC_IN_BOTH} directly, since for this model_type "
+            "AutoTokenizer ignores tokenizer_class"
+        )
     edits = [*name_class(model, GENERIC_IN_BOTH), *_defaults(model)]
     if named and HAVE_OWN_METHODS(named):
         return fix_by(model, edits, None, before=f"if nothing needs {named.name}'s own methods, ")

@@ -19,7 +19,7 @@ def length_advice(fault: FileFault) -> str:
         raised = f"train with --max-length {most.tokens}, and " if limit < most.tokens else ""
         return (
             f"{raised}{shorten(max(most.tokens, limit))}. Keeping {_PERCENT}% of the rows whole "
-            f"would take {usual} tokens, and the model takes {most.tokens}"
+            f"would take {usual} tokens, and the model's limit is {most.tokens}"
         )
     keeps_all = "" if most and longest > most.tokens else f"--max-length {longest}"
     if usual == longest:

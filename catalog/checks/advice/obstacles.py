@@ -24,7 +24,9 @@ def diagnostic_for(model: ModelFacts, obstacle: Obstacle, fix: Fix | None = None
     return Diagnostic(
         file=obstacle.file,
         key=obstacle.key,
-        message=f"{message} The model needs version 5 anyway." if severity == "info" else message,
+        message=(f"{message} The model needs transformers 5 anyway.")
+        if severity == "info"
+        else message,
         severity=severity,
         **(fix or advice(obstacle.advice)),
     )
@@ -35,7 +37,7 @@ def who_needs(model: ModelFacts, file: File) -> str:
     versions = model.loaders.opening(file)
     if versions == V4 and (key := model.loaders.v4.converting_key):
         return f" Since {key} is set, transformers 4 needs {file.name}."
-    return f" Loading needs {file.name} in {named(versions)}." if versions else ""
+    return f" Loading the tokenizer in {named(versions)} needs {file.name}." if versions else ""
 
 
 def who_reads_spare(model: ModelFacts, name: str) -> str:
@@ -43,6 +45,7 @@ def who_reads_spare(model: ModelFacts, name: str) -> str:
     v4 = model.loaders.v4
     if v4.converting_key and name in v4.files:
         return (
-            f"Since {v4.converting_key} is set, transformers 4 goes by {name}. Version 5 does not."
+            f"Since {v4.converting_key} is set, transformers 4 takes its ids from {name}, but "
+            "transformers 5 does not."
         )
     return f"AutoTokenizer ignores {name}, but other loaders read it."

@@ -31,7 +31,7 @@ def set_wrapping(model: ModelFacts, role: Role, *, adds: bool, before: str = "")
             )
         edits.append(SetValue(saved.name, ("post_processor",), template_processor(model, *sides)))
     if not edits:
-        return advice(f"{before}name a tokenizer class that obeys {key}")
+        return advice(f"{before}use a tokenizer class that supports {key}")
     return fix_by(model, edits, "unsafe", before=before)
 
 

@@ -84,10 +84,10 @@ def only_vllm_stops_at(model: TokenFacts, token_id: int | None) -> bool:
 def runs_on(model: TokenFacts, token_id: int) -> str:
     """Say which runtimes go on after a token that is not among the stop ids of the configs."""
     if not only_vllm_stops_at(model, token_id):
-        return "Generation runs on past the end of the answer."
+        return "Generation continues past the end of the answer."
     return (
-        "transformers runs on past the end of the answer, while vLLM stops because that token is "
-        "the tokenizer's eos."
+        "transformers keeps generating past the end of the answer, while vLLM stops because that "
+        "token is the tokenizer's eos."
     )
 
 

@@ -1,9 +1,9 @@
 """An adapter loads only on a base whose embedding was resized first.
 
-Fires when an adapter saves an embedding with other rows than its base has, or trains rows past the
-base's last. It is a warning if the saved embedding is smaller than the base's, or has other rows
-than the adapter has tokens, because `AutoPeftModel` cannot load it then either. Otherwise it is
-info.
+Fires when an adapter saves an embedding with a different number of rows than its base has, or
+trains rows past the base's last. It is a warning if the saved embedding is smaller than the base's,
+or has a different number of rows than the adapter has tokens, because `AutoPeftModel` cannot load
+it then either. Otherwise it is info.
 
 Why it matters: `PeftModel.from_pretrained` fails with a size mismatch.
 
@@ -29,8 +29,8 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
             file=tokenizer.embedding_rows_source,
             key=None,
             message=(
-                f"The adapter saves an embedding of {saved} rows, and {pair.the_base} has {rows}. "
-                "Loading it on the base as that stands fails with a size mismatch."
+                f"The adapter saves an embedding of {saved} rows, but {pair.the_base} has {rows}. "
+                "Loading the adapter without resizing the base fails with a size mismatch."
             ),
             fix=f"call resize_token_embeddings({saved}) on the base before loading the adapter",
             severity="info" if is_automatic else "warning",
@@ -40,9 +40,9 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
             file=pair.tuned.file_of("adapter_config"),
             key=pair.adapter.embedding_key,
             message=(
-                f"The adapter has tokens up to id {max(pair.past_base)}, and {pair.the_base} has "
-                f"{rows} rows. Its config trains the embedding, but how many rows it saved was "
-                "not seen."
+                f"The adapter has tokens up to id {max(pair.past_base)}, but {pair.the_base} has "
+                f"{rows} embedding rows. The adapter's config trains the embedding, but tokcat "
+                "could not see how many rows were saved."
             ),
             fix=(
                 "resize the base as it was in training, to at least "

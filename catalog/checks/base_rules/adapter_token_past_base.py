@@ -2,13 +2,14 @@
 
 Compares the ids of an adapter's tokens with the rows of its base. The adapter brings the rows if
 its safetensors header has an embedding, if `modules_to_save` or `target_modules` names the input
-embedding, or if `trainable_token_indices` lists them. It is an error if the token has a role or is
-written by the chat template, and otherwise a warning. It is also a warning if the weights cannot be
-looked into, as with adapter_model.bin, because PEFT saves a resized embedding unasked. A token that
-lies past the rows in the base itself is left alone, unless the adapter gives it a role.
+embedding, or if `trainable_token_indices` lists them. It is an error if the token is a special
+token such as pad, or is written by the chat template, and otherwise a warning. It is also a warning
+if the weights cannot be inspected, as with adapter_model.bin, because PEFT saves a resized
+embedding automatically. A token that lies past the rows in the base itself is not reported, unless
+the adapter makes it a special token such as pad.
 
-Why it matters: The first input that holds the token raises an index error; for a pad token, that is
-the first padded batch. `AutoPeftModel` resizes the base, and so uses an untrained row.
+Why it matters: The first input that contains the token raises an index error; for a pad token, that
+is the first padded batch. `AutoPeftModel` resizes the base, and so uses an untrained row.
 
 Fix: Use tokens that the base has, or resize it and train the embedding with the adapter.
 """
@@ -38,9 +39,13 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
     if is_seen:
         saved = f"the adapter saves no row for {them}. Input"
     else:
-        why = "Its weights cannot be looked into" if is_hidden else "Its weights are not here"
+        why = (
+            ("Its weights are in a format that tokcat cannot inspect")
+            if is_hidden
+            else "Its weights are not here"
+        )
         saved = (
-            f"the adapter's config trains no row for {them}. {why}; unless they hold a larger "
+            f"the adapter's config trains no row for {them}. {why}; unless they include a larger "
             "embedding, input"
         )
     uses = list(_uses(pair))
@@ -48,9 +53,9 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
         file=pair.tuned.file_of("adapter_config"),
         key="modules_to_save",
         message=(
-            f"{which}, but {pair.the_base} has {pair.base.tokenizer.embedding_rows} rows, and "
-            f"{saved} that holds {them} fails with an index error, or meets an untrained row if "
-            f"the base is resized{f', and {uses[0]}' if uses else ''}."
+            f"{which}, but {pair.the_base} has {pair.base.tokenizer.embedding_rows} embedding "
+            f"rows, and {saved} that contains {them} fails with an index error, or uses an "
+            f"untrained row if the base is resized{f', and {uses[0]}' if uses else ''}."
         ),
         fix=_fix(pair, them, uses),
         severity="error" if uses and not is_hidden else "warning",
@@ -77,6 +82,6 @@ def _fix(pair: FineTune, them: str, uses: list[str]) -> str:
         # Going back to a pad that is also eos would undo what pad-is-eos advises.
         if of_base and has_row and of_base.token != pair.base.role_token("eos"):
             return f"pad with the base's {shown(of_base.token or '')}, or {resize} after loading it"
-        return f"{resize} after loading it, or pad with a spare token that the base has"
+        return f"{resize} after loading it, or pad with an unused token that the base has"
     train = f'{resize} and train again, with the embedding and output layer in "modules_to_save"'
     return train if uses else f"drop {them} from the tokenizer, or {train}"

@@ -1,9 +1,10 @@
-"""A fine-tune gives its base's tokens other ids, or their ids to other tokens.
+"""Tokens of the base model have different ids in a fine-tune, or were replaced.
 
 It is an error if a token of the base has another id, and a warning if one is gone or an ordinary
 token's id was given to a new one. Renaming a special token, or taking over a placeholder such as
-`<unused0>`, is usual and only info. T5's sentinels are trained, so are no placeholders. Tokens
-added after the base's last are left alone, as is a move that a finding of the model's own explains.
+`<unused0>`, is usual and only info. T5's sentinels are trained, so they are not placeholders.
+Tokens added after the base's last are not reported, as is a move that another finding about the
+fine-tune explains.
 
 Why it matters: Nothing fails, but the model reads and writes other tokens than are meant.
 
@@ -43,9 +44,9 @@ def _about_moved(pair: FineTune, moved: list[tuple[int, int, str]]) -> Iterator[
     yield _diagnostic(
         pair,
         moved[0][1],
-        f"{counted(len(moved), 'token')} of {pair.the_base} moved: "
-        f"{first_few(examples, total=len(moved))}. Unless the embedding was rearranged to "
-        "match, text reaches rows that were trained for other tokens, or for none.",
+        f"{counted(len(moved), 'token')} of {pair.the_base} moved to another id in this model: "
+        f"{first_few(examples, total=len(moved))}. Unless the embedding was rearranged to match, "
+        "the model looks up rows that were trained for other tokens, or never trained.",
         "error",
         moved,
     )
@@ -60,14 +61,15 @@ def _about_gone(pair: FineTune) -> Diagnostic:
     ]
     gone = grave or pair.changes.gone
     examples = [
-        f"{shown(old)} at {token_id} is {'gone' if new is None else f'now {shown(new)}'}"
+        f"{shown(old)} at id {token_id} is {'gone' if new is None else f'now {shown(new)}'}"
         for token_id, old, new in gone[:3]
     ]
     return _diagnostic(
         pair,
         gone[0][0],
-        f"It lacks {counted(len(gone), 'token')} of {pair.the_base}: "
-        f"{first_few(examples, total=len(gone))}. The base's rows were trained for the old tokens.",
+        f"This model lacks {counted(len(gone), 'token')} of {pair.the_base}: "
+        f"{first_few(examples, total=len(gone))}. The base's embedding rows at those ids were "
+        "trained for the old tokens.",
         "warning" if grave else "info",
         gone,
     )
@@ -79,7 +81,9 @@ def _diagnostic(
     tokenizer = pair.tuned.tokenizer
     sources = [listed.source for listed in tokenizer.listed if listed.id == token_id]
     files = {file.name for file in pair.tuned.files}
-    fix = f"{pair.unless_trained_so}restore the base's tokenizer, or name the right base"
+    fix = (
+        f"{pair.unless_trained_so}restore the base's tokenizer, or give the right base with --base"
+    )
     return Diagnostic(
         file=next((f for f in (*sources, tokenizer.vocabulary_source) if f in files), None),
         key=None,

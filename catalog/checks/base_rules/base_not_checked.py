@@ -2,10 +2,10 @@
 
 Fires when the base that an adapter records is neither on disk nor in the catalog, or cannot be
 read; when either model has no known vocabulary; when the files cannot show that both split text
-alike, as for a GGUF file or custom code; and when the base has no config to tell its rows or stop
-ids. It names what was not checked.
+alike, as for a GGUF file or custom code; and when the base has no config that gives its embedding
+size or stop ids. It names what was not checked.
 
-Why it matters: A fault that shows only beside the base goes unreported.
+Why it matters: A fault that shows only in comparison with the base goes unreported.
 
 Fix: Give the base with `--base`, or ingest it.
 """
@@ -25,8 +25,10 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
             file="adapter_config.json",
             key="base_model_name_or_path",
             message=(
-                f"Its base, {shown(pair.base_name)}, {pair.why_no_base}. Its ids, roles and stop "
-                "ids were not held against the base's, nor its tokens against the base's rows."
+                f"The adapter was not compared with its base model, {shown(pair.base_name)}, "
+                f"which {pair.why_no_base}. So it is unknown whether its token ids, special "
+                "tokens and stop ids match the base's, and whether its tokens fit the base's "
+                "embedding."
             ),
             fix="give the base with --base (a name, a path or hf://org/model), or ingest it",
             hides="base",
@@ -37,7 +39,10 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
             hides=None if has_ids else "base_ids",
             file=None,
             key=None,
-            message=f"Not held against {pair.the_base}: {'; '.join(what for what, _ in gaps)}.",
+            message=(
+                f"These were not compared with {pair.the_base}: "
+                f"{'; '.join(what for what, _ in gaps)}."
+            ),
             fix=f"check again with {joined(how for _, how in gaps)}",
         )
 
@@ -47,7 +52,7 @@ def _gaps(pair: FineTune) -> Iterator[tuple[str, str]]:
     base, tuned = pair.base.tokenizer, pair.tuned.tokenizer
     whole_base = "a --base that has its tokenizer files"
     if not (base.vocabulary or base.listed or base.roles):
-        yield "ids and roles, because the base has no tokenizer", whole_base
+        yield "token ids and special tokens, because the base has no tokenizer", whole_base
     elif not base.vocabulary:
         yield "the ids of ordinary tokens, because the base's vocabulary is not known", whole_base
     elif not tuned.vocabulary:
@@ -61,6 +66,6 @@ def _gaps(pair: FineTune) -> Iterator[tuple[str, str]]:
         yield "chat templates, because they are not known", "all of its files in its folder"
     with_config = "a --base that has its config.json"
     if pair.adapter and not base.embedding_rows:
-        yield "tokens past its rows, because it does not say how many it has", with_config
+        yield "the embedding size, because the base does not state it", with_config
     if not pair.base.stop_ids and not pair.base.file_of("model_config", "gguf"):
-        yield "stop ids, because it states none", with_config
+        yield "stop ids, because the base states none", with_config

@@ -1,12 +1,13 @@
-"""A fine-tune splits or decodes text in another way than its base.
+"""A fine-tune splits or decodes text differently from its base.
 
 Compares what each loader ends up with: the normalizer, pre-tokenizer, model options, merges, the
-tokens put round a text, and the decoder. It also counts if a token is no longer added or special,
-if an ordinary token has become an added one, or if a token that the base's texts hold strips spaces
-or matches words differently. What saving again or extending a vocabulary brings is only info: other
-flags, further merges, and settings such as a language. Padding and truncation are left alone.
+special tokens added around a text, and the decoder. It also counts if a token is no longer added or
+special, if an ordinary token has become an added one, or if a token that the base's texts hold
+strips spaces or matches words differently. What saving again or extending a vocabulary brings is
+only info: other flags, further merges, and settings such as a language. Padding and truncation are
+not reported.
 
-Why it matters: Nothing fails, but the model is fed other ids than it was trained on.
+Why it matters: Nothing fails, but the model is fed different ids than it was trained on.
 
 Fix: Restore the base's steps, unless the model was trained with the new ones.
 """
@@ -34,7 +35,7 @@ _BESIDE_THE_STEPS = {
     "adds_eos": "whether eos is added",
     "decoder": "the decoder",
 }
-_NAMES = {WRAPPING: "the tokens put round a text", ADDED: "the flags of added tokens"}
+_NAMES = {WRAPPING: "the special tokens added around a text", ADDED: "the flags of added tokens"}
 
 
 @rule("warning", needs=("files", "base", "base_ids"))
@@ -46,14 +47,19 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
     names = list(dict.fromkeys(map(_name, changes)))
     loaders = [change.loader for change in changes if change.loader and change.loader in LOADERS]
     where = f" in {joined(loaders)}" if len(loaders) == len(changes) else ""
-    harm = f"The same text can get other ids{where} than the base was trained on."
+    harm = f"The same text can get different ids{where} than the base was trained on."
     if all(change.key == "decoder" for change in changes):
-        harm = "The same ids can be decoded to other text."
+        harm = "The same ids can be decoded to different text."
     yield Diagnostic(
         file=pair.tuned.file_of("gguf", "tokenizer_json", "tokenizer_config"),
         key=None,
-        message=f"It differs from {pair.the_base} in {first_few(names, 4)}. {harm}",
-        fix=f"{pair.unless_trained_so}restore the base's, which `tokcat diff` shows",
+        message=(
+            f"This tokenizer differs from that of {pair.the_base} in {first_few(names, 4)}. {harm}"
+        ),
+        fix=(
+            f"{pair.unless_trained_so}restore the base's settings (`tokcat diff` shows the "
+            "differences)"
+        ),
         severity=severity,
         evidence=evidence(changes),
     )

@@ -1,9 +1,10 @@
-"""A fine-tune gives a role to another token than its base does, or to none.
+"""A fine-tune changes or drops a special token of its base, such as eos or pad.
 
-Compares each role that the base has, from bos to `image_token`, and the other ids that both configs
-state, such as `decoder_start_token_id`. What chat fine-tunes do on purpose is only info: another
-pad token, an eos at which generation stops, and a bos or eos that the chat template writes. So are
-a forced id, and the roles of a GGUF file other than bos and eos, which converters often leave out.
+Compares each special token that the base sets, from bos to `image_token`, and the other ids that
+both configs state, such as `decoder_start_token_id`. What chat fine-tunes do on purpose is only
+info: another pad token, an eos at which generation stops, and a bos or eos that the chat template
+writes. So are a forced id, and the special tokens of a GGUF file other than bos and eos, which
+converters often leave out.
 
 Why it matters: Texts are framed with tokens that the base never saw in that place.
 
@@ -35,7 +36,10 @@ def check(pair: FineTune) -> Iterator[Report]:
         found = Diagnostic(
             file=source or pair.tuned.file_of("tokenizer_config"),
             key=None if pair.tuned.file_of("gguf") else f"{name}_token",
-            message=f"The {name} token is {_shown(new)}, but {_shown(old)} in {pair.the_base}.",
+            message=(
+                f"The {name} token is {_shown(new)} in this model, but {_shown(old)} in "
+                f"{pair.the_base}."
+            ),
             fix=fix,
             severity="info" if _is_usual(pair, new) else "warning",
             evidence=evidence(old.token, new.token),

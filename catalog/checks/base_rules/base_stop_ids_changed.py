@@ -1,10 +1,10 @@
-"""A fine-tune stops at other ids than its base, or an adapter needs it to.
+"""A fine-tune has different stop ids than its base, or an adapter needs one that its base lacks.
 
 Compares `eos_token_id`: that of generation_config.json, or of config.json if there is no such file.
 A lost id is a warning, unless there is a chat template and it never writes that token; that, and a
-gained id, are info. An adapter runs with its base's, even if it has a generation_config.json, so it
-is a warning if those lack its new eos, or the token that ends a turn in its new template. Ids that
-only follow a new eos token are left to `base-role-changed`.
+gained id, are info. An adapter runs with its base's stop ids, even if it has a
+generation_config.json, so it is a warning if those lack its new eos, or the token that ends a turn
+in its new template. Ids that only follow a new eos token are reported by `base-role-changed`.
 
 Why it matters: The model finishes its answer and carries on.
 
@@ -39,7 +39,7 @@ def check(pair: FineTune) -> Iterator[Report]:
             key=of_base.key,
             message=(
                 f"{of_base.key} has no id, but is {shown_ids(of_base.ids)} in {pair.the_base}. "
-                f"transformers goes by {file} alone, so it never stops."
+                f"transformers reads only {file}, so it never stops."
                 + (" vLLM stops only at the tokenizer's eos." if in_vllm else "")
             ),
             fix=in_words([SetValue(file, (STOP_KEY,), _ids_to_restore(pair, of_base))]),
@@ -86,7 +86,7 @@ def _changed(pair: FineTune, own: ConfigIds, of_base: ConfigIds) -> Iterator[Dia
         fix=(
             in_words([SetValue(own.file, path_of(own.key), [*own.ids, *needed])])
             if needed
-            else "none is needed if it was trained so"
+            else "none is needed if the model was trained that way"
         ),
         severity="warning" if needed else "info",
         evidence=evidence(lost),
@@ -118,7 +118,7 @@ def _not_heeded(pair: FineTune, stop: ConfigIds) -> Iterator[Diagnostic]:
         key=key,
         message=(
             f"{what} {tuned.shown_id(token_id)}, but {pair.the_base} stops only at "
-            f"{shown_ids(stop.ids)}, by its {stop.file}. {harm}"
+            f"{shown_ids(stop.ids)}, according to its {stop.file}. {harm}"
         ),
         fix=f"pass eos_token_id={shown_ids([*stop.ids, token_id])} when generating",
         causes=frozenset({Cause("role", "eos")} if key == "eos_token" else ()),

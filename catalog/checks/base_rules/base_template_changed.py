@@ -1,10 +1,10 @@
-"""A fine-tune has lost a chat template of its base, or has another.
+"""A fine-tune has lost or changed a chat template of its base.
 
-Compares each chat template of the base, named ones too, and renders both for the probes to say
-whether a changed text changes any prompt. A lost template is a warning. So is one that marks the
-turns of a plain chat otherwise than a base which is a chat model itself, while the eos token
-stays. Any other change is often meant, and only info. A template that only the fine-tune has is
-left alone.
+Compares each chat template of the base, named ones too, and renders both for a few test
+conversations to say whether a changed text changes any prompt. A lost template is a warning. So is
+one that marks the turns of a plain chat differently from a base which is a chat model itself, while
+the eos token stays. Any other change is often meant, and only info. A template that only the
+fine-tune has is not reported.
 
 Why it matters: Without a template `apply_chat_template` raises an error, and servers guess at the
 format. With other markers the model is asked in a format that its base never learnt.
@@ -42,8 +42,8 @@ def check(pair: FineTune) -> Iterator[Report]:
                 file=pair.tuned.file_of("gguf", "tokenizer_config"),
                 key=None,
                 message=(
-                    f"It lacks the {which} that {pair.the_base} has in {old.source}. Formatting a "
-                    "chat fails, or falls back on another format."
+                    f"This model lacks the {which} that {pair.the_base} has in {old.source}. "
+                    "Formatting a chat fails, or falls back on another format."
                 ),
                 fix=f"{pair.unless_trained_so}copy the template from the base's {old.source}",
                 evidence=evidence(old.name),
@@ -58,13 +58,17 @@ def check(pair: FineTune) -> Iterator[Report]:
                 file=new.source,
                 key=None,
                 message=(
-                    f"The {which} in {new.source} differs from that of {pair.the_base}"
-                    f"{', and marks turns otherwise' if is_grave else ''}. {_effect(before, after)}"
+                    f"The {which} in {new.source} differs from that of "
+                    f"{pair.the_base}{', and marks turns differently' if is_grave else ''}. "
+                    f"{_effect(before, after)}"
                 ),
                 fix=(
                     f"{pair.unless_trained_so}copy the template from the base's {old.source}"
                     if is_grave
-                    else "see the change with `tokcat diff`; none is needed if it was trained so"
+                    else (
+                        "see the change with `tokcat diff`; none is needed if the model was "
+                        "trained that way"
+                    )
                 ),
                 severity="warning" if is_grave else "info",
                 evidence=evidence(new.text),
@@ -77,8 +81,8 @@ def _effect(before: ProbedTemplate, after: ProbedTemplate) -> str:
     if why := why_not_compared(before, after):
         return f"Whether any prompt changes is unknown, since {why.rstrip('.')}."
     return (
-        f"No prompt changes on the {len(PROBES)} probe conversations, though one that they do not "
-        "cover may."
+        f"No prompt changes on the {len(PROBES)} test conversations, though the prompt for "
+        "another conversation may change."
     )
 
 

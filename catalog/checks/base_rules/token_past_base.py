@@ -1,7 +1,7 @@
-"""A tokenizer has tokens past its base's embedding, and comes with no model of its own.
+"""A tokenizer without model files has tokens that do not fit its base's embedding.
 
 Fires for a tokenizer object, or a folder with neither config.json nor weights, that has new tokens
-beyond the base's last row. Whether the model was resized cannot be seen, so it is only information.
+beyond the base's last row. Whether the model was resized cannot be seen, so it is only `info`.
 
 Why it matters: Unless the embedding was resized, such a token raises an index error.
 
@@ -26,9 +26,9 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
         file=pair.tuned.file_of("tokenizer_json", "tokenizer_config"),
         key=None,
         message=(
-            f"{shown_tokens(list(tokens.values()))} {agree(len(tokens), 'has', 'have')} no row "
-            f"among the {rows} of {pair.the_base}, and no file here says whether the embedding "
-            "was resized."
+            f"{shown_tokens(list(tokens.values()))} {agree(len(tokens), 'has', 'have')} no row in "
+            f"the embedding of {pair.the_base}, which has {rows}, and no file here says whether "
+            "the embedding was resized."
         ),
-        fix=f"unless that is done, call resize_token_embeddings({needed}) on the model",
+        fix=f"unless you have done so already, call resize_token_embeddings({needed}) on the model",
     )

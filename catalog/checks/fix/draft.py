@@ -118,4 +118,4 @@ def _as_text(data: bytes) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        raise CannotFix("it is not UTF-8, and must be saved cleanly first") from None
+        raise CannotFix("it is not UTF-8, so badly-saved-file must be fixed first") from None

@@ -139,7 +139,7 @@ class Fixer:
         try:
             return judge(read_model(draft.candidate, self._cache, draft.contents))
         except NotAModel as error:
-            raise CannotFix(f"its edits would leave no model: {error}") from None
+            raise CannotFix(f"the edits would leave no readable model: {error}") from None
 
     def _write_or_record(self, folder: str, changes: list[FileChange]) -> str | None:
         if not self._dry:

@@ -36,7 +36,7 @@ def edited(text: str, edits: Iterable[KeyEdit]) -> str:
         # Objects are only counted, so that a vocabulary is not built in order to be thrown away.
         json.loads(text[start:end], object_pairs_hook=len)
     except ValueError:
-        raise CannotFix("it is not strict JSON, and must be saved cleanly first") from None
+        raise CannotFix("it is not strict JSON, so badly-saved-file must be fixed first") from None
     whole = Place("", start, start, start, end)
     return text[:start] + _Editor(text).value(whole, _tree_of(edits)) + text[end:]
 

@@ -16,7 +16,7 @@ from catalog.sources.real_paths import is_link, real_path
 from catalog.sources.stores import hub_cache
 from catalog.sources.stores.lookup import store_holding
 
-_COPY = "Copy the folder with `cp -RL`, and mend the copy"
+_COPY = "Copy the folder with `cp -RL`, and fix the copy"
 
 
 def folder_of(candidate: Candidate) -> str:
@@ -30,14 +30,14 @@ def folder_of(candidate: Candidate) -> str:
 def refuse_elsewhere(path: str, in_ollama: bool = False) -> None:
     """Raise CannotFix for a remote address, and for a path in a Hub cache or an Ollama store."""
     if is_remote(path):
-        raise CannotFix("it is at a remote address. Copy the folder to disk, and mend the copy")
+        raise CannotFix("it is at a remote address. Copy the folder to disk, and fix the copy")
     store = store_holding(real_path(path))
     if store and hub_cache.is_repository(store):
-        raise CannotFix(f"it is in a Hub cache, whose files revisions share. {_COPY}")
+        raise CannotFix(f"it is in a Hub cache, where several revisions share each file. {_COPY}")
     if store or in_ollama:
         raise CannotFix(
-            "it is in an Ollama store, whose files models share. "
-            "Copy the folder that it was made from, mend the copy, and create the model again"
+            "it is in an Ollama store, where several models share each file. Copy the folder that "
+            "it was made from, fix the copy, and create the model again"
         )
 
 
@@ -60,8 +60,8 @@ def refuse_linked_folder(folder: str, places: set[str]) -> None:
     """Raise CannotFix if the folder is outside all of the places, since a link then led to it."""
     if places.isdisjoint(lineage(folder)):
         raise CannotFix(
-            "a link leads to it, and others may share it. "
-            f"To mend it there, give its real path: {shlex.quote(folder)}"
+            "it is reached through a symbolic link, and others may share it. To fix it there, "
+            f"give its real path: {shlex.quote(folder)}"
         )
 
 
@@ -70,7 +70,7 @@ def refuse_read_only(path: str) -> None:
     for each in filter(os.path.exists, (os.path.dirname(path), path)):
         is_marked = not os.stat(each).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)
         if is_marked or not os.access(each, os.W_OK):
-            raise CannotFix(f"{each} is read-only. Make it writable, or mend a copy")
+            raise CannotFix(f"{each} is read-only. Make it writable, or fix a copy")
 
 
 def ignored_by_git(paths: Sequence[str]) -> str | None:

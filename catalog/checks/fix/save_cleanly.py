@@ -61,7 +61,7 @@ def _clean_json(file: File, saved: str) -> str:
     text = _TRAILING_COMMA.sub(r"\1", _NOISE.sub(_without_noise, text[start:end])) + last_line_end
     said = repair_json(saved, [])
     if repair_json(text, []) != said:
-        raise CannotFix("it would not say the same once it was saved cleanly")
+        raise CannotFix("rewriting it would change its content")
     return edited(text, _value_edits(file, said))
 
 

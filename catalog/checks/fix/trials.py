@@ -74,10 +74,10 @@ class Trials:
             draft, found = following, self._check(following)
             diagnostics = [d for d in found if self._is_wanted(d) and _identity(d) not in others]
         else:
-            raise CannotFix("its edits and another finding's undo each other")
+            raise CannotFix("its fix and that of another finding undo each other")
         refuse_harm(start.diagnostics, found)
         if not any(_unmatched(start.diagnostics, found)):
-            raise CannotFix("its edits would not end it")
+            raise CannotFix("the finding would remain after the edits")
         return State(draft, found)
 
 
@@ -91,7 +91,7 @@ def fixed_findings(
 def refuse_harm(before: Iterable[Diagnostic], after: Iterable[Diagnostic], where: str = "") -> None:
     for new in _unmatched(after, before):
         if new.severity != "info":
-            raise CannotFix(f"its edits would bring a new {new.severity}{where}, {new.rule}")
+            raise CannotFix(f"the edits would cause a new {new.severity}{where}, {new.rule}")
 
 
 def _identity(diagnostic: Diagnostic) -> _Identity:

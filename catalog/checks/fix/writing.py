@@ -113,7 +113,7 @@ def _require_writable(path: str, folder: str) -> None:
     parent = os.path.dirname(path)
     refuse_read_only(path)
     if os.stat(parent).st_dev != os.stat(folder).st_dev:
-        raise CannotFix(f"{parent} is on another file system. Mend a copy that is all on one")
+        raise CannotFix(f"{parent} is on another file system. Fix a copy that is all on one")
 
 
 def _require_own(folder: str, steps: Sequence[_Step], own_files: Collection[str]) -> None:
@@ -129,7 +129,7 @@ def _require_own(folder: str, steps: Sequence[_Step], own_files: Collection[str]
     for step in steps:
         staged = step.copy_in(pending, _NEW)
         if not all(map(may_change, step.paths(folder))) or os.path.realpath(staged) != staged:
-            raise CannotFix("the plan is not for this model")
+            raise CannotFix("the record of an interrupted fix belongs to another model")
 
 
 def _require_unchanged(folder: str, steps: Sequence[_Step], store: str) -> None:
@@ -140,7 +140,7 @@ def _require_unchanged(folder: str, steps: Sequence[_Step], store: str) -> None:
         both_exist = new_path != path and os.path.lexists(path) and os.path.lexists(new_path)
         # Where case does not matter, a file is there under both spellings.
         if both_exist and os.path.basename(new_path) in os.listdir(os.path.dirname(path)):
-            raise CannotFix(f"{os.fsdecode(step.new_name)} is there already")
+            raise CannotFix(f"{os.fsdecode(step.new_name)} exists already")
 
 
 def _digest(path: str) -> str | None:

@@ -130,7 +130,7 @@ class Baseline:
         except OSError as error:
             cause = str(error.strerror)
         except (ValueError, msgspec.ValidationError, RecursionError) as error:
-            cause = f"it is not a baseline ({error}). Mend it, or remove it and write a new one"
+            cause = f"it is not a baseline ({error}). Correct it, or remove it and write a new one"
         raise UsageError(printable(f"{self._shown}: {cause}."))
 
     def _write(self, text: str) -> None:

@@ -76,7 +76,7 @@ def _tables_from(start: Path, up_to: Path | None = None) -> Iterator[tuple[Path,
     for folder in (start, *start.parents):
         for file in filter(os.path.lexists, (folder / _OWN_FILE, folder / _PYPROJECT)):
             if not os.path.isfile(file):
-                raise _error(file, "it is not a file, or is a link that leads nowhere.")
+                raise _error(file, "it is not a file, or is a broken link.")
             if (table := _table_in(file)) is not None:
                 yield file, table
         if folder == up_to:
@@ -92,7 +92,7 @@ def _refuse_hiding(file: Path, table: Container[str], other: Path, hidden: objec
         # A project within another has settings of its own. Only the loss of these two keys would
         # make its check less strict.
         keys = [key for key in keys if key in ("fail-on", "base") and key not in table]
-        advice = "Repeat that here"
+        advice = "Repeat those settings here"
     if keys:
         lost = f"it hides {', '.join(keys)} in {storable(str(other))}"
         raise _error(file, f"{lost}. {advice}, or choose a file with --config.")

@@ -1,10 +1,10 @@
-"""The ids of the added tokens do not follow on from the base vocabulary.
+"""The ids of the added tokens do not start right after the vocabulary, or have a gap.
 
-Pools the added tokens of every file, and fires when an id between the end of the base vocabulary
-and the last added token belongs to nothing. It is a warning if AutoTokenizer keeps the written ids
-all the same, as its pure-Python classes do. Added tokens within the base range, entries out of
-order, spare rows after the last token and tokenizers with custom code are fine. A vocabulary file
-that the class never reads is not counted.
+Takes the added tokens of all files together, and fires when an id between the end of the vocabulary
+and the last added token has no token. It is a warning if AutoTokenizer keeps the ids in the files
+anyway, as its pure-Python classes do. Added tokens with ids inside the vocabulary, entries out of
+order, unused embedding rows after the last token and tokenizers with custom code are fine. A
+vocabulary file that the class never reads is not counted.
 
 Why it matters: Loading numbers the added tokens one after another, so those past the gap get the
 embedding rows of other tokens. Old versions of transformers refuse the folder.
@@ -60,7 +60,10 @@ def _finding(
     yield Diagnostic(
         file=first.file,
         key=first.key,
-        message=f"The base vocabulary ends at id {end - 1}, and no added token has {gap}. {harm}",
+        message=(
+            f"Without its added tokens, the vocabulary ends at id {end - 1}, and no added token "
+            f"has {gap}. {harm}"
+        ),
         fix=f"add placeholder tokens for {gap} to {first.file}, or restore the right vocabulary",
         evidence=evidence(gap_start, gap_end, sorted({claim[:2] for claim in beyond})),
         severity="error" if moved else "warning",

@@ -1,15 +1,15 @@
 """An added token is missing from a file that some loader relies on.
 
 Fires for an added token that tokenizer.json lacks, since the tokenizers library reads nothing else.
-Beside an `added_tokens_decoder` it also fires for a token that only added_tokens.json has, which
-transformers then never opens, and for one that only tokenizer.json has, which the named classes of
-transformers 5 lose. Tokens of the base vocabulary, an added_tokens.json that merely lacks a token,
-and tokenizers with custom code are left alone.
+If tokenizer_config.json has an `added_tokens_decoder`, it also fires for a token that only
+added_tokens.json has, which transformers then never opens, and for one that only tokenizer.json
+has, which the named classes of transformers 5 lose. Tokens of the base vocabulary, an
+added_tokens.json that merely lacks a token, and tokenizers with custom code are not reported.
 
 Why it matters: The token is one id in one program, and several ordinary pieces in another.
 
 Fix: List the token in every file, with the same id. That is safe for a token of
-`added_tokens_decoder`, which AutoTokenizer has already. It is only advice if the token has no
+`added_tokens_decoder`, which AutoTokenizer has already. `--fix` does not do it if the token has no
 embedding row, or would not get its id at the end of tokenizer.json's list.
 """
 
@@ -50,7 +50,7 @@ def check(model: ModelFacts) -> Iterator[Report]:
     if saved:
         in_neither = {claim.token for claim in dropped}
         lacking = [c for c in _lacking_in(model, saved.name) if c.token not in in_neither]
-        harm = "Programs that read that file alone split"
+        harm = "Programs that read only tokenizer.json split"
         yield _lacking(model, lacking, [saved.name], saved.name, harm)
 
 

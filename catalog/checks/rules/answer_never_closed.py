@@ -2,8 +2,9 @@
 
 Renders a question and its answer, and finds only plain text after the answer, or nothing. It does
 not fire if the header of the next turn is a stop token, as in GLM, or may be one because the stop
-ids are unknown. Embedding and reward models are left alone. A token that is written but is no stop
-id is for `stop-token-missing`, and a marker that is no token for `template-token-unknown`.
+ids are unknown. Embedding and reward models are not reported. A token that is written but is not a
+stop id is reported by `stop-token-missing`, and a marker that is not in the vocabulary by
+`template-token-unknown`.
 
 Why it matters: A model that is fine-tuned on the template's output never learns to stop.
 
@@ -56,9 +57,9 @@ def check(model: ModelFacts) -> Iterator[Report]:
             **chat.place,
             message=(
                 f"The {chat.title} writes no stop token after "
-                f"{'the last' if closes_others else 'an'} answer: a finished chat ends "
-                f"{excerpt_from(probed.prompt('answer') or '', ANSWER)}. A model that is tuned on "
-                "such text does not learn to stop."
+                f"{'the last' if closes_others else 'an'} answer: a finished chat ends with "
+                f"{excerpt_from(probed.prompt('answer') or '', ANSWER)}. A model that is "
+                "fine-tuned on such text does not learn to stop."
             ),
             fix=(
                 "have the template end the last answer as it ends the others"

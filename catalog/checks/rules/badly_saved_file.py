@@ -1,11 +1,11 @@
-"""The catalog can read a file, but transformers fails on it, misreads it or ignores it.
+"""A file is malformed or misnamed, so transformers fails on it, misreads it or ignores it.
 
 Fires once for each file of a model folder that loading needs, and that has a misspelt name, such as
-`tokenizer_config (1).json`, or needed a repair that transformers does not make, as for a trailing
-comma, a comment, a byte order mark, UTF-16 or a Markdown fence. CRLF line ends, NaN and duplicate
-keys are not reported. Nor are loose files, or files that AutoTokenizer does without, such as a
-vocab.json beside a tokenizer.json. It is an error if transformers 5 fails, or gets other tokens or
-roles, and otherwise a warning.
+`tokenizer_config (1).json`, or a flaw that tokcat tolerates and transformers does not, such as a
+trailing comma, a comment, a byte order mark, UTF-16 or a Markdown fence. CRLF line ends, NaN and
+duplicate keys are not reported. Nor are files outside a model folder, or files that AutoTokenizer
+does without, such as a vocab.json beside a tokenizer.json. It is an error if transformers 5 fails,
+or gets other tokens or roles, and otherwise a warning.
 
 Why it matters: Loading stops with a parse error, or goes on with other tokens and settings than the
 catalog shows.
@@ -87,11 +87,13 @@ def _fault(
     sentences, fixes = [], [ADVICE_BY_REPAIR[repair] for repair in repairs]
     if misspelt:
         where = " where case matters" if file.name.lower() == file.usual_name else ""
-        sentences.append(f"transformers looks for {file.usual_name}, so ignores this file{where}.")
+        sentences.append(
+            f"transformers looks for {file.usual_name}, so it ignores this file{where}."
+        )
     if repairs:
         harm = "fail on it" if file.usual_name.endswith(".json") else "fail on it or misread it"
         loader = named(readers) if readers else "transformers"
-        sentences.append(f"The file needs repair ({', '.join(repairs)}), and {loader} can {harm}.")
+        sentences.append(f"The file is malformed ({', '.join(repairs)}), and {loader} can {harm}.")
     edit = SaveCleanly(file.name, file.usual_name if misspelt else file.name)
     # A file that was ignored or misread until now may give a text other ids.
     is_read_anew = misspelt or not file.usual_name.endswith(".json")

@@ -1,8 +1,8 @@
 """Encoding does not put the bos token in front of a text, although the model needs it.
 
 Fires for a Gemma model if llama.cpp or some version of transformers adds no bos. For any other
-model that continues text it is only information, and fires only if version 4 adds bos and version 5
-does not. It does not fire if a chat template begins with bos, since chats then have one.
+model that continues text it is only `info`, and fires only if version 4 adds bos and version 5 does
+not. It does not fire if a chat template begins with bos, since chats then have one.
 
 Why it matters: A model that always saw bos in training writes worse without it, and Gemma writes
 nonsense.
@@ -41,7 +41,7 @@ def check(model: ModelFacts) -> Iterator[Report]:
     is_lost_in_5 = 4 in working and working[4].adds(bos)
     if not without or not (needs_bos or is_lost_in_5):
         return
-    why = f"a {model_type} model needs it" if needs_bos else "version 4 does"
+    why = f"a {model_type} model needs it" if needs_bos else "transformers 4 does"
     found = Diagnostic(
         file=model.settings_file,
         key=key,

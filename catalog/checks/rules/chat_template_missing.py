@@ -1,10 +1,10 @@
 """A chat model has no chat template, or has only named ones and no default.
 
-Takes a model for a chat model if its eos token or one of its stop ids is the end of a turn, such as
-`<|im_end|>` or `<|eot_id|>`. Base, embedding and reward models are left alone if the name or the
-config says that they are such, and so are custom code and folders with a file that may hold the
-template but cannot be read. It is only information where a base model has the same files: for a
-tokenizer with no model config, and for Gemma 3 if only generation_config.json lists the token.
+Treats a model as a chat model if its eos token or one of its stop ids is the end of a turn, such as
+`<|im_end|>` or `<|eot_id|>`. Base, embedding and reward models are not reported if the name or the
+config identifies them, and so are custom code and folders with a file that may hold the template
+but cannot be read. It is only `info` where a base model has the same files: for a tokenizer with no
+model config, and for Gemma 3 if only generation_config.json lists the token.
 
 Why it matters: `apply_chat_template` raises an error, and servers refuse chat requests or guess at
 the format. Quantising and merging tools often leave chat_template.jinja behind.

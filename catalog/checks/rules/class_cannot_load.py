@@ -1,12 +1,12 @@
-"""The class that transformers chooses cannot work with these files.
+"""transformers finds no tokenizer class, or one that cannot load these files.
 
-Fires when nothing tells version 4 of transformers which class to use, or the class is new in
-version 5; when tokenizer.json has another kind of model or step than the class can take; and when a
-role that the class needs is null. It is a warning where only version 4 fails.
+Fires when nothing tells transformers 4 which class to use, or the class is new in version 5; when
+tokenizer.json has another kind of model or step than the class can take; and when a special token
+that the class needs is null. It is a warning where only version 4 fails.
 
 Why it matters: Loading, or the first call, raises an error.
 
-Fix: Name the class that the files were saved by, or `PreTrainedTokenizerFast`.
+Fix: Name the class that saved the files, or `PreTrainedTokenizerFast`.
 """
 
 from collections.abc import Iterator
@@ -46,4 +46,4 @@ def _other_class(model: ModelFacts) -> Fix:
     if implied := class_of_the_head(model):
         return fix_by(model, name_class(model, implied.name), "unsafe")
     file = model.settings_file
-    return advice(f'set "tokenizer_class" to the class that the files were saved by, in {file}')
+    return advice(f'set "tokenizer_class" to the class that saved the files, in {file}')

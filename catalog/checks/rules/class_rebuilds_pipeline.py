@@ -1,21 +1,21 @@
-"""In transformers 5 the class builds other steps than tokenizer.json saves.
+"""In transformers 5 the tokenizer class replaces the pipeline that tokenizer.json saves.
 
-In version 5 a named class keeps only the vocabulary and merges of tokenizer.json. Fires when the
-steps that it builds are not the saved ones, as with a GPT-2 class over a Split or Digits step. It
-is only information if just odd spacing or a rare character is split otherwise, as in older Llama
-and T5 folders. It is a warning all the same if version 5 deletes unknown characters for want of an
-unk token, or finds added words in other places. A vocabulary of fewer than 256 tokens that has a
-line break is taken to lack characters on purpose. Those two effects are also reported for a
-SentencePiece model alone. The steps are known for the classes of BERT, GPT-2, RoBERTa, GPT-NeoX,
-Qwen, CLIP, Whisper, Llama, Gemma, T5 and XLM-R, and their copies. Model types that are loaded with
-the generic class are fine.
+In version 5 a model-specific class, such as `LlamaTokenizer`, keeps only the vocabulary and merges
+of tokenizer.json. Fires when the steps that it builds are not the saved ones, as with a GPT-2 class
+over a Split or Digits step. It is only `info` if just unusual spacing or a rare character is split
+differently, as in older Llama and T5 folders. It is still a warning if version 5 deletes unknown
+characters because it has no unk token, or finds added words in other places. A vocabulary of fewer
+than 256 tokens that has a line break is taken to lack characters on purpose. Those two effects are
+also reported for a SentencePiece model alone. The steps are known for the classes of BERT, GPT-2,
+RoBERTa, GPT-NeoX, Qwen, CLIP, Whisper, Llama, Gemma, T5 and XLM-R, and their copies. Model types
+that are loaded with the generic class are fine.
 
-Why it matters: Version 5 gives a text other ids than version 4, llama.cpp and the tokenizers
+Why it matters: Version 5 gives a text different ids than version 4, llama.cpp and the tokenizers
 library do.
 
 Fix: Set `tokenizer_class` to `PreTrainedTokenizerFast`, which loads tokenizer.json as it is, and
-write down the class's defaults. It is only advice where the finding is information, and for a class
-whose own methods are needed, such as Whisper's.
+write the class's defaults into the config. `--fix` does not do it for an info finding, or for a
+class whose own methods are needed, such as Whisper's.
 """
 
 import re
@@ -57,25 +57,21 @@ def check(model: ModelFacts) -> Iterator[Report]:
     if old == new:
         return
     lost, gained = ([p for p in one if p not in other] for one, other in ((old, new), (new, old)))
-    verbs = [
-        f"{verb} {joined(map(_name, parts))}"
-        for verb, parts in (("drops", lost), ("adds", gained))
-        if parts
-    ]
     effects = dict(_effects(model, saved))
     is_slight = (
         all(map(_is_slight, lost + gained))
         and _prepends(old) == _prepends(new)
         and not any(effects.values())
     )
-    which = "Odd spacing, or a rare character," if is_slight else "Ordinary text"
+    which = "Text with unusual spacing or a rare character" if is_slight else "Ordinary text"
     found = Diagnostic(
         file=naming_of_class(model)[0],
         key="tokenizer_class",
         message=(
-            f"In transformers 5, {rebuilt.class_.name} builds its own pipeline in place of that "
-            f"of {file.name}: it {', and '.join(verbs) or 'reorders the steps'}. {which} can get "
-            f"other ids than in version 4 and in programs that read the file.{''.join(effects)}"
+            f"In transformers 5, {rebuilt.class_.name} replaces the pipeline saved in {file.name} "
+            f"with its own: it {_changes(lost, gained)}. {which} can get "
+            "different ids than in transformers 4 and in programs that read the file "
+            f"directly.{''.join(effects)}"
         ),
         evidence=evidence(lost, gained),
         severity="info" if is_slight else "warning",
@@ -94,8 +90,8 @@ def _with_unknown_steps(model: ModelFacts) -> Iterator[Report]:
             file=naming_of_class(model)[0],
             key="tokenizer_class",
             message=(
-                f"In transformers 5, {v5.class_.name} builds another pipeline from {source} than "
-                f"version 4 does, so a text can get other ids.{''.join(effects)}"
+                f"In transformers 5, {v5.class_.name} builds a different pipeline from {source} "
+                f"than in transformers 4, so a text can get different ids.{''.join(effects)}"
             ),
             severity="warning" if any(effects.values()) else "info",
             **use_generic_class(model) if model.folder.tokenizer_json else convert_with_version_4(),
@@ -107,13 +103,22 @@ def _effects(model: ModelFacts, saved: Loader) -> Iterator[tuple[str, bool]]:
     """Yield a sentence for each known effect of the change, and whether ordinary text meets it."""
     rebuilt = model.loaders.v5
     if rebuilt.drops_unknown_text and not saved.drops_unknown_text:
-        sentence = " A character that the vocabulary lacks is deleted, instead of becoming unk."
+        sentence = (
+            " transformers 5 deletes a character that the vocabulary lacks, instead of encoding "
+            "it as the unk token."
+        )
         yield sentence, not model.has_small_alphabet
     # Special tokens with this flag are a fault in any version, and have a rule of their own.
     words = [t.token for t in model.tokenizer.listed if t.added and t.normalized and not t.special]
     if words and saved.normalizer_prepends and not rebuilt.normalizer_prepends:
         names = shown_tokens(words)
-        yield f" Version 4 finds {names} only after a space, and version 5 anywhere.", True
+        yield (
+            (
+                f" transformers 4 matches {names} only after a space, but transformers 5 matches "
+                "anywhere."
+            ),
+            True,
+        )
 
 
 def _parts(pipeline: Pipeline) -> list[Step]:
@@ -129,8 +134,15 @@ def _less_markers(step: Step) -> Step:
     return step
 
 
-def _name(step: Step) -> str:
-    return shown(str(step.get("type")))
+def _changes(lost: list[Step], gained: list[Step]) -> str:
+    old, new = ([shown(str(step.get("type"))) for step in steps] for steps in (lost, gained))
+    by_verb = {
+        "drops": [name for name in old if name not in new],
+        "changes": [name for name in old if name in new],
+        "adds": [name for name in new if name not in old],
+    }
+    verbs = (f"{verb} {joined(names)}" for verb, names in by_verb.items() if names)
+    return ", and ".join(verbs) or "reorders the steps"
 
 
 def _is_slight(step: Step) -> bool:

@@ -1,9 +1,9 @@
-"""A CLIP text model with the old eos id 2 has tokens above its real eos.
+"""A CLIP text model with the old eos id 2 has tokens with higher ids than its real eos.
 
-With `eos_token_id` 2, CLIP and its kin take a text's pooled vector at its highest id, which is
-right only while eos is the last token. Fires when a token lies above eos, as after textual
-inversion. In a diffusers pipeline the config is that of the text encoder beside the tokenizer's
-folder.
+With `eos_token_id` 2, CLIP and related models take a text's pooled vector at its highest id, which
+is right only while eos is the last token. Fires when a token has a higher id than eos, as after
+textual inversion. In a diffusers pipeline the config is that of the text encoder beside the
+tokenizer's folder.
 
 Why it matters: The pooled vector of a text that holds such a token ignores all that follows it.
 
@@ -39,16 +39,19 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         return
     key = network.key_of("eos_token_id")
     if eos_id == _LEGACY_EOS_ID:
-        fix = advice("give eos another id than 2 before training, or pool at its position yourself")
+        fix = advice(
+            "give eos an id other than 2 before training, or pool at its position yourself"
+        )
     else:
         fix = fix_by(model, [SetValue(network.file, path_of(key), eos_id)], "safe")
     yield Diagnostic(
         file=network.file,
         key=key,
         message=(
-            f"{key} is 2, so the model takes the highest id in a text for its end. But "
-            f"{shown_tokens(above)} {agree(len(above), 'lies', 'lie')} above eos, which is "
-            f"{model.shown_id(eos_id)}, so a text that holds one is pooled at the wrong position."
+            f"{key} is 2, so the model treats the highest id in a text as its end. But "
+            f"{shown_tokens(above)} {agree(len(above), 'has a higher id', 'have higher ids')} "
+            f"than eos, which is {model.shown_id(eos_id)}, so a text that contains such a token "
+            "is pooled at the wrong position."
         ),
         **fix,
     )

@@ -1,23 +1,24 @@
-"""A model config gives eos, bos or pad another id than the tokenizer does.
+"""A model config gives eos, bos or pad a different id than the tokenizer does.
 
 Compares the tokenizer's eos, bos and pad ids with those in config.json and generation_config.json.
 A wrong bos or pad is a warning. A wrong eos is an error, or a warning if custom code or an
-unreadable generation_config.json could explain it. It is only information when generation does not
-read the wrong eos (that of config.json beside a generation_config.json, or that of an adapter),
-when the config's eos is a well-known turn end such as `<|im_end|>` and the chat template is
-missing, and for the eos and bos of a model that does not generate. It does not fire when either
-side is unset, when a list includes the tokenizer's id, when the config's eos is the token with
-which the chat template ends a turn, or for ids that the model never uses, as in CLIP and CTC speech
-models. Where `role-conflict`, `id-out-of-range` or `stop-token-missing` finds the cause, only that
-rule reports it.
+unreadable generation_config.json could explain it. It is only `info` when generation does not read
+the wrong eos (that of config.json beside a generation_config.json, or that of an adapter), when the
+config's eos is a well-known turn end such as `<|im_end|>` and the chat template is missing, and for
+the eos and bos of a model that does not generate. It does not fire when either side is unset, when
+a list includes the tokenizer's id, when the config's eos is the token with which the chat template
+ends a turn, or for ids that the model never uses, as in CLIP and CTC speech models. Where
+`role-conflict`, `id-out-of-range` or `stop-token-missing` finds the cause, only that rule reports
+it.
 
 Why it matters: Generation stops on the wrong token or runs to its length limit, or a real token is
 treated as padding.
 
 Fix: Write the tokenizer's ids into both configs. That is safe if the other config agrees with the
-tokenizer, or if the id is that of a plain word or of another role; but never if a stop id may have
-been meant, or if the pad token has another job. It is only advice if the id has no embedding row,
-with custom code or no vocabulary, and for the pad id of a model that counts positions from it.
+tokenizer, or if the id is that of a plain word or of another special token; but never if a stop id
+may have been meant, or if the pad token has another use. `--fix` does not do it if the id has no
+embedding row, with custom code or no vocabulary, and for the pad id of a model that offsets its
+position ids by it.
 """
 
 from collections.abc import Iterator
@@ -83,28 +84,40 @@ def _stops_like_a_chat_model(model: ModelFacts, claim: ConfigIds) -> bool:
 
 def _weigh(model: ModelFacts, role: str, wrong: list[ConfigIds]) -> tuple[Severity, str]:
     if role != "pad" and model.never_generates:
-        return "info", "This model does not generate, so only tools that read the id are misled."
+        return "info", (
+            "This model does not generate text, so only tools that read this id from the config "
+            "are affected."
+        )
     if role != "eos":
         return "warning", _HARM[role]
     stop = model.stated_stops
     if stop == FROM_BASE:
-        return "info", "An adapter runs with the stop ids of its base, so is not affected."
+        return "info", "An adapter runs with the stop ids of its base, so it is not affected."
     if stop == UNSEEN:
-        return "warning", "Unless generation_config.json corrects it, generation stops wrongly."
+        return "warning", (
+            "Unless generation_config.json corrects it, generation stops on the wrong token."
+        )
     if isinstance(stop, UnknownStops):
-        return "warning", "If the model's own code reads that key, generation stops wrongly."
+        return "warning", (
+            "If the model's own code reads that key, generation stops on the wrong token."
+        )
     if not stop.ids:
-        return "info", f"Generation goes by {stop.file} alone, which has no stop id."
+        return "info", f"Generation reads only {stop.file}, which has no stop id."
     if stop not in wrong:
-        return "info", f"Generation follows {stop.file}, so is not affected."
+        return "info", f"Generation follows {stop.file}, so it is not affected."
     if _stops_like_a_chat_model(model, stop):
-        return "info", "That suits a chat template, but the folder has none."
+        return "info", (
+            "The config's token ends a chat turn, so it would be right with a chat template, but "
+            "the folder has none."
+        )
     if model.custom_code:
-        return "warning", "Unless the tokenizer's own code overrides it, generation stops wrongly."
+        return "warning", (
+            "Unless the tokenizer's own code overrides it, generation stops on the wrong token."
+        )
     if only_vllm_stops_at(model, model.role_id("eos")):
         return "error", (
             "transformers stops on the wrong token or not at all, while vLLM stops at the "
-            "tokenizer's eos too."
+            "tokenizer's eos as well."
         )
     return "error", _HARM[role]
 
@@ -148,7 +161,7 @@ def _fix(model: ModelFacts, own_id: int, by_role: list[list[ConfigIds]]) -> Fix:
         resize = f"resize the embedding so that id {own_id} has a row, train it, and only then "
         return fix_by(model, edits, None, before=resize)
     if any(moves_positions(model, claim.role) for claim in claims):
-        caution = " before training, since this model counts positions from it"
+        caution = " before training, since this model offsets its position ids by it"
         return fix_by(model, edits, None, after=caution)
     if model.tokenizer.vocabulary is None and None in map(model.token_at, first.ids):
         return fix_by(model, edits, None, before="unless the model was trained with that id, ")

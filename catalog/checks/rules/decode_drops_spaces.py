@@ -1,9 +1,9 @@
-"""Decoding deletes spaces that a model which continues text has written.
+"""Decoding deletes spaces that a text-generation model has written.
 
-Fires when `clean_up_tokenization_spaces` is on for a chat model, or another that continues text,
-and the vocabulary spells spaces itself. Version 5 of transformers ignores the key for BPE.
-WordPiece vocabularies, which the clean-up was made for, are left alone. Llama 3 was released like
-this, so it is only information.
+Fires when `clean_up_tokenization_spaces` is on for a chat model, or another text-generation model,
+and the vocabulary encodes spaces itself. transformers 5 ignores the key for BPE. WordPiece
+vocabularies, which the clean-up was made for, are not reported. Llama 3 was released like this, so
+it is only `info`.
 
 Why it matters: `x != y` is decoded as `x!= y`, and `cd ..` as `cd..`, which breaks code.
 
@@ -33,7 +33,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             file=model.settings_file,
             key=_KEY,
             message=(
-                f"{_KEY} is on, so decoding in {named(versions)} deletes the space before "
+                f"{_KEY} is true, so decoding in {named(versions)} deletes the space before "
                 'punctuation: "x != y" becomes "x!= y".'
             ),
             **fix_by(model, [set_setting(model, _KEY, False)], "unsafe"),

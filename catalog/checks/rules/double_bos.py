@@ -1,8 +1,8 @@
-"""Both the chat template and the encoder put a bos token in front.
+"""Both the chat template and the tokenizer add a bos token at the start.
 
 Fires when the prompt for a question begins with the bos token, and encoding adds one too, in either
 version of transformers. The official Llama, Gemma and Mistral folders are like this, so it is only
-information. A bos token that is written only between turns does not count.
+`info`. A bos token that is written only between turns does not count.
 
 Why it matters: Code that renders the template to a string and then encodes it feeds the model two
 bos tokens. `apply_chat_template` with `tokenize=True` gives one.
@@ -30,8 +30,9 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 file=template.source,
                 key=model.template_key(template),
                 message=(
-                    f"The chat template starts with {shown(bos)}, and encoding adds it as well. "
-                    "A chat that is rendered to text and then encoded begins with two."
+                    f"The chat template starts with {shown(bos)}, and the tokenizer adds it as "
+                    "well. A chat that is rendered to text and then encoded begins with two bos "
+                    "tokens."
                 ),
                 fix="encode rendered chats with add_special_tokens=False; keep the template as is",
             )

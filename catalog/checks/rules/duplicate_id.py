@@ -1,11 +1,11 @@
 """One id belongs to two different tokens.
 
-Pools the base vocabulary and the added tokens of every file, and fires when an id has two strings.
-The usual cause is a reserved token that was renamed in one file only. It is a warning if the second
-string is only in a file that loading ignores, such as a SentencePiece model beside tokenizer.json,
-or if the tokenizer is custom code, which may number tokens its own way. Several roles may share a
-token, an added token may restate an entry of the base vocabulary, and tokens that merely decode to
-the same text are different tokens.
+Takes the vocabulary and the added tokens of all files together, and fires when an id has two
+tokens. The usual cause is a reserved token that was renamed in one file only. It is a warning if
+the second token is only in a file that loading ignores, such as a SentencePiece model beside
+tokenizer.json, or if the tokenizer is custom code, which may number tokens its own way. Several
+roles, such as pad and eos, may share a token, an added token may restate an entry of the base
+vocabulary, and tokens that merely decode to the same text are different tokens.
 
 Why it matters: The two tokens share an embedding row, or loading moves the added one to a new id
 that the model was not trained on.
@@ -80,7 +80,7 @@ def _finding(model: ModelFacts, pairs: list[tuple[Claim, Claim]]) -> Iterator[Di
     clashes = [next(same_id) for _, same_id in groupby(pairs, key=lambda pair: pair[0].id)]
     first, second = min(clashes, key=lambda clash: clash[1].spare)
     count = len(clashes)
-    more = f", one of {counted(count, 'id')} with two owners" if count > 1 else ""
+    more = f". In all, {counted(count, 'id')} are shared" if count > 1 else ""
     first_place = "" if first.file == second.file else f" in {first.file}"
     fix = (
         f"give {shown(second.token)} an id of its own in {second.file}, or, if it replaces "
@@ -90,14 +90,20 @@ def _finding(model: ModelFacts, pairs: list[tuple[Claim, Claim]]) -> Iterator[Di
         harm = who_reads_spare(model, second.file)
         fix = f"delete {second.file}, or save it again from the model's own tokenizer"
     elif model.custom_code:
-        harm = "Unless the tokenizer's own code keeps them apart, they share an embedding row."
+        harm = (
+            "Unless the tokenizer's own code keeps the two tokens apart, they use the same "
+            "embedding row."
+        )
     else:
-        harm = "They share an embedding row, or loading renumbers one without a word."
+        harm = (
+            "The two tokens use the same embedding row, or loading silently gives one of them a "
+            "new id."
+        )
     yield Diagnostic(
         file=second.file,
         key=second.key,
         message=(
-            f"Id {first.id} belongs to both {shown(first.token)}{first_place} and "
+            f"Two tokens share id {first.id}: {shown(first.token)}{first_place} and "
             f"{shown(second.token)} in {second.file}{more}. {harm}"
         ),
         fix=fix,

@@ -1,12 +1,12 @@
-"""A role or an added token is the empty string.
+"""A special token or an added token is the empty string.
 
-Fires when a role or an added token has the content `""`, as in many early conversions of Llama. It
-is a warning if another file overrides the empty value. A null role is fine, and so are tokens made
-of spaces or line breaks, and an empty unk where the vocabulary itself has an empty entry, as
-Whisper's does.
+Fires when a special token such as `eos_token`, or an added token, has the content `""`, as in many
+early conversions of Llama. It is a warning if another file overrides the empty value. A special
+token that is null is fine, and so are tokens made of spaces or line breaks, and an empty unk where
+the vocabulary itself has an empty entry, as Whisper's does.
 
-Why it matters: Depending on the version, loading recurses until it fails, or the role quietly takes
-the id of the unknown token.
+Why it matters: Depending on the version, loading recurses until it fails, or the special token
+silently gets the id of the unknown token.
 
 Fix: Put the text back. For Llama it is `<s>`, `</s>` and `<unk>`. That is safe if AutoTokenizer
 takes the same token from another file already.
@@ -49,9 +49,14 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     first = blanks[0]
     names = list(dict.fromkeys(blank.what for blank in blanks))
     if first.overridden:
-        harm = "Another file overrides this for AutoTokenizer, but not for every loader."
+        harm = (
+            "AutoTokenizer takes the token from another file, but other loaders may use the empty "
+            "one."
+        )
     else:
-        harm = "Loading recurses without end, drops the token, or puts unk in its place."
+        harm = (
+            "Loading fails with a RecursionError, drops the token, or uses the unk token instead."
+        )
     yield Diagnostic(
         file=first.file,
         key=first.key,
@@ -100,7 +105,7 @@ def _fix(model: ModelFacts, blanks: list[_Blank]) -> Fix:
             edits += set_token(model, blank.key, token, [blank.file, *overriding])
             is_certain &= loaded == token
         else:
-            by_hand.append(f"give {blank.what} its token, or null, in {blank.file}")
+            by_hand.append(f"set {blank.what} to its token, or to null, in {blank.file}")
     if by_hand:
         return advice(joined([*by_hand[:4], *([in_words(edits)] if edits else [])]))
     return fix_by(model, edits, safe_if(is_certain))

@@ -6,11 +6,11 @@ like without `do_sample`, `length_penalty` or `early_stopping` with one beam, a 
 does nothing anyway, such as a temperature of 1, is fine. It also fires for a `max_new_tokens` or
 `num_return_sequences` that cannot be met.
 
-Why it matters: The model loads and trains, and saving the first checkpoint raises an error. Version
-4 of transformers always refuses, and version 5 once anything in the generation config has changed.
+Why it matters: The model loads and trains, and saving the first checkpoint raises an error.
+transformers 4 always refuses, and version 5 once anything in the generation config has changed.
 
-Fix: Turn the feature on, or remove its settings. The edit removes them, but turns sampling on if
-nothing says that it should be off.
+Fix: Turn the feature on, or remove its settings. `--fix --unsafe-fixes` removes them, but turns
+sampling on if nothing says that it should be off.
 """
 
 from collections.abc import Iterator, Mapping
@@ -46,8 +46,9 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 file=file.name,
                 key=keys[0],
                 message=(
-                    f"{values}, but {switch} is {state}. The model loads, and saving it raises an "
-                    "error in transformers 4, and in version 5 after any change to this config."
+                    f"{values}, but {switch} is {state}. The model loads, but saving it raises an "
+                    "error: always in transformers 4, and in transformers 5 after any change to "
+                    "this config."
                 ),
                 **_fix(model, file.name, config.values, switch, keys),
             )

@@ -1,9 +1,9 @@
-"""The generation prompt is not how a finished answer begins.
+"""The generation prompt differs from the header that the template puts before an answer.
 
 Renders a question with `add_generation_prompt`, and again with its answer. The first text should be
 the start of the second. Official reasoning models open a `<think>` block that a finished turn
-lacks, so that is only information, as is a difference in white space. It is a warning if the two
-have different headers, unless a finished turn's header only repeats the role of its message.
+lacks, so that is only `info`, as is a difference in white space. It is a warning if the two have
+different headers, unless a finished turn's header only repeats the role of its message.
 
 Why it matters: The model is asked in a form that it was not trained on. A trainer that finds the
 answer by cutting off the prompt masks the wrong tokens.
@@ -45,12 +45,13 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         yield Diagnostic(
             **chat.place,
             message=(
-                f"With the {chat.title}, a prompt ends {excerpt(lead + asked)}, but a finished "
-                f"turn has {excerpt(lead + trained + ANSWER.split()[0])} there. The prompt is not "
-                "the start of the text for training."
+                f"With the {chat.title}, a prompt ends with {excerpt(lead + asked)}, but a "
+                f"finished turn has {excerpt(lead + trained + ANSWER.split()[0])} there. So the "
+                "model is prompted with a different text than it would be trained on."
             ),
             fix=(
-                "none is needed to chat; to fine-tune, use a template whose answers start so too"
+                "none is needed for inference; to fine-tune, use a template whose answers start "
+                "as the prompt ends"
                 if reasons
                 else "make the generation prompt the same as the start of a finished answer"
             ),

@@ -1,12 +1,12 @@
 """The chat template ignores `add_generation_prompt`, although its answers have a header.
 
 Renders a question with and without `add_generation_prompt`. It is a warning if both lack the header
-that comes before an answer. It is only information if the header is always written, even after the
-last answer, as in the first templates of Llama 3. Formats such as `[INST] … [/INST]`, whose answers
-have no header of their own, are left alone, and so are embedding and reward models.
+that comes before an answer. It is only `info` if the header is always written, even after the last
+answer, as in the first templates of Llama 3. Formats such as `[INST] … [/INST]`, whose answers have
+no header of their own, are not reported, and so are embedding and reward models.
 
 Why it matters: Without the header the model may go on with the user's turn, or write the header
-itself. With one too many, each text for training ends in an empty turn.
+itself. With one too many, each training text ends in an empty turn.
 
 Fix: End the template with the assistant's header, inside `{% if add_generation_prompt %}`.
 """
@@ -31,8 +31,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             yield Diagnostic(
                 **chat.place,
                 message=(
-                    f"The {chat.title} ignores add_generation_prompt. A prompt ends {ending}, "
-                    f"without the {excerpt(header)} that comes before every answer."
+                    f"The {chat.title} ignores add_generation_prompt. A prompt ends with "
+                    f"{ending}, without the {excerpt(header)} that comes before every answer."
                 ),
                 fix=f"have the template end with {excerpt(header)} if add_generation_prompt is set",
                 evidence=evidence(header),
@@ -43,7 +43,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 **chat.place,
                 message=(
                     f"The {chat.title} starts another answer even if add_generation_prompt is "
-                    f"false, so a text for training ends {ending}."
+                    f"false, so a training text ends with {ending}."
                 ),
                 fix=f"write {excerpt(header)} at the end only if add_generation_prompt is set",
                 severity="info",

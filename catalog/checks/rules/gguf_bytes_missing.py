@@ -1,9 +1,9 @@
-"""A GGUF vocabulary lacks byte tokens that llama.cpp counts on.
+"""A GGUF vocabulary lacks byte tokens that llama.cpp relies on.
 
 llama.cpp never falls back on the unk token of a SentencePiece vocabulary: it looks up a token such
 as `<0xE2>` for each byte of an unknown character. An RWKV vocabulary needs every byte too. Bytes
-that UTF-8 never holds do not count. It is only information for a vocabulary of fewer than 256
-tokens that has a line break, since that can only be meant for a small alphabet.
+that UTF-8 never holds do not count. It is only `info` for a vocabulary of fewer than 256 tokens
+that has a line break, since that can only be meant for a small alphabet.
 
 Why it matters: One rare character in a prompt, such as an emoji, ends the program.
 
@@ -25,9 +25,11 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if not (loading := model.loaders.llama_cpp) or not (missing := loading.missing_bytes):
         return
     if loading.kind.engine == "SPM":
-        effect = "llama.cpp aborts on a character that needs one and is no token itself"
+        effect = (
+            "llama.cpp aborts on a character that is not in the vocabulary and contains such a byte"
+        )
     else:
-        effect = "llama.cpp gives wrong ids for a text that holds one, or never returns"
+        effect = "llama.cpp gives wrong ids for a text that contains such a byte, or hangs"
     names = first_few([f"0x{byte:02X}" for byte in missing[:3]], total=len(missing))
     count = counted(len(missing), "byte")
     yield Diagnostic(

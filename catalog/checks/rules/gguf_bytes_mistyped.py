@@ -27,7 +27,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             message=(
                 f"The file does not give {counted(len(tokens), 'byte token')} "
                 f"({first_few(tokens)}) the type BYTE. llama.cpp does not decode such a token to "
-                "its byte, so prints its name or nothing."
+                "its byte, so it prints the token's name, or nothing."
             ),
             fix="convert the model again with a current converter",
             evidence=evidence(tokens),

@@ -1,4 +1,4 @@
-"""A GGUF file names no eos or bos, and llama.cpp's default is an ordinary token.
+"""A GGUF file sets no eos or bos id, and llama.cpp's default is an ordinary token.
 
 Each kind of vocabulary has default ids, such as 11 for the bos and eos of `gpt2`. Fires when the
 eos, or a bos that is added to every text, is left to a default whose token is neither special nor
@@ -37,8 +37,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 file=loading.file,
                 key=key,
                 message=(
-                    f"{key} is not set, so llama.cpp takes id {token_id}, which is the ordinary "
-                    f"token {shown(token)}. {effect}."
+                    f"{key} is not set, so llama.cpp defaults to id {token_id}, which is the "
+                    f"ordinary token {shown(token)}. {effect}."
                 ),
                 fix=f"{command}, with the id of the model's {role} token",
             )

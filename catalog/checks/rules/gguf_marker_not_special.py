@@ -1,14 +1,14 @@
-"""A GGUF file types a marker of its chat template as an ordinary token.
+"""A GGUF file stores a control token of its chat template as an ordinary token.
 
 Fires when the chat template writes a token of the vocabulary whose type is not CONTROL,
 USER_DEFINED or UNKNOWN. It does not fire for the tokens that llama.cpp makes control tokens by
-their text, such as `<|im_end|>`, nor for ordinary ones that merging arrives at. Only SentencePiece
-and BPE vocabularies are checked.
+their text, such as `<|im_end|>`, nor for ordinary ones that the merges can produce. Only
+SentencePiece and BPE vocabularies are checked.
 
 Why it matters: Every prompt reaches the model with the marker in pieces, unlike those it was
 trained on.
 
-Fix: Give the marker the type CONTROL, or convert again from a folder that has it as added.
+Fix: Give the marker the type CONTROL, or convert again from a folder that has it as an added token.
 """
 
 from collections.abc import Iterator
@@ -39,8 +39,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         file=loading.file,
         key=TOKEN_TYPES,
         message=(
-            f"The chat template writes {names}, but the file types {them} as neither CONTROL nor "
-            f"USER_DEFINED. llama.cpp spells {them} out in pieces."
+            f"The chat template writes {names}, but the file does not give {them} the token type "
+            f"CONTROL or USER_DEFINED. llama.cpp splits {them} into several tokens."
         ),
         evidence=evidence(markers),
         fix=f"give {names} the type CONTROL in {loading.file}, or convert the model again",

@@ -4,7 +4,7 @@ Fires when `tokenizer.ggml.pre` is absent or empty in a kind of vocabulary that 
 SentencePiece, WordPiece and `gemma4` vocabularies do not. It does not fire when the file itself
 says `default`.
 
-Why it matters: Numbers, punctuation and spaces are cut at other places than in training, and
+Why it matters: Numbers, punctuation and spaces are split at other places than in training, and
 answers get worse with no error.
 
 Fix: Convert the model again, or write the name of its pre-tokenizer into the file.
@@ -27,8 +27,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             file=loading.file,
             key=f"{PREFIX}pre",
             message=(
-                f"The BPE vocabulary has no {PREFIX}pre. llama.cpp cuts text by its default "
-                "pattern, which may not be the one that the model was trained with."
+                f"The BPE vocabulary has no {PREFIX}pre. llama.cpp splits text with its default "
+                "regex, which may not be the one that the model was trained with."
             ),
             fix=(
                 "convert the model again with a current converter, which names the pre-tokenizer; "

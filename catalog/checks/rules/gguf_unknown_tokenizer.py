@@ -1,8 +1,8 @@
 """A GGUF file names a kind of vocabulary or a pre-tokenizer that llama.cpp lacks.
 
 Fires when `tokenizer.ggml.model`, or the `tokenizer.ggml.pre` of a BPE vocabulary, is not among
-llama.cpp's names. It is only information for a name that builds after b9222 are known to have. New
-names come every month, so ignore the rule for a file that your build loads.
+llama.cpp's names. It is only `info` for a name that builds after b9222 are known to have. New names
+come every month, so ignore the rule for a file that your build loads.
 
 Why it matters: llama.cpp stops with "unknown tokenizer" or "unknown pre-tokenizer type".
 
@@ -30,8 +30,8 @@ def _unknown(file: str, key: str, name: str) -> Diagnostic:
         file=file,
         key=key,
         message=(
-            f"{key} is {as_json(name)}, which is not a known name. Unless it is newer than "
-            "this program, llama.cpp refuses the file."
+            f"{key} is {as_json(name)}, which is not a name that llama.cpp is known to accept. "
+            "llama.cpp refuses the file, unless it gained that name after this release of tokcat."
         ),
         fix="try the newest llama.cpp; if that refuses the file too, convert the model again",
     )

@@ -4,8 +4,8 @@ Fires for a key that is missing, repeated or of the wrong type; fewer scores or 
 tokens; the same bytes at two ids; a BPE vocabulary with no merges; a bos or eos that is to be added
 and has no id; a default id past the end of the vocabulary; a type BYTE that llama.cpp cannot read;
 a character map that is cut short; and a name that says Phi-3 on a vocabulary without Phi-3's
-tokens. Tokens that only decode alike are no repeats, nor are empty ones. The architecture's own
-keys and the tensors are not checked.
+tokens. Tokens that only decode alike do not count as repeated, nor are empty ones. The
+architecture's own keys and the tensors are not checked.
 
 Why it matters: llama.cpp, and every program that is built on it, stops with an error or aborts.
 

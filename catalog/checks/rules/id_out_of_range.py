@@ -5,17 +5,17 @@ with the number of embedding rows: that of the weight file's header, or else `vo
 are those of any key such as `*_token_id` or `*_token_index`, at any depth, and of lists and tables
 such as `suppress_tokens`, `bad_words_ids`, `forced_decoder_ids` and `lang_to_id`. Parts with a
 vocabulary of their own, such as an audio codec, are left out. It is an error if the id belongs to a
-role, is written by the chat template or is used by a config, and a warning otherwise. Spare rows
-are normal. So are image and audio placeholders past the end in models that replace them before the
-lookup, such as Gemma 3, and the unused bos and eos of a CTC speech model. A folder with no row
-count is not checked.
+special token such as eos or pad, is written by the chat template or is used by a config, and a
+warning otherwise. Unused rows are normal. So are image and audio placeholders past the end in
+models that replace them before the lookup, such as Gemma 3, and the unused bos and eos of a CTC
+speech model. A folder with no row count is not checked.
 
-Why it matters: The first input that holds the id raises an index error, or a device-side assertion
-on a GPU.
+Why it matters: The first input that contains the id raises an index error, or a device-side
+assertion on a GPU.
 
-Fix: A config's id becomes the tokenizer's for that role. A token without a row is only advice: give
-its role back to the token that the model's config has for it, resize the embedding, or remove the
-token if no role, template or config uses it.
+Fix: In a config, write the id that the tokenizer has for that token. A token without a row has to
+be fixed by hand: use the special token that the model's config has instead, resize the embedding,
+or remove the token if nothing uses it.
 """
 
 from bisect import bisect_left
@@ -155,7 +155,7 @@ def _about_tokens(
         which = f"{counted(count, 'token')} ({names}) have ids {low} to {high}"
     use = _use(model, tokens, claims)
     them = agree(len(tokens), "it", "them")
-    harm = f"Input that holds {them} fails with an index error{f', and {use}' if use else ''}."
+    harm = f"Input that contains {them} fails with an index error{f', and {use}' if use else ''}."
     clash, needed = size_clash(model), high + 1
     causes = {Cause("role", role) for role in model.roles if trained_token(model, role)}
     if clash and not model.gguf and clash.size > clash.rows == rows:
@@ -165,9 +165,10 @@ def _about_tokens(
     resize = _resize(model, needed)
     if edits := _restoring_edits(model):
         drop = (
-            f"drop what has no row from the tokenizer{' and its template' * bool(model.templates)}"
+            "remove the tokens without a row from the "
+            f"tokenizer{' and its template' * bool(model.templates)}"
         )
-        fix = f"{in_words(edits)}, and {drop}; or else {resize} and train the new ones"
+        fix = f"{in_words(edits)}, and {drop}; or else {resize} and train the new rows"
     else:
         fix = resize if use else f"{resize}, or drop {them} from the tokenizer"
     claim = next((c for c in model.written.claims() if c.token == ordered[0]), None)
@@ -190,7 +191,9 @@ def _resize(model: ModelFacts, needed: int) -> str:
     listed = (t for t in model.tokenizer.listed if t.token not in model.written.disputed)
     written = 1 + max((token.written_id or 0 for token in listed), default=0)
     resize = f"resize the embedding to at least {max(needed, written)} rows"
-    return resize + f" ({needed} rows are too few for the ids as written)" * (written > needed)
+    return resize + (
+        f" ({needed} rows are enough for the ids after loading, but not for those in the files)"
+    ) * (written > needed)
 
 
 def _restoring_edits(model: ModelFacts) -> list[Edit]:

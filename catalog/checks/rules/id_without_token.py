@@ -1,10 +1,10 @@
 """A config has an id that belongs to no token.
 
 Fires when an id in a config, such as a further stop id, `decoder_start_token_id` or an entry of
-`forced_decoder_ids`, falls on a spare embedding row, or past the last token where the rows are not
-known. The usual cause is a tokenizer that lost its added tokens. It needs the whole vocabulary. Ids
-that are only forbidden, as in `suppress_tokens`, a pad id, a transducer's blank, the row from which
-BLIP starts its decoder, and tokenizers with custom code are left alone.
+`forced_decoder_ids`, falls on an unused embedding row, or past the last token where the rows are
+not known. The usual cause is a tokenizer that lost its added tokens. It needs the whole vocabulary.
+Ids that are only forbidden, as in `suppress_tokens`, a pad id, a transducer's blank, the row from
+which BLIP starts its decoder, and tokenizers with custom code are not reported.
 
 Why it matters: The model waits for a token that no text gives, or writes one that has no text.
 
@@ -50,13 +50,13 @@ def _finding(stray: list[tuple[ConfigIds, int]]) -> Iterator[Diagnostic]:
         file=stray[0][0].file,
         key=stray[0][0].key,
         message=(
-            f"{first_few(values)}, and no token has such an id. No text is encoded to it, and it "
-            "decodes to nothing."
+            f"{first_few(values)}, and no token has such an id. Encoding never produces that id, "
+            "and it decodes to nothing."
         ),
         evidence=evidence([(claim.key, token_id) for claim, token_id in stray]),
         fix=(
-            "restore the tokenizer that the model was trained with; only if this is the one, "
-            f"write its ids into {joined(claim.file for claim, _ in stray)}"
+            "restore the tokenizer that the model was trained with; if you are sure that this is "
+            f"that tokenizer, write its ids into {joined(claim.file for claim, _ in stray)}"
         ),
     )
 

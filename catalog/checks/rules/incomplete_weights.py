@@ -3,7 +3,7 @@
 Compares the size of each safetensors and GGUF file with where its header says that the last tensor
 ends. It is an error for GGUF, which llama.cpp refuses, and a warning for safetensors, since the
 tokenizer still loads. Of remote shards, only those with the embedding or the output layer are
-looked at. A folder without its safetensors files is left alone.
+looked at. A folder without its safetensors files is not reported.
 
 Why it matters: The model does not load. A broken download or a full disk is the usual cause.
 
@@ -30,8 +30,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             file=file.name,
             key=None,
             message=(
-                f"The file is cut off{more}: it has {file.size:,} bytes, and its header describes "
-                f"{header.end:,}. {harm}"
+                f"The file is truncated{more}: it has {file.size:,} bytes, and its header "
+                f"describes {header.end:,}. {harm}"
             ),
             fix=f"fetch or save {agree(len(short), file.name, 'the weights')} again",
             evidence=evidence([file.name for file, _ in short]),

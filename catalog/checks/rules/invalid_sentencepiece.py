@@ -3,7 +3,7 @@
 Fires for an empty or repeated piece, no unknown piece or several, byte pieces that do not fit
 `byte_fallback`, and damaged normalization rules. Scripts that extend a vocabulary leave such files.
 A model beside a tokenizer.json that is loaded in its place is left out. It is a warning where only
-version 4 of transformers fails.
+transformers 4 fails.
 
 Why it matters: Loading fails, in version 4 with a message about tiktoken.
 

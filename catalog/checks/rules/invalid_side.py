@@ -1,7 +1,7 @@
 """`padding_side` or `truncation_side` is neither `left` nor `right`.
 
 Fires when the tokenizer_config.json of a model folder has any other value for either key, `Left`
-and null included. It does not fire for an absent key, a loose file or custom code.
+and null included. It does not fire for an absent key, a file outside a model folder or custom code.
 
 Why it matters: Loading raises a ValueError.
 

@@ -1,9 +1,9 @@
 """A tokenizer or config file is a Git LFS pointer.
 
 A clone made without Git LFS has a three-line pointer in place of each large file. One finding names
-all of a model's pointers. It is a warning if loading does without them, as it does without a
-tokenizer.model beside a good tokenizer.json. Pointers for safetensors files are not reported, but a
-GGUF file holds the tokenizer too.
+all of a model's pointers. It is a warning if loading does not need them, as with a tokenizer.model
+beside a good tokenizer.json. Pointers for safetensors files are not reported, but a GGUF file holds
+the tokenizer too.
 
 Why it matters: Loading fails with a JSON or protobuf error that does not mention Git LFS.
 
@@ -38,7 +38,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         harm = f"{need.strip()} It fails with a parse error."
     elif all_spare:
         them = agree(count, "it", "them")
-        harm = f"AutoTokenizer does without {them}, but other loaders fail with a parse error."
+        harm = f"AutoTokenizer does not need {them}, but other loaders fail with a parse error."
     elif model.loaders.opening(files[0]) == V5:
         harm = "transformers 5 fails with a parse error."
     else:

@@ -2,7 +2,7 @@
 
 Fires when `do_lower_case`, the class's default for it or the saved normalizer lowercases text, and
 at least 2% of the vocabulary has capitals. Special tokens and single characters do not count, and
-models that borrow a cased vocabulary on purpose, such as SigLIP 2 and TAPEX, are left alone. It
+models that borrow a cased vocabulary on purpose, such as SigLIP 2 and TAPEX, are not reported. It
 also fires when `do_lower_case` is off over a full-sized WordPiece vocabulary that has no Latin
 capital, and when it is on over the lower-case letters of a Wav2Vec2 tokenizer, whose class takes
 the key to mean upper-casing.
@@ -119,12 +119,16 @@ def _cased_tokens_unused(model: ModelFacts, casing: _Casing, *, has_setting: boo
     edits: list[Edit] = []
     if has_setting:
         is_written = model.settings.get(_KEY) is True
-        cause = f"{_KEY} is true" if is_written else f"{_KEY} is not set, and the class lowercases"
+        cause = (
+            f"{_KEY} is true"
+            if is_written
+            else (f"{_KEY} is not set, so the tokenizer class lowercases by default")
+        )
         edits.append(set_setting(model, _KEY, False))
     if saved and pipeline and pipeline.lowercases:
         edits += _saved_edits(model, lowercase=False)
         if not has_setting:
-            file, key, cause = saved.name, "normalizer", "The normalizer lowercases"
+            file, key, cause = saved.name, "normalizer", "The normalizer lowercases text"
     unless = "unless the model was trained on lowercased text, "
     return Diagnostic(
         file=file,

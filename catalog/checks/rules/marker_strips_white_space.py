@@ -1,13 +1,13 @@
-"""A marker of the chat template swallows the white space that the template writes beside it.
+"""A control token of the chat template strips the white space that the template writes beside it.
 
 Fires when an added token has `rstrip` and the template writes white space after it, or `lstrip` and
-white space before it. The official Phi-3 folders are like this and were trained so, which makes it
-only information.
+white space before it. The official Phi-3 folders are like this and were trained that way, which
+makes it only `info`.
 
 Why it matters: The line breaks of the rendered text never reach the model. A runtime that ignores
 the flag feeds it other ids, and a trainer that looks for a header with its line break finds none.
 
-Fix: None is needed if the model was trained so. Otherwise turn the flag off in every file.
+Fix: None is needed if the model was trained that way. Otherwise turn the flag off in every file.
 """
 
 import re
@@ -43,7 +43,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 f"{agree(len(tokens), 'has', 'have')} {flags} set, so that white space never "
                 "reaches the model."
             ),
-            fix=f"none is needed if the model was trained so; otherwise set {flags} to false",
+            fix=f"none is needed if the model was trained that way; otherwise set {flags} to false",
             evidence=evidence(tokens),
         )
         return

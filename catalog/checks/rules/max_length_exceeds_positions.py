@@ -1,9 +1,9 @@
 """`model_max_length` is more than the model has positions for.
 
 Compares `model_max_length` with `max_position_embeddings` or `n_positions`. The RoBERTa family
-counts positions from the pad id plus one, so 514 there means 512. It is an error for a model with a
-table of positions, and information for one with rotary positions, unless rope scaling covers the
-length. It does not fire for the "no limit" value, for ALiBi or relative positions, or when the
+counts positions from the pad id plus one, so 514 there means 512. It is an error for a model with
+learned position embeddings, and `info` for one with rotary positions, unless rope scaling covers
+the length. It does not fire for the "no limit" value, for ALiBi or relative positions, or when the
 config does not show which kind the model has.
 
 Why it matters: Truncation leaves input longer than the model can take, and the lookup fails.
@@ -21,8 +21,10 @@ from catalog.core.wording import evidence
 from catalog.loaders.facts import ModelFacts
 
 _HARM = {
-    "learned": "Input that is truncated to it is still too long, and crashes the model.",
-    "rotary": "The model accepts longer input, but was not trained on it.",
+    "learned": (
+        "Input that is truncated to model_max_length is still too long, and crashes the model."
+    ),
+    "rotary": "The model accepts longer input, but was not trained on such lengths.",
 }
 
 

@@ -1,9 +1,9 @@
 """The tokenizer has no length limit, although the model has one.
 
 Fires when `model_max_length` is absent, or is the huge number that stands for no limit, and
-config.json describes a model with a table of positions, such as BERT, RoBERTa or GPT-2. It does not
-fire for rotary, ALiBi or relative positions, when the older `max_len` sets the limit, without a
-config.json, or without a tokenizer.
+config.json describes a model with learned position embeddings, such as BERT, RoBERTa or GPT-2. It
+does not fire for rotary, ALiBi or relative positions, when the older `max_len` sets the limit,
+without a config.json, or without a tokenizer.
 
 Why it matters: `truncation=True` has no effect, and the first long input crashes the model.
 
@@ -35,7 +35,11 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if (positive_int(model.settings.get("max_len")) or 1e20) < 1e20:
         return
     file, limit = model.settings_file, network.position_limit
-    state = "is not set" if model.settings.get(_KEY) is None else 'means "no limit"'
+    state = (
+        "is not set"
+        if model.settings.get(_KEY) is None
+        else 'is the huge number that means "no limit"'
+    )
     if limit:
         positions = f"{limit.usable} positions"
         fix = fix_by(model, [set_max_length(model, _KEY, limit.usable)], "safe")
@@ -47,7 +51,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         key=_KEY,
         message=(
             f"{_KEY} {state}, but the model has only {positions} ({network.file}). "
-            "truncation=True cuts nothing, and longer input crashes the model."
+            "truncation=True has no effect, and longer input crashes the model."
         ),
         **fix,
     )

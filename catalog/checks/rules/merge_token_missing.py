@@ -1,13 +1,13 @@
-"""A merge joins or makes a token that is not in the vocabulary.
+"""A merge uses or produces a token that is not in the vocabulary.
 
 Looks for both parts of each merge, and their result, in the base vocabulary that they are loaded
 with. An added token does not count. A subword prefix is taken off the second part. Classes written
-in Python, which do not look, are left out. It is a warning where only version 4 of transformers
-fails.
+in Python, which load such files without an error, are not checked. It is a warning where only
+transformers 4 fails.
 
 Why it matters: The tokenizer does not load. Pruning a vocabulary is the usual cause.
 
-Fix: Put the tokens back, or remove the merges that use or make them.
+Fix: Put the tokens back, or remove the merges that use or produce them.
 """
 
 from collections.abc import Iterator

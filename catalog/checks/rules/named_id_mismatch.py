@@ -1,17 +1,17 @@
-"""A config gives an image, task or other special token another id than the tokenizer.
+"""A config gives an image, task or other special token a different id than the tokenizer.
 
 Compares each id in the configs, nested or not, with that of the token of the same name:
 `image_token_index` with the `image_token` of the tokenizer, the processor or the processor's class,
 `mask_token_id` with `mask_token`, and so on. The entries of `task_to_id` and `lang_to_id`, and
 Whisper's `no_timestamps_token_id`, name their tokens themselves. It is an error for those and for
 image, video and audio tokens, and a warning for the rest. Negative sentinels and tokenizers with
-custom code are left alone. A model's bos, eos and pad are `config-id-mismatch`'s.
+custom code are not reported. A model's bos, eos and pad are checked by `config-id-mismatch`.
 
 Why it matters: The model finds no place for an image in its prompt, or translates when it is asked
 to transcribe.
 
-Fix: Write the tokenizer's id of a placeholder into the config. For other tokens it is only advice:
-first make sure that the tokenizer is the one that the model was trained with.
+Fix: Write the tokenizer's id of a placeholder into the config. For other tokens `--fix` does not do
+it: first make sure that the tokenizer is the one that the model was trained with.
 """
 
 from collections.abc import Iterator
@@ -62,19 +62,23 @@ def _is_prompt(found: Misnumbered) -> bool:
 
 def _weigh(model: ModelFacts, found: Misnumbered) -> tuple[Severity, str]:
     if _is_prompt(found):
-        return "error", "The model is prompted with another task or language than was asked for."
+        return "error", "The model is prompted with the wrong task or language."
     if found.claim.file == model.settings_file:
-        return "warning", "transformers ignores this id, and programs that read it are misled."
+        return "warning", (
+            "transformers ignores this id, but programs that read it get the wrong token."
+        )
     if is_media(found.claim.role):
-        return "error", "The model does not find the places that the processor marks in a prompt."
-    return "warning", "The model takes another token for it."
+        return "error", (
+            "The model does not find the placeholders that the processor puts into a prompt."
+        )
+    return "warning", "The model uses the wrong token for this purpose."
 
 
 def _clash(model: ModelFacts, found: Misnumbered) -> str:
     claim = found.claim
     key = shown(f"{claim.key}.{claim.entry}" if claim.entry else claim.key)
     stated = model.shown_id(claim.ids[0]) if len(claim.ids) == 1 else shown_ids(claim.ids)
-    own = "is no token" if found.id is None else f"has id {found.id}"
+    own = "is not in the vocabulary" if found.id is None else f"has id {found.id}"
     return f"{key} is {stated} but {shown(found.token)} {own}"
 
 
@@ -84,11 +88,15 @@ def _fix(model: ModelFacts, wrong: list[Misnumbered]) -> Fix:
     restore = "restore the tokenizer that the model was trained with"
     if len(wrong) > _MOST_EDITS or any(found.claim.entry for found in wrong):
         files = joined(found.claim.file for found in wrong)
-        return advice(f"{restore}; only if this is the one, write its ids into {files}")
+        return advice(
+            f"{restore}; if you are sure that this is that tokenizer, write its ids into {files}"
+        )
     edits = [SetValue(found.claim.file, path_of(found.claim.key), found.id) for found in wrong]
     in_model = [found for found in wrong if found.claim.file != model.settings_file]
     if any(found.claim.role not in PLACEHOLDER_ROLES for found in in_model):
-        return fix_by(model, edits, None, before=f"{restore}; only if this is the one, ")
+        return fix_by(
+            model, edits, None, before=(f"{restore}; if you are sure that this is that tokenizer, ")
+        )
     rows = None if swaps_out_placeholders(model) else model.tokenizer.embedding_rows
     if rows and (highest := max((found.id or 0 for found in in_model), default=0)) >= rows:
         return fix_by(model, edits, None, before=f"give id {highest} an embedding row, and ")

@@ -1,9 +1,9 @@
-"""A model config gives a role a negative id.
+"""A model config has a negative id for a special token such as pad.
 
 Fires when the bos, eos, pad, decoder-start or a forced id in config.json or generation_config.json
-is below 0, most often a pad id of -1 that was meant as none. Other negative numbers are left alone:
-`ignore_index`, the sentinels that stand for images, and the -1 with which a SentencePiece file
-turns a role off.
+is below 0, most often a pad id of -1 that was meant as none. Other negative numbers are not
+reported: `ignore_index`, the sentinels that stand for images, and the -1 with which a SentencePiece
+file turns a special token off.
 
 Why it matters: Generation pads finished sequences with an id that has no row, and transformers may
 refuse to save the generation config.
@@ -55,7 +55,7 @@ def _fix(model: ModelFacts, role: str, claims: list[ConfigIds]) -> Fix:
         for claim, value in zip(claims, values, strict=True)
     ]
     if moves_positions(model, role):
-        caution = " before training, since this model counts positions from it"
+        caution = " before training, since this model offsets its position ids by it"
         return fix_by(model, edits, None, after=caution)
     # Generation cannot do without these two.
     is_lost = None in values and role in ("eos", "decoder_start")

@@ -7,8 +7,8 @@ whether there is one, or for a GGUF file, since llama.cpp does not pad.
 
 Why it matters: Encoding a batch with `padding=True` raises an error.
 
-Fix: Pad with a spare token, not with eos: the one that the configs have, one that `tokens --unused`
-lists, or else unk. A new one would need a new embedding row.
+Fix: Pad with an unused token, not with eos: the one at the configs' `pad_token_id`, one that
+`tokcat tokens --unused` lists, or else unk. A new one would need a new embedding row.
 """
 
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         return
     file, key = model.role_file("pad"), model.role_key("pad")
     fix = pad_with_a_spare_token(model) or advice(
-        f'add a token for padding, give it an embedding row, and name it as "{key}" in {file}'
+        f'add a pad token, resize the embedding, and set it as "{key}" in {file}'
     )
     yield Diagnostic(
         file=file,

@@ -1,14 +1,14 @@
 """A model could not be checked, or only in part.
 
-It is an error where a stored model has to be read again and cannot be, where a link leads nowhere,
-where a rule that was selected could not run, where rows of `--data` cannot be made into ids, and
-where a setting such as `extra_ids` asks for over 100,000 tokens. It is only information where the
-files are not meant to show that the folder loads: for custom code, for a config or vocabulary that
+It is an error where a stored model has to be read again and cannot be, where a symbolic link is
+broken, where a rule that was selected could not run, where rows of `--data` cannot be tokenized,
+and where a setting such as `extra_ids` asks for over 100,000 tokens. It is only `info` where the
+files alone cannot show that the tokenizer loads: for custom code, for a config or vocabulary that
 is not downloaded or is left to an adapter's base, and for the few classes that need other files,
-other packages or more than a text. So it is for a gap of over 100,000 ids after a tiktoken
-vocabulary, and for a chat template that gives no prompt to check: it needs more than a plain chat,
-such as audio or a variable of its own, or the sandbox cannot render it as transformers does, or
-Jinja cannot parse it in a GGUF or loose file.
+other packages or more than a text. It is also only `info` for a gap of over 100,000 ids after a
+tiktoken vocabulary, and for a chat template that gives no prompt to check: it needs more than a
+plain chat, such as audio or a variable of its own, or the sandbox cannot render it as transformers
+does, or Jinja cannot parse it in a GGUF file or a file outside a model folder.
 
 Why it matters: The folder may fail to load, or a chat go wrong, although nothing is reported.
 
@@ -28,7 +28,7 @@ from catalog.loaders.classes.tokenizer_class import LONGEST_SERIES, Series
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.templates.probes import PROBES
 
-_UNCHECKED = "so it was not checked that the folder loads"
+_UNCHECKED = "so tokcat could not check that the tokenizer loads"
 
 
 @rule("error", needs=())
@@ -41,7 +41,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             key=None,
             message=(
                 f"The added tokens skip over {LONGEST_SERIES:,} ids. Loading fills those with "
-                "placeholders and the catalog does not, so its size is unknown."
+                "placeholders and tokcat does not, so the vocabulary size is unknown."
             ),
             fix="correct the added tokens' ids, or ask AutoTokenizer for them",
             severity="info",
@@ -82,7 +82,7 @@ def _why_no_prompts(model: ModelFacts, chat: Chat) -> str | None:
     if not unknown:
         return None
     name, failure = next(iter(unknown.items()))
-    told = f"The sandbox cannot render the {chat.title} as transformers does"
+    told = f"tokcat's sandbox cannot render the {chat.title} as transformers does"
     if name == "question":
         return f"{told} ({quoted_message(failure.cause)}), so {rules} it."
     return (
@@ -94,7 +94,7 @@ def _why_no_prompts(model: ModelFacts, chat: Chat) -> str | None:
 def _about_loading(model: ModelFacts) -> Iterator[Diagnostic]:
     class_, file = model.choice.v5, model.settings_file
     if model.custom_code:
-        message = f"auto_map names code of the model's own, which is never run, {_UNCHECKED}."
+        message = f"auto_map points to custom code, which tokcat never runs, {_UNCHECKED}."
         fix = "read that code, and load the folder with trust_remote_code=True"
         yield _gap(file, "auto_map", message, fix)
     elif absent := _not_downloaded(model):
@@ -103,18 +103,21 @@ def _about_loading(model: ModelFacts) -> Iterator[Diagnostic]:
         )
         yield _gap(absent[0], None, message, f"download {joined(absent)}")
     elif model.is_adapter and model.folder.config and not model.tokenizer.vocabulary_source:
-        message = f"The adapter leaves its vocabulary to its base model, {_UNCHECKED}."
+        message = (
+            "The adapter has no vocabulary of its own, and relies on its base model's, "
+            f"{_UNCHECKED}."
+        )
         fix = "load the tokenizer from the base model, or copy its vocabulary here"
         yield _gap(file, None, message, fix)
     elif class_ and (series := _too_long_series(model, class_)):
         message = (
-            f"{series.key} asks for over {LONGEST_SERIES:,} tokens, which is past the limit, "
-            f"{_UNCHECKED}. The catalog reads it as {series.default}."
+            f"{series.key} asks for over {LONGEST_SERIES:,} tokens, which is past tokcat's limit, "
+            f"{_UNCHECKED}. tokcat reads it as {series.default}."
         )
         yield _gap(file, series.key, message, f"correct {series.key} in {file}", "error")
     elif class_ and (why := _why_out_of_reach(model, class_)):
         message = f"{class_.name} {why}, {_UNCHECKED}."
-        fix = "load the folder with AutoTokenizer"
+        fix = "load the folder with AutoTokenizer yourself, to see that it works"
         yield _gap(file, "tokenizer_class", message, fix)
 
 
@@ -136,11 +139,11 @@ def _too_long_series(model: ModelFacts, class_: TokenizerClass) -> Series | None
 
 def _why_out_of_reach(model: ModelFacts, class_: TokenizerClass) -> str | None:
     if class_.reads == "unread":
-        return "has files that the catalog does not read"
+        return "has files that tokcat does not read"
     cuts_words = model.settings.get("word_tokenizer_type") in ("mecab", "sudachi", "jumanpp")
     if traits.NEED_OTHER_PACKAGES(class_) or cuts_words:
         return "needs a package that transformers does not install"
-    return "encodes more than a text" if traits.NEED_MORE_THAN_TEXT(class_) else None
+    return "needs more than plain text as its input" if traits.NEED_MORE_THAN_TEXT(class_) else None
 
 
 def _not_downloaded(model: ModelFacts) -> list[str]:

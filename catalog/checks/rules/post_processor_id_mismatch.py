@@ -1,7 +1,7 @@
-"""The post-processor inserts a token under another id than the vocabulary gives it.
+"""The post-processor inserts a token with a different id than the vocabulary gives it.
 
-The post-processor of tokenizer.json keeps its own copy of the id of each token that it puts round a
-text, such as bos. Fires when one of them, inside a Sequence or not, is not that token's id, or is
+The post-processor of tokenizer.json keeps its own copy of the id of each token that it adds around
+a text, such as bos. Fires when one of them, inside a Sequence or not, is not that token's id, or is
 no token's id. The usual cause is a tokenizer that was trained anew from another's pipeline.
 
 Why it matters: Every text starts or ends with the wrong token, or with an id that has no row.
@@ -61,8 +61,8 @@ def _finding(model: ModelFacts, file: str, faults: list[_Fault]) -> Iterator[Dia
         file=file,
         key="post_processor",
         message=(
-            f"The post-processor {first_few([fault.what for fault in faults])}. Loaders that keep "
-            "it put the wrong id into every text."
+            f"The post-processor {first_few([fault.what for fault in faults])}. Loaders that use "
+            "this post-processor put the wrong id into every text."
         ),
         evidence=evidence(
             [(f.token, f.id, own_ids[f.token]) for f in faults if f.token], len(faults)
@@ -97,7 +97,10 @@ def _fault(model: ModelFacts, token: str | None, token_id: int) -> _Fault | None
         what = f"gives {shown(token)} the id {token_id}, but the vocabulary gives it {own_id}"
         return _Fault(token, token_id, what, f"give {shown(token)} the id {own_id}")
     if token is not None and owner not in (None, token):
-        what = f"gives {shown(token)}, which is no token, the id {model.shown_id(token_id)}"
+        what = (
+            f"gives {shown(token)}, which is not in the vocabulary, the id "
+            f"{model.shown_id(token_id)}"
+        )
         return _Fault(token, token_id, what, f"name the token that id {token_id} is meant to be")
     if owner is None:
         what = f"inserts the id {token_id}, which no token has"

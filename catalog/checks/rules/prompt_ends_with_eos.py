@@ -1,13 +1,14 @@
 """Encoding appends the eos token to every text, although the model is to continue it.
 
-Fires for a model or an adapter that continues text, if llama.cpp or some version of transformers
+Fires for a model or an adapter that generates text, if llama.cpp or some version of transformers
 puts eos after a text. Fine-tuning scripts set `add_eos_token`, and saving keeps it. Encoders,
 translation models, models whose name says that they embed texts, and classes that always append
-eos, such as T5's, are left alone.
+eos, such as T5's, are not reported.
 
 Why it matters: Each prompt looks finished, so the model starts a new document or writes nothing.
 
-Fix: Unless the model embeds texts, turn `add_eos_token` off and take eos out of the post-processor.
+Fix: Unless it is an embedding model, turn `add_eos_token` off and take eos out of the
+post-processor.
 """
 
 import re
@@ -39,7 +40,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             "text. A prompt then looks finished, and the model does not continue it."
         ),
         causes=frozenset({Cause("key", key)}),
-        **set_wrapping(model, eos, adds=False, before="unless the model embeds texts, "),
+        **set_wrapping(model, eos, adds=False, before="unless this is an embedding model, "),
     )
 
 

@@ -1,13 +1,13 @@
-"""The chat template cuts the reasoning even from the last answer.
+"""The chat template removes the reasoning even from the last answer.
 
-Renders a chat whose last answer has a `<think>` block, or a like block whose closing tag the
-template names, and looks for the reasoning. Official reasoning models cut it, so this is only
-information. Cutting it from earlier answers alone is usual, and does not count.
+Renders a chat whose last answer has a `<think>` block, or a similar block whose closing tag the
+template names, and looks for the reasoning. Official reasoning models remove it, so this is only
+`info`. Removing it from earlier answers alone is usual, and does not count.
 
 Why it matters: Fine-tuning on the template's output never sees the reasoning in the data, and
 teaches the model to answer without any.
 
-Fix: None is needed to chat. To fine-tune, use a template that keeps the last answer whole.
+Fix: None is needed for inference. To fine-tune, use a template that keeps the last answer whole.
 """
 
 import re
@@ -36,11 +36,11 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         yield Diagnostic(
             **chat.place,
             message=(
-                f"The {chat.title} cuts the {tag.replace('/', '')} block even from the last "
+                f"The {chat.title} removes the {tag.replace('/', '')} block even from the last "
                 f"answer, which leaves {excerpt_from(prompt, QUESTION, ANSWER)}. Fine-tuning "
                 "never sees that reasoning."
             ),
-            fix="none is needed to chat; to fine-tune, "
+            fix="none is needed for inference; to fine-tune, "
             + ("give it as reasoning_content" if has_field else "use a template that keeps it"),
         )
         return

@@ -1,9 +1,9 @@
-"""tokenizer_config.json and special_tokens_map.json give a role different tokens.
+"""tokenizer_config.json and special_tokens_map.json disagree about a special token such as eos.
 
-Fires when both files name a token for a role and the texts differ. AutoTokenizer follows
+Fires when both files set a key such as `eos_token` and the texts differ. AutoTokenizer follows
 tokenizer_config.json if that has an `added_tokens_decoder`, and special_tokens_map.json otherwise.
 It does not matter whether a token is written as a string or as an object, which flags it has, or
-that one file leaves the role out.
+that one file leaves the key out.
 
 Why it matters: The model pads or stops with one token in one program and another in the next.
 
@@ -47,7 +47,10 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     harm = f"AutoTokenizer follows {winner.name}; other loaders may not."
     outvoted = [(role, lost) for role, _, lost in clashes if model.outvoted_token(role) == lost]
     if outvoted:
-        harm = f"AutoTokenizer follows {winner.name}, but the model's configs have the other's id."
+        harm = (
+            f"AutoTokenizer follows {winner.name}, but the model's configs have the id of the "
+            f"token in {loser.name}."
+        )
     edits: list[Edit] = []
     # If the configs side with the other file on one role, it is that file which is right.
     is_overruled = any(_is_better(model, *clash) for clash in clashes)

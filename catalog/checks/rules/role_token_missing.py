@@ -1,19 +1,19 @@
-"""A role names a token that the vocabulary does not have.
+"""A special token such as `pad_token` is not in the vocabulary.
 
-Fires when a file names a token for a job, and it is neither in the base vocabulary nor among the
-added tokens. The job may be a role such as eos, any other `*_token` of the tokenizer or the
-processor, a CTC word delimiter or a language code. It is a warning for a list of further special
-tokens, and for a token that is only looked up, unless a config has an id for it. It is a warning if
-a spare embedding row would take the token. It is also a warning if there is no base vocabulary to
-look in and a non-empty `added_tokens_decoder` lacks the token. A null role, a token that the
-tokenizer class supplies, the unused bos and eos of a CTC speech model, and a tokenizer with custom
-code are left alone.
+Fires when a file sets a special token that is neither in the vocabulary nor among the added tokens.
+That may be `eos_token` and the like, any other `*_token` of the tokenizer or the processor, a CTC
+word delimiter or a language code. It is a warning for a list of further special tokens, and for a
+token that is only looked up, unless a config has an id for it. It is a warning if an unused
+embedding row would take the token. It is also a warning if there is no base vocabulary to look in
+and a non-empty `added_tokens_decoder` lacks the token. A null value, a token that the tokenizer
+class supplies, the unused bos and eos of a CTC speech model, and a tokenizer with custom code are
+not reported.
 
 Why it matters: Loading succeeds and gives the token a new id, for which the model has no embedding
 row or an untrained one.
 
-Fix: Name a token that exists, or add this one and resize the embedding. The edit names the nearest
-token, if there is one.
+Fix: Use a token that exists, or add this one and resize the embedding. `--fix --unsafe-fixes` uses
+the most similar token, if there is one.
 """
 
 from collections.abc import Iterator
@@ -67,7 +67,7 @@ def _about_extras(model: ModelFacts, extras: dict[str, Role]) -> Diagnostic:
         file=file,
         key=_key_of(model, first),
         message=(
-            f"{file} names {shown_tokens(list(extras))} as special, and the vocabulary lacks "
+            f"{file} lists {shown_tokens(list(extras))} as special, but the vocabulary lacks "
             f"{them}. Loading appends {subject} {_fate(last.id, rows)}."
         ),
         fix=f"take {them} out of {file}, or restore the tokenizer that has {them}",
@@ -100,14 +100,16 @@ def _about_lookups(model: ModelFacts, unknown: list[NamedToken]) -> Diagnostic:
         )
     else:
         fix = advice(
-            f"name an existing token in {joined(files)}, or restore the tokenizer that has it"
+            f"use a token of the vocabulary in {joined(files)}, or restore the tokenizer that has "
+            "it"
         )
     return Diagnostic(
         file=first.file,
         key=first.key,
         message=(
-            f"{keys} {agree(len(tokens), 'names', 'name')} {shown_tokens(tokens)}, which the "
-            "vocabulary lacks. The model gets pieces, the unk token or an id that it does not know."
+            f"{keys} {agree(len(tokens), 'is', 'are')} {shown_tokens(tokens)}, which the "
+            "vocabulary lacks. The model gets several smaller tokens, the unk token, or an id "
+            "that it was not trained on."
         ),
         evidence=evidence(tokens),
         severity="error" if ids and min(ids) >= 0 else "warning",
@@ -122,7 +124,7 @@ def _finding(model: ModelFacts, token: str, roles: list[Role]) -> Diagnostic:
     rows = model.tokenizer.embedding_rows
     has_row = new_id is not None and rows is not None and new_id < rows
     nearest = nearest_token(token, model.tokenizer)
-    hint = f" (the nearest token is {shown(nearest)})" if nearest else ""
+    hint = f" (the most similar token is {shown(nearest)})" if nearest else ""
     certain = new_id is not None or has_whole_vocabulary(model)
     if certain:
         fault = f"which is not in the vocabulary{hint}. Loading appends it {_fate(new_id, rows)}."
@@ -141,12 +143,13 @@ def _finding(model: ModelFacts, token: str, roles: list[Role]) -> Diagnostic:
         fix = fix_by(model, edits, "unsafe" if certain else None)
     else:
         fix = advice(
-            f"name an existing token in {file}, or add {shown(token)} and resize the embedding"
+            f"use a token of the vocabulary in {file}, or add {shown(token)} and resize the "
+            "embedding"
         )
     return Diagnostic(
         file=file,
         key=keys[0],
-        message=f"{named_by} {agree(len(keys), 'names', 'name')} {shown(token)}, {fault}",
+        message=f"{named_by} {agree(len(keys), 'is', 'are')} {shown(token)}, {fault}",
         evidence=evidence(token, keys),
         causes=token_causes([token]),
         severity="warning" if has_row or not certain else "error",

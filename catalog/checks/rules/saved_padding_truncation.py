@@ -41,14 +41,16 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     match document.values.get("truncation"):
         case {"max_length": length} if positive_int(length):
             if length < (limit := _limit(model)):
-                faults["truncation"] = f"truncation at {length} tokens (the model takes {limit})"
+                faults["truncation"] = (
+                    f"truncation at {length} tokens (the model's limit is {limit})"
+                )
     if faults:
         yield Diagnostic(
             file=file,
             key=next(iter(faults)),
             message=(
-                f"The file stores {joined(faults.values())}. Programs that read it without "
-                "transformers apply this to every input."
+                f"The tokenizer was saved with {joined(faults.values())}. Programs that load the "
+                "file without transformers apply this to every input."
             ),
             evidence=evidence([document.values[key] for key in faults]),
             **_fix(model, file, list(faults)),

@@ -1,14 +1,15 @@
-"""tokenizer_config.json asks for something else than tokenizer.json does.
+"""tokenizer_config.json has a setting that contradicts tokenizer.json.
 
 Fires when `add_bos_token` or `add_eos_token` contradicts the post-processor, and when
 `add_prefix_space`, `do_lower_case`, `strip_accents` or `tokenize_chinese_chars`, set or by default,
 contradicts the saved step that the class writes it into. An absent `add_bos_token` contradicts
-nothing, and a false one that transformers ignores is only information.
+nothing, and a false one that transformers ignores is only `info`.
 
 Why it matters: One text gets different ids in different loaders.
 
-Fix: Make both files say what the model was trained with. The edit takes the key's side where
-transformers 4 adds bos or eos by it, and otherwise that of tokenizer.json.
+Fix: Make both files say what the model was trained with. The suggested fix follows
+tokenizer_config.json where its key makes transformers 4 add bos or eos, and otherwise follows
+tokenizer.json.
 """
 
 from collections.abc import Iterator
@@ -55,11 +56,11 @@ def _wrapping(model: ModelFacts, file: str, saved: Loader) -> Iterator[Report]:
             continue
         obeyed = [loader.adds(role) == wanted for loader in versions if loader.wrapping]
         if len(set(obeyed)) > 1:
-            harm = "Versions 4 and 5 of transformers give different ids."
+            harm = "transformers 4 and 5 give different ids."
         elif any(obeyed):
-            harm = "Programs that read tokenizer.json alone give other ids than transformers."
+            harm = "Programs that read only tokenizer.json give different ids than transformers."
         else:
-            harm = "transformers ignores the key, and a converter to GGUF obeys it."
+            harm = "transformers ignores this setting, but a GGUF converter follows it."
         found = Diagnostic(
             file=model.settings_file,
             key=key,
@@ -88,7 +89,7 @@ def _wrapping_fix(model: ModelFacts, file: str, follow_file: Edit, role: Role, w
 
 
 def _follow(model: ModelFacts, file: str, edit: Edit, fixable: Fixable | None, other: str) -> Fix:
-    before = f"if the model was trained as {file} has it, "
+    before = f"if the model was trained with {file} as it is, "
     return fix_by(model, [edit], fixable, before=before, after=f"; if not, {other}")
 
 
@@ -107,8 +108,9 @@ def _steps(model: ModelFacts, file: str, saved: Pipeline) -> Iterator[Diagnostic
             file=model.settings_file,
             key=key,
             message=(
-                f"{key} {state}, but {file} was saved with {as_json(before[key])}. transformers "
-                "4 overrules the file, so gives other ids than programs that read it alone."
+                f"{key} {state}, but {file} was saved with {as_json(before[key])}. transformers 4 "
+                "overrides the saved value, so it gives different ids than programs that read "
+                f"only {file}."
             ),
             **_follow(model, file, edit, "unsafe", f"save {file} again"),
         )

@@ -1,4 +1,4 @@
-"""A special token goes through a normalizer that puts a space mark before it.
+"""A special token goes through a normalizer that prepends the space marker `▁` to it.
 
 Fires when a special token has `normalized: true` and the normalizer of tokenizer.json has a
 `Prepend` step, as Llama 2's does. The token is then looked for as `▁</s>`, and is found only after
@@ -57,8 +57,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         key=places[0][2],
         message=(
             f'{names} {agree(len(tokens), "is", "are")} special with "normalized": true, and the '
-            f"normalizer of {saved.name} prepends a space mark. Straight after text, such a token "
-            "is split into ordinary pieces."
+            f"normalizer of {saved.name} prepends the space marker ▁. Directly after other text, "
+            "such a token is not recognised, and is split into ordinary tokens."
         ),
         evidence=evidence(tokens),
         **fix,

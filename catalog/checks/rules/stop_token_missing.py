@@ -1,15 +1,15 @@
 """The token that ends an assistant's turn does not stop generation.
 
 Finds the token that the chat template writes after an assistant's text, and looks for it where each
-runtime stops. transformers goes by the `eos_token_id` of generation_config.json, and by that of
+runtime stops. transformers uses the `eos_token_id` of generation_config.json, and that of
 config.json only if there is no such file. vLLM stops at the tokenizer's eos too, so for that token
 it is a warning. In a GGUF file, llama.cpp stops at the eos, eot and eom ids and at tokens that it
 knows by their text. It is also a warning for a base model: one whose name ends in `-base` or `-pt`,
-or a Qwen whose eos is `<|endoftext|>`. So it is when the tokenizer and the stop ids agree on an eos
-that no stock model has, since the template may then be left over. Even without a template, it is a
-warning when config.json has stop ids and generation_config.json has none. It does not fire for a
-classifier, when the turn ends in plain text, or for a token of a tool call or of the model's
-reasoning (`<tool_call>`, `</think>`, or `<|end|>` in gpt-oss).
+or a Qwen whose eos is `<|endoftext|>`. It is a warning too when the tokenizer and the stop ids
+agree on an eos that no stock model has, since the template may then be left over. Even without a
+template, it is a warning when config.json has stop ids and generation_config.json has none. It does
+not fire for a classifier, when the turn ends in plain text, or for a token of a tool call or of the
+model's reasoning (`<tool_call>`, `</think>`, or `<|end|>` in gpt-oss).
 
 Why it matters: The model finishes its answer, carries on, and makes up further turns.
 
@@ -77,7 +77,9 @@ def _in_folder(model: ModelFacts, stop: ConfigIds) -> Iterator[Diagnostic]:
     for end in ends:
         harm, is_eos = runs_on(model, end.id), end.token == model.role_token("eos")
         if end.id >= (model.tokenizer.embedding_rows or 2**63):
-            fix = fix_by(model, edits, None, before=f"give id {end.id} a trained row, and ")
+            fix = fix_by(
+                model, edits, None, before=(f"give id {end.id} a trained embedding row, and ")
+            )
         elif own_eos:
             harm = _left_over(own_eos)
             fix = fix_by(model, edits, "unsafe", before=_IF_TRAINED, after=_IF_NOT)
@@ -105,7 +107,9 @@ def _in_gguf(model: ModelFacts, loading: LoadedGguf) -> Iterator[Diagnostic]:
     fixes = stop_at(model, loading, [end.token for end in ends], *condition)
     stops = f"stops only at {first_few([*map(model.shown_id, ids)])}" if ids else "has no stop id"
     for end, (key, fix) in zip(ends, fixes, strict=True):
-        harm = _left_over(own_eos) if own_eos else "Generation runs on past the end of the answer."
+        harm = (
+            _left_over(own_eos) if own_eos else ("Generation continues past the end of the answer.")
+        )
         yield Diagnostic(
             file=loading.file,
             key=key,
@@ -133,12 +137,18 @@ def _stated(model: ModelFacts, stop: ConfigIds) -> str:
 
 def _never_stops(model: ModelFacts) -> str:
     if not only_vllm_stops_at(model, model.role_id("eos")):
-        return "transformers runs on to its length limit."
-    return "transformers runs on to its length limit, while vLLM stops at the tokenizer's eos."
+        return "transformers keeps generating up to its length limit."
+    return (
+        "transformers keeps generating up to its length limit, while vLLM stops at the "
+        "tokenizer's eos."
+    )
 
 
 def _left_over(eos: str) -> str:
-    return f"Either the template is left over, or generation runs on until {shown(eos)}."
+    return (
+        "Either the template is left over from another model, or generation continues until "
+        f"{shown(eos)}."
+    )
 
 
 def _own_eos(model: ModelFacts, stop_ids: list[int]) -> str | None:

@@ -1,14 +1,14 @@
-"""A token is the printed form of a Python object.
+"""A token is the `repr` of a Python object, such as `AddedToken(...)`.
 
-Fires when an added token or a role starts with `AddedToken(` or is a printed dict, such as
+Fires when an added or special token starts with `AddedToken(` or is a printed dict, such as
 `{'pad_token': '<pad>'}`: some code turned an object into text where it should have taken the token
-out of it. It is an error if such a token holds a role, and a warning otherwise. Entries of the base
-vocabulary, fragments of code and JSON objects are left alone.
+out of it. It is an error if such a token is used as bos, eos, pad or the like, and a warning
+otherwise. Entries of the base vocabulary, fragments of code and JSON objects are not reported.
 
 Why it matters: The token that was meant is missing. A junk token takes up its id, and may stand in
 for bos or eos.
 
-Fix: Delete the printed entries, and give the roles their real tokens.
+Fix: Delete the printed entries, and set the special tokens to their real text.
 """
 
 from collections.abc import Iterator
@@ -32,9 +32,9 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     roles = [f"{r.role}_token" for r in model.roles.values() if is_stringified(r.token or "")]
     files = joined(file for _, file, _ in places)
     if len(tokens) == 1:
-        which = f"The token {shown(tokens[0])} is a printed Python object"
+        which = f"The token {shown(tokens[0])} is the repr of a Python object"
     else:
-        which = f"{counted(len(tokens), 'token')} are printed Python objects, such as "
+        which = f"{counted(len(tokens), 'token')} are reprs of Python objects, such as "
         which += shown_tokens(tokens[:1])
     if roles:
         harm = f"The model gets a junk id for {joined(roles)}."

@@ -1,8 +1,8 @@
 """A system message vanishes from the prompt without an error.
 
 Renders chats that start with a system message, and looks for its text. A template that raises an
-error for it does not count, since the caller then knows. It is only information if the message
-reaches every prompt and vanishes only from a finished conversation, as in Mistral's templates.
+error for it does not count, since the caller then knows. It is only `info` if the message reaches
+every prompt and vanishes only from a finished conversation, as in Mistral's templates.
 
 Why it matters: The model never sees its instructions, and nothing says so.
 
@@ -24,7 +24,7 @@ _WHEN = {
     "system": "",
     "white space": " once the chat has a second question",
     "system and tools": " when there are tools",
-    "system and answer": " from a chat that ends with an answer, as those for training do",
+    "system and answer": " from a chat that ends with an answer, as training chats do",
 }
 
 
@@ -38,9 +38,12 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             **chat.place,
             message=(
                 f"The {chat.title} drops the system message{_WHEN[probe]}, without an error. Such "
-                f"a chat begins {excerpt(prompt, 0, prompt.find(QUESTION) + len(QUESTION))}."
+                f"a chat begins with {excerpt(prompt, 0, prompt.find(QUESTION) + len(QUESTION))}."
             ),
-            fix="have the template write the system message, or put its text in the user's",
+            fix=(
+                "have the template write the system message, or put its text into the first user "
+                "message"
+            ),
             severity="info" if probe == "system and answer" else "warning",
             evidence=evidence(probe),
         )

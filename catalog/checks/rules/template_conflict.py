@@ -32,8 +32,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             key=None if others[0].lower().endswith(".jinja") else "chat_template",
             message=(
                 f"The chat template in {joined(others)} differs from that in {loaded.source}, "
-                "which AutoTokenizer takes. Processors and other programs choose otherwise, so "
-                "the prompt depends on the loader."
+                "which AutoTokenizer uses. Processors and other programs prefer a different file, "
+                "so the prompt depends on the loader."
             ),
             evidence=evidence(others, [text for _, text in _defaults(model)]),
             fix=(

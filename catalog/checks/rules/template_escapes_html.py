@@ -1,8 +1,8 @@
 """The chat template writes HTML entities, such as `&#34;` for a quote, into the prompt.
 
-Renders the probes, and looks for entities that neither they nor the template's source hold. The
-usual cause is a value marked `| safe` that is joined to a string with `+`: Jinja then escapes the
-other side. The filter `escape` and `{% autoescape %}` do it too.
+Renders a few test conversations, and looks for entities that neither they nor the template's source
+hold. The usual cause is a value marked `| safe` that is joined to a string with `+`: Jinja then
+escapes the other side. The filter `escape` and `{% autoescape %}` do it too.
 
 Why it matters: The model gets broken JSON or markers, unlike those that it was trained on.
 
@@ -40,7 +40,10 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 fix=(
                     "take `| safe` out of the template, since + then escapes what is joined to it"
                     if _SAFE.search(chat.template.text)
-                    else "take the escaping out of the template, unless the model was trained so"
+                    else (
+                        "take the escaping out of the template, unless the model was trained that "
+                        "way"
+                    )
                 ),
                 causes=frozenset({Cause("rule", "template-escapes-html")}),
             )

@@ -1,4 +1,4 @@
-"""A chat template passes a limit of the sandbox on a short conversation.
+"""A chat template takes too much time or memory to render a short conversation.
 
 Templates are rendered with limits on their steps, depth, time, memory and output, which no template
 in use comes near. This one was stopped at such a limit, so its prompts are unknown and the other
@@ -30,9 +30,9 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             **chat.place,
             line=None if chat.key else failure.line,
             message=(
-                f"The {chat.title} was stopped on a conversation with {PROBES[probe].description}: "
-                f"{quoted_message(failure.cause)}. transformers has no such limit, and may hang or "
-                "run out of memory."
+                f"The {chat.title} hit a limit of tokcat's sandbox on a conversation with "
+                f"{PROBES[probe].description}: {quoted_message(failure.cause)}. transformers has "
+                "no such limit, and may hang or run out of memory."
             ),
             fix=f"read the template in {chat.template.source} before anything renders it",
             hides="templates",

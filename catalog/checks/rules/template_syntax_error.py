@@ -2,8 +2,9 @@
 
 Parses each chat template of a model folder with the tags that transformers adds: `generation`,
 `break` and `continue`. Nesting that is too deep for Jinja's parser counts. Faults that show only on
-rendering, such as an undefined name, are for `template-raises`. Loose files are not checked, nor
-GGUF files, whose templates go to another engine: `not-checked` tells of those that Jinja refuses.
+rendering, such as an undefined name, are reported by `template-raises`. Files outside a model
+folder are not checked, nor GGUF files, whose templates go to another engine: `not-checked` reports
+those that Jinja refuses.
 
 Why it matters: The tokenizer loads, but formatting any chat with that template fails.
 

@@ -1,10 +1,10 @@
-"""The chat template writes a control marker that is not a token.
+"""The chat template writes a control token that is not in the vocabulary.
 
-Fires when a chat template writes a marker such as `<|im_end|>`, `<｜User｜>` or `<end_of_turn>`
-that the vocabulary lacks. Markers in comments, and those that the template only searches for or
-replaces, do not count; nor do `[INST]`, `<<SYS>>` and plain tags such as `<tools>`. Zephyr and
-many others were trained on role headers in pieces, so those are only information if every answer
-ends in a real token and the header does not look misspelt. It needs the whole vocabulary.
+Fires when a template writes a marker such as `<|im_end|>`, `<｜User｜>` or `<end_of_turn>` that the
+vocabulary lacks. Markers in comments, and those that the template only searches for or replaces, do
+not count; nor do `[INST]`, `<<SYS>>` and plain tags such as `<tools>`. Zephyr and many others were
+trained on role headers in pieces, so those are only `info` if every answer ends in a real token and
+the header does not look misspelt. It needs the whole vocabulary.
 
 Why it matters: The marker reaches the model as several ordinary pieces, and generation cannot stop
 on it by id.
@@ -59,27 +59,31 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     chat, names = unknown[markers[0]], shown_tokens(markers)
     template = chat.template
     nearest = nearest_token(markers[0], model.tokenizer) if len(markers) == 1 else None
-    hint = f" (the nearest token is {shown(nearest)})" if nearest else ""
+    hint = f" (the most similar token is {shown(nearest)})" if nearest else ""
     if nearest:
         fix = f"write {shown(nearest)} for {names} in {template.source}"
     else:
         fix = (
-            f"unless the model was trained on the pieces, use its own markers in "
-            f"{template.source}, or add {names} to the tokenizer and train"
+            "unless the model was trained with this template as it is, use the model's own "
+            f"control tokens in {template.source}, or add {names} to the tokenizer and train the "
+            "new embedding rows"
         )
     is_usual = not (ends or nearest) and all(_is_header(model, unknown[m], m) for m in markers)
     ending = excerpt_from(chat.probed.prompt("answer") or "", ANSWER)
     if is_usual:
-        harm = f". Answers end in a real token, as in {ending}, so the model may be trained so."
+        harm = (
+            f". Answers do end in a token of the vocabulary, as in {ending}, so the model may "
+            "have been trained this way."
+        )
     elif ends and chat.probed.closing and ends[0] in chat.probed.closing:
-        harm = f", and cannot serve as a stop id where an answer ends {ending}."
+        harm = f", and cannot serve as a stop id, although an answer ends with {ending}."
     else:
         harm = ", and cannot serve as a stop id."
     yield Diagnostic(
         **chat.place,
         message=(
             f"The {chat.title} writes {names}, which the vocabulary lacks{hint}. "
-            f"{agree(len(markers), 'It', 'Each')} is encoded as several pieces{harm}"
+            f"{agree(len(markers), 'It', 'Each')} is split into several tokens{harm}"
         ),
         evidence=evidence([marker for marker in unknown if marker in markers]),
         fix=fix,

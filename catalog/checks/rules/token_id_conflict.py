@@ -3,16 +3,17 @@
 Compares the base vocabulary, the added tokens of tokenizer.json, `added_tokens_decoder` and
 added_tokens.json. It is a warning if loading ignores the file that disagrees: added_tokens.json
 beside an `added_tokens_decoder`, or an older vocabulary file or a SentencePiece model beside
-tokenizer.json. So it is if both versions of transformers end up with the ids of tokenizer.json,
-unless the other file swaps roles such as pad and eos; and with custom code, which may number tokens
-its own way. A token may be repeated with the same id, or be missing from a file. The fixed offset
-between SentencePiece's numbers and the ids of classes such as XLM-R, mBART and CamemBERT is no
-conflict.
+tokenizer.json. It is a warning too if both versions of transformers end up with the ids of
+tokenizer.json, unless the other file swaps special tokens such as pad and eos; and with custom
+code, which may number tokens its own way. A token may be repeated with the same id, or be missing
+from a file. The fixed offset between SentencePiece's numbers and the ids of classes such as XLM-R,
+mBART and CamemBERT is not a conflict.
 
 Why it matters: The same text is encoded differently by different libraries and versions.
 
-Fix: Load the tokenizer that the model was trained with, and save all its files again. Only
-added_tokens.json is edited, if it alone is wrong: it gets the ids of the other files.
+Fix: Load the tokenizer that the model was trained with, and save all its files again. `--fix
+--unsafe-fixes` edits only added_tokens.json, and only if no other file is wrong: it gets the ids of
+the other files.
 """
 
 from collections.abc import Iterator
@@ -95,34 +96,34 @@ def _finding(
 ) -> Diagnostic:
     """Report one file's wrong ids. All of `files` have them, so all must be corrected together."""
     trusted, other = clashes[0]
-    more = f", and the ids of {counted(count - 1, 'more token')} differ" if count > 1 else ""
+    more = f", and ids also differ for {counted(count - 1, 'more token')}" if count > 1 else ""
     is_overruled = _is_overruled(model, clashes)
     is_harmless = is_overruled and not _swaps_roles(model, clashes)
     if other.spare:
         harm = who_reads_spare(model, other.file)
     elif is_overruled:
-        harm = f"transformers and tokenizers go by {trusted.file}, but other programs may not."
+        harm = f"transformers and tokenizers follow {trusted.file}, but other programs may not."
     elif model.custom_code:
         harm = "The tokenizer's own code decides which id the model gets."
     else:
         harm = "Which id the model gets depends on the loader."
     if any([added.file] == files and added.key is None for added in model.written.lists):
         edits = [SetValue(claim.file, (claim.token,), right.id) for right, claim in clashes]
-        before = f"if the model was trained as {trusted.file} has it, "
+        before = f"if the model was trained with the ids in {trusted.file}, "
         fix = fix_by(model, edits, None if model.custom_code else "unsafe", before=before)
     elif count == 1:
-        fix = advice(f"give {shown(other.token)} only the id {trusted.id} in {joined(files)}")
+        fix = advice(f"make {trusted.id} the only id of {shown(other.token)} in {joined(files)}")
     else:
         fix = advice(
             f"save {joined(files)} again from the tokenizer that the model was trained with"
         )
+    ids = f"id {other.id} in {other.file} but {trusted.id}"
+    if other.file == trusted.file:
+        ids = f"both id {other.id} and id {trusted.id}"
     return Diagnostic(
         file=other.file,
         key=other.key,
-        message=(
-            f"{shown(other.token)} has id {other.id} in {other.file} but {trusted.id} in "
-            f"{trusted.file}{more}. {harm}"
-        ),
+        message=f"The token {shown(other.token)} has {ids} in {trusted.file}{more}. {harm}",
         evidence=evidence([(a.token, a.id, b.id) for a, b in clashes], count),
         causes=token_causes(a.token for a, _ in clashes if a.token in model.written.disputed),
         severity="warning" if other.spare or is_harmless or model.custom_code else "error",

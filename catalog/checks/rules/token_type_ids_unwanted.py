@@ -1,8 +1,8 @@
 """Encoding returns `token_type_ids`, which the model's `generate` refuses.
 
 Fires when `model_input_names` lists `token_type_ids`, or is not set for BERT's class, or for the
-generic one, which returns them in version 4 of transformers. The model must have a head that
-generates, and be of a well-known type that has no such input, such as Llama, Mistral or T5.
+generic one, which returns them in transformers 4. The model must have a head that generates, and be
+of a well-known type that has no such input, such as Llama, Mistral or T5.
 
 Why it matters: `model.generate(**tokenizer(text))` raises an error.
 
@@ -40,8 +40,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             key=_KEY,
             message=(
                 f"{_KEY} {'lists token_type_ids' if written else 'is not set'}, so encoding in "
-                f"{named(versions)} returns token_type_ids. The generate method of a {model_type} "
-                "model refuses them."
+                f"{named(versions)} returns token_type_ids. Passing them to generate() of a "
+                f"{model_type} model raises an error."
             ),
             **fix_by(
                 model,

@@ -1,14 +1,14 @@
-"""The tokenizer class implies another pipeline than the files hold.
+"""The tokenizer class is for a different kind of tokenizer than the files contain.
 
-Fires when the class stands for one family of tokenizers and tokenizer.json holds another: a Llama
-class over byte-level BPE, say, or a RoBERTa or GPT-2 class over WordPiece. Without a tokenizer.json
-it fires for a BPE SentencePiece model under a Unigram class, or the reverse. The generic classes
-and custom code imply nothing. It is an error for a Unigram class over a tokenizer.json, which
+Fires when the class is for one kind of tokenizer and tokenizer.json contains another: a Llama class
+over byte-level BPE, say, or a RoBERTa or GPT-2 class over WordPiece. Without a tokenizer.json it
+fires for a BPE SentencePiece model under a Unigram class, or the reverse. The generic classes and
+custom code imply nothing. It is an error for a Unigram class over a tokenizer.json, which
 transformers 5 cannot load, and otherwise a warning.
 
-Why it matters: In transformers 5 a named class keeps only the vocabulary and merges, and builds the
-rest its own way, which loses spaces or whole words. AutoTokenizer 5.27 avoids this for Llama, but
-`LlamaTokenizer.from_pretrained` does not.
+Why it matters: In transformers 5 a model-specific class keeps only the vocabulary and merges, and
+builds the rest its own way, which loses spaces or whole words. AutoTokenizer 5.27 avoids this for
+Llama, but `LlamaTokenizer.from_pretrained` does not.
 
 Fix: Set `tokenizer_class` to `PreTrainedTokenizerFast`, which loads tokenizer.json as it is.
 """
@@ -34,17 +34,21 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if is_refused := bool(model.loaders.obstacles["scores"]):
         harm = "transformers 5 cannot load the folder."
     elif DROPPED_IN_5(model.choice.v4):
-        harm = "transformers 5 lacks the class, and version 4 gives the tokenizer its defaults."
+        harm = (
+            "transformers 5 does not have this class, and transformers 4 applies the class's "
+            "defaults."
+        )
     else:
         harm = (
-            "In transformers 5 the class's own pipeline can take its place, and then fails, or "
-            "loses spaces or whole words."
+            "In transformers 5 the class can replace the saved pipeline with its own, which then "
+            "fails, or loses spaces or whole words."
         )
     yield Diagnostic(
         file=file,
         key="tokenizer_class",
         message=(
-            f"{shown(name or '')} stands for {clash[0]}, but {saved.name} holds {clash[1]}. {harm}"
+            f"{shown(name or '')} is a class for {clash[0]}, but {saved.name} contains "
+            f"{clash[1]}. {harm}"
         ),
         causes=frozenset({Cause("class")}),
         severity="error" if is_refused else "warning",
@@ -64,9 +68,9 @@ def _other_algorithm(model: ModelFacts) -> Iterator[Diagnostic]:
             file=naming_of_class(model)[0],
             key="tokenizer_class",
             message=(
-                f"{v5.class_.name} stands for {built}, but {source} holds {held}. transformers 5 "
-                f"builds a {built} model from its pieces, so splits words otherwise than "
-                "SentencePiece and version 4 do."
+                f"{v5.class_.name} is a class for {built}, but {source} contains {held}. "
+                f"transformers 5 builds a {built} model from its pieces, so it splits words "
+                "differently than SentencePiece and transformers 4 do."
             ),
             causes=frozenset({Cause("class")}),
             severity="warning",

@@ -2,8 +2,8 @@
 
 Renders a call and its result with the template that transformers picks when there are tools, and
 looks for the call's arguments. Many plain templates read only a message's `content`, so that is
-only information. It is a warning if the template shows the model its tools, and so invites the
-calls that it then loses. A template that raises an error for a call or a result does not count.
+only `info`. It is a warning if the template shows the model its tools, and so invites the calls
+that it then loses. A template that raises an error for a call or a result does not count.
 
 Why it matters: The model sees an empty turn and then a result that it never asked for. Fine-tuning
 on such data teaches it to say nothing where it should call a tool.
@@ -37,13 +37,14 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         yield Diagnostic(
             **chat.place,
             message=(
-                f"The {chat.title} {'shows the model its tools, but ' if shows_tools else ''}drops "
-                f"an assistant's tool_calls{f' unless {unless}' if unless else ''}. A call "
-                f"becomes {excerpt(_empty_turn(probed))}."
+                f"The {chat.title} "
+                f"{'shows the model its tools, but ' if shows_tools else ''}drops an assistant's "
+                f"tool_calls{f' unless {unless}' if unless else ''}. A turn with a tool call is "
+                f"rendered as {excerpt(_empty_turn(probed))}."
             ),
             fix=(
-                f"{'' if shows_tools else 'none is needed without tools; otherwise '}use a "
-                "template that writes tool_calls, or write each call into the message's content"
+                f"{'' if shows_tools else 'none is needed if you do not use tools; otherwise '}use "
+                "a template that writes tool_calls, or write each call into the message's content"
             ),
             severity="warning" if shows_tools and not unless else "info",
         )

@@ -1,13 +1,14 @@
-"""The token that stands for unknown text is not in the base vocabulary.
+"""The unk token is not in the vocabulary, or is only an added token.
 
-Looks at the `unk_token` or `unk_id` of the model in tokenizer.json, and at the unk role of a class
-that builds a WordPiece model, or seeks it in vocab.json as Wav2Vec2's does. An added token does not
-count, since the model does not see it. It does not fire for a BPE model that spells any text in
-bytes. It is a warning where only version 4 of transformers fails.
+Looks at the `unk_token` or `unk_id` of the model in tokenizer.json, and at the `unk_token` of a
+class that builds a WordPiece model, or looks it up in vocab.json as Wav2Vec2's does. An added token
+does not count, since the model does not see it. It does not fire for a BPE model that spells any
+text in bytes. It is a warning where only transformers 4 fails.
 
-Why it matters: Most texts encode, and the first with an unknown word or character raises.
+Why it matters: Most texts encode, and the first with an unknown word or character raises an error.
 
-Fix: Name an entry of the base vocabulary. The edit names `[UNK]` or `<unk>`, if it has one.
+Fix: Use a token of the vocabulary that is not an added one. The suggested fix uses `[UNK]` or
+`<unk>`, if there is one.
 """
 
 from collections.abc import Iterator

@@ -1,13 +1,13 @@
 """`tokenizer_class` names a class that transformers does not have.
 
 Looks at `tokenizer_class` in tokenizer_config.json and config.json. A known name with the wrong
-capitals, such as `LLaMATokenizer`, is an error, unless it stands only in a config.json that the
+capitals, such as `LLaMATokenizer`, is an error, unless it appears only in a config.json that the
 other file overrides. Any other unfamiliar name is a warning if version 5 has a tokenizer.json or a
 tokenizer.model to fall back on, and an error if not. The generic classes, names ending in `Fast`,
 and custom code with an `auto_map` are fine.
 
-Why it matters: Version 4 of transformers refuses the folder. Version 5 falls back on a generic
-tokenizer if there is a tokenizer.json.
+Why it matters: transformers 4 refuses the folder. Version 5 falls back on a generic tokenizer if
+there is a tokenizer.json.
 
 Fix: Correct the name. That is unsafe if it is the one that AutoTokenizer takes, since version 5
 then builds the class's own steps.
@@ -49,7 +49,10 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         ):
             harm = "There is no tokenizer.json, so transformers 4 and 5 refuse the folder."
         elif is_loaded:
-            harm = "Version 4 refuses the folder, and version 5 loads it only from tokenizer.json."
+            harm = (
+                "transformers 4 cannot load the folder, and transformers 5 can load it only from "
+                "a tokenizer.json."
+            )
         else:
             harm = f"AutoTokenizer follows {declared[0][0]}, but other loaders may not."
         yield Diagnostic(

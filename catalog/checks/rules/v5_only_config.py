@@ -1,9 +1,8 @@
 """The tokenizer was saved in a form that transformers 4 cannot load.
 
 Fires when `tokenizer_class` is `TokenizersBackend`, or `extra_special_tokens` is null or a list,
-even an empty one. Version 5 of transformers saves these. It is only information if the architecture
-exists only in version 5. `extra_special_tokens` as an object in tokenizer_config.json works in both
-versions.
+even an empty one. transformers 5 saves these. It is only `info` if the architecture exists only in
+version 5. `extra_special_tokens` as an object in tokenizer_config.json works in both versions.
 
 Why it matters: Servers and converters that are built on transformers 4 fail to load the folder.
 
@@ -37,12 +36,16 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     fixes = [_edits(model, obstacle) for obstacle in obstacles]
     edits = [edit for own_edits, _ in fixes for edit in own_edits]
     is_moot = model.needs_version_5
-    harm = "The model needs it anyway." if is_moot else "Version 4 cannot load the folder."
+    harm = (
+        ("That does no harm here, since the model's architecture needs transformers 5 anyway.")
+        if is_moot
+        else "transformers 4 cannot load the folder."
+    )
     values = joined(obstacle.reason for obstacle in obstacles)
     yield Diagnostic(
         file=obstacles[0].file,
         key=obstacles[0].key,
-        message=f"{values}, which only version 5 of transformers understands. {harm}",
+        message=f"{values}, which only transformers 5 understands. {harm}",
         evidence=evidence([(obstacle.file, obstacle.key) for obstacle in obstacles]),
         severity=severity_for(model, V4),
         **fix_by(model, edits, safe_if(all(is_certain for _, is_certain in fixes))),

@@ -2,14 +2,14 @@
 
 Compares `vocab_size` in config.json with the rows of the embedding and the output layer in the
 safetensors headers, and the number of tokens in a GGUF file with the rows of its embedding. It is a
-warning for a model with code of its own. Spare rows on which config and weights agree are normal.
-It does not fire when another size in the config, such as `padded_vocab_size`, gives the rows, for
-an adapter's weights, or for models that add rows to `vocab_size`, such as Llama 3.2 Vision. Where
+warning for a model with custom code. Unused rows on which config and weights agree are normal. It
+does not fire when another size in the config, such as `padded_vocab_size`, gives the rows, for an
+adapter's weights, or for models that add rows to `vocab_size`, such as Llama 3.2 Vision. Where
 tokens lack rows as well, `id-out-of-range` reports both.
 
-Why it matters: Loading fails on the shape of the table.
+Why it matters: Loading fails on the shape of the embedding.
 
-Fix: Set `vocab_size` to the number of rows. It is only advice for a model with code of its own.
+Fix: Set `vocab_size` to the number of rows. `--fix` does not do it for a model with custom code.
 Convert a GGUF file again.
 """
 

@@ -37,7 +37,7 @@ def missing_scores(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     wants_scores = class_.backend == "rust" and class_.algorithm == "Unigram"
     if wants_scores and found and found.document.scores is None:
         reason = (
-            f"{class_.name} wants a Unigram model, and {found.name} has {found.document.algorithm}"
+            f"{class_.name} needs a Unigram model, and {found.name} has {found.document.algorithm}"
         )
         yield Obstacle(V5 & loaders.using_tokenizer_json, model.settings_file, _KEY, reason)
 
@@ -60,13 +60,13 @@ def _class_unknown_to_4(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacl
         has_file = model.folder.tokenizer_json or has_file_to_convert(model)
         yield Obstacle(V4 if has_file else BOTH, file, _KEY, f"{_KEY} is empty")
     elif name is None and not model.folder.cannot_see("model_config"):
-        reason = f"No {_KEY} or known model_type names a class, and the path seldom hints at one"
+        reason = f"Neither {_KEY} nor a known model_type says which tokenizer class to use"
         tries_generic = (
             model.class_ and model.folder.model_settings.get("model_type", "") is not None
         )
         yield Obstacle(V4 if tries_generic else BOTH, file, _KEY, reason)
     elif traits.ONLY_IN_5(model.choice.named):
-        yield Obstacle(V4, file, _KEY, f"{name} is new in version 5")
+        yield Obstacle(V4, file, _KEY, f"{name} is new in transformers 5")
 
 
 def _other_pipeline(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
@@ -76,10 +76,10 @@ def _other_pipeline(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     class_ = loaders.v4.class_
     pre_tokenizer = as_mapping(saved.values.get("pre_tokenizer")).get("type")
     if traits.builds_word_pieces(class_) and saved.values.get("normalizer") is None:
-        reason = f"{class_.name} wants a normalizer, and {file} has none"
+        reason = f"{class_.name} needs a normalizer, and {file} has none"
         yield Obstacle(V4 & versions, file, "normalizer", reason)
     elif traits.among("CLIP")(class_) and (saved.algorithm, pre_tokenizer) != ("BPE", "Sequence"):
-        reason = f"{class_.name} wants a BPE model and a Sequence of pre-tokenizers in {file}"
+        reason = f"{class_.name} needs a BPE model and a Sequence of pre-tokenizers in {file}"
         yield Obstacle(V4 & versions, file, "pre_tokenizer", reason)
 
 
@@ -124,7 +124,7 @@ def _roles_outside_base(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacl
     for role, versions in (("unk", marian), ("pad", marian & V4)):
         token, file = model.role_token(role), model.role_file(role)
         if versions and base and token is not None and token not in base:
-            reason = f"{role}_token is {shown(token)}, which MarianTokenizer wants in vocab.json"
+            reason = f"{role}_token is {shown(token)}, which MarianTokenizer needs in vocab.json"
             advice = f"make {role}_token an entry of vocab.json in {file}"
             yield Obstacle(versions, file, f"{role}_token", reason, advice)
 

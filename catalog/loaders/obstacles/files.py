@@ -38,7 +38,11 @@ def missing_for_both(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
     else:
         lacks, advice = f"has neither {_WHOLE} nor {names}", f"add {_WHOLE}, or else {names}"
     yield Obstacle(
-        BOTH, missing[0], None, f"The folder has no whole vocabulary: it {lacks}", advice
+        BOTH,
+        missing[0],
+        None,
+        (f"The vocabulary is missing or incomplete: the folder {lacks}"),
+        advice,
     )
 
 
@@ -87,13 +91,14 @@ def missing_for_a_version(model: ModelFacts, loaders: Loaders) -> Iterator[Obsta
     for (name, missing), versions in lacking.items():
         names, advice = joined(missing), f"add {joined(missing)}"
         if versions == V4 and (key := loaders.v4.converting_key):
-            reason = (
-                f"{key} makes {name} pass over {_WHOLE}, and the folder has no other vocabulary"
-            )
+            reason = f"{key} makes {name} ignore {_WHOLE}, and the folder has no other vocabulary"
             reason += f" ({names})" if missing != (_WHOLE,) else ""
             advice = f'remove "{key}" from {model.settings_file}'
         elif versions == V5 and (replaced := model.choice.name) not in (name, f"{name}Fast"):
-            reason = f"{name} takes the place of {shown(replaced or '')}, and needs {names}"
+            reason = (
+                f"{name} is used instead of {shown(replaced or '')} and needs {names}, which the "
+                "folder lacks"
+            )
         else:
             reason = f"{name} needs {names} for its vocabulary, which the folder lacks"
         yield Obstacle(versions, missing[0], None, reason, advice, "load the tokenizer")

@@ -66,14 +66,20 @@ def _obstacles(
         return
     unpaired, missing, count = _faults(words, merges, len(prefix.encode()))
     if unpaired is not None:
-        reason = f"The merges hold {shown(unpaired)}, which is not two tokens with a space between"
+        reason = (
+            f"The merges contain {shown(unpaired)}, which is not two tokens with a space between"
+        )
         yield Obstacle(versions, file, key, reason, f"correct or remove that merge in {file}")
     elif missing:
         them = agree(count, "it", "them")
         reason = (
-            f"The merges use or make {shown_tokens(missing, count)}, which the vocabulary lacks"
+            f"The merges use or produce tokens ({shown_tokens(missing, count)}) that the "
+            "vocabulary lacks"
         )
-        advice = f"put {them} back, or remove each merge in {file} that uses or makes {them}"
+        advice = (
+            f"put {them} back in the vocabulary, or remove each merge in {file} that uses or "
+            f"produces {them}"
+        )
         yield Obstacle(versions, file, key, reason, advice)
 
 

@@ -22,10 +22,12 @@ def refused_models(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
             normalizing = loaders.with_class(lambda class_: class_.algorithm == "Unigram")
             in_rust = normalizing if pieces.flaw is Flaw.DAMAGED_NORMALIZATION else V4
             stopped = versions & (V4 | in_python | in_rust)
-            yield Obstacle(stopped, file.name, None, f"The model has {pieces.flaw}", advice)
+            yield Obstacle(
+                stopped, file.name, None, (f"The SentencePiece model has {pieces.flaw}"), advice
+            )
         elif pieces.algorithm == "Unigram" and "unk" not in pieces.role_ids:
-            reason = "The model's unk_id is not the id of a piece"
+            reason = "The SentencePiece model's unk_id is not the id of a piece"
             yield Obstacle(versions & V4 - in_python, file.name, None, reason, advice)
         elif pieces.algorithm == "WordLevel":
-            reason = "The model is neither Unigram nor BPE, and cannot be converted"
+            reason = "The SentencePiece model is neither Unigram nor BPE, and cannot be converted"
             yield Obstacle(versions & V4 - in_python, file.name, None, reason, advice)

@@ -164,7 +164,7 @@ def _unwanted_keys(loaders: Loaders, file: str, values: Mapping[str, Any]) -> It
         yield unwanted(BOTH, key, "is the name of a method of the tokenizer")
     for key in filter(values.__contains__, _PATHS_IN_4):
         why = (
-            f"is {as_json(values[key])}, which is taken for the path in place of the folder's file"
+            f"is {as_json(values[key])}, which is used as a path instead of the file in the folder"
         )
         yield unwanted(V4 & loaders.where(_PATHS_IN_4[key]), key, why)
     if values.get("add_prefix_space") is True:
@@ -173,7 +173,7 @@ def _unwanted_keys(loaders: Loaders, file: str, values: Mapping[str, Any]) -> It
     for key in filter(values.__contains__, _PARTS_IN_5):
         if values[key] or (key in ("vocab", "merges") and values[key] is not None):
             versions = V5 & loaders.where(_PARTS_IN_5[key])
-            yield unwanted(versions, key, "is taken for that part of the tokenizer")
+            yield unwanted(versions, key, "is mistaken for that component of the tokenizer")
 
 
 def _sentinels(loaders: Loaders, file: str, values: Mapping[str, Any]) -> Iterator[Obstacle]:

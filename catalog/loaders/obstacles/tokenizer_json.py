@@ -101,7 +101,7 @@ def _templates(versions: Versions, file: str, saved: TokenizerJson) -> Iterator[
                 advice = f"list {shown(name)} in the post-processor's special_tokens in {file}"
                 yield Obstacle(versions, file, key, reason, advice, prevents)
             elif as_mapping(piece.get("Sequence")).get("id") == "B":
-                reason = "The post-processor's template for one text asks for a second, B"
+                reason = "The post-processor's template for one text refers to a second text, B"
                 advice = f'write "A" for "B" in the post-processor\'s single template in {file}'
                 yield Obstacle(versions, file, key, reason, advice, prevents)
 

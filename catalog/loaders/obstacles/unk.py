@@ -50,11 +50,14 @@ def _of_role(model: ModelFacts, loaders: Loaders, versions: Versions) -> Iterato
     words, token = model.written.base, model.role_token("unk")
     if words is not None and token is not None and token not in words:
         file, source = model.role_file("unk"), model.tokenizer.vocabulary_source
-        reason = f"unk_token is {shown(token)}, which is not in {source}'s words"
+        reason = f"unk_token is {shown(token)}, which is not in the vocabulary of {source}"
         yield _obstacle(versions - loaders.using_saved_model, file, "unk_token", reason, words)
 
 
 def _obstacle(versions: Versions, file: str, key: str, reason: str, words: Vocabulary) -> Obstacle:
-    advice = f"put the token back in the base vocabulary, or name one of its entries in {file}"
+    advice = (
+        "put the token back in the vocabulary (not as an added token), or use a token of the "
+        f"vocabulary as unk in {file}"
+    )
     usual = next((token for token in _USUAL if token in words), None)
     return Obstacle(versions, file, key, reason, advice, _UNKNOWN_TEXT, token=usual)

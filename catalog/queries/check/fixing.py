@@ -26,7 +26,7 @@ def fixer_of(
         try:
             refuse_elsewhere(path)
         except CannotFix as cause:
-            message = f"'{name}' cannot be mended: {cause}. It is at {shlex.quote(path)}"
+            message = f"'{name}' cannot be fixed: {cause}. It is at {shlex.quote(path)}"
             raise UsageError(printable(message)) from None
         message = f"'{name}' is a model's name, and a fix works on files. Give its path: "
         raise UsageError(printable(message + shlex.quote(path)))

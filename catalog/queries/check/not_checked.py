@@ -16,14 +16,14 @@ from catalog.records import Finding
 _NO_ROWS = Diagnostic(
     file=None,
     key=None,
-    message="No config.json or weight file says how many rows its embedding has.",
+    message="No config.json or weight file says how many rows the embedding has.",
     fix="check it together with its config.json",
     hides="rows",
 )
 _NO_BASE = Diagnostic(
     file=None,
     key=None,
-    message="No base is given, and it is not an adapter that records one.",
+    message="No --base is given, and the model is not an adapter that names its base.",
     fix="give the base with --base",
     hides="base",
 )
@@ -45,15 +45,17 @@ def _not_checked(kind: str, message: str, fix: str, file: str | None = None) -> 
 
 def path_not_read(refusal: Refusal) -> Diagnostic:
     """Report a folder, a file or a link within a target that could not be read."""
-    message = f"It was not checked: {storable(refusal.cause).rstrip('.')}."
+    message = f"This path was not checked: {storable(refusal.cause).rstrip('.')}."
     return _not_checked(
-        "unsearched", message, "make it readable or remove it, or check only what is beside it"
+        "unsearched",
+        message,
+        ("make it readable or remove it, or leave it out of the paths that you check"),
     )
 
 
 def files_not_found(cause: str) -> Diagnostic:
     """Report a stored model whose files have to be read again and cannot be found."""
-    message = f"It could not be checked as it is now: {cause.rstrip('.')}."
+    message = f"The model's current files could not be checked: {cause.rstrip('.')}."
     return _not_checked(
         "unreachable", message, "bring its files back, or run `tokcat ingest --prune` on its source"
     )
@@ -61,8 +63,8 @@ def files_not_found(cause: str) -> Diagnostic:
 
 def data_not_checked(cause: str) -> Diagnostic:
     """Report a model with which no row of a dataset can be made into ids."""
-    message = f"The data was not checked against it: {cause.rstrip('.')}."
-    return _not_checked(NO_IDS, message, "mend the model, or check the one that you will train")
+    message = f"The dataset could not be checked with this model: {cause.rstrip('.')}."
+    return _not_checked(NO_IDS, message, "fix the model, or check the one that you will train")
 
 
 class SkippedRules:
@@ -93,7 +95,9 @@ class SkippedRules:
             stopped = [name for name, needs in self._needs.items() if cause.hides in needs]
             stopped = [name for name in stopped if name not in (cause.rule, *ignored)]
             if stopped and self._would_go_unnoticed(origin, cause):
-                message = f"It was not checked by {first_few(stopped)}. {cause.message}"
+                message = (
+                    f"This model could not be checked by {first_few(stopped)}. {cause.message}"
+                )
                 found = _not_checked(str(cause.hides), message, cause.fix, cause.file)
                 return replace(found, line=cause.line)
         return None

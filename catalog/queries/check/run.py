@@ -50,7 +50,10 @@ def check(
     if write_baseline is not None:
         to_write = Baseline(write_baseline, datasets, must_exist=False)
     if to_write and (fix or diff):
-        raise UsageError("Fix first, and then write the baseline in a run of its own.")
+        raise UsageError(
+            "--write-baseline cannot be combined with --fix or --diff. Fix first, and then write "
+            "the baseline."
+        )
     if baseline is None and settings.baseline:
         baseline = settings.folder / settings.baseline
     to_read = None if baseline is None or to_write else Baseline(baseline, datasets)
@@ -66,7 +69,10 @@ def check(
         from catalog.queries.check.fixing import fixer_of
 
         if objects:
-            raise UsageError(f"{objects[0].name} is an object, and a fix works on files. Save it.")
+            raise UsageError(
+                f"{objects[0].name} is an object, and a fix works on files. Save it with "
+                "save_pretrained, and give that folder."
+            )
         fixer = fixer_of(catalog, names, paths, unsafe=unsafe_fixes, dry=diff, hook=hook)
 
     checked: list[Checked] = []

@@ -50,8 +50,8 @@ def of_stored(
             yield _as_stored(each, found[each.name], values.get(each.name, {}))
     if changed:
         _log.warning(
-            f"Read {counted(changed, 'model')} again, because the stored findings are of other "
-            "files or older rules. Only `tokcat ingest` changes the catalog."
+            f"Read {counted(changed, 'model')} again, because the files or the rules have changed "
+            "since the last ingest. Run `tokcat ingest` to store the new findings."
         )
 
 
