@@ -75,7 +75,7 @@ def test_version_4_is_no_loss_to_a_model_that_it_lacks(findings, files, severity
 
 @pytest.mark.parametrize(
     ("head", "says"),
-    [("BertForMaskedLM", '"BertTokenizer"'), ("RobertaModel", "the class that the files were")],
+    [("BertForMaskedLM", '"BertTokenizer"'), ("RobertaModel", "the class that saved the files")],
 )
 def test_advice_names_the_class_of_the_head_if_that_reads_the_files(findings, head, says):
     files = bert_model(settings=ABSENT, files={CONFIG: {"architectures": [head]}})

@@ -133,7 +133,7 @@ def test_an_adapter_against_the_rows(tuned, expected):
 
 def test_the_finding_names_the_token_and_a_pad_that_has_a_row():
     [found] = against(new_pad())
-    assert "[PAD] has id 8" in found.message and "8 rows" in found.message
+    assert "[PAD] has id 8" in found.message and "8 embedding rows" in found.message
     assert "the base's <pad>" in found.fix
 
 
@@ -173,8 +173,8 @@ def with_added(*tokens):
     [
         (with_tokens(*BASE[:4], "b", "a", *BASE[6:]), None, "error", "a from 4 to 5"),
         (with_added("<new>", "<x>"), with_added("<x>"), "error", "<x> from 8 to 9"),
-        (with_tokens(*BASE[:6], "ba", BASE[7]), None, "warning", "ab at 6 is now ba"),
-        (with_added(), with_added("<x>"), "warning", "<x> at 8 is gone"),
+        (with_tokens(*BASE[:6], "ba", BASE[7]), None, "warning", "ab at id 6 is now ba"),
+        (with_added(), with_added("<x>"), "warning", "<x> at id 8 is gone"),
         (with_added("<x>"), with_added("<unused0>"), "info", "now <x>"),
     ],
 )
@@ -351,7 +351,7 @@ def test_a_reserved_token_with_a_job_is_no_placeholder():
         (when("tools", "{{ raise_exception('No') }}") + TEMPLATE, ("info", "raises an error (No)")),
         (when("tools", UNSUPPORTED) + TEMPLATE, ("info", "Whether any prompt changes is unknown")),
         (turns("<think></think>{{ m.content }}"), ("info", "<think>")),
-        (TEMPLATE.replace("<|turn_start|>", "### "), ("warning", "marks turns otherwise")),
+        (TEMPLATE.replace("<|turn_start|>", "### "), ("warning", "marks turns differently")),
     ],
 )
 def test_a_changed_template_says_which_prompt_changes(template, expected):
@@ -415,8 +415,8 @@ PADDING |= {"pad_id": 3, "pad_type_id": 0, "pad_token": "<pad>"}
             "warning",
             "pre_tok",
         ),
-        ({}, {"post_processor": ADDS_BOS}, "warning", "put round a text"),
-        ({"decoder": {"type": "Fuse"}}, {}, "warning", "decoded to other text"),
+        ({}, {"post_processor": ADDS_BOS}, "warning", "added around a text"),
+        ({"decoder": {"type": "Fuse"}}, {}, "warning", "decoded to different text"),
         ({}, {"model": bpe(numbered(BASE)) | {"merges": ["a b"]}}, "warning", "the merges"),
         ({"model": bpe(numbered(BASE)) | {"merges": ["a b"]}}, {}, "info", "the merges"),
         (flagged(special=False), flagged(), "warning", "the flags of <x>"),

@@ -350,7 +350,7 @@ def test_a_real_pad_token_is_not_given_up_for_eos(findings):
 def test_the_pad_id_of_a_trained_roberta_is_not_to_be_changed_lightly(findings):
     files = bert_model(config={"model_type": "roberta", "pad_token_id": 1})
     [found] = findings(files, "config-id-mismatch")
-    assert "counts positions from it" in found.fix
+    assert "offsets its position ids by it" in found.fix
 
 
 def test_the_one_file_that_disagrees_about_a_role_is_the_one_to_mend(findings):

@@ -54,7 +54,7 @@ def wordpiece(lowercase, **settings):
     [
         (inserting("<s>", 1), None),
         (inserting("<s>", 500), "gives <s> the id 500, but the vocabulary gives it 1"),
-        (inserting("[CLS]", 4), "[CLS], which is no token, the id 4 (a)"),
+        (inserting("[CLS]", 4), "[CLS], which is not in the vocabulary, the id 4 (a)"),
         (inserting("[CLS]", 500), "500, which no token has"),
         ({"type": "RobertaProcessing", "cls": ["<s>", 1], "sep": ["</s>", 1]}, "</s> the id 1"),
     ],
@@ -69,11 +69,11 @@ def test_the_ids_of_the_post_processor(findings, processor, says):
     [
         (folder("GPT2", {"add_eos_token": False}), None),
         (folder("GPT2", post_processor=inserting("<s>", 1)), None),
-        (folder("Llama", {"add_eos_token": True}), ("warning", "Versions 4 and 5")),
-        (folder(settings={"add_eos_token": True}), ("warning", "ignores the key")),
+        (folder("Llama", {"add_eos_token": True}), ("warning", "transformers 4 and 5")),
+        (folder(settings={"add_eos_token": True}), ("warning", "ignores this setting")),
         (
             folder(settings={"add_bos_token": False}, post_processor=inserting("<s>", 1)),
-            ("info", "ignores the key"),
+            ("info", "ignores this setting"),
         ),
         (folder("GPT2", {"add_prefix_space": True}), ("warning", "add_prefix_space is true")),
         (wordpiece(True), None),

@@ -78,7 +78,7 @@ def test_the_nearest_token_differs_only_in_leading_zeros(findings):
     spares = decoder({f"<spare_{n:02}>": 30 - n for n in range(21)})
     files = {SETTINGS: {"pad_token": "<spare_1>", "added_tokens_decoder": spares}}
     [found] = findings(files, "role-token-missing")
-    assert "the nearest token is <spare_01>" in found.message
+    assert "the most similar token is <spare_01>" in found.message
 
 
 @clauses(
@@ -203,7 +203,7 @@ def test_empty_roles_are_mended_together(findings):
 def test_many_printed_tokens_are_one_finding(findings):
     printed = {str({f"slot_{n}": f"<slot{n}>"}): 1000 + n for n in range(40)}
     [found] = findings({LEGACY: printed}, "stringified-token")
-    assert found.message.startswith("40 tokens are printed Python objects")
+    assert found.message.startswith("40 tokens are reprs of Python objects")
 
 
 def with_normalizer(normalizer, **flag_changes):

@@ -51,7 +51,7 @@ def test_an_eos_without_a_row_is_given_back_to_the_trained_token(findings):
     [found] = findings(decoder_model(tokens, roles, files={ROLE_MAP: roles}))
     assert found.fix.startswith(
         'set "eos_token" to "</s>" and "bos_token" to "<s>" in special_tokens_map.json and '
-        "tokenizer_config.json, and drop"
+        "tokenizer_config.json, and remove"
     )
 
 
@@ -93,7 +93,7 @@ def test_a_config_does_not_follow_a_role_that_is_about_to_change(findings):
 
 def test_a_missing_pad_is_never_made_eos(findings):
     [found] = findings(gpt2_model())
-    assert found.fix.startswith("add a token for padding")
+    assert found.fix.startswith("add a pad token")
 
     spare = {LEGACY: {"<|reserved_0|>": 5}}
     settings = {"additional_special_tokens": ["<|reserved_0|>"]}

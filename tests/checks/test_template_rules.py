@@ -297,5 +297,5 @@ def test_template_token_unknown(findings, files, severity):
 
 def test_a_misspelt_marker_gets_the_nearest_token(findings):
     [found] = findings(chat_model(TEMPLATE.replace("turn_end", "turn_ends")))
-    assert "the nearest token is <|turn_end|>" in found.message
+    assert "the most similar token is <|turn_end|>" in found.message
     assert found.fix == "write <|turn_end|> for <|turn_ends|> in tokenizer_config.json"

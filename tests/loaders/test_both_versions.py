@@ -290,7 +290,7 @@ CASES = {
         "llama",
         CONVERTS | with_added("llama", "<|end|>") | {("tokenizer.model",): with_piece("<|end|>")},
         *("token-id-conflict", "warning", differ, "<|end|>"),
-        says="transformers 4 goes by tokenizer.model",
+        says="transformers 4 takes its ids from tokenizer.model",
     ),
     "a piece renamed in tokenizer.json alone": Case(
         "llama",

@@ -55,7 +55,8 @@ def check(pair: FineTune) -> Iterator[Diagnostic]:
         message=(
             f"{which}, but {pair.the_base} has {pair.base.tokenizer.embedding_rows} embedding "
             f"rows, and {saved} that contains {them} fails with an index error, or uses an "
-            f"untrained row if the base is resized{f', and {uses[0]}' if uses else ''}."
+            "untrained row if the base is "
+            f"resized{f'. This matters because {uses[0]}' if uses else ''}."
         ),
         fix=_fix(pair, them, uses),
         severity="error" if uses and not is_hidden else "warning",

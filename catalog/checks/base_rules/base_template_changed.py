@@ -1,6 +1,6 @@
 """A fine-tune has lost or changed a chat template of its base.
 
-Compares each chat template of the base, named ones too, and renders both for a few test
+Compares each chat template of the base, named ones too, and renders both for a few sample
 conversations to say whether a changed text changes any prompt. A lost template is a warning. So is
 one that marks the turns of a plain chat differently from a base which is a chat model itself, while
 the eos token stays. Any other change is often meant, and only info. A template that only the
@@ -81,7 +81,7 @@ def _effect(before: ProbedTemplate, after: ProbedTemplate) -> str:
     if why := why_not_compared(before, after):
         return f"Whether any prompt changes is unknown, since {why.rstrip('.')}."
     return (
-        f"No prompt changes on the {len(PROBES)} test conversations, though the prompt for "
+        f"No prompt changes on the {len(PROBES)} sample conversations, though the prompt for "
         "another conversation may change."
     )
 

@@ -57,8 +57,8 @@ def check(model: ModelFacts) -> Iterator[Report]:
             **chat.place,
             message=(
                 f"The {chat.title} writes no stop token after "
-                f"{'the last' if closes_others else 'an'} answer: a finished chat ends with "
-                f"{excerpt_from(probed.prompt('answer') or '', ANSWER)}. A model that is "
+                f"{'the last' if closes_others else 'an'} answer: a finished sample chat ends "
+                f"with {excerpt_from(probed.prompt('answer') or '', ANSWER)}. A model that is "
                 "fine-tuned on such text does not learn to stop."
             ),
             fix=(

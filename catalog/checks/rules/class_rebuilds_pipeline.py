@@ -141,8 +141,9 @@ def _changes(lost: list[Step], gained: list[Step]) -> str:
         "changes": [name for name in old if name in new],
         "adds": [name for name in new if name not in old],
     }
-    verbs = (f"{verb} {joined(names)}" for verb, names in by_verb.items() if names)
-    return ", and ".join(verbs) or "reorders the steps"
+    verbs = [f"{verb} {joined(names)}" for verb, names in by_verb.items() if names]
+    *others, last = verbs or ["reorders the steps"]
+    return f"{', '.join(others)}, and {last}" if others else last
 
 
 def _is_slight(step: Step) -> bool:

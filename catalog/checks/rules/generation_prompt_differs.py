@@ -45,9 +45,10 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         yield Diagnostic(
             **chat.place,
             message=(
-                f"With the {chat.title}, a prompt ends with {excerpt(lead + asked)}, but a "
-                f"finished turn has {excerpt(lead + trained + ANSWER.split()[0])} there. So the "
-                "model is prompted with a different text than it would be trained on."
+                f"With the {chat.title}, the prompt for a sample chat ends with "
+                f"{excerpt(lead + asked)}, but the same chat with its answer has "
+                f"{excerpt(lead + trained + ANSWER.split()[0])} there. So the model is prompted "
+                "with a different text than it would be trained on."
             ),
             fix=(
                 "none is needed for inference; to fine-tune, use a template whose answers start "

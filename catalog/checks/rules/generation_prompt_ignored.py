@@ -31,8 +31,9 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             yield Diagnostic(
                 **chat.place,
                 message=(
-                    f"The {chat.title} ignores add_generation_prompt. A prompt ends with "
-                    f"{ending}, without the {excerpt(header)} that comes before every answer."
+                    f"The {chat.title} ignores add_generation_prompt. The prompt for a sample "
+                    f"chat ends with {ending}, without the {excerpt(header)} that comes before "
+                    "every answer."
                 ),
                 fix=f"have the template end with {excerpt(header)} if add_generation_prompt is set",
                 evidence=evidence(header),
@@ -43,7 +44,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 **chat.place,
                 message=(
                     f"The {chat.title} starts another answer even if add_generation_prompt is "
-                    f"false, so a training text ends with {ending}."
+                    f"false, so a sample chat rendered for training ends with {ending}."
                 ),
                 fix=f"write {excerpt(header)} at the end only if add_generation_prompt is set",
                 severity="info",

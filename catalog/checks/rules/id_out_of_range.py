@@ -155,7 +155,10 @@ def _about_tokens(
         which = f"{counted(count, 'token')} ({names}) have ids {low} to {high}"
     use = _use(model, tokens, claims)
     them = agree(len(tokens), "it", "them")
-    harm = f"Input that contains {them} fails with an index error{f', and {use}' if use else ''}."
+    harm = (
+        f"Input that contains {them} fails with an index "
+        f"error{f'. This matters because {use}' if use else ''}."
+    )
     clash, needed = size_clash(model), high + 1
     causes = {Cause("role", role) for role in model.roles if trained_token(model, role)}
     if clash and not model.gguf and clash.size > clash.rows == rows:

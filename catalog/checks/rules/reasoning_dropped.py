@@ -37,8 +37,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             **chat.place,
             message=(
                 f"The {chat.title} removes the {tag.replace('/', '')} block even from the last "
-                f"answer, which leaves {excerpt_from(prompt, QUESTION, ANSWER)}. Fine-tuning "
-                "never sees that reasoning."
+                f"answer: a sample chat is left with {excerpt_from(prompt, QUESTION, ANSWER)}. "
+                "Fine-tuning never sees that reasoning."
             ),
             fix="none is needed for inference; to fine-tune, "
             + ("give it as reasoning_content" if has_field else "use a template that keeps it"),

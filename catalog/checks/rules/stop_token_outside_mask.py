@@ -39,8 +39,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
                 **chat.place,
                 message=(
                     f"The {chat.title} writes the stop token {shown(token)} outside its "
-                    f"{{% generation %}} block, in {quoted}. Training on the assistant's tokens "
-                    "alone never teaches the model to stop."
+                    f"{{% generation %}} block: a sample chat has {quoted}. Training on the "
+                    "assistant's tokens alone never teaches the model to stop."
                 ),
                 fix=f"write {shown(token)} before {{% endgeneration %}}",
                 evidence=evidence(token),

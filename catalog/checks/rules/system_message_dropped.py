@@ -37,8 +37,9 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
         yield Diagnostic(
             **chat.place,
             message=(
-                f"The {chat.title} drops the system message{_WHEN[probe]}, without an error. Such "
-                f"a chat begins with {excerpt(prompt, 0, prompt.find(QUESTION) + len(QUESTION))}."
+                f"The {chat.title} drops the system message{_WHEN[probe]}, without an error. A "
+                "sample chat that has one begins with "
+                f"{excerpt(prompt, 0, prompt.find(QUESTION) + len(QUESTION))}."
             ),
             fix=(
                 "have the template write the system message, or put its text into the first user "

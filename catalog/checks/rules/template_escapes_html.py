@@ -1,8 +1,8 @@
 """The chat template writes HTML entities, such as `&#34;` for a quote, into the prompt.
 
-Renders a few test conversations, and looks for entities that neither they nor the template's source
-hold. The usual cause is a value marked `| safe` that is joined to a string with `+`: Jinja then
-escapes the other side. The filter `escape` and `{% autoescape %}` do it too.
+Renders a few sample conversations, and looks for entities that neither they nor the template's
+source hold. The usual cause is a value marked `| safe` that is joined to a string with `+`: Jinja
+then escapes the other side. The filter `escape` and `{% autoescape %}` do it too.
 
 Why it matters: The model gets broken JSON or markers, unlike those that it was trained on.
 

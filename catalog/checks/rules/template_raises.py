@@ -3,7 +3,7 @@
 Renders each template for a few plain chats. It is an error if no request for an answer gives a
 prompt, and a warning if a mistake such as an undefined name spoils only some, for example those
 with an earlier answer. A template may refuse a system message or an order of roles with
-`raise_exception`. One that needs what the test conversations lack, such as audio or a variable of
+`raise_exception`. One that needs what the sample conversations lack, such as audio or a variable of
 its own, is reported by `not-checked`. The template named `tool_use` is always given tools.
 
 Why it matters: The tokenizer loads, but `apply_chat_template` fails, and with it every chat server.

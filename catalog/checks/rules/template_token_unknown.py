@@ -72,11 +72,11 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     ending = excerpt_from(chat.probed.prompt("answer") or "", ANSWER)
     if is_usual:
         harm = (
-            f". Answers do end in a token of the vocabulary, as in {ending}, so the model may "
-            "have been trained this way."
+            f". Answers do end in a token of the vocabulary, as in the sample {ending}, so the "
+            "model may have been trained this way."
         )
     elif ends and chat.probed.closing and ends[0] in chat.probed.closing:
-        harm = f", and cannot serve as a stop id, although an answer ends with {ending}."
+        harm = f", and cannot serve as a stop id, although a sample answer ends with {ending}."
     else:
         harm = ", and cannot serve as a stop id."
     yield Diagnostic(

@@ -1,6 +1,6 @@
 """A chat template gives a prompt, but leaves out what the user said.
 
-Fires when no test conversation's question reaches the prompt, as a string or as a list of parts,
+Fires when no sample conversation's question reaches the prompt, as a string or as a list of parts,
 and the template never reads `messages` or their `content`. The name of a format, such as `chatml`,
 in place of a template does this, and so does a template for ShareGPT's `from` and `value`. One that
 reads the content only of other roles or of other kinds of part is reported by `not-checked`.

@@ -51,7 +51,7 @@ def test_the_originals_are_no_model_and_no_change(catalog, models):
 def test_the_command_marks_counts_and_reports(tokcat, models):
     write_faulty(models)
     listed = tokcat("check", models).stdout
-    assert "Fix [safe]: set" in listed and "--fix` can mend" in listed
+    assert "Fix [safe]: set" in listed and "--fix` can fix" in listed
     fixed = tokcat("check", models, "--fix", "--fail-on", "warning")
     assert fixed.exit_code == 0
     assert "Fixed models: negative-token-id" in fixed.stdout

@@ -82,7 +82,7 @@ def test_one_key_of_a_long_file_is_one_line(catalog, models, with_rule):
 def test_the_exit_status_says_whether_there_is_a_patch(tokcat, models):
     ended = tokcat("check", write_faulty(models / "faulty"), "--diff")
     assert ended.exit_code == 1 and ended.stdout.startswith("--- ")
-    assert "Would mend" in ended.stderr
+    assert "Would fix" in ended.stderr
     broken = write_files(write_model(models / "broken"), {"config.json": "{"})
     ended = tokcat("check", broken, "--diff")
     assert (ended.exit_code, ended.stdout) == (0, "")

@@ -155,7 +155,7 @@ def test_a_selected_rule_cannot_pass_a_file_that_was_not_read(catalog, here, sel
     ("settings", "rule", "says"),
     [
         ({}, "id-out-of-range", "how many rows"),
-        ({}, "base-ids-moved", "No base is given"),
+        ({}, "base-ids-moved", "No --base is given"),
         (CUSTOM_CODE, "invalid-side", "never run"),
     ],
 )

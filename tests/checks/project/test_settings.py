@@ -61,7 +61,7 @@ def test_settings_below_others_may_not_drop_what_makes_a_check_stricter(
 @pytest.mark.parametrize(
     ("name", "make", "said"),
     [
-        ("tokcat.toml", lambda file: file.symlink_to("gone.toml"), "leads nowhere"),
+        ("tokcat.toml", lambda file: file.symlink_to("gone.toml"), "a broken link"),
         ("tokcat.toml", lambda file: file.mkdir(), "not a file"),
         ("pyproject.toml", lambda file: file.write_text("[tool.tokcat]", "utf-16"), "not UTF-8"),
         ("pyproject.toml", lambda file: file.write_text("[tokcat]"), "write [tool.tokcat]"),

@@ -49,7 +49,7 @@ FAULTS = {
     "a new kind": (LLAMA | {"model": "newer"}, "gguf-unknown-tokenizer", "error", '"newer"'),
     "a new pre": (GPT2 | {"pre": "newer"}, "gguf-unknown-tokenizer", "error", '"newer"'),
     "a recent pre": (GPT2 | {"pre": "glm5"}, "gguf-unknown-tokenizer", "info", "b9222"),
-    "no pre": (GPT2 | {"pre": None}, "gguf-pre-tokenizer-missing", "warning", "default pattern"),
+    "no pre": (GPT2 | {"pre": None}, "gguf-pre-tokenizer-missing", "warning", "default regex"),
     "a plain marker": (
         retyped(GPT2, "<turn>", NORMAL),
         "gguf-marker-not-special",
