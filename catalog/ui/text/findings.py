@@ -167,7 +167,7 @@ def rule(found: Rule) -> Iterator[str]:
     yield Heading(f"{found.name} ({found.severity})")
     for label, text in (
         ("", found.summary),
-        ("When: ", found.explanation),
+        ("How it is checked: ", found.explanation),
         ("What goes wrong: ", found.consequence),
         (f"Fix{_MARKS[found.fixable]}: ", found.fix),
     ):

@@ -151,7 +151,8 @@ def test_a_pair_may_be_equal_as_written(only, shape):
             [10, 100, 600],
             50,
             "train with --max-length 512, and shorten, split or drop the 1 row with more than 512 "
-            "tokens. Keeping 99% of the rows whole would take 600 tokens, and the model's limit is 512",
+            "tokens. Keeping 99% of the rows whole would take 600 tokens, and the model's limit "
+            "is 512",
         ),
         (
             [10, 600],
