@@ -24,8 +24,8 @@ from catalog.checks.causes import id_causes
 from catalog.checks.rule import rule
 from catalog.core.edits import SetValue
 from catalog.core.model import Cause, Diagnostic, Severity
-from catalog.core.text import first_few
-from catalog.core.wording import evidence, joined, shown, shown_ids
+from catalog.core.text import counted
+from catalog.core.wording import agree, evidence, joined, shown, shown_ids
 from catalog.loaders.configs.ids import is_media
 from catalog.loaders.facts import ModelFacts
 
@@ -41,10 +41,12 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     wrong.sort(key=lambda found: (_weigh(model, found)[0] != "error", _is_language(found)))
     severity, harm = _weigh(model, wrong[0])
     clashes = [_clash(model, found) for found in wrong[:3]]
+    if more := len(wrong[3:]):
+        clashes.append(f"{counted(more, 'more id')} {agree(more, 'differs', 'differ')} too")
     yield Diagnostic(
         file=wrong[0].claim.file,
         key=wrong[0].claim.key,
-        message=f"{first_few(clashes, total=len(wrong))}. {harm}",
+        message=f"{'; '.join(clashes)}. {harm}",
         evidence=evidence([(f.claim.key, f.claim.ids, f.id) for f in wrong]),
         causes=id_causes(i for f in wrong for i in f.claim.ids) | {Cause("other tokenizer")},
         severity=severity,
