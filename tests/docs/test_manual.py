@@ -1,4 +1,5 @@
 import doctest
+import inspect
 import re
 import shutil
 from collections import Counter
@@ -61,6 +62,14 @@ def test_every_public_method_is_in_the_manual():
     methods = [name for name in vars(Catalog) if not name.startswith("_")]
     assert [name for name in methods if f"`{name}" not in manual] == []
     assert set(COMMANDS) - set(methods) == {"serve"}
+
+
+@pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"serve"}))
+def test_the_manual_lists_the_arguments_of_each_method(name):
+    manual = (CHECKOUT / "docs/python.md").read_text(encoding="utf-8")
+    row = re.search(rf"(?m)^\| `{name}\((.*?)\)`", manual)
+    _, *arguments = inspect.signature(getattr(Catalog, name)).parameters
+    assert set(re.findall(r"\w+", row[1])) == set(arguments)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
