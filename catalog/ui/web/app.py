@@ -12,9 +12,12 @@ from catalog.ui.web.database import Snapshots
 from catalog.ui.web.guard import App, guarded
 from catalog.ui.web.html import STATIC, TEMPLATES
 from catalog.ui.web.links import DATABASE
-from catalog.ui.web.plugin import Plugin
+from catalog.ui.web.paging import ROWS
+from catalog.ui.web.plugin import MOST_ROWS, Plugin
 
 _SETTINGS = {
+    "default_page_size": ROWS,
+    "max_returned_rows": MOST_ROWS,
     "sql_time_limit_ms": 5000,
     "facet_time_limit_ms": 500,
     # Suggesting facets would take three queries for each column, on every page.
@@ -41,18 +44,19 @@ def application(catalog: Catalog, local_name: str | None) -> Iterator[App]:
 
     With `local_name`, it answers only requests to that name or to loopback.
     """
-    datasette = Datasette(
-        settings=_SETTINGS,
-        metadata={"databases": {DATABASE: {"tables": _view_settings(catalog)}}},
-        template_dir=str(TEMPLATES),
-        static_mounts=[("-/catalog", str(STATIC))],
-    )
-    datasette.remove_database("_memory")
-    datasette.add_database(Snapshots(datasette, catalog.path), name=DATABASE)
-    # Not an entry point, which would add our pages to every Datasette in the environment.
+    # Not an entry point, which would add our pages to every Datasette in the environment. It comes
+    # first, because Datasette asks for renderers when it is made.
     plugin = Plugin(catalog)
     pm.register(plugin)
     try:
+        datasette = Datasette(
+            settings=_SETTINGS,
+            metadata={"databases": {DATABASE: {"tables": _view_settings(catalog)}}},
+            template_dir=str(TEMPLATES),
+            static_mounts=[("-/catalog", str(STATIC))],
+        )
+        datasette.remove_database("_memory")
+        datasette.add_database(Snapshots(datasette, catalog.path), name=DATABASE)
         yield guarded(datasette.app(), local_name)
     finally:
         pm.unregister(plugin)

@@ -1,14 +1,18 @@
-"""Serves a view or a query as CSV, whole or not at all.
+"""Serves a view or a query as CSV or JSON, whole or not at all.
 
 Datasette would give only the first page.
 """
 
 import asyncio
 import io
+import json
 import re
+from itertools import islice
 from typing import Any
 
 from datasette import NotFound, Response
+from datasette.renderer import json_renderer
+from datasette.utils import CustomJSONEncoder
 
 from catalog.api import Catalog
 from catalog.core.serialize.csv_text import write_csv
@@ -23,17 +27,49 @@ _PATH = re.compile(rf"{CONSOLE}(/(?P<view>\w+))?\.csv")
 
 _SECONDS = 30
 _MOST_BYTES = 100_000_000
+_ROWS_MEASURED = 100
 _ONE_PAGE = re.compile(r" limit \d+(?= offset -?\d+$|$)")
+
+
+def _check_size(size: int, kind: str) -> None:
+    if size > _MOST_BYTES:
+        raise QueryError(
+            f"This {kind.upper()} would be over {_MOST_BYTES // 10**6} MB. Filter it, or use"
+            f" `tokcat export` or `tokcat sql --format {kind}`, which have no limit."
+        )
 
 
 class _Limited(io.BytesIO):
     def write(self, data: Any) -> int:
-        if self.tell() + len(data) > _MOST_BYTES:
-            raise QueryError(
-                f"This CSV would be over {_MOST_BYTES // 10**6} MB. Filter it, or use `tokcat"
-                " export` or `tokcat sql --format csv`, which have no limit."
-            )
+        _check_size(self.tell() + len(data), "csv")
         return super().write(data)
+
+
+def _size(args: Any) -> str:
+    return str((args.getlist("_size") or ["max"])[-1])
+
+
+def _seconds(args: Any) -> float:
+    asked = whole_number("_timelimit", args.get("_timelimit") or "0") / 1000
+    return asked if 0 < asked < _SECONDS else _SECONDS
+
+
+def whole_json(catalog: Catalog, args: Any, data: dict[str, Any], view_name: str) -> Any:
+    """Render Datasette's JSON, with every row unless `_size` asks for a page."""
+    if _size(args) == "max" and (data.get("next") or data.get("truncated")):
+        sql, parameters = data["query"]["sql"], data["query"]["params"]
+        if "next" in data:
+            sql = _ONE_PAGE.sub(" limit -1", sql)
+            data |= {"next": None, "next_url": None}
+        data |= {"rows": [], "truncated": False}
+        has_keys = args.get("_shape") in ("array", "objects")
+        keys, size = len(json.dumps(data["columns"])) * has_keys, 0
+        with catalog.sql(sql, parameters, timeout=_seconds(args)) as rows:
+            while some := list(islice(rows, _ROWS_MEASURED)):
+                size += len(json.dumps(some, cls=CustomJSONEncoder)) + keys * len(some)
+                _check_size(size, "json")
+                data["rows"] += some
+    return json_renderer(args, data, view_name)
 
 
 async def whole_csv(catalog: Catalog, datasette: Any, request: Any) -> Any:
@@ -44,12 +80,10 @@ async def whole_csv(catalog: Catalog, datasette: Any, request: Any) -> Any:
         raise UsageError(f"Give a query as ?sql=, or name a view, as in {CONSOLE}/models.csv.")
     sql, parameters = await _query_of(datasette, request)
     if view:
-        size = (args.getlist("_size") or ["max"])[-1]
+        size = _size(args)
         sql = _ONE_PAGE.sub(f" limit {-1 if size == 'max' else whole_number('_size', size)}", sql)
-    asked_seconds = whole_number("_timelimit", args.get("_timelimit") or "0") / 1000
-    seconds = asked_seconds if 0 < asked_seconds < _SECONDS else _SECONDS
     is_raw = args.get("_raw") == "on"
-    body = await asyncio.to_thread(_csv, catalog, sql, parameters, seconds, is_raw)
+    body = await asyncio.to_thread(_csv, catalog, sql, parameters, _seconds(args), is_raw)
     if args.get("_header") == "off":
         body = body.partition(b"\r\n")[2]
     if not args.get("_dl"):

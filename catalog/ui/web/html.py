@@ -16,6 +16,7 @@ from catalog.core.tokenizer import MAIN_ROLES, STANDARD_ROLES
 from catalog.ui.text import chat_formats, comparison, lists, prompt, table
 from catalog.ui.web import links, paging, prompts
 from catalog.ui.web.guard import OWN_POLICY, OWN_POLICY_WITH_SCRIPT
+from catalog.ui.web.uses import USES
 
 TEMPLATES = Path(__file__).parent / "templates"
 STATIC = Path(__file__).parent / "static"
@@ -57,9 +58,10 @@ _JINJA.globals.update(
     rule_link=links.rule_link,
     format_link=links.format_link,
     view_link=links.view_link,
-    main_roles=MAIN_ROLES,
     standard_roles=tuple(dict.fromkeys(MAIN_ROLES + STANDARD_ROLES)),
+    uses=USES,
     rows=paging.ROWS,
+    page_numbers=paging.page_numbers,
     default_template=DEFAULT_TEMPLATE,
     prompt_legend=prompt.LEGEND,
     rests_on_probes=chat_formats.RESTS_ON_PROBES,

@@ -13,10 +13,10 @@ from catalog.ui.web.id_ranges import IdRange, Kind, id_ranges
 _KINDS: dict[Kind, str] = {
     "base": "base vocabulary",
     "added": "added tokens",
-    "role": "role",
+    "role": "pad, eos or another role",
     "gap": "gap: no token",
-    "unused": "rows with no token",
-    "unknown": "unknown",
+    "unused": "embedding rows with no token",
+    "unknown": "tokens unknown",
     "mixed": "many short ranges",
 }
 _NO_ROW = "no embedding row"

@@ -30,8 +30,9 @@ def rule_link(name: str) -> str:
     return link("/rule", name=name)
 
 
-def format_link(found: ChatTemplate | FormatGroup) -> str:
-    return link("/format", id=found.format or UNKNOWN, template=found.name)
+def format_link(found: ChatTemplate | FormatGroup, among: str | None = None) -> str:
+    why = None if found.format else found.why_unknown
+    return link("/format", id=found.format or UNKNOWN, template=found.name, model=among, why=why)
 
 
 def view_link(view: str, **filters: object) -> str:

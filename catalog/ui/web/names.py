@@ -6,11 +6,14 @@ from catalog import views
 from catalog.api import Catalog
 from catalog.core.text import counted
 from catalog.errors import UnknownModelError
-from catalog.records import ModelDetails
+from catalog.records import Model, ModelDetails
+from catalog.results import Listing
 from catalog.ui.web.links import Query
 from catalog.ui.web.paging import Slice, page_of_all, page_of_first, rows_needed
 
 _NAME = views.models.c.name
+# SQLite refuses a glob of over 50,000 bytes.
+_LONGEST_NAME = 10_000
 
 
 class WhichModelError(UnknownModelError):
@@ -28,8 +31,39 @@ def all_names(catalog: Catalog) -> list[str]:
 
 def trimmed(catalog: Catalog, typed: str) -> str:
     """Strip the spaces that a phone's keyboard or a paste adds, unless a name has them too."""
-    is_name = bool(list(catalog.sql(select(_NAME).where(views.models.c.name == typed))))
-    return typed if is_name else typed.strip()
+    return typed if _is_name(catalog, typed) else typed.strip()
+
+
+def pattern_in(catalog: Catalog, query: Query) -> str | None:
+    """Return the parameter `model`, which leaves out all other models."""
+    return trimmed(catalog, query.get("model", "")) or None
+
+
+def models_holding(catalog: Catalog, text: str, limit: int) -> Listing[Model]:
+    """Return the models whose names hold the text, or else those that it matches as a glob.
+
+    Given the text itself, `models` would stop at a model that has it as its whole name.
+    """
+    # SQLite would end a glob at a NUL.
+    if len(text) > _LONGEST_NAME or "\0" in text:
+        return Listing()
+    literal = "".join(map(_in_any_case, text))
+    return catalog.models(f"*{literal}*", limit=limit) or catalog.models(text, limit=limit)
+
+
+def _in_any_case(character: str) -> str:
+    if character.isascii() and character.isalpha():
+        return f"[{character.lower()}{character.upper()}]"
+    return f"[{character}]" if character in "*?[" else character
+
+
+def is_earlier(catalog: Catalog, name: str) -> bool:
+    """Return whether a name that `show` has given is that of an earlier version."""
+    return not _is_name(catalog, name)
+
+
+def _is_name(catalog: Catalog, text: str) -> bool:
+    return bool(list(catalog.sql(select(_NAME).where(views.models.c.name == text))))
 
 
 def chosen_model(catalog: Catalog, query: Query, key: str) -> ModelDetails:

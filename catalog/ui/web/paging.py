@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 ROWS = 100
 SHORT_LIST = 20
+_PAGES_BESIDE = 2
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,18 @@ class Slice(Generic[T]):
         return (self.number - 1) * self.size
 
     @property
-    def has_next(self) -> bool:
-        return self.number * self.size < self.total
+    def last(self) -> int:
+        return _last(self.total, self.size)
+
+
+def _last(total: int, size: int) -> int:
+    return max(total - 1, 0) // size + 1
+
+
+def page_numbers(number: int, last: int) -> list[int]:
+    """Return the pages to link to: the first, the last, and those beside this one."""
+    beside = range(max(number - _PAGES_BESIDE, 1), min(number + _PAGES_BESIDE, last) + 1)
+    return sorted({1, *beside, last})
 
 
 def _asked(query: Query) -> int:
@@ -44,7 +55,7 @@ def _asked(query: Query) -> int:
 
 def _number(query: Query, total: int, size: int = ROWS) -> int:
     """Return the page to show. One past the end gives the last, since a list may have shrunk."""
-    return min(_asked(query), max(total - 1, 0) // size + 1)
+    return min(_asked(query), _last(total, size))
 
 
 def rows_needed(query: Query, size: int = ROWS) -> int:

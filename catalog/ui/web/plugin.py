@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Generator
+from math import ceil
 from typing import Any
 
 from datasette import hookimpl
@@ -10,10 +11,20 @@ from markupsafe import Markup
 from catalog.api import Catalog
 from catalog.core.text import printable, visible
 from catalog.ui.text.table import text_cell
-from catalog.ui.web import downloads, pages
+from catalog.ui.web import downloads, pages, paging
 from catalog.ui.web.failures import failure
 from catalog.ui.web.html import address_of, respond
 from catalog.ui.web.links import model_link, rule_link
+
+MOST_ROWS = 1000
+
+
+def _view_pages(request: Any, total: int | None, next_page: str | None) -> tuple[int, int, int]:
+    """Return the size of a view's pages, this one's number, and the last that is known to exist."""
+    asked = request.args.get("_size") or paging.ROWS
+    size = MOST_ROWS if asked == "max" else max(int(asked), 1)
+    number = ceil(max(int(request.args.get("_next") or 0), 0) / size) + 1
+    return size, number, max(ceil((total or 0) / size), number + bool(next_page))
 
 
 class Plugin:
@@ -33,6 +44,19 @@ class Plugin:
             return await downloads.whole_csv(self._catalog, datasette, request)
 
         return [*((rf"^{path}\Z", page) for path in pages.ROUTES), (downloads.ROUTE, csv)]
+
+    @hookimpl  # type: ignore[untyped-decorator]
+    def register_output_renderer(self) -> dict[str, Any]:
+        async def render(args: Any, data: dict[str, Any], view_name: str) -> Any:
+            return await asyncio.to_thread(
+                downloads.whole_json, self._catalog, args, data, view_name
+            )
+
+        return {"extension": "json", "render": render}
+
+    @hookimpl  # type: ignore[untyped-decorator]
+    def extra_template_vars(self) -> dict[str, Any]:
+        return {"page_numbers": paging.page_numbers, "view_pages": _view_pages}
 
     @hookimpl  # type: ignore[untyped-decorator]
     def render_cell(self, value: object, column: str, table: str | None) -> Markup | None:

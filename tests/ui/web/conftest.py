@@ -87,27 +87,42 @@ def browser():
 
 @pytest.fixture
 def page(browser, site):
-    yield from _tab(browser, site)
+    with tab(browser, site) as opened:
+        yield opened
 
 
 @pytest.fixture
 def crowd_page(browser, crowd):
-    yield from _tab(browser, crowd)
+    with tab(browser, crowd) as opened:
+        yield opened
 
 
 @pytest.fixture
 def chat_page(browser, chat_site):
-    yield from _tab(browser, chat_site)
+    with tab(browser, chat_site) as opened:
+        yield opened
 
 
-def _tab(browser, site):
+@contextmanager
+def tab(browser, site):
     """Yield a tab that may log only the status of a user's mistake, and ask no other server."""
     faults = []
     base = str(site.base_url).rstrip("/")
     with browser.new_context(base_url=base) as context:
-        tab = context.new_page()
-        tab.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        tab.on("pageerror", lambda error: faults.append(error))
-        tab.on("request", lambda r: r.url.startswith((f"{base}/", "data:")) or faults.append(r.url))
-        yield tab
+        page = context.new_page()
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "request", lambda r: r.url.startswith((f"{base}/", "data:")) or faults.append(r.url)
+        )
+        yield page
     assert [fault for fault in faults if not re.search("status of 40[04]", str(fault))] == []
+
+
+def follow(page, element):
+    with page.expect_navigation():
+        element.click()
+
+
+def press(page, button):
+    follow(page, page.get_by_role("button", name=button))

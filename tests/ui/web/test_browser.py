@@ -65,7 +65,8 @@ def test_home_shows_the_groups_and_families(page):
     assert page.locator("#pad li").first.inner_text().startswith("id 3 11 models")
     assert page.locator("#eos li").first.inner_text().startswith("id 2 11 models")
     assert (
-        "extends the 9 above" in page.locator("#families .depth-1", has_text="wider").inner_text()
+        "extends the vocabulary of 9 tokens above"
+        in page.locator("#families .depth-1", has_text="wider").inner_text()
     )
 
 
@@ -75,11 +76,11 @@ def test_from_a_search_to_a_comparison(page):
     page.keyboard.press("Enter")
     page.locator("#models").get_by_role("link", name="acme/base").click()
     page.locator("main").get_by_role("link", name="Compare").click()
-    page.get_by_label("Model B").fill("chat")
+    page.get_by_label("Second model").fill("chat")
     page.get_by_role("button", name="Compare").click()
-    page.wait_for_url(lambda url: url.endswith("b=chat"))
+    page.wait_for_url(lambda url: "b=chat" in url)
 
-    assert page.locator("#maps h2").all_inner_texts() == ["A: acme/base", "B: acme/chat"]
+    assert page.locator("#maps h2").all_inner_texts() == ["acme/base", "acme/chat"]
     assert page.locator(".id-map").count() == 2
     assert page.locator("#verdicts tbody tr").count() == 6
     assert page.locator("#verdicts .badge").first.inner_text() == "yes"

@@ -61,7 +61,7 @@ def test_a_box_of_variables_wins_over_the_request(chat_site):
 @pytest.mark.parametrize(
     ("query", "summary"),
     [
-        ({"a": "team/*"}, "2 prompts for 3 models 2 with no prompt"),
+        ({"a": "team/*"}, "2 prompts for 3 models 2 models with no prompt"),
         ({"a": "team/", "b": "team/base"}, "2 prompts for 3 models"),
         ({"a": "prod", "c": "prod@{1}"}, "2 prompts for 2 models"),
         ({"a": "alike/*", "b": "prod@{1}"}, "2 prompts for 206 models"),
@@ -169,7 +169,10 @@ def test_every_link_leads_somewhere(chat_site):
         ("/catalog/stop_tokens?model=team/base", "generation_config.json"),
         ("/compare?a=team/base&b=team/copy", "for none of the probe conversations"),
         ("/compare?a=team/base&b=team/plain", "Only one of the models has this template"),
-        ("/compare?a=team/base&b=team/strict", "B gives No prompt: the template raises an error"),
+        (
+            "/compare?a=team/base&b=team/strict",
+            "team/strict gives No prompt: the template raises an error",
+        ),
     ],
 )
 def test_formats_and_stop_tokens_are_shown(chat_site, path, words):

@@ -2,9 +2,13 @@
 
 import pytest
 
+from catalog import Catalog
 from catalog.ui.web.links import link
+from tests.builders import write_model
+from tests.ui.web.conftest import follow, press, serving, tab
 from tests.ui.web.models import ALIKE, HOSTILE
-from tests.ui.web.test_no_dead_ends import LEAST_CONTRAST, follow, on_every_page, press
+from tests.ui.web.test_legibility import AUDIT
+from tests.ui.web.test_no_dead_ends import on_every_page
 
 PAGES = [
     "/chat?a=hostile&b=team/&variables={}&tokens=on",
@@ -30,7 +34,7 @@ def texts_of(page, selector):
 def test_prompts_stand_side_by_side_with_the_difference_marked(page):
     page.goto("/")
     follow(page, page.get_by_role("link", name="Chat", exact=True))
-    page.get_by_label("Model A").fill("team/*")
+    page.get_by_label("Model 1").fill("team/*")
     press(page, "Show the prompts")
 
     assert [names.split() for names in texts_of(page, ".card .names")] == [
@@ -99,7 +103,7 @@ def test_a_mistyped_model_leads_to_its_candidates(page):
 def test_the_trained_tokens_are_marked(page):
     pytest.importorskip("transformers")
     page.goto("/chat?a=team/base&text1=a&role2=assistant&text2=ab&no_generation_prompt=on")
-    page.get_by_label("Ids, with").check()
+    page.get_by_label("Show the ids").check()
     press(page, "Show the prompts")
     assert texts_of(page, ".piece .trained")[:2] == ["ab", "</s>"]
     assert texts_of(page, ".piece:has(.trained) small")[:2] == ["6", "2"]
@@ -141,12 +145,25 @@ def test_a_format_leads_to_all_its_models_and_their_prompts(page):
     assert page.locator("#answer h2").inner_text() == "1 prompt for 205 models"
 
 
+def test_a_note_names_every_model_that_it_is_for(browser, tmp_path):
+    reads_parts = (
+        "{% for m in messages %}{% for p in m.content %}{{ p.text }}{% endfor %}{% endfor %}."
+    )
+    for name, template in {"one": reads_parts, "two": reads_parts, "without": "."}.items():
+        write_model(tmp_path / "m" / name, chat_template=template)
+    Catalog(tmp_path / "c.db").ingest(tmp_path / "m", jobs=1)
+    with serving(tmp_path / "c.db") as client, tab(browser, client) as page:
+        page.goto("/chat")
+        assert texts_of(page, ".card .names a") == ["one", "two", "without"]
+        assert texts_of(page, ".card .notice a") == ["one", "two"]
+
+
 def test_a_model_leads_to_its_format_and_its_prompt(page):
     page.goto("/model?name=team/tuned")
-    follow(page, page.get_by_role("link", name="Same format"))
+    follow(page, page.get_by_role("link", name="Models with this format"))
     assert texts_of(page, "#models td.name") == ["team/tuned"]
     page.go_back()
-    follow(page, page.get_by_role("link", name="Its prompt"))
+    follow(page, page.get_by_role("link", name="Chat prompt"))
     assert page.locator(".prompt").inner_text().startswith("<s>user↵")
 
 
@@ -167,4 +184,4 @@ def test_a_page_fits_a_phone_and_can_be_read_in_light_and_dark(page, path):
     assert page.locator("img, main script").count() == 0
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
-        assert page.eval_on_selector_all("main *:not(svg, svg *, i)", LEAST_CONTRAST) >= 4.5
+        assert page.evaluate(AUDIT) == []

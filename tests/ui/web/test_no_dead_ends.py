@@ -3,37 +3,15 @@
 import pytest
 
 from catalog.ui.web.links import link
+from tests.ui.web.conftest import follow, press
 from tests.ui.web.models import LONG_NAME, SPACES, TWINS
 
 ENDLESS = "with recursive n(i) as (select 1 union all select i + 1 from n) select max(i) from n"
-# The lowest ratio of the luminance of any text to that of what is behind it, as WCAG defines it.
-LEAST_CONTRAST = """elements => {
-  const parts = colour => colour.match(/[\\d.]+/g).map(Number);
-  const linear = v => (v /= 255) <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4;
-  const light = ([r, g, b]) => 0.2126 * linear(r) + 0.7152 * linear(g) + 0.0722 * linear(b) + 0.05;
-  const behind = e => {
-    const colour = parts(getComputedStyle(e).backgroundColor);
-    return colour[3] === 0 ? behind(e.parentElement) : colour;
-  };
-  return elements.length && Math.min(...elements.map(e => {
-    const ratio = light(parts(getComputedStyle(e).color)) / light(behind(e));
-    return Math.max(ratio, 1 / ratio);
-  }));
-}"""
 
 
 @pytest.fixture
 def page(crowd_page):
     return crowd_page
-
-
-def follow(page, element):
-    with page.expect_navigation():
-        element.click()
-
-
-def press(page, button):
-    follow(page, page.get_by_role("button", name=button))
 
 
 def on_every_page(page, selector):
@@ -51,7 +29,7 @@ def test_a_search_leads_to_every_hit(page):
 
     page.get_by_label("In models").fill("wordy ")
     press(page, "Search")
-    assert page.locator("#tokens tbody").inner_text().split() == ["wordy", "7", "Ġhello"]
+    assert page.locator("#tokens tbody").inner_text().split()[:3] == ["wordy", "7", "Ġhello"]
 
 
 def test_a_search_leads_to_every_model(page):
@@ -63,7 +41,7 @@ def test_a_search_leads_to_every_model(page):
 def test_home_leads_to_a_whole_group_with_each_token_beside_its_model(page):
     page.goto("/")
     follow(page, page.locator("#pad").get_by_role("link", name="106 models"))
-    assert page.locator("#meanings").inner_text().split()[-2:] == ["</s>", "×106"]
+    assert page.locator("#meanings").inner_text().split()[-2:] == ["106", "models"]
     token, name = (page.locator(f"#members td {tag}").first.bounding_box() for tag in ("code", "a"))
     assert 0 < name["x"] - token["x"] < 300
     assert on_every_page(page, "#members td.name") == [LONG_NAME, *TWINS]
@@ -78,7 +56,12 @@ def test_home_leads_to_the_smaller_groups(page):
 
 
 @pytest.mark.parametrize(
-    ("words", "name"), [("1 alone", "solo/102"), ("1 with none", "wordy"), ("1 unknown", "bare")]
+    ("words", "name"),
+    [
+        ("no other model has", "solo/102"),
+        ("1 model with no pad token", "wordy"),
+        ("id is unknown", "bare"),
+    ],
 )
 def test_home_leads_to_the_models_in_no_group(page, words, name):
     page.goto("/")
@@ -95,7 +78,9 @@ def test_home_leads_to_every_family_and_its_models(page):
     assert on_every_page(page, "#models td.name") == [LONG_NAME, *TWINS]
 
 
-@pytest.mark.parametrize("start", ["/model?name=twin/000", "/catalog/findings", "/rules"])
+@pytest.mark.parametrize(
+    "start", ["/model?name=twin/000", "/catalog/findings", "/findings", "/rules"]
+)
 def test_a_rule_leads_to_its_explanation_and_findings(page, start):
     page.goto(start)
     follow(page, page.get_by_role("link", name="pad-is-eos", exact=True).first)
@@ -116,7 +101,7 @@ def test_a_comparison_leads_to_every_token_and_to_whole_values(page):
 
 def test_one_model_leads_to_all_that_fit_it(page):
     page.goto("/compare")
-    page.get_by_label("Model A").fill("twin/000")
+    page.get_by_label("First model").fill("twin/000")
     press(page, "Compare")
     assert set(TWINS[1:]) <= set(on_every_page(page, "#fits li a"))
 
@@ -124,18 +109,18 @@ def test_one_model_leads_to_all_that_fit_it(page):
 @pytest.mark.parametrize(("typed", "meant"), [("twin/10", "twin/104"), ("wrody", "wordy")])
 def test_a_doubtful_name_keeps_the_comparison(page, typed, meant):
     page.goto(link("/compare", a="solo/000", b=typed))
-    assert [page.get_by_label(f"Model {side}").input_value() for side in "AB"] == [
+    assert [page.locator(f"[name={side}]").input_value() for side in "ab"] == [
         "solo/000",
         typed,
     ]
     follow(page, page.get_by_role("link", name=meant))
-    assert page.locator("#maps h2").all_inner_texts() == ["A: solo/000", f"B: {meant}"]
+    assert page.locator("#maps h2").all_inner_texts() == ["solo/000", meant]
 
 
 def test_a_comparison_explains_itself(page):
     page.goto(link("/compare", a="twin/000 ", b=" long "))
     verdicts = page.locator("#verdicts").inner_text()
-    assert [text[-1] for text in page.locator(".question").all_inner_texts()] == ["?"] * 6
+    assert [text.count("?") for text in page.locator(".question").all_inner_texts()] == [1] * 6
     assert f'"{SPACES}"' in verdicts
     assert page.locator("datalist option").count() == 211
 
@@ -226,11 +211,44 @@ def test_rows_come_before_facets(page):
     assert rows["y"] < facets["y"]
 
 
-@pytest.mark.parametrize("width", [1280, 360])
-@pytest.mark.parametrize("path", ["/catalog/tokens?model=wordy", "/catalog?sql=x", "/shared"])
-def test_text_can_be_read_in_light_and_dark(page, path, width):
-    page.set_viewport_size({"width": width, "height": 720})
+def test_a_token_stands_beside_its_decoded_text(page):
+    page.goto("/tokens?model=wordy&from=7")
+    assert page.locator("tbody tr").first.locator("code").all_inner_texts() == [
+        "Ġhello",
+        '" hello"',
+    ]
+
+
+def test_a_long_list_leads_straight_to_any_page(page):
+    page.goto("/tokens?model=wordy&from=9")
+    follow(page, page.get_by_role("link", name="Page 15"))
+    assert page.locator("td.number").last.inner_text() == "1508"
+    page.get_by_label("Go to page").fill("7")
+    press(page, "Go")
+    assert page.locator("td.number").first.inner_text() == "609"
+    assert page.locator(".pager [aria-current]").inner_text() == "7"
+
+
+def test_a_view_leads_straight_to_its_last_page_and_back(page):
+    page.goto("/catalog/models?_sort=name")
+    follow(page, page.get_by_role("link", name="Page 3"))
+    assert page.locator("td.col-name").all_inner_texts() == [*TWINS[-10:], "wordy"]
+    follow(page, page.get_by_role("link", name="Page 1"))
+    assert page.locator("td.col-name").first.inner_text() == "bare"
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["/catalog/tokens?model=wordy&_next=100", "/catalog?sql=select+*+from+tokens+limit+1509"],
+)
+def test_the_json_link_gives_every_row(page, path):
     page.goto(path)
-    for scheme in ("light", "dark"):
-        page.emulate_media(color_scheme=scheme)
-        assert page.eval_on_selector_all("td, td *, .message-error", LEAST_CONTRAST) >= 4.5
+    with page.expect_response("**/*.json*") as answer:
+        page.get_by_role("link", name="json", exact=True).click()
+    whole = answer.value.json()
+    assert (len(whole["rows"]), whole["truncated"], whole.get("next")) == (1509, False, None)
+
+
+def test_a_mistake_keeps_the_line_breaks_of_any_parameter(page):
+    page.goto(link("/catalog/tokens", token="\na\nb", _next="x"))
+    assert page.locator("[name=token]").input_value() == "\na\nb"

@@ -26,6 +26,7 @@ def test_the_manual_lists_every_route():
 
 def test_every_link_leads_somewhere(site):
     starts = ["/", "/search", "/model?name=acme/chat", "/compare?a=acme/base", "/catalog"]
+    starts += ["/findings", "/search?q=+hello&model=a"]
     starts += ["/shared", "/families", "/compare?a=acme/base&b=hostile", "/model?name=bare"]
     links = {link for path in starts for link in re.findall('href="(/.*?)"', site.get(path).text)}
     assert len(links) > 40
@@ -35,11 +36,11 @@ def test_every_link_leads_somewhere(site):
 @pytest.mark.parametrize(
     ("q", "match", "found"),
     [
-        ("shuffl", "contains", "1 model model class size pad eos acme/shuffled"),
+        ("shuffl", "contains", "1 model model class vocabulary size pad eos acme/shuffled"),
         ("tool", "contains", "1 token model id token flags acme/chat 9 <tool> added special"),
         ("tool", "exact", "No token matches"),
         (" hello", "decoded", "acme/base 7 Ġhello"),
-        ("250,001", "id", "1 token model id token flags large 250001 <late>"),
+        ("250,001", "id", "1 token model id token decodes to flags large 250001 <late>"),
         ("w2", "contains", "1–100 of"),
         ("\0", "contains", 'hostile 13 "a\\x00b\\n"'),
     ],
@@ -65,6 +66,10 @@ def test_search(site, q, match, found):
         ("/tokens?model=bare&from=x", 400, "An id is a whole number"),
         ("/shared?role=pda", 400, "No model has a role 'pda'"),
         ("/family?vocabulary=x", 404, "No model has the vocabulary"),
+        ("/findings?severity=x", 400, "Choose from error"),
+        ("/findings?rule=x", 400, "There is no rule 'x'"),
+        ("/models?unknown=x", 400, "Choose from tokens"),
+        ("/compare?a=bare&use=x", 400, "Choose from data"),
         ("/rule?name=x", 400, "There is no rule 'x'"),
         ("/diff?a=bare&b=bare&part=x", 400, "Choose from added"),
         ("/catalog.csv", 400, "Give a query"),
@@ -104,8 +109,8 @@ def test_a_name_is_never_taken_for_a_path(site, site_folder):
 
 def test_a_model_that_little_is_known_of_has_its_pages(site):
     assert "No id is known" in text(site.get("/model?name=no-ids"))
-    assert "Where the embedding ends is unknown" in text(site.get("/model?name=bare"))
-    assert "data unknown" in text(site.get("/compare?a=bare&b=no-ids"))
+    assert "The size of the embedding is unknown" in text(site.get("/model?name=bare"))
+    assert "has tokenized? All that fit unknown" in text(site.get("/compare?a=bare&b=no-ids"))
 
 
 def test_datasette_shows_the_views_and_no_table(site):
@@ -129,7 +134,7 @@ def test_a_view_too_large_to_count_or_facet_still_gives_its_rows(site, site_fold
     async def ask(served):
         transport = httpx.ASGITransport(served)
         async with httpx.AsyncClient(transport=transport, base_url="http://shared") as client:
-            paths = ("tokens.json", "tokens?_facet=special")
+            paths = ("tokens.json?_size=100", "tokens?_facet=special")
             return [await client.get(f"/catalog/{path}") for path in paths]
 
     with app.application(Catalog(next(site_folder.glob("*.db"))), None) as served:
@@ -163,13 +168,22 @@ def test_no_address_reaches_the_unguarded_csv_of_datasette(crowd, path):
     assert crowd.get(path).status_code == 404
 
 
-def test_a_csv_that_cannot_be_whole_is_refused(site_folder, monkeypatch):
+def test_json_is_whole_in_any_shape_unless_a_size_is_asked_for(crowd):
+    view = "/catalog/tokens.json?model=wordy&_col=id"
+    assert sorted(row["id"] for row in crowd.get(f"{view}&_shape=array").json()) == [*range(1509)]
+    assert len(crowd.get(f"{view}&_shape=array&_nl=on&_next=9").text.splitlines()) == 1500
+    some = crowd.get(f"{view}&_size=2").json()
+    assert (len(some["rows"]), some["next"]) == (2, "2")
+
+
+@pytest.mark.parametrize("kind", ["csv", "json"])
+def test_a_download_that_cannot_be_whole_is_refused(site_folder, monkeypatch, kind):
     monkeypatch.setattr(downloads, "_MOST_BYTES", 1000)
 
     async def ask(served):
         transport = httpx.ASGITransport(served)
         async with httpx.AsyncClient(transport=transport, base_url="http://shared") as client:
-            return await client.get("/catalog/tokens.csv")
+            return await client.get(f"/catalog/tokens.{kind}")
 
     with app.application(Catalog(next(site_folder.glob("*.db"))), None) as served:
         answer = asyncio.run(ask(served))
@@ -180,7 +194,7 @@ def test_a_page_past_the_end_is_the_last(crowd):
     assert "101–105 of 105" in text(crowd.get("/models?q=twin&page=7"))
 
 
-def test_a_rule_that_is_not_stored_has_its_findings(catalog, tmp_path):
+def test_a_rule_about_a_base_has_its_findings(catalog, tmp_path):
     write_model(tmp_path / "models/base")
     adapter = write_model(tmp_path / "models/tuned", words=WORDS[::-1])
     write_files(adapter, {"adapter_config.json": {"base_model_name_or_path": "base"}})

@@ -6,8 +6,9 @@ import pytest
 
 from catalog import Catalog
 from catalog.ui.web.links import link
-from tests.builders import write_model
-from tests.ui.web.conftest import serving
+from tests.builders import write_files, write_model
+from tests.sources.conftest import hub, loopback_only  # noqa: F401
+from tests.ui.web.conftest import press, serving, tab
 from tests.ui.web.models import HOSTILE, ODD_NAMES
 
 
@@ -58,11 +59,13 @@ def test_typing_goes_on_while_an_answer_is_awaited(page):
 
 def test_a_mistyped_model_leads_to_its_candidates(page):
     page.goto(split_link(a="acme/base", text="ab"))
-    page.get_by_label("Model B").fill("acme/")
+    page.get_by_label("Model 2").fill("acme/")
     page.keyboard.press("Tab")
     page.locator("#candidates").get_by_role("link", name="acme/shuffled").click()
     page.locator(".remark").wait_for()
-    assert texts_of(page, ".remark") == ["The same pieces, but another id at token 1."]
+    assert texts_of(page, ".remark") == [
+        "It splits the text at the same places as acme/base, but the ids first differ at token 1."
+    ]
     assert page.get_by_label("Text").input_value() == "ab"
 
 
@@ -97,9 +100,63 @@ def test_a_model_that_cannot_split_does_not_hide_the_others(site):
     assert html.count('class="piece ') == 1
 
 
-def test_too_long_a_text_is_refused(site):
-    answer = site.get(split_link(a="acme/base", text="a" * 4001))
-    assert (answer.status_code, "4,000 characters" in answer.text) == (400, True)
+@pytest.mark.parametrize("text", ["a" * 4001, "你" * 120_000], ids=["long", "too long to send"])
+def test_too_long_a_text_is_kept_and_refused(page, text):
+    page.goto(split_link(a="acme/base", text=""))
+    page.get_by_label("Text").focus()
+    page.keyboard.insert_text(text)
+    assert "takes 4,000 characters" in page.locator("#message").inner_text()
+    assert page.get_by_label("Text").input_value() == text
+
+
+def test_an_ambiguous_name_keeps_the_line_breaks(page):
+    page.goto(split_link(a="acme/", text="\na\nb"))
+    assert page.get_by_label("Text").input_value() == "\na\nb"
+    page.get_by_label("Model 1").fill("acme/base")
+    press(page, "Split")
+    page.locator(".piece").first.wait_for(timeout=120_000)
+    assert page.get_by_label("Text").input_value() == "\na\nb"
+
+
+def test_the_first_difference_is_where_the_cuts_differ(browser, tmp_path):
+    """As in gpt2 and BERT, one model's tokens hold their spaces and the other's do not."""
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+
+    for name, words, splitter, decoder in (
+        (
+            "bytes",
+            ["hello", ",", "Ġworld", "Ġit", "'s"],
+            pre_tokenizers.ByteLevel(add_prefix_space=False),
+            decoders.ByteLevel(),
+        ),
+        (
+            "words",
+            [",", "hello", "world", "it", "'", "s"],
+            pre_tokenizers.BertPreTokenizer(),
+            decoders.WordPiece(cleanup=False),
+        ),
+    ):
+        made = Tokenizer(models.WordLevel({w: i for i, w in enumerate(words)}, unk_token=","))
+        made.pre_tokenizer, made.decoder = splitter, decoder
+        write_files(tmp_path / "m" / name, {"tokenizer.json": made.to_str()})
+    Catalog(tmp_path / "c.db").ingest(tmp_path / "m", jobs=1)
+    with serving(tmp_path / "c.db") as client, tab(browser, client) as page:
+        page.goto(split_link(a="bytes", b="words", text="hello, world"), timeout=120_000)
+        assert "at the same places as bytes" in page.locator(".remark").inner_text()
+        page.goto(split_link(a="bytes", b="words", text="hello, world it's"))
+        assert [text.strip() for text in texts_of(page, ".differs code")] == ["'s", "'"]
+
+
+def test_a_model_from_the_hub_is_split(browser, hub, tmp_path, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("HF_HUB_OFFLINE", "0")
+    files = {path.name: path.read_bytes() for path in write_model(tmp_path / "source").iterdir()}
+    hub.publish("acme/remote", files)
+    Catalog(tmp_path / "c.db").ingest("hf://acme/remote", jobs=1)
+    hub.requests.clear()
+    with serving(tmp_path / "c.db") as client, tab(browser, client) as page:
+        page.goto(split_link(a="acme/remote", text="abba"), timeout=120_000)
+        assert texts_of(page, ".piece small") == ["6", "5", "4"]
+    assert "tokenizer.json" in hub.fetched()
 
 
 def test_without_the_extra_the_page_says_how_to_install_it(tmp_path, monkeypatch):

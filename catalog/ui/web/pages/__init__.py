@@ -7,6 +7,7 @@ from catalog.api import Catalog
 from catalog.errors import QueryError, UnknownModelError, UsageError
 from catalog.ui.web.html import Page
 from catalog.ui.web.links import PageAddress, Query
+from catalog.ui.web.mistakes import status_of
 from catalog.ui.web.names import WhichModelError, all_names
 from catalog.ui.web.pages import (
     comparison,
@@ -36,6 +37,7 @@ ROUTES: dict[str, Callable[[Catalog, Query], Page]] = {
     "/chat": chat,
     "/formats": formats.formats,
     "/format": formats.one_format,
+    "/findings": rules.findings,
     "/rules": rules.rules,
     "/rule": rules.rule,
 }
@@ -46,8 +48,7 @@ def make(catalog: Catalog, address: PageAddress) -> Page:
     try:
         return ROUTES[address.path](catalog, address.query)
     except (UnknownModelError, UsageError, QueryError) as mistake:
-        is_unknown = isinstance(mistake, UnknownModelError)
-        page = error(HTTPStatus.NOT_FOUND if is_unknown else HTTPStatus.BAD_REQUEST, str(mistake))
+        page = error(status_of(mistake), str(mistake))
         if isinstance(mistake, WhichModelError):
             page.values.update(title="Which model?", which=mistake)
         if address.path == "/compare":

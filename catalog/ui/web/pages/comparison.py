@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
-from typing import get_args
+from typing import cast, get_args
 
 from catalog.api import Catalog
 from catalog.core.arguments import one_of
@@ -11,37 +11,31 @@ from catalog.records import Section, TokenRun, Use
 from catalog.ui.web.html import Page
 from catalog.ui.web.id_map import draw
 from catalog.ui.web.links import Query
-from catalog.ui.web.names import all_names, chosen_model
+from catalog.ui.web.names import all_names, chosen_model, is_earlier
 from catalog.ui.web.paging import page_of_all, page_of_first, rows_needed
 
 _TOKEN_RUNS = 8
 _TOKEN_CHANGES = ("added", "removed", "renumbered")
-_QUESTIONS: dict[Use, str] = {
-    "data": "Can B read what A has tokenized?",
-    "merge": "Do the embeddings line up, to merge weights or move an adapter?",
-    "distill": "Do the logits line up, for one to teach the other?",
-    "llama.cpp": "Can one draft for the other in llama.cpp?",
-    "vllm": "Can one draft for the other in vLLM?",
-    "transformers": "Can one draft for the other in transformers?",
-}
 
 
 def compare(catalog: Catalog, query: Query) -> Page:
     # `diff` and `compat` take paths too, so they only ever get a name that `show` has given.
     models = [chosen_model(catalog, query, side) for side in "ab" if query.get(side, "").strip()]
     names = [details.name for details in models]
-    form = {"names": dict(zip("ab", names, strict=False)), "offered": all_names(catalog)}
+    use = cast("Use", one_of("use", query.get("use") or "data", get_args(Use)))
+    chosen = dict(zip("ab", names, strict=False), use=use)
+    form = {"chosen": chosen, "offered": all_names(catalog)}
     if not names:
         return Page("choose", form | {"fits": None})
     if len(names) == 1:
-        fits = catalog.compat(names[0], limit=rows_needed(query))
+        fits = catalog.compat(names[0], use=use, limit=rows_needed(query))
         shown = page_of_first(query, fits, fits.total)
         return Page("choose", {**form, "fits": shown, "unknown": fits.unknown})
     diff = catalog.diff(*names, limit=_TOKEN_RUNS)
     values = {
-        "maps": list(zip("AB", models, draw(*models), strict=True)),
+        "maps": list(zip(models, draw(*models), strict=True)),
         "compat": catalog.compat(names[0], names[1]),
-        "questions": _QUESTIONS,
+        "can_split": not any(is_earlier(catalog, name) for name in names),
         "diff": diff,
         "runs": [(key, list(runs)) for key, runs in groupby(diff.runs, attrgetter("change"))],
         "changes": [(key, list(of)) for key, of in groupby(diff.changes, attrgetter("section"))],
@@ -63,7 +57,7 @@ def diff(catalog: Catalog, query: Query) -> Page:
 
 
 def _unfolded(runs: Iterable[TokenRun]) -> Iterator[tuple[int | None, int | None, str]]:
-    """Yield each token's id in A, its id in B, and its text."""
+    """Yield each token's id in the first model, its id in the second, and its text."""
     for run in runs:
         for step, token in enumerate(run.tokens):
             a_id, b_id = (None if first is None else first + step for first in (run.a_id, run.b_id))

@@ -9,14 +9,14 @@ from catalog.errors import UnknownModelError
 from catalog.ui.text.table import UNKNOWN
 from catalog.ui.web.html import Page
 from catalog.ui.web.links import Query
-from catalog.ui.web.names import trimmed
-from catalog.ui.web.paging import page_of_answer, page_of_first, rows_needed
+from catalog.ui.web.names import pattern_in
+from catalog.ui.web.paging import page_of_all, page_of_answer, page_of_first, rows_needed
 
 _NAMES_EACH = 4
 
 
 def formats(catalog: Catalog, query: Query) -> Page:
-    among = trimmed(catalog, query.get("model", "")) or None
+    among = pattern_in(catalog, query)
     found = catalog.templates(among, limit=rows_needed(query), names_each=_NAMES_EACH)
     return Page("formats", {"formats": page_of_first(query, found, found.total), "among": among})
 
@@ -27,8 +27,16 @@ def one_format(catalog: Catalog, query: Query) -> Page:
     having = having.where(column.format.is_(None) if wanted == UNKNOWN else column.format == wanted)
     if template := query.get("template"):
         having = having.where(column.name == template)
-    members = page_of_answer(query, catalog, having.order_by(column.model, column.name))
+    if why := query.get("why"):
+        having = having.where(column.why_unknown == why)
+    having = having.order_by(column.model, column.name)
+    if among := pattern_in(catalog, query):
+        names = {model.name for model in catalog.models(among)}
+        members = page_of_all(query, [row for row in catalog.sql(having) if row.model in names])
+    else:
+        members = page_of_answer(query, catalog, having)
     if not members.rows:
         raise UnknownModelError(f"No model has the format '{wanted}'.")
     facts = ChatFormat(**{field: getattr(members.rows[0], field) for field in FORMAT_FIELDS})
-    return Page("format", {"facts": facts, "members": members, "template": template or None})
+    values = {"facts": facts, "members": members, "template": template or None, "among": among}
+    return Page("format", values)

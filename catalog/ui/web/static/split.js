@@ -7,10 +7,20 @@ const SLOW_MILLISECONDS = 600;
 let underWay = false;
 let isOutdated = false;
 
+// Browsers refuse a longer address, so the server would never get to say what is wrong.
+const LONGEST_ADDRESS = 1_000_000;
+const typed = () => new URLSearchParams(new FormData(form));
+const isTooLong = (query) => String(query).length > LONGEST_ADDRESS;
+
 async function piecesFor(query) {
+  if (isTooLong(query)) {
+    const longest = Number(form.dataset.longest).toLocaleString("en");
+    const textContent = `This page takes ${longest} characters. Shorten the text, or use \`tokcat encode\`.`;
+    return [Object.assign(document.createElement("p"), { id: "message", className: "notice", textContent })];
+  }
   const response = await fetch(`/split?${query}&only=pieces`);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  return page.querySelector("#splits")?.childNodes ?? page.querySelectorAll("#message, #candidates");
+  return page.querySelector("#splits")?.childNodes ?? page.querySelectorAll("#message");
 }
 
 async function refresh() {
@@ -22,9 +32,9 @@ async function refresh() {
   try {
     while (isOutdated) {
       isOutdated = false;
-      const query = new URLSearchParams(new FormData(form));
+      const query = typed();
       splits().replaceChildren(...(await piecesFor(query)));
-      if (!isOutdated) remember(query);
+      if (!isOutdated && !isTooLong(query)) remember(query);
     }
     notice.textContent = "";
   } catch {
@@ -45,4 +55,5 @@ function remember(query) {
 
 form.elements.text.addEventListener("input", refresh);
 form.addEventListener("change", (event) => event.target.name !== "text" && refresh());
+form.addEventListener("submit", (event) => isTooLong(typed()) && event.preventDefault());
 if ("pending" in splits().dataset) refresh();

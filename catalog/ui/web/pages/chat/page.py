@@ -1,7 +1,6 @@
 """Asks for the prompts, and shows a page of them below the form."""
 
 from collections.abc import Sequence
-from http import HTTPStatus
 from typing import Any, NamedTuple
 
 from catalog.api import Catalog
@@ -10,7 +9,7 @@ from catalog.records import Prompt
 from catalog.ui.text.chat import Agreeing, agreeing, by_problem, by_tokens
 from catalog.ui.web.html import Page
 from catalog.ui.web.links import Query, whole_number
-from catalog.ui.web.names import WhichModelError
+from catalog.ui.web.mistakes import after_mistake
 from catalog.ui.web.pages.chat.choice import SIDES, chosen_names, offered, prompts_of
 from catalog.ui.web.pages.chat.form import LONGEST, ROLES, Typed
 from catalog.ui.web.paging import page_of_all, page_of_first, rows_needed
@@ -41,11 +40,7 @@ def chat(catalog: Catalog, query: Query) -> Page:
     try:
         return Page("chat", form | _answer(catalog, query, typed), has_script=True)
     except (UnknownModelError, UsageError) as mistake:
-        is_unknown = isinstance(mistake, UnknownModelError)
-        status = HTTPStatus.NOT_FOUND if is_unknown else HTTPStatus.BAD_REQUEST
-        which = mistake if isinstance(mistake, WhichModelError) else None
-        values = form | {"message": str(mistake), "which": which}
-        return Page("chat", values, status, has_script=True)
+        return after_mistake("chat", form, mistake)
 
 
 def _answer(catalog: Catalog, query: Query, typed: Typed) -> dict[str, Any]:
