@@ -20,7 +20,7 @@ def _drafting(tool: str) -> Words:
 USES: dict[Use, Words] = {
     "data": Words(
         "Reuse tokenized data",
-        "Can the second model use data that the first has tokenized?",
+        "Can {b} use data that {a} has tokenized?",
         "for reusing the data that it has tokenized",
     ),
     "merge": Words(

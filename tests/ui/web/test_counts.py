@@ -47,6 +47,14 @@ def test_home_counts_the_findings_of_check_and_leads_to_them(page, mixed, severi
     assert sorted(shown) == sorted(each.message for each in found)
 
 
+@pytest.mark.parametrize("path", ["/", "/findings"])
+def test_missing_vocabularies_do_not_bury_the_other_errors(page, path):
+    page.goto(path)
+    rules = page.locator(".finding.error a.muted").all_inner_texts()
+    assert rules == sorted(rules, key="vocabulary-missing".__eq__)
+    assert rules[0] != rules[-1] == "vocabulary-missing"
+
+
 @pytest.mark.parametrize(("path", "rule", "count"), [("/rules", 0, 2), ("/findings", 2, 0)])
 def test_the_counts_by_rule_are_those_of_check(page, mixed, path, rule, count):
     expected = Counter(each.rule for each in mixed[0].check())

@@ -58,7 +58,7 @@ def test_home_leads_to_the_smaller_groups(page):
 @pytest.mark.parametrize(
     ("words", "name"),
     [
-        ("no other model has", "solo/102"),
+        ("no other model", "solo/102"),
         ("1 model with no pad token", "wordy"),
         ("id is unknown", "bare"),
     ],

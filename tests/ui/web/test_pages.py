@@ -110,7 +110,7 @@ def test_a_name_is_never_taken_for_a_path(site, site_folder):
 def test_a_model_that_little_is_known_of_has_its_pages(site):
     assert "No id is known" in text(site.get("/model?name=no-ids"))
     assert "The size of the embedding is unknown" in text(site.get("/model?name=bare"))
-    assert "has tokenized? All that fit unknown" in text(site.get("/compare?a=bare&b=no-ids"))
+    assert "has tokenized? Find other models unknown" in text(site.get("/compare?a=bare&b=no-ids"))
 
 
 def test_datasette_shows_the_views_and_no_table(site):

@@ -9,6 +9,7 @@ from catalog.records import Finding
 from catalog.ui.web.html import Page
 from catalog.ui.web.links import Query
 from catalog.ui.web.pages.families import NAMES_EACH
+from catalog.ui.web.pages.rules import WORST_FIRST
 from catalog.ui.web.paging import SHORT_LIST, count
 
 _WORST_FINDINGS = 6
@@ -22,7 +23,8 @@ def home(catalog: Catalog, query: Query) -> Page:
         # `check` would fetch every finding in the catalog.
         of_severity = select(views.findings).where(views.findings.c.severity == severity)
         counts[severity] = count(catalog, of_severity)
-        rows = catalog.sql(of_severity.limit(_WORST_FINDINGS - len(worst)))
+        in_order = of_severity.order_by(*WORST_FIRST, views.findings.c.model)
+        rows = catalog.sql(in_order.limit(_WORST_FINDINGS - len(worst)))
         worst += (Finding(**dict(row)) for row in rows)
     return Page(
         "home",

@@ -6,12 +6,16 @@ from catalog import views
 from catalog.api import Catalog
 from catalog.core.arguments import one_of
 from catalog.core.model import SEVERITIES
+from catalog.queries.check.triage import ABSENT_FILE_RULES
 from catalog.ui.web.html import Page
 from catalog.ui.web.links import Query
 from catalog.ui.web.paging import page_of_answer
 
 _FINDING = views.findings.c
-_WORST_FIRST = case({name: at for at, name in enumerate(SEVERITIES)}, value=_FINDING.severity)
+WORST_FIRST = (
+    case({name: at for at, name in enumerate(SEVERITIES)}, value=_FINDING.severity),
+    _FINDING.rule.in_(ABSENT_FILE_RULES),
+)
 
 
 def rules(catalog: Catalog, query: Query) -> Page:
@@ -32,9 +36,9 @@ def findings(catalog: Catalog, query: Query) -> Page:
     values = {
         "severity": severity,
         "rule": rule,
-        "counts": list(catalog.sql(by_rule.order_by(_WORST_FIRST, size.desc(), _FINDING.rule))),
+        "counts": list(catalog.sql(by_rule.order_by(*WORST_FIRST, size.desc(), _FINDING.rule))),
         "summaries": {each.name: each.summary for each in catalog.rules()},
-        "findings": page_of_answer(query, catalog, chosen.order_by(_WORST_FIRST, _FINDING.model)),
+        "findings": page_of_answer(query, catalog, chosen.order_by(*WORST_FIRST, _FINDING.model)),
     }
     return Page("findings", values)
 

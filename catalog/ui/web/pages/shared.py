@@ -1,13 +1,15 @@
 """Which models share the id of a role: every group, one group, or the models that are in none."""
 
+from typing import cast, get_args
+
 from catalog.api import Catalog
 from catalog.core.arguments import one_of
+from catalog.core.choices import Others
+from catalog.ui.text.shared import others
 from catalog.ui.web.html import Page
 from catalog.ui.web.links import Query, whole_number
 from catalog.ui.web.names import pattern_in
 from catalog.ui.web.paging import page_of_all, page_of_first, rows_needed
-
-_OTHERS = ("alone", "none", "unknown")
 
 
 def shared(catalog: Catalog, query: Query) -> Page:
@@ -29,11 +31,7 @@ def _group(catalog: Catalog, query: Query, role: str, token_id: int, among: str 
 
 
 def _others(catalog: Catalog, query: Query, role: str, among: str | None) -> Page:
-    kind = one_of("kind of others", query["others"], _OTHERS)
+    kind = cast("Others", one_of("kind of others", query["others"], get_args(Others)))
     answer = catalog.shared(role, model=among)
-    if kind == "unknown":
-        others = [(member, each.reason) for each in answer.why_unknown for member in each.models]
-    else:
-        members = answer.alone_models if kind == "alone" else answer.none_models
-        others = [(member, member.source or "") for member in members]
-    return Page("others", {"answer": answer, "kind": kind, "others": page_of_all(query, others)})
+    _, members = others(answer, kind)
+    return Page("others", {"answer": answer, "kind": kind, "others": page_of_all(query, members)})
