@@ -351,7 +351,7 @@ class Shared(Record):
     unknown: int
     why_unknown: tuple[UnknownGroup, ...]
     alone_models: tuple[Member, ...] = ()
-    """The models that `alone` counts, up to the limit. One with several ids is there for each."""
+    """The models that `alone` counts, up to the limit. One with several ids has its lowest."""
     none_models: tuple[Member, ...] = ()
     """Those that `none` counts. `source` is the file or class that leaves the role unset."""
 

@@ -114,8 +114,10 @@ def shared(
     counts = Shared(role, by, origin, groups, known - in_groups, none, unknown, why_unknown)
     if counts.alone:
         in_a_group = select(claims.c.model).where(among(key, shared_keys)).correlate(None)
-        where = [*asked, claims.c.model.not_in(in_a_group)]
-        counts = replace(counts, alone_models=_members(connection, claims, where, limit))
+        # Beside `min`, SQLite takes the other columns from the row that has the lowest.
+        lowest = select(claims, func.min(key)).group_by(claims.c.model)
+        alone = lowest.where(*asked, claims.c.model.not_in(in_a_group)).subquery()
+        counts = replace(counts, alone_models=_members(connection, alone, [], limit))
     if counts.none:
         with_one = select(claims.c.model).where(key.is_not(None)).union(select(unknowns.c.model))
         scope = models if with_model is None else model.c.name == with_model

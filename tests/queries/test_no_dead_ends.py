@@ -57,7 +57,7 @@ def test_shared_names_the_models_that_are_in_no_group(mixed, tokcat):
         ("padless", "tokenizer_config.json")
     ]
     shown = tokcat("shared", "pad").stdout
-    assert "1 model shares its pad id with no other: alone (2)\n" in shown
+    assert "1 model shares its pad id with no other, as far as is known: alone (2)\n" in shown
     assert "1 model has no pad token: padless\n" in shown and "--others unknown" in shown
     for kind, last in ("alone", "alone"), ("none", "padless"), ("unknown", "pointer"):
         assert last in tokcat("shared", "pad", "--others", kind).stdout
@@ -72,7 +72,7 @@ def test_shared_names_the_models_that_are_in_no_group(mixed, tokcat):
 )
 def test_the_lists_of_shared_agree_with_its_counts(examples, role, options):
     found = examples.shared(role, **options)
-    assert len({member.model for member in found.alone_models}) == found.alone
+    assert len(found.alone_models) == found.alone
     assert len(found.none_models) == found.none
 
 

@@ -165,4 +165,4 @@ def stats(found: Stats) -> Iterator[str]:
     ]
     yield from table(None, rows)
     if found.errors or found.warnings or found.infos:
-        yield "`tokcat check` lists the findings, and the files that could not be read."
+        yield "`tokcat check` lists the findings."

@@ -51,7 +51,8 @@ def shared(
     sizes = {"alone": found.alone, "none": found.none} if only_id is None else {}
     cut = [kind for kind, size in sizes.items() if size > causes.NAMES_IN_BRIEF]
     if cut := cut + ["unknown"] * causes.is_cut(_causes(found)):
-        yield f"To list all of these, add --others {' or '.join(cut)}."
+        kinds = " or ".join(filter(None, [", ".join(cut[:-1]), cut[-1]]))
+        yield f"To list all of these, add --others {kinds}."
     if is_cut and only_id is None:
         one = "--id N lists a group's models, and " if found.by == "id" else ""
         yield f"{one}--limit 0 lists the models of every group."
@@ -67,13 +68,15 @@ def _counts(found: Shared, what: str) -> Iterator[str]:
     else:
         yield f"No two models are known to share the {what}."
     if found.alone:
-        labels = {}
-        for member in found.alone_models:
-            value = known(member.id) if found.by == "id" else token_cell(member.token)
-            labels[member.model] = f"{name_cell(member.model, member.stale)} ({value})"
+        labels = [
+            f"{name_cell(m.model, m.stale)} ({m.id if found.by == 'id' else token_cell(m.token)})"
+            for m in found.alone_models
+        ]
         share = agree(found.alone, "shares its", "share their")
-        headline = f"{counted(found.alone, 'model')} {share} {what} with no other"
-        yield _with_names(headline, list(labels.values()), found.alone)
+        # A model for which it is unknown may have the same one.
+        other = "no other, as far as is known" if found.unknown else "no other"
+        headline = f"{counted(found.alone, 'model')} {share} {what} with {other}"
+        yield _with_names(headline, labels, found.alone)
     if found.none:
         names = [name_cell(member.model, member.stale) for member in found.none_models]
         yield _with_names(f"{_have(found.none)} {_lack(found)}", names, found.none)
@@ -127,7 +130,7 @@ def others_table(
     else:
         columns["cause"] = [cause for _, cause in members]
     yield from table(list(columns), zip(*columns.values(), strict=True))
-    yield from more_rows(len(set(names)), size) if size else ["There is no such model."]
+    yield from more_rows(len(names), size) if size else ["There is no such model."]
 
 
 def _why_in_no_group(found: Shared, name: str, what: str, only_id: int | None) -> Iterator[str]:
