@@ -490,6 +490,8 @@ class Diff(Record):
     witness: Witness | None = None
     probing: Probing | None = None
     """None unless a witness was looked for."""
+    complete: bool = True
+    """Whether all tokens of both models are known. If not, only the known ones were compared."""
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -527,6 +529,8 @@ class Compat(Record):
     """A text that disproves the `data` use, whichever use was asked for."""
     probing: Probing | None = None
     """None unless a witness was looked for."""
+    complete: bool = True
+    """Whether all tokens of both models are known. If not, only the known ones were compared."""
 
     def __bool__(self) -> bool:
         """Return True only for yes, so that `if catalog.compat(a, b)` means what it says."""

@@ -9,7 +9,7 @@ from catalog.records import Compat, Use
 
 
 def compat(a: NamedModel, b: NamedModel, use: Use) -> Compat:
-    ids, traits = ModelPair(a.model, b.model).ids, (Traits.of(a), Traits.of(b))
+    ids, traits = ModelPair(a.model, b.model).ids, Traits.of_pair(a, b)
     verdicts = {each: judge(each, ids, *traits) for each in USES}
     differences = [*ids.clashing.first]
     # A model is only known to lack an id if all of its tokens are known.
@@ -24,4 +24,5 @@ def compat(a: NamedModel, b: NamedModel, use: Use) -> Compat:
         reason=verdicts[use].reason,
         verdicts=tuple(verdicts.values()),
         first_differences=tuple(differences[:IDS_SHOWN]),
+        complete=ids.a_complete and ids.b_complete,
     )

@@ -8,10 +8,19 @@ from catalog.compare.changes import kinds_with_settings, unknown_roles
 from catalog.compare.ids import Moved, TokenChanges
 from catalog.compare.pair import ModelPair
 from catalog.compare.templates import knows_its_templates, with_prompts
+from catalog.compare.wording import (
+    SECTIONS,
+    Names,
+    libraries,
+    quoted,
+    short_names,
+    unknown_tokens,
+    why_stale,
+)
 from catalog.core.file_kinds import FileKind, usual_name_of
 from catalog.core.model import NamedModel
-from catalog.core.text import counted
-from catalog.core.tokenizer import LOADERS
+from catalog.core.text import counted, printable
+from catalog.core.wording import joined
 from catalog.records import Diff, DiffVerdict, NotCompared, TokenRun
 
 _Kind = Literal["added", "removed", "renumbered"]
@@ -26,10 +35,11 @@ _COMPARED_KINDS: tuple[FileKind, ...] = (
 def diff(a: NamedModel, b: NamedModel, limit: int | None) -> Diff:
     pair = ModelPair(a.model, b.model)
     tokens = pair.tokens
-    verdict, summary = _verdict(pair)
+    names = short_names(a.name, b.name)
+    verdict, summary = _verdict(pair, names)
     if a.stale or b.stale:
-        lost = f"a file of {'A' if a.stale else 'B'} has become unreadable"
-        verdict, summary = "unknown", f"Unknown: {lost}. Below are its last good facts."
+        stale = why_stale(names[0] if a.stale else names[1])
+        verdict, summary = "unknown", f"It is unknown how they differ now. {stale}"
     return Diff(
         a=a.name,
         b=b.name,
@@ -43,40 +53,60 @@ def diff(a: NamedModel, b: NamedModel, limit: int | None) -> Diff:
         templates=tuple(
             with_prompts(t, a.model.tokenizer, b.model.tokenizer) for t in pair.templates
         ),
-        not_compared=NotCompared(_not_compared(pair), includes_splitting=bool(pair.specs.gaps)),
+        not_compared=NotCompared(_not_compared(pair, names), bool(pair.specs.gaps)),
+        complete=pair.ids.a_complete and pair.ids.b_complete,
     )
 
 
-def _verdict(pair: ModelPair) -> tuple[DiffVerdict, str]:
-    tokens = pair.tokens
-    if tokens.renumbered:
-        return "different-ids", f"Different ids: {counted(len(tokens.renumbered), 'token')} moved."
-    if tokens.reuses_an_id():
-        return "different-ids", "Different ids: some ids mean one token in A and another in B."
-    if not (pair.ids.a_complete and pair.ids.b_complete):
-        return "unknown", "Unknown: no known id differs, but a vocabulary is missing."
+def _verdict(pair: ModelPair, names: Names) -> tuple[DiffVerdict, str]:
+    (a, b), tokens, both = names, pair.tokens, " and ".join(names)
+    sides = ((a, pair.a.tokenizer), (b, pair.b.tokenizer))
+    unknown = unknown_tokens((name, t.why_incomplete) for name, t in sides if t.vocab_size is None)
+    if how := _how_ids_differ(tokens, a, b):
+        if unknown:
+            lead = f"{both} can be compared only in part. In that part, they give"
+            return "different-ids", f"{lead} {how}. {unknown}"
+        return "different-ids", f"{both} give {how}."
+    if unknown:
+        return "unknown", f"It is unknown whether {both} have the same ids. {unknown}"
     if tokens.added or tokens.removed:
-        sides = (("A", tokens.removed), ("B", tokens.added))
-        extra = [f"{side} has {counted(len(own), 'token')} more" for side, own in sides if own]
-        return "extended", f"Same ids where both have a token; {' and '.join(extra)}."
-    sections = [*dict.fromkeys(change.section.replace("_", " ") for change in pair.changes)]
+        extra = ", and ".join(
+            f"{owner} has {counted(len(own), 'token')} that {other} lacks"
+            for owner, other, own in ((a, b, tokens.removed), (b, a, tokens.added))
+            if own
+        )
+        return "extended", f"{extra}. Their shared tokens have the same ids."
+    same = f"{both} have the same tokens and ids"
+    sections = [SECTIONS[change.section] for change in pair.changes]
     sections += ["chat templates"] if pair.templates else []
     if sections:
-        return "same-ids", f"Same tokens and ids. They differ in {', '.join(sections)}."
+        return "same-ids", f"{same}, but differ in their {joined(sections)}."
     if doubt := _why_not_identical(pair):
-        return "same-ids", f"Same tokens and ids, but {doubt}."
-    loaders = ", ".join(loader for loader in pair.specs.loaders if loader in LOADERS)
-    return "identical", f"Identical in all that both have: no text gets other ids in {loaders}."
+        return "same-ids", f"{same}, but {doubt}."
+    where = libraries(pair.specs.loaders, " in ")
+    return "identical", f"{both} are identical as tokenizers: any text gets the same ids{where}."
+
+
+def _how_ids_differ(tokens: TokenChanges, a: str, b: str) -> str | None:
+    if tokens.renumbered:
+        in_a, in_b, token = tokens.renumbered[0]
+        example = f"{quoted(token)} is {in_a} in {a} and {in_b} in {b}"
+        return f"different ids to {counted(len(tokens.renumbered), 'token')}: {example}"
+    if reused := tokens.reused_id():
+        token_id, old, new = reused
+        example = f"id {token_id} is {quoted(old)} in {a} and {quoted(new)} in {b}"
+        return f"the same id to different tokens: {example}"
+    return None
 
 
 def _why_not_identical(pair: ModelPair) -> str | None:
     """Return what may give a text other ids although no section reports a difference."""
     a, b = pair.a.tokenizer, pair.b.tokenizer
     if pair.ids.reflagged:
-        return "the flags of some tokens are known for only one"
+        return "only one of them says which flags, such as lstrip, some added tokens have"
     if a.is_gguf and b.is_gguf and a.vocabulary != b.vocabulary:
-        return "they name their spare rows or spell some tokens differently"
-    return "how they split text could not be compared" if pair.specs.gaps else None
+        return "the two GGUF files write some tokens, or their filler tokens, differently"
+    return "their files do not show whether they split text alike" if pair.specs.gaps else None
 
 
 def _first_runs(tokens: TokenChanges, limit: int | None) -> tuple[TokenRun, ...]:
@@ -102,23 +132,25 @@ def _runs(kind: _Kind, tokens: list[Moved]) -> Iterator[TokenRun]:
             start = end
 
 
-def _not_compared(pair: ModelPair) -> Iterator[str]:
-    yield from (f"how text is split: {gap}" for gap in pair.specs.gaps)
-    yield from (f"one loader's ids, because {gap}" for gap in pair.specs.one_sided)
-    sides = {"A": pair.a, "B": pair.b}
-    for side, model in sides.items():
+def _not_compared(pair: ModelPair, names: Names) -> Iterator[str]:
+    yield from (f"how they split text, because {gap.in_words(*names)}" for gap in pair.specs.gaps)
+    for gap in pair.specs.one_sided:
+        loads = names[0] if gap.side == "A" else names[1]
+        yield f"their ids in {libraries([gap.loader or ''])}, where only {loads} is known to load"
+    sides = dict(zip(names, (pair.a, pair.b), strict=True))
+    for name, model in sides.items():
         if model.tokenizer.vocab_size is None:
-            why = model.tokenizer.why_incomplete
-            yield f"the unlisted tokens of {side}, which may hold any that it seems to lack ({why})"
+            why = printable(model.tokenizer.why_incomplete or "")
+            yield f"the other tokens of {name}, which may include those it seems to lack ({why})"
         if roles := sorted(unknown_roles(model.tokenizer)):
-            yield f"the roles that are unknown for {side}: {', '.join(roles)}"
+            yield f"the special tokens that are unknown for {name}: {', '.join(roles)}"
         if not knows_its_templates(model):
-            yield f"chat templates, which are unknown for {side}"
+            yield f"chat templates, because those of {name} are unknown"
     if (pair.a.tokenizer.merges is None) != (pair.b.tokenizer.merges is None):
-        yield f"merges, which only {'A' if pair.a.tokenizer.merges else 'B'} lists"
-    kinds = {side: kinds_with_settings(model) for side, model in sides.items()}
-    for side, other in ("AB", "BA"):
-        if sides[side].tokenizer.embedding_rows and sides[other].tokenizer.embedding_rows is None:
-            yield f"embedding rows, which are unknown for {other}"
-        if own := [usual_name_of(k) for k in _COMPARED_KINDS if k in kinds[side] - kinds[other]]:
-            yield f"what is in {', '.join(own)}, which only {side} has"
+        yield f"BPE merges, because only {names[0 if pair.a.tokenizer.merges else 1]} lists any"
+    kinds = {name: kinds_with_settings(model) for name, model in sides.items()}
+    for name, other in (names, names[::-1]):
+        if sides[name].tokenizer.embedding_rows and sides[other].tokenizer.embedding_rows is None:
+            yield f"the size of the embedding matrix, because no file gives it for {other}"
+        if own := [usual_name_of(k) for k in _COMPARED_KINDS if k in kinds[name] - kinds[other]]:
+            yield f"the settings in {joined(own)}, which only {name} has"

@@ -46,7 +46,7 @@ def against_base(
 
 
 def _in_words(gap: Gap) -> str:
-    """Say why the steps were not compared, without the A and B that `diff` speaks of."""
+    """Say why the steps were not compared."""
     match gap.cause:
         case "not stored":
             return "one of them was stored by an earlier release"
@@ -54,7 +54,7 @@ def _in_words(gap: Gap) -> str:
             return "no loader is known to take both"
         case "one-sided":
             return f"only one of them is known to load in {gap.loader}"
-    return gap.unseen or str(gap)
+    return gap.unseen or gap.in_words("the base", "the fine-tune")
 
 
 def _id_changes(pair: ModelPair) -> IdChanges:

@@ -65,8 +65,10 @@ class TokenChanges(NamedTuple):
     removed: list[Moved]
     renumbered: list[Moved]
 
-    def reuses_an_id(self) -> bool:
-        return not {i for i, _, _ in self.added}.isdisjoint(i for i, _, _ in self.removed)
+    def reused_id(self) -> tuple[int, str, str] | None:
+        """Return the first id that a removed token had and an added one has, with both tokens."""
+        added = {i: token for i, _, token in self.added}
+        return next(((i, token, added[i]) for i, _, token in self.removed if i in added), None)
 
 
 def may_agree(a: ComparableBase, b: ComparableBase) -> bool:

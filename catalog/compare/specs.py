@@ -6,9 +6,12 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from catalog.compare.wording import libraries
+from catalog.core.text import printable
 from catalog.core.tokenizer import (
     ADDED,
     BUILT_FROM,
+    LLAMA_CPP,
     TOKENIZERS,
     TRANSFORMERS_4,
     UNSEEN,
@@ -28,7 +31,7 @@ class Difference(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """Why a part of the specs could not be compared. `str` gives the reason in words."""
+    """Why a part of the specs could not be compared."""
 
     cause: Literal["not stored", "no shared loader", "unseen", "built differently", "one-sided"]
     side: Literal["A", "B"] | None = None
@@ -37,20 +40,22 @@ class Gap(NamedTuple):
     unseen: str | None = None
     """What the spec says that it leaves out."""
 
-    def __str__(self) -> str:
+    def in_words(self, a: str, b: str) -> str:
+        """Return the reason as a clause about the models of these names."""
+        name = a if self.side == "A" else b
         match self.cause:
             case "not stored":
-                subject = f"{self.side} was" if self.side else "both were"
-                return f"{subject} stored by an earlier release: ingest again"
+                subject = f"{name} was" if self.side else "both were"
+                return f"{subject} stored by an earlier release, so run `tokcat ingest` again"
             case "no shared loader":
-                return "no one loader takes both"
+                gguf = f"only {name} is a GGUF file, and " if self.side else ""
+                return f"{gguf}no library is known to load both"
             case "unseen":
-                return f"in {self.side}, {self.unseen}"
+                return printable(f"in {name}, {self.unseen}")
             case "built differently":
-                return f"{self.loader} builds the two in different ways"
+                return f"{self.loader} builds the two tokenizers from different kinds of file"
             case "one-sided":
-                name = "the tokenizers library" if self.loader == TOKENIZERS else self.loader
-                return f"only {self.side} is known to load in {name}"
+                return f"only {name} is known to load in {libraries([self.loader or ''])}"
 
 
 class SpecComparison(NamedTuple):
@@ -107,6 +112,10 @@ def compare_specs(a: str | None, b: str | None) -> SpecComparison:
         return SpecComparison(gaps=(Gap("not stored", "A" if b else "B" if a else None),))
     in_a, in_b = _decoded(a), _decoded(b)
     if not (loaders := tuple(loader for loader in in_a if loader in in_b)):
+        if in_a and in_b and LLAMA_CPP in {*in_a, *in_b}:
+            return SpecComparison(
+                gaps=(Gap("no shared loader", "A" if LLAMA_CPP in in_a else "B"),)
+            )
         return SpecComparison(gaps=(Gap("no shared loader"),))
     differences: list[Difference] = []
     gaps = []

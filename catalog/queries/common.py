@@ -19,7 +19,6 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects import sqlite
 
-from catalog.db.counts import count_rows
 from catalog.db.engine import driver_of
 from catalog.db.tables import model, role_entry, token_entry, vocabulary
 from catalog.records import Token
@@ -69,8 +68,3 @@ def with_unknown_role(*roles: str) -> Select[Any]:
 def causes_by_model(connection: Connection, pairs: GenerativeSelect) -> dict[str, str]:
     """Run a query of names and causes. Sorting here spares SQLite a walk along its index."""
     return dict(sorted(plain_rows(connection, pairs), key=itemgetter(0)))
-
-
-def count_incomplete(connection: Connection, *where: ColumnElement[bool]) -> int:
-    """Count the models that have tokens which the catalog does not know."""
-    return count_rows(connection, model, model.c.vocab_size.is_(None), *where)

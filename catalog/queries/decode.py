@@ -20,7 +20,7 @@ def decode(
 ) -> Listing[Decoding]:
     works: list[Work] = [lambda ask, _: ask(DecodeIds(ids))]
     outcomes = splitter.run(models, works * len(models), engine, timeout)
-    return Listing(_decoding(outcome, ids) for outcome in outcomes)
+    return Listing((_decoding(outcome, ids) for outcome in outcomes), of=Decoding)
 
 
 def _decoding(outcome: Outcome, ids: tuple[int, ...]) -> Decoding:

@@ -17,7 +17,7 @@ def encode(
     special: bool,
     timeout: float | None,
 ) -> Listing[Encoding]:
-    return Listing(
+    found = (
         Encoding(
             model=outcome.model.name,
             engine=outcome.engine,
@@ -31,3 +31,4 @@ def encode(
         )
         for outcome in splitter.split(models, [text], engine, special, timeout, with_offsets=True)
     )
+    return Listing(found, of=Encoding)

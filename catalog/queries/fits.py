@@ -1,7 +1,7 @@
 """Finds the models in the catalog that fit a given model for a use, without loading them."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -12,11 +12,11 @@ from catalog.compare.tokens_by_id import ComparableBase, Flags, Listed, TokensBy
 from catalog.compare.uses.network import KIND_KEYS, SIZE_KEYS, Network, describing_kind, network_in
 from catalog.compare.uses.traits import TRAIT_COLUMNS, Traits
 from catalog.compare.uses.verdicts import judge
+from catalog.compare.wording import short_names, unknown_tokens, why_stale
 from catalog.core.choices import Use
 from catalog.core.model import NamedModel
 from catalog.core.tokenizer import FLAGS
 from catalog.core.vocabulary import Vocabulary
-from catalog.db.counts import count_rows
 from catalog.db.load import VOCABULARIES, load_long_text
 from catalog.db.tables import (
     long_text,
@@ -28,10 +28,12 @@ from catalog.db.tables import (
     token_set,
     token_set_list,
 )
-from catalog.queries.common import VOCABULARY_IS_USED, among, count_incomplete, grouped, plain_rows
-from catalog.records import Fit, Verdict
+from catalog.queries.common import VOCABULARY_IS_USED, among, grouped, incomplete_models, plain_rows
+from catalog.records import Answer, Fit, Verdict
 from catalog.results import Listing
 
+# Models with equal traits share one verdict, so its reason cannot hold the name of one.
+_OTHER = "this model"
 _Kind = tuple[str, bool, str | None]
 """A vocabulary's fingerprint, whether it is a GGUF file's, and its algorithm."""
 _DESCRIBING_KIND = case((model.c.is_gguf, describing_kind(True)), else_=describing_kind(False))
@@ -47,10 +49,33 @@ _NETWORK_SET = (
 
 
 def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -> Listing[Fit]:
+    fitting: list[tuple[str, str]] = []
+    unknown: list[tuple[str, str]] = []
+    for name, answer, reason in _verdicts(connection, own, use):
+        if answer != "no":
+            (fitting if answer == "yes" else unknown).append((name, reason))
+    found = (Fit(other, use, reason) for other, reason in sorted(fitting)[:limit])
+    return Listing(found, len(fitting), dict(sorted(unknown)), of=Fit)
+
+
+def _verdicts(
+    connection: Connection, own: NamedModel, use: Use
+) -> Iterator[tuple[str, Answer, str]]:
+    """Yield a name, a verdict and a reason for each other model that may fit."""
     others, tokenizer = model.c.name != own.name, own.model.tokenizer
+    own_name = short_names(own.name, _OTHER)[0]
     if tokenizer.vocabulary is None or tokenizer.vocab_size is None or own.stale:
-        return Listing(unknown=count_rows(connection, model, others), of=Fit)
-    own_ids, own_traits = TokensById.of(tokenizer), Traits.of(own)
+        why = (
+            why_stale(own_name)
+            if own.stale
+            else unknown_tokens([(own_name, tokenizer.why_incomplete)])
+        )
+        for (name,) in plain_rows(connection, select(model.c.name).where(others)):
+            yield name, "unknown", why
+        return
+    for name, cause in incomplete_models(connection, others).items():
+        yield name, "unknown", unknown_tokens([(_OTHER, cause)])
+    own_ids, own_traits = TokensById.of(tokenizer), Traits.of(own, own_name)
     related = _related_vocabularies(connection, own_ids.base)
     fingerprints = {kind[0] for kind in related}
     candidates = (among(model.c.vocabulary, fingerprints), model.c.vocab_size.is_not(None), others)
@@ -90,7 +115,7 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
         specs_id: int | None,
         *columns: Any,
     ) -> Verdict | None:
-        traits = Traits(spelling, specs_at(specs_id), network, *columns)
+        traits = Traits(_OTHER, spelling, specs_at(specs_id), network, *columns)
         base = related.get((fingerprint, traits.is_gguf, traits.algorithm))
         return base and judge(use, compared_ids(base, set_id), own_traits, traits)
 
@@ -103,16 +128,9 @@ def fits(connection: Connection, own: NamedModel, use: Use, limit: int | None) -
         model.c.specs_id,
     )
     query = query.add_columns(*(model.c[column] for column in TRAIT_COLUMNS)).join(token_set)
-    fitting, unknown = [], count_incomplete(connection, others)
     for row in plain_rows(connection, query.where(*candidates)):
-        if (verdict := verdict_on(networks.get(row[1], undescribed), *row[2:])) is None:
-            continue
-        unknown += verdict.verdict == "unknown"
-        if verdict.verdict == "yes":
-            fitting.append((row[0], verdict.reason))
-    fitting.sort()
-    found = (Fit(other, use, reason) for other, reason in fitting[:limit])
-    return Listing(found, len(fitting), unknown, of=Fit)
+        if verdict := verdict_on(networks.get(row[1], undescribed), *row[2:]):
+            yield row[0], verdict.verdict, verdict.reason
 
 
 def _networks(

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from catalog.compare.pair import ModelPair
 from catalog.compare.probing.engine_pairs import engine_pairs
 from catalog.compare.probing.probes import probes
 from catalog.compare.probing.search import Search
 from catalog.compare.probing.verdicts import bears_on_data, probed_compat, probed_diff
+from catalog.compare.uses.traits import Traits
 from catalog.core.model import NamedModel
 from catalog.loaders.engines.passages import read_text
 from catalog.loaders.engines.splitter import Splitter
@@ -43,10 +46,16 @@ def probed(
         yield from () if file is None else _lines_of(os.fspath(file))
         yield from probes(pair) if with_probes else ()
 
-    engines = engine_pairs(splitter, *(one_to_split(catalog, target) for target in targets))
+    traits = Traits.of_pair(*models)
+    named = (
+        replace(one_to_split(catalog, target), name=each.name)
+        for target, each in zip(targets, traits, strict=True)
+    )
+    engines = engine_pairs(splitter, *named)
     if isinstance(found, Diff):
         return probed_diff(found, *Search(engines, lambda _: True).run(batches()))
-    return probed_compat(found, *Search(engines, bears_on_data(pair)).run(batches()))
+    witness, probing = Search(engines, bears_on_data(pair)).run(batches())
+    return probed_compat(found, pair.ids, traits, witness, probing)
 
 
 def _lines_of(path: str) -> Iterator[list[str]]:

@@ -41,7 +41,7 @@ def test_a_verdict_for_each_use(examples, a, b, expected):
 def test_it_says_when_a_tool_would_accept_ids_that_differ(examples):
     found = examples.compat("heron-base", "heron-v2", use="vllm")
     assert (found.verdict, found.verdicts[4].tool_accepts) == ("no", True)
-    assert "vLLM would accept" in found.reason
+    assert "vLLM would still accept" in found.reason
     first = found.first_differences[0]
     assert (first.id, first.a, first.b) == (36, "he", "in")
 
@@ -84,7 +84,11 @@ def test_compat_of_one_model_agrees_with_compat_of_each_pair(examples, use):
     names = [model.name for model in examples.models()]
     for name in ("acme/heron-base", "acme/heron-chat", "runs/summary-lora"):
         pairs = {b: examples.compat(name, b, use=use) for b in names if b != name}
-        fitting = [(b, pair.reason) for b, pair in pairs.items() if pair.verdict == "yes"]
+        fitting = [
+            (b, pair.reason.replace(b, "this model"))
+            for b, pair in pairs.items()
+            if pair.verdict == "yes"
+        ]
         assert [(fit.model, fit.reason) for fit in examples.compat(name, use=use)] == fitting
 
 
@@ -106,7 +110,7 @@ def test_the_fillers_of_a_gguf_file_are_not_tokens(catalog, tmp_path):
     folder = write_model(tmp_path / "source", added=["<x>"])
     converted = write_gguf(tmp_path / "m.gguf", "gpt2", [*WORDS, "<x>", "[PAD3]"], ["a b"])
     assert catalog.compat(converted, folder, use="distill").verdict == "yes"
-    assert "no one loader takes both" in catalog.compat(converted, folder).reason
+    assert "no library is known to load both" in catalog.compat(converted, folder).reason
     assert catalog.diff(converted, folder).verdict == "same-ids"
 
 
@@ -141,7 +145,7 @@ def test_between_folders_a_space_is_not_its_mark(catalog, tmp_path):
 def test_llama_cpp_needs_the_rows_of_a_folder(catalog, tmp_path):
     a, b = write_model(tmp_path / "a", config=sized(16)), write_model(tmp_path / "b")
     found = catalog.compat(a, b, use="llama.cpp")
-    assert found.verdict == "unknown" and "those of B" in found.reason
+    assert found.verdict == "unknown" and "that of b" in found.reason
 
 
 @pytest.mark.parametrize(("unpadded", "expected"), [(16, "yes"), (17, "no")])
@@ -163,11 +167,11 @@ def test_only_yes_is_true(examples):
 
 
 def test_it_says_what_it_could_not_compare_and_what_has_no_row(examples, tmp_path):
-    assert "B has no embedding row for 2 tokens" in examples.compat("-1000", "-500").reason
+    assert "-500 has no row for 2 of the tokens" in examples.compat("-1000", "-500").reason
     bare = shutil.copytree(EXAMPLES / "acme/heron-mini", tmp_path / "bare")
     (bare / "merges.txt").unlink()
     found = examples.compat("heron-base", bare)
-    assert found.verdict == "unknown" and "in B, no file says how text is split" in found.reason
+    assert found.verdict == "unknown" and "in bare, no file says how text is split" in found.reason
 
 
 def test_a_stale_model_is_never_said_to_fit(catalog, tmp_path):

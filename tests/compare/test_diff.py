@@ -68,15 +68,19 @@ def test_what_only_one_side_knows_is_not_called_a_difference(catalog, tmp_path):
     found = catalog.diff(a, write_model(tmp_path / "b"))
     assert found.changes == ()
     assert [text.split(",")[0] for text in found.not_compared] == [
-        "embedding rows",
-        "what is in config.json",
+        "the size of the embedding matrix",
+        "the settings in config.json",
     ]
 
 
 def test_a_stored_model_equals_its_files(examples):
     for model in examples.models():
         stored = examples.diff("acme/heron-chat", model.name)
-        assert replace(examples.diff("acme/heron-chat", model.path), b=stored.b) == stored
+        read = examples.diff("acme/heron-chat", model.path)
+        # The sentences name the model, or its path.
+        named = {key: getattr(stored, key) for key in ("b", "summary", "not_compared")}
+        assert replace(read, **named) == stored
+        assert len(read.not_compared) == len(stored.not_compared)
 
 
 def test_a_full_name_wins_over_a_path_unless_it_starts_with_a_dot(examples, tmp_path, monkeypatch):
@@ -95,7 +99,10 @@ def test_what_a_model_may_have_unseen_is_not_said_to_be_removed(examples):
     assert examples.diff("heron-chat", "kestrel").runs == ()
     found = examples.diff("heron-chat", "tern")
     assert (found.changes, found.templates) == ((), ())
-    assert "the roles that are unknown for B: bos, eos, pad, unk" in found.not_compared
+    assert (
+        f"the special tokens that are unknown for {found.b}: bos, eos, pad, unk"
+        in found.not_compared
+    )
 
 
 def test_an_unreadable_template_is_not_a_deleted_one(catalog, tmp_path):
@@ -104,7 +111,7 @@ def test_an_unreadable_template_is_not_a_deleted_one(catalog, tmp_path):
     found = catalog.diff(a, b)
     assert (found.templates, found.not_compared) == (
         (),
-        ("chat templates, which are unknown for B",),
+        ("chat templates, because those of b are unknown",),
     )
 
 

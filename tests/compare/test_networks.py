@@ -49,11 +49,11 @@ def judged(catalog, tmp_path):
         paths = write(tmp_path / "a", a), write(tmp_path / "b", b)
         catalog.ingest(*paths, jobs=1)
         found = catalog.compat("a", "b", use=use)
-        assert catalog.compat(*paths, use=use).reason == found.reason
+        assert catalog.compat(*paths, use=use).reason.replace(".gguf", "") == found.reason
         assert catalog.compat("b", "a", use=use).verdict == found.verdict
         listed = catalog.compat("a", use=use)
         assert [fit.reason for fit in listed] == ([found.reason] if found else [])
-        assert listed.unknown == (found.verdict == "unknown")
+        assert list(listed.unknown_models) == (["b"] if found.verdict == "unknown" else [])
         return found
 
     return judge
@@ -62,31 +62,51 @@ def judged(catalog, tmp_path):
 @pytest.mark.parametrize(
     ("a", "b", "verdict", "reason"),
     [
-        (LLAMA, LLAMA | {"rope_theta": 5, "max_position_embeddings": 9}, "yes", "same arch"),
-        (LLAMA, LLAMA | {"num_key_value_heads": 4, "head_dim": 16}, "yes", "same arch"),
-        (LLAVA, LLAVA, "yes", "same arch"),
-        (IN_GGUF, IN_GGUF, "yes", "same arch"),
-        (LLAMA, IN_GGUF, "yes", "same arch"),
-        (GPT2, GPT2 | {"n_embd": 1600}, "no", "width is 768 in A and 1600 in B"),
-        (GPT2, GPT2 | {"n_layer": 6}, "no", "layers is 12 in A and 6 in B"),
-        (GPT2, GPT2 | {"n_positions": 2048}, "no", "positions is 1024 in A"),
-        (T5, T5 | {"d_model": 32}, "no", "width is 64 in A"),
-        (T5, T5 | {"num_decoder_layers": 1}, "no", "decoder layers is 2 in A"),
-        (LLAMA, LLAMA | {"model_type": "qwen2"}, "no", "llama in A and qwen2 in B"),
-        (LLAMA | {"intermediate_size": 8}, LLAMA | {"intermediate_size": 9}, "no", "feed-forward"),
+        (
+            LLAMA,
+            LLAMA | {"rope_theta": 5, "max_position_embeddings": 9},
+            "yes",
+            "same tokens, ids, architecture",
+        ),
+        (
+            LLAMA,
+            LLAMA | {"num_key_value_heads": 4, "head_dim": 16},
+            "yes",
+            "same tokens, ids, architecture",
+        ),
+        (LLAVA, LLAVA, "yes", "same tokens, ids, architecture"),
+        (IN_GGUF, IN_GGUF, "yes", "same tokens, ids, architecture"),
+        (LLAMA, IN_GGUF, "yes", "same tokens, ids, architecture"),
+        (GPT2, GPT2 | {"n_embd": 1600}, "no", "hidden size is 768 in a and 1600 in b"),
+        (GPT2, GPT2 | {"n_layer": 6}, "no", "layers is 12 in a and 6 in b"),
+        (GPT2, GPT2 | {"n_positions": 2048}, "no", "positions is 1024 in a"),
+        (T5, T5 | {"d_model": 32}, "no", "hidden size is 64 in a"),
+        (T5, T5 | {"num_decoder_layers": 1}, "no", "decoder layers is 2 in a"),
+        (LLAMA, LLAMA | {"model_type": "qwen2"}, "no", "llama in a and qwen2 in b"),
+        (LLAMA | {"intermediate_size": 8}, LLAMA | {"intermediate_size": 9}, "no", "intermediate"),
         (LLAMA, saved_as("LlamaForSequenceClassification"), "no", "does not generate"),
-        (LLAVA, LLAVA | {"text_config": LLAMA | {"hidden_size": 8}}, "no", "width is 64 in A"),
-        (LLAVA, LLAVA | {"vision_config": {"hidden_size": 8}}, "no", "width in vision_config"),
-        (IN_GGUF, IN_GGUF | {"block_count": 3}, "no", "layers is 2 in A and 3 in B"),
-        (IN_GGUF, IN_GGUF | {"arch": "qwen2"}, "no", "llama in A and qwen2 in B"),
-        (LLAMA, IN_GGUF | {"embedding_length": 32}, "no", "width is 64 in A and 32 in B"),
-        (LLAMA | {"model_type": "mistral"}, IN_GGUF, "unknown", "GGUF has its own names"),
-        (LLAMA, LLAMA | {"num_key_value_heads": 2}, "unknown", "key-value heads of A"),
+        (
+            LLAVA,
+            LLAVA | {"text_config": LLAMA | {"hidden_size": 8}},
+            "no",
+            "hidden size is 64 in a",
+        ),
+        (
+            LLAVA,
+            LLAVA | {"vision_config": {"hidden_size": 8}},
+            "no",
+            "hidden size in vision_config",
+        ),
+        (IN_GGUF, IN_GGUF | {"block_count": 3}, "no", "layers is 2 in a and 3 in b"),
+        (IN_GGUF, IN_GGUF | {"arch": "qwen2"}, "no", "llama in a and qwen2 in b"),
+        (LLAMA, IN_GGUF | {"embedding_length": 32}, "no", "hidden size is 64 in a and 32 in b"),
+        (LLAMA | {"model_type": "mistral"}, IN_GGUF, "unknown", "GGUF renames"),
+        (LLAMA, LLAMA | {"num_key_value_heads": 2}, "unknown", "key-value heads of a"),
         (LLAMA, saved_as("LlamaModel"), "unknown", "output layers may differ"),
-        (LLAMA, LLAMA | {"hidden_size": "wide"}, "unknown", "no file gives the width of B"),
-        ({"model_type": "llama"}, {"model_type": "llama"}, "unknown", "the width of A"),
-        (LLAMA, LLAMA | {"vocab_size": None}, "unknown", "embedding rows of B"),
-        (LLAMA, None, "unknown", "no file gives"),
+        (LLAMA, LLAMA | {"hidden_size": "wide"}, "unknown", "No file gives the hidden size of b"),
+        ({"model_type": "llama"}, {"model_type": "llama"}, "unknown", "the hidden size of a"),
+        (LLAMA, LLAMA | {"vocab_size": None}, "unknown", "embedding matrix of b"),
+        (LLAMA, None, "unknown", "No file gives"),
     ],
 )
 def test_merging_needs_the_same_network(judged, a, b, verdict, reason):
@@ -117,7 +137,7 @@ def test_only_a_model_that_generates_text_can_draft(judged, use, draft, verdict)
 def test_two_encoders_cannot_draft_although_the_tool_would_accept_their_sizes(judged):
     found = judged(BERT, BERT, "vllm")
     assert (found.verdict, found.verdicts[4].tool_accepts) == ("no", True)
-    assert "A (BertForMaskedLM) does not generate text" in found.reason
+    assert "a (BertForMaskedLM) does not generate text" in found.reason
 
 
 @pytest.mark.parametrize(("use", "verdict"), [("transformers", "yes"), ("vllm", "unknown")])

@@ -175,8 +175,8 @@ def test_version_2_equals_the_file_that_it_was_saved_from(verdicts, first, secon
 
 def test_a_loader_that_takes_only_one_is_named(verdicts, catalog):
     assert verdicts(saved(), saved(), {}, {"tokenizer_class": "TokenizersBackend"})[1] == "yes"
-    assert "only A is known to load in transformers 4" in catalog.compat("a", "b").reason
+    assert "only a is known to load in transformers 4" in catalog.compat("a", "b").reason
     assert (
-        "one loader's ids, because only A is known to load in transformers 4"
+        "their ids in transformers 4, where only a is known to load"
         in catalog.diff("a", "b").not_compared
     )

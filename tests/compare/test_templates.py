@@ -23,7 +23,7 @@ def write_gguf(path, template):
 
 
 def unknown_for(found):
-    return [what[-1] for what in found.not_compared if what.startswith("chat templates")]
+    return [what.split()[-3] for what in found.not_compared if what.startswith("chat templates")]
 
 
 @pytest.mark.parametrize("settings", [{}, CUSTOM])
@@ -50,4 +50,4 @@ def test_an_unreadable_file_may_hide_a_template(catalog, tmp_path, broken):
     files = {"chat_template.json": {"chat_template": "old"}, broken: b"\xff{"}
     folder = write_files(write_model(tmp_path / "source"), files)
     found = catalog.diff(folder, write_gguf(tmp_path / "m.gguf", "new"))
-    assert (unknown_for(found), found.templates) == (["A"], ())
+    assert (unknown_for(found), found.templates) == (["source"], ())

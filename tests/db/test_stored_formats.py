@@ -72,9 +72,9 @@ def test_todays_vocabularies_are_found_in_it(catalog, recorded):
 @pytest.mark.parametrize("recorded", REVISIONS[:1], indirect=True)
 def test_what_the_first_format_lacks_is_said_not_to_be_compared(catalog, recorded):
     pair = "acme/heron-chat", "community/heron-reupload"
-    assert "earlier release: ingest again" in catalog.diff(*pair).not_compared[0]
+    assert "earlier release, so run `tokcat ingest` again" in catalog.diff(*pair).not_compared[0]
     found = catalog.compat(*pair)
-    assert found.verdict == "unknown" and "ingest again" in found.reason
+    assert found.verdict == "unknown" and "`tokcat ingest` again" in found.reason
     assert catalog.compat(*pair, use="distill").verdict == "yes"
 
 

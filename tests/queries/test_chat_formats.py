@@ -104,14 +104,14 @@ def test_diff_shows_the_first_conversation_that_gets_another_prompt(catalog, tok
     assert changed.changes_prompts and first.description == "a system message"
     again = catalog.chat(first.conversation)
     assert [each.prompt for each in again] == [first.a, first.b]
-    assert "It changes the prompt, first for" in tokcat("diff", "a", "b").stdout
+    assert "give different prompts for a conversation" in tokcat("diff", "a", "b").stdout
 
 
 @pytest.mark.parametrize(
     "other, changes, says",
     [
-        ("{# same #}" + PLAIN, False, "none of the probe conversations"),
-        ("{{ raise_exception('No.') }}", True, "In B, the template raises an error"),
+        ("{# same #}" + PLAIN, False, "the same prompts for all test conversations"),
+        ("{{ raise_exception('No.') }}", True, "For b, the template raises an error"),
         ("{% macro f() %}{{ f() }}{% endmacro %}{{ 'a' * 10**10 }}", None, "is unknown"),
         (None, True, "Only one of the models"),
     ],

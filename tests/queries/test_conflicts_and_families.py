@@ -33,7 +33,7 @@ def test_a_table_folds_conflicts_that_count_up(catalog, tokcat, tmp_path):
     for name, tokens in (("up", up), ("down", down)):
         write_files(tmp_path / name, {"added_tokens.json": tokens})
     catalog.ingest(tmp_path)
-    assert [line.split() for line in tokcat("conflicts").stdout.splitlines()[1:]] == [
+    assert [line.split() for line in tokcat("conflicts").stdout.splitlines()[2:]] == [
         ["<x_0>…<x_29>", "100…129", "up"],
         ["300…271", "down"],
         ["<x_30>", "130", "up"],
@@ -42,7 +42,7 @@ def test_a_table_folds_conflicts_that_count_up(catalog, tokcat, tmp_path):
         ["269…251", "down"],
     ]
     assert "and 95 more" in tokcat("conflicts", "--limit", 1).stdout
-    assert len(tokcat("conflicts", "--limit", 0).stdout.splitlines()) == 101
+    assert len(tokcat("conflicts", "--limit", 0).stdout.splitlines()) == 102
 
 
 def test_families_cross_file_formats_and_ignore_added_tokens(examples):

@@ -404,7 +404,12 @@ def test_check_diff_and_compat_take_addresses(bucket, two, tokcat, tmp_path):
             tokcat(*command.format(root).split(), "--format", "json") for root in (on_disk, two)
         )
         assert there.exit_code == here.exit_code != 2
-        assert there.output.replace(two, on_disk) == here.output
+        # A sentence has a short address whole, and only the end of a long path.
+        shown = (
+            result.output.replace(f"{root}/", "").replace(root, "")
+            for result, root in ((here, on_disk), (there, two))
+        )
+        assert next(shown) == next(shown)
     assert "pad-is-eos" in tokcat("check", two).output
 
 

@@ -42,7 +42,7 @@ class EnginePair(NamedTuple):
         if missing := self.why_missing():
             return Trial(problems=[(missing, missing)])
         a, b = self._outcomes(texts, special)
-        problems = [*_problems("A", a, texts), *_problems("B", b, texts)]
+        problems = [*_problems(a, texts), *_problems(b, texts)]
         if a.answer.problem or b.answer.problem:
             return Trial(problems=problems)
         same, witnesses = set(), []
@@ -78,13 +78,20 @@ def engine_pairs(splitter: Splitter, a: Splittable, b: Splittable) -> list[Engin
     return pairs
 
 
-def _problems(side: str, outcome: Outcome, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _problems(outcome: Outcome, texts: Sequence[str]) -> Iterator[tuple[str, str]]:
+    name = outcome.model.name
     if outcome.model.changed and outcome.model.candidate:
-        yield side, f"{side}: its files have changed since the ingest, and were tried as they are"
+        yield (
+            name,
+            f"{name}: its files have changed since the ingest, and were read as they are now",
+        )
     if problem := outcome.answer.problem:
-        yield (f"{side}: {problem}",) * 2
+        yield (f"{name}: {problem}",) * 2
     for text, split in zip(texts, outcome.answer.splits, strict=False):
         if split.problem:
             example = visible(text[:_LONGEST_QUOTE]) + "…" * (len(text) > _LONGEST_QUOTE)
-            yield side + outcome.engine, printable(f"{side}: for {example}, {split.problem}")
+            yield (
+                name + outcome.engine,
+                printable(f"{name}: for the text {example}, {split.problem}"),
+            )
             return

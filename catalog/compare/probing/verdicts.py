@@ -3,11 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from catalog.compare.ids import IdComparison
 from catalog.compare.pair import ModelPair
+from catalog.compare.uses.traits import Traits
+from catalog.compare.uses.verdicts import suspect_difference
+from catalog.compare.wording import short_names
 from catalog.core.text import visible
 from catalog.records import Compat, Diff, Probing, Verdict, Witness
 
 _LONGEST_QUOTE = 40
+_UNEXPLAINED = "No cause was found in their files."
 
 
 def bears_on_data(pair: ModelPair) -> Callable[[Witness], bool]:
@@ -34,27 +39,39 @@ def bears_on_data(pair: ModelPair) -> Callable[[Witness], bool]:
 
 def probed_diff(found: Diff, witness: Witness | None, probing: Probing) -> Diff:
     if witness and found.verdict == "identical":
-        summary = f"Same tokens and ids, and no difference is known, yet {_shown_by(witness)}."
+        shown = _shown_by(witness, *short_names(found.a, found.b))
+        summary = f"{shown}, although they have the same tokens and ids. {_UNEXPLAINED}"
         found = replace(found, verdict="same-ids", summary=summary)
     return replace(found, witness=witness, probing=probing)
 
 
-def probed_compat(found: Compat, witness: Witness | None, probing: Probing) -> Compat:
-    verdicts = tuple(_refuted(each, witness) if witness else each for each in found.verdicts)
+def probed_compat(
+    found: Compat,
+    ids: IdComparison,
+    traits: tuple[Traits, Traits],
+    witness: Witness | None,
+    probing: Probing,
+) -> Compat:
+    verdicts = tuple(
+        _refuted(each, witness, ids, *traits) if witness else each for each in found.verdicts
+    )
     asked = next(each for each in verdicts if each.use == found.use)
     found = replace(found, verdict=asked.verdict, reason=asked.reason, verdicts=verdicts)
     return replace(found, witness=witness, probing=probing)
 
 
-def _refuted(verdict: Verdict, witness: Witness) -> Verdict:
+def _refuted(
+    verdict: Verdict, witness: Witness, ids: IdComparison, a: Traits, b: Traits
+) -> Verdict:
     if verdict.use != "data" or verdict.verdict == "no":
         return verdict
-    before = "no difference is known" if verdict.verdict == "yes" else verdict.reason
-    return replace(verdict, verdict="no", reason=f"{_shown_by(witness)}; {before}")
+    suspect = suspect_difference(ids, a, b)
+    cause = f"A possible cause: {suspect}." if suspect else _UNEXPLAINED
+    return replace(verdict, verdict="no", reason=f"{_shown_by(witness, a.name, b.name)}. {cause}")
 
 
-def _shown_by(witness: Witness) -> str:
-    is_short = len(witness.text) <= _LONGEST_QUOTE
+def _shown_by(witness: Witness, a: str, b: str) -> str:
     quoted = visible(witness.text)
     quoted = quoted if quoted.startswith('"') else f'"{quoted}"'
-    return f"{f'the text {quoted}' if is_short else 'a long text'} gets other ids"
+    text = f"the text {quoted}" if len(witness.text) <= _LONGEST_QUOTE else "a long text"
+    return f"{a} and {b} give {text} different ids"

@@ -15,9 +15,9 @@ from catalog.loaders.configs.architecture import (
     positive_int,
 )
 
-WIDTH, LAYERS = "width", "number of layers"
+WIDTH, LAYERS = "hidden size", "number of layers"
 _HEADS, _KEY_VALUE_HEADS = "number of attention heads", "number of key-value heads"
-_HEAD_WIDTH, _INNER_WIDTH = "head width", "feed-forward width"
+_HEAD_WIDTH, _INNER_WIDTH = "head size", "intermediate size"
 _POSITIONS = "number of positions"
 # For each size that gives a tensor its shape, its key in GGUF comes first, then those in a config.
 _SIZE_KEYS = {
@@ -33,11 +33,11 @@ _SIZE_KEYS = {
     " ffn_hidden_size hidden_dim",
     "number of decoder layers": "decoder_block_count num_decoder_layers decoder_layers",
     "number of experts": "expert_count num_local_experts num_experts n_routed_experts",
-    "expert width": "expert_feed_forward_length moe_intermediate_size",
+    "intermediate size of an expert": "expert_feed_forward_length moe_intermediate_size",
 }
 _IN_GGUF = {size: keys.split()[0] for size, keys in _SIZE_KEYS.items()}
 _IN_CONFIG = {size: keys.split()[1:] for size, keys in _SIZE_KEYS.items()}
-_IN_CONFIG["embedding width"] = ["embedding_size", "word_embed_proj_dim"]
+_IN_CONFIG["embedding size"] = ["embedding_size", "word_embed_proj_dim"]
 _OTHER_PARTS = ("vision_config", "audio_config", "encoder")
 
 KIND_KEYS = ("model_type", "architectures", "is_decoder", "is_encoder_decoder")

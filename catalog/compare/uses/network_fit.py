@@ -19,27 +19,29 @@ def obstacle_to_merging(a: Traits, b: Traits) -> Judgement | None:
     in_a, in_b = dict(first.sizes), dict(second.sizes)
     # The converter to GGUF renames architectures, and recomputes some of the lesser sizes.
     same_format = a.is_gguf == b.is_gguf
-    types = printable(f"the architecture is {first.model_type} in A and {second.model_type} in B")
+    types = printable(
+        f"The architecture is {first.model_type} in {a.name} and {second.model_type} in {b.name}."
+    )
     if same_format and differ(first.model_type, second.model_type):
         return "no", types
     for size, value in in_a.items():
         if differ(value, in_b.get(size)):
             answer: Answer = "no" if same_format or size in (WIDTH, LAYERS) else "unknown"
-            return answer, f"the {size} is {value} in A and {in_b[size]} in B"
+            return answer, f"The {size} is {value} in {a.name} and {in_b[size]} in {b.name}."
     if only_one_generates := obstacle_to_distilling(a, b):
         return only_one_generates
-    for side, network, sizes, others in (("A", first, in_a, in_b), ("B", second, in_b, in_a)):
+    for name, network, sizes, others in ((a.name, first, in_a, in_b), (b.name, second, in_b, in_a)):
         if network.model_type is None:
-            return "unknown", f"no file gives the architecture of {side}"
+            return "unknown", f"No file gives the architecture of {name}."
         for size in (WIDTH, LAYERS, *others):
             is_needed = same_format or size in (WIDTH, LAYERS)
             if is_needed and size not in sizes and not _is_usual(network, size, others):
-                return "unknown", f"no file gives the {size} of {side}"
+                return "unknown", f"No file gives the {size} of {name}."
     if _plain_type(first.model_type) != _plain_type(second.model_type):
-        return "unknown", f"{types}, and GGUF has its own names for some"
+        return "unknown", f"{types} These may be the same, since GGUF renames some architectures."
     if first.head and second.head and first.head.lower() != second.head.lower():
-        heads = f"A is a {first.head} and B a {second.head}"
-        return "unknown", printable(f"{heads}, so their output layers may differ")
+        heads = f"{a.name} is a {first.head} and {b.name} is a {second.head}"
+        return "unknown", printable(f"Their output layers may differ: {heads}.")
     return None
 
 
@@ -56,27 +58,26 @@ def obstacle_to_distilling(a: Traits, b: Traits) -> Judgement | None:
     kinds = a.network.kind, b.network.kind
     if None in kinds or kinds.count("encoder") != 1:
         return None
-    side, traits = ("A", a) if kinds[0] == "encoder" else ("B", b)
-    return "no", f"{_generates_nothing(side, traits)}, and the other does"
+    encoder, other = (a, b) if kinds[0] == "encoder" else (b, a)
+    return "no", f"{_generates_nothing(encoder)}, but {other.name} does."
 
 
 def obstacle_to_drafting(use: Use, a: Traits, b: Traits) -> Judgement | None:
     """Check that both generate text, in a way for which the tool can draft."""
-    sides = (("A", a), ("B", b))
-    for side, traits in sides:
+    for traits in (a, b):
         if traits.network.kind == "encoder":
-            return "no", _generates_nothing(side, traits)
-    for side, traits in sides:
+            return "no", f"{_generates_nothing(traits)}."
+    for traits in (a, b):
         if traits.network.kind is None:
-            return "unknown", f"no file says that {side} generates text"
-    with_encoder = [side for side, traits in sides if traits.network.kind == "encoder-decoder"]
+            return "unknown", f"No file says whether {traits.name} is a model that generates text."
+    with_encoder = [traits.name for traits in (a, b) if traits.network.kind == "encoder-decoder"]
     if len(with_encoder) == 1:
-        return "unknown", f"only {with_encoder[0]} is an encoder-decoder model"
+        return "unknown", f"Only {with_encoder[0]} is an encoder-decoder model, which may not work."
     if with_encoder and use != "transformers":
-        return "unknown", "only transformers is known to draft for encoder-decoder models"
+        return "unknown", "Only transformers is known to draft for encoder-decoder models."
     return None
 
 
-def _generates_nothing(side: str, traits: Traits) -> str:
+def _generates_nothing(traits: Traits) -> str:
     network = traits.network
-    return printable(f"{side} ({network.head or network.model_type}) does not generate text")
+    return printable(f"{traits.name} ({network.head or network.model_type}) does not generate text")

@@ -3,16 +3,19 @@
 from typing import Any, NamedTuple, Self
 
 from catalog.compare.uses.network import Network, network_of
+from catalog.compare.wording import short_names
 from catalog.core.columns import columns_of, specs_text
 from catalog.core.model import NamedModel
 
 
 class Traits(NamedTuple):
-    """Each field after the first three is a column of the model table.
+    """Each field after the first four is a column of the model table.
 
     A whole catalog can therefore be judged without loading its models.
     """
 
+    name: str
+    """What a reason calls the model."""
     spelling: str
     specs: str | None
     network: Network
@@ -29,14 +32,21 @@ class Traits(NamedTuple):
     adds_eos: bool | None
     bos_id: int | None
     eos_id: int | None
+    why_incomplete: str | None
     stale: bool
 
     @classmethod
-    def of(cls, named: NamedModel) -> Self:
+    def of(cls, named: NamedModel, name: str) -> Self:
         tokenizer = named.model.tokenizer
         columns = columns_of(tokenizer) | {"stale": named.stale}
         stored: list[Any] = [columns[name] for name in TRAIT_COLUMNS]
-        return cls(tokenizer.spelling, specs_text(tokenizer), network_of(named.model), *stored)
+        network = network_of(named.model)
+        return cls(name, tokenizer.spelling, specs_text(tokenizer), network, *stored)
+
+    @classmethod
+    def of_pair(cls, a: NamedModel, b: NamedModel) -> tuple[Self, Self]:
+        first, second = short_names(a.name, b.name)
+        return cls.of(a, first), cls.of(b, second)
 
     @property
     def rows(self) -> int | None:
@@ -45,7 +55,7 @@ class Traits(NamedTuple):
         return self.embedding_rows or (self.vocab_size if self.is_gguf else None)
 
 
-TRAIT_COLUMNS = Traits._fields[3:]
+TRAIT_COLUMNS = Traits._fields[4:]
 
 
 def differ(a: object, b: object) -> bool:

@@ -1,7 +1,7 @@
 """Prints an answer in the format that was asked for."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from itertools import islice
@@ -43,6 +43,12 @@ class Output:
         """Print a list of tuples."""
         keys = _distinct(columns)
         self._list(columns, found, tuple, lambda row: dict(zip(keys, row, strict=True)), table)
+
+    def unknown(self, causes: Mapping[str, str]) -> None:
+        """Print the models for which an answer is unknown, each with its cause."""
+        from catalog.ui.text.causes import unknown_table
+
+        self.rows(("model", "cause"), causes.items(), lambda: unknown_table(causes, self.limit()))
 
     def one(
         self, found: object, columns: Sequence[str], flat: Iterable[Sequence[Any]], table: Lines

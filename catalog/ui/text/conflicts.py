@@ -8,11 +8,20 @@ from catalog.core.text import fold_runs, natural_key
 from catalog.records import Conflict
 from catalog.results import Listing
 from catalog.ui.text.table import more_rows, names_cell, table
+from catalog.ui.text.wrap import Heading
 
 # The sides of one conflict.
 Sides = list[Conflict]
 
 _SHORTEST_RUN = 3
+_HEADINGS = {
+    "token": "Added tokens that have different ids in different models",
+    "id": "Ids that stand for different added tokens in different models",
+}
+_NONE = {
+    "token": "No added token has different ids in different models.",
+    "id": "No id stands for different added tokens in different models.",
+}
 
 
 def conflicts(found: Listing[Conflict], by: str, limit: int | None) -> Iterator[str]:
@@ -27,8 +36,12 @@ def conflicts(found: Listing[Conflict], by: str, limit: int | None) -> Iterator[
                 names = names_cell(folded[0].models, folded[0].size)
                 rows.append(("" if index else key, other, names))
                 shown += len(folded)
+    if found:
+        yield Heading(_HEADINGS[by])
     yield from table((*("token", "id")[order], "models"), rows)
-    yield from more_rows(shown, found.total) if found else ["No added tokens conflict."]
+    yield from more_rows(shown, found.total) if found else [_NONE[by]]
+    if any(side.size > len(side.models) for side in found):
+        yield "--limit 0 names every model."
 
 
 def _cells(folded: Sequence[Conflict]) -> tuple[str, ...]:

@@ -50,12 +50,17 @@ def _table(groups: list[list[Count]], limit: int | None, names_each: int | None)
         yield f"{counted(first.bytes, 'byte')} of text, counted with {engines}."
     else:
         yield from prose(
-            f"Counted with {engines}. A conversation counts as its whole prompt, and a text "
-            "without the bos and eos that a trainer adds.",
+            f"Counted with {engines}. A conversation is counted with the chat template applied. "
+            "Plain text is counted without the bos and eos that a trainer adds.",
             "",
         )
+    if loses_text:
+        yield from prose(
+            '"unknown" is the share of the tokens that are the unknown token. "lost" is the share '
+            "of the text that was dropped or became unknown tokens."
+        )
     if keeping < len(shown):
-        yield "Models that lose over 0.1% of the text come last: they do not count all of it."
+        yield "Models that lose over 0.1% of the text come last, because their counts are too low."
 
 
 def _figures(count: Count, loses_text: bool) -> dict[str, Cell]:
@@ -70,7 +75,7 @@ def _figures(count: Count, loses_text: bool) -> dict[str, Cell]:
         "p95": count.p95,
         "p99": count.p99,
         "longest": count.longest,
-        f"over {count.max_length}": count.rows_over,
+        f"rows over {count.max_length}": count.rows_over,
     }
     known: dict[str, Cell] = {name: n for name, n in lengths.items() if n is not None}
     return known | losses if loses_text else known
@@ -89,7 +94,7 @@ def _histogram(count: Count) -> Iterator[str]:
             (f"{least:>{digits}} to {greatest:>{digits}}", rows, _bar(rows / most))
             for least, greatest, rows in bars
         )
-        yield from table(("tokens in a row", "rows", ""), lines)
+        yield from table(("tokens per row", "rows", ""), lines)
 
 
 def _bar(share: float) -> str:
@@ -102,7 +107,7 @@ def _rows_left_out(found: Sequence[Count], names_each: int | None) -> Iterator[s
         if each.rows_left_out:
             alike[each.rows_left_out, each.why_left_out].append(each.model)
     if alike:
-        yield Heading("Rows that are in none of these figures")
+        yield Heading("Rows that could not be counted")
     for (rows, why), models in alike.items():
         yield from prose(f"{counted(rows, 'row')}. The first is in {why}", _INDENT)
         yield from prose(model_names(models, names_each), _INDENT * 2)

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from catalog.core.text import counted, first_few, printable, visible
 from catalog.core.tokenizer import FLAGS
-from catalog.records import Column, DecodedToken, Event, Fit, Model, Stats, Token
+from catalog.records import Column, DecodedToken, Event, Model, Stats, Token
 from catalog.results import Listing, Row, Stream
 from catalog.ui.text.causes import by_cause, in_brief, is_cut, unknown_note
 from catalog.ui.text.table import UNKNOWN, Cell, known, more_rows, name_cell, table, text_cell
@@ -99,14 +99,6 @@ def tokens(
 def stale_note(names: Iterable[str]) -> Iterator[str]:
     if listed := first_few([name_cell(name) for name in dict.fromkeys(names)]):
         yield f"Stale: {listed}. A file has become unreadable, so these tokens were read earlier."
-
-
-def fits(found: Listing[Fit], use: str) -> Iterator[str]:
-    rows = ((name_cell(fit.model), fit.reason) for fit in found)
-    yield from table(("model (B)", f"why it fits for {use}"), rows)
-    yield from more_rows(len(found), found.total) if found else [f"None is known to fit for {use}."]
-    if found.unknown:
-        yield f"Unknown for {counted(found.unknown, 'model')}; `tokcat compat A B` says why."
 
 
 def log(found: Listing[Event]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from copy import deepcopy
 import pytest
 
 from catalog import SourceError, UsageError
-from catalog.ui.text import comparison
+from catalog.ui.text import comparison, compat
 from tests.builders import added_token, write_files, write_model
 from tests.compare.probing.mutation import FOUND, MISSED, WRONGLY_PROVED, outcomes
 from tests.loaders.llama_cpp import files as gguf
@@ -51,7 +51,7 @@ def test_a_witness_is_short_and_true_and_turns_unknown_into_no(prober, pair):
     paths = pair("generic-bpe", add_nfkc)
     plain, probed = prober.compat(*paths), prober.compat(*paths, probe=True)
     assert (plain.verdict, plain.witness, plain.probing) == ("unknown", None, None)
-    assert "--probe" in "\n".join(comparison.compat(plain))
+    assert "--probe" in "\n".join(compat.compat(plain))
 
     witness = probed.witness
     assert (probed.verdict, len(witness.text), witness.a_engine) == ("no", 1, "transformers")
@@ -59,7 +59,7 @@ def test_a_witness_is_short_and_true_and_turns_unknown_into_no(prober, pair):
     for path, ids in zip(paths, (witness.a, witness.b), strict=True):
         loaded = AutoTokenizer.from_pretrained(path)
         assert tuple(loaded.encode(witness.text, add_special_tokens=False)) == ids
-    assert [*map(str, witness.a)] in [line.split() for line in comparison.compat(probed)]
+    assert [*map(str, witness.a)] in [line.split() for line in compat.compat(probed)]
     assert 0 < probed.probing.agreed < probed.probing.tried
 
 
@@ -69,7 +69,7 @@ def test_finding_none_changes_no_verdict(prober, pair):
     found = prober.compat(*paths, probe=True)
     assert (found.verdict, found.witness) == ("unknown", None)
     assert found.probing.agreed == found.probing.tried > 100
-    assert "proves nothing" in "\n".join(comparison.compat(found))
+    assert "but one may exist" in "\n".join(compat.compat(found))
 
 
 @pytest.mark.parametrize(("edit", "special"), [(add_token, False), (drop_bos, True)])
@@ -95,8 +95,8 @@ def test_a_limit_on_words_is_tried(prober, pair):
 def test_a_model_that_cannot_encode_is_not_taken_for_agreement(prober, pair):
     found = prober.diff(*pair("generic-bpe", lambda files: files.pop(SAVED)), probe=True)
     assert (found.witness, found.probing.agreed, found.probing.engines) == (None, 0, ())
-    assert [problem[:2] for problem in found.probing.problems] == ["B:"]
-    assert "No text could be tried" in list(comparison.diff(found, None))
+    assert [problem[:2] for problem in found.probing.problems] == ["b:"]
+    assert "No text could be tried on both models" in list(comparison.diff(found, None))
 
 
 def test_a_files_lines_take_the_place_of_the_probes(prober, pair, tmp_path):
@@ -120,7 +120,7 @@ def test_a_witness_corrects_a_proof_that_the_files_have_outlived(pair, catalog):
     )
     found = catalog.diff("a", "b", probe=True)
     assert found.verdict == "same-ids"
-    assert "B: its files have changed" in found.probing.problems[0]
+    assert "b: its files have changed" in found.probing.problems[0]
     assert catalog.compat("a", "b", probe=True).verdict == "no"
 
 

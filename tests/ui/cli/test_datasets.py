@@ -32,7 +32,7 @@ def as_json(result):
 
 def test_the_table_of_one_model_has_a_histogram(tokcat, model, data):
     shown = tokcat("count", data, "-m", model, "--max-length", CUT).stdout.splitlines()
-    assert " ".join(shown[0].split()) == "rows tokens median p95 p99 longest over 40 models"
+    assert " ".join(shown[0].split()) == "rows tokens median p95 p99 longest rows over 40 models"
     assert " ".join(shown[1].split()) == "4 165 30 60 60 60 2 m"
     assert sum("#" in line for line in shown) == 4
 

@@ -167,7 +167,7 @@ def test_every_link_leads_somewhere(chat_site):
         ("/model?name=team/base", "2 </s> generation_config.json"),
         ("/model?name=team/tuned", "vllm unknown generation_config.json"),
         ("/catalog/stop_tokens?model=team/base", "generation_config.json"),
-        ("/compare?a=team/base&b=team/copy", "for none of the probe conversations"),
+        ("/compare?a=team/base&b=team/copy", "the same prompts for all test conversations"),
         ("/compare?a=team/base&b=team/plain", "Only one of the models has this template"),
         (
             "/compare?a=team/base&b=team/strict",
@@ -190,5 +190,5 @@ def test_templates_that_run_away_harm_nothing_else(tmp_path):
         assert text(ask(site, prompt="none")).count("the template was stopped") == len(RUNAWAYS)
         for name in RUNAWAYS:
             compared = text(site.get(link("/compare", a="sound", b=name)))
-            assert "any prompt is unknown: the template was stopped" in compared
+            assert "give different prompts: the template was stopped" in compared
         assert prompts(ask(site, a="sound")) == [PROMPT]

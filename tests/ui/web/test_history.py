@@ -16,7 +16,7 @@ def test_a_models_page_leads_to_its_past(tmp_path):
         past = site.get("/model", params={"name": "prod@{1}"})
         assert past.status_code == 200 and "an earlier version" in past.text
         assert site.get("/tokens", params={"model": "prod@{1}"}).status_code == 200
-        assert "Same tokens" in site.get("/compare", params={"a": "prod@{1}", "b": "prod"}).text
+        assert "the same tokens" in site.get("/compare", params={"a": "prod@{1}", "b": "prod"}).text
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 """The commands that look things up: models, show, tokens, search and shared."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -80,15 +80,9 @@ def models(
     if not unknown:
         output.records(Model, found, lambda: lists.models(found))
     elif pad_id is None and eos_id is None and has_token is None:
-        _print_unknown({m.name: m.why_incomplete for m in found if m.why_incomplete}, output)
+        output.unknown({m.name: m.why_incomplete for m in found if m.why_incomplete})
     else:
-        _print_unknown(found.unknown_models, output)
-
-
-def _print_unknown(causes: Mapping[str, str], output: Output) -> None:
-    from catalog.ui.text.causes import unknown_table
-
-    output.rows(("model", "cause"), causes.items(), lambda: unknown_table(causes, output.limit()))
+        output.unknown(found.unknown_models)
 
 
 def show(model: ModelName, db: Db = None, format: Format = "table", raw: Raw = False) -> None:
@@ -217,7 +211,7 @@ def search(
     with catalog.Catalog(db) as opened:
         found = opened.search(**asked)
         if unknown:
-            _print_unknown(found.unknown_models, output)
+            output.unknown(found.unknown_models)
         else:
             _print_tokens(opened, found, output, with_model=True, hints=search_hints(opened, asked))
 

@@ -8,6 +8,7 @@ import typer
 
 import catalog
 from catalog.core.choices import ConflictsBy, Use
+from catalog.errors import UsageError
 from catalog.ui.cli.failures import BAD_NEWS
 from catalog.ui.cli.options import Db, Format, Limit, Models, Raw, model_argument
 from catalog.ui.cli.output import Output
@@ -23,16 +24,19 @@ _CONFLICTS_IN_A_ROW = 10
 _NAME_OR_PATH = "A model's name, or a path."
 
 _Probe = Annotated[
-    bool, typer.Option("--probe", help="Look for a text that the two split differently.")
+    bool, typer.Option("--probe", help="Search for a text that the two split differently.")
 ]
 _Text = Annotated[
     str | None,
-    typer.Option("--text", metavar="FILE", help="Look for such a text among this file's lines."),
+    typer.Option("--text", metavar="FILE", help="Search this file's lines for such a text."),
 ]
 
 
 def conflicts(
-    by: Annotated[ConflictsBy, typer.Option(help="What has several meanings.")] = "token",
+    by: Annotated[
+        ConflictsBy,
+        typer.Option(help="token: tokens with several ids. id: ids with several tokens."),
+    ] = "token",
     model: Models = None,
     db: Db = None,
     format: Format = "table",
@@ -41,7 +45,8 @@ def conflicts(
 ) -> None:
     """List added tokens that have different ids in different models.
 
-    A table folds runs such as <extra_id_0>…<extra_id_99>, unless --limit is 0.
+    With --by id, list ids that stand for different added tokens. A table shows a series such as
+    <extra_id_0>…<extra_id_99> as one row, unless --limit is 0.
 
     \b
     Examples:
@@ -60,8 +65,8 @@ def conflicts(
 
 
 def diff(
-    a: Annotated[str, model_argument("A", _NAME_OR_PATH)],
-    b: Annotated[str, model_argument("B", _NAME_OR_PATH)],
+    a: Annotated[str, model_argument("MODEL", _NAME_OR_PATH)],
+    b: Annotated[str, model_argument("OTHER", "The model or path to compare it with.")],
     probe: _Probe = False,
     text: _Text = None,
     exit_code: Annotated[
@@ -72,7 +77,7 @@ def diff(
     limit: Limit = None,
     raw: Raw = False,
 ) -> None:
-    """Show what differs between two models. Two paths need no catalog.
+    """Show how the tokenizers of two models differ. Two paths need no catalog.
 
     A table shows the first few rows of each section; --limit changes how many.
 
@@ -105,14 +110,18 @@ def _diff_rows(found: "Diff") -> Iterator[tuple[object, ...]]:
 
 
 def compat(
-    a: Annotated[str, model_argument("A", _NAME_OR_PATH)],
+    a: Annotated[str, model_argument("MODEL", _NAME_OR_PATH)],
     b: Annotated[
-        str | None, model_argument("B", "Another. Without it, list those that fit.")
+        str | None, model_argument("OTHER", "Without it, list the catalog's models that fit.")
     ] = None,
     use: Annotated[
         Use,
-        typer.Option("--for", help="The use whose verdict sets the exit status."),
+        typer.Option("--for", help="The use to ask about. It sets the exit status."),
     ] = "data",
+    unknown: Annotated[
+        bool,
+        typer.Option("--unknown", help="With one model, list those whose answer is unknown."),
+    ] = False,
     probe: _Probe = False,
     text: _Text = None,
     db: Db = None,
@@ -122,9 +131,15 @@ def compat(
 ) -> None:
     """Say whether two models can be used together, and for what.
 
-    The uses are: giving B the data that A has tokenized; merging weights or moving an adapter;
-    distilling logits; and drafting in llama.cpp, vLLM or transformers. The exit status is 1 for
-    no and for unknown.
+    \b
+    --for chooses the question:
+      data      Can OTHER use data that MODEL has tokenized?
+      merge     Can their weights be merged, or an adapter moved between them?
+      distill   Can one be trained on the logits of the other?
+      llama.cpp, vllm, transformers
+                Can OTHER be a draft model for MODEL, in speculative decoding there?
+
+    The exit status is 1 if the answer is no or unknown.
 
     \b
     Examples:
@@ -135,36 +150,46 @@ def compat(
     from dataclasses import astuple, fields
 
     from catalog.records import Fit, Verdict
-    from catalog.ui.text import comparison, lists
+    from catalog.ui.text import compat as render
 
     output = Output(format, limit, raw)
     opened = catalog.Catalog(db)
     if b is None:
         fits = opened.compat(a, use=use, limit=output.limit(), probe=probe, text=text)
-        output.records(Fit, fits, lambda: lists.fits(fits, use))
+        if unknown:
+            output.unknown(fits.unknown_models)
+            return
+        output.records(Fit, fits, lambda: render.fits(fits, a, use))
         if not fits and fits.unknown >= max(opened.models(limit=0).total - 1, 1):
             raise typer.Exit(BAD_NEWS)  # Every other model's answer is unknown.
         return
+    if unknown:
+        raise UsageError("--unknown lists models of the catalog, so name only one model with it.")
     found = opened.compat(a, b, use=use, probe=probe, text=text)
     columns = [field.name for field in fields(Verdict)]
-    output.one(found, columns, map(astuple, found.verdicts), lambda: comparison.compat(found))
+    output.one(found, columns, map(astuple, found.verdicts), lambda: render.compat(found))
     if not found:
         raise typer.Exit(BAD_NEWS)
 
 
 def families(
     model: Annotated[
-        str | None, model_argument("MODEL", "Only the tree that holds this model.")
+        str | None,
+        model_argument("MODEL", "Only the vocabularies that are related to this model's."),
     ] = None,
     only: Models = None,
+    unknown: Annotated[
+        bool, typer.Option("--unknown", help="List the models whose vocabulary is unknown.")
+    ] = False,
     db: Db = None,
     format: Format = "table",
     limit: Limit = None,
     raw: Raw = False,
 ) -> None:
-    """Show the tree of vocabularies, and the models that have each.
+    """Group the models by vocabulary, and show which vocabularies extend others.
 
-    A vocabulary stands below the one that it extends. Added tokens are not compared.
+    A vocabulary that starts with all the tokens of another, at the same ids, is shown below that
+    one. Added tokens are not compared.
 
     \b
     Examples:
@@ -180,4 +205,7 @@ def families(
     found = catalog.Catalog(db).families(
         model, only=only, limit=output.limit(), names_each=names_each
     )
-    output.records(Family, found, lambda: render.families(found))
+    if unknown:
+        output.unknown(found.unknown_models)
+    else:
+        output.records(Family, found, lambda: render.families(found))
