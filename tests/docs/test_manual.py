@@ -67,9 +67,9 @@ def test_every_public_method_is_in_the_manual():
 @pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"serve"}))
 def test_the_manual_lists_the_arguments_of_each_method(name):
     manual = (CHECKOUT / "docs/python.md").read_text(encoding="utf-8")
-    row = re.search(rf"(?m)^\| `{name}\((.*?)\)`", manual)
+    forms = re.findall(rf"`{name}\((.*?)\)`", manual.partition("## Methods")[2])
     _, *arguments = inspect.signature(getattr(Catalog, name)).parameters
-    assert set(re.findall(r"\w+", row[1])) == set(arguments)
+    assert set(re.findall(r"\w+", " ".join(forms))) == set(arguments)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
