@@ -73,8 +73,8 @@ def test_compat_leads_with_the_answer(store, tokcat, other, headline):
 )
 def test_a_count_of_unknown_models_leads_to_them_and_their_cause(store, tokcat, command, models):
     cause = "tokenizer.json is a Git LFS pointer"
-    last_line = tokcat(*command.split()).stdout.splitlines()[-1]
-    assert cause in last_line and ", ".join(models) in last_line
+    before, last = tokcat(*command.split()).stdout.splitlines()[-2:]
+    assert cause in before + last and last.endswith(", ".join(models))
     listed = json.loads(tokcat(*command.split(), "--unknown", "-f", "json").stdout)
     assert [row["model"] for row in listed if cause in row["cause"]] == models
 

@@ -152,7 +152,7 @@ def _why_unseen(folder: Folder, choice: Choice, tokenizer: Tokenizer, loader: Lo
     if choice.own_code:
         return "the tokenizer is custom code"
     if traits.READ_OTHER_FILES(class_):
-        return f"{class_.name} also goes by a dictionary that is not read"
+        return f"{class_.name} also uses a dictionary, which tokcat does not read"
     if cause := folder.why_roles_are_hidden() or folder.why_broken("config.json"):
         return cause
     for file in () if folder.files.loose else folder.files.files:

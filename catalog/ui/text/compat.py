@@ -91,6 +91,7 @@ def fits(found: Listing[Fit], model: str, use: Use) -> Iterator[str]:
     if causes := by_cause(found.unknown_models):
         yield from ("", f"The answer is unknown for {counted(found.unknown, 'model')}:")
         for reason, size, names in causes[:_CAUSES_SHOWN]:
-            yield from prose(f"{first_few(names, total=size)}: {reason}", _INDENT, _INDENT * 2)
+            yield from prose(reason, _INDENT)
+            yield from prose(first_few(names, total=size), _INDENT * 2)
         if is_cut(causes):
             yield "Add --unknown to list them all, each with its cause."

@@ -96,8 +96,8 @@ def decode(
 
     \b
     Examples:
-      tokcat decode -100 -100 72 105 2 --model heron-chat
-      tokcat decode 'tensor([[1, 72, 105]])' --model 'acme/*'
+      tokcat decode -100 -100 27 36 53 25 59 61 --model heron-chat
+      tokcat decode 'tensor([[1, 27, 36, 53, 25, 59]])' --model 'acme/*'
     """
     from catalog.loaders.engines.passages import whole_text
     from catalog.records import Decoding
