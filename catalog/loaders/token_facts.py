@@ -110,7 +110,7 @@ class TokenFacts:
 
     @cached_property
     def stated_stops(self) -> ConfigIds | UnknownStops:
-        """The key that transformers stops by, once any badly saved file is mended."""
+        """The key that transformers stops by, once any badly saved file is repaired."""
         stated = stated_stops(self.tokenizer.declared_ids, self._files)
         return stated if self._knows_stop_ids or stated == FROM_BASE else UNSEEN
 
