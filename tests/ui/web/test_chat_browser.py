@@ -160,6 +160,7 @@ def test_a_note_names_every_model_that_it_is_for(browser, tmp_path):
 
 def test_a_model_leads_to_its_format_and_its_prompt(page):
     page.goto("/model?name=team/tuned")
+    assert '"<s>user\\n"' in texts_of(page, ".format code.token")
     follow(page, page.get_by_role("link", name="Models with this format"))
     assert texts_of(page, "#models td.name") == ["team/tuned"]
     page.go_back()

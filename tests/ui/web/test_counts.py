@@ -134,3 +134,12 @@ def test_compare_lists_the_models_that_fit_a_use(page, mixed):
     press(page, "Compare")
     assert "speculative decoding in vLLM" in page.locator("#fits h2").inner_text()
     assert page.locator("#fits li > a").all_inner_texts() == fitting("vllm")
+
+
+def test_the_models_that_may_fit_are_listed_with_their_causes(page, mixed):
+    causes = mixed[0].compat("gpt").unknown_models
+    assert {"gone", "lost/one", "lost/two"} <= set(causes)
+    page.goto("/compare?a=gpt")
+    follow(page, page.get_by_role("link", name=f"{len(causes)} other models"))
+    assert page.locator("#fits li > a").all_inner_texts() == list(causes)
+    assert page.locator("#fits li p").all_inner_texts() == list(causes.values())

@@ -29,7 +29,10 @@ def compare(catalog: Catalog, query: Query) -> Page:
         return Page("choose", form | {"fits": None})
     if len(names) == 1:
         fits = catalog.compat(names[0], use=use, limit=rows_needed(query))
-        shown = page_of_first(query, fits, fits.total)
+        if query.get("unknown"):
+            shown = page_of_all(query, fits.unknown_models.items())
+        else:
+            shown = page_of_first(query, ((fit.model, fit.reason) for fit in fits), fits.total)
         return Page("choose", {**form, "fits": shown, "unknown": fits.unknown})
     diff = catalog.diff(*names, limit=_TOKEN_RUNS)
     values = {
