@@ -178,10 +178,10 @@ class Catalog:
         `decoded` matches the text that a token stands for, and adds it as `text`. `model` is a glob
         or a part of a name.
         """
-        from catalog.queries.decoded import decoded_in_models
         from catalog.queries.search.by_role import search_role
         from catalog.queries.search.by_token import search
         from catalog.queries.search.matching import Wanted
+        from catalog.queries.token_texts import decoded_in_models
 
         if text is None and id is None and not (role or special or added):
             raise UsageError("Say what to look for: some text, --id, --role, --special or --added.")
@@ -409,7 +409,7 @@ class Catalog:
         if not files:
             raise UsageError("Say which text files or datasets to count.")
         if engine is None and not (executor or dask):
-            self._splitter().warm_up()
+            self._splitter().warm_up(model)
         from catalog.core.workers.executors import Executors
         from catalog.queries.count import Counting, count
         from catalog.queries.splittable import checked_targets
@@ -568,7 +568,7 @@ class Catalog:
         if statistics and (fix or diff):
             raise UsageError("statistics cannot be combined with fix or diff.")
         if data is not None and not (executor or dask):
-            self._splitter().warm_up()
+            self._splitter().warm_up(targets)
         from catalog.checks.project.settings import project_settings
         from catalog.core.workers.executors import Executors
         from catalog.queries.check.run import check

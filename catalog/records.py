@@ -5,6 +5,7 @@ Wherever a field is None, the fact is unknown or there is no such thing; it is n
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Literal, Self
 
 from catalog.core import chat, choices, tokenizer
@@ -129,12 +130,24 @@ class Token(Record):
     written_id: int | None
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
 class DecodedToken(Token):
-    """A token with the text that it stands for, such as " the" for `Ġthe`."""
+    """A token with the text that it stands for, such as " the" for `Ġthe`.
+
+    It equals the Token without its text, so that the hits of two searches can be compared.
+    """
 
     text: str
     """A part of a character is U+FFFD."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Token) and _token_values(self) == _token_values(other)
+
+    def __hash__(self) -> int:
+        return hash(_token_values(self))
+
+
+_token_values = attrgetter(*Token.__slots__)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -358,9 +371,6 @@ class Shared(Record):
     def __iter__(self) -> Iterator[Group]:
         return iter(self.groups)
 
-    def __len__(self) -> int:
-        return len(self.groups)
-
     def to_pandas(self) -> Any:
         """Return a DataFrame with a row for each model of each group."""
         return records_frame(Member, (member for group in self for member in group.models))
@@ -536,9 +546,6 @@ class Compat(Record):
         """Return True only for yes, so that `if catalog.compat(a, b)` means what it says."""
         return self.verdict == "yes"
 
-    def __iter__(self) -> Iterator[Verdict]:
-        return iter(self.verdicts)
-
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Fit(Record):
@@ -564,7 +571,7 @@ class Encoding(Record):
     problem: str | None
     files_changed: bool
     """Whether the files have changed since the ingest. The answer comes from today's files."""
-    offsets: tuple[tuple[int, int], ...] | None
+    offsets: tuple[tuple[int, int], ...] | None = None
     """Each token's start and end in the text, in characters, or None if the engine cannot tell.
 
     A special token that the tokenizer adds has (0, 0), as in transformers' `offset_mapping`.

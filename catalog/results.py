@@ -131,20 +131,21 @@ class Stream(Iterator[T], Generic[T]):
     def __init__(
         self,
         items: Iterator[T],
-        of: type | Sequence[str],
+        columns: Sequence[str] | type,
         total: int | None,
-        unknown_models: Mapping[str, str] | None = None,
+        unknown: int | Mapping[str, str] = 0,
     ) -> None:
-        """`of` is the dataclass of the items, or else the names of the columns of rows."""
+        """`columns` is their names, or else the dataclass of the items."""
         self._items = items
-        self._of = of
+        self._of = columns
         self._closed = False
         self._looked_at: deque[T] = deque()
         self._taken = 0
-        self.columns = tuple((f.name for f in fields(of)) if isinstance(of, type) else of)
+        names = (f.name for f in fields(columns)) if isinstance(columns, type) else columns
+        self.columns = tuple(names)
         self.total = total
-        self.unknown_models = unknown_models or {}
-        self.unknown = len(self.unknown_models)
+        self.unknown = unknown if isinstance(unknown, int) else len(unknown)
+        self.unknown_models = {} if isinstance(unknown, int) else unknown
 
     def to_pandas(self) -> Any:
         """Read the remaining rows into a DataFrame, as `Listing.to_pandas` does."""

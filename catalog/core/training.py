@@ -18,7 +18,7 @@ TrainedBy = Literal[
 ]
 
 
-class Problem(NamedTuple):
+class RowProblem(NamedTuple):
     """Why a row cannot be made into ids."""
 
     kind: Literal["broken", "refused", "not built"]
@@ -49,7 +49,7 @@ class FedRow(msgspec.Struct, gc=False):
     row: DataRow
     sequences: tuple[Fed, ...] = ()
     """One, or the chosen and the rejected one of a pair. There is none if there is a problem."""
-    problem: Problem | None = None
+    problem: RowProblem | None = None
     dropped: Mapping[str, str] = {}
     """Each part of a conversation that the template drops, with one of the texts that vanish."""
     ids_tested: int = 0

@@ -30,6 +30,7 @@ from catalog.queries.targets.paths import Target
 from catalog.records import Count
 from catalog.results import Listing
 from catalog.sources.datasets import Shard, found_shards
+from catalog.sources.datasets.finding import distinct
 
 _HARMLESS_LOSS = 0.001
 _BARS = 10
@@ -46,10 +47,10 @@ class Counting(NamedTuple):
 
 
 def count(how: Counting, files: Sequence[Any], options: DataOptions, plain: bool) -> Listing[Count]:
-    with found_shards(files) as shards:
+    with found_shards(files, keeps_repeats=True) as shards:
         is_read_as_rows = [not plain and (bool(options.field) or is_dataset(s)) for s in shards]
         if all(is_read_as_rows):
-            found = _of_rows(how, shards, options)
+            found = _of_rows(how, distinct(shards), options)
         elif any(is_read_as_rows):
             data, text = (shards[is_read_as_rows.index(kind)].name for kind in (True, False))
             cause = f"{data} is a dataset, and {text} is plain text."

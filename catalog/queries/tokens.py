@@ -6,8 +6,8 @@ from catalog.db.counts import count_answer
 from catalog.db.load import load_version, tokens_of
 from catalog.db.tables import token_set
 from catalog.queries.common import among
-from catalog.queries.decoded import decoded
 from catalog.queries.targets.versions import find_version
+from catalog.queries.token_texts import decoded
 from catalog.records import Token
 from catalog.results import Stream
 

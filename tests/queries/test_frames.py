@@ -3,6 +3,8 @@
 import pytest
 from sqlalchemy import text
 
+from catalog import UsageError
+
 pandas = pytest.importorskip("pandas")
 
 
@@ -44,11 +46,30 @@ def test_a_query_gives_its_own_types_and_may_repeat_a_name(examples):
     assert frame.iloc[0].tolist() == ["x", 1, 1, 1]
 
 
-def test_shared_and_compat_can_be_iterated(examples):
-    shared, compat = examples.shared("pad"), examples.compat("heron-base", "heron-chat")
-    assert (tuple(shared), len(shared)) == (shared.groups, len(shared.groups))
+def test_shared_can_be_iterated(examples):
+    shared = examples.shared("pad")
+    assert tuple(shared) == shared.groups
     assert len(shared.to_pandas()) == sum(group.size for group in shared)
-    assert tuple(compat) == compat.verdicts
+
+
+def test_an_answer_without_groups_is_still_true(examples):
+    shared = examples.shared("mask")
+    assert (shared.groups, bool(shared)) == ((), True)
+
+
+def test_a_list_of_compat_answers_makes_a_frame_of_their_fields(examples):
+    frame = pandas.DataFrame([examples.compat("heron-base", "heron-mini")])
+    assert list(frame.verdict) == ["yes"]
+
+
+def test_a_decoded_token_equals_the_token(examples):
+    [plain], [decoded] = (examples.search(id=38, model="heron-base", decoded=d) for d in (0, 1))
+    assert (decoded.text, {plain} & {decoded}) == (" the", {plain})
+
+
+def test_an_empty_list_of_models_is_refused(examples):
+    with pytest.raises(UsageError, match="list of models is empty"):
+        examples.shared("pad", model=[])
 
 
 @pytest.mark.parametrize("place", [":ids", "(:ids)"])

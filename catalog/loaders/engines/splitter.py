@@ -9,6 +9,7 @@ import time
 import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -72,6 +73,8 @@ class _Meter:
     def __init__(self, size: int, runs: int, progress: Callable[[int, int], None]) -> None:
         self._size, self._done, self._total = size, 0, size * runs
         self._progress, self._lock = progress, threading.Lock()
+        self.is_wanted = True
+        """False once the caller has stopped waiting. The works then end at their next step."""
         self._add(0)
 
     def measured(self, work: Work, ask: Ask) -> Answer:
@@ -79,10 +82,14 @@ class _Meter:
 
         def advance(more: int) -> None:
             nonlocal left
+            if not self.is_wanted:
+                raise CancelledError
             left -= more
-            self._add(more)
+            if more:
+                self._add(more)
 
         try:
+            advance(0)
             answer = work(ask, advance)
         except CannotSplit as error:
             answer = Answer(problem=str(error))
@@ -108,6 +115,7 @@ class Splitter:
         self._lock = threading.Lock()
         self._started: tuple[Pool, str] | None = None
         self._warming: Pending[None] | None = None
+        self._users = 0
         self._resources = ExitStack()
         weakref.finalize(self, self._resources.close)
 
@@ -116,9 +124,12 @@ class Splitter:
             self._started = self._warming = None
             self._resources.close()
 
-    def warm_up(self) -> None:
+    def warm_up(self, targets: object) -> None:
         """Have a worker import transformers now, while this process reads the models' files."""
-        if not ENGINES["transformers"].why_missing():
+        named = targets if isinstance(targets, list | tuple) else [targets]
+        paths = (os.fspath(each) if isinstance(each, os.PathLike) else each for each in named)
+        are_gguf = named and all(isinstance(p, str) and p.lower().endswith(".gguf") for p in paths)
+        if not (are_gguf or ENGINES["transformers"].why_missing()):
             with self._running() as (pool, _):
                 self._warming = pool.submit(lambda worker: worker.tell(pickle.dumps(None)))
 
@@ -160,9 +171,12 @@ class Splitter:
                 warming.result()
             answer_group = partial(_answer_group, meter, timeout or _SECONDS, scratch)
             futures = [pool.submit(partial(answer_group, jobs)) for jobs in groups]
-            for jobs, future in zip(groups, futures, strict=True):
-                for job, answer in zip(jobs, future.result(), strict=True):
-                    outcomes[job.place] = Outcome(job.model, job.engine, answer)
+            try:
+                for jobs, future in zip(groups, futures, strict=True):
+                    for job, answer in zip(jobs, future.result(), strict=True):
+                        outcomes[job.place] = Outcome(job.model, job.engine, answer)
+            finally:
+                meter.is_wanted = False
         return outcomes
 
     @contextmanager
@@ -175,12 +189,17 @@ class Splitter:
                 self._resources.callback(pool.stop)
                 self._started = pool, scratch
             started = self._started
+            self._users += 1
         try:
             yield started
-        except BaseException:
-            # After Ctrl-C, the work that is under way must not go on.
-            self.close()
+        except BaseException as error:
+            # After Ctrl-C no work may go on, but one thread's error must not end another's work.
+            if self._users == 1 or not isinstance(error, Exception):
+                self.close()
             raise
+        finally:
+            with self._lock:
+                self._users -= 1
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog.core.chat import Conversation
 from catalog.core.dataset import MASKED, Chat, DataRow, Ids, Sample, Text, samples_of
-from catalog.core.training import Fed, FedRow, Problem, Run, TrainedBy
+from catalog.core.training import Fed, FedRow, RowProblem, Run, TrainedBy
 from catalog.loaders.engines.encoder import Encoder
 from catalog.loaders.engines.messages import Encoded, RowText
 from catalog.loaders.templates.answers import trained_spans
@@ -27,7 +27,7 @@ class Draft(NamedTuple):
     knows_spans: bool = True
 
 
-Drafts = Sequence[Draft | Ids | Problem]
+Drafts = Sequence[Draft | Ids | RowProblem]
 
 
 def feed(
@@ -39,15 +39,15 @@ def feed(
     encoded = iter(encoder.encode([*([RowText(marker)] if marker else []), *texts]))
     marker_ids = next(encoded).ids if marker else None
 
-    def built(sample: Sample, draft: Draft | Ids | Problem) -> Fed | Problem:
-        if isinstance(draft, Problem):
+    def built(sample: Sample, draft: Draft | Ids | RowProblem) -> Fed | RowProblem:
+        if isinstance(draft, RowProblem):
             return draft
         if isinstance(draft, Ids):
             fed = _of_ids(draft)
         else:
             whole, prompt = next(encoded), next(encoded) if draft.prompt else None
             if cause := whole.problem or (prompt and prompt.problem) or refusal(encoder, sample):
-                return Problem("not built", cause)
+                return RowProblem("not built", cause)
             fed = _of_text(sample, draft, whole, prompt)
         # Labels that are a plain copy of the ids leave the masking to the collator.
         has_masks = fed.trained_by == "labels" and fed.trained != _run(0, len(fed.ids))
@@ -67,14 +67,16 @@ def drafts_of(trainer: Trainer, samples: Sequence[Sample]) -> Drafts:
     chats = (each for sample in samples if isinstance(sample, Chat) for each in _to_render(sample))
     results = iter(rendered(trainer, list(chats)))
 
-    def draft_of(sample: Sample) -> Draft | Ids | Problem:
+    def draft_of(sample: Sample) -> Draft | Ids | RowProblem:
         if not isinstance(sample, Chat):
             return _text_draft(trainer, sample) if isinstance(sample, Text) else sample
         whole, prompt = next(results), next(results) if sample.prompt_messages else Rendered("")
-        if isinstance(whole, Problem):
+        if isinstance(whole, RowProblem):
             return whole
         return (
-            prompt if isinstance(prompt, Problem) else _chat_draft(trainer, sample, whole, prompt)
+            prompt
+            if isinstance(prompt, RowProblem)
+            else _chat_draft(trainer, sample, whole, prompt)
         )
 
     return list(map(draft_of, samples))
@@ -154,10 +156,10 @@ def _run(start: int, end: int) -> list[Run]:
     return [(start, end)] if start < end else []
 
 
-def _fed_row(row: DataRow, results: Sequence[Fed | Problem]) -> FedRow:
+def _fed_row(row: DataRow, results: Sequence[Fed | RowProblem]) -> FedRow:
     if row.problem:
-        return FedRow(row, problem=Problem("broken", row.problem))
-    if problem := next((each for each in results if isinstance(each, Problem)), None):
+        return FedRow(row, problem=RowProblem("broken", row.problem))
+    if problem := next((each for each in results if isinstance(each, RowProblem)), None):
         return FedRow(row, problem=problem)
     sequences = tuple(each for each in results if isinstance(each, Fed))
     return FedRow(row, _from_one_start(sequences) if sequences[1:] else sequences)

@@ -1,7 +1,7 @@
 """Checks datasets against the models that `check` has been given."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import partial
 
@@ -87,7 +87,9 @@ class DataCheck:
 
     def with_findings(self, checked: Sequence[Checked]) -> list[Checked]:
         """Return the models with what is wrong with the rows added to their own findings."""
-        prepared = {at: self._prepared(each) for at, each in enumerate(checked) if each.was_checked}
+        wanted = {at: each for at, each in enumerate(checked) if each.was_checked}
+        stored = self._stored_files([c.origin.name for c in wanted.values() if c.origin.is_stored])
+        prepared = {at: self._prepared(each, stored) for at, each in wanted.items()}
         ready = {at: each for at, each in prepared.items() if not isinstance(each, str)}
         found = {
             at: [data_not_checked(why)] for at, why in prepared.items() if isinstance(why, str)
@@ -102,14 +104,23 @@ class DataCheck:
                 found[at] = self._diagnostics(checked[at].origin, each.model, outcome.answer.result)
         return [each.with_findings(found.get(at, ())) for at, each in enumerate(checked)]
 
-    def _prepared(self, checked: Checked) -> tuple[Splittable, CheckPass] | str:
+    def _stored_files(self, names: Sequence[str]) -> Mapping[str, Splittable]:
+        if not names:
+            return {}
+        from catalog.queries.stored_files import stored_to_split
+
+        return {files.name: files for files in stored_to_split(self._catalog.database, names)}
+
+    def _prepared(
+        self, checked: Checked, stored: Mapping[str, Splittable]
+    ) -> tuple[Splittable, CheckPass] | str:
         """Read a model as its files are now, or return why it cannot be read."""
         name = checked.origin.name
         try:
             if checked.origin.is_stored:
-                from catalog.queries.stored_files import read_now, stored_to_split
+                from catalog.queries.stored_files import read_now
 
-                [files] = stored_to_split(self._catalog.database, [name])
+                files = stored[name]
                 model = read_now(files, self._decoded)
                 self._decoded.take_used()
             else:

@@ -13,7 +13,7 @@ from catalog.core.chat import Conversation
 from catalog.core.data_options import DataOptions
 from catalog.core.dataset import Chat, DataRow, Ids
 from catalog.core.text import counted, printable
-from catalog.core.training import Fed, Problem
+from catalog.core.training import Fed, RowProblem
 from catalog.errors import SourceError, UsageError
 from catalog.formats.datasets import open_rows
 from catalog.loaders.engines.encoder import Ask, Encoder
@@ -112,7 +112,7 @@ def _sides(row: DataRow) -> Sequence[Any]:
 
 def _of_text(sample: Any, model: ChatModel, trainer: Trainer) -> Prompt:
     [draft] = drafts_of(trainer, [sample])
-    text = None if isinstance(draft, Ids | Problem) else draft.whole.text
+    text = None if isinstance(draft, Ids | RowProblem) else draft.whole.text
     is_longer = text is not None and text != sample.text
     note = "the eos at its end is appended, as TRL does" if is_longer else None
     return Prompt(model.name, text, None, stale=model.stale, note=note)

@@ -12,7 +12,6 @@ from sqlalchemy import (
     Integer,
     cast,
     exists,
-    false,
     func,
     literal,
     or_,
@@ -23,7 +22,7 @@ from sqlalchemy import (
 from catalog.core.text import first_few, printable, storable
 from catalog.db.names import find_name, names_of
 from catalog.db.tables import alias, event, model, past_version
-from catalog.errors import UnknownModelError
+from catalog.errors import UnknownModelError, UsageError
 from catalog.queries.common import plain_rows
 
 Patterns = str | Iterable[str] | None
@@ -208,7 +207,9 @@ def globbed(column: ColumnElement[str], pattern: str) -> ColumnElement[bool]:
 def some_models(connection: Connection, pattern: Patterns) -> ColumnElement[bool]:
     """Return `name_filter`, but refuse a misspelt name: "no match" would read like an answer."""
     if pattern is not None and not isinstance(pattern, str):
-        return or_(false(), *(some_models(connection, each) for each in pattern))
+        if not (each_chosen := [some_models(connection, each) for each in pattern]):
+            raise UsageError("The list of models is empty. Leave it out to ask about all models.")
+        return or_(*each_chosen)
     chosen = name_filter(connection, pattern)
     if pattern and not is_glob(pattern) and not connection.scalar(select(exists().where(chosen))):
         raise no_such_model(connection, storable(pattern))

@@ -24,13 +24,17 @@ _WILDCARD = re.compile(r"[*?[]")
 
 @contextmanager
 def found_shards(
-    sources: Sequence[str | os.PathLike[str] | Iterable[Any]],
+    sources: Sequence[str | os.PathLike[str] | Iterable[Any]], *, keeps_repeats: bool = False
 ) -> Iterator[list[Shard]]:
-    """Provide shards that can be read many times, by copying whatever can be read only once."""
+    """Provide shards that can be read many times, by copying whatever can be read only once.
+
+    A file that several sources lead to comes once, or with `keeps_repeats` once for each.
+    """
     with ExitStack() as copies:
         shards: dict[object, Shard] = {}
         collections = 0
-        for source in (each for given in sources for each in python_rows.datasets_in(given)):
+        datasets = (each for given in sources for each in python_rows.datasets_in(given))
+        for index, source in enumerate(datasets):
             if not isinstance(source, str | os.PathLike):
                 if id(source) not in shards:
                     collections += 1
@@ -41,11 +45,21 @@ def found_shards(
                     shards[path] = _from_pipe(path, copies)
             else:
                 for shard in _stored(path):
-                    place = shard.location
-                    shards.setdefault(
-                        place if is_address(place) else os.path.realpath(place), shard
-                    )
-        yield list(shards.values())
+                    shards.setdefault((_identity(shard), index), shard)
+        yield list(shards.values()) if keeps_repeats else distinct(shards.values())
+
+
+def distinct(shards: Iterable[Shard]) -> list[Shard]:
+    firsts: dict[object, Shard] = {}
+    for shard in shards:
+        firsts.setdefault(_identity(shard), shard)
+    return list(firsts.values())
+
+
+def _identity(shard: Shard) -> object:
+    if not shard.has_path:
+        return id(shard)
+    return shard.location if is_address(shard.location) else os.path.realpath(shard.location)
 
 
 def _shown(path: str) -> str:

@@ -2,11 +2,13 @@
 
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from catalog import Catalog, CatalogError, UsageError
+from catalog.core.workers.cores import usable_cores
 from tests.builders import write_files
 from tests.loaders.llama_cpp import referee
 from tests.loaders.llama_cpp.files import sound_files, write
@@ -185,3 +187,40 @@ def test_without_transformers_the_extra_is_named(tmp_path, monkeypatch):
         with pytest.raises(UsageError, match=r"\[text\]"):
             catalog.check(model, data=ROWS)
         assert catalog.chat(ROWS, row=1, model=model)[0].prompt.endswith("x<|close|>\n")
+
+
+def test_a_text_file_counts_each_time_that_it_is_named(catalog, model):
+    Path("t.txt").write_text("12345")
+    assert catalog.count("t.txt", "t.txt", model=model)[0].tokens == 10
+
+
+def test_an_error_in_one_thread_leaves_the_work_of_another_alone(catalog, model):
+    def fail(done, total):
+        if done:
+            raise ZeroDivisionError
+
+    def other_thread():
+        with pytest.raises(ZeroDivisionError):
+            catalog.count(ROWS, model=model, progress=fail)
+
+    class Rows:
+        """Lets the other thread fail after these rows have begun to be counted."""
+
+        is_counting = False
+
+        def __iter__(self):
+            if self.is_counting:
+                self.is_counting = False
+                with ThreadPoolExecutor(1) as thread:
+                    thread.submit(other_thread).result()
+            return iter(ROWS)
+
+    if usable_cores() < 2:
+        pytest.skip("one worker cannot serve both threads at once")
+    rows = Rows()
+
+    def started(done, total):
+        rows.is_counting = not done
+
+    [found] = catalog.count(rows, model=model, progress=started)
+    assert (found.problem, found.tokens) == (None, sum(LENGTHS))
