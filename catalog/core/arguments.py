@@ -8,14 +8,23 @@ from catalog.core.text import first_few, printable
 from catalog.errors import UsageError
 
 T = TypeVar("T", bound=str)
+_CHOICES_READ_AT_A_GLANCE = 20
 
 
 def one_of(what: str, value: T, choices: Collection[str]) -> T:
     """Return the value, or raise UsageError if it is not among the choices."""
     if value not in choices:
-        offered = first_few(list(choices), most=len(choices))
-        raise UsageError(printable(f"There is no {what} '{value}'. Choose from {offered}."))
+        raise UsageError(printable(f"There is no {what} '{value}'. {_offer(value, choices)}"))
     return value
+
+
+def _offer(value: object, choices: Collection[str]) -> str:
+    if len(choices) > _CHOICES_READ_AT_A_GLANCE:
+        from difflib import get_close_matches
+
+        if close := get_close_matches(str(value), choices, cutoff=0.75):
+            return f"Did you mean {' or '.join(close)}?"
+    return f"Choose from {first_few(list(choices), most=len(choices))}."
 
 
 def check_numbers(least: int = SQLITE_INTEGERS.start, **numbers: int | None) -> None:

@@ -88,7 +88,7 @@ def _why_class_is_unknown(
     if choice.custom:
         return _CUSTOM_CODE
     if folder.config is None and (folder.files.loose or choice.name is None):
-        return "no tokenizer_config.json says which token this is"
+        return "there is no tokenizer_config.json to name the token"
     if choice.name is None and (cause := folder.why_unread("config.json")):
         return cause
     if (base and base.loader) or choice.named:

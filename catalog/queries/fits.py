@@ -33,7 +33,7 @@ from catalog.records import Answer, Fit, Verdict
 from catalog.results import Listing
 
 # Models with equal traits share one verdict, so its reason cannot hold the name of one.
-_OTHER = "this model"
+_OTHER = "the listed model"
 _Kind = tuple[str, bool, str | None]
 """A vocabulary's fingerprint, whether it is a GGUF file's, and its algorithm."""
 _DESCRIBING_KIND = case((model.c.is_gguf, describing_kind(True)), else_=describing_kind(False))

@@ -85,7 +85,7 @@ def test_compat_of_one_model_agrees_with_compat_of_each_pair(examples, use):
     for name in ("acme/heron-base", "acme/heron-chat", "runs/summary-lora"):
         pairs = {b: examples.compat(name, b, use=use) for b in names if b != name}
         fitting = [
-            (b, pair.reason.replace(b, "this model"))
+            (b, pair.reason.replace(b, "the listed model"))
             for b, pair in pairs.items()
             if pair.verdict == "yes"
         ]

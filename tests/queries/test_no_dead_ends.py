@@ -40,8 +40,8 @@ def test_unknown_models_come_with_their_causes(mixed):
 @pytest.mark.parametrize("command", [["search", "hello"], ["models", "--has-token", "a"]])
 def test_a_table_names_some_and_an_option_lists_all(mixed, tokcat, command):
     shown = tokcat(*command).stdout
-    assert f"3 because {MISSING}: bare-0, bare-1 and 1 more\n" in shown
-    assert f"1 because {POINTER}: pointer\n" in shown and "Add --unknown" in shown
+    assert f"3 models, because {MISSING}: bare-0, bare-1 and 1 more\n" in shown
+    assert f"1 model, because {POINTER}: pointer\n" in shown and "Add --unknown" in shown
     listed = json.loads(tokcat(*command, "--unknown", "-f", "json").stdout)
     assert listed[2:] == [
         {"model": "bare-2", "cause": MISSING},
@@ -107,3 +107,21 @@ def test_each_model_option_counts(mixed, tokcat):
         assert both != last
     assert mixed.shared("pad", model=["a", "b"]).groups[0].size == 2
     assert tokcat("templates", "-m", "misspelt", "-m", "b").exit_code == 2
+
+
+def test_an_empty_answer_says_where_to_look_next(mixed, tokcat):
+    assert "`tokcat models` alone" in tokcat("models", "nobody").stdout
+    assert "`tokcat show MODEL`" in tokcat("tokens", "alone", "--ids", "99999").stdout
+    assert "name it as the second model" in tokcat("compat", "pointer").stdout
+
+
+def test_a_mistyped_rule_gets_the_nearest_and_not_the_whole_list(mixed, tokcat):
+    assert tokcat("rules", "pad_is_eos").stderr.endswith("Did you mean pad-is-eos?\n")
+    assert "Choose from" in tokcat("rules", "zzz").stderr
+
+
+def test_the_log_says_how_to_use_an_earlier_version(mixed, tokcat, tmp_path):
+    assert "@{1}" not in tokcat("log").stdout
+    write_model(tmp_path / "models" / "alone", pad_token=None)
+    mixed.ingest(tmp_path / "models", jobs=1)
+    assert "`tokcat diff 'MODEL@{1}' MODEL`" in tokcat("log").stdout

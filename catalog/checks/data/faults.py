@@ -111,8 +111,9 @@ class FileFault:
     """Returns the command that shows a row, if there is one."""
 
     @property
-    def the_cut(self) -> str:
-        return f"the cut at {self.limit.tokens} tokens ({self.limit.source})" if self.limit else ""
+    def truncation(self) -> str:
+        limit = self.limit
+        return f"truncation at {limit.tokens} tokens ({limit.source})" if limit else ""
 
     @property
     def error_if_in_every_row(self) -> Severity:

@@ -1,8 +1,8 @@
 """A row starts with two bos tokens.
 
-Fires for ids that start so, and for a text that starts with the bos token where the tokenizer adds
-one as well. TRL 1.21 adds none to such a text, but `tokenizer(text)` and other trainers do. Such
-text is most often a chat that was rendered beforehand.
+Fires for ids that start with two, and for a text that starts with the bos token although the
+tokenizer adds one as well. Such a text is most often a chat that was rendered beforehand. TRL 1.21
+adds no second bos to it, but `tokenizer(text)` and other trainers do.
 
 Why it matters: The model is trained with a start that it never sees at inference.
 
@@ -52,7 +52,7 @@ def check(fault: FileFault) -> Iterator[Diagnostic]:
     if fault.kind == "text":
         yield fault.diagnostic(
             "the text starts with the bos token, and the tokenizer adds another. TRL 1.21 leaves "
-            "that one out, but `tokenizer(text)` gives both",
+            "the second out, but `tokenizer(text)` gives both",
             "take the bos token off the start of these texts, or encode them with "
             "add_special_tokens=False",
         )

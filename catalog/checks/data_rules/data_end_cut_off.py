@@ -1,13 +1,13 @@
-"""The cut takes the end off a row, and with it the stop token.
+"""Truncation removes the end of a row, and with it the stop token.
 
-Rows are cut at `--max-length`, or else at the model's own limit. A row that loses only what is not
-trained, such as the line break after its stop token, does not count. For a model that does not
-generate text it is only information.
+Rows are truncated at `--max-length`, or else at the model's own limit. A row does not count if it
+loses only tokens that are not trained on, such as the line break after its stop token. For a model
+that does not generate text, the severity is info.
 
 Why it matters: The model sees answers that never end, and learns to run on. The longer an answer,
 the less likely it is to stop.
 
-Fix: Raise the maximum length as far as the model allows, and shorten, split or drop what is longer.
+Fix: Raise the maximum length as far as the model allows, and shorten, split or drop longer rows.
 """
 
 from collections.abc import Iterator
@@ -42,6 +42,6 @@ def _example(fed: Fed, training: Training) -> str:
     follows=("data-nothing-trained", "data-response-template-missing", "data-pair-equal"),
 )
 def check(fault: FileFault) -> Iterator[Diagnostic]:
-    lost = "the end and its stop token" if fault.model.is_decoder else "the end"
+    lost = "the end, and with it the stop token" if fault.model.is_decoder else "the end"
     severity: Severity = "warning" if fault.model.generates else "info"
-    yield fault.diagnostic(f"{fault.the_cut} takes off {lost}", length_advice(fault), severity)
+    yield fault.diagnostic(f"{fault.truncation} removes {lost}", length_advice(fault), severity)

@@ -1,8 +1,9 @@
 """A row has an id that the model's embedding has no row for.
 
 Compares each id and each label with the size of the embedding, or with the tokenizer's highest id
-if that size is unknown. A label may also be -100. Ids that were saved with a dataset most often
-come from another tokenizer. Ids from a text belong to tokens that were added without a resize.
+if that size is unknown. A label may also be -100. In a dataset that is already tokenized, such an
+id most often comes from another tokenizer. In a text, it belongs to a token that was added without
+resizing the embedding.
 
 Why it matters: Training stops with an index error, on a GPU as a "device-side assert".
 
@@ -50,5 +51,5 @@ def check(fault: FileFault) -> Iterator[Diagnostic]:
     ids = f"the embedding's {rows.tokens} rows ({rows.source})" if rows else "the vocabulary"
     fix = "tokenize the dataset again with this model's tokenizer, and mask labels with -100"
     if fault.found.subject:
-        fix = "call model.resize_token_embeddings(len(tokenizer)) before training, and save that"
+        fix = "call model.resize_token_embeddings(len(tokenizer)) before training"
     yield fault.diagnostic(f"an id lies outside {ids}", fix)

@@ -1,11 +1,11 @@
-"""A row's labels are not its ids.
+"""A row's labels do not match its `input_ids`.
 
-For a model that continues its prompt, each label must be -100 or the id in the same place, because
-the model shifts them itself. It is an error if the two differ in number.
+For a causal language model, each label must be -100 or the id at the same position, because the
+model shifts the labels itself. It is an error if the two lists differ in length.
 
 Why it matters: Labels that are already shifted teach the model to predict the token after next.
 
-Fix: Copy `input_ids` to `labels` without shifting them, and set to -100 what is not trained.
+Fix: Copy `input_ids` to `labels` without shifting them, and use -100 for tokens not to train on.
 """
 
 from collections.abc import Iterator, Sequence
@@ -44,6 +44,6 @@ def _example(ids: Sequence[int], labels: Sequence[int]) -> str:
 def check(fault: FileFault) -> Iterator[Diagnostic]:
     yield fault.diagnostic(
         "the labels do not match the ids",
-        "copy input_ids to labels without shifting them, and set to -100 what is not trained",
+        "copy input_ids to labels without shifting them, and use -100 for tokens not to train on",
         "error" if fault.kind == "number" else "warning",
     )

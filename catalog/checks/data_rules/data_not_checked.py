@@ -1,9 +1,9 @@
 """Some rows were checked only in part.
 
-Fires where it is unknown which tokens of a row are trained, because the template has no generation
-blocks and its turns cannot be told apart, or because the labels are those of an encoder-decoder
-model. It also fires where the model states no stop token, or no size of its embedding and
-vocabulary. Rows that could not be made into ids at all are an error of `not-checked`.
+Fires where it is unknown which tokens of a row are trained on. Either the template has no
+`{% generation %}` blocks and its turns cannot be told apart, or the labels are those of an
+encoder-decoder model. It also fires where no file gives the model's stop token, or the size of its
+embedding or vocabulary. Rows that could not be tokenized at all are an error of `not-checked`.
 
 Why it matters: A masked or missing stop token, or a row with nothing to train on, goes unreported.
 
@@ -20,12 +20,12 @@ from catalog.core.training import FedRow
 
 _WHAT_AND_FIX = {
     "trained": (
-        "it is unknown which tokens are trained, so their masks and stop tokens were not checked",
+        "it is unknown which tokens are trained on, so masks and stop tokens were not checked",
         "give the text that starts an answer with --response-template, or use a template with "
         "{% generation %} blocks",
     ),
     "labels": (
-        "the labels are a text of their own, and only the range of their ids was checked",
+        "the labels are a separate target text, so only the range of their ids was checked",
         "none is needed for an encoder-decoder model",
     ),
     "stop": ("the stop token was not checked", "give the model an eos_token"),
@@ -37,7 +37,7 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
         if fed.trained is None and fed.trained_by == "labels":
             yield Fault(lambda: "it does not have one label for each id", "labels")
         elif fed.trained is None:
-            yield Fault(lambda: "the assistant's turns cannot be found in its prompt", "trained")
+            yield Fault(lambda: "the assistant's turns cannot be found in its text", "trained")
         elif training.model.is_decoder and not training.model.stop_ids:
             yield Fault(lambda: "no file of the model says at which token it stops", "stop")
 

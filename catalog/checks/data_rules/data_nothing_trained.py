@@ -1,10 +1,10 @@
 """A row has no token to train on.
 
-Fires where the cut comes before the first trained token, where every label is masked, and where a
-row has no answer or only empty ones. It is an error if that is so in every row of a file.
+Fires where a row is truncated before the first token to train on, where every label is masked, and
+where a row has no answer or only empty ones. It is an error if that is so in every row of a file.
 
-Why it matters: The row teaches nothing, or only to stop at once. TRL drops a row that is wholly
-masked without a word, and other trainers get a loss of zero or NaN from it.
+Why it matters: The row teaches nothing, or only to stop at once. TRL silently drops a row that is
+wholly masked, and other trainers get a loss of zero or NaN from it.
 
 Fix: Raise the maximum length, shorten the prompts, or remove the rows.
 """
@@ -63,11 +63,11 @@ def _why_empty(fed: Fed) -> str:
 
 
 def _all_masked(fed: Fed) -> str:
-    return f"none of its {len(fed.ids)} tokens is trained, going by the {fed.trained_by}"
+    return f"none of its {len(fed.ids)} tokens is trained on, according to the {fed.trained_by}"
 
 
 def _late_start(start: int) -> str:
-    return f"{start} tokens come before the first that is trained"
+    return f"{start} tokens come before the first token to train on"
 
 
 @data_rule(
@@ -78,7 +78,7 @@ def _late_start(start: int) -> str:
 def check(fault: FileFault) -> Iterator[Diagnostic]:
     severity = fault.error_if_in_every_row
     if fault.kind == "cut":
-        what = f"nothing is trained, because {fault.the_cut} comes before the answer"
+        what = f"nothing is trained on, because {fault.truncation} comes before the answer"
         yield fault.diagnostic(what, length_advice(fault), severity)
     elif fault.kind == "empty":
         yield fault.diagnostic(
@@ -87,7 +87,7 @@ def check(fault: FileFault) -> Iterator[Diagnostic]:
     else:
         fix = "remove these rows"
         if fault.found.subject == "labels":
-            fix = "make the labels again, so that only the prompt's are -100, or " + fix
+            fix = "rebuild the labels so that only the prompt's are -100, or " + fix
         elif fault.found.subject == "generation blocks":
             fix = "train with a template whose generation blocks hold these answers, or " + fix
-        yield fault.diagnostic("every token is masked, so nothing is trained", fix, severity)
+        yield fault.diagnostic("every token is masked, so nothing is trained on", fix, severity)

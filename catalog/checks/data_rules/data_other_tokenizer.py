@@ -1,11 +1,12 @@
 """A row's ids seem to come from another tokenizer.
 
-Decodes the start of each row of ids and encodes that text again. A tokenizer gives nearly all of
-its own ids back, while those of another decode to control codes, or to scraps that it would split
-otherwise. An id without a token is a sign too. Where a file shows this as a whole, the finding also
-names the rows in which only a few ids change, and short ones without the model's bos or stop token.
-Ids that were made with dropout may differ too. Foreign ids that happen to decode to whole words,
-as most do with T5, are not told apart, nor are two tokenizers that differ in only a few ids.
+Decodes the start of each tokenized row, and encodes that text again. A tokenizer gets nearly all of
+its own ids back. Another tokenizer's ids decode to control characters, or to fragments that this
+one would split differently. An id that has no token is a sign too. If a file as a whole seems to
+come from another tokenizer, the finding also names rows with weaker signs: those in which only a
+few ids change, and short ones that lack the model's bos or stop token. Ids that were made with BPE
+dropout may be reported wrongly. The rule misses ids that happen to decode to whole words, as most
+do with T5, and two tokenizers that differ in only a few ids.
 
 Why it matters: The model is trained on noise, and nothing fails.
 
@@ -36,13 +37,13 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
 
 def _example(row: FedRow, training: Training) -> str:
     ids, end = row.sequences[0].ids, training.model.token_end
-    start = f"it starts {excerpt(training.text_of(ids[:_TOKENS_QUOTED]))}"
+    start = f"its start decodes to {excerpt(training.text_of(ids[:_TOKENS_QUOTED]))}"
     if end and max(ids) >= end:
-        return f"{start}, and has id {shown(str(max(ids)))}, for which there is no token"
+        return f"{start}, and it has id {shown(str(max(ids)))}, for which there is no token"
     if row.ids_changed:
         share = f"{row.ids_changed} of {counted(row.ids_tested, 'id')}"
-        return f"{start}, and {share} are control codes or change if its text is encoded again"
-    return f"{start}, and lacks {lacked_token(row, training)}"
+        return f"{start}, and {share} are control codes or change when decoded and encoded again"
+    return f"{start}, and it lacks {lacked_token(row, training)}"
 
 
 @data_rule("warning", find)

@@ -1,7 +1,7 @@
 """The chosen and the rejected answer of a preference pair have the same ids.
 
-Compares the two after the cut. They may be equal as they are written, differ only in what the
-template or the tokenizer drops, or differ only after the cut.
+Compares the two after truncation. They may be equal as they are written, differ only in what the
+template or the tokenizer drops, or differ only in the part that is cut off.
 
 Why it matters: The pair shows no preference, so it teaches nothing and still counts in the loss.
 
@@ -26,7 +26,8 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
     chosen, rejected = row.sequences
     if chosen.ids == rejected.ids:
         is_copy = chosen.sample == rejected.sample
-        why = "they are equal as written" if is_copy else "they differ only in what is dropped"
+        dropped = "they differ only in what the template or the tokenizer drops"
+        why = "they are equal as written" if is_copy else dropped
         yield Fault(lambda: why, "equal", "" if is_copy else "dropped")
     elif chosen.ids[: training.max_length] == rejected.ids[: training.max_length]:
         shared = partial(shared_length, chosen.ids, rejected.ids)
@@ -36,7 +37,7 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
 @data_rule("warning", find, follows=("data-unknown-role",))
 def check(fault: FileFault) -> Iterator[Diagnostic]:
     if fault.kind == "cut":
-        what = f"chosen and rejected are equal after {fault.the_cut}"
+        what = f"chosen and rejected are equal after {fault.truncation}"
         yield fault.diagnostic(what, length_advice(fault))
     else:
         keep = "use a template and a tokenizer that keep their difference, or "

@@ -1,9 +1,10 @@
-"""The chat template leaves a part of a row out of the prompt.
+"""The chat template leaves out a part of a row.
 
 Looks in each rendered row for its system message, its tools, its tool calls and their results, its
-reasoning, and the text of each other message. A text counts as dropped only if another text in its
-place does not reach the prompt either. Reasoning inside a row's `prompt` does not count, since it
-is dropped at inference too. Each kind of part has its own finding.
+reasoning, and the text of each other message. A text that the template only rewrites is not
+reported: it counts as dropped only if a different text in its place is left out too. Reasoning
+inside a row's `prompt` does not count, since it is dropped at inference too. Each kind of part has
+its own finding.
 
 Why it matters: The model is never trained on that part. Where a tool call is dropped, it learns to
 say nothing and then to use a result that it never asked for.
@@ -41,13 +42,13 @@ _WHAT_AND_FIX = {
     ),
     "reasoning": (
         "the assistant's reasoning",
-        f"{_OTHER_TEMPLATE} it. If only that of earlier turns is dropped, make a row of each turn, "
-        "with the turns before it as its prompt",
+        f"{_OTHER_TEMPLATE} it. If the template drops only the reasoning of earlier turns, make "
+        "one row for each answer, with the turns before it as its prompt",
     ),
     "text": (
         "the text of a message",
-        f"{_OTHER_TEMPLATE} it. Some drop a text beside a tool call, and some read content only "
-        "as a list of parts",
+        f"{_OTHER_TEMPLATE} it. Some templates drop the content of a message that has a tool "
+        "call, and some read content only as a list of parts",
     ),
 }
 
@@ -59,7 +60,7 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
 
 def _example(part: str, text: str) -> str:
     lead = {"tools": "the tool ", "tool_calls": "the call of "}.get(part, "")
-    return f"{lead}{excerpt(text)} is not in the prompt"
+    return f"{lead}{excerpt(text)} is not in the rendered text"
 
 
 @data_rule("warning", find, follows=("data-unknown-role",))

@@ -1,13 +1,14 @@
 """The ids of a row's prompt are not the first ids of the whole row.
 
-Tokenizes the prompt alone, as at inference, and with its completion. In a text, the two differ
-where a token spans the boundary, most often because the prompt ends in a space. In a chat, they
-differ where the generation prompt has something that a finished turn has not.
+Tokenizes the prompt alone, as at inference, and then together with its completion. In a text, the
+two differ where a token spans the boundary, most often because the prompt ends in a space. In a
+chat, they differ where the generation prompt has something that a finished turn lacks.
 
-Why it matters: The model is trained after other tokens than it is asked with. A trainer that masks
-by the prompt's length also masks the start of the answer.
+Why it matters: The answer follows different tokens in training than at inference. A trainer that
+masks by the prompt's length also masks the start of the answer.
 
-Fix: End the prompt where a token ends, or use a template that writes it alike in both cases.
+Fix: End the prompt where a token ends, or use a template that writes the prompt in the same way
+with and without the answer.
 """
 
 from collections.abc import Iterator
@@ -48,10 +49,10 @@ def _example(fed: Fed, training: Training) -> str:
 
 _FIXES = {
     "boundary": "end each prompt where a token ends: move its last space to the start of the "
-    "completion, or a line break from there to the prompt",
-    "eos": "the tokenizer appends its eos to the prompt alone. Turn add_eos_token off",
+    "completion, or a line break at the start of the completion to the end of the prompt",
+    "eos": "turn add_eos_token off, since the tokenizer also appends its eos to a prompt alone",
     "template": "start each completion as the generation prompt does, such as with its reasoning "
-    "block, or train with a template that writes the prompt alike in both cases",
+    "block, or train with a template that writes the same prompt with and without the answer",
 }
 
 

@@ -1,13 +1,14 @@
 """The ids of the response template do not occur in a row.
 
 A trainer encodes `--response-template` alone, and looks for those ids in each row. The text may be
-there while its ids are not, because a tokenizer splits it otherwise beside its neighbours: a space
-is put before it, or its last character merges with a line break. It is an error if no row of a file
-has the ids.
+there while its ids are not, because the tokenizer splits it differently in context: for example, a
+space comes before it, or its last character merges with a line break. It is an error if no row of a
+file has the ids.
 
 Why it matters: The trainer masks the whole row, so it is never trained on.
 
-Fix: Choose a marker that starts and ends where the row's tokens do, or give the trainer its ids.
+Fix: Choose a response template that starts and ends at token boundaries in the rows, or give the
+trainer the ids that it has there.
 """
 
 from bisect import bisect_left
@@ -54,16 +55,17 @@ def _tokens_over(fed: Fed, marker: str, training: Training) -> list[int]:
 
 _MOST_TOKENS = 16
 _FIXES = {
-    "split": "choose a marker that starts and ends where the row's tokens do, and write the same "
-    "characters round it in every row. Or give the trainer the ids that the rows have",
-    "escaped": "the marker has a backslash and an n where the rows have a line break. In a shell, "
-    "write it as $'…\\n'",
-    "absent": "give the text with which these rows start their answer, or remove the rows",
+    "split": "choose a response template that starts and ends at token boundaries, and write the "
+    "same characters around it in every row. Or give the trainer the ids that it has in the rows",
+    "escaped": "write the response template as $'…\\n' in the shell. As given, it has a backslash "
+    "and an n where the rows have a line break",
+    "absent": "set --response-template to the text that comes just before the answer in these "
+    "rows, or remove the rows",
 }
 
 
 @data_rule("error", find, follows=("data-unknown-role",))
 def check(fault: FileFault) -> Iterator[Diagnostic]:
     marker = excerpt(fault.response_template or "")
-    what = f"the ids of the response template {marker} do not occur, so nothing is trained"
+    what = f"the ids of the response template {marker} do not occur, so nothing is trained on"
     yield fault.diagnostic(what, _FIXES[fault.found.subject], fault.error_if_in_every_row)

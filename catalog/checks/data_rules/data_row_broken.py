@@ -24,4 +24,6 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
 
 @data_rule("error", find)
 def check(fault: FileFault) -> Iterator[Diagnostic]:
-    yield fault.diagnostic("the row cannot be used", "correct or remove them", shows_row=False)
+    yield fault.diagnostic(
+        "the row cannot be used", "correct or remove these rows", shows_row=False
+    )

@@ -1,7 +1,7 @@
-"""A row is longer than the model can take, even after the cut.
+"""A row is longer than the model can take, even after truncation.
 
-Fires when `--max-length` is higher than the number of positions in the model's config, or than its
-`model_max_length` if the config gives none, and a row uses that room.
+Fires when both `--max-length` and the row are longer than the model's limit. That limit is the
+number of positions in the model's config, or else its `model_max_length`.
 
 Why it matters: A model with learned positions crashes on the row. One with rotary positions takes
 it, but was not trained on such lengths.
@@ -29,7 +29,7 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
 def check(fault: FileFault) -> Iterator[Diagnostic]:
     if most := fault.model.most_tokens:
         yield fault.diagnostic(
-            f"more tokens are left after the cut than the {most.tokens} that the model takes "
-            f"({most.source})",
+            f"the row is longer than the model's limit of {most.tokens} tokens ({most.source}), "
+            "even after truncation",
             "shorten, split or drop these rows, unless you mean to extend the model's context",
         )

@@ -1,11 +1,12 @@
-"""A text in a row spells a special token, and is encoded as that token.
+"""A text in a row contains a special token, and is encoded with that token's id.
 
-Looks in each message, and inside each plain text. A bos at the start of a text, a stop token at its
-end, the two together between documents, and a text that is already a rendered chat are taken as
-meant. So are placeholders for images and masks, and an assistant's markers for reasoning and tools.
+Looks in each message, and inside each plain text. These are taken to be intended: a bos at the
+start of a text, a stop token at its end, the two together between documents, a text that is already
+a rendered chat, placeholders for images and masks, and an assistant's markers for reasoning and
+tools.
 
-Why it matters: The model sees a text or a turn end in its middle, and learns to stop there or to
-ignore the token. HTML's `<s>` and `</s>` are a common source.
+Why it matters: The model sees an end marker in the middle of a text or a turn, and learns to stop
+there or to ignore the token. HTML's `<s>` and `</s>` are a common source.
 
 Fix: Remove or rewrite the token in those texts.
 """
@@ -98,6 +99,6 @@ def _example(match: re.Match[str], token_id: int) -> str:
 @data_rule("warning", find)
 def check(fault: FileFault) -> Iterator[Diagnostic]:
     yield fault.diagnostic(
-        "a text spells a special token, and is encoded as that token",
-        f"remove or rewrite {shown(fault.found.subject)} and its like inside these texts",
+        "a text contains a special token, and is encoded with that token's id",
+        f"remove or rewrite {shown(fault.found.subject)} and other special tokens in these texts",
     )

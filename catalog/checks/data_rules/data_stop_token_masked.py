@@ -1,8 +1,8 @@
-"""A row has its stop token, but that token is not trained.
+"""A row has its stop token, but that token is masked out of the loss.
 
-Fires where a stop token follows a trained answer and the labels, the row's masks or the template's
-generation blocks leave it out. The usual cause is a collator that masks every pad id, in a model
-whose pad token is its eos.
+Fires where an answer is trained on, but the stop token after it is left out by the labels, the
+row's masks or the template's `{% generation %}` blocks. The usual cause is a collator that masks
+every pad id, in a model whose pad token is its eos.
 
 Why it matters: The model never learns to stop, although the loss looks fine.
 
@@ -44,9 +44,9 @@ def _example(fed: Fed, stop: int, training: Training) -> str:
 
 
 _FIXES = {
-    "pad": "this token is also the pad token. Make the labels again, and mask padding by the "
-    "attention mask and not by its id",
-    "labels": "make the labels again, so that each answer's stop token is among them",
+    "pad": "rebuild the labels, and mask padding by the attention mask and not by its id, since "
+    "this token is also the pad token",
+    "labels": "rebuild the labels so that each answer's stop token is not -100",
     "template": "in the chat template, write the stop token before {% endgeneration %}",
 }
 

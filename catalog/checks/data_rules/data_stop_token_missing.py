@@ -1,9 +1,9 @@
-"""What is trained of a row does not end in a stop token.
+"""The part of a row that is trained on does not end in a stop token.
 
 A stop token is the tokenizer's eos, or any id at which a runtime stops. TRL appends the eos to a
-text that lacks it, so for texts this is only information, unless a tenth of the file's rows have
-their own, which shows that they are meant to. It is also only information for ids that are packed
-into rows of one length, with stop tokens inside them.
+plain text that lacks it, so for texts the severity is info. It is a warning if at least a tenth of
+the file's texts do end in a stop token, which suggests that all were meant to. The severity is also
+info for ids that are packed into rows of one length, with stop tokens inside them.
 
 Why it matters: The model never learns to stop, although the loss looks fine.
 
@@ -51,7 +51,7 @@ def _ends_in_a_header(fed: Fed, training: Training) -> bool:
 
 
 def _last_tokens(fed: Fed, end: int, training: Training) -> str:
-    return f"the last that is trained is {training.quoted_before(fed, end)}"
+    return f"the tokens to train on end in {training.quoted_before(fed, end)}"
 
 
 def _last_characters(text: str) -> str:
@@ -85,15 +85,15 @@ def check(fault: FileFault) -> Iterator[Diagnostic]:
     elif fault.kind == "chat":
         yield fault.diagnostic(
             "the chat template ends the last answer with no token at which the model stops",
-            f"train with a template that ends each answer with {stop}, or add the token with which "
-            "this one does to eos_token_id in generation_config.json",
+            f"train with a template that ends each answer with {stop}, or add this template's "
+            "end-of-turn token to eos_token_id in generation_config.json",
         )
     else:
         is_packed, model = _is_packed(fault), fault.model
         # The ids that an attention mask hides are not among those that are checked.
         unmasked = ", or masking it in attention_mask" if model.pad_id in model.stop_ids else ""
         yield fault.diagnostic(
-            "what is trained does not end in a stop token",
+            "the part that is trained on does not end in a stop token",
             f"{'none is needed for packed texts; otherwise ' if is_packed else ''}tokenize these "
             f"rows again with {stop} at their end, and without cutting it off{unmasked}",
             "info" if is_packed else "warning",

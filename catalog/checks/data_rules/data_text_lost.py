@@ -1,8 +1,9 @@
 """Some of a row's text becomes unknown tokens, or is dropped.
 
-Compares each row's characters with what its ids spell. Changes of case, of normal form and of white
-space do not count, nor do accents taken off Latin letters or invisible characters. Lost line breaks
-count for a model that generates text. In ids of a row's own, it looks for the unknown token.
+Compares each row's text with what its ids decode to. Changes of case, of Unicode normal form and of
+white space do not count, nor does the loss of invisible characters or of accents on Latin letters.
+Lost line breaks count for a model that generates text. In a row that is already tokenized, the rule
+looks for the unk token.
 
 Why it matters: The model never sees that text, and can never write it.
 
@@ -57,5 +58,5 @@ def _example(unknown: int, lost: str) -> str:
 def check(fault: FileFault) -> Iterator[Diagnostic]:
     yield fault.diagnostic(
         "some text becomes unknown tokens or is dropped",
-        "use a model whose tokenizer covers this text, or replace what it lacks in the rows",
+        "use a model whose tokenizer covers this text, or replace those characters in the rows",
     )

@@ -1,8 +1,9 @@
 """A message has a role that the chat template does not know.
 
-The known roles are system, user, assistant and tool, and any other that the template compares a
-role with. `human` and `gpt` are mapped only in ShareGPT's `conversations` of `from` and `value`.
-Inside `messages`, trainers pass them on as they are. It is an error if the template raises one.
+The known roles are system, user, assistant and tool, and any other role that the template tests
+for. `human` and `gpt` are renamed only in ShareGPT's format (`conversations`, with `from` and
+`value`). Inside `messages`, trainers pass them on as they are. The severity is error if the
+template raises an exception for the role.
 
 Why it matters: The template writes a header that the model has never seen, or leaves the message
 out. No turn counts as the assistant's, so training on answers alone learns nothing.

@@ -19,7 +19,8 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
 @data_rule("error", find)
 def check(fault: FileFault) -> Iterator[Diagnostic]:
     yield fault.diagnostic(
-        "nothing was checked, because the model gives no ids",
-        "check with the tokenizer and the chat template that you will train with",
+        "nothing was checked, because the row could not be tokenized",
+        "check with the tokenizer and the chat template that you will train with. If you train "
+        "without a template, first write each row as your trainer will, in a `text` column",
         shows_row=False,
     )

@@ -145,9 +145,9 @@ def name_meant(connection: Connection, part: str, *, or_removed: bool = False) -
 
 
 def _log_choice(part: str, name: str, others: Sequence[str]) -> None:
-    also = f" It is also part of {first_few(others)}." if others else ""
+    also = f" Other names contain it too: {first_few(others)}." if others else ""
     level = logging.INFO if others else logging.DEBUG
-    _log.log(level, printable(f"Taking '{part}' for {name}.{also}"))
+    _log.log(level, printable(f"Taking '{part}' to mean {name}.{also}"))
 
 
 def _contains(part: str, name: ColumnElement[str] = model.c.name) -> ColumnElement[bool]:

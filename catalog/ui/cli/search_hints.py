@@ -57,7 +57,8 @@ def search_hints(opened: "catalog.Catalog", asked: dict[str, Any]) -> Iterator[s
             except catalog.QueryError:
                 if not is_found:
                     yield from _nothing(in_vain)
-                    yield f"A search {words} takes longer, and was not tried to the end."
+                    search = f"The same search {words}{' together' * (len(changes) > 1)}"
+                    yield f"{search} was too slow to try here, and may find something."
                 return
             if total:
                 is_found = True

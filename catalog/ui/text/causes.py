@@ -36,10 +36,17 @@ def in_brief(causes: Sequence[Cause]) -> Iterator[str]:
     listed = len(causes) if len(causes) <= _CAUSES_IN_BRIEF + 1 else _CAUSES_IN_BRIEF
     for text, size, names in causes[:listed]:
         some = f": {first_few(names, NAMES_IN_BRIEF, size)}" if names else ""
-        yield from prose(f"{size:,} because {text}{some}", "  ", "    ")
-    if others := causes[listed:]:
-        size = sum(cause.size for cause in others)
-        yield f"  {size:,} for {counted(len(others), 'other reason')}"
+        # With one cause, the line above has given the count.
+        count = f"{counted(size, 'model')}, " * (len(causes) > 1)
+        yield from prose(f"{count}because {text}{some}", "  ", "    ")
+    yield from the_rest(causes[listed:])
+
+
+def the_rest(causes: Sequence[Cause]) -> Iterator[str]:
+    """Count the models of the causes that are not shown, so that the numbers add up."""
+    if causes:
+        size = sum(cause.size for cause in causes)
+        yield f"  {counted(size, 'model')}, for {counted(len(causes), 'other reason')}"
 
 
 def is_cut(causes: Sequence[Cause]) -> bool:

@@ -135,9 +135,10 @@ def _tokens(members: Sequence[Prompt], names_each: int | None) -> Iterator[str]:
 def _trained(prompt: Prompt) -> str:
     if prompt.trained is None:
         return f"It is unknown which of them are trained on: {prompt.tokens_problem}."
+    part = TRAINED[str(prompt.trained_by)]
     if not (count := sum(prompt.trained)):
-        return f"None is trained on, since none is part of {TRAINED[str(prompt.trained_by)]}."
-    return f"{count:,} trained on, marked ^: {TRAINED[str(prompt.trained_by)]}."
+        return f"None is trained on: the loss covers {part}, and the tokens below are outside that."
+    return f"{count:,} trained on, marked ^: {part}."
 
 
 def _model_label(prompt: Prompt) -> str:

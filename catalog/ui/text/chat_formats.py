@@ -79,7 +79,8 @@ def own_formats(templates: Sequence[ChatTemplate]) -> Iterator[str]:
     for template in templates:
         named = f", for the template {visible(template.name)}" * (len(templates) > 1)
         rows += [()] * bool(rows)
-        rows += [("format", f"{template.format or UNKNOWN}{named}"), *format_facts(template)]
+        see = " (`tokcat templates` lists the models of each format)" * bool(template.format)
+        rows += [("format", f"{template.format or UNKNOWN}{named}{see}"), *format_facts(template)]
     return table(None, rows, _INDENT)
 
 

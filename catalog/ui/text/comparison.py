@@ -153,7 +153,8 @@ def _role(value: Any, other: Any) -> str:
     if isinstance(value, list):
         in_other = set(other or ())
         own = fold_runs(token for token in value if token not in in_other)
-        return counted(len(value), "token") + (f" (only here: {first_few(own, 2)})" if own else "")
+        lacked = f" (the other model lacks {first_few(own, 2)})" if own else ""
+        return counted(len(value), "token") + lacked
     if value is None:
         return "none"
     return f"{visible(value['token'])} (id {known(value['id'])})"

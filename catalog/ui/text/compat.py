@@ -8,7 +8,7 @@ from catalog.core.choices import Use
 from catalog.core.text import counted, first_few
 from catalog.records import Compat, Fit
 from catalog.results import Listing
-from catalog.ui.text.causes import by_cause, is_cut
+from catalog.ui.text.causes import by_cause, is_cut, the_rest
 from catalog.ui.text.table import more_rows, name_cell, spaced, table, token_cell
 from catalog.ui.text.witness import TRY_PROBING, outcome
 from catalog.ui.text.wrap import Heading, prose
@@ -83,9 +83,10 @@ def _or_none(token: str | None) -> str:
 
 
 def fits(found: Listing[Fit], model: str, use: Use) -> Iterator[str]:
-    subject = counted(found.total, "model") if found else "no model"
-    claim = _claim(use, name_cell(model), subject, "can" if found else "is known to be able to")
-    yield Heading(f"In the catalog, {claim}.")
+    subject = counted(found.total, "model") if found else "no model was found that"
+    yield Heading(f"In the catalog, {_claim(use, name_cell(model), subject)}.")
+    if not found:
+        yield "To see why a model is not listed, name it as the second model."
     yield from table(("model", "why"), ((name_cell(fit.model), fit.reason) for fit in found))
     yield from more_rows(len(found), found.total)
     if causes := by_cause(found.unknown_models):
@@ -93,5 +94,6 @@ def fits(found: Listing[Fit], model: str, use: Use) -> Iterator[str]:
         for reason, size, names in causes[:_CAUSES_SHOWN]:
             yield from prose(reason, _INDENT)
             yield from prose(first_few(names, total=size), _INDENT * 2)
+        yield from the_rest(causes[_CAUSES_SHOWN:])
         if is_cut(causes):
             yield "Add --unknown to list them all, each with its cause."

@@ -31,4 +31,5 @@ def families(found: Listing[Family]) -> Iterator[str]:
         headline = f"No vocabulary is known for {counted(found.unknown, 'model')}:"
         yield from unknown_note(headline, found.unknown_models)
     elif not found:
-        yield "No model matches."
+        yield "No model that has a vocabulary matches."
+        yield "A tokenizer of bytes or characters, such as ByT5's or CANINE's, needs none."

@@ -153,7 +153,9 @@ def _shared_lines(group: Group) -> Iterator[str]:
     yield Heading(printable(f"{first.severity} {first.rule}  {place}"))
     example = "" if group.has_one_message() else f"For example, in {name_cell(first.model)}: "
     yield from prose(example + first.message, "  ")
-    label = f"  Fix{'' if group.has_one_fix() else ', for the first'}{_MARKS[first.fixable]}: "
+    label = (
+        f"  Fix{'' if group.has_one_fix() else ', for the first model'}{_MARKS[first.fixable]}: "
+    )
     yield from _fix_lines(first, label, " " * 7)
     listed = names_cell(names[:_NAMES_OF_A_FINDING], len(names))
     yield from prose(f"{listed}. `-n 0` lists each.", "  In:  ")

@@ -15,11 +15,16 @@ from catalog.ui.text.wrap import Heading, prose
 
 # Counting the rest of a query's rows means making them, so it stops here.
 _MOST_ROWS_COUNTED = 500_000
+_NO_MODEL = "No model matches. `tokcat models` alone lists every model in the catalog."
+_PREVIOUS = (
+    'The column "previous" names the version before a change, as in '
+    "`tokcat diff 'MODEL@{1}' MODEL`."
+)
 _STATS_LABELS = {
     "stale": "stale models",
     "with_vocabulary": "models with a vocabulary",
     "vocabularies": "distinct vocabularies",
-    "vocabulary_tokens": "tokens in those",
+    "vocabulary_tokens": "tokens in those vocabularies",
     "infos": "info findings",
 }
 
@@ -36,7 +41,7 @@ def models(found: Listing[Model]) -> Iterator[str]:
         for model in found
     )
     yield from table(("model", "class", "tokens", "pad", "eos"), rows)
-    yield from more_rows(len(found), found.total) if found else ["No model matches."]
+    yield from more_rows(len(found), found.total) if found else [_NO_MODEL]
     others = counted(found.unknown, "other model")
     yield from unknown_note(f"It is unknown whether {others} would match:", found.unknown_models)
 
@@ -114,6 +119,8 @@ def log(found: Listing[Event]) -> Iterator[str]:
     )
     yield from table(("time (UTC)", "model", "change", "summary", "previous"), rows)
     yield from more_rows(len(found), found.total) if found else ["Nothing is in the log."]
+    if any(event.previous for event in found):
+        yield _PREVIOUS
     if found.unknown:
         causes = by_cause(found.unknown_models)
         yield f"The first ingest has no date for {counted(found.unknown, 'other model')}:"

@@ -112,6 +112,6 @@ def _entry(group: Group) -> str:
     names = first_few(list(map(code, models[:_NAMES_OF_A_GROUP])), _NAMES_OF_A_GROUP, len(models))
     place = f" ({code(': '.join(group.place()))})" if group.place() else ""
     example = "" if group.has_one_message() else "For example, in the first: "
-    fix = f"Fix{'' if group.has_one_fix() else ', for the first'}"
+    fix = f"Fix{'' if group.has_one_fix() else ', for the first model'}"
     fix += f" ({first.fixable})" if first.fixable else ""
     return f"- {names}{place}: {example}{sentence(first.message)}\n  - {fix}: {sentence(first.fix)}"

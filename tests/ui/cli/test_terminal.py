@@ -122,7 +122,7 @@ def test_a_choice_among_names_is_reported(catalog, tokcat, tmp_path, command, fo
         write_model(tmp_path / "m" / name)
     catalog.ingest(tmp_path / "m", jobs=1)
     reported = tokcat(*command.split(), "smol", "-f", format).stderr
-    assert reported == "Taking 'smol' for a/smol. It is also part of b/Smol-2.\n"
+    assert reported == "Taking 'smol' to mean a/smol. Other names contain it too: b/Smol-2.\n"
     assert tokcat(*command.split(), "a/smol", "-f", format).stderr == ""
 
 

@@ -146,7 +146,8 @@ def tokens(
         found = opened.tokens(
             model, added=added, special=special, unused=unused, ids=wanted, decoded=decoded
         )
-        _print_tokens(opened, found, Output(format, limit, raw), with_model=False)
+        hints = ["`tokcat show MODEL` gives its number of tokens."] * (ids is not None)
+        _print_tokens(opened, found, Output(format, limit, raw), with_model=False, hints=hints)
         if unused and opened.show(model).embedding_rows is None:
             warn(
                 "No file gives the size of this model's embedding, so these ids may be outside it."
