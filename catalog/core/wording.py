@@ -17,6 +17,12 @@ def shown(token: str) -> str:
     return visible(_clip(token))
 
 
+def quoted_token(token: str) -> str:
+    """Show a token in a sentence, in quotes if it could be taken for a word or a sign of it."""
+    text = shown(token)
+    return text if text.startswith(('"', "<", "[")) and text[1:] else f'"{text}"'
+
+
 def shown_tokens(tokens: Sequence[str], total: int | None = None) -> str:
     """List tokens briefly, however many there are. Give `total` if these are only some."""
     total = total or len(tokens)

@@ -24,7 +24,7 @@ from catalog.checks.causes import Report, Symptoms, token_causes
 from catalog.checks.rule import rule
 from catalog.core.model import Cause, Diagnostic
 from catalog.core.text import counted
-from catalog.core.wording import evidence, shown
+from catalog.core.wording import evidence, quoted_token
 from catalog.loaders.added_tokens import Claim
 from catalog.loaders.facts import ModelFacts
 
@@ -83,8 +83,8 @@ def _finding(model: ModelFacts, pairs: list[tuple[Claim, Claim]]) -> Iterator[Di
     more = f". In all, {counted(count, 'id')} are shared" if count > 1 else ""
     first_place = "" if first.file == second.file else f" in {first.file}"
     fix = (
-        f"give {shown(second.token)} an id of its own in {second.file}, or, if it replaces "
-        f"{shown(first.token)}, rename that token in every file"
+        f"give {quoted_token(second.token)} an id of its own in {second.file}, or, if it replaces "
+        f"{quoted_token(first.token)}, rename that token in every file"
     )
     if second.spare:
         harm = who_reads_spare(model, second.file)
@@ -103,8 +103,8 @@ def _finding(model: ModelFacts, pairs: list[tuple[Claim, Claim]]) -> Iterator[Di
         file=second.file,
         key=second.key,
         message=(
-            f"Two tokens share id {first.id}: {shown(first.token)}{first_place} and "
-            f"{shown(second.token)} in {second.file}{more}. {harm}"
+            f"Two tokens share id {first.id}: {quoted_token(first.token)}{first_place} and "
+            f"{quoted_token(second.token)} in {second.file}{more}. {harm}"
         ),
         fix=fix,
         evidence=evidence([(a.id, a.token, b.token) for a, b in clashes]),

@@ -32,7 +32,7 @@ from catalog.checks.rule import rule
 from catalog.core.documents import RoleDocument
 from catalog.core.model import Diagnostic
 from catalog.core.tokenizer import STANDARD_ROLES, Role
-from catalog.core.wording import agree, evidence, joined, shown, shown_tokens
+from catalog.core.wording import agree, evidence, joined, quoted_token, shown, shown_tokens
 from catalog.loaders.facts import ModelFacts
 
 # Past this many, the tokens were lost together, and the search for each one's nearest is slow.
@@ -124,7 +124,7 @@ def _finding(model: ModelFacts, token: str, roles: list[Role]) -> Diagnostic:
     rows = model.tokenizer.embedding_rows
     has_row = new_id is not None and rows is not None and new_id < rows
     nearest = nearest_token(token, model.tokenizer)
-    hint = f" (the most similar token is {shown(nearest)})" if nearest else ""
+    hint = f" (the most similar token is {quoted_token(nearest)})" if nearest else ""
     certain = new_id is not None or has_whole_vocabulary(model)
     if certain:
         fault = f"which is not in the vocabulary{hint}. Loading appends it {_fate(new_id, rows)}."
@@ -143,13 +143,13 @@ def _finding(model: ModelFacts, token: str, roles: list[Role]) -> Diagnostic:
         fix = fix_by(model, edits, "unsafe" if certain else None)
     else:
         fix = advice(
-            f"use a token of the vocabulary in {file}, or add {shown(token)} and resize the "
+            f"use a token of the vocabulary in {file}, or add {quoted_token(token)} and resize the "
             "embedding"
         )
     return Diagnostic(
         file=file,
         key=keys[0],
-        message=f"{named_by} {agree(len(keys), 'is', 'are')} {shown(token)}, {fault}",
+        message=f"{named_by} {agree(len(keys), 'is', 'are')} {quoted_token(token)}, {fault}",
         evidence=evidence(token, keys),
         causes=token_causes([token]),
         severity="warning" if has_row or not certain else "error",

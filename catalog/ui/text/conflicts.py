@@ -39,7 +39,9 @@ def conflicts(found: Listing[Conflict], by: str, limit: int | None) -> Iterator[
     if found:
         yield Heading(_HEADINGS[by])
     yield from table((*("token", "id")[order], "models"), rows)
-    yield from more_rows(shown, found.total) if found else [_NONE[by]]
+    yield from (
+        more_rows(shown, found.total, unit="pairs of a token and an id") if found else [_NONE[by]]
+    )
     if any(side.size > len(side.models) for side in found):
         yield "--limit 0 names every model."
 

@@ -123,9 +123,9 @@ def data_notes(found: Findings) -> Iterator[str]:
             found.checked > 1
         )
         trained = " or ".join(map(TRAINED.__getitem__, first.trained_by))
-        cut = "No row is cut: the model states no limit, and no --max-length is given."
+        cut = "No row is truncated: the model states no limit, and no --max-length is given."
         if first.max_length:
-            cut = f"Rows are cut at {first.max_length} tokens ({first.max_length_source})."
+            cut = f"Rows are truncated at {first.max_length} tokens ({first.max_length_source})."
         what = f"{counted(sum(rows.values()), 'row')} of {files} ({first.shape}){whose}"
         checked = f"Checked {what}, training on {trained}. {cut}"
         yield checked if trained else f"None of the {what} could be tokenized."
@@ -137,6 +137,8 @@ def fixable_lines(found: Sequence[Finding]) -> Iterator[str]:
         counts.subtract(held.finding.fixable for mend in found.mends for held in mend.held_back)
     safe, unsafe = counts["safe"], counts["unsafe"]
     preview = "`--diff` in place of `--fix` shows the changes."
+    if counts[None] and max(safe, unsafe) > 0:
+        preview += " A fix that is not marked [safe] or [unsafe] has to be made by hand."
     if safe > 0:
         more = f", and {unsafe:,} more with `--unsafe-fixes`" if unsafe > 0 else ""
         yield f"`tokcat check PATH --fix` can fix {counted(safe, 'finding')}{more}. {preview}"

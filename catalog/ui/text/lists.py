@@ -15,13 +15,13 @@ from catalog.ui.text.wrap import Heading, prose
 
 # Counting the rest of a query's rows means making them, so it stops here.
 _MOST_ROWS_COUNTED = 500_000
-_NO_MODEL = "No model matches. `tokcat models` alone lists every model in the catalog."
+NO_MODEL = "No model matches. `tokcat models` alone lists every model in the catalog."
 _PREVIOUS = (
     'The column "previous" names the version before a change, as in '
     "`tokcat diff 'MODEL@{1}' MODEL`."
 )
 _STATS_LABELS = {
-    "stale": "stale models",
+    "stale": "models whose files have become unreadable",
     "with_vocabulary": "models with a vocabulary",
     "vocabularies": "distinct vocabularies",
     "vocabulary_tokens": "tokens in those vocabularies",
@@ -41,7 +41,7 @@ def models(found: Listing[Model]) -> Iterator[str]:
         for model in found
     )
     yield from table(("model", "class", "tokens", "pad", "eos"), rows)
-    yield from more_rows(len(found), found.total) if found else [_NO_MODEL]
+    yield from more_rows(len(found), found.total) if found else [NO_MODEL]
     others = counted(found.unknown, "other model")
     yield from unknown_note(f"It is unknown whether {others} would match:", found.unknown_models)
 
@@ -163,5 +163,9 @@ def stats(found: Stats) -> Iterator[str]:
         for key, value in asdict(found).items()
     ]
     yield from table(None, rows)
+    if found.unreadable_files:
+        query = "select model, name, problem from files where problem is not null"
+        yield "The unreadable files include those that loading does not need. To list them:"
+        yield f'  tokcat sql "{query}"'
     if found.errors or found.warnings or found.infos:
         yield "`tokcat check` lists the findings."

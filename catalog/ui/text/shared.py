@@ -8,6 +8,7 @@ from catalog.core.wording import agree
 from catalog.records import Group, Member, Shared
 from catalog.ui.text import causes
 from catalog.ui.text.columns import GAP
+from catalog.ui.text.lists import NO_MODEL
 from catalog.ui.text.table import Cell, known, more_rows, name_cell, source_cell, table, token_cell
 from catalog.ui.text.wrap import edge, prose, width
 
@@ -41,7 +42,7 @@ def shared(
         have = _have(grouped) if grouped else "No model is known to have"
         yield f"{have} {what} {only_id}."
     elif not (grouped or found.alone or found.none or found.unknown):
-        yield "No model matches."
+        yield NO_MODEL
     else:
         yield from [""] * bool(grouped)
         yield from _counts(found, what)

@@ -105,11 +105,11 @@ def known(value: Cell | None) -> Cell:
     return UNKNOWN if value is None else value
 
 
-def more_rows(shown: int, total: int, *, at_least: bool = False) -> list[str]:
+def more_rows(shown: int, total: int, *, at_least: bool = False, unit: str = "") -> list[str]:
     if total <= shown:
         return []
     more = f"{'at least ' * at_least}{total - shown:,}"
-    return [f"… and {more} more. --limit changes how many are shown."]
+    return [f"… and {more} more{unit and ' '}{unit}. --limit changes how many are shown."]
 
 
 def spaced(sections: Iterable[list[str]]) -> Iterator[str]:

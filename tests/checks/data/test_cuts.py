@@ -29,7 +29,7 @@ PAIR_SHAPES = [pair, chat_pair, implied_chat_pair]
 
 
 def advised_length(found):
-    return int(re.search(r"--max-length (\d+)", found.fix)[1])
+    return int(re.search(r"max_length of (\d+)", found.fix)[1])
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -127,32 +127,32 @@ def test_a_pair_may_be_equal_as_written(only, shape):
 @pytest.mark.parametrize(
     ("lengths", "cut", "advice"),
     [
-        ([10, 100], 50, "train with --max-length 100, which keeps every row whole"),
+        ([10, 100], 50, "train with a max_length of 100, which keeps every row whole"),
         (
             [10] * 199 + [100],
             50,
             "shorten, split or drop the 1 row with more than 50 tokens; 99% of the rows have at "
-            "most 10 tokens. Or train with --max-length 100, which keeps all",
+            "most 10 tokens. Or train with a max_length of 100, which keeps all",
         ),
         (
             [60] * 199 + [100],
             50,
-            "train with --max-length 60, which keeps 99% of the rows whole, and shorten, split or "
-            "drop the 1 row with more than 60 tokens. Or train with --max-length 100, which keeps "
-            "all",
+            "train with a max_length of 60, which keeps 99% of the rows whole, and shorten, split "
+            "or drop the 1 row with more than 60 tokens. Or train with a max_length of 100, which "
+            "keeps all",
         ),
         (
             [60] * 199 + [600],
             50,
-            "train with --max-length 60, which keeps 99% of the rows whole, and shorten, split or "
-            "drop the 1 row with more than 60 tokens",
+            "train with a max_length of 60, which keeps 99% of the rows whole, and shorten, split "
+            "or drop the 1 row with more than 60 tokens",
         ),
         (
             [10, 100, 600],
             50,
-            "train with --max-length 512, and shorten, split or drop the 1 row with more than 512 "
-            "tokens. Keeping 99% of the rows whole would take 600 tokens, and the model's limit "
-            "is 512",
+            "train with a max_length of 512, and shorten, split or drop the 1 row with more than "
+            "512 tokens. Keeping 99% of the rows whole would take 600 tokens, and the model's "
+            "limit is 512",
         ),
         (
             [10, 600],
