@@ -29,7 +29,7 @@ def test_shared_pad(samples):
     assert (group.id, [member.model[:3] for member in group.models]) == (0, ["001", "003"])
     unknown = [[(m.model[:3], m.token) for m in why.models] for why in found.why_unknown]
     assert unknown == [[("000", None), ("004", None)], [("002", "<|PAD_0|>")]]
-    assert "<pad> at 32000" in samples.show("000").notes[0]
+    assert "<pad> at id 32000" in samples.show("000").notes[0]
 
 
 def test_one_token_at_two_ids(samples):

@@ -216,13 +216,13 @@ CASES = {
         "llama",
         {(TOKENIZER, "model", "vocab"): without_bytes},
         *(REBUILDS, "warning", gives("has_unk", True, False), "the 鳥"),
-        says="deleted",
+        says="deletes a character",
     ),
     "unknown text deleted from a small alphabet": Case(
         "llama",
         {(TOKENIZER, "model", "vocab"): small_alphabet, (TOKENIZER, "model", "merges"): []},
         *(REBUILDS, "info", gives("has_unk", True, False), "a 鳥"),
-        says="deleted",
+        says="deletes a character",
     ),
     "unknown text deleted without a tokenizer.json": Case(
         "llama-sentencepiece",

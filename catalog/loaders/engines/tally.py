@@ -32,7 +32,7 @@ def tally_of(tokenizer: Loaded, text: str, ids: Sequence[int]) -> tuple[Tally, s
     for token in filter(None, map(tokenizer.token, tokenizer.unknown_ids)):
         if unknown:
             unknown, text = max(unknown - text.count(token), 0), text.replace(token, "")
-    spelt = b"".join(map(tokenizer.piece, known)).decode(errors="ignore")
+    spelt = tokenizer.piece.joined(known).decode(errors="ignore")
     if text in spelt:
         return Tally(len(ids), unknown), ""
     lost = _characters(text) - _characters(spelt)

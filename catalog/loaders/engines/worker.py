@@ -4,7 +4,7 @@ import faulthandler
 import gc
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import compress
@@ -44,16 +44,6 @@ _ENVIRONMENT = {
     "GGML_NO_BACKTRACE": "1",
 }
 _recent: dict[str, tuple[Loaded, int]] = {}
-
-
-class _Pieces(dict[int, bytes]):
-    """A cache that is looked up for every token, and is twice as quick as `functools.cache`."""
-
-    def __init__(self, find: Callable[[int], bytes]) -> None:
-        self._find = find
-
-    def __missing__(self, id_: int) -> bytes:
-        return self.setdefault(id_, self._find(id_))
 
 
 def serve() -> None:
@@ -134,8 +124,7 @@ def _loaded(load: Load, tokens_kept: int) -> Loaded:
             gc.collect()
         os.chdir(load.folder)
         made = ENGINES[load.engine].load(load)
-        piece = _Pieces(made.piece).__getitem__
-        _recent[load.key] = made._replace(token=cache(made.token), piece=piece), size
+        _recent[load.key] = made._replace(token=cache(made.token)), size
     _recent[load.key] = _recent.pop(load.key)
     return _recent[load.key][0]
 

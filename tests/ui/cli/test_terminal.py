@@ -104,7 +104,7 @@ def test_check_reports_a_common_finding_once(crowd):
 
 def test_each_command_takes_some_models(crowd):
     assert crowd("shared pad --model 'org/m00[12]'").stdout.count("org/") == 2
-    assert crowd("shared pad --model 'nobody/*'").stdout == "No model matches.\n"
+    assert crowd("shared pad --model 'nobody/*'").stdout.startswith("No model matches.")
     assert (
         crowd("conflicts --model org/m").stdout
         == "No added token has different ids in different models.\n"

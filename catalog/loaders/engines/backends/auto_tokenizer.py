@@ -12,6 +12,7 @@ from catalog.core.spelling import bytes_of
 from catalog.loaders.engines.backends.loaded import Loaded
 from catalog.loaders.engines.backends.tokenizer_json import unknown_ids
 from catalog.loaders.engines.messages import CannotSplit, Load
+from catalog.loaders.engines.pieces import Pieces
 
 _FOUND_NO_FILE = "Couldn't instantiate the backend tokenizer"
 _ON_THE_WAY_TO_RUST = (
@@ -29,6 +30,7 @@ def why_missing() -> str | None:
     )
 
 
+@cache
 def version() -> str | None:
     return metadata.version("transformers")
 
@@ -116,9 +118,11 @@ def load(what: Load) -> Loaded:
     sanitized = [text for text in tokenizer.get_added_vocab() if text.strip()] if sanitizes else []
     if backend:
         unknown = unknown_ids(backend, backend.token_to_id)
-        return Loaded(encode, token, piece, decode, special_ids, unknown, with_offsets, sanitized)
+        return Loaded(
+            encode, token, Pieces(piece), decode, special_ids, unknown, with_offsets, sanitized
+        )
     unknown = frozenset({tokenizer.unk_token_id} - {None})
-    return Loaded(encode, token, piece, decode, special_ids, unknown, None, sanitized)
+    return Loaded(encode, token, Pieces(piece), decode, special_ids, unknown, None, sanitized)
 
 
 def _plain_backend(tokenizer: Any, call: Callable[[Sequence[str], bool], object]) -> Any:

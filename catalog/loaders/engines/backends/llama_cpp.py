@@ -13,6 +13,7 @@ from pathlib import Path
 
 from catalog.loaders.engines.backends.loaded import Loaded
 from catalog.loaders.engines.messages import CannotSplit, Load
+from catalog.loaders.engines.pieces import Pieces
 
 _PROGRAMS = ("llama-tokenize", "llama-cli", "llama-server")
 _FILE_NAMES = ("libllama.so", "libllama.so.0", "libllama.dylib", "llama.dll")
@@ -150,7 +151,7 @@ def load(what: Load) -> Loaded:
     return Loaded(
         encode,
         token,
-        piece,
+        Pieces(piece),
         decode,
         lambda: ids_marked(_CONTROL_TOKEN | _UNKNOWN_TOKEN),
         ids_marked(_UNKNOWN_TOKEN),

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence, Set
 from typing import NamedTuple, Protocol
 
+from catalog.loaders.engines.pieces import Pieces
+
 
 class WithOffsets(Protocol):
     """An `Encoding` of the tokenizers library."""
@@ -21,7 +23,7 @@ class Loaded(NamedTuple):
     """Returns the ids of each text, with or without special tokens. Nothing is cut or padded."""
     token: Callable[[int], str]
     """Returns an id's token, as the vocabulary spells it, or "" if it has none."""
-    piece: Callable[[int], bytes]
+    piece: Pieces
     """Returns the bytes that an id stands for."""
     decode: Callable[[Sequence[int]], str]
     """Returns the engine's own text for ids that have tokens, special tokens included."""

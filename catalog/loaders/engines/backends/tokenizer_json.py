@@ -8,6 +8,7 @@ from catalog.core.limits import HIGHEST_ID
 from catalog.core.spelling import bytes_of
 from catalog.loaders.engines.backends.loaded import Loaded
 from catalog.loaders.engines.messages import Load
+from catalog.loaders.engines.pieces import Pieces
 
 
 def why_missing() -> str | None:
@@ -42,7 +43,7 @@ def load(what: Load) -> Loaded:
     return Loaded(
         lambda texts, special: [encoding.ids for encoding in encodings(texts, special)],
         token,
-        lambda id_: bytes_of(token(id_), what.spelling),
+        Pieces(lambda id_: bytes_of(token(id_), what.spelling)),
         lambda ids: tokenizer.decode(list(ids), skip_special_tokens=False),
         lambda: {id_ for id_, each in saved.get_added_tokens_decoder().items() if each.special},
         unknown_ids(saved, tokenizer.token_to_id),
