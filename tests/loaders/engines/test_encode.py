@@ -54,10 +54,11 @@ def test_a_character_goes_to_the_piece_that_completes_it(engines, tmp_path):
 
 @pytest.mark.parametrize("engine", ["transformers", "tokenizers"])
 def test_offsets_are_places_in_the_text_as_it_was_given(engines, tmp_path, engine):
-    from transformers import BertTokenizer
+    from transformers import BertTokenizerFast
 
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "hello", ",", "wor", "##ld"]
-    BertTokenizer({word: id_ for id_, word in enumerate(words)}).save_pretrained(tmp_path)
+    write_files(tmp_path, {"vocab.txt": "\n".join(words)})
+    BertTokenizerFast.from_pretrained(tmp_path).save_pretrained(tmp_path)
     (found,) = engines.encode("HÉllo,  World 😀", model=tmp_path, engine=engine)
     assert found.tokens == ("[CLS]", "hello", ",", "wor", "##ld", "[UNK]", "[SEP]")
     assert found.offsets == ((0, 0), (0, 5), (5, 6), (8, 11), (11, 13), (14, 15), (0, 0))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 from catalog.core.limits import HIGHEST_ID
@@ -40,12 +41,18 @@ def load(what: Load) -> Loaded:
     def encodings(texts: Sequence[str], special: bool) -> Any:
         return tokenizer.encode_batch(texts, add_special_tokens=special)
 
+    @cache
+    def special_ids() -> set[int]:
+        # Versions 0 and 1 of the library have only the saved form in common.
+        added = json.loads(saved.to_str()).get("added_tokens") or ()
+        return {tokenizer.token_to_id(each["content"]) for each in added if each.get("special")}
+
     return Loaded(
         lambda texts, special: [encoding.ids for encoding in encodings(texts, special)],
         token,
         Pieces(lambda id_: bytes_of(token(id_), what.spelling)),
         lambda ids: tokenizer.decode(list(ids), skip_special_tokens=False),
-        lambda: {id_ for id_, each in saved.get_added_tokens_decoder().items() if each.special},
+        special_ids,
         unknown_ids(saved, tokenizer.token_to_id),
         encodings if tokenizer is saved else None,
     )
