@@ -1,7 +1,7 @@
 """A dataset's rows as a trainer feeds them to a model."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from math import ceil
 from typing import Literal, NamedTuple
@@ -24,6 +24,13 @@ class RowProblem(NamedTuple):
     kind: Literal["broken", "refused", "not built"]
     """A trainer fails too on a row that is broken or that the template refuses."""
     cause: str
+
+
+def problem_of(row: DataRow, results: Iterable[object]) -> RowProblem | None:
+    """Return why a row is broken, or else the first problem among the results of its samples."""
+    if row.problem:
+        return RowProblem("broken", row.problem)
+    return next((each for each in results if isinstance(each, RowProblem)), None)
 
 
 class Fed(msgspec.Struct, frozen=True, gc=False):

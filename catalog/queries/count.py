@@ -23,7 +23,7 @@ from catalog.loaders.training.trainer import Trainer
 from catalog.queries.catalog_file import CatalogFile
 from catalog.queries.chat.targets import as_they_are_now, chat_models
 from catalog.queries.data.count import CountedRows, CountPass
-from catalog.queries.data.passes import Progress, Reading, run_passes, shapes_of
+from catalog.queries.data.passes import Progress, Reading, run_passes, shape_of
 from catalog.queries.data.trainers import trainer_of
 from catalog.queries.splittable import models_to_split
 from catalog.queries.targets.paths import Target
@@ -83,9 +83,9 @@ def _count_passages(files: Sequence[Shard], ask: Ask, advance: Advance) -> Answe
     return Answer(answer.version, result=tally)
 
 
-def _shapes(shard: Shard, field: str | None) -> set[Shape]:
+def _shape(shard: Shard, field: str | None) -> Shape:
     try:
-        return shapes_of([shard], field)
+        return shape_of(shard, field)
     except (SourceError, UsageError) as error:
         if field is None and _is_text(shard):
             raise type(error)(f"{error} To count the file as text, add --plain.") from error
@@ -99,7 +99,7 @@ def _is_text(shard: Shard) -> bool:
 
 
 def _of_rows(how: Counting, shards: Sequence[Shard], options: DataOptions) -> list[Count]:
-    shapes = {shape for shard in shards for shape in _shapes(shard, options.field)}
+    shapes = {_shape(shard, options.field) for shard in shards}
     has_chats, now = not shapes <= {"text", "tokenized"}, datetime.now()
     models, files = as_they_are_now(how.catalog, chat_models(how.catalog, how.targets))
     # What a count does not use is left out, so that more models are counted together.

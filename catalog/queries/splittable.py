@@ -48,13 +48,23 @@ def models_to_split(catalog: CatalogFile, targets: Sequence[Target]) -> list[Spl
         with catalog.database.read() as connection:
             names = {name for text in texts for name in names_meant(connection, text)}
         found = stored_to_split(catalog.database, names or None)
+    object_names = names_of_objects(targets)
     for read in models_at(paths) if paths else ():
         if isinstance(read, Refusal):
             found.append(Splittable(name=storable(read.path), problem=printable(read.cause)))
         else:
-            name = names_of_objects(targets).get(read.path, read.name)
+            name = object_names.get(read.path, read.name)
             found.append(splittable(name, read.candidate, read.model))
     return found
+
+
+def stored_by_name(catalog: CatalogFile, names: Sequence[str]) -> dict[str, Splittable]:
+    """Find the files of some stored models, all at once. With no names it opens no catalog."""
+    if not names:
+        return {}
+    from catalog.queries.stored_files import stored_to_split
+
+    return {files.name: files for files in stored_to_split(catalog.database, names)}
 
 
 def one_to_split(catalog: CatalogFile, target: Target) -> Splittable:

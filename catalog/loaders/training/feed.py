@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog.core.chat import Conversation
 from catalog.core.dataset import MASKED, Chat, DataRow, Ids, Sample, Text, samples_of
-from catalog.core.training import Fed, FedRow, RowProblem, Run, TrainedBy
+from catalog.core.training import Fed, FedRow, RowProblem, Run, TrainedBy, problem_of
 from catalog.loaders.engines.encoder import Encoder
 from catalog.loaders.engines.messages import Encoded, RowText
 from catalog.loaders.templates.answers import trained_spans
@@ -157,9 +157,7 @@ def _run(start: int, end: int) -> list[Run]:
 
 
 def _fed_row(row: DataRow, results: Sequence[Fed | RowProblem]) -> FedRow:
-    if row.problem:
-        return FedRow(row, problem=RowProblem("broken", row.problem))
-    if problem := next((each for each in results if isinstance(each, RowProblem)), None):
+    if problem := problem_of(row, results):
         return FedRow(row, problem=problem)
     sequences = tuple(each for each in results if isinstance(each, Fed))
     return FedRow(row, _from_one_start(sequences) if sequences[1:] else sequences)

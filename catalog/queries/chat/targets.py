@@ -7,6 +7,7 @@ from catalog.core.text import printable, storable
 from catalog.loaders.engines.model import Splittable, splittable
 from catalog.queries.catalog_file import CatalogFile
 from catalog.queries.chat.models import ChatModel, chat_model
+from catalog.queries.splittable import stored_by_name
 from catalog.queries.targets.lookup import stored_and_paths
 from catalog.queries.targets.objects import names_of_objects
 from catalog.queries.targets.paths import Target, models_at
@@ -21,22 +22,19 @@ def chat_models(catalog: CatalogFile, targets: Sequence[Target]) -> list[ChatMod
 
         with catalog.database.read() as connection:
             found += stored_chat_models(connection, texts)
+    object_names = names_of_objects(targets)
     for read in models_at(paths) if paths else ():
         if isinstance(read, Refusal):
             found.append(ChatModel(storable(read.path), problem=printable(read.cause)))
         else:
-            name = names_of_objects(targets).get(read.path, read.name)
+            name = object_names.get(read.path, read.name)
             files = splittable(name, read.candidate, read.model)
             found.append(chat_model(name, read.model)._replace(files=files))
     return found
 
 
 def files_of(catalog: CatalogFile, models: Sequence[ChatModel]) -> list[Splittable]:
-    stored = {}
-    if names := [model.name for model in models if model.files is None]:
-        from catalog.queries.stored_files import stored_to_split
-
-        stored = {each.name: each for each in stored_to_split(catalog.database, names)}
+    stored = stored_by_name(catalog, [model.name for model in models if model.files is None])
     return [model.files or stored[model.name] for model in models]
 
 

@@ -31,8 +31,9 @@ from catalog.queries.chat.models import chat_model
 from catalog.queries.check.checked import Checked
 from catalog.queries.check.not_checked import data_not_checked
 from catalog.queries.data.command import command_for_row
-from catalog.queries.data.passes import Progress, Reading, run_passes, shapes_of
+from catalog.queries.data.passes import Progress, Reading, run_passes, shape_of
 from catalog.queries.data.trainers import trainer_of
+from catalog.queries.splittable import stored_by_name
 from catalog.queries.targets.paths import model_at
 from catalog.records import CheckedData
 from catalog.sources.datasets import Shard
@@ -77,7 +78,8 @@ class DataCheck:
         options: DataOptions,
         progress: Progress | None,
     ) -> None:
-        shapes_of(shards, options.field)
+        for shard in shards:
+            shape_of(shard, options.field)
         self._catalog, self._splitter, self._executors = catalog, splitter, executors
         self._shards, self._options, self._progress = shards, options, progress
         self._now, self._decoded = datetime.now(), RecentDecodes()
@@ -88,7 +90,8 @@ class DataCheck:
     def with_findings(self, checked: Sequence[Checked]) -> list[Checked]:
         """Return the models with what is wrong with the rows added to their own findings."""
         wanted = {at: each for at, each in enumerate(checked) if each.was_checked}
-        stored = self._stored_files([c.origin.name for c in wanted.values() if c.origin.is_stored])
+        names = [each.origin.name for each in wanted.values() if each.origin.is_stored]
+        stored = stored_by_name(self._catalog, names)
         prepared = {at: self._prepared(each, stored) for at, each in wanted.items()}
         ready = {at: each for at, each in prepared.items() if not isinstance(each, str)}
         found = {
@@ -103,13 +106,6 @@ class DataCheck:
             else:
                 found[at] = self._diagnostics(checked[at].origin, each.model, outcome.answer.result)
         return [each.with_findings(found.get(at, ())) for at, each in enumerate(checked)]
-
-    def _stored_files(self, names: Sequence[str]) -> Mapping[str, Splittable]:
-        if not names:
-            return {}
-        from catalog.queries.stored_files import stored_to_split
-
-        return {files.name: files for files in stored_to_split(self._catalog.database, names)}
 
     def _prepared(
         self, checked: Checked, stored: Mapping[str, Splittable]

@@ -7,7 +7,7 @@ from itertools import islice
 import msgspec
 
 from catalog.core.dataset import Chat, DataRow, Ids, Sample, Shape, Text, samples_of
-from catalog.core.training import Lengths, RowProblem
+from catalog.core.training import Lengths, RowProblem, problem_of
 from catalog.loaders.engines.encoder import Encoder
 from catalog.loaders.engines.messages import Encoded, RowText, Tally
 from catalog.loaders.training.feed import refusal
@@ -67,8 +67,7 @@ class CountPass(msgspec.Struct, frozen=True):
         counted, costs = CountedRows(), map(cost, samples_of(rows), texts)
         for row in rows:
             own = list(islice(costs, len(row.samples)))
-            problem = RowProblem("broken", row.problem) if row.problem else None
-            if problem := problem or next((c for c in own if isinstance(c, RowProblem)), None):
+            if problem := problem_of(row, own):
                 counted.left_out += 1
                 counted.first_left_out = counted.first_left_out or (row.number, problem)
                 continue

@@ -41,13 +41,10 @@ class Reading(NamedTuple):
     timeout: float | None = None
 
 
-def shapes_of(shards: Sequence[Shard], field: str | None) -> set[Shape]:
-    """Open each shard, so that one that is no dataset is refused before any engine starts."""
-    shapes = set()
-    for shard in shards:
-        with open_rows(shard, field) as rows:
-            shapes.add(rows.shape)
-    return shapes
+def shape_of(shard: Shard, field: str | None) -> Shape:
+    """Open a shard, so that one that is no dataset is refused before any row is tokenized."""
+    with open_rows(shard, field) as rows:
+        return rows.shape
 
 
 def run_passes(
