@@ -1,13 +1,16 @@
 """Times tokcat beside its peers, checks that their answers agree, and prints Markdown.
 
 The exit status is 1 if an answer differs or a command fails. Standard error says whether each
-row met its target, and a note under the table names those that did not.
+row met its target, and a note under the table names those that did not. The report so far is
+saved after each part, as a file in the work folder.
 It needs Linux, and at a scale of 1 about 12 GB of disk and as much memory for the page cache.
 """
 
 import argparse
 import sys
 import tempfile
+import time
+import traceback
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -15,8 +18,10 @@ from pathlib import Path
 from benchmarks import (
     buckets,
     chats,
+    checks,
     counts,
     data,
+    earlier,
     history,
     ingests,
     million,
@@ -25,12 +30,16 @@ from benchmarks import (
     questions,
 )
 from benchmarks.agreement import Disagreement
+from benchmarks.programs import tokcat, unpack
 from benchmarks.report import Result, markdown
 from benchmarks.timing import CommandFailed
 from benchmarks.workspace import Skipped, Workspace, say
 
 BENCHMARKS: dict[str, Callable[[Workspace], Result]] = {
     "real": ingests.real,
+    "against": earlier.config_only,
+    "check": checks.without_template,
+    "check-chat": checks.with_template,
     "new-rules": new_rules.decodes,
     "fine-tunes": ingests.fine_tunes,
     "scaling": ingests.scaling,
@@ -71,24 +80,47 @@ def main(arguments: list[str] | None = None) -> int:
         options.reuse_catalogs,
         options.datasets,
         options.chat_model,
+        options.plain_model,
     )
     if options.generate_only:
         for tree in space.generate():
             print(tree.root)
         return 0
-    results, status = [], 0
-    for name in options.only:
-        try:
-            result = BENCHMARKS[name](space)
-        except Skipped as reason:
-            result = Result([], [f"`{name}` was skipped: {reason}."])
-        except (Disagreement, CommandFailed) as failure:
-            result, status = Result([], [f"**`{name}` failed**: {failure}"]), 1
+    try:
+        tokcat.prepare()
+        if options.against:
+            space.earlier = unpack(options.against, space.folder / "commits")
+            space.earlier.prepare()
+    except CommandFailed as failure:
+        say(failure)
+        return 1
+    saved = space.folder / time.strftime("report-%Y%m%d-%H%M%S.md")
+    against = space.earlier.name if space.earlier else ""
+    results, report, status = [], "", 0
+    for name in (name for name in options.only if name not in options.skip):
+        start = time.monotonic()
+        result, failed = _run_part(name, space)
         results.append(result)
+        status |= failed
+        report = "\n".join([*markdown(results, options.scale, options.repeat, against), ""])
+        saved.write_text(report, encoding="utf-8")
         for line in [row.verdict for row in result.rows] or result.notes:
             say(line)
-    print(*markdown(results, options.scale, options.repeat), sep="\n")
+        say(f"`{name}` took {time.monotonic() - start:.0f} s. The report so far is in {saved}")
+    print(report, end="")
     return status
+
+
+def _run_part(name: str, space: Workspace) -> tuple[Result, bool]:
+    """Return a part's result, and whether it failed. No failure may cost the other parts."""
+    try:
+        return BENCHMARKS[name](space), False
+    except Skipped as reason:
+        return Result([], [f"`{name}` was skipped: {reason}."]), False
+    except Exception as failure:
+        if not isinstance(failure, Disagreement | CommandFailed):
+            traceback.print_exc()
+        return Result([], [f"**`{name}` failed**: {failure}"]), True
 
 
 def _parse(arguments: list[str] | None) -> argparse.Namespace:
@@ -106,9 +138,17 @@ def _parse(arguments: list[str] | None) -> argparse.Namespace:
         metavar="DIR",
         help="a copy of SmolLM2-135M-Instruct (default: download its tokenizer)",
     )
+    add(
+        "--plain-model",
+        type=_folder,
+        metavar="DIR",
+        help="a model without a chat template (default: download the tokenizer of gpt2)",
+    )
+    add("--against", metavar="REV", help="an earlier commit, which takes turns with this checkout")
     add("--scale", type=float, default=1, metavar="F", help="1 is 100,000 models (the default)")
     names = list(BENCHMARKS)
     add("--only", nargs="+", choices=names, default=names, metavar="NAME", help=", ".join(names))
+    add("--skip", nargs="+", choices=names, default=[], metavar="NAME", help="parts to leave out")
     add("--repeat", type=int, default=7, metavar="N", help="rounds of short work (default: 7)")
     add("--generate-only", action="store_true", help="write the trees and time nothing")
     add(

@@ -3,13 +3,13 @@
 import json
 import shutil
 import tempfile
-from functools import partial
 from pathlib import Path
 
 from benchmarks.agreement import agree
+from benchmarks.programs import Program
 from benchmarks.report import Result, Row, duration, faster, megabytes
 from benchmarks.slow_s3 import serving
-from benchmarks.timing import interleave, warm
+from benchmarks.timing import Run, warm
 from benchmarks.workspace import CatalogFile, Workspace, require
 
 _BUCKET = "s3://models"
@@ -22,11 +22,13 @@ def from_s3(space: Workspace) -> Result:
     require("s3fs")
     tree = space.bucket
     catalog, size = space.catalog(tree), warm(tree.root)
-    ingest = partial(catalog.first_ingest, _BUCKET)
+    on_disk = space.first_ingest(tree)
+
+    def ingest(program: Program, *options: str) -> Run:
+        return space.catalog(tree, program).first_ingest(_BUCKET, *options)
+
     with serving(tree.root, _DELAY) as server:
-        on_disk, ours, one_job = interleave(
-            space.repeat, space.first_ingest(tree), ingest, partial(ingest, "--jobs", "1")
-        )
+        ours, one_job = space.in_turns([ingest, lambda program: ingest(program, "--jobs", "1")])
         catalog.check_against(tree)
         server.answers.clear()
         again = catalog.ingest(_BUCKET)
@@ -37,6 +39,7 @@ def from_s3(space: Workspace) -> Result:
     requests = pages + len(server.sizes)
     work = f"first ingest of {len(tree.models):,} models from S3, {duration(_DELAY)} a request"
     peer = f"{requests:,} requests, one at a time"
+    delays = [requests * _DELAY] * len(ours.runs)
     note = (
         f"S3: {megabytes(size)}, from a server of the benchmark's own on loopback. The peer's time"
         " is not measured: it is the delay alone, for one request a file and one a page of the"
@@ -45,8 +48,8 @@ def from_s3(space: Workspace) -> Result:
         f" {duration(again.seconds)} and fetched no file."
     )
     rows = [
-        faster(work, ours, peer, requests * _DELAY, times=8),
-        faster("the same with `--jobs 1`", one_job, peer, requests * _DELAY, times=8),
+        faster(work, ours, peer, delays, times=8),
+        faster("the same with `--jobs 1`", one_job, peer, delays, times=8),
         _large_weights(tree.root / tree.models[0].name),
     ]
     return Result(rows, [note])

@@ -5,8 +5,9 @@ import random
 from pathlib import Path
 
 from benchmarks.agreement import agree
+from benchmarks.programs import Program, tokcat
 from benchmarks.report import Result, Row, duration, faster, megabytes
-from benchmarks.timing import interleave, peer, start_up_and_loop, tokcat
+from benchmarks.timing import Run, peer, scaled, start_up_and_loop
 from benchmarks.trees.vocabularies import made_up_word
 from benchmarks.workspace import Workspace, require
 
@@ -20,25 +21,25 @@ _MOST_MEMORY = 1e9
 def checkpoints(space: Workspace) -> Result:
     require("transformers")
     tree = space.checkpoints
-    catalog = space.filled_catalog(tree)
     text = space.folder / "text.txt"
     text.write_bytes(_text(round(_TEXT_BYTES * min(10 * space.scale, 1))))
     folders = [str(tree.root / model.name) for model in tree.models[:_SAMPLE]]
     job = space.folder / "count.json"
     job.write_text(json.dumps({"text_file": str(text), "folders": folders}))
-    ours, loop = interleave(
-        space.repeat,
-        lambda: tokcat("count", text, "--db", catalog.path, "--format", "json"),
-        lambda: peer("auto_tokenizer_count", job),
-    )
+
+    def count(program: Program) -> Run:
+        catalog = space.filled_catalog(tree, program)
+        return program("count", text, "--db", catalog.path, "--format", "json")
+
+    ours, loop = space.in_turns([count], lambda: peer("auto_tokenizer_count", job))
     counts = loop.last.json()["counts"]
     agree(
         "token counts against AutoTokenizer",
         {row["model"]: row["tokens"] for row in ours.last.json()},
         {model.name: counts[at % len(counts)] for at, model in enumerate(tree.models)},
     )
-    start_up, looping = start_up_and_loop(loop)
-    scaled = start_up + looping * len(tree.models) / len(folders)
+    _, looping = start_up_and_loop(loop)
+    for_all = scaled(loop, len(tree.models) / len(folders))
     work = (
         f"`count` of {megabytes(text.stat().st_size)} over {len(tree.models):,} checkpoints"
         f" that share {_TOKENIZERS} tokenizers"
@@ -48,7 +49,7 @@ def checkpoints(space: Workspace) -> Result:
         f" {len(folders)} in {duration(looping)}, which is scaled to all; its start-up counts once."
         f" tokcat used {duration(ours.cpu_seconds)} of CPU, and the ingest is not in its time."
     )
-    return Result([faster(work, ours, "AutoTokenizer loop, scaled", scaled, times=20)], [note])
+    return Result([faster(work, ours, "AutoTokenizer loop, scaled", for_all, times=20)], [note])
 
 
 def large_file(space: Workspace) -> Result:

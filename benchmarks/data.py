@@ -7,8 +7,9 @@ from pathlib import Path
 
 from benchmarks.agreement import agree
 from benchmarks.conversations import read_conversations, write_repeated
+from benchmarks.programs import Program, tokcat
 from benchmarks.report import Result, Row, at_most, duration, faster, megabytes
-from benchmarks.timing import Run, interleave, peer, start_up_and_loop, tokcat
+from benchmarks.timing import Run, interleave, peer, start_up_and_loop
 from benchmarks.workspace import Workspace, require
 
 _ROWS = 6_000
@@ -23,16 +24,14 @@ def speed(space: Workspace) -> Result:
     data, model = _written(space, rows := _rows(space)), space.chat_model
     job = space.folder / "dataset.json"
     job.write_text(json.dumps({"data_file": str(data), "folder": str(model)}))
-    count, check, loop = interleave(
-        space.repeat,
-        partial(_count, model, data),
-        partial(_check, model, data),
+    count, check, loop = space.in_turns(
+        [partial(_count, model, data), partial(_check, model, data)],
         partial(peer, "apply_chat_template_count", job),
     )
     (ours,), theirs = count.last.json(), loop.last.json()["counts"]
     agree("counts against apply_chat_template", {key: ours[key] for key in theirs}, theirs)
     _agree_on_tool_calls(check.last, data)
-    against = "`apply_chat_template` loop", loop.seconds
+    against = "`apply_chat_template` loop", loop.each
     note = (
         f"Conversations: {len(read_conversations(space.datasets))} real ones are repeated to"
         f" {rows:,} rows ({megabytes(data.stat().st_size)}, {theirs['tokens']:,} tokens in"
@@ -91,7 +90,7 @@ def huge_row(space: Workspace) -> Result:
     refused = [each["rows"] for each in refusing.last.json() if "MB" in each["message"]]
     agree("the rows that are too large", {"rows": refused}, {"rows": [[2]]})
     work = f"`check --data` refuses a row of {megabytes(_HUGE_ROW_BYTES)}"
-    return Result([at_most(work, refusing, "without that row", without.seconds, times=2)], [])
+    return Result([at_most(work, refusing, "without that row", without.each, times=2)], [])
 
 
 def _rows(space: Workspace) -> int:
@@ -104,12 +103,12 @@ def _written(space: Workspace, rows: int) -> Path:
     return path
 
 
-def _count(model: Path, data: Path) -> Run:
-    return tokcat("count", data, "--model", model, "--format", "json")
+def _count(model: Path, data: Path, program: Program = tokcat) -> Run:
+    return program("count", data, "--model", model, "--format", "json")
 
 
-def _check(model: Path, data: Path) -> Run:
-    return tokcat("check", model, "--data", data, "--format", "json", worst_status=1)
+def _check(model: Path, data: Path, program: Program = tokcat) -> Run:
+    return program("check", model, "--data", data, "--format", "json", worst_status=1)
 
 
 def _agree_on_tool_calls(check: Run, data: Path) -> None:

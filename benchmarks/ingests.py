@@ -8,8 +8,9 @@ from functools import cache, partial
 from pathlib import Path
 
 from benchmarks.agreement import agree
+from benchmarks.programs import Program, tokcat
 from benchmarks.report import Result, Row, at_most, duration, faster, megabytes
-from benchmarks.timing import Run, Timing, interleave, peer, run, start_up_and_loop, warm
+from benchmarks.timing import Run, Timing, interleave, peer, run, scaled, start_up_and_loop, warm
 from benchmarks.workspace import CatalogFile, Workspace, require
 
 _TOKENIZER_FILES = {
@@ -32,13 +33,10 @@ def real(space: Workspace) -> Result:
     root, catalog = space.real, CatalogFile(space.folder / "real.db")
     folders = sorted(path for path, _, names in os.walk(root) if any(map(_is_tokenizer, names)))
     size = warm(root)
-    # Real folders hold unreadable files, for which the exit status is 1.
-    ingest = partial(catalog.first_ingest, root, worst_status=1)
-    with_gguf, ours, loop = interleave(
-        space.repeat,
-        ingest,
-        partial(ingest, "--exclude", "*.gguf"),
-        _auto_tokenizer(space, folders),
+    ingest = partial(_ingest_real, catalog.path, root)
+    with_gguf = ingest(tokcat)
+    ours, loop = space.in_turns(
+        [lambda program: ingest(program, "--exclude", "*.gguf")], _auto_tokenizer(space, folders)
     )
     loaded, known = _loaded(loop), _pad_ids_and_sizes(catalog)
     stored = {path for (path,) in catalog.rows("select path from models")}
@@ -60,8 +58,8 @@ def real(space: Workspace) -> Result:
         f"Real folders: both sides were given the same {len(folders):,}, and AutoTokenizer loaded"
         f" {len(loaded):,}; its time includes {duration(start_up)} of start-up and imports. CPU:"
         f" {duration(ours.cpu_seconds)} against its {duration(loop.cpu_seconds)}. With the GGUF"
-        f" files too, which it was not given ({with_gguf.last.json()['models']:,} models,"
-        f" {megabytes(size)}), tokcat took {duration(with_gguf.seconds)}:"
+        f" files too, which it was not given ({with_gguf.json()['models']:,} models,"
+        f" {megabytes(size)}), one run took {duration(with_gguf.seconds)}:"
         f" {loop.seconds / with_gguf.seconds:.2f}× faster."
         f" Pad ids and vocabulary sizes agree on the {len(both):,}"
         " that it loaded and whose whole vocabulary is in the files."
@@ -69,10 +67,15 @@ def real(space: Workspace) -> Result:
     for path in sorted(misread.keys() & loaded.keys()):
         note += f" One more is not compared, because {misread[path]}."
     rows = [
-        faster(work, ours, "AutoTokenizer loop", loop.seconds, times=2.5),
+        faster(work, ours, "AutoTokenizer loop", loop.each, times=2.5),
         _loadable(space, sorted(loaded)),
     ]
     return Result(rows, [note])
+
+
+def _ingest_real(catalog: Path, root: Path, program: Program, *options: str) -> Run:
+    # Real folders hold unreadable files, for which the exit status is 1.
+    return CatalogFile.of(program, catalog).first_ingest(root, *options, worst_status=1)
 
 
 def _loadable(space: Workspace, folders: list[str]) -> Row:
@@ -85,10 +88,8 @@ def _loadable(space: Workspace, folders: list[str]) -> Row:
         for file in Path(folder).iterdir():
             if file.is_file() and file.suffix != ".gguf":
                 shutil.copyfile(file, copy / file.name)
-    ours, loop = interleave(
-        space.repeat,
-        partial(catalog.first_ingest, root, worst_status=1),
-        _auto_tokenizer(space, list(map(str, copies))),
+    ours, loop = space.in_turns(
+        [partial(_ingest_real, catalog.path, root)], _auto_tokenizer(space, list(map(str, copies)))
     )
     stored = {path for (path,) in catalog.rows("select path from models")}
     agree(
@@ -97,7 +98,7 @@ def _loadable(space: Workspace, folders: list[str]) -> Row:
         dict.fromkeys(map(str, copies), True),
     )
     work = f"the same, only the {len(copies):,} that the loop loads"
-    return faster(work, ours, "AutoTokenizer loop", loop.seconds, times=4)
+    return faster(work, ours, "AutoTokenizer loop", loop.each, times=4)
 
 
 def fine_tunes(space: Workspace) -> Result:
@@ -105,9 +106,8 @@ def fine_tunes(space: Workspace) -> Result:
     tree = space.fine_tunes
     catalog, size = space.catalog(tree), warm(tree.root)
     sample = [str(tree.root / model.name) for model in tree.models[:_SAMPLE]]
-    ours, hashing, loop = interleave(
-        space.repeat,
-        space.first_ingest(tree),
+    ours, hashing, loop = space.in_turns(
+        [partial(space.first_ingest, tree)],
         lambda: peer("sha256", tree.root),
         _auto_tokenizer(space, sample),
     )
@@ -124,11 +124,11 @@ def fine_tunes(space: Workspace) -> Result:
     agree("file hashes against hashlib", dict(digests), hashing.last.json())
 
     start_up, looping = start_up_and_loop(loop)
-    scaled = start_up + looping * len(tree.models) / len(sample)
+    for_all = scaled(loop, len(tree.models) / len(sample))
     work, share = f"first ingest of {len(tree.models):,} fine-tunes", catalog.size() / size
     rows = [
-        faster(work, ours, "AutoTokenizer loop, scaled", scaled, times=30),
-        at_most(work, ours, "sha256", hashing.seconds, times=5),
+        faster(work, ours, "AutoTokenizer loop, scaled", for_all, times=30),
+        at_most(work, ours, "sha256", hashing.each, times=5),
         Row(
             "size of their catalog",
             megabytes(catalog.size()),
@@ -150,15 +150,16 @@ def scaling(space: Workspace) -> Result:
     many, few = space.configs, space.configs_tenth
     size = warm(many.root)
     warm(few.root)
-    ours, tenth = interleave(space.repeat, space.first_ingest(many), space.first_ingest(few))
+    # This takes minutes, so it gets one round.
+    ours, tenth = (Timing([space.first_ingest(tree)]) for tree in (many, few))
     for tree in (many, few):
         space.catalog(tree).check_against(tree)
-    largest = max(ours.runs, key=lambda each: each.peak_bytes)
-    peak, tenth_peak = largest.peak_bytes, max(each.peak_bytes for each in tenth.runs)
+    largest = ours.last
+    peak, tenth_peak = largest.peak_bytes, tenth.last.peak_bytes
     work = f"first ingest of {len(many.models):,} config-only models"
     beside = f"{len(few.models):,} of them"
     rows = [
-        at_most(work, ours, beside, tenth.seconds, times=12),
+        at_most(work, ours, beside, tenth.each, times=12),
         Row(
             "peak memory of its largest process",
             megabytes(peak),
@@ -197,7 +198,7 @@ def unchanged(space: Workspace) -> Result:
         {"unchanged": models, "files": find.last.output.count(b"\n")},
     )
     work = f"ingest again, nothing changed, {models:,} config-only models"
-    return Result([at_most(work, ours, "`find -printf`", find.seconds, times=3)], [])
+    return Result([at_most(work, ours, "`find -printf`", find.each, times=3)], [])
 
 
 def _is_tokenizer(name: str) -> bool:
@@ -213,7 +214,7 @@ def _auto_tokenizer(space: Workspace, folders: list[str]) -> Callable[[], Run]:
 
 @cache
 def _warm_transformers(listing: Path) -> None:
-    """Long work may get one round only, which must not pay for a cold import."""
+    """The first round must not pay for a cold import."""
     listing.write_text("[]")
     peer("auto_tokenizer", listing)
 

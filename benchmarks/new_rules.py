@@ -2,10 +2,9 @@
 
 import shutil
 import sys
-from pathlib import Path
 
-import catalog
 from benchmarks.agreement import agree
+from benchmarks.programs import tokcat
 from benchmarks.report import Result, Row, duration
 from benchmarks.timing import Run, run
 from benchmarks.workspace import CatalogFile, Workspace
@@ -35,10 +34,9 @@ print(json.dumps({"decoded": sum(decoded), "read": reads[-1]}))
 
 def decodes(space: Workspace) -> Result:
     release, file = space.folder / "next-release", CatalogFile(space.folder / "new-rules.db")
-    checkout = Path(catalog.__file__).parents[1]
     shutil.rmtree(release, ignore_errors=True)
     for folder in "catalog", "migrations":
-        shutil.copytree(checkout / folder, release / folder)
+        shutil.copytree(tokcat.root / folder, release / folder)
     file.path.unlink(missing_ok=True)
 
     def ingest() -> Run:

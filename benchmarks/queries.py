@@ -6,11 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.agreement import Disagreement, agree
+from benchmarks.programs import Program, tokcat
 from benchmarks.questions import Question, pad_groups
 from benchmarks.report import Result, Row, at_most, faster, megabytes
-from benchmarks.timing import Run, interleave, peer, run, tokcat, warm
+from benchmarks.timing import Run, interleave, peer, run, warm
 from benchmarks.trees.plans import Model
-from benchmarks.workspace import Workspace, require
+from benchmarks.workspace import Work, Workspace, require
 
 _IMPORT_LINE = "import sqlalchemy, typer"
 
@@ -19,12 +20,13 @@ def table(ask: Callable[[list[Model]], Question], times: int, space: Workspace) 
     """The table is timed. The whole answer is checked as JSON first, which also warms the cache."""
     models, catalog = space.store.models, space.filled_catalog(space.store)
     question = ask(models)
-    command = *question.arguments, "--db", catalog.path
-    answer = question.facts_in(tokcat(*command, "--format", "json").json())
+    whole = tokcat(*question.arguments, "--db", catalog.path, "--format", "json")
+    answer = question.facts_in(whole.json())
     agree(f"`{question.label}` against the generator", answer, question.truth)
 
-    def timed() -> Run:
-        ended = tokcat(*command)
+    def timed(program: Program) -> Run:
+        own = space.filled_catalog(space.store, program)
+        ended = program(*question.arguments, "--db", own.path)
         words = {word.strip(",:.") for word in ended.output.decode().split()}
         # A long answer of `shared` has a line for each id, and no names.
         ids = [str(key) for key in question.truth if isinstance(key, int)]
@@ -56,21 +58,20 @@ def pad_groups_in_duckdb(space: Workspace) -> Result:
         "DuckDB reads two keys of each `tokenizer_config.json`, on all cores. tokcat answers from"
         " its catalog; the ingest is not in its time."
     )
-    row = faster(work, ours, "DuckDB `read_json`", duckdb.seconds, times=10)
+    row = faster(work, ours, "DuckDB `read_json`", duckdb.each, times=10)
     return Result([row], [_describe_store(space), note])
 
 
 def help_page(space: Workspace) -> Result:
     if b"ingest" not in tokcat("--help").output:
         raise Disagreement("`tokcat --help` does not list the commands")
-    return Result([_beside_imports("`tokcat --help`", lambda: tokcat("--help"), 1, space)], [])
+    row = _beside_imports("`tokcat --help`", lambda program: program("--help"), 1, space)
+    return Result([row], [])
 
 
-def _beside_imports(work: str, command: Callable[[], Run], times: int, space: Workspace) -> Row:
-    ours, imports = interleave(
-        space.repeat, command, lambda: run(sys.executable, "-c", _IMPORT_LINE)
-    )
-    return at_most(work, ours, f"`{_IMPORT_LINE}`", imports.seconds, times=times)
+def _beside_imports(work: str, command: Work, times: int, space: Workspace) -> Row:
+    ours, imports = space.in_turns([command], lambda: run(sys.executable, "-c", _IMPORT_LINE))
+    return at_most(work, ours, f"`{_IMPORT_LINE}`", imports.each, times=times)
 
 
 def _describe_store(space: Workspace) -> str:

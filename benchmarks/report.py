@@ -8,10 +8,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
+from statistics import median
 
-from benchmarks.timing import Timing
+from benchmarks.timing import FEWEST_ROUNDS, SECONDS_FOR_MORE_ROUNDS, Timing
 
-_PACKAGES = ("tokenizer-catalog", "sqlalchemy", "typer", "transformers", "tokenizers", "duckdb")
+_PACKAGES = (
+    *("tokenizer-catalog", "sqlalchemy", "typer"),
+    *("transformers", "torch", "tokenizers", "duckdb"),
+)
 
 
 @dataclass(frozen=True)
@@ -22,13 +26,16 @@ class Row:
     ratio: str
     target: str
     met: bool
+    earlier: str = ""
+    """The time of an earlier commit for the same work, and ours as a multiple of it."""
 
     def __str__(self) -> str:
         return f"| {self.work} | {self.ours} | {self.peer} | {self.ratio} |"
 
     @property
     def verdict(self) -> str:
-        return f"Target {'met' if self.met else 'MISSED'} ({self.target}): {self}"
+        outcome = "met" if self.met else "MISSED"
+        return f"Target {outcome} ({self.target}): {self} {self.earlier}".rstrip()
 
 
 @dataclass(frozen=True)
@@ -37,17 +44,32 @@ class Result:
     notes: list[str]
 
 
-def faster(work: str, ours: Timing, peer: str, seconds: float, *, times: float) -> Row:
-    ratio = seconds / ours.seconds
-    cells = duration(ours.seconds), f"{peer}: {duration(seconds)}"
-    return Row(work, *cells, f"{ratio:.2f}× faster", f"{times}× faster", ratio >= times)
+def faster(work: str, ours: Timing, peer: str, theirs: list[float], *, times: float) -> Row:
+    ratio = median(theirs) / ours.seconds
+    cells = duration(ours.seconds), f"{peer}: {duration(median(theirs))}"
+    shown = f"{ratio:.2f}× faster{spread(theirs, ours.each)}"
+    return Row(work, *cells, shown, f"{times}× faster", ratio >= times, _beside_earlier(ours))
 
 
-def at_most(work: str, ours: Timing, peer: str, seconds: float, *, times: float) -> Row:
-    ratio = ours.seconds / seconds
-    cells = duration(ours.seconds), f"{peer}: {duration(seconds)}"
+def at_most(work: str, ours: Timing, peer: str, theirs: list[float], *, times: float) -> Row:
+    ratio = ours.seconds / median(theirs)
+    cells = duration(ours.seconds), f"{peer}: {duration(median(theirs))}"
+    shown = f"{ratio:.2f}×{spread(ours.each, theirs)}"
     target = "under 1×" if times == 1 else f"at most {times}×"
-    return Row(work, *cells, f"{ratio:.2f}×", target, ratio < times)
+    return Row(work, *cells, shown, target, ratio < times, _beside_earlier(ours))
+
+
+def spread(above: list[float], below: list[float], form: str = ".2f") -> str:
+    """Return the lowest and the highest of the rounds' own ratios. One round has no spread."""
+    ratios = [a / b for a, b in zip(above, below, strict=True)]
+    return f" ({min(ratios):{form}}–{max(ratios):{form}})" if len(ratios) > 1 else ""
+
+
+def _beside_earlier(ours: Timing) -> str:
+    if not (earlier := ours.earlier):
+        return ""
+    ratio = ours.seconds / earlier.seconds
+    return f"{duration(earlier.seconds)}: {ratio:.2f}×{spread(ours.each, earlier.each)}"
 
 
 def duration(seconds: float) -> str:
@@ -58,18 +80,28 @@ def megabytes(size: float) -> str:
     return f"{size / 1e6:,.{int(size < 1e7)}f} MB"
 
 
-def markdown(results: list[Result], scale: float, repeat: int) -> Iterator[str]:
-    yield "| work | ours | peer | ratio |"
-    yield "|---|--:|---|--:|"
-    yield from (str(row) for result in results for row in result.rows)
+def markdown(results: list[Result], scale: float, repeat: int, earlier: str = "") -> Iterator[str]:
+    rows = [row for result in results for row in result.rows]
+    compared = any(row.earlier for row in rows)
+    yield "| work | ours | peer | ratio |" + f" against {earlier} |" * compared
+    yield "|---|--:|---|--:|" + "--:|" * compared
+    yield from (str(row) + f" {row.earlier} |" * compared for row in rows)
     yield ""
     yield (
         "- Times are wall times of whole processes, start-up included, with a warm page cache."
-        " tokcat and its peers take turns; each figure is the median of the rounds that"
-        f" start within 3 minutes, {repeat} at most."
+        f" tokcat and its peers take turns for {min(FEWEST_ROUNDS, repeat)} rounds, and for up to"
+        f" {repeat} if they start within {SECONDS_FOR_MORE_ROUNDS} s. Each time is a median. After"
+        " a ratio come the lowest and the highest of the rounds' own ratios; a ratio without them"
+        " is from one run."
     )
-    for row in (row for result in results for row in result.rows if not row.met):
-        yield f"- **Missed its target** ({row.target}): {row.work}."
+    if compared:
+        yield (
+            f"- The last column has the time of {earlier} in the same rounds, and ours as a"
+            " multiple of it. It is empty where that commit was not timed or cannot do the work."
+        )
+    for row in rows:
+        if not row.met:
+            yield f"- **Missed its target** ({row.target}): {row.work}."
     if scale != 1:
         yield f"- This run had `--scale {scale:g}`. The targets are meant for a scale of 1."
     yield from dict.fromkeys(f"- {note}" for result in results for note in result.notes)

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any
 
 _HERE = Path(__file__).parent
-_SECONDS_BEFORE_REPEATS_STOP = 180
+FEWEST_ROUNDS = 3
+SECONDS_FOR_MORE_ROUNDS = 30
 
 
 class CommandFailed(Exception):
@@ -44,10 +45,17 @@ class Run:
 @dataclass(frozen=True)
 class Timing:
     runs: list[Run]
+    earlier: "Timing | None" = None
+    """The same work in the same rounds, done by an earlier commit."""
+
+    @property
+    def each(self) -> list[float]:
+        """The seconds of each round."""
+        return [run.seconds for run in self.runs]
 
     @property
     def seconds(self) -> float:
-        return statistics.median(run.seconds for run in self.runs)
+        return statistics.median(self.each)
 
     @property
     def cpu_seconds(self) -> float:
@@ -58,7 +66,7 @@ class Timing:
         return self.runs[-1]
 
 
-def run(*command: object, worst_status: int = 0) -> Run:
+def run(*command: object, worst_status: int = 0, **variables: str) -> Run:
     words = [str(word) for word in command]
     # An installed package has its bytecode; a checkout must be allowed to get it too.
     env = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
@@ -70,7 +78,7 @@ def run(*command: object, worst_status: int = 0) -> Run:
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=subprocess.PIPE,
-                env=env,
+                env=env | variables,
             )
         measured = json.loads(result.read_text()) if result.exists() else {"status": -1}
         status = measured.pop("status")
@@ -81,12 +89,6 @@ def run(*command: object, worst_status: int = 0) -> Run:
         return Run(**measured, output=output.read_bytes())
 
 
-def tokcat(*arguments: object, worst_status: int = 0) -> Run:
-    script = Path(sys.executable).with_name("tokcat")
-    command = [script] if script.exists() else [sys.executable, "-m", "catalog"]
-    return run(*command, *arguments, worst_status=worst_status)
-
-
 def peer(name: str, argument: object) -> Run:
     return run(sys.executable, "-P", _HERE / "peers" / f"{name}.py", argument)
 
@@ -95,10 +97,15 @@ def interleave(repeat: int, *contenders: Callable[[], Run]) -> list[Timing]:
     """Time the commands in turns, so that load slows all alike. Long work gets fewer rounds."""
     rounds: list[list[Run]] = []
     spent = 0.0
-    while len(rounds) < repeat and spent < _SECONDS_BEFORE_REPEATS_STOP:
+    while len(rounds) < repeat and (len(rounds) < FEWEST_ROUNDS or spent < SECONDS_FOR_MORE_ROUNDS):
         rounds.append([contender() for contender in contenders])
         spent += sum(run.seconds for run in rounds[-1])
     return [Timing(list(runs)) for runs in zip(*rounds, strict=True)]
+
+
+def scaled(loop: Timing, times: float) -> list[float]:
+    """Return what each round would take with a longer loop, and the same start-up."""
+    return [each.seconds + each.json()["loop_seconds"] * (times - 1) for each in loop.runs]
 
 
 def start_up_and_loop(loop: Timing) -> tuple[float, float]:
