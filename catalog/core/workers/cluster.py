@@ -4,19 +4,23 @@ import logging
 import sys
 import threading
 import time
+import warnings
 from asyncio import CancelledError
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from multiprocessing.pool import ThreadPool
 from typing import Any, Self
 
 from catalog.core.text import printable
+from catalog.core.workers.cluster_versions import refuse_other_versions, scheduler_versions
 from catalog.errors import CatalogError, UsageError
 
 _log = logging.getLogger(__name__)
 _ASK_EVERY_SECONDS = 1.0
 _CLOSE_SECONDS = 5.0
+_VERSIONS_SECONDS = 5.0
 # A nanny replaces a worker within this time, and that is not worth a warning.
 _QUIETLY_EMPTY_SECONDS = 5.0
 _EMPTY_TIMEOUT = "distributed.scheduler.no-workers-timeout"
@@ -28,14 +32,19 @@ _CONNECT_TIMEOUT = "distributed.comm.timeouts.connect"
 def connected(address: str) -> Iterator[Executor]:
     """Connect to a scheduler. On exit, drop the remaining tasks and leave the cluster running."""
     from distributed import Client
+    from distributed.versions import VersionMismatchWarning
 
     limit = _seconds(_CONNECT_TIMEOUT)
+    versions = None
+    # If the scheduler cannot be asked, connecting says why.
+    with suppress(Exception):
+        brief = min(limit or _VERSIONS_SECONDS, _VERSIONS_SECONDS)
+        versions = _within(brief, partial(scheduler_versions, address, brief))
+    refuse_other_versions(f"The Dask scheduler at {address}", versions)
     try:
-        # Dask's timeout misses a server that accepts and then says nothing, so a daemon thread
-        # connects.
-        with ThreadPool(1) as thread:
-            options = {"name": "tokcat", "set_as_default": False}
-            client = thread.apply_async(Client, [address], options).get(limit)
+        # Dask warns of every package that differs, though tasks use few of them.
+        with warnings.catch_warnings(action="ignore", category=VersionMismatchWarning):
+            client = _within(limit, partial(Client, address, name="tokcat", set_as_default=False))
     except ValueError as error:
         cause = f"'{address}' is no address of a Dask scheduler, like tcp://host:8786: {error}"
         raise UsageError(printable(cause)) from error
@@ -49,6 +58,12 @@ def connected(address: str) -> Iterator[Executor]:
         finally:
             with suppress(OSError, CancelledError):
                 client.close(timeout=_CLOSE_SECONDS)
+
+
+def _within(seconds: float | None, call: Callable[[], Any]) -> Any:
+    """Call in a daemon thread. Dask's timeout misses a server that accepts and says nothing."""
+    with ThreadPool(1) as thread:
+        return thread.apply_async(call).get(seconds)
 
 
 @contextmanager
@@ -79,6 +94,8 @@ class Cluster:
         self._asked_at = -_ASK_EVERY_SECONDS
         self._empty_since: float | None = None
         self._warned = False
+        self._workers: set[str] = set()
+        self._check_versions()
 
     @classmethod
     def behind(cls, executor: Executor, advice: str) -> Self | None:
@@ -103,6 +120,9 @@ class Cluster:
                 by_worker = self._client.nthreads(callback_timeout=_seconds(_CONNECT_TIMEOUT))
             except Exception as error:
                 raise self._gone() from error
+            if not self._workers.issuperset(by_worker):
+                self._workers.update(by_worker)
+                self._check_versions()
             self._threads, self._asked_at = sum(by_worker.values()), time.monotonic()
             self._empty_since = None if self._threads else self._empty_since or self._asked_at
         return self._threads
@@ -120,6 +140,16 @@ class Cluster:
         if waited > min(_QUIETLY_EMPTY_SECONDS, limit / 2) and not self._warned:
             self._warned = True
             _log.warning("%s. Waiting up to %g s for one.", empty, limit)
+
+    def _check_versions(self) -> None:
+        try:
+            versions = _within(_VERSIONS_SECONDS, self._client.get_versions)
+        except Exception:  # A busy worker may not answer, and a lost scheduler is noticed later.
+            return
+        self._workers.update(versions["workers"])
+        refuse_other_versions(f"The Dask scheduler at {self._address}", versions["scheduler"])
+        for address, its_versions in versions["workers"].items():
+            refuse_other_versions(f"The Dask worker at {address}", its_versions)
 
     def _gone(self) -> CatalogError:
         cause = f"The Dask scheduler at {self._address} no longer answers."

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from catalog import Catalog
-from tests.faults.cluster import local_cluster
+from catalog import Catalog, CatalogError
+from tests.faults.cluster import ANY_PORT, local_cluster
 from tests.faults.inspection import contents
 from tests.faults.processes import ROOT, finish, press_ctrl_c, wait_until
 from tests.faults.tree import tree
@@ -153,3 +153,38 @@ def test_what_is_no_address_is_refused(run, tree):
     ended = run("ingest", tree.folder, "--dask", "nonsense://")
     assert ended.status == 2
     assert "is no address of a Dask scheduler" in ended.err
+
+
+def pretend(server, **packages):
+    """Make a scheduler or a worker report other versions."""
+    versions = distributed.versions.get_versions()
+    versions["packages"] |= packages
+    server.handlers["versions"] = lambda packages=None: versions
+
+
+def test_a_scheduler_of_another_version_is_named_though_no_client_can_connect(run, db, tree):
+    with local_cluster(0) as cluster:
+        pretend(cluster.scheduler, distributed="2024.8.0")
+        cluster.scheduler.handlers["identity"] = dict
+        ended = run("ingest", tree.folder, "--dask", cluster.scheduler_address)
+    assert ended.status == 2
+    (line,) = ended.err.splitlines()
+    assert (
+        f"has distributed 2024.8.0, but tokcat runs with distributed {distributed.__version__}"
+        in line
+    )
+    assert not db.exists()
+
+
+def test_only_a_workers_dask_and_minor_python_must_match(db, tree):
+    options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": ANY_PORT}
+    with (
+        distributed.LocalCluster(n_workers=1, processes=False, **options) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        pretend(cluster.workers[0], python="3.9.1.final.0")
+        with pytest.raises(CatalogError, match=r"The Dask worker at .* has Python 3\.9, but"):
+            Catalog(db).ingest(tree.folder, executor=client.get_executor())
+        pretend(cluster.workers[0], python="{}.{}.99".format(*sys.version_info), numpy="1.0")
+        Catalog(db).ingest(tree.folder, executor=client.get_executor())
+    tree.assert_all_in(db)
