@@ -13,7 +13,7 @@ from catalog.formats.model_files import read_files, unreadable_files
 from catalog.formats.settings import settings_of
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.resolve import resolve
-from catalog.sources import is_remote
+from catalog.sources.remote import is_read_in_threads
 
 _REMOTE_MODELS_AT_ONCE = 32
 
@@ -33,7 +33,7 @@ def read_together(
 
     Threads fetch and parse the remote ones ahead, since that is mostly waiting.
     """
-    remote = sum(is_remote(candidate.path) for candidate in candidates)
+    remote = sum(is_read_in_threads(candidate.path) for candidate in candidates)
     if remote < 2:
         yield (partial(read_model, candidate, cache) for candidate in candidates)
         return
@@ -42,7 +42,7 @@ def read_together(
     with ThreadPool(min(remote, _REMOTE_MODELS_AT_ONCE)) as pool:
 
         def start(candidate: Candidate) -> Callable[[], Model]:
-            if not is_remote(candidate.path):
+            if not is_read_in_threads(candidate.path):
                 return partial(read_model, candidate, cache)
             files = pool.apply_async(read_files, (candidate, cache, {}))
             return lambda: _model_of(files.get())

@@ -27,6 +27,11 @@ def without_secrets(address: str) -> str:
     return _WEB_QUERY.sub(rf"\1?{_HIDDEN}", _QUERY.sub(f"?{_HIDDEN}", address))
 
 
+def bare_address(address: str) -> str:
+    """Like `without_secrets`, but leave no mark where a secret was."""
+    return without_secrets(address).replace(f"{_HIDDEN}@", "").removesuffix(f"?{_HIDDEN}")
+
+
 def split_login(url: str) -> tuple[str, str]:
     """Split a server's URL into the URL without `user:password@`, and that login, if any."""
     start = _SCHEME.match(url)

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from catalog.core.candidate import Candidate, Refusal, Scope, SourceFile
-from catalog.sources.hub.address import HUB_START
+from catalog.sources.hub.address import BUCKET_START, HUB_START
 from catalog.sources.skipping import Exclusions
 
 
@@ -45,7 +45,8 @@ def is_remote(source: str) -> bool:
 def bucket_of(identity: str) -> str:
     """Return an address up to the end of its bucket or host, or "" for a path on disk."""
     protocol, is_address, rest = identity.partition("://")
-    return is_address and f"{protocol}://{rest.partition('/')[0]}"
+    parts = 3 if BUCKET_START.match(identity) else 1  # The Hub's have `buckets/org/name`.
+    return is_address and f"{protocol}://{'/'.join(rest.split('/', parts)[:parts])}"
 
 
 def endpoint_of(address: str) -> str:
@@ -55,6 +56,15 @@ def endpoint_of(address: str) -> str:
     from catalog.sources.buckets.storage import endpoint
 
     return endpoint(address)
+
+
+def is_read_in_threads(address: str) -> bool:
+    """Whether it is remote, and threads can fetch from it without a login for each of them."""
+    if (module := _module_of(address)) != _BUCKETS:
+        return module is not None
+    from catalog.sources.buckets.storage import logs_in
+
+    return not logs_in(address)
 
 
 def is_in_this_process(address: str) -> bool:

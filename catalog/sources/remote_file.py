@@ -5,12 +5,12 @@ import io
 import os
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, BinaryIO
 
 from catalog.core.candidate import SourceFile
 from catalog.core.limits import SNIFF_BYTES
-from catalog.sources.remote import remote_kind
+from catalog.sources.remote import is_read_in_threads, remote_kind
 
 if TYPE_CHECKING:
     from multiprocessing.pool import ThreadPool
@@ -37,8 +37,10 @@ def first_block_size(file: SourceFile) -> int:
 
 
 def ask_ahead(file: SourceFile) -> FirstBlock:
-    """Start to fetch a file's first block in the background."""
+    """Start to fetch a file's first block in the background, unless that takes another login."""
     request = file, 0, first_block_size(file)
+    if not is_read_in_threads(file.location):
+        return partial(remote_kind(file.location).fetch, *request)
     with _starting:
         threads = _fetch_threads(os.getpid())
     return threads.apply_async(remote_kind(file.location).fetch, request).get

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import fsspec
@@ -11,6 +12,8 @@ from catalog.core.candidate import SourceFile
 from catalog.errors import SourceError
 from catalog.sources.buckets import failures
 from catalog.sources.buckets.entry import Entry
+from catalog.sources.buckets.logins import logged_in
+from catalog.sources.remote import bucket_of
 
 Info = dict[str, Any]
 
@@ -22,6 +25,7 @@ _TIMES = (
 )
 # The attributes in which s3fs, gcsfs and adlfs keep the service that they were pointed at.
 _SERVICE = ("endpoint_url", "base", "account_name", "account_host")
+_WITHOUT_LOGIN = ("file://", "local://", "memory://", "hf://")
 
 failure = failures.by_kind
 
@@ -33,6 +37,11 @@ def service(address: str) -> list[str]:
 
 def file_system(address: str) -> Any:
     return _open(address)[0]
+
+
+def logs_in(address: str) -> bool:
+    # Threads share an asynchronous back end. Of any other, fsspec makes one for each thread.
+    return not (address.startswith(_WITHOUT_LOGIN) or _class_of(address).async_impl)
 
 
 def entries(folder: str, deep: bool) -> Iterator[Entry]:
@@ -95,13 +104,19 @@ def _open(address: str) -> tuple[Any, str]:
 
     fsspec caches the file systems, and gives each thread one that it can safely use.
     """
+    back_end = _class_of(address)
+    connect = partial(back_end, **back_end._get_kwargs_from_urls(address))
+    system = logged_in(bucket_of(address), connect) if logs_in(address) else connect()
+    return system, back_end._strip_protocol(address)
+
+
+def _class_of(address: str) -> Any:
     protocol = address.partition("://")[0]
     try:
-        back_end = fsspec.get_filesystem_class(protocol)
+        return fsspec.get_filesystem_class(protocol)
     except ImportError as error:
         advice = error.args[0] or f"Install {getattr(error.__cause__, 'name', 'it')}"
         raise SourceError(f"the back end for {protocol}:// is not installed. {advice}") from None
     except ValueError:
         message = f"fsspec knows no {protocol}://: check the spelling, or install its back end"
         raise SourceError(message) from None
-    return back_end(**back_end._get_kwargs_from_urls(address)), back_end._strip_protocol(address)

@@ -64,6 +64,10 @@ def service(_address: str) -> list[str]:
     return [client.partition if is_aws else client.endpoint_url]
 
 
+def logs_in(_address: str) -> bool:
+    return False
+
+
 def file_system(_address: str) -> Any:
     return _file_system()
 

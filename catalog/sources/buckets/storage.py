@@ -13,6 +13,7 @@ from catalog.core.text import storable
 from catalog.errors import SourceError, UsageError
 from catalog.sources.buckets.entry import Entry
 from catalog.sources.buckets.failures import CHANGED
+from catalog.sources.hub.address import SCHEME
 
 _LOOPBACK = ("localhost", "::1")
 _DEFAULT_PORTS = (None, 80, 443)
@@ -52,6 +53,14 @@ def fetch(file: SourceFile, start: int, end: int) -> bytes:
     raise SourceError(f"cannot fetch {storable(file.name)}: {failure}")
 
 
+def logs_in(address: str) -> bool:
+    """Whether each thread that reads from an address needs a login of its own."""
+    try:
+        return bool(_back_end(address).logs_in(address))
+    except SourceError:  # The back end is not installed, which the first request reports.
+        return False
+
+
 def file_system(address: str) -> Any:
     """Return the fsspec file system of an address. Pass its errors through `failure_at`."""
     return _back_end(address).file_system(address)
@@ -67,6 +76,10 @@ def _failure(back_end: ModuleType, error: Exception) -> SourceError:
 
 def _back_end(address: str) -> ModuleType:
     """Choose the module. S3 has its own, since fsspec cannot list by page or pin a version."""
+    if address.startswith(SCHEME):
+        from catalog.sources.buckets import hub
+
+        return hub
     if not address.startswith(("s3://", "s3a://")):
         from catalog.sources.buckets import any_fsspec
 

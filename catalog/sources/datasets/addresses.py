@@ -37,7 +37,9 @@ class Remote:
             status = getattr(cause, "status", None)
             if not isinstance(cause, Exception) or not (isinstance(cause, OSError) or status):
                 return _missing()
-            if status == 404 or getattr(getattr(cause, "response", None), "status_code", 0) == 404:
+            # The Hub says so if what is missing is a whole repository, or a revision.
+            headers = getattr(getattr(cause, "response", None), "headers", {})
+            if status == 404 or headers.get("x-error-code") == "EntryNotFound":
                 return _missing()
             error = cause
         if isinstance(error, ValueError) and "range requests" in str(error):

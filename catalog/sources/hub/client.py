@@ -36,19 +36,21 @@ class Commit(msgspec.Struct):
     """The repository's current name: `gpt2` has moved to `openai-community/gpt2`."""
 
 
-class _Entry(msgspec.Struct):
+class ListedFile(msgspec.Struct, rename="camel"):
     type: str
     path: str
     size: int = 0
+    xet_hash: str | None = None
 
 
 class _Reply(NamedTuple):
     body: bytes
     next_page: str | None
+    xet_hash: str | None
 
 
 def find_commit(repository: str, revision: str | None) -> Commit:
-    url = f"{_endpoint()}/api/models/{repository}"
+    url = f"{endpoint()}/api/models/{repository}"
     if revision:
         url += f"/revision/{quote(revision, safe='')}"
     return _decode(_get(url).body, Commit)
@@ -56,15 +58,23 @@ def find_commit(repository: str, revision: str | None) -> Commit:
 
 def list_files(repository: str, commit: str) -> dict[str, int]:
     """Return the size of each file, by path."""
-    url = f"{_endpoint()}/api/models/{repository}/tree/{commit}"
-    query = "recursive=true"
-    sizes = {}
+    url = f"{endpoint()}/api/models/{repository}/tree/{commit}"
+    return {file.path: file.size for file in _listed(url, deep=True)}
+
+
+def list_bucket(bucket: str, prefix: str, deep: bool) -> Iterator[ListedFile]:
+    """Yield the files at a path. The Hub also lists those whose names only start like it."""
+    below = f"/{quote(prefix, safe='')}" if prefix else ""
+    return _listed(f"{endpoint()}/api/buckets/{bucket}/tree{below}", deep)
+
+
+def _listed(url: str, deep: bool) -> Iterator[ListedFile]:
+    query = f"recursive={str(deep).lower()}"
     for _ in range(_MOST_PAGES):
         reply = _get(f"{url}?{query}")
-        entries = _decode(reply.body, list[_Entry])
-        sizes.update({entry.path: entry.size for entry in entries if entry.type == "file"})
+        yield from (each for each in _decode(reply.body, list[ListedFile]) if each.type == "file")
         if reply.next_page is None:
-            return sizes
+            return
         # A mirror's link can name the Hub itself. Only the cursor is taken from it.
         query = urlsplit(reply.next_page).query
     raise SourceError(f"the list of its files goes on past {_MOST_PAGES:,} pages")
@@ -72,12 +82,22 @@ def list_files(repository: str, commit: str) -> dict[str, int]:
 
 def download(file: FileAddress, start: int, end: int, ranged: bool) -> bytes:
     """Return the bytes from `start` up to `end`. No more are read, whatever the server sends."""
-    url = f"{_endpoint()}/{file.repository}/resolve/{file.commit}/{quote(file.path)}"
-    headers = {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
-    body = _get(url, headers if ranged else {}, start, end).body
+    url = f"{endpoint()}/{file.repository}/resolve/{file.commit}/{quote(file.path)}"
+    body = _get(url, _range(start, end) if ranged else {}, start, end).body
     if len(body) < end - start:
         raise SourceError(f"the Hub sent less of {file.path} than it listed: try again")
     return body
+
+
+def download_from_bucket(bucket: str, path: str, start: int, end: int) -> tuple[bytes, str | None]:
+    """Return some bytes of a file, and the hash of its content if the Hub gave one."""
+    url = f"{endpoint()}/buckets/{bucket}/resolve/{quote(path)}"
+    reply = _get(url, _range(start, end), start, end)
+    return reply.body, reply.xet_hash
+
+
+def _range(start: int, end: int) -> dict[str, str]:
+    return {"Range": f"bytes={start}-{end - 1}", "Accept-Encoding": "identity"}
 
 
 def _endpoint_and_login() -> tuple[str, str]:
@@ -89,7 +109,7 @@ def _endpoint_and_login() -> tuple[str, str]:
     return split_login(written)
 
 
-def _endpoint() -> str:
+def endpoint() -> str:
     return _endpoint_and_login()[0]
 
 
@@ -107,16 +127,20 @@ def _decode(body: bytes, shape: type[T]) -> T:
         return msgspec.json.decode(body, type=shape)
     except (ValueError, RecursionError):
         raise SourceError(
-            f"{without_secrets(_endpoint())} does not answer as the Hub does: "
+            f"{without_secrets(endpoint())} does not answer as the Hub does: "
             "check HF_ENDPOINT and any proxy"
         ) from None
+
+
+def require_online() -> None:
+    if constants.HF_HUB_OFFLINE:
+        raise SourceError("offline mode is on: unset HF_HUB_OFFLINE, or ingest --hf-cache")
 
 
 def _get(
     url: str, headers: Mapping[str, str] = {}, start: int = 0, end: int = _LISTING_BYTES
 ) -> _Reply:
-    if constants.HF_HUB_OFFLINE:
-        raise SourceError("offline mode is on: unset HF_HUB_OFFLINE, or ingest --hf-cache")
+    require_online()
     for pause in _PAUSES_BEFORE_RETRY:
         try:
             return _get_once(url, headers, start, end)
@@ -132,12 +156,15 @@ def _get_once(url: str, headers: Mapping[str, str], start: int, end: int) -> _Re
                 raise refused(response.status_code, response.headers)
             skip = 0 if response.status_code == 206 else start  # 200: the range was ignored.
             body = _take(chunks, skip, end - start)
-            return _Reply(body, response.links.get("next", {}).get("url"))
+            # The Hub describes a file in its redirect to the storage.
+            hashes = (each.headers.get("x-xet-hash") for each in (*response.history, response))
+            next_page = response.links.get("next", {}).get("url")
+            return _Reply(body, next_page, next(filter(None, hashes), None))
     except SourceError:
         raise
     except Exception as error:  # Which HTTP library raises depends on huggingface_hub's version.
         # The library's error may quote a proxy's password, so no traceback may show it.
-        raise unreachable(error, _endpoint()) from None
+        raise unreachable(error, endpoint()) from None
 
 
 @contextmanager

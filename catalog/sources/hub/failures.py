@@ -8,11 +8,12 @@ from catalog.errors import SourceError
 from catalog.sources.credentials import without_secrets
 
 _LOG_IN = "set HF_TOKEN or run `hf auth login`"
-_NOT_FOUND = f"repository not found: check its name, and if it is private, {_LOG_IN}"
+_CHECK_NAME = f"check its name, and if it is private, {_LOG_IN}"
+_NOT_FOUND = f"repository not found: {_CHECK_NAME}"
+NO_BUCKET = f"bucket not found: {_CHECK_NAME}"
 _BY_ERROR_CODE = {
     "RepoNotFound": _NOT_FOUND,
     "RevisionNotFound": "revision not found: the repository has no such branch, tag or commit",
-    "EntryNotFound": "the Hub listed a file that it does not have",
     "GatedRepo": f"gated repository: ask for access on its page, then {_LOG_IN}",
 }
 _BAD_TOKEN_ERRORS = {"LocalProtocolError", "UnicodeEncodeError", "InvalidHeader"}
@@ -28,10 +29,17 @@ class NotFound(SourceError):
     """The Hub has nothing at this address."""
 
 
+class NoSuchFile(NotFound):
+    """The repository or bucket exists, and lacks this path."""
+
+
 def refused(status: int, headers: Mapping[str, str]) -> SourceError:
     explanation = printable(headers.get("x-error-message", ""))
+    if headers.get("x-error-code") == "EntryNotFound":
+        return NoSuchFile("the Hub listed a file that it does not have")
     if message := _BY_ERROR_CODE.get(headers.get("x-error-code", "")):
-        return NotFound(message) if status == 404 else SourceError(message)
+        is_missing = status == 404 or message == _NOT_FOUND
+        return NotFound(message) if is_missing else SourceError(message)
     if status == 429:
         return SourceError(f"rate limit reached: try again {_when(headers)}; a token raises it")
     if status == 401 and "credentials" in explanation.lower():
