@@ -102,11 +102,13 @@ class AfterFix(Findings):
     """The findings that are left by `check` with `fix`, or would be with `diff`.
 
     `refused` has the models whose files could not be changed. `patch` is empty without `diff`.
+    `git_filters` names those of the patch's files, such as "lfs", which `git apply` must not run.
     """
 
     mends: tuple[Mend, ...]
     refused: tuple[Problem, ...]
     patch: bytes
+    git_filters: tuple[str, ...]
 
     def __new__(
         cls,
@@ -114,10 +116,12 @@ class AfterFix(Findings):
         mends: Iterable[Mend] = (),
         refused: Iterable[Problem] = (),
         patch: bytes = b"",
+        git_filters: Iterable[str] = (),
     ) -> Self:
         listing = super().__new__(cls, left)
         vars(listing).update(vars(left) if isinstance(left, Findings) else {})
         vars(listing).update(mends=tuple(mends), refused=tuple(refused), patch=patch)
+        vars(listing).update(git_filters=tuple(git_filters))
         return listing
 
 

@@ -15,7 +15,7 @@ from catalog.checks.fix.ownership import (
     refuse_linked_folder,
     refuse_links,
 )
-from catalog.checks.fix.patch import joined, patch_of
+from catalog.checks.fix.patch import git_filters, joined, patch_of
 from catalog.checks.fix.trials import State, Trials, fixed_findings, refuse_harm
 from catalog.checks.read_model import read_model
 from catalog.core.candidate import ELSEWHERE, Candidate
@@ -53,6 +53,9 @@ class Fixer:
     @property
     def patch(self) -> bytes:
         return joined(self._patches.values())
+
+    def git_filters(self) -> tuple[str, ...]:
+        return git_filters(self._patches)
 
     def fix(
         self,

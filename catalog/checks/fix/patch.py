@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -26,6 +27,22 @@ class _Gap(NamedTuple):
 def joined(patches: Iterable[bytes]) -> bytes:
     """Join patches. Renames go last, or git would read the next plain header as part of theirs."""
     return b"".join(sorted(patches, key=lambda patch: patch.startswith(_GIT_HEADER)))
+
+
+def git_filters(paths: Iterable[str]) -> tuple[str, ...]:
+    """Return the Git filters of some files, such as "lfs". Git patches what a filter puts out."""
+    listed = b"\0".join(map(os.fsencode, paths))
+    if not listed:
+        return ()
+    try:
+        asked = subprocess.run(
+            ["git", "check-attr", "--stdin", "-z", "filter"], input=listed, capture_output=True
+        )
+    except OSError:
+        return ()
+    # Each answer is a path, the attribute's name and its value.
+    values = set(map(os.fsdecode, asked.stdout.split(b"\0")[2::3]))
+    return tuple(sorted(values - {"unspecified", "unset", "set", ""}))
 
 
 def patch_of(change: FileChange) -> bytes:

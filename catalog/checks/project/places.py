@@ -11,6 +11,7 @@ from typing import NamedTuple
 from catalog.checks.project.checkout import checkout_of
 from catalog.formats.json.places import line_of
 from catalog.records import Finding
+from catalog.sources.credentials import bare_address
 from catalog.sources.opening import read_small_file
 from catalog.sources.real_paths import real_path
 
@@ -24,6 +25,8 @@ class FileLine(NamedTuple):
     """From the top of the repository, or without one from the working folder; else absolute."""
     line: int
     """1 where no line is to blame."""
+    exists: bool = True
+    """If not, `file` is where it was, or an address spelt as a path, such as `s3/bucket/key`."""
 
 
 class Places:
@@ -32,14 +35,16 @@ class Places:
         self._top = checkout_of(here) or here
         self._line_of_key = lru_cache(_LINES_KEPT)(_line_of_key)
 
-    def of(self, finding: Finding, model_path: str, line: int | None) -> FileLine | None:
-        """Return where a finding is, or None if its model is not on disk.
+    def of(self, finding: Finding, model_path: str, line: int | None) -> FileLine:
+        """Return where a finding is.
 
         For a finding about rows, `model_path` is their file. `line` is the one that the finding's
         rule knew of. A key's line is looked up.
         """
+        if model_path.startswith("file://"):
+            model_path = os.path.abspath(model_path.removeprefix("file://"))
         if not (os.path.isabs(model_path) and os.path.lexists(model_path)):
-            return None
+            return FileLine(self._from_top(_absent_file(finding, model_path)), line or 1, False)
         file = Path(model_path)
         folder = file if os.path.isdir(file) else file.parent
         named = Path(os.path.normpath(folder / (finding.file or "")))
@@ -49,8 +54,20 @@ class Places:
                 line = self._line_of_key(file, finding.key)
         elif folder == file:
             file, line = next(filter(os.path.isfile, _stand_ins(folder)), folder), None
-        is_inside = file.is_relative_to(self._top)
-        return FileLine(file.relative_to(self._top) if is_inside else file, line or 1)
+        return FileLine(self._from_top(file), line or 1)
+
+    def _from_top(self, file: Path) -> Path:
+        return file.relative_to(self._top) if file.is_relative_to(self._top) else file
+
+
+def _absent_file(finding: Finding, model_path: str) -> Path:
+    model = Path(model_path)
+    if not os.path.isabs(model_path):
+        parts = bare_address(model_path).replace("://", "/", 1).split("/")
+        model = Path(*(part for part in parts if part != os.pardir))
+    # A model that is one file, such as a GGUF file, has that file's path.
+    is_the_file = finding.rows or model.name.partition("@")[0] == finding.file
+    return Path(os.path.normpath(model if is_the_file else model / (finding.file or "")))
 
 
 def _stand_ins(folder: Path) -> Iterator[Path]:

@@ -107,7 +107,9 @@ def check(
         checked=sum(each.was_checked for each in checked),
         data=data.summaries if data else (),
     )
-    return AfterFix(findings, fixer.mends, fixer.problems, fixer.patch) if fixer else findings
+    if not fixer:
+        return findings
+    return AfterFix(findings, fixer.mends, fixer.problems, fixer.patch, fixer.git_filters())
 
 
 def _paths_of_other_models(names: Sequence[str], stored: Sequence[Checked]) -> Iterator[str]:

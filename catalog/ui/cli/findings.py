@@ -64,18 +64,28 @@ def print_report(
     sys.stdout.buffer.write(text.encode())
 
 
-def print_annotations(found: Findings, format: str, limit: int | None) -> None:
+def print_annotations(found: Findings, format: str, output: Output) -> None:
     from catalog.checks.project.places import Places
-    from catalog.core.serialize.json_text import write_object
-    from catalog.ui.text.annotations import github_lines, sarif_log
+    from catalog.ui.text.annotations import github_lines
+    from catalog.ui.text.sarif import log_within_limits, sarif_log
 
     places = Places()
     placed = [
         (found[at], places.of(found[at], found.paths[at], found.lines[at]))
-        for at in gravest_first(found)[:limit]
+        for at in gravest_first(found)[: output.limit()]
     ]
+    if format == "sarif" and output.asked_limit is not None:
+        sys.stdout.buffer.write(sarif_log(placed, Catalog().rules()))
+        return
     if format == "sarif":
-        write_object(sys.stdout.buffer, sarif_log(placed, Catalog().rules()))
+        log, kept = log_within_limits(placed, Catalog().rules())
+        sys.stdout.buffer.write(log)
+        if kept < len(placed):
+            sys.stdout.flush()
+            warn(
+                f"The log has the gravest {kept:,} of {len(placed):,} findings, since GitHub "
+                "refuses a larger one. `-n 0` writes all."
+            )
         return
     sys.stdout.buffer.writelines(f"{line}\n".encode() for line in github_lines(placed))
     if max(Counter(f.severity for f, _ in placed).values(), default=0) > _ANNOTATIONS_SHOWN:
@@ -98,6 +108,8 @@ def report_fixes(found: AfterFix, output: Output, *, dry: bool, hook: bool) -> N
         for line in fixes.summary(found.mends, dry):
             warn(line)
     sys.stdout.flush()
+    if is_table and found.git_filters:
+        warn(fixes.how_to_apply(found.git_filters))
     for problem in found.refused:
         warn(fixes.refusal(problem))
     if found.refused:

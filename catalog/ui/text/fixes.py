@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from catalog.core.text import counted, printable
+from catalog.core.text import counted, printable, shell_word
 from catalog.records import Mend, Problem
 from catalog.ui.text.table import name_cell
 from catalog.ui.text.wrap import Heading, prose
@@ -35,6 +35,18 @@ def total(made: Sequence[Mend], dry: bool) -> Iterator[str]:
         yield f"{_VERBS[dry]} {counted(findings, 'finding')} in {models}."
     elif not any(mend.originals for mend in made):
         yield "No file would change." if dry else "No file was changed."
+
+
+def how_to_apply(git_filters: Sequence[str]) -> str:
+    # A filter's `process` takes the place of its other commands, so an empty one turns all off.
+    settings = (
+        f"filter.{name}.{s}" for name in git_filters for s in ("process=", "required=false")
+    )
+    options = " ".join(f"-c {shell_word(setting)}" for setting in settings)
+    return printable(
+        f"The patch has files that Git filters ({', '.join(git_filters)}), which a plain "
+        f"`git apply` refuses. Use `git {options} apply PATCH`."
+    )
 
 
 def refusal(problem: Problem) -> str:

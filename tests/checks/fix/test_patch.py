@@ -2,6 +2,8 @@
 
 import os
 import random
+import re
+import shlex
 import shutil
 import subprocess
 
@@ -12,7 +14,7 @@ from catalog.checks.fix.patch import joined, patch_of
 from catalog.core.edits import SaveCleanly, SetValue
 from tests.builders import WORDS, write_files, write_model
 from tests.checks.fix.models import CONFIG, files_in, write_faulty
-from tests.faults.processes import finish
+from tests.faults.processes import ROOT, finish
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 
@@ -96,3 +98,23 @@ def test_a_terminal_gets_no_escape_codes(run, models):
     with open(ours, "rb", buffering=0) as terminal:
         shown = terminal.read(4096)
     assert shown.isascii() and rb"\x9b2J\u202e" in shown
+
+
+@needs_git
+@pytest.mark.parametrize("real", [False, True], ids=["any filter", "git-lfs"])
+def test_the_manual_and_the_hint_apply_a_patch_to_files_in_lfs(tokcat, models, monkeypatch, real):
+    if real and not shutil.which("git-lfs"):
+        pytest.skip("git-lfs is not installed")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.chdir(write_faulty(models / "m").parent)
+    subprocess.run(["git", "init", "-q"], check=True)
+    assert "git" not in tokcat("check", "./m", "--diff").stderr
+    stand_in = ["config", "filter.lfs.clean", "git hash-object --stdin"]
+    subprocess.run(["git", *(["lfs", "install", "--local"] if real else stand_in)], check=True)
+    (models / ".gitattributes").write_text("config.json filter=lfs -text\n")
+    ended = tokcat("check", "./m", "--diff")
+    (models / "fixes.patch").write_bytes(ended.stdout_bytes)
+    command = re.search("Use `(.*) PATCH`", ended.stderr)[1] + " fixes.patch"
+    assert command in (ROOT / "docs/checking.md").read_text()
+    subprocess.run(shlex.split(command), check=True)
+    assert tokcat("check", "./m", "--diff").exit_code == 0

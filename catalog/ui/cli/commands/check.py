@@ -198,7 +198,7 @@ def check(
     has_failed = any(finding.severity in failing for finding in found)
     notes = printing.baseline_notes(found, baseline or settings.baseline, write_baseline)
     if format in ("github", "sarif"):
-        printing.print_annotations(found, format, output.limit())
+        printing.print_annotations(found, format, output)
     elif format == "markdown":
         # The report says "passed" or "failed" only where the findings decide the exit status.
         decides = failing and write_baseline is None and not isinstance(found, AfterFix)
