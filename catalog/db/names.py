@@ -21,8 +21,12 @@ ALIASES = select(alias.c.name, alias.c.model_id, alias.c.via_link)
 _KEY: BindParameter[object] = bindparam("key")
 _BY_TEXT = _OWN.where(model.c.name == _KEY).union_all(ALIASES.where(alias.c.name == _KEY))
 _BY_MODEL = _OWN.where(model.c.id == _KEY).union_all(ALIASES.where(alias.c.model_id == _KEY))
+_SHOWN = _OWN.where(model.c.id == _KEY)
+_FIRST_ALIAS = ALIASES.where(alias.c.model_id == _KEY).order_by(alias.c.name).limit(1)
+_FIRST_LINK = _FIRST_ALIAS.where(alias.c.via_link > b"")
 _RENAME = update(model).where(model.c.id == _KEY)
 _DROP_ALIASES = delete(alias).where(alias.c.model_id == _KEY)
+_DROP_ALIAS = delete(alias).where(alias.c.name == _KEY)
 
 
 def find_name(connection: Connection, text: str) -> Name | None:
@@ -33,6 +37,43 @@ def find_name(connection: Connection, text: str) -> Name | None:
 def names_of(connection: Connection, model_id: int) -> list[Name]:
     """Return a model's names, starting with the one that `models` shows."""
     return [Name(*row) for row in connection.execute(_BY_MODEL, {"key": model_id})]
+
+
+def shown_name(connection: Connection, model_id: int) -> Name:
+    """Return the name that `models` shows."""
+    return Name(*connection.execute(_SHOWN, {"key": model_id}).one())
+
+
+def has_linked_alias(connection: Connection, model_id: int) -> bool:
+    return connection.execute(_FIRST_LINK, {"key": model_id}).first() is not None
+
+
+def add_aliases(connection: Connection, *names: Name) -> None:
+    if rows := [{"name": n.text, "model_id": n.model_id, "via_link": n.via_link} for n in names]:
+        connection.execute(insert(alias), rows)
+
+
+def show_name(connection: Connection, name: Name) -> None:
+    """Make a free name or an alias the one that `models` shows. The old one becomes an alias."""
+    old = shown_name(connection, name.model_id)
+    _replace_shown(connection, name)
+    if old.text != name.text:
+        add_aliases(connection, old)
+
+
+def drop_name(connection: Connection, name: Name) -> None:
+    """Take a name from a model that has another."""
+    if name == shown_name(connection, name.model_id):
+        successor = connection.execute(_FIRST_ALIAS, {"key": name.model_id}).one()
+        _replace_shown(connection, Name(*successor))
+    else:
+        connection.execute(_DROP_ALIAS, {"key": name.text})
+
+
+def _replace_shown(connection: Connection, name: Name) -> None:
+    connection.execute(_DROP_ALIAS, {"key": name.text})
+    row = {"key": name.model_id, "name": name.text, "via_link": name.via_link}
+    connection.execute(_RENAME, row)
 
 
 def set_names(connection: Connection, names: Mapping[int, Sequence[Name]]) -> None:
@@ -48,9 +89,7 @@ def set_names(connection: Connection, names: Mapping[int, Sequence[Name]]) -> No
             connection.execute(
                 _RENAME, {"key": model_id, "name": name.text, "via_link": name.via_link}
             )
-        for name in given[1:]:
-            row = {"name": name.text, "model_id": model_id, "via_link": name.via_link}
-            connection.execute(insert(alias), row)
+        add_aliases(connection, *(name._replace(model_id=model_id) for name in given[1:]))
 
 
 def stored_link(link: str | None) -> bytes | None:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, select, union_all
 
 from catalog import views
 from catalog.core.text import storable
-from catalog.db.names import find_name, names_of, set_names
+from catalog.db.names import drop_name, find_name, has_linked_alias, names_of, shown_name
 from catalog.db.shared_sets import forget_inline_decodes, free_unused
 from catalog.db.tables import alias, event, model, past_version
 from catalog.db.times import utc_text
@@ -35,18 +35,17 @@ def remove(connection: Connection, patterns: Sequence[str]) -> Listing[str]:
         writer.history.note(text, "removed", f"its history was {_WHY}", (path, revision))
         removed.append(text)
     for name in filter(None, (find_name(connection, text) for text in sorted(asked))):
-        names = names_of(connection, name.model_id)
-        others = [each for each in names if each != name]
         # Removing a link or a branch keeps the model if another link or branch leads to it.
-        if name == names[0] and not (name.via_link and any(each.via_link for each in others)):
+        is_shown = name == shown_name(connection, name.model_id)
+        if is_shown and not (name.via_link and has_linked_alias(connection, name.model_id)):
+            removed += (each.text for each in names_of(connection, name.model_id))
             writer.history.note_for_each_name(name.model_id, "removed", _WHY)
             writer.discard(name.model_id)
-            removed += (each.text for each in names)
         else:
             place = select(model.c.path, model.c.revision).where(model.c.id == name.model_id)
             path, revision = connection.execute(place).one()
             writer.history.note(name.text, "removed", _WHY, (path, revision))
-            set_names(connection, {name.model_id: others})
+            drop_name(connection, name)
             removed.append(name.text)
     # Only the names that were asked for lose their versions. A link that went with its model may
     # have led to other models before.

@@ -59,13 +59,12 @@ class LinkFollower:
             if not (name.text == stored.name and self._is_confirmed(stored))
         ]
         texts = {name.text for name, _ in dead}
-        self._renamer.transfer(
-            [
-                (name, None)
-                for name, stored in dead
-                if stored.id in self._plan.seen_models or self._has_live_name(stored, texts)
-            ]
-        )
+        staying = {
+            stored.id
+            for stored in {stored for _, stored in dead}
+            if stored.id in self._plan.seen_models or self._has_live_name(stored, texts)
+        }
+        self._renamer.transfer([(name, None) for name, stored in dead if stored.id in staying])
 
     def recover_old_links(self) -> None:
         """Record the links of models from the first catalog format, which stored none.
@@ -123,15 +122,17 @@ class LinkFollower:
     def name_links(self) -> None:
         """Make each link to an already named model an alias, so that the link has a history."""
         sources = {scope.via_link for scope in self._plan.scopes}
+        followed: dict[int, set[bytes | None]] = {}
         for via_link, wanted in self._plan.links.items():
             if not (via_link in sources or self._writer.is_free(storable(wanted))):
                 continue
             if not ((target := self._model_at(via_link)) and target in self._plan.seen_models):
                 continue
-            held = names_of(self._connection, target)
-            if all(
-                n.via_link != os.fsencode(via_link) and n.text != storable(wanted) for n in held
-            ):
+            if target not in followed:
+                followed[target] = {name.via_link for name in names_of(self._connection, target)}
+            holder = find_name(self._connection, storable(wanted))
+            is_held = holder is not None and holder.model_id == target
+            if not is_held and os.fsencode(via_link) not in followed[target]:
                 text = self._renamer.free_name(wanted, via_link)
                 self._renamer.add_name(Name(text, target, os.fsencode(via_link)), is_shown=False)
 

@@ -1,18 +1,28 @@
 """Transfers names from one model's row to another's, and logs each transfer."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import chain
 
 from sqlalchemy import Connection, insert
 
 from catalog.core.candidate import Candidate
 from catalog.core.text import printable, storable
-from catalog.db.names import Name, find_name, names_of, set_names, stored_link
+from catalog.db.names import (
+    Name,
+    add_aliases,
+    find_name,
+    names_of,
+    set_names,
+    show_name,
+    shown_name,
+    stored_link,
+)
 from catalog.db.tables import pending_model
-from catalog.db.versions import current_version
+from catalog.db.versions import Version, current_version
 from catalog.db.write import Writer
-from catalog.ingest.log_entries import entry_for, moved_to
+from catalog.ingest.log_entries import Entry, entry_for, moved_to
 from catalog.ingest.names.locations import ModelLocation
 from catalog.ingest.outcomes import Outcome, Outcomes
 from catalog.ingest.plan import Plan
@@ -22,6 +32,8 @@ from catalog.sources.naming import name_fits_path
 
 Transfer = tuple[Name, int | None]
 """A name with the link that it is to follow, and the id of its new model, or None to drop it."""
+_Comparison = tuple[Version, Entry | None]
+"""The version of the model that a name leaves, and how the name's new model differs."""
 
 
 class Renamer:
@@ -37,8 +49,10 @@ class Renamer:
         """Carry out all the transfers at once, because two links may have swapped targets."""
         arriving: defaultdict[int, list[Name]] = defaultdict(list)
         by_target: dict[int, Outcome] = {}
+        # Many links may go from one model to another, and comparing the two is the costly part.
+        compare = cache(self._compare)
         for name, target in transfers:
-            outcome = self._log(name, target, is_move)
+            outcome = self._log(name, target, is_move, compare)
             if target:
                 arriving[target].append(name)
                 by_target.setdefault(target, outcome)
@@ -62,26 +76,34 @@ class Renamer:
                 continue
             # A name that `models` showed is still shown, and an alias is still an alias.
             leading = [name for name in incoming if name.text in shown]
-            names[model_id] = leading + staying + [name for name in incoming if name not in leading]
+            names[model_id] = leading + staying + [n for n in incoming if n.text not in shown]
         set_names(self._connection, names)
         for name in {name.model_id: name for name, _ in transfers}.values():
             if not names[name.model_id]:
                 self._rename_or_discard(name.model_id, name.text)
 
     def add_name(self, name: Name, *, is_shown: bool) -> None:
-        """Give a model a free name, or reorder one that it has. `models` shows only one name."""
-        held = names_of(self._connection, name.model_id)
-        others = [each for each in held if each.text != name.text]
-        names = [name, *others] if is_shown else [*others, name]
-        if len(others) == len(held):
-            self._note_alias(name.text, name.model_id, held[0].text)
-        set_names(self._connection, {name.model_id: names})
+        """Give a model a free name, or show one that it has. `models` shows only one name."""
+        if self._writer.is_free(name.text):
+            shown = shown_name(self._connection, name.model_id)
+            self._note_alias(name.text, name.model_id, shown.text)
+        (show_name if is_shown else add_aliases)(self._connection, name)
 
     def free_name(self, name: str, path: str) -> str:
         """Return the name if it is free, and else a longer one that is made from the path."""
         return self._writer.first_free(chain([name], longer_names(stand_in(name, path))))
 
-    def _log(self, name: Name, target: int | None, is_move: bool) -> Outcome:
+    def _compare(self, old_id: int, new_id: int) -> _Comparison:
+        before, after = (current_version(self._connection, each) for each in (old_id, new_id))
+        return before, entry_for(self._connection, before, after)
+
+    def _log(
+        self,
+        name: Name,
+        target: int | None,
+        is_move: bool,
+        compare: Callable[[int, int], _Comparison],
+    ) -> Outcome:
         connection, history = self._connection, self._writer.history
         old = ModelLocation.with_id(connection, name.model_id)
         if target is None:
@@ -93,8 +115,8 @@ class Renamer:
         if is_move and old.digest == new.digest and not old.stale:
             history.note(name.text, "moved", place, new.place)
             return "moved"
-        before, after = (current_version(connection, each.id) for each in (old, new))
-        change, summary, ended = entry_for(connection, before, after) or ("moved", place, None)
+        before, entry = compare(old.id, new.id)
+        change, summary, ended = entry or ("moved", place, None)
         # Another checkpoint is another version, even if it has the same tokenizer.
         was_linked = (find_name(connection, name.text) or name).via_link
         is_other_checkpoint = was_linked and not is_move and old.move_key != new.move_key

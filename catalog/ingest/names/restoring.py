@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
 from catalog.db.bulk import Bulk
-from catalog.db.names import Name, find_name, names_of, set_names, stored_link
+from catalog.db.names import Name, find_name, names_of, set_names, shown_name, stored_link
 from catalog.db.tables import model, pending_model, pruned_model
 from catalog.db.versions import Version, current_version, kept_version
 from catalog.db.write import Writer
@@ -119,9 +119,7 @@ class NameRestorer:
             if holder.model_id != new.id:
                 self._lengthen_name(holder)
         elif holder:
-            is_on_a_copy = (
-                not holder.via_link and holder != names_of(connection, holder.model_id)[0]
-            )
+            is_on_a_copy = not holder.via_link and holder != shown_name(connection, holder.model_id)
             if is_in_place and is_on_a_copy:
                 self._renamer.transfer([(name, new.id)])
             return

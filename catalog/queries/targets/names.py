@@ -14,16 +14,15 @@ from sqlalchemy import (
     exists,
     func,
     literal,
-    or_,
     select,
     true,
 )
 
 from catalog.core.text import first_few, printable, storable
-from catalog.db.names import find_name, names_of
+from catalog.db.names import find_name, shown_name
 from catalog.db.tables import alias, event, model, past_version
 from catalog.errors import UnknownModelError, UsageError
-from catalog.queries.common import plain_rows
+from catalog.queries.common import among, plain_rows
 
 Patterns = str | Iterable[str] | None
 """Globs or parts of names, of which a model must match one. None stands for every model."""
@@ -74,7 +73,7 @@ def full_name(connection: Connection, part: str) -> str:
     """Return the main name of the one model that a name, a path or a part of a name means."""
     meant = name_meant(connection, part)
     found = find_name(connection, meant)
-    shown = names_of(connection, found.model_id)[0].text if found else meant
+    shown = shown_name(connection, found.model_id).text if found else meant
     if shown != meant:
         _log.info(printable(f"{meant} is the same model as {shown}."))
     return shown
@@ -209,7 +208,11 @@ def some_models(connection: Connection, pattern: Patterns) -> ColumnElement[bool
     if pattern is not None and not isinstance(pattern, str):
         if not (each_chosen := [some_models(connection, each) for each in pattern]):
             raise UsageError("The list of models is empty. Leave it out to ask about all models.")
-        return or_(*each_chosen)
+        if len(each_chosen) == 1:
+            return each_chosen[0]
+        # SQLite refuses a condition of more than 1,000 alternatives.
+        found = (connection.scalars(select(model.c.id).where(each)) for each in each_chosen)
+        return among(model.c.id, {model_id for ids in found for model_id in ids})
     chosen = name_filter(connection, pattern)
     if pattern and not is_glob(pattern) and not connection.scalar(select(exists().where(chosen))):
         raise no_such_model(connection, storable(pattern))
