@@ -45,13 +45,19 @@ class Draft(msgspec.Struct, frozen=True):
         by_file = defaultdict(list)
         for edit in edits:
             by_file[edit.file].append(edit)
-        draft = self
+        files = {storable(file.name): file for file in self.candidate.files}
+        contents, originals = dict(self.contents), dict(self.originals)
         for name, its_edits in by_file.items():
             try:
-                draft = draft._with_file_edited(name, its_edits, cache)
+                before = self._content(files[name]) if name in files else None
+                file = files.get(name) or self._new_file(name)
+                data = _EMPTY_OBJECT if before is None else before
+                files[name], contents[file.location] = _edited_file(file, data, its_edits, cache)
             except CannotFix as refusal:
                 raise CannotFix(f"{name}: {refusal}") from None
-        return draft
+            originals.setdefault(file.location, before)
+        candidate = replace(self.candidate, files=tuple(files.values()))
+        return replace(self, candidate=candidate, contents=contents, originals=originals)
 
     def changes(self) -> Iterator[FileChange]:
         for file in self.candidate.files:
@@ -60,32 +66,6 @@ class Draft(msgspec.Struct, frozen=True):
                 new_path = _beside(file.location, file.name)
                 if before != after or new_path != file.location:
                     yield FileChange(file.location, new_path, before, after)
-
-    def _with_file_edited(self, name: str, edits: list[Edit], cache: DecodeCache) -> "Draft":
-        files = list(self.candidate.files)
-        file = next((file for file in files if storable(file.name) == name), None)
-        if file is None:
-            files.append(file := self._new_file(name))
-            before, data = None, _EMPTY_OBJECT
-        else:
-            before = data = self._content(file)
-        key_edits: list[KeyEdit] = []
-        for edit in edits:
-            if isinstance(edit, SaveCleanly):
-                read = read_file(replace(file, size=len(data)), io.BytesIO(data), cache)
-                data = saved_cleanly(read, data)
-                if (new_name := _beside(name, edit.name)) != name:
-                    files = [replace(f, name=new_name) if f is file else f for f in files]
-            else:
-                key_edits.append(edit)
-        if key_edits:
-            data = edited(_as_text(data), key_edits).encode()
-        return replace(
-            self,
-            candidate=replace(self.candidate, files=tuple(files)),
-            contents={**self.contents, file.location: data},
-            originals={file.location: before, **self.originals},
-        )
 
     def _new_file(self, name: str) -> SourceFile:
         if self.candidate.layout != "folder" or name not in USUAL_NAMES:
@@ -107,6 +87,23 @@ class Draft(msgspec.Struct, frozen=True):
         except FileChanged:
             pass
         raise CannotFix("it changed since it was read")
+
+
+def _edited_file(
+    file: SourceFile, data: bytes, edits: list[Edit], cache: DecodeCache
+) -> tuple[SourceFile, bytes]:
+    """Return a file under the name that the edits give it, and its new content."""
+    renamed = file
+    key_edits: list[KeyEdit] = []
+    for edit in edits:
+        if isinstance(edit, SaveCleanly):
+            read = read_file(replace(file, size=len(data)), io.BytesIO(data), cache)
+            data = saved_cleanly(read, data)
+            if (new_name := _beside(edit.file, edit.name)) != edit.file:
+                renamed = replace(file, name=new_name)
+        else:
+            key_edits.append(edit)
+    return renamed, edited(_as_text(data), key_edits).encode() if key_edits else data
 
 
 def _beside(path: str, name: str) -> str:

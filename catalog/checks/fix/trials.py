@@ -52,16 +52,39 @@ class Trials:
                     state = self._attempt(state, wanted)
                     continue
             start, refused = state, []
-            for identity in dict.fromkeys(map(_identity, wanted)):
-                alike = [d for d in state.diagnostics if _identity(d) == identity]
-                if alike := list(filter(self._is_wanted, alike)):
-                    try:
-                        state = self._attempt(state, alike)
-                    except CannotFix as refusal:
-                        refused.append((alike[0], str(refusal)))
+            state = self._in_halves(state, list(dict.fromkeys(map(_identity, wanted))), refused)
             if state is start:
                 break
         return state, refused
+
+    def _in_halves(
+        self, state: State, identities: list[_Identity], refused: list[tuple[Diagnostic, str]]
+    ) -> State:
+        """Fix the findings that cannot all be fixed together, and add those at fault to `refused`.
+
+        Each attempt checks the whole model, so a half that is sound gets only one.
+        """
+        middle = len(identities) // 2
+        for half in filter(None, (identities[:middle], identities[middle:])):
+            if not (findings := self._wanted_among(state, half)):
+                continue
+            try:
+                fixed = self._attempt(state, findings)
+            except CannotFix as refusal:
+                if len(half) == 1:
+                    refused.append((findings[0], str(refusal)))
+                    continue
+            else:
+                # Edits that fix nothing must not be kept for the sake of others that do.
+                if len(half) == 1 or not self._wanted_among(fixed, half):
+                    state = fixed
+                    continue
+            state = self._in_halves(state, half, refused)
+        return state
+
+    def _wanted_among(self, state: State, identities: Iterable[_Identity]) -> list[Diagnostic]:
+        among = set(identities)
+        return [d for d in state.diagnostics if _identity(d) in among and self._is_wanted(d)]
 
     def _attempt(self, start: State, diagnostics: Sequence[Diagnostic]) -> State:
         """Fix these findings, and any that their fixes uncover."""
