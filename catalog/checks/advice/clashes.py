@@ -1,7 +1,6 @@
 """Keeps the advice for one model consistent, so that all of it can be followed together."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
 from msgspec.structs import replace
 
@@ -19,27 +18,36 @@ def without_clashes(model: ModelFacts, diagnostics: Sequence[Diagnostic]) -> Ite
     suggestion.
     """
     planned: dict[tuple[str, KeyPath], tuple[Edit, Diagnostic]] = {}
-    for diagnostic in diagnostics:
+    for diagnostic, earlier in zip(diagnostics, _going_first(model, diagnostics), strict=True):
         edits = {(e.file, e.path): e for e in diagnostic.edits if not isinstance(e, SaveCleanly)}
         taken = (planned[p][1] for p, e in edits.items() if planned.get(p, (e,))[0] != e)
-        others = (other for other in diagnostics if edits and _goes_first(model, other, diagnostic))
-        if first := next(chain(taken, others), None):
+        if first := next(taken, earlier):
             yield replace(diagnostic, **advice(f"fix {first.rule} first, and check again"))
         else:
             planned |= {place: (edit, diagnostic) for place, edit in edits.items()}
             yield diagnostic
 
 
-def _goes_first(model: ModelFacts, other: Diagnostic, diagnostic: Diagnostic) -> bool:
-    def outdates(changer: Diagnostic, follower: Diagnostic) -> bool:
-        followed = {*_numbered_roles(model, follower)} - {*_new_roles(model, follower)}
-        return not followed.isdisjoint(_new_roles(model, changer))
-
-    if other is diagnostic or not other.edits:
-        return False
-    if other.severity != "info" and outdates(other, diagnostic):
-        return True
-    return diagnostic.severity == "info" and outdates(diagnostic, other)
+def _going_first(
+    model: ModelFacts, diagnostics: Sequence[Diagnostic]
+) -> Iterator[Diagnostic | None]:
+    """Yield for each finding the first one that it must wait for because of a role, if any."""
+    changed = [set(_new_roles(model, each)) for each in diagnostics]
+    followed = [
+        set(_numbered_roles(model, each)) - changed[i] for i, each in enumerate(diagnostics)
+    ]
+    first_changer: dict[str, int] = {}
+    first_follower: dict[str, int] = {}
+    for index, diagnostic in enumerate(diagnostics):
+        for role in changed[index] if diagnostic.severity != "info" else ():
+            first_changer.setdefault(role, index)
+        for role in followed[index]:
+            first_follower.setdefault(role, index)
+    for index, diagnostic in enumerate(diagnostics):
+        others = [first_changer[role] for role in followed[index] if role in first_changer]
+        if diagnostic.severity == "info":
+            others += (first_follower[role] for role in changed[index] if role in first_follower)
+        yield diagnostics[min(others)] if others else None
 
 
 def _new_roles(model: ModelFacts, diagnostic: Diagnostic) -> Iterator[str]:

@@ -95,14 +95,14 @@ def _can_edit(model: ModelFacts, name: str) -> bool:
 
 def in_words(edits: Iterable[Edit], tokens: Sequence[str] = ()) -> str:
     """Describe each change once, with the files that it is made in."""
-    edits = list(edits)
     files_by_change: dict[tuple[str, str], dict[str, None]] = {}
+    named = shown_tokens(tokens) if tokens else None
     for edit in edits:
-        files_by_change.setdefault(_change(edit, tokens), {})[edit.file] = None
+        files_by_change.setdefault(_change(edit, named), {})[edit.file] = None
     clauses: dict[tuple[str, tuple[str, ...]], list[str]] = {}
     for (verb, what), files in files_by_change.items():
         clauses.setdefault((verb, tuple(files)), []).append(what)
-    whose = f" for {shown_tokens(tokens)}" if tokens else ""
+    whose = f" for {named}" if named else ""
     return joined(
         _SENTENCES[verb].format(what=_some(changes), whose=whose, files=joined(files))
         for (verb, files), changes in clauses.items()
@@ -114,11 +114,11 @@ def _some(changes: list[str]) -> str:
     return joined(changes if more < 2 else [*changes[:_MOST_CHANGES_SHOWN], f"{more} more"])
 
 
-def _change(edit: Edit, tokens: Sequence[str]) -> tuple[str, str]:
-    """Return the verb for an edit, and the words that follow it."""
+def _change(edit: Edit, tokens: str | None) -> tuple[str, str]:
+    """Return the verb for an edit, and the words that follow it. `tokens` are already in words."""
     match edit:
         case SetValue(path=[*within, _], value={"content": str(token)}) if within:
-            return "add", f"{shown_tokens(tokens or [token])} to {_key(tuple(within))}"
+            return "add", f"{tokens or shown_tokens([token])} to {_key(tuple(within))}"
         case SetValue(path=path, value={"type": str(kind), "special_tokens": dict(added)}):
             adds = joined(map(shown, added)) if added else "nothing"
             return "set", f"{_key(path)} to a {kind} that adds {adds}"

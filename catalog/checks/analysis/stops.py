@@ -50,9 +50,9 @@ def _says_end(token: str) -> bool:
 
 def keeps_sound_answers(model: ModelFacts, stop_ids: list[int]) -> bool:
     """Return whether these stop ids would end a sound answer just where it ends now."""
-    old = model.stop_ids.ids if model.stop_ids else []
-    return all(_is_sure_stop(model, i) for i in stop_ids if i not in old) and all(
-        _is_no_stop(model, i) for i in old if i not in stop_ids
+    old, new = set(model.stop_ids.ids if model.stop_ids else ()), set(stop_ids)
+    return all(_is_sure_stop(model, i) for i in new - old) and all(
+        _is_no_stop(model, i) for i in old - new
     )
 
 

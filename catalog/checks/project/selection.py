@@ -26,6 +26,12 @@ class Selection:
         self.select = select or settings.select
         self._ignore = ignore if select else ignore + settings.ignore
         self._baseline = baseline
+        # Settings may have a glob for each model, so a model meets only those that can end as it
+        # does.
+        self._globs_by_end: dict[str | None, list[tuple[str, list[str]]]] = {}
+        for glob, words in settings.per_model_ignores.items():
+            glob = glob.replace(os.sep, "/")
+            self._globs_by_end.setdefault(_fixed_end(glob), []).append((glob, words))
 
     def looks_for(self, found: Finding | Accepted) -> bool:
         # A model that was not checked is reported whatever is selected, unless that is ignored.
@@ -40,8 +46,14 @@ class Selection:
 
     def ignored_for(self, origin: CheckedModel) -> list[str]:
         """Return the rules and severities that are ignored for one model."""
-        by_glob = self._settings.per_model_ignores.items()
-        own = (word for glob, words in by_glob if self._matches(glob, origin) for word in words)
+        if not self._globs_by_end:
+            return [*self._ignore]
+        path = path_from(self._settings.folder, origin.path)
+        paths = [path, posixpath.splitext(path)[0]] if os.path.isfile(origin.path) else [path]
+        names = (*paths, origin.name, origin.path.replace(os.sep, "/"))
+        ends = dict.fromkeys([None, *map(posixpath.basename, names)])
+        by_glob = (each for end in ends for each in self._globs_by_end.get(end, ()))
+        own = (word for glob, words in by_glob if _matches(glob, origin, paths) for word in words)
         return [*self._ignore, *own]
 
     def not_accepted(self, origin: CheckedModel, chosen: list[Finding]) -> list[Finding]:
@@ -52,24 +64,28 @@ class Selection:
         chosen = self.chosen(origin, found if one in found else [one])
         return one in self.not_accepted(origin, chosen)
 
-    def _matches(self, glob: str, origin: CheckedModel) -> bool:
-        """Return whether a glob names the model.
 
-        The name of a model on disk depends on the target, so the glob may match any end of its
-        path.
-        """
-        glob = glob.replace(os.sep, "/")
-        path = path_from(self._settings.folder, origin.path)
-        paths = [path, posixpath.splitext(path)[0]] if os.path.isfile(origin.path) else [path]
-        if glob.startswith(("./", "../")):
-            return any(fnmatchcase(each, posixpath.normpath(glob)) for each in paths)
-        names = [*paths, origin.name] if origin.is_stored else paths
-        if os.path.isabs(glob):
-            names = [origin.path.replace(os.sep, "/")]
-        glob = glob.rstrip("/")
-        return any(fnmatchcase(name, glob) for name in names) or any(
-            fnmatchcase(each, f"*/{glob}") for each in paths
-        )
+def _fixed_end(glob: str) -> str | None:
+    """Return the last part of every path that a glob matches, or None if it has a wildcard."""
+    is_relative = glob.startswith(("./", "../"))
+    end = posixpath.basename(posixpath.normpath(glob) if is_relative else glob.rstrip("/"))
+    return end if set("*?[]").isdisjoint(end) else None
+
+
+def _matches(glob: str, origin: CheckedModel, paths: list[str]) -> bool:
+    """Return whether a glob names the model, which has these paths from the settings' folder.
+
+    The name of a model on disk depends on the target, so the glob may match any end of its path.
+    """
+    if glob.startswith(("./", "../")):
+        return any(fnmatchcase(each, posixpath.normpath(glob)) for each in paths)
+    names = [*paths, origin.name] if origin.is_stored else paths
+    if os.path.isabs(glob):
+        names = [origin.path.replace(os.sep, "/")]
+    glob = glob.rstrip("/")
+    return any(fnmatchcase(name, glob) for name in names) or any(
+        fnmatchcase(each, f"*/{glob}") for each in paths
+    )
 
 
 def _is_in(found: Finding | Accepted, words: list[str]) -> bool:

@@ -74,17 +74,18 @@ def _in_folder(model: ModelFacts, stop: ConfigIds) -> Iterator[Diagnostic]:
             **fix_by(model, edits, safe_if(not model.custom_code)),
         )
     own_eos = _own_eos(model, stop.ids)
+    if own_eos:
+        shared_fix = fix_by(model, edits, "unsafe", before=_IF_TRAINED, after=_IF_NOT)
+    else:
+        shared_fix = fix_by(model, edits, safe_if(not model.custom_code))
     for end in ends:
         harm, is_eos = runs_on(model, end.id), end.token == model.role_token("eos")
         if end.id >= (model.tokenizer.embedding_rows or 2**63):
             fix = fix_by(
                 model, edits, None, before=(f"give id {end.id} a trained embedding row, and ")
             )
-        elif own_eos:
-            harm = _left_over(own_eos)
-            fix = fix_by(model, edits, "unsafe", before=_IF_TRAINED, after=_IF_NOT)
         else:
-            fix = fix_by(model, edits, safe_if(not model.custom_code))
+            harm, fix = _left_over(own_eos) if own_eos else harm, shared_fix
         yield Diagnostic(
             file=stop.file,
             key=stop.key,

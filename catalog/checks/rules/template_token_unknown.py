@@ -42,11 +42,14 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     if model.tokenizer.vocab_size is None:
         return
     unknown: dict[str, Chat] = {}
+    seen: set[str] = set()
+    turn_ends: set[str] = set()
     for chat in every_chat(model):
-        for marker in _markers(chat):
-            if _CONTROL.fullmatch(marker) and model.id_of(marker) is None:
-                unknown.setdefault(marker, chat)
-    unknown = {marker: chat for marker, chat in unknown.items() if not _is_broken(model, chat)}
+        new = [m for m in _markers(chat) if m not in seen and _is_unknown(model, m)]
+        seen.update(new)
+        if new and not _is_broken(model, chat):
+            unknown |= dict.fromkeys(new, chat)
+            turn_ends |= _ends(chat).intersection(new)
     if not unknown or model.custom_code:
         return
     # A token such as "<|end|>\n" holds the marker and more.
@@ -54,7 +57,8 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
     within_added = {found[1] for found in re.finditer(f"(?=({_CONTROL.pattern}))", added)}
     if not (markers := [marker for marker in unknown if marker not in within_added]):
         return
-    ends = [marker for marker in markers if marker in _ends(unknown[marker])]
+    ends = [marker for marker in markers if marker in turn_ends]
+    digest = evidence(markers)
     markers = list(dict.fromkeys([*ends, *markers]))
     chat, names = unknown[markers[0]], shown_tokens(markers)
     template = chat.template
@@ -85,7 +89,7 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
             f"The {chat.title} writes {names}, which the vocabulary lacks{hint}. "
             f"{agree(len(markers), 'It', 'Each')} is split into several tokens{harm}"
         ),
-        evidence=evidence([marker for marker in unknown if marker in markers]),
+        evidence=digest,
         fix=fix,
         severity="info" if is_usual else "warning",
         causes=token_causes(markers),
@@ -94,6 +98,10 @@ def check(model: ModelFacts) -> Iterator[Diagnostic]:
 
 def _markers(chat: Chat) -> tuple[str, ...]:
     return (*chat.probed.markers, *chat.probed.built_markers)
+
+
+def _is_unknown(model: ModelFacts, marker: str) -> bool:
+    return bool(_CONTROL.fullmatch(marker)) and model.id_of(marker) is None
 
 
 def _is_broken(model: ModelFacts, chat: Chat) -> bool:

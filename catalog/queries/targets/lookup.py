@@ -19,17 +19,21 @@ _PATH_STARTS = ("./", "../", f".{os.sep}", f"..{os.sep}")
 
 def is_stored(catalog: CatalogFile, target: Target) -> bool:
     """Return whether the target is to be looked up in the catalog, and not read as a path."""
-    if not isinstance(target, str) or _is_written_as_path(target):
-        return False
-    is_on_disk = os.path.lexists(target)
-    if is_on_disk and not os.path.exists(catalog.path):
-        return False
+    return bool(stored_and_paths(catalog, [target])[0])
+
+
+def _stored_among(catalog: CatalogFile, texts: list[str]) -> set[str]:
+    """Return the texts that are full names, or that nothing on disk has as its path."""
+    not_on_disk = [text for text in texts if not os.path.lexists(text)]
+    if not (not_on_disk or (texts and os.path.exists(catalog.path))):
+        return set()
     try:
-        return catalog.stored.has_name(target) or not is_on_disk
+        return {*catalog.stored.full_names_among(texts), *not_on_disk}
     except (NoCatalogError, StorageError) as error:
-        if is_on_disk:
-            return False
-        raise type(error)(f"'{printable(target)}' is not a file or folder. {error}") from error
+        if not not_on_disk:
+            return set()
+        message = f"'{printable(not_on_disk[0])}' is not a file or folder. {error}"
+        raise type(error)(message) from error
 
 
 def _is_written_as_path(text: str) -> bool:
@@ -41,10 +45,14 @@ def stored_and_paths(
     catalog: CatalogFile, targets: Iterable[Target]
 ) -> tuple[list[str], list[str]]:
     """Split the targets into those to look up in the catalog and those to read as paths."""
+    targets = list(targets)
+    texts = [t for t in targets if isinstance(t, str) and not _is_written_as_path(t)]
+    names = _stored_among(catalog, texts)
     stored: list[str] = []
     paths: list[str] = []
     for target in targets:
-        (stored if is_stored(catalog, target) else paths).append(os.fspath(target))
+        is_name = isinstance(target, str) and target in names
+        (stored if is_name else paths).append(os.fspath(target))
     return stored, paths
 
 

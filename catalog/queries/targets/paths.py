@@ -27,8 +27,9 @@ class ModelAt(NamedTuple):
 def model_at(path: str) -> ModelAt:
     """Read the one model at a path, and refuse a path that holds none or several."""
     found: list[Candidate | Refusal] = []
+    named = _spellings([path])
     for each in _discover([path]):
-        if _is_at(each, [path]):
+        if each.path in named:
             # A model's folder may hold checkpoints too, but it is the one that was named.
             found = [each]
             break
@@ -44,7 +45,7 @@ def model_at(path: str) -> ModelAt:
 
 def models_at(paths: Sequence[str]) -> Iterator[ModelAt | Refusal]:
     """Read the models at or under some paths, without any catalog, and say what could not be."""
-    unseen = {path if "://" in path or "\0" in path else real_path(path): path for path in paths}
+    unseen = {_place(path): path for path in paths}
     for read in _read(_discover(paths, dead_links=True), paths):
         for place in lineage(read.path) if unseen else ():
             unseen.pop(place, None)
@@ -59,8 +60,13 @@ def _discover(paths: Sequence[str], *, dead_links: bool = False) -> Iterator[Can
     return (each for each in found if not isinstance(each, Scope))
 
 
-def _is_at(found: Candidate | Refusal, paths: Sequence[str]) -> bool:
-    return any(found.path in (path, path.rstrip("/"), real_path(path)) for path in paths)
+def _spellings(paths: Sequence[str]) -> set[str]:
+    """Return the paths that a model may have if it is at one of these, and not below it."""
+    return {each for path in paths for each in (path, path.rstrip("/"), _place(path))}
+
+
+def _place(path: str) -> str:
+    return path if "://" in path or "\0" in path else real_path(path)
 
 
 def _read(
@@ -70,11 +76,11 @@ def _read(
 
     cache = RecentDecodes()
     taken: set[str] = set()
-    refused = False
+    named, refused = _spellings(paths), False
     for each in found:
-        read = each if isinstance(each, Refusal) else _read_one(each, cache, _is_at(each, paths))
+        read = each if isinstance(each, Refusal) else _read_one(each, cache, each.path in named)
         if isinstance(read, Refusal):
-            if _is_at(read, paths) or is_remote(read.path):
+            if read.path in named or is_remote(read.path):
                 raise SourceError(printable(f"{read.path}: {read.cause}"))
             refused = True
             yield read

@@ -22,9 +22,9 @@ class StoredTargets:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def has_name(self, text: str) -> bool:
+    def full_names_among(self, texts: Iterable[str]) -> set[str]:
         with self._database.read() as connection:
-            return is_name(connection, text)
+            return {text for text in texts if is_name(connection, text)}
 
     def load(self, text: str) -> NamedModel:
         """Load a model, or an earlier version of it, as it was ingested."""
