@@ -5,14 +5,16 @@ import inspect
 import sys
 from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from msgspec.structs import replace
 
 from catalog.checks.causes import Report, unexplained
 from catalog.core.edits import Fixable
 from catalog.core.model import SEVERITIES, Cause, Diagnostic, Gap, Severity
-from catalog.records import Rule
+
+if TYPE_CHECKING:
+    from catalog.records import Rule
 
 Checked = TypeVar("Checked")
 """What a rule reads: a ModelFacts, a FineTune, or a FileFault."""
@@ -27,8 +29,11 @@ class RuleDefinition(Generic[Checked]):
     needs: tuple[Gap, ...]
     follows: tuple[str, ...]
 
-    def page(self) -> Rule:
+    def page(self) -> "Rule":
         """Return the rule's entry in the manual, from the four paragraphs of its docstring."""
+        # Workers run rules, and would spend a tenth of their start on importing the records.
+        from catalog.records import Rule
+
         # `python -OO` drops docstrings, so this one is read from the source.
         source = inspect.getsource(sys.modules[self.check.__module__])
         paragraphs = (ast.get_docstring(ast.parse(source)) or "").split("\n\n")

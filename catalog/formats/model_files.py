@@ -4,6 +4,7 @@ import errno
 import io
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import filterfalse
 
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from catalog.sources import FileChanged, is_remote, open_file
 from catalog.sources.remote_file import FirstBlock, ask_ahead
 
 _ATTEMPTS = 3
+_BYTES_GLANCED_AT = 1 << 20
 # These errors describe the file or its path. Any other, such as a lack of memory or of file handles
 # or a network file system that does not answer, belongs to this run and must not be stored.
 _ERRORS_OF_THE_FILE = {
@@ -71,6 +73,19 @@ def read_files(candidate: Candidate, cache: DecodeCache, edited: Mapping[str, by
         causes = (unrecognised[file.name] for file in certain if file.kind in MODEL_KINDS)
         raise next(map(NotAModel, causes), refusal)
     return _model_files(candidate, [file for file in files if file.name not in unrecognised])
+
+
+def seems_to_have_template(candidate: Candidate) -> bool:
+    """Glance at a local model's files. The answer is a hint for timing, and never a fact."""
+    for source in candidate.files:
+        kind = kind_of(source.usual_name or "")
+        if kind == "chat_template":
+            return True
+        if kind == "tokenizer_config":
+            with suppress(OSError, FileChanged), open_file(source, None) as stream:
+                if b'"chat_template"' in stream.read(_BYTES_GLANCED_AT):
+                    return True
+    return False
 
 
 def unreadable_files(candidate: Candidate, cause: str) -> ModelFiles:

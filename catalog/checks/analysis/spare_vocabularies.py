@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from catalog.core.documents import SentencePiece, VocabJson, VocabTxt
-from catalog.core.vocabulary import Vocabulary
+from catalog.core.vocabulary import TOKEN_END, Vocabulary
 from catalog.core.vocabulary_cache import once_per_vocabulary
 from catalog.loaders.added_tokens import Claim, is_control
 from catalog.loaders.facts import ModelFacts
@@ -69,10 +69,25 @@ def _offset(base: Vocabulary, other: Vocabulary, may_shift: bool) -> int | None:
     """Return how far tokenizer.json moves the file's ids, or None if it numbers them anew."""
     if base.starts_with(other) or other.starts_with(base):
         return 0
+    if may_shift and (shift := _shift_of_all_pieces(base, other)):
+        return shift
     ids = base.id_by_token
     counts = Counter(ids[token] - token_id for token, token_id in other.items() if token in ids)
     offset = max((0, *_FAIRSEQ_OFFSETS) if may_shift else (0,), key=counts.__getitem__)
     return offset if 2 * counts[offset] > counts.total() else None
+
+
+def _shift_of_all_pieces(base: Vocabulary, other: Vocabulary) -> int | None:
+    """Return the offset if a class has just moved the pieces in a row. It unpacks no tokens."""
+    if base.packed_ids or other.packed_ids or other.size <= 2 * _CONTROL_PIECES:
+        return None
+    *first, rest = other.text.split(TOKEN_END, _CONTROL_PIECES)
+    if not all(is_control(piece.decode()) for piece in first):
+        return None
+    for offset in _FAIRSEQ_OFFSETS:
+        if base.text.split(TOKEN_END, offset + _CONTROL_PIECES)[-1].startswith(rest):
+            return offset
+    return None
 
 
 def _numbers_by_pieces(model: ModelFacts, name: str) -> bool:
@@ -86,6 +101,8 @@ def _numbers_by_pieces(model: ModelFacts, name: str) -> bool:
 @once_per_vocabulary
 def moved_tokens(base: Vocabulary, other: Vocabulary, may_shift: bool) -> Moved | None:
     if base.starts_with(other) or other.starts_with(base):
+        return None
+    if may_shift and _shift_of_all_pieces(base, other):
         return None
     base_id = base.id_by_token.get
     moved = [(token, id_) for token, id_ in other.items() if base_id(token, id_) != id_]

@@ -9,7 +9,11 @@ from pathlib import Path
 
 from catalog.core.workers.pipe import start_with_end
 
-_SERVE = "try: from {} import serve\nexcept Exception: raise SystemExit(1)\nserve()"
+# What a worker imports lives as long as it does, so the garbage collector need not look at it.
+_SERVE = """import gc; gc.disable()
+try: from {} import serve
+except Exception: raise SystemExit(1)
+gc.freeze(); gc.enable(); serve()"""
 # PYTHONINSPECT would keep a failed worker alive. PYTHONWARNINGS can turn a tokenizer library's
 # warning into an error.
 _NOT_PASSED_ON = ("PYTHONINSPECT", "PYTHONWARNINGS")

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from catalog.compare.fine_tune import against_base, without_base
 from catalog.core.file_kinds import WEIGHT_KINDS
 from catalog.core.model import Diagnostic, Model, NamedModel
 from catalog.core.text import printable
@@ -37,6 +36,8 @@ class BaseCheck:
                 return ()
             self.has_met_a_base = True
             base = self.load(self._bases_of_paths.find(recorded, adapter.revision, path), recorded)
+        from catalog.compare.fine_tune import against_base, without_base
+
         if isinstance(base, str):
             return without_base(recorded or "", base)
         return against_base(base, model, has_closed_weights(path))

@@ -95,8 +95,13 @@ def _read(
 
 def _read_one(candidate: Candidate, cache: DecodeCache, was_named: bool) -> Model | Refusal | None:
     """Read one model. Files that prove to be no model give None, unless the user named them."""
+    from catalog.formats.model_files import NotAModel, NotRead, seems_to_have_template
+    from catalog.loaders.templates import sandbox
+
+    if was_named and not is_remote(candidate.path) and seems_to_have_template(candidate):
+        # The sandbox takes about as long to start as the vocabulary takes to read.
+        sandbox.start()
     from catalog.checks.read_model import read_model
-    from catalog.formats.model_files import NotAModel, NotRead
 
     try:
         return read_model(candidate, cache)

@@ -1,5 +1,6 @@
 """Puts the commands together."""
 
+import copy
 import gc
 import io
 import os
@@ -7,7 +8,6 @@ import sys
 from typing import Annotated
 
 import typer
-from typer.core import TyperCommand
 
 from catalog.ui.cli.commands import (
     ask,
@@ -28,17 +28,19 @@ from catalog.ui.cli.names import reporting_name_choices
 from catalog.ui.cli.negative_ids import TakesNegativeIds
 from catalog.ui.cli.options import Db
 from catalog.ui.cli.output import warn
+from catalog.ui.cli.plain_values import Command, Group
 
 # Plain help starts faster than Rich's, and leaves a token such as [bold] as it is.
 app = typer.Typer(
     name="tokcat",
+    cls=Group,
     rich_markup_mode=None,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-_PARSERS: dict[object, type[TyperCommand]] = {
+_PARSERS: dict[object, type[Command]] = {
     check.check: TakesDataFiles,
     split.decode: TakesNegativeIds,
 }
@@ -70,8 +72,8 @@ for command in (
     export.export,
     serve.serve,
 ):
-    kind = _PARSERS.get(command)
-    app.command(cls=kind)(reporting_failures(reporting_name_choices(command)))
+    kind = _PARSERS.get(command, Command)
+    app.command(command.__name__, cls=kind)(reporting_failures(reporting_name_choices(command)))
 
 
 def _print_version(asked: bool) -> None:
@@ -116,15 +118,21 @@ def _open_closed_streams() -> None:
             setattr(sys, name, stream)
 
 
+def _app_for(first_word: list[str]) -> typer.Typer:
+    """Leave out the commands that were not named, or Typer would build them all to run one."""
+    named = [each for each in app.registered_commands if [each.name] == first_word]
+    narrowed = copy.copy(app)
+    narrowed.registered_commands = named or app.registered_commands
+    return narrowed
+
+
 def run() -> None:
     _open_closed_streams()
-    # A command makes many objects and few cycles, so looking for cycles often is wasted time.
-    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         # On Windows, Typer would take every argument for a path, and expand `*` and `%NAME%` in it.
-        app(prog_name="tokcat", windows_expand_args=False)
+        _app_for(sys.argv[1:2])(prog_name="tokcat", windows_expand_args=False)
     except Exception as error:
         if sys.flags.dev_mode:
             raise

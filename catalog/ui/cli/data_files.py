@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from typer.core import TyperCommand
+from catalog.ui.cli.plain_values import Command
 
 AFTER_DATA = "--after-data"
 """A hidden option, which is put before each further word that follows `--data FILE`."""
 
 
-class TakesDataFiles(TyperCommand):
+class TakesDataFiles(Command):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         marked: list[str] = []
         follows_data = False

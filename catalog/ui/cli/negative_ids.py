@@ -3,12 +3,12 @@
 import re
 from typing import Any
 
-from typer.core import TyperCommand
+from catalog.ui.cli.plain_values import Command
 
 _NEGATIVE = re.compile(r"-\d")
 
 
-class TakesNegativeIds(TyperCommand):
+class TakesNegativeIds(Command):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         options = (each for each in self.params if not getattr(each, "is_flag", True))
         take_a_value = {name for option in options for name in option.opts}

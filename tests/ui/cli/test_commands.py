@@ -9,6 +9,9 @@ from contextlib import suppress
 
 import pytest
 
+from catalog import Catalog
+from catalog.checks import read_model
+from catalog.loaders.templates import sandbox
 from tests.builders import write_files, write_model
 from tests.places import EXAMPLES
 
@@ -138,12 +141,15 @@ def run(*args, **options):
     [
         ("--help", {"sqlalchemy", "rich", "msgspec"}),
         ("shared pad", {"alembic", "huggingface_hub", "jinja2", "datasette", "pyarrow", "rich"}),
+        ("search --exact <s> --format json", {"pydantic"}),
+        (f"ingest {EXAMPLES}/acme/heron-base --db new.db", {"pydantic"}),
+        (f"check {EXAMPLES}/acme/heron-chat", {"pydantic", "catalog.compare", "rich", "minijinja"}),
         ("show heron-chat", {"alembic", "huggingface_hub", "jinja2", "sqlalchemy.orm"}),
     ],
 )
-def test_a_command_imports_only_what_it_needs(examples, command, unwanted):
+def test_a_command_imports_only_what_it_needs(examples, tmp_path, command, unwanted):
     env = {**os.environ, "TOKCAT_DB": str(examples.path)}
-    log = run("-X", "importtime", "-m", "catalog", *command.split(), env=env).stderr
+    log = run("-X", "importtime", "-m", "catalog", *command.split(), env=env, cwd=tmp_path).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in imported
     assert not imported & unwanted
@@ -174,6 +180,11 @@ def test_work_on_paths_does_not_import_sqlalchemy(examples, tmp_path, monkeypatc
     assert ended.returncode in (0, 1), ended.stderr[-500:]
     assert "catalog.api" in ended.stderr
     assert "sqlalchemy" not in ended.stderr
+
+
+def test_a_worker_of_ingest_imports_only_what_it_needs():
+    imported = run("-c", "import sys, catalog.ingest.worker; print(*sys.modules)").stdout.split()
+    assert not {"catalog.records", "sqlalchemy", "typer", "jinja2"} & set(imported)
 
 
 def test_checking_a_path_from_python_does_not_import_sqlalchemy(tmp_path):
@@ -253,3 +264,19 @@ def test_a_fix_of_an_alias_whose_link_has_moved_gives_the_new_path(catalog, tokc
     result = tokcat("check", "prod", "--fix")
     assert result.exit_code == 2
     assert result.stderr.endswith(f"Give its path: {link.resolve()}\n")
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"tokenizer_config.json": {"chat_template": "{{ messages }}"}}, ["sandbox", "read"]),
+        ({"chat_template.jinja": "{{ messages }}"}, ["sandbox", "read"]),
+        ({}, ["read"]),
+    ],
+)
+def test_the_sandbox_starts_while_a_chat_model_is_read(tmp_path, monkeypatch, files, expected):
+    events, read = [], read_model.read_model
+    monkeypatch.setattr(sandbox, "start", lambda: events.append("sandbox"))
+    monkeypatch.setattr(read_model, "read_model", lambda *a: events.append("read") or read(*a))
+    Catalog(tmp_path / "absent.db").check(write_files(write_model(tmp_path / "model"), files))
+    assert events == expected

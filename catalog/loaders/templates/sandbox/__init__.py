@@ -11,7 +11,14 @@ from typing import Any
 
 from catalog.loaders.templates.sandbox.rendered import Failure, Rendered
 
-__all__ = ["Failure", "Rendered", "render"]
+__all__ = ["Failure", "Rendered", "render", "start"]
+
+
+def start() -> None:
+    """Start the child without waiting for it, so that it is ready when a template comes."""
+    from catalog.loaders.templates.sandbox.process import PROCESS
+
+    PROCESS.start()
 
 
 def render(template: str, contexts: Sequence[Mapping[str, Any]], now: datetime) -> list[Rendered]:
