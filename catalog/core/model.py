@@ -53,6 +53,8 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     rows: tuple[int, ...] | None = None
     """The first rows of a dataset that have the fault. Such a finding is never stored."""
     row_count: int | None = None
+    row_command: str | None = None
+    """The command that shows the first of `rows`, which `fix` ends with."""
 
     def stored(self) -> dict[str, Any]:
         """Return the finding's columns in the catalog."""
@@ -63,7 +65,7 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
         return {k: v for k, v in self.stored().items() if k not in ("evidence", "hides", "line")}
 
 
-_NOT_STORED = ("causes", "edits", "rows", "row_count")
+_NOT_STORED = ("causes", "edits", "rows", "row_count", "row_command")
 STORED_FIELDS = tuple(name for name in Diagnostic.__struct_fields__ if name not in _NOT_STORED)
 
 

@@ -139,4 +139,5 @@ class FileFault:
             line=found.line,
             rows=tuple(found.numbers),
             row_count=found.count,
+            row_command=command and printable(command),
         )

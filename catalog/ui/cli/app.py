@@ -27,13 +27,14 @@ from catalog.ui.cli.failures import NOT_DONE, reporting_failures
 from catalog.ui.cli.names import reporting_name_choices
 from catalog.ui.cli.negative_ids import TakesNegativeIds
 from catalog.ui.cli.options import Db
+from catalog.ui.cli.other_words import KnowsOtherWords
 from catalog.ui.cli.output import warn
-from catalog.ui.cli.plain_values import Command, Group
+from catalog.ui.cli.plain_values import Command
 
 # Plain help starts faster than Rich's, and leaves a token such as [bold] as it is.
 app = typer.Typer(
     name="tokcat",
-    cls=Group,
+    cls=KnowsOtherWords,
     rich_markup_mode=None,
     no_args_is_help=True,
     pretty_exceptions_enable=False,

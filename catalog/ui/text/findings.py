@@ -4,11 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from catalog.core.model import SEVERITIES, Severity
-from catalog.core.text import counted, printable
+from catalog.core.text import counted, printable, shell_word
 from catalog.core.wording import agree, joined
 from catalog.queries.check.triage import counts_by_rule
 from catalog.records import CheckedData, Finding, Rule, RuleCount
 from catalog.results import AfterFix, Findings
+from catalog.sources import is_remote
+from catalog.sources.real_paths import as_path
 from catalog.ui.text.finding_groups import Group, gravest, grouped
 from catalog.ui.text.table import name_cell, names_cell, table
 from catalog.ui.text.wrap import Heading, Unbroken, prose
@@ -16,6 +18,7 @@ from catalog.ui.text.wrap import Heading, Unbroken, prose
 # More findings than this do not fit a screen or two.
 _LONG = 20
 _NAMES_OF_A_FINDING = 2
+_PATHS_IN_A_HINT = 3
 HOW_TO_LIST = (
     "`--select RULE` lists the findings of one rule, and the models that it could not check. "
     "`--ignore not-checked` leaves those out."
@@ -31,22 +34,24 @@ TRAINED = {
 _MARKS = {"safe": " [safe]", "unsafe": " [unsafe]", None: ""}
 
 
-def finding_lines(finding: Finding, with_model: bool, indent: str = "") -> Iterator[str]:
+def finding_lines(
+    finding: Finding, with_model: bool, indent: str = "", command: str | None = None
+) -> Iterator[str]:
     model = [name_cell(finding.model)] if with_model else []
     place = ": ".join(filter(None, [*model, finding.file, finding.key]))
     yield Heading(printable(f"{indent}{finding.severity} {finding.rule}  {place}".rstrip()))
     yield from prose(finding.message, f"{indent}  ")
-    yield from _fix_lines(finding, f"{indent}  Fix{_MARKS[finding.fixable]}: ", f"{indent}       ")
+    label = f"{indent}  Fix{_MARKS[finding.fixable]}: "
+    yield from _fix_lines(finding, command, label, f"{indent}       ")
 
 
-def _fix_lines(finding: Finding, label: str, indent: str) -> list[str]:
+def _fix_lines(finding: Finding, command: str | None, label: str, indent: str) -> list[str]:
     """If the fix is wrapped, the command that shows a row stays whole, so that it can be copied."""
     lines = prose(finding.fix, label, indent)
-    advice, start, command = finding.fix.partition(": `tokcat chat ")
-    if not (finding.rows and start and lines[1:]):
+    if not (command and lines[1:]):
         return lines
-    whole = Unbroken(printable(f"{indent}tokcat chat {command.removesuffix('`')}"))
-    return [*prose(f"{advice}:", label, indent), whole]
+    advice = finding.fix.removesuffix(f" `{command}`")
+    return [*prose(advice, label, indent), Unbroken(indent + command)]
 
 
 def findings(found: Findings, limit: int | None) -> Iterator[str]:
@@ -63,7 +68,11 @@ def findings(found: Findings, limit: int | None) -> Iterator[str]:
     else:
         shown = groups[:limit]
     for group in shown:
-        yield from _shared_lines(group) if group[1:] else finding_lines(group[0], with_model=True)
+        command = found.row_commands.get(group[0])
+        if group[1:]:
+            yield from _shared_lines(group, command)
+        else:
+            yield from finding_lines(group[0], with_model=True, command=command)
     if more := len(found) - sum(map(len, shown)):
         yield f"… and {more:,} more. `-n 0` lists all, and `--select RULE` those of one rule."
     yield from [""] * bool(found)
@@ -131,7 +140,7 @@ def data_notes(found: Findings) -> Iterator[str]:
         yield checked if trained else f"None of the {what} could be tokenized."
 
 
-def fixable_lines(found: Sequence[Finding]) -> Iterator[str]:
+def fixable_lines(found: Findings) -> Iterator[str]:
     counts = Counter(finding.fixable for finding in found)
     if isinstance(found, AfterFix):
         counts.subtract(held.finding.fixable for mend in found.mends for held in mend.held_back)
@@ -139,17 +148,26 @@ def fixable_lines(found: Sequence[Finding]) -> Iterator[str]:
     preview = "`--diff` in place of `--fix` shows the changes."
     if counts[None] and max(safe, unsafe) > 0:
         preview += " A fix that is not marked [safe] or [unsafe] has to be made by hand."
+    command = f"tokcat check {_what_to_fix(found)} --fix"
     if safe > 0:
         more = f", and {unsafe:,} more with `--unsafe-fixes`" if unsafe > 0 else ""
-        yield f"`tokcat check PATH --fix` can fix {counted(safe, 'finding')}{more}. {preview}"
+        yield f"`{command}` can fix {counted(safe, 'finding')}{more}. {preview}"
     elif unsafe > 0:
-        yield (
-            f"`tokcat check PATH --fix --unsafe-fixes` can fix {counted(unsafe, 'finding')}. "
-            f"{preview}"
-        )
+        yield f"`{command} --unsafe-fixes` can fix {counted(unsafe, 'finding')}. {preview}"
 
 
-def _shared_lines(group: Group) -> Iterator[str]:
+def _what_to_fix(found: Findings) -> str:
+    """Spell the paths for a shell. Stand in for them if they are many, or cannot be shown."""
+    fixable = {path for each, path in zip(found, found.paths, strict=False) if each.fixable}
+    paths = found.targets or sorted(fixable)
+    # The line is Markdown in a report, where a backquote would end the code.
+    can_be_shown = all(p.isprintable() and "`" not in p and not is_remote(p) for p in paths)
+    if not (can_be_shown and 0 < len(paths) <= _PATHS_IN_A_HINT):
+        return "PATH"
+    return " ".join(shell_word(as_path(path)) for path in paths)
+
+
+def _shared_lines(group: Group, command: str | None) -> Iterator[str]:
     first, names = group[0], group.models()
     place = ": ".join([counted(len(names), "model"), *group.place()])
     yield Heading(printable(f"{first.severity} {first.rule}  {place}"))
@@ -158,7 +176,7 @@ def _shared_lines(group: Group) -> Iterator[str]:
     label = (
         f"  Fix{'' if group.has_one_fix() else ', for the first model'}{_MARKS[first.fixable]}: "
     )
-    yield from _fix_lines(first, label, " " * 7)
+    yield from _fix_lines(first, command, label, " " * 7)
     listed = names_cell(names[:_NAMES_OF_A_FINDING], len(names))
     yield from prose(f"{listed}. `-n 0` lists each.", "  In:  ")
 
