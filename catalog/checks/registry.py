@@ -2,9 +2,9 @@
 
 import importlib
 import pkgutil
+from collections.abc import Sequence
 from functools import cache
 from graphlib import TopologicalSorter
-from itertools import chain
 from types import ModuleType
 from typing import Any
 
@@ -23,14 +23,14 @@ def rules_by_name() -> dict[str, RuleDefinition[Any]]:
     return {rule.name: rule for rule in sorted(every, key=lambda rule: rule.name)}
 
 
-def run_checks(model: ModelFacts) -> tuple[Diagnostic, ...]:
-    """Return a model's diagnostics, worst first and then by rule."""
-    return tuple(without_clashes(model, _run(rules, model)))
+def run_checks(models: Sequence[ModelFacts]) -> list[tuple[Diagnostic, ...]]:
+    """Return each model's diagnostics, worst first and then by rule."""
+    return [tuple(each) for each in map(without_clashes, models, _run(rules, models))]
 
 
 def run_base_checks(pair: FineTune) -> tuple[Diagnostic, ...]:
     """Return what is wrong beside the base, without what the fine-tune's own findings explain."""
-    return _run(base_rules, pair, pair.tuned.causes)
+    return tuple(_run(base_rules, [pair], pair.tuned.causes)[0])
 
 
 @cache
@@ -48,13 +48,12 @@ def causes_first(package: ModuleType) -> tuple[RuleDefinition[Any], ...]:
 
 
 def _run(
-    package: ModuleType, checked: object, known: frozenset[Cause] = frozenset()
-) -> tuple[Diagnostic, ...]:
-    kept: dict[str, list[Diagnostic]] = {}
+    package: ModuleType, subjects: Sequence[object], known: frozenset[Cause] = frozenset()
+) -> list[list[Diagnostic]]:
+    found: list[list[Diagnostic]] = [[] for _ in subjects]
     for rule in causes_first(package):
-        reported = known
-        for name in rule.follows:
-            reported = reported.union(*(found.causes for found in kept[name]))
-        kept[rule.name] = rule.diagnostics(checked, reported)
-    every = chain.from_iterable(kept.values())
-    return tuple(sorted(every, key=lambda found: (SEVERITIES.index(found.severity), found.rule)))
+        for reports, kept in zip(map(list, map(rule.check, subjects)), found, strict=True):
+            if reports:
+                reported = known.union(*(each.causes for each in kept if each.rule in rule.follows))
+                kept += rule.diagnostics(reports, reported)
+    return [sorted(kept, key=lambda d: (SEVERITIES.index(d.severity), d.rule)) for kept in found]

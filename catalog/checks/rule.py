@@ -41,9 +41,9 @@ class RuleDefinition(Generic[Checked]):
         consequence, fix = consequence.removeprefix("Why it matters: "), fix.removeprefix("Fix: ")
         return Rule(self.name, self.severity, summary, explanation, consequence, fix, self.fixable)
 
-    def diagnostics(self, checked: Checked, reported: Set[Cause]) -> list[Diagnostic]:
-        reports = list(self.check(checked))
-        return list(map(self._with_own_fields, unexplained(reports, reported))) if reports else []
+    def diagnostics(self, reports: Iterable[Report], reported: Set[Cause]) -> list[Diagnostic]:
+        """Make findings of what `check` yields."""
+        return list(map(self._with_own_fields, unexplained(reports, reported)))
 
     def _with_own_fields(self, found: Diagnostic) -> Diagnostic:
         milder = max(found.severity, self.severity, key=SEVERITIES.index)

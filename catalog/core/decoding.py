@@ -5,6 +5,7 @@ from typing import Protocol
 
 import msgspec
 
+from catalog.core.recent import Recent
 from catalog.core.vocabulary import Merges, Vocabulary
 
 RawBytes = bytes | memoryview | msgspec.Raw
@@ -20,5 +21,8 @@ class Decoded(msgspec.Struct, frozen=True):
 
 
 class DecodeCache(Protocol):
+    recent: Recent
+    """What was made of whole small files, which is kept in memory only."""
+
     def fetch(self, label: str, raw: Sequence[RawBytes], decode: Callable[[], Decoded]) -> Decoded:
         """Return the cached result for this label and these bytes, or else call `decode`."""

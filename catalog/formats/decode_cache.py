@@ -10,6 +10,7 @@ import xxhash
 
 from catalog.core.decoding import DecodeCache, Decoded, RawBytes
 from catalog.core.reader_version import decoder_version
+from catalog.core.recent import Recent
 from catalog.core.repairs import Repair, Repairs
 from catalog.core.vocabulary import Merges, Vocabulary
 
@@ -28,8 +29,9 @@ class RecentDecodes:
     """A DecodeCache in memory. On a miss it asks `find_stored` before it decodes."""
 
     def __init__(self, find_stored: Callable[[bytes], Decoded | None] | None = None) -> None:
+        self.recent = Recent()
         self._find_stored = find_stored
-        self._recent: OrderedDict[bytes, Decoded] = OrderedDict()
+        self._decodes: OrderedDict[bytes, Decoded] = OrderedDict()
         self._used: dict[bytes, Decoded] = {}
         # The lock is held while decoding too, so that threads which meet one vocabulary decode it
         # once.
@@ -42,11 +44,11 @@ class RecentDecodes:
             digest.update(memoryview(part))
         key = decoder_version() + digest.digest()
         with self._lock:
-            if (decoded := self._recent.get(key)) is None:
+            if (decoded := self._decodes.get(key)) is None:
                 decoded = (self._find_stored(key) if self._find_stored else None) or decode()
-                self._recent[key] = decoded
+                self._decodes[key] = decoded
                 self._forget_oldest()
-            self._recent.move_to_end(key)
+            self._decodes.move_to_end(key)
             self._used[key] = decoded
         return decoded
 
@@ -59,9 +61,9 @@ class RecentDecodes:
 
     def _forget_oldest(self) -> None:
         """Evict entries. All are measured again, because a vocabulary grows when it is unpacked."""
-        held = sum(map(_memory_of, self._recent.values()))
-        while len(self._recent) > (1 if held > _BYTES_KEPT else _ENTRIES_KEPT):
-            held -= _memory_of(self._recent.popitem(last=False)[1])
+        held = sum(map(_memory_of, self._decodes.values()))
+        while len(self._decodes) > (1 if held > _BYTES_KEPT else _ENTRIES_KEPT):
+            held -= _memory_of(self._decodes.popitem(last=False)[1])
 
 
 class Parsed(NamedTuple):

@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+from functools import partial
 from typing import BinaryIO
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from msgspec.structs import replace
 from catalog.core import limits
 from catalog.core.candidate import SourceFile
 from catalog.core.decoding import DecodeCache
-from catalog.core.documents import Document, File, FileProblem
+from catalog.core.documents import File, FileProblem
 from catalog.core.file_kinds import KINDS, FileKind, kind_of, usual_name_of
 from catalog.formats import recognise
 from catalog.formats.registry import OpenFile, all_parsers
@@ -31,15 +32,11 @@ def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
             if len(head) == limits.SNIFF_BYTES:
                 window.read_all()
             file = replace(file, sha256=hashlib.sha256(window.data).hexdigest())
-            refuse_wrong_content(head)
-        if source.usual_name is None:
-            kind = recognise.kind_by_content(file.kind, OpenFile(file.usual_name, window, cache))
-            file = replace(file, kind=kind, usual_name=usual_name_of(kind))
-        return replace(file, document=_parse(file, window, cache))
+        parse = partial(_parsed, file, source.usual_name is None, window, cache)
+        key = file, source.usual_name
+        return cache.recent.once(key, len(window.data), parse) if file.sha256 else parse()
     except FileProblem as problem:
-        return replace(
-            file, problem=str(problem), problem_kind=problem.kind, problem_line=problem.line
-        )
+        return _with_problem(file, problem)
     except MemoryError:
         raise OSError(errno.ENOMEM, "not enough memory to read it") from None
 
@@ -54,5 +51,18 @@ def _described(source: SourceFile, kind: FileKind) -> File:
     return File(source.name, source.usual_name or usual_name_of(kind), kind, source.size)
 
 
-def _parse(file: File, window: Window, cache: DecodeCache) -> Document:
-    return all_parsers()[file.kind].parse(OpenFile(file.usual_name, window, cache))
+def _parsed(file: File, is_loose: bool, window: Window, cache: DecodeCache) -> File:
+    try:
+        if not KINDS[file.kind].header_only:
+            refuse_wrong_content(window.head(limits.SNIFF_BYTES))
+        if is_loose:
+            kind = recognise.kind_by_content(file.kind, OpenFile(file.usual_name, window, cache))
+            file = replace(file, kind=kind, usual_name=usual_name_of(kind))
+        document = all_parsers()[file.kind].parse(OpenFile(file.usual_name, window, cache))
+    except FileProblem as problem:
+        return _with_problem(file, problem)
+    return replace(file, document=document)
+
+
+def _with_problem(file: File, problem: FileProblem) -> File:
+    return replace(file, problem=str(problem), problem_kind=problem.kind, problem_line=problem.line)

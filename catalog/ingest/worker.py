@@ -53,13 +53,14 @@ class BatchReader:
         self._cache = RecentDecodes(find_stored)
 
     def read(self, batch: Sequence[Candidate]) -> BatchResult:
-        with read_together(batch, self._cache) as readers:
-            results = [self._result_of(read) for read in readers]
+        results = list(map(self._result_of, list(read_together(batch, self._cache))))
         return BatchResult(results, self._cache.take_used())
 
-    def _result_of(self, read: Callable[[], Model]) -> Result:
+    def _result_of(self, read: Model | Exception) -> Result:
         try:
-            return pack(read())
+            if isinstance(read, Exception):
+                raise read
+            return pack(read)
         except (NotRead, CatalogError) as error:
             return Failed(str(error))
         except NotAModel as error:

@@ -9,7 +9,6 @@ from catalog.core.documents import AdapterConfig, File, GenerationConfig, RoleDo
 from catalog.core.gguf import PREFIX, Gguf
 from catalog.core.json_values import as_mapping, as_text
 from catalog.core.tokenizer import LLAMA_CPP, Role, Template, Tokenizer
-from catalog.core.vocabulary import Vocabulary
 from catalog.core.wording import shown
 from catalog.loaders.added_tokens import WrittenTokens
 from catalog.loaders.classes.choice import Choice
@@ -40,9 +39,9 @@ class ModelFacts(TokenFacts):
         choice: Choice,
         loaders: Loaders,
         uses: Mapping[str, FileUse],
-        class_: TokenizerClass | None = None,
-        written_base: Vocabulary | None = None,
-        has_unfilled_gaps: bool = False,
+        written: WrittenTokens,
+        class_: TokenizerClass | None,
+        has_unfilled_gaps: bool,
     ) -> None:
         knows_stop_ids = not folder.cannot_see("generation_config")
         super().__init__(tokenizer, folder.files.files, knows_stop_ids=knows_stop_ids)
@@ -63,10 +62,7 @@ class ModelFacts(TokenFacts):
         self.is_gguf = folder.is_gguf
         """True even if the file cannot be read, unlike `gguf`."""
         self.gguf = self.files.first(Gguf)
-        base = written_base or tokenizer.vocabulary
-        self.written = WrittenTokens(
-            self.files, uses, choice.named, base, tokenizer.vocabulary_source
-        )
+        self.written = written
         config = folder.model_config
         self.architecture = Architecture(config.name, config.document.values) if config else None
 

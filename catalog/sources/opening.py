@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from operator import attrgetter
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from catalog.core.candidate import SourceFile
 from catalog.core.limits import MEGABYTE
@@ -35,6 +35,13 @@ class FileChanged(Exception):
     """A file was written, replaced or removed while it was read."""
 
 
+class _State(NamedTuple):
+    """Both `stat` and `fstat`. They disagree on Windows, so each is compared with itself."""
+
+    at_path: os.stat_result
+    opened: os.stat_result
+
+
 def open_file(
     file: SourceFile, first_block: FirstBlock | None = None
 ) -> AbstractContextManager[BinaryIO]:
@@ -50,8 +57,9 @@ def open_file(
 
 def read_small_file(path: str) -> bytes:
     """Read a small regular file, such as a store's own records, up to a limit on its size."""
-    with _open_regular(path) as stream:
-        return stream.read(min(os.fstat(stream.fileno()).st_size, _SMALL_FILE_BYTES))
+    stream, state = _open_regular(path)
+    with stream:
+        return stream.read(min(state.opened.st_size, _SMALL_FILE_BYTES))
 
 
 def explain_dead_link(path: str, error: OSError) -> OSError:
@@ -64,11 +72,10 @@ def explain_dead_link(path: str, error: OSError) -> OSError:
 
 @contextmanager
 def _open_watched(path: str) -> Iterator[BinaryIO]:
-    with _open_regular(path) as stream:
-        status = os.fstat(stream.fileno())
-        # On Windows, `st_ctime` may be the time at which the file was made.
-        _wait_out_tick(status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns)
-        before = _state(path, stream)
+    stream, before = _open_regular(path)
+    with stream:
+        if _waits_out_tick(before.opened):
+            before = _state(path, stream)
         try:
             yield stream
         except Exception:
@@ -78,18 +85,19 @@ def _open_watched(path: str) -> Iterator[BinaryIO]:
         _require_unchanged(path, stream, before)
 
 
-def _open_regular(path: str) -> BinaryIO:
+def _open_regular(path: str) -> tuple[BinaryIO, _State]:
     try:
-        _require_regular(path, os.stat(path))  # Merely opening a device can set it going.
+        # Merely opening a device can set it going.
+        _require_regular(path, at_path := os.stat(path))
     except OSError as error:
         raise explain_dead_link(path, error) from None
     stream = open(path, "rb", opener=_open_without_blocking)  # noqa: SIM115
     try:
-        _require_regular(path, os.fstat(stream.fileno()))
+        _require_regular(path, opened := os.fstat(stream.fileno()))
     except OSError:
         stream.close()
         raise
-    return stream
+    return stream, _State(at_path, opened)
 
 
 def _open_without_blocking(path: str, flags: int) -> int:
@@ -102,23 +110,24 @@ def _require_regular(path: str, status: os.stat_result) -> None:
         raise OSError(errno.EINVAL, f"{what}, not a regular file", path)
 
 
-def _wait_out_tick(changed_at: int) -> None:
-    """Wait for the file clock's next tick, so that any later write changes the file's times."""
+def _waits_out_tick(status: os.stat_result) -> bool:
+    """If a file is new, wait for the clock's next tick, so that a later write changes its times."""
+    # On Windows, `st_ctime` may be the time at which the file was made.
+    changed_at = status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns
     tick = _FINE_TICK if changed_at % _SECOND else _COARSE_TICK
     age = time.time_ns() - changed_at
-    if abs(age) < tick:
+    if is_new := abs(age) < tick:
         time.sleep((tick - age) / _SECOND)
+    return is_new
 
 
-def _require_unchanged(path: str, stream: BinaryIO, before: object) -> None:
-    if _state(path, stream) != before:
+def _require_unchanged(path: str, stream: BinaryIO, before: _State) -> None:
+    if [*map(_IDENTITY, _state(path, stream))] != [*map(_IDENTITY, before)]:
         raise FileChanged("changed while it was read")
 
 
-def _state(path: str, stream: BinaryIO) -> object:
-    """Return both `stat` and `fstat`. They disagree on Windows, so each is compared with itself."""
+def _state(path: str, stream: BinaryIO) -> _State:
     try:
-        both = os.stat(path), os.fstat(stream.fileno())
+        return _State(os.stat(path), os.fstat(stream.fileno()))
     except OSError:
         raise FileChanged("removed while it was read") from None
-    return tuple(map(_IDENTITY, both))

@@ -39,7 +39,7 @@ _STARTS = {
 
 
 def is_remote(source: str) -> bool:
-    return _module_of(source) is not None
+    return ":" in source and _module_of(source) is not None
 
 
 def bucket_of(identity: str) -> str:

@@ -60,7 +60,8 @@ def diagnostics_of(file: CheckedRows, fault_of: Callable[..., FileFault]) -> Ite
     """`fault_of` makes a FileFault from its `kind`, `found` and `file`."""
     rules = {rule.name: rule for rule in _rules()}
     for (name, kind), found in sorted(foreign.faults_that_hold(file).items()):
-        yield from rules[name].diagnostics(fault_of(kind=kind, found=found, file=file), frozenset())
+        reports = rules[name].check(fault_of(kind=kind, found=found, file=file))
+        yield from rules[name].diagnostics(reports, frozenset())
 
 
 def _rules() -> tuple[DataRule, ...]:

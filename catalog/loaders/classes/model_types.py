@@ -199,4 +199,4 @@ GENERIC_REPOSITORIES = (
 
 def is_loaded_as_generic(hub_id: str | None) -> bool:
     """Return whether version 5 picks the generic class for a repository because of its name."""
-    return any(fnmatchcase((hub_id or "").lower(), pattern) for pattern in GENERIC_REPOSITORIES)
+    return bool(hub_id and any(fnmatchcase(hub_id.lower(), each) for each in GENERIC_REPOSITORIES))

@@ -15,7 +15,7 @@ def with_rule(monkeypatch):
     yields the name of a rule, a severity and edits."""
 
     def install(rule):
-        def run_checks(account):
+        def check(account):
             values = {f.name: f.document.values for f in account.folder.files.files if f.document}
             plain = Diagnostic(file=None, key=None, message="", fix="")
             return tuple(
@@ -29,6 +29,6 @@ def with_rule(monkeypatch):
                 for name, severity, edits in rule(values)
             )
 
-        monkeypatch.setattr(reading, "run_checks", run_checks)
+        monkeypatch.setattr(reading, "run_checks", lambda models: list(map(check, models)))
 
     return install
