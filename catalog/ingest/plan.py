@@ -1,7 +1,7 @@
 """Decides, without opening a file, which candidates have to be read."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -20,7 +20,7 @@ from catalog.sources.real_paths import real_path
 from catalog.sources.remote import bucket_of, endpoint_of
 
 # Candidates are looked up in chunks, so that memory does not grow with the catalog.
-_AT_ONCE = 2_000
+_AT_ONCE = 10_000
 _Rows = dict[bytes, tuple[Any, ...]]
 
 
@@ -76,7 +76,7 @@ class Plan:
         """Yield the candidates that are new or have changed."""
         candidates = self._candidates(found)
         while chunk := list(islice(candidates, _AT_ONCE)):
-            models, others = self._stored([identity for _, identity, _ in chunk])
+            models, others = self._stored({key: found.identity for _, key, found in chunk})
             for source, identity, candidate in chunk:
                 if stored := models.get(identity):
                     self.sources_with_models.add(source)
@@ -106,18 +106,18 @@ class Plan:
             else:
                 yield source, os.fsencode(item.identity), item
 
-    def _stored(self, identities: Sequence[bytes]) -> tuple[_Rows, _Rows]:
+    def _stored(self, identities: Mapping[bytes, str]) -> tuple[_Rows, _Rows]:
         if not self._was_there:
             return {}, {}
         # A read that lasted for the whole search would block checkpoints of the write-ahead log.
         with self._database.read() as connection:
             columns = "endpoint", "id", "change_key", "name", "via_link"
-            rows = _look_up(connection, model, columns, identities)
+            rows = _look_up(connection, model, columns, list(identities))
             models = {
                 # A model without a recorded endpoint is read again, so that it gets one.
-                identity: (model_id, None if endpoint is None else change_key, *named)
-                for identity, endpoint, model_id, change_key, *named in rows
-                if endpoint in (None, self.endpoint_of(os.fsdecode(identity)))
+                identity: (model_id, None if endpoint is None else change_key, name, via_link)
+                for identity, endpoint, model_id, change_key, name, via_link in rows
+                if endpoint in (None, self.endpoint_of(identities[identity]))
             }
             rest = [identity for identity in identities if identity not in models]
             others = _look_up(connection, non_model, ("id", "change_key"), rest)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from catalog.core.file_kinds import PARAMS, TEMPLATE_FOLDER, USUAL_NAMES, makes_a_model
 from catalog.sources.file_names import NameMeaning, meaning_of, split_prefix
-from catalog.sources.siblings import FilesIn, sibling_files
+from catalog.sources.siblings import CONFIGS, FilesIn, sibling_files
 
 _GGUF_PART = re.compile(r"(.+)-\d{5}-of-(\d{5})\.gguf", re.IGNORECASE | re.DOTALL)
 # A store repeats a few short listings many times. Long ones are not worth their memory.
@@ -29,6 +29,8 @@ class FileGroup(NamedTuple):
     """What the model is called within its folder; empty for the folder's own model."""
     members: tuple[GroupedFile, ...]
     """Unless the model is the folder, the first of these identifies it."""
+    may_have_siblings: bool = False
+    """Whether it is a folder without a model's config, which another folder may then hold."""
 
     @property
     def entry(self) -> str:
@@ -72,7 +74,7 @@ def path_from(folder: str, relative: str) -> str:
 
 def sibling_members(group: FileGroup, folder_name: str, files_in: FilesIn) -> list[GroupedFile]:
     """Return the model's config and weights, if its layout keeps them in another folder."""
-    if group.layout != "folder":
+    if not group.may_have_siblings:
         return []
     relatives = sibling_files(
         folder_name, [member.usual_name for member in group.members], files_in
@@ -94,7 +96,8 @@ def _group_files(listing: tuple[str, ...]) -> tuple[FileGroup, ...]:
     _remove(files, (member for member in own if member.name not in doubtful))
     others += [loose_file(name) for name in files if files[name].kind in ("tokenizer", "text")]
     others.sort(key=lambda group: group.entry)
-    return (FileGroup("folder", "", own), *others) if own else tuple(others)
+    lacks_config = not any(member.usual_name in CONFIGS for member in own)
+    return (FileGroup("folder", "", own, lacks_config), *others) if own else tuple(others)
 
 
 _group_files_remembered = lru_cache(maxsize=2048)(_group_files)

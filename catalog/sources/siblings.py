@@ -10,7 +10,7 @@ _PIPELINE_INDEXES = ("model_index.json", "modular_model_index.json")
 _MLFLOW_INDEX = "MLmodel"
 # MLflow wrote `pipeline` at first. A PEFT model may have only its adapter.
 _MLFLOW_MODELS = ("model", "pipeline", "peft")
-_CONFIGS = ("config.json", "adapter_config.json")
+CONFIGS = ("config.json", "adapter_config.json")
 
 FilesIn = Callable[[str], Collection[str]]
 """Lists the files of a folder, given its path from the tokenizer's folder, such as `../model`."""
@@ -19,10 +19,8 @@ FilesIn = Callable[[str], Collection[str]]
 def sibling_files(folder_name: str, own: Collection[str | None], files_in: FilesIn) -> list[str]:
     """Return the relative paths of the config and weights, if they are outside this folder.
 
-    `own` holds the usual names of the folder's own files.
+    `own` holds the usual names of the folder's own files, among which is none of `CONFIGS`.
     """
-    if any(config in own for config in _CONFIGS):
-        return []
     for sibling in _siblings(folder_name, files_in):
         names = [name for name in sorted(files_in(sibling)) if _describes_model(name)]
         if names:
@@ -44,4 +42,4 @@ def _siblings(name: str, files_in: FilesIn) -> Iterator[str]:
 def _describes_model(name: str) -> bool:
     if name.startswith("."):
         return False
-    return name in (*_CONFIGS, "generation_config.json") or kind_of(name) in WEIGHT_KINDS
+    return name in (*CONFIGS, "generation_config.json") or kind_of(name) in WEIGHT_KINDS

@@ -24,7 +24,13 @@ from catalog.sources.folders import (
     stat_files,
 )
 from catalog.sources.gone import is_gone
-from catalog.sources.grouping import FileGroup, group_files, loose_file, sibling_members
+from catalog.sources.grouping import (
+    FileGroup,
+    GroupedFile,
+    group_files,
+    loose_file,
+    sibling_members,
+)
 from catalog.sources.opening import explain_dead_link
 from catalog.sources.real_paths import as_listed, is_link, real_path
 from catalog.sources.skipping import ENVIRONMENT_FILE, ENVIRONMENT_FOLDER, Exclusions, is_skipped
@@ -178,15 +184,16 @@ class Walk:
         self, folder: str, below: str, group: FileGroup, root_as_given: str
     ) -> Candidate:
         """Build a group's candidate. `below` is the folder's path from `root_as_given`."""
-        folder_name = os.path.basename(folder)
-        siblings = sibling_members(group, folder_name, partial(self._files_in, folder))
-        kept = (each for each in siblings if not self._exclusions.match_sibling(below, each.name))
-        files, change_key = stat_files(folder, (*group.members, *kept))
+        members = group.members
+        if group.may_have_siblings:
+            members += self._siblings(folder, below, group)
+        files, change_key = stat_files(folder, members)
         if group.layout == "folder":
             path, name = folder, below or os.path.basename(root_as_given) or folder
         else:
             path, name = files[0].location, join(below, group.stem)
-        via_link = inside(root_as_given, join(below, group.entry).replace("/", os.sep))
+        entry = below if group.layout == "folder" else join(below, group.entry)
+        via_link = inside(root_as_given, entry.replace("/", os.sep))
         return Candidate(
             path,
             path,
@@ -196,6 +203,10 @@ class Walk:
             change_key,
             via_link=None if via_link == path else via_link,
         )
+
+    def _siblings(self, folder: str, below: str, group: FileGroup) -> tuple[GroupedFile, ...]:
+        found = sibling_members(group, os.path.basename(folder), partial(self._files_in, folder))
+        return tuple(each for each in found if not self._exclusions.match_sibling(below, each.name))
 
     def _files_in(self, folder: str, relative: str) -> frozenset[str]:
         return self._names_in(os.path.normpath(os.path.join(folder, relative)))
