@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from catalog.core import limits
 from catalog.core.candidate import SourceFile
 from catalog.core.decoding import DecodeCache
-from catalog.core.documents import File, FileProblem
+from catalog.core.documents import Document, File, FileProblem
 from catalog.core.file_kinds import KINDS, FileKind, kind_of, usual_name_of
 from catalog.formats import recognise
 from catalog.formats.registry import OpenFile, all_parsers
@@ -32,11 +32,15 @@ def read_file(source: SourceFile, stream: BinaryIO, cache: DecodeCache) -> File:
             if len(head) == limits.SNIFF_BYTES:
                 window.read_all()
             file = replace(file, sha256=hashlib.sha256(window.data).hexdigest())
-        parse = partial(_parsed, file, source.usual_name is None, window, cache)
-        key = file, source.usual_name
-        return cache.recent.once(key, len(window.data), parse) if file.sha256 else parse()
+            refuse_wrong_content(head)
+        if source.usual_name is None:
+            kind = recognise.kind_by_content(file.kind, OpenFile(file.usual_name, window, cache))
+            file = replace(file, kind=kind, usual_name=usual_name_of(kind))
+        return replace(file, document=_parse(file, window, cache))
     except FileProblem as problem:
-        return _with_problem(file, problem)
+        return replace(
+            file, problem=str(problem), problem_kind=problem.kind, problem_line=problem.line
+        )
     except MemoryError:
         raise OSError(errno.ENOMEM, "not enough memory to read it") from None
 
@@ -51,18 +55,8 @@ def _described(source: SourceFile, kind: FileKind) -> File:
     return File(source.name, source.usual_name or usual_name_of(kind), kind, source.size)
 
 
-def _parsed(file: File, is_loose: bool, window: Window, cache: DecodeCache) -> File:
-    try:
-        if not KINDS[file.kind].header_only:
-            refuse_wrong_content(window.head(limits.SNIFF_BYTES))
-        if is_loose:
-            kind = recognise.kind_by_content(file.kind, OpenFile(file.usual_name, window, cache))
-            file = replace(file, kind=kind, usual_name=usual_name_of(kind))
-        document = all_parsers()[file.kind].parse(OpenFile(file.usual_name, window, cache))
-    except FileProblem as problem:
-        return _with_problem(file, problem)
-    return replace(file, document=document)
-
-
-def _with_problem(file: File, problem: FileProblem) -> File:
-    return replace(file, problem=str(problem), problem_kind=problem.kind, problem_line=problem.line)
+def _parse(file: File, window: Window, cache: DecodeCache) -> Document:
+    parse = partial(all_parsers()[file.kind].parse, OpenFile(file.usual_name, window, cache))
+    if file.sha256 is None:
+        return parse()
+    return cache.recent.once((file.kind, file.usual_name, file.sha256), len(window.data), parse)

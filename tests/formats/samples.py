@@ -7,6 +7,7 @@ import re
 import struct
 
 from catalog.core.candidate import SourceFile
+from catalog.core.recent import Recent
 from catalog.formats.read import read_file
 from tests.builders import USER_DEFINED, added_token, safetensors, sentencepiece, tokenizer_json
 
@@ -15,6 +16,11 @@ class CountingCache:
     def __init__(self):
         self.kept = {}
         self.decodes = 0
+
+    @property
+    def recent(self):
+        """It keeps no whole file, so that each read comes as far as `fetch`."""
+        return Recent()
 
     def fetch(self, label, raw, decode):
         key = (label, *map(bytes, raw))
