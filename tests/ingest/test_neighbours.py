@@ -31,7 +31,8 @@ NETWORKS = [
     {CONFIG: POINTER},
     {CONFIG: {"model_type": "bert", "vocab_size": 3, "pad_token_id": 1}},
     {CONFIG: {"model_type": "bert", "hidden_size": "wide"}},
-    {CONFIG: {"model_type": "roberta", "eos_token": "a"}},
+    {CONFIG: {"model_type": "roberta"}},
+    {CONFIG: {"eos_token": "a"}},
     {CONFIG: {"model_type": "bert", "tokenizer_class": "T5Tokenizer"}},
     {CONFIG: {"model_type": "encoder-decoder", "encoder": {"model_type": "gpt2"}}},
     {GENERATION: {"eos_token_id": 1}},
@@ -53,7 +54,8 @@ def test_models_read_together_are_stored_as_if_each_were_read_alone(catalog, db,
     alone = Catalog(tmp_path / "alone.db")
     for folder in models.iterdir():
         alone.ingest(folder)
-    assert len(contents(db)) > len(TOKENIZERS) * (len(NETWORKS) - 1)
+    # Beside a config for transformers, a bare list of tokens is not a model.
+    assert len(contents(db)) > (len(TOKENIZERS) - 1) * len(NETWORKS)
     assert contents(db) == contents(alone.path)
 
 
