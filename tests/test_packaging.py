@@ -60,9 +60,7 @@ def test_the_wheel_runs_in_a_new_environment(dist, tmp_path):
 
     where = run(python, "-c", "import catalog; print(catalog.__file__)")
     assert Path(where.strip()).is_relative_to(packages)
-    assert run(home / "bin/tokcat", "ingest", EXAMPLES, "--jobs", "2").startswith(
-        "Models: 13 added"
-    )
+    assert run(home / "bin/tokcat", "ingest", EXAMPLES, "--jobs", "2").startswith("13 added")
     assert "2 groups" in run(home / "bin/tokcat", "shared", "pad")
     assert "<|im_start|>assistant" in run(home / "bin/tokcat", "chat")
     assert run(home / "bin/tokcat", "--version").startswith("tokcat 0.")

@@ -55,7 +55,7 @@ def test_a_disk_that_is_really_full(run, tree, models, small_disk):
     assert run("sql", "select name from models", "--format", "csv", **there).out == "name\nfirst\n"
 
     subprocess.run([*enter, "rm", folder / "filler"], check=True)
-    assert run("ingest", tree.folder, **there).out.startswith("Models: 8 added")
+    assert run("ingest", tree.folder, **there).out.startswith("8 added")
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")

@@ -41,7 +41,7 @@ def test_only_the_files_of_what_changed_are_opened(run, db, models):
     write_files(models, {"edited/tokenizer_config.json": {"pad_token": "a"}, "new.json": ROLES})
     opened, summary = files_opened(run, models)
     assert opened == {"edited/tokenizer.json", "edited/tokenizer_config.json", "new.json"}
-    assert summary.startswith("Models: 1 added, 1 changed, 2 unchanged")
+    assert summary.startswith("1 added, 1 changed, 2 unchanged")
 
 
 def test_a_release_that_reads_differently_reads_everything_once(run, db, models, tmp_path):

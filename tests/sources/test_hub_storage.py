@@ -63,7 +63,7 @@ def test_a_model_at_the_top_of_a_bucket_has_the_findings_that_it_has_on_disk(hub
 def test_only_what_changed_is_read_again_and_only_what_is_gone_is_pruned(hub, runs, tokcat):
     hub.buckets["org/other"] = dict(runs)
     first = tokcat("ingest", "hf://buckets/org/runs", "hf://buckets/org/other/final", "--jobs", "1")
-    assert first.stdout.startswith("Models: 4 added")
+    assert first.stdout.startswith("4 added")
     runs["final/tokenizer_config.json"] = runs["final/tokenizer_config.json"].replace(b"up", b"no")
     del runs["final-2/tokenizer.json"], runs["final-2/tokenizer_config.json"]
     hub.requests.clear()

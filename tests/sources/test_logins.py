@@ -45,7 +45,7 @@ def store(tmp_path):
 
 
 def test_a_process_logs_in_once(tokcat, log, store):
-    assert tokcat("ingest", store, "--jobs", "1").stdout.startswith("Models: 12 added")
+    assert tokcat("ingest", store, "--jobs", "1").stdout.startswith("12 added")
     assert log.read_text() == "+-"
 
 

@@ -34,10 +34,10 @@ def git_filters(paths: Iterable[str]) -> tuple[str, ...]:
     listed = b"\0".join(map(os.fsencode, paths))
     if not listed:
         return ()
+    # A repository's own settings could name a program as its file system monitor.
+    command = "git", "-c", "core.fsmonitor=", "check-attr", "--stdin", "-z", "filter"
     try:
-        asked = subprocess.run(
-            ["git", "check-attr", "--stdin", "-z", "filter"], input=listed, capture_output=True
-        )
+        asked = subprocess.run(command, input=listed, capture_output=True)
     except OSError:
         return ()
     # Each answer is a path, the attribute's name and its value.

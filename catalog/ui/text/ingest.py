@@ -14,7 +14,7 @@ def summary(report: IngestReport, limit: int | None) -> Iterator[str]:
     rarer = {"moved": report.moved, "removed": report.removed, "stale": report.stale}
     counts |= {what: count for what, count in rarer.items() if count}
     models = ", ".join(f"{count:,} {what}" for what, count in counts.items())
-    yield f"Models: {models}; {counted(report.refused, 'file')} refused."
+    yield f"{models}; {counted(report.refused, 'file')} refused."
     for event in report.changes[:limit]:
         verb = "" if event.change == "changed" else f"{event.change}, "
         yield from prose(printable(f"{event.model}: {verb}{event.summary}"), "  ")
