@@ -3,8 +3,9 @@ import json
 import pytest
 
 from catalog import UsageError
-from catalog.loaders.engines.backends import llama_cpp
+from catalog.loaders.engines.backends import libllama
 from tests.builders import write_files
+from tests.loaders.engines import planted
 from tests.loaders.llama_cpp import referee
 from tests.loaders.llama_cpp.files import sound_files, write
 
@@ -64,7 +65,24 @@ def test_a_file_that_it_refuses_gets_its_reason(tokcat, tmp_path):
 
 
 def test_without_it_the_error_says_how_to_install_it(engines, tmp_path, monkeypatch):
-    monkeypatch.setattr(llama_cpp, "_library_path", lambda: None)
+    monkeypatch.setattr(libllama, "library_path", lambda: None)
     write(path := tmp_path / "m.gguf", sound_files()["gpt2"])
     with pytest.raises(UsageError, match="pip install llama-cpp-python"):
         engines.encode("ab", model=path)
+
+
+@referee.needs_llama_cpp
+def test_a_build_whose_parameters_have_moved_gives_the_same_ids(catalog, plant, tmp_path):
+    plant(planted.rebuild_libllama, "moved")
+    write(path := tmp_path / "m.gguf", sound_files()["llama"])
+    (found,) = catalog.encode(TEXT, model=path)
+    assert list(found.ids) == referee.encode(path, TEXT).ids
+
+
+@referee.needs_llama_cpp
+@pytest.mark.parametrize("change", ["no flags", "wrong ids"])
+def test_a_build_that_cannot_be_verified_is_refused(catalog, plant, tmp_path, change):
+    plant(planted.rebuild_libllama, change)
+    write(path := tmp_path / "m.gguf", sound_files()["llama"])
+    (found,) = catalog.encode(TEXT, model=path)
+    assert found.ids is None and "cannot use this build of llama.cpp" in found.problem
