@@ -6,6 +6,9 @@ import shlex
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+Span = tuple[int, int]
+"""The start and end of a part of a text, or of a list of its tokens."""
+
 _NUMBERED = re.compile(r"(\d{1,18})(?=\D*$)")
 # These surrogates stand for no undecodable byte. A file name on Windows may hold one.
 _NO_BYTE = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")

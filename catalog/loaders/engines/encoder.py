@@ -52,6 +52,11 @@ class Encoder:
 
     def why_not_as_text(self, conversation: Conversation) -> str | None:
         """Return why the ids of a conversation are not those of its rendered text, if so."""
+        if self.habits.ignores_template:
+            return (
+                "transformers leaves this model's chats to mistral-common, which ignores the "
+                "template. Only apply_chat_template can split them"
+            )
         if not self.habits.sanitized:
             return None
         given = json.dumps(msgspec.to_builtins(conversation), ensure_ascii=False)

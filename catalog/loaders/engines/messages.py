@@ -7,8 +7,7 @@ import msgspec
 
 from catalog.core.choices import EngineName
 from catalog.core.spelling import Spelling
-
-Span = tuple[int, int]
+from catalog.core.text import Span
 
 
 class CannotSplit(Exception):
@@ -127,6 +126,7 @@ class Habits(msgspec.Struct, frozen=True):
     first_id: int | None
     """The special token that it puts before a text, if any."""
     keeps_line_breaks: bool
+    ignores_template: bool
 
 
 class CountPassages(msgspec.Struct, frozen=True):

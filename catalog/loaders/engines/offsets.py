@@ -4,8 +4,8 @@ import codecs
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
 
+from catalog.core.text import Span
 from catalog.loaders.engines.backends.loaded import Loaded
-from catalog.loaders.engines.messages import Span
 
 
 def runs_in(spans: Iterable[Span], count: int, offset: Callable[[int], Span]) -> list[Span]:
@@ -26,22 +26,23 @@ def pieces_of(tokenizer: Loaded, ids: Iterable[int]) -> tuple[str, ...]:
     return tuple(decode(tokenizer.piece(id_)) for id_ in ids)
 
 
-def offsets_in(
-    tokenizer: Loaded, text: str, special: bool, ids: Sequence[int]
-) -> tuple[Span, ...] | None:
-    """Return where the text has each of its ids, and (0, 0) for those that the tokenizer adds."""
+def ids_and_offsets(
+    tokenizer: Loaded, text: str, special: bool
+) -> tuple[Sequence[int], tuple[Span, ...] | None]:
+    """Return a text's ids, and where it has each. Those that the tokenizer adds are at (0, 0)."""
     if tokenizer.with_offsets:
         [encoding] = tokenizer.with_offsets([text], special)
-        if list(encoding.ids) == list(ids):
-            return tuple(encoding.offsets)
-    own = list(tokenizer.encode([text], False)[0] if special else ids)
+        return encoding.ids, tuple(encoding.offsets)
+    ids = list(tokenizer.encode([text], special)[0])
+    # Only a second run tells which of the ids the tokenizer has added.
+    own = list(tokenizer.encode([text], False)[0]) if special else ids
     added = len(ids) - len(own)
-    starts = [at for at in range(added + 1) if list(ids[at : at + len(own)]) == own]
+    starts = [at for at in range(added + 1) if ids[at : at + len(own)] == own]
     offsets = offsets_of(pieces_of(tokenizer, own), text)
     # With several starts, the text's own tokens cannot be told from the added ones.
     if offsets is None or (own and len(starts) != 1):
-        return None
-    return ((0, 0),) * starts[0] + offsets + ((0, 0),) * (added - starts[0])
+        return ids, None
+    return ids, ((0, 0),) * starts[0] + offsets + ((0, 0),) * (added - starts[0])
 
 
 def offsets_of(pieces: Sequence[str], text: str) -> tuple[Span, ...] | None:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable, Sequence
 
+from catalog.core.text import Span
 from catalog.loaders.engines.backends.loaded import Loaded
 from catalog.loaders.engines.messages import (
     Describe,
@@ -12,7 +13,6 @@ from catalog.loaders.engines.messages import (
     Habits,
     RowTask,
     RowText,
-    Span,
     SpellIds,
 )
 from catalog.loaders.engines.offsets import offsets_of, pieces_of, runs_in
@@ -79,4 +79,10 @@ def _habits(tokenizer: Loaded) -> Habits:
         bare = wrapped = []
     first_id = wrapped[0] if wrapped[:1] != bare[:1] else None
     keeps_line_breaks = "\n" in spelt(tokenizer, bare)
-    return Habits(tokenizer.unknown_ids, tokenizer.sanitized, first_id, keeps_line_breaks)
+    return Habits(
+        tokenizer.unknown_ids,
+        tokenizer.sanitized,
+        first_id,
+        keeps_line_breaks,
+        tokenizer.ignores_template,
+    )

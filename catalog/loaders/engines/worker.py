@@ -25,7 +25,7 @@ from catalog.loaders.engines.messages import (
     Split,
     SplitTexts,
 )
-from catalog.loaders.engines.offsets import offsets_in, pieces_of
+from catalog.loaders.engines.offsets import ids_and_offsets, pieces_of
 from catalog.loaders.engines.rows import answer_about_rows
 from catalog.loaders.engines.tally import tally
 
@@ -131,9 +131,12 @@ def _loaded(load: Load, tokens_kept: int) -> Loaded:
 
 def _split(load: Load, tokenizer: Loaded, text: str, task: SplitTexts) -> Split:
     try:
-        ids = tuple(tokenizer.encode([text], task.special)[0])
-        offsets = offsets_in(tokenizer, text, task.special, ids) if task.with_offsets else None
-        return Split(ids, tuple(map(tokenizer.token, ids)), pieces_of(tokenizer, ids), offsets)
+        if task.with_offsets:
+            ids, offsets = ids_and_offsets(tokenizer, text, task.special)
+        else:
+            ids, offsets = tokenizer.encode([text], task.special)[0], None
+        tokens = tuple(map(tokenizer.token, ids))
+        return Split(tuple(ids), tokens, pieces_of(tokenizer, ids), offsets)
     except BaseException as error:
         return Split(problem=_problem(load, "cannot encode the text", error))
 

@@ -13,14 +13,13 @@ import msgspec
 from msgspec.structs import replace
 
 from catalog.core.chat import Conversation, Message
+from catalog.core.text import Span
 from catalog.core.training import TrainedBy
 from catalog.loaders.templates.probed import probe
 from catalog.loaders.templates.probes import DATE, PROBES, TOOL_ARGUMENT
 from catalog.loaders.templates.prompts import BoundTemplate, reasoning_of
 from catalog.loaders.templates.sandbox import Rendered
 from catalog.loaders.templates.turns import MARKER, between, shared_length
-
-Span = tuple[int, int]
 
 # Finding an answer by its prefix takes two renderings of all that comes before it.
 _MOST_RENDERED_CHARACTERS = 5_000_000

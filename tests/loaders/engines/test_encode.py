@@ -9,6 +9,7 @@ import pytest
 from catalog import UsageError
 from tests.builders import lfs_pointer, write_files
 from tests.faults import injected
+from tests.loaders.engines import planted
 from tests.loaders.engines.models import (
     AB,
     GENERIC,
@@ -251,3 +252,9 @@ def test_without_the_extra_it_says_how_to_install_it(engines, tmp_path, monkeypa
 def test_wrong_arguments_are_refused(engines, wrong):
     with pytest.raises(UsageError):
         engines.encode("ab", **wrong)
+
+
+def test_one_run_gives_both_ids_and_offsets(catalog, plant, tmp_path):
+    plant(planted.log_runs, log := tmp_path / "runs")
+    (found,) = catalog.encode("ab", model=byte_model(tmp_path / "m"), engine="tokenizers")
+    assert (found.ids, found.offsets, log.read_text()) == ((AB,), ((0, 2),), "run\n")

@@ -9,6 +9,7 @@ from typing import Any
 
 from catalog.core.extras import how_to_install
 from catalog.core.spelling import bytes_of
+from catalog.loaders.engines.backends import mistral_common
 from catalog.loaders.engines.backends.loaded import Loaded
 from catalog.loaders.engines.backends.tokenizer_json import unknown_ids
 from catalog.loaders.engines.messages import CannotSplit, Load
@@ -64,6 +65,8 @@ def load(what: Load) -> Loaded:
     # A class that finds no file of its own makes up a vocabulary of a few special tokens.
     if what.base_size and len(tokenizer) < what.base_size / 2:
         raise CannotSplit(f"{type(tokenizer).__name__} does not read this vocabulary")
+    if type(tokenizer).__name__ in mistral_common.CLASSES:
+        return mistral_common.loaded(tokenizer)
 
     def call(texts: Sequence[str], special: bool) -> Any:
         return tokenizer(

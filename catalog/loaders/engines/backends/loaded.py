@@ -33,3 +33,5 @@ class Loaded(NamedTuple):
     """Like `encode`, if the engine can tell where each token lies."""
     sanitized: Sequence[str] = ()
     """The tokens that `apply_chat_template` may split as plain text if a message holds them."""
+    ignores_template: bool = False
+    """Whether mistral-common builds a chat's ids. It splits markers in a text as plain text."""
