@@ -149,7 +149,6 @@ def test_custom_code_is_said_to_be_unchecked(catalog, tmp_path):
 def test_the_table_that_stands_in_for_tokenizers_0_agrees_with_it():
     import tokenizers
 
-    from catalog.loaders.obstacles.library import _objection
     from catalog.loaders.obstacles.shapes.steps import misfit_in
 
     rng, differing, refused = random.Random(0), [], 0
@@ -157,12 +156,15 @@ def test_the_table_that_stands_in_for_tokenizers_0_agrees_with_it():
     for files in (files for files in sound_folders().values() if SAVED in files):
         model = files[SAVED]["model"]
         emptied = model | {key: type(model[key])() for key in ("vocab", "merges") if key in model}
+        emptied |= {"unk_id": None} if "unk_id" in model else {}
         start = {SAVED: files[SAVED] | {"model": emptied, "added_tokens": []}}
         edits = [e for e in edits_of(start, rng) if e.what.startswith(STAGES)]
-        # By accident, the library takes a list of one text for a step that has one setting.
-        for edit in rng.sample([edit for edit in edits if not edit.what.endswith('["x"]')], 100):
+        for edit in rng.sample(edits, 100):
             saved = edit.apply(start)[SAVED]
-            is_refused = bool(_objection(json.dumps(saved), model["type"]))
+            try:
+                is_refused = not tokenizers.Tokenizer.from_str(json.dumps(saved))
+            except BaseException:  # A Rust panic is no Exception.
+                is_refused = True
             refused += is_refused
             if is_refused != bool(misfit_in(saved, model["type"])):
                 differing.append(str(edit))

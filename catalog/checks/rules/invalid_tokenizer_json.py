@@ -1,11 +1,11 @@
 """The tokenizers library refuses tokenizer.json, or cannot apply it.
 
-Has the tokenizers library load the saved pipeline with an empty vocabulary, and names the key that
-it refuses: an unknown step, a missing or mistyped setting, a bad regular expression, or version
-2.0. Where the installed library is 1.x, which transformers does not use, a table of what 0.x
-accepts is used instead. It also fires for an added token without its flags, a post-processor that
-adds a token which it does not list, a `Replace` whose pattern matches the empty start of a text,
-and a stride above the truncation's length. It is a warning where only transformers 4 fails.
+Compares the saved pipeline with what tokenizers 0.x, which transformers uses, accepts. The
+installed version does not matter. It names the key: an unknown step, a missing or mistyped setting,
+a bad regular expression, or version 2.0. It also fires for an added token without its flags, a
+post-processor that adds a token which it does not list, a `Replace` whose pattern matches the empty
+start of a text, and a stride above the truncation's length. It is a warning where only
+transformers 4 fails.
 
 Why it matters: Loading stops with an error that seldom names the key, or encoding panics.
 

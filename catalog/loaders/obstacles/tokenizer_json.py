@@ -10,8 +10,9 @@ from catalog.core.tokenizer import FLAGS
 from catalog.core.wording import as_json, joined, shown
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.loader import NEITHER, V5, Loaders, Obstacle, Versions
-from catalog.loaders.obstacles.library import inserts_at_start, objection_to
-from catalog.loaders.pipeline import Pipeline
+from catalog.loaders.obstacles.patterns import matches_empty_start
+from catalog.loaders.obstacles.shapes.steps import misfit_in
+from catalog.loaders.pipeline import Pipeline, Step
 
 _SAVE_AGAIN = "save the tokenizer again with tokenizers 0.x"
 
@@ -43,11 +44,8 @@ def _wrong_forms(
     if (version := saved.values.get("version")) == "2.0":
         reason = f"The file is of version {version}, which only tokenizers 1.x reads"
         yield Obstacle(versions, file, "version", reason, f"for transformers, {_SAVE_AGAIN}")
-    elif isinstance(objection := objection_to(saved), str):
-        reason = f"The tokenizers library refuses the file ({objection})"
-        yield Obstacle(versions, file, None, reason, _SAVE_AGAIN)
-    elif objection:
-        yield Obstacle(versions, file, objection.key, str(objection), objection.fix(file))
+    elif misfit := misfit_in(saved.values, saved.algorithm):
+        yield Obstacle(versions, file, misfit.key, str(misfit), misfit.fix(file))
     yield from _lists(model, loaders, file, saved)
     yield from _templates(
         versions & loaders.where(lambda loader: loader.keeps_post_processor), file, saved
@@ -124,7 +122,7 @@ def _insertions(loaders: Loaders, file: str, pipeline: Pipeline) -> Iterator[Obs
     """Yield the Replace steps that insert text without an offset, on which a later step panics."""
     is_rewritten = {"type": "ByteLevel"} in pipeline.pre_tokenizer
     for step in reversed(pipeline.normalizer):
-        if step.get("type") == "Replace" and is_rewritten and inserts_at_start(step):
+        if step.get("type") == "Replace" and is_rewritten and _inserts_at_start(step):
             pattern = as_json(step["pattern"])
             reason = f"The normalizer replaces {pattern}, which can match no characters at all"
             advice = f"make that pattern need a character, or use a Prepend step, in {file}"
@@ -132,3 +130,13 @@ def _insertions(loaders: Loaders, file: str, pipeline: Pipeline) -> Iterator[Obs
                 loaders.using_saved_model, file, "normalizer", reason, advice, "encode a text"
             )
         is_rewritten |= step.get("type") not in _KEEP_OFFSETS
+
+
+def _inserts_at_start(replace: Step) -> bool:
+    """Return whether a Replace step puts something before a text, and takes nothing away there."""
+    match replace:
+        case {"pattern": {"String": ""} | {"Regex": ""}, "content": str(content)}:
+            return bool(content)
+        case {"pattern": {"Regex": str(text)}, "content": str(content)} if content:
+            return matches_empty_start(text)
+    return False

@@ -1,13 +1,16 @@
 """The form that tokenizers 0.x wants each part of a tokenizer.json in. A test compares the two.
 
-The library has the last word, but it seldom says which key it dislikes, and its 1.x takes other
-files than the 0.x that transformers uses.
+The installed library is not asked. It seldom says which key it dislikes, and each of its versions
+takes other files.
 """
 
+import sys
+from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from typing import Any
 
 from catalog.core.wording import shown
+from catalog.loaders.obstacles.patterns import is_pattern
 from catalog.loaders.obstacles.shapes.values import (
     FLAG,
     TEXT,
@@ -31,30 +34,20 @@ _BEHAVIOR = among_values(
     "Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"
 )
 _NOTHING = having()
-
-
-def _is_pattern(value: object) -> bool:
-    from tokenizers import Regex
-
-    try:
-        return isinstance(value, str) and Regex(value) is not None
-    except MemoryError:
-        raise
-    except Exception:  # The library raises no narrower type.
-        return False
+_UNKNOWN_TYPE = having(type=such_that("a type that the library knows", lambda _: False))
 
 
 def _is_character_map(value: Any) -> bool:
-    from base64 import b64decode
-
-    from tokenizers.normalizers import Precompiled
-
+    """Return whether a text is base64 of a trie's size, that trie, and replacements in UTF-8."""
     try:
-        return isinstance(value, str) and Precompiled(b64decode(value, validate=True)) is not None
-    except MemoryError:
-        raise
-    except Exception:
+        letters = value.rstrip("=")
+        data = b64decode(letters + "=" * (-len(letters) % 4), validate=True)
+        end = 4 + int.from_bytes(data[:4], "little") // 4 * 4
+        data[end:].decode()
+    except (AttributeError, ValueError):
         return False
+    # The library needs no padding, but refuses spare bits in the last letter.
+    return end <= len(data) and b64encode(data).decode().startswith(value)
 
 
 def _just_one(**shapes: Shape) -> Shape:
@@ -68,18 +61,41 @@ def _just_one(**shapes: Shape) -> Shape:
     return check
 
 
-def _step(kinds: Mapping[str, Shape], known_by_keys: str = "") -> Shape:
-    """Return the shape of a step. In old files, some kinds are known only by their keys."""
+def _step(kinds: Mapping[str, Shape], known_by_keys: str = "", unread: str = "") -> Shape:
+    """Return the shape of a step.
+
+    In old files, some kinds are known only by their keys. The library also tries those on a step
+    whose type is one of `unread`.
+    """
 
     def check(value: Any, key: str) -> Misfit | None:
         kind = value.get("type") if isinstance(value, dict) else None
         if isinstance(kind, str) and kind in kinds:
-            return kinds[kind](value, key)
-        if any(kinds[name](value, key) is None for name in known_by_keys.split()):
-            return None
-        return having(type=such_that("a type that the library knows", lambda _: False))(value, key)
+            misfit = kinds[kind](value, key)
+            if misfit is None or kind not in unread.split():
+                return misfit
+        else:
+            misfit = _UNKNOWN_TYPE(value, key)
+        fits = any(kinds[name](value, key) is None for name in known_by_keys.split())
+        return None if fits else misfit
 
     return check
+
+
+def _or_list_of_one_text(shape: Shape) -> Shape:
+    """By accident, the library takes such a list for the step whose one setting is a text."""
+    return lambda value, key: (
+        None if type(value) is list and [*map(type, value)] == [str] else shape(value, key)
+    )
+
+
+def _metaspace(value: Any, key: str) -> Misfit | None:
+    if misfit := _METASPACE_KEYS(value, key):
+        return misfit
+    if value.get("add_prefix_space") is False:
+        never = such_that('"never" (as add_prefix_space is false)', lambda v: v == "never")
+        return having(prepend_scheme=never)(value, key)
+    return None
 
 
 def _token_and_id(value: Any) -> bool:
@@ -87,15 +103,16 @@ def _token_and_id(value: Any) -> bool:
     return is_pair and type(value[0]) is str and _ID(value[1], "") is None
 
 
-CHARACTER_MAP = such_that("a compiled character map", _is_character_map)
-_PATTERN = _just_one(String=TEXT, Regex=such_that("a valid regular expression", _is_pattern))
+_CHARACTER_MAP = such_that("a compiled character map", _is_character_map)
+_PATTERN = _just_one(String=TEXT, Regex=such_that("a valid regular expression", is_pattern))
 _REPLACE = having(pattern=_PATTERN, content=TEXT)
 _BYTE_LEVEL = having(add_prefix_space=FLAG, trim_offsets=FLAG, use_regex=optional(FLAG))
-_METASPACE = having(
+_METASPACE_KEYS = having(
     replacement=_CHARACTER,
     add_prefix_space=nullable(FLAG),
     prepend_scheme=optional(among_values("first", "never", "always")),
     split=nullable(FLAG),
+    str_rep=nullable(TEXT),
 )
 _MARK = such_that("a token and its id", _token_and_id)
 _TEMPLATE = list_of(
@@ -105,7 +122,7 @@ _TEMPLATE = list_of(
     )
 )
 
-_NORMALIZER: Shape = _step(
+_NORMALIZER_OBJECT = _step(
     dict.fromkeys(["NFC", "NFD", "NFKC", "NFKD", "Nmt", "Lowercase"], _NOTHING)
     | dict.fromkeys(["StripAccents", "ByteLevel"], _NOTHING)
     | {
@@ -113,19 +130,21 @@ _NORMALIZER: Shape = _step(
             clean_text=FLAG, handle_chinese_chars=FLAG, strip_accents=nullable(FLAG), lowercase=FLAG
         ),
         "Strip": having(strip_left=FLAG, strip_right=FLAG),
-        "Precompiled": having(precompiled_charsmap=CHARACTER_MAP),
+        "Precompiled": having(precompiled_charsmap=_CHARACTER_MAP),
         "Replace": _REPLACE,
         "Prepend": having(prepend=TEXT),
         "Sequence": having(normalizers=list_of(lambda step, key: _NORMALIZER(step, key))),
     },
     known_by_keys="BertNormalizer Strip Replace Prepend Sequence",
+    unread="BertNormalizer",
 )
+_NORMALIZER: Shape = _or_list_of_one_text(_NORMALIZER_OBJECT)
 _PRE_TOKENIZER: Shape = _step(
     dict.fromkeys(["BertPreTokenizer", "Whitespace", "WhitespaceSplit", "UnicodeScripts"], _NOTHING)
     | {
         "ByteLevel": _BYTE_LEVEL,
         "CharDelimiterSplit": having(delimiter=_CHARACTER),
-        "Metaspace": _METASPACE,
+        "Metaspace": _metaspace,
         "Split": having(pattern=_PATTERN, behavior=_BEHAVIOR, invert=FLAG),
         "Punctuation": having(behavior=optional(_BEHAVIOR)),
         "Digits": having(individual_digits=FLAG),
@@ -146,13 +165,14 @@ _POST_PROCESSOR: Shape = _step(
         "Sequence": having(processors=list_of(lambda step, key: _POST_PROCESSOR(step, key))),
     },
     known_by_keys="BertProcessing TemplateProcessing",
+    unread="ByteLevel BertProcessing RobertaProcessing TemplateProcessing Sequence",
 )
-_DECODER: Shape = _step(
+_DECODER_OBJECT = _step(
     {
         "BPEDecoder": having(suffix=TEXT),
         "ByteLevel": _BYTE_LEVEL,
         "WordPiece": having(prefix=TEXT, cleanup=FLAG),
-        "Metaspace": _METASPACE,
+        "Metaspace": _metaspace,
         "CTC": having(pad_token=TEXT, word_delimiter_token=TEXT, cleanup=FLAG),
         "Replace": _REPLACE,
         "Strip": having(content=_CHARACTER, start=_COUNT, stop=_COUNT),
@@ -161,6 +181,7 @@ _DECODER: Shape = _step(
     },
     known_by_keys="BPEDecoder WordPiece CTC Replace Strip",
 )
+_DECODER: Shape = _or_list_of_one_text(_DECODER_OBJECT)
 _MODELS = {
     "BPE": having(
         dropout=nullable(_SHARE),
@@ -208,9 +229,23 @@ _PARTS = having(
 _KEYS = "version truncation padding normalizer pre_tokenizer post_processor decoder model"
 
 
+def _unreadable_number(value: object, key: str) -> Misfit | None:
+    """Find NaN and the like, which Python reads. The library refuses them even in an unused key."""
+    if isinstance(value, int | float) and not abs(value) <= sys.float_info.max:
+        return Misfit(key, value, "a finite number")
+    if isinstance(value, dict):
+        return map_of(_unreadable_number)(value, key)
+    return list_of(_unreadable_number)(value, key) if isinstance(value, list) else None
+
+
 def misfit_in(saved: Mapping[str, Any], algorithm: str) -> Misfit | None:
     """Return the first value of a tokenizer.json that is not in its form, the long lists aside."""
+    # A model without a type that is no sound WordPiece is tried as WordLevel, which needs less.
+    if algorithm == "WordPiece" and "type" not in saved["model"]:
+        algorithm = "WordLevel"
     if misfit := _PARTS(saved, "") or _MODELS[algorithm](saved["model"], "model"):
         return misfit
     unknown = next((key for key in saved if key not in [*_KEYS.split(), "added_tokens"]), None)
-    return None if unknown is None else Misfit(shown(unknown), saved[unknown], None)
+    if unknown is not None:
+        return Misfit(shown(unknown), saved[unknown], None)
+    return having(**dict.fromkeys(_KEYS.split(), _unreadable_number))(dict(saved), "")
