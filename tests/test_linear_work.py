@@ -29,7 +29,10 @@ def calls_of(work, only=None):
 
     def count(frame, event, _):
         nonlocal calls
-        calls += event == "call" and only in (None, frame.f_code.co_name)
+        if only is None:
+            calls += event in ("call", "c_call")
+        else:
+            calls += event == "call" and frame.f_code.co_name == only
 
     before = sys.getprofile()
     sys.setprofile(count)
@@ -49,7 +52,7 @@ def growth(tmp_path):
 
     def measure(prepare, size, only=None):
         # The first run pays for the imports and fills the caches.
-        sizes = (4 * size, size, 2 * size, 4 * size)
+        sizes = (4 * size + 1, size, 2 * size, 4 * size)
         works = (prepare(tmp_path / str(run), n) for run, n in enumerate(sizes))
         next(works)()
         small, middle, large = (calls_of(work, only) for work in works)
