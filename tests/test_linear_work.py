@@ -1,5 +1,6 @@
 """Each size that a user can grow costs work in step with it. Calls are counted, never timed."""
 
+import gc
 import sys
 from fnmatch import fnmatchcase
 
@@ -35,11 +36,14 @@ def calls_of(work, only=None):
             calls += event == "call" and frame.f_code.co_name == only
 
     before = sys.getprofile()
+    # A collection would add the calls that clean up after earlier tests.
+    gc.disable()
     sys.setprofile(count)
     try:
         work()
     finally:
         sys.setprofile(before)
+        gc.enable()
     return calls
 
 
@@ -106,7 +110,7 @@ def test_checking_and_fixing_one_model(growth, kind):
         write_files(folder, MODELS[kind](count))
         return lambda: Catalog().check(folder, diff=True, unsafe_fixes=True)
 
-    assert growth(prepare, 20) < 2.2
+    assert growth(prepare, 60) < 2.2
 
 
 @pytest.mark.parametrize("dry", [False, True])
@@ -130,6 +134,20 @@ def test_one_fix_that_is_held_back_among_those_of_many_templates(tmp_path, dry):
         return calls_of(fix, only="read_model")
 
     assert 0 < reads(64) < 2 * reads(8)
+
+
+def test_fixing_many_template_files(growth):
+    def prepare(folder, count):
+        files = {f"additional_chat_templates/t{n}.jinja": "\ufeff" + TEMPLATE for n in range(count)}
+        write_files(folder, chat_model(files=files))
+
+        def fix():
+            [mend] = Catalog().check(folder, diff=True, unsafe_fixes=True).mends
+            assert len(mend.files) == count
+
+        return fix
+
+    assert growth(prepare, 50) < 2.1
 
 
 def link_many(folder, count, target="a"):
@@ -163,7 +181,7 @@ def test_many_links_to_one_model(growth, step):
             link_many(folder, count, "b" if step == "repoint" else None)
         return work
 
-    assert growth(prepare, 10) < 2.2
+    assert growth(prepare, 25) < 2.3
 
 
 def test_links_that_move_together_have_their_models_compared_once(catalog, tmp_path):

@@ -66,6 +66,10 @@ class ModelFacts(TokenFacts):
         config = folder.model_config
         self.architecture = Architecture(config.name, config.document.values) if config else None
 
+    @cached_property
+    def file_by_name(self) -> Mapping[str, File]:
+        return {file.name: file for file in reversed(self.files.files)}
+
     @property
     def is_adapter(self) -> bool:
         return any(file.kind == "adapter_config" for file in self.files.files)

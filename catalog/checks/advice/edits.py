@@ -47,8 +47,8 @@ def set_token(model: ModelFacts, key: str, token: str, files: Iterable[str]) -> 
 
 
 def values_of(model: ModelFacts, name: str) -> Mapping[str, Any]:
-    documents = (file.document for file in model.files.files if file.name == name)
-    return document.values if (document := next(documents, None)) else {}
+    file = model.file_by_name.get(name)
+    return file.document.values if file and file.document else {}
 
 
 def _token_paths(values: Mapping[str, Any], key: str) -> list[KeyPath]:

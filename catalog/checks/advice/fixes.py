@@ -87,7 +87,7 @@ def _can_edit(model: ModelFacts, name: str) -> bool:
     files = model.files
     if files.in_ollama or name in files.not_downloaded:
         return False
-    if file := next((file for file in files.files if file.name == name), None):
+    if file := model.file_by_name.get(name):
         return file.document is not None
     # Only transformers would look for a file that we add.
     return model.is_folder
