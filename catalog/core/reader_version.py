@@ -13,7 +13,7 @@ _CODE_THAT_CHECKS = (
     *("sources/**/*.*", "loaders/**/*.*", "checks/**/*.*"),
     *("compare/**/*.*", "core/workers/*.py", "db/packing.py"),
 )
-# These decide whether a pipeline loads, whether a template parses, and what it writes.
+# These decide whether a pattern is valid, whether a template parses, and what it writes.
 _LIBRARIES_THAT_CHECK = ("tokenizers", "jinja2", "minijinja")
 
 
