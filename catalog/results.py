@@ -73,8 +73,7 @@ class Findings(Listing[Finding]):
     findings that a baseline left out. `checked` counts the models that were checked, and `stored`
     those whose files were not looked at, so that their findings are as of their last ingest.
     `data` says how each file of a dataset was checked against each model. `row_commands` has the
-    command that shows a finding's first row, and `targets` the paths that were given, if nothing
-    else was.
+    command that shows a finding's first row.
     """
 
     paths: tuple[str, ...]
@@ -84,7 +83,6 @@ class Findings(Listing[Finding]):
     checked: int
     data: tuple[CheckedData, ...]
     row_commands: dict[Finding, str]
-    targets: tuple[str, ...]
 
     def __new__(
         cls,
@@ -96,12 +94,11 @@ class Findings(Listing[Finding]):
         lines: Iterable[int | None] = (),
         data: Iterable[CheckedData] = (),
         row_commands: Iterable[tuple[Finding, str]] = (),
-        targets: Iterable[str] = (),
     ) -> Self:
         listing = super().__new__(cls, found, of=Finding)
         vars(listing).update(paths=tuple(paths), lines=tuple(lines), data=tuple(data))
         vars(listing).update(accepted=accepted, stored=stored, checked=checked)
-        vars(listing).update(row_commands=dict(row_commands), targets=tuple(targets))
+        vars(listing).update(row_commands=dict(row_commands))
         return listing
 
 

@@ -4,6 +4,7 @@ Each version is a digest of source files. Unlike a number, nobody can forget to 
 """
 
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import xxhash
@@ -14,7 +15,7 @@ _CODE_THAT_CHECKS = (
     *("compare/**/*.*", "core/workers/*.py", "db/packing.py"),
 )
 # These decide whether a pattern is valid, whether a template parses, and what it writes.
-_LIBRARIES_THAT_CHECK = ("tokenizers", "jinja2", "minijinja")
+_LIBRARIES_THAT_CHECK = ("tokenizers", "onigurumacffi", "jinja2", "minijinja")
 
 
 @cache
@@ -28,7 +29,8 @@ def reader_version() -> bytes:
     """Return 8 bytes that identify all the code which turns a model's files into its rows."""
     from importlib import metadata
 
-    libraries = " ".join(map(metadata.version, _LIBRARIES_THAT_CHECK)).encode()
+    installed = filter(find_spec, _LIBRARIES_THAT_CHECK)
+    libraries = " ".join(map(metadata.version, installed)).encode()
     return xxhash.xxh3_64_digest(decoder_version() + libraries + _code(_CODE_THAT_CHECKS))
 
 

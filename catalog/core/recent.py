@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_BYTES_KEPT = 12_000_000
+# What is kept takes up to fifteen times the memory of its files.
+_BYTES_KEPT = 4_000_000
 # One large file would push out hundreds of small ones.
-_LARGEST_ENTRY = 500_000
+_LARGEST_ENTRY = 250_000
 _EACH_ENTRY = 2_000
 
 

@@ -14,7 +14,7 @@ from catalog.loaders.configs.ids import declared_ids
 from catalog.loaders.configs.model_config import adapter_base, config_vocab_size, text_config
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.folder import Folder
-from catalog.loaders.loaded import load_folder
+from catalog.loaders.loaded_folder import load_folder
 from catalog.loaders.obstacles.find import obstacles_in
 from catalog.loaders.stop_tokens import stop_tokens
 

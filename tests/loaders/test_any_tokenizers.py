@@ -34,6 +34,8 @@ SOUND = [
     *map(split, (r"\p{InHiragana}+", r"\X", r"\pX", r"[\x7f-\x9f]", r"[\x00-\xff]", r"\xc3\xa9")),
     *(replacing("$"), mapping("BAAAAAAAAABh"), mapping("AAAAAA")),
     metaspace(add_prefix_space=False, prepend_scheme="never"),
+    metaspace(add_prefix_space=False, prepend_scheme={"never": None}),
+    {"pre_tokenizer": {"type": "Punctuation", "behavior": {"Isolated": None}}},
 ]
 BROKEN = [
     *map(split, (r"\p{Script=Han}+", "(?s).", "(?P<a>b)", r"\xa0", "(")),

@@ -67,6 +67,7 @@ def test_processes_take_turns_to_log_in(log, store):
     [
         (ConnectionResetError(), 2, 3, None),
         (error_temp("421 Too many connections"), 9, 4, "fewer --jobs"),
+        (error_temp("430 Invalid username or password"), 9, 1, "check its address and settings"),
         (error_perm("530 Login incorrect"), 9, 1, "check its address and settings"),
     ],
 )

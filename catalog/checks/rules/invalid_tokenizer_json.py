@@ -1,6 +1,6 @@
 """The tokenizers library refuses tokenizer.json, or cannot apply it.
 
-Compares the saved pipeline with what tokenizers 0.x, which transformers uses, accepts. The
+Compares the saved pipeline with what tokenizers 0.23, which transformers uses, accepts. The
 installed version does not matter. It names the key: an unknown step, a missing or mistyped setting,
 a bad regular expression, or version 2.0. It also fires for an added token without its flags, a
 post-processor that adds a token which it does not list, a `Replace` whose pattern matches the empty

@@ -121,7 +121,6 @@ class Cluster:
             except Exception as error:
                 raise self._gone() from error
             if not self._workers.issuperset(by_worker):
-                self._workers.update(by_worker)
                 self._check_versions()
             self._threads, self._asked_at = sum(by_worker.values()), time.monotonic()
             self._empty_since = None if self._threads else self._empty_since or self._asked_at

@@ -107,7 +107,6 @@ def check(
         checked=sum(each.was_checked for each in checked),
         data=data.summaries if data else (),
         row_commands=((f, shows) for f, o in left if (shows := o.diagnostics[f].row_command)),
-        targets=() if names or objects else paths,
     )
     if not fixer:
         return findings

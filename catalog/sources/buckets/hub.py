@@ -1,6 +1,7 @@
 """The Hub as storage: its buckets, and for datasets any `hf://` address."""
 
 from collections.abc import Iterator
+from json import JSONDecodeError
 from typing import Any
 
 import huggingface_hub
@@ -54,9 +55,10 @@ def fetch(file: SourceFile, start: int, end: int) -> bytes:
 
 
 def failure(error: Exception) -> SourceError:
+    is_garbled = isinstance(error, JSONDecodeError | UnicodeDecodeError)
     if (response := getattr(error, "response", None)) is not None:
         return refused(response.status_code, response.headers)
-    if isinstance(error, ValueError | NotImplementedError):
+    if isinstance(error, ValueError | NotImplementedError) and not is_garbled:
         return SourceError("not a Hub address: write hf://datasets/org/name[@revision]/file")
     return unreachable(error, client.endpoint())
 

@@ -24,6 +24,7 @@ from catalog.errors import SourceError
 _AT_ONCE = 4
 _TURN_SECONDS = 60
 _PAUSES_BEFORE_RETRY = (0.25, 1.0, 4.0)
+_FTP_IS_BUSY = "421"
 _TURNED_AWAY = "the server turns logins away: try again later, or with fewer --jobs"
 
 _this_thread = threading.local()
@@ -66,4 +67,6 @@ def _is_turned_away(error: BaseException) -> bool:
     """Whether the server hung up or is full. To repeat a wrong password could lock the account."""
     if type(error).__name__ == "SSHException" and error.__context__:
         error = error.__context__  # paramiko wraps what kept it from reading the server's greeting.
-    return isinstance(error, ConnectionResetError | ConnectionAbortedError | EOFError | error_temp)
+    if isinstance(error, error_temp):
+        return str(error).startswith(_FTP_IS_BUSY)
+    return isinstance(error, ConnectionResetError | ConnectionAbortedError | EOFError)

@@ -4,13 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from catalog.core.model import SEVERITIES, Severity
-from catalog.core.text import counted, printable, shell_word
+from catalog.core.text import counted, printable
 from catalog.core.wording import agree, joined
 from catalog.queries.check.triage import counts_by_rule
 from catalog.records import CheckedData, Finding, Rule, RuleCount
 from catalog.results import AfterFix, Findings
-from catalog.sources import is_remote
-from catalog.sources.real_paths import as_path
 from catalog.ui.text.finding_groups import Group, gravest, grouped
 from catalog.ui.text.table import name_cell, names_cell, table
 from catalog.ui.text.wrap import Heading, Unbroken, prose
@@ -18,7 +16,6 @@ from catalog.ui.text.wrap import Heading, Unbroken, prose
 # More findings than this do not fit a screen or two.
 _LONG = 20
 _NAMES_OF_A_FINDING = 2
-_PATHS_IN_A_HINT = 3
 HOW_TO_LIST = (
     "`--select RULE` lists the findings of one rule, and the models that it could not check. "
     "`--ignore not-checked` leaves those out."
@@ -148,23 +145,11 @@ def fixable_lines(found: Findings) -> Iterator[str]:
     preview = "`--diff` in place of `--fix` shows the changes."
     if counts[None] and max(safe, unsafe) > 0:
         preview += " A fix that is not marked [safe] or [unsafe] has to be made by hand."
-    command = f"tokcat check {_what_to_fix(found)} --fix"
     if safe > 0:
         more = f", and {unsafe:,} more with `--unsafe-fixes`" if unsafe > 0 else ""
-        yield f"`{command}` can fix {counted(safe, 'finding')}{more}. {preview}"
+        yield f"`--fix` can fix {counted(safe, 'finding')}{more}. {preview}"
     elif unsafe > 0:
-        yield f"`{command} --unsafe-fixes` can fix {counted(unsafe, 'finding')}. {preview}"
-
-
-def _what_to_fix(found: Findings) -> str:
-    """Spell the paths for a shell. Stand in for them if they are many, or cannot be shown."""
-    fixable = {path for each, path in zip(found, found.paths, strict=False) if each.fixable}
-    paths = found.targets or sorted(fixable)
-    # The line is Markdown in a report, where a backquote would end the code.
-    can_be_shown = all(p.isprintable() and "`" not in p and not is_remote(p) for p in paths)
-    if not (can_be_shown and 0 < len(paths) <= _PATHS_IN_A_HINT):
-        return "PATH"
-    return " ".join(shell_word(as_path(path)) for path in paths)
+        yield f"`--fix --unsafe-fixes` can fix {counted(unsafe, 'finding')}. {preview}"
 
 
 def _shared_lines(group: Group, command: str | None) -> Iterator[str]:

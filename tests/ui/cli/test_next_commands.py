@@ -1,20 +1,18 @@
 """The commands that a message suggests can be run as they are."""
 
 import re
-import shlex
 
 import pytest
 
 from tests.checks.fix.models import write_faulty
 
 
-@pytest.mark.parametrize("target", ["./my models", "m"], ids=["path", "stored"])
-def test_the_suggested_fix_names_the_path(tokcat, catalog, tmp_path, monkeypatch, target):
-    monkeypatch.chdir(tmp_path)
-    catalog.ingest(write_faulty(tmp_path / "my models/m"), jobs=1)
-    command = re.search("`tokcat (check .*?--fix.*?)`", tokcat("check", target).stdout)[1]
-    assert "./my models" in command
-    assert "Fixed m" in tokcat(*shlex.split(command)).stdout
+def test_the_suggested_option_fixes_as_many_findings_as_it_says(tokcat, tmp_path):
+    folder = write_faulty(tmp_path / "m")
+    options, count = re.search(
+        r"`(--fix.*?)` can fix (\d+)", tokcat("check", folder).stdout
+    ).groups()
+    assert f"Fixed {count} finding" in tokcat("check", folder, *options.split()).output
 
 
 @pytest.mark.parametrize(("word", "meant"), [("list", "models"), ("modls", "models")])

@@ -25,14 +25,23 @@ from catalog.loaders.obstacles.shapes.values import (
     such_that,
 )
 
+
+def _spellings(name: str) -> tuple[object, ...]:
+    """Return the two ways in which the library reads a member of an enum. It writes the first."""
+    return name, {name: None}
+
+
+def _variant(*names: str) -> Shape:
+    plain, spellings = among_values(*names), [each for name in names for each in _spellings(name)]
+    return lambda value, key: None if value in spellings else plain(value, key)
+
+
 _ID = such_that("an id", lambda value: type(value) is int and 0 <= value < 2**32)
 _COUNT = such_that("a count", lambda value: type(value) is int and 0 <= value < 2**64)
 _CHARACTER = such_that("one character", lambda value: type(value) is str and len(value) == 1)
 _SHARE = such_that("a number from 0 to 1", lambda v: type(v) in (int, float) and 0 <= v <= 1)
-_SIDE = among_values("Left", "Right")
-_BEHAVIOR = among_values(
-    "Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous"
-)
+_SIDE = _variant("Left", "Right")
+_BEHAVIOR = _variant("Removed", "Isolated", "MergedWithPrevious", "MergedWithNext", "Contiguous")
 _NOTHING = having()
 _UNKNOWN_TYPE = having(type=such_that("a type that the library knows", lambda _: False))
 
@@ -93,7 +102,9 @@ def _metaspace(value: Any, key: str) -> Misfit | None:
     if misfit := _METASPACE_KEYS(value, key):
         return misfit
     if value.get("add_prefix_space") is False:
-        never = such_that('"never" (as add_prefix_space is false)', lambda v: v == "never")
+        never = such_that(
+            '"never" (as add_prefix_space is false)', lambda v: v in _spellings("never")
+        )
         return having(prepend_scheme=never)(value, key)
     return None
 
@@ -110,14 +121,14 @@ _BYTE_LEVEL = having(add_prefix_space=FLAG, trim_offsets=FLAG, use_regex=optiona
 _METASPACE_KEYS = having(
     replacement=_CHARACTER,
     add_prefix_space=nullable(FLAG),
-    prepend_scheme=optional(among_values("first", "never", "always")),
+    prepend_scheme=optional(_variant("first", "never", "always")),
     split=nullable(FLAG),
     str_rep=nullable(TEXT),
 )
 _MARK = such_that("a token and its id", _token_and_id)
 _TEMPLATE = list_of(
     _just_one(
-        Sequence=having(id=among_values("A", "B"), type_id=_ID),
+        Sequence=having(id=_variant("A", "B"), type_id=_ID),
         SpecialToken=having(id=TEXT, type_id=_ID),
     )
 )
@@ -204,14 +215,14 @@ _PARTS = having(
         having(
             direction=optional(_SIDE),
             max_length=_COUNT,
-            strategy=among_values("LongestFirst", "OnlyFirst", "OnlySecond"),
+            strategy=_variant("LongestFirst", "OnlyFirst", "OnlySecond"),
             stride=_COUNT,
         )
     ),
     padding=nullable(
         having(
             strategy=lambda v, key: (
-                None if v == "BatchLongest" else _just_one(Fixed=_COUNT)(v, key)
+                None if v in _spellings("BatchLongest") else _just_one(Fixed=_COUNT)(v, key)
             ),
             direction=_SIDE,
             pad_to_multiple_of=nullable(_COUNT),

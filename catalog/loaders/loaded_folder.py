@@ -1,6 +1,7 @@
-"""What loading makes of a folder, given its class. Nothing here depends on the network.
+"""What loading makes of a folder, given its class.
 
-Fine-tunes and checkpoints mostly differ in config.json and the weights alone, so they share this.
+For transformers, that does not depend on config.json or the weights. Fine-tunes and checkpoints
+often differ in those alone, so they share it.
 """
 
 from collections.abc import Mapping
@@ -30,13 +31,13 @@ from catalog.loaders.transformers import build_loaders
 from catalog.loaders.unknowns import why_incomplete
 from catalog.loaders.vocabulary import find_base, loaded_class
 
-_OF_THE_NETWORK = {"model_config", "generation_config", "adapter_config", *WEIGHT_KINDS}
+_NOT_READ = {"model_config", "generation_config", "adapter_config", *WEIGHT_KINDS}
 _identity = attrgetter("name", "usual_name", "kind", "sha256", "problem")
 
 
-class Loaded(NamedTuple):
+class LoadedFolder(NamedTuple):
     tokenizer: Tokenizer
-    """It lacks what the network's own files say, such as the declared ids."""
+    """Outside GGUF, it lacks what config.json and the weights say, such as the declared ids."""
     loaders: Loaders
     uses: Mapping[str, FileUse]
     written: WrittenTokens
@@ -44,13 +45,13 @@ class Loaded(NamedTuple):
     has_unfilled_gaps: bool = False
 
 
-def load_folder(folder: Folder, choice: Choice, recent: Recent) -> Loaded:
+def load_folder(folder: Folder, choice: Choice, recent: Recent) -> LoadedFolder:
     if folder.is_gguf:
         return _load_gguf(folder, choice)
     if folder.made_for:
-        # Other programs take their roles from the network's config.
+        # Other programs take their roles from config.json.
         return _load(folder, choice)
-    # The network's files are emptied first, so that nothing can depend on what the key leaves out.
+    # Those files are emptied first, so that nothing can depend on what the key leaves out.
     files = replace(folder.files, files=tuple(map(_emptied, folder.files.files)), hub_id=None)
     key = (
         *map(_identity, files.files),
@@ -62,13 +63,13 @@ def load_folder(folder: Folder, choice: Choice, recent: Recent) -> Loaded:
 
 
 def _emptied(file: File) -> File:
-    if file.kind not in _OF_THE_NETWORK:
+    if file.kind not in _NOT_READ:
         return file
     empty = ModelConfig() if file.kind == "model_config" else Document()
     return replace(file, size=0, sha256=None, document=file.document and empty)
 
 
-def _load_gguf(folder: Folder, choice: Choice) -> Loaded:
+def _load_gguf(folder: Folder, choice: Choice) -> LoadedFolder:
     llama_cpp = load(folder.files)
     tokenizer = resolve_gguf(folder.files, llama_cpp)
     tokenizer = replace(tokenizer, templates=with_formats(tokenizer.templates, tokenizer.roles))
@@ -77,10 +78,10 @@ def _load_gguf(folder: Folder, choice: Choice) -> Loaded:
     written = WrittenTokens(
         folder.files, uses, choice.named, tokenizer.vocabulary, tokenizer.vocabulary_source
     )
-    return Loaded(tokenizer, loaders, uses, written)
+    return LoadedFolder(tokenizer, loaders, uses, written)
 
 
-def _load(folder: Folder, choice: Choice) -> Loaded:
+def _load(folder: Folder, choice: Choice) -> LoadedFolder:
     base = find_base(folder, choice)
     names = name_roles(folder, choice, base)
     numbering = number_tokens(folder, base, names)
@@ -120,7 +121,7 @@ def _load(folder: Folder, choice: Choice) -> Loaded:
     written = WrittenTokens(
         folder.files, uses, choice.named, written_base, tokenizer.vocabulary_source
     )
-    return Loaded(tokenizer, loaders, uses, written, class_, numbering.has_unfilled_gaps)
+    return LoadedFolder(tokenizer, loaders, uses, written, class_, numbering.has_unfilled_gaps)
 
 
 def _token_count(numbering: Numbering) -> int | None:
