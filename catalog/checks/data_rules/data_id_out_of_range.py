@@ -29,14 +29,13 @@ def find(row: FedRow, training: Training) -> Iterator[Fault]:
     for fed in row.sequences:
         if isinstance(fed.sample, Ids):
             used = set(fed.ids) | (set(fed.sample.labels or ()) - {MASKED})
-        elif model.token_end and model.token_end > end:
-            used = set(fed.ids[: training.max_length])
-        else:
-            continue
-        if used and (max(used) >= end or min(used) < 0):
-            wrong = max(used) if max(used) >= end else min(used)
-            is_own = 0 <= wrong < (model.token_end or 0)
-            yield Fault(partial(_example, wrong, training), subject="own" if is_own else "")
+            if used and (max(used) >= end or min(used) < 0):
+                wrong = max(used) if max(used) >= end else min(used)
+                is_own = 0 <= wrong < (model.token_end or 0)
+                yield Fault(partial(_example, wrong, training), subject="own" if is_own else "")
+        # A text can get an id that no file has, since some classes append tokens as they load.
+        elif model.embedding_rows and (wrong := max(fed.ids[: training.max_length] or [0])) >= end:
+            yield Fault(partial(_example, wrong, training), subject="own")
 
 
 def _example(token_id: int, training: Training) -> str:

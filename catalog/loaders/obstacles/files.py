@@ -101,7 +101,9 @@ def missing_for_a_version(model: ModelFacts, loaders: Loaders) -> Iterator[Obsta
             )
         else:
             reason = f"{name} needs {names} for its vocabulary, which the folder lacks"
-        yield Obstacle(versions, missing[0], None, reason, advice, "load the tokenizer")
+        # Version 5 may load, and then has only the special tokens.
+        prevents = "load the tokenizer" if versions == V4 else "load a working tokenizer"
+        yield Obstacle(versions, missing[0], None, reason, advice, prevents)
     if loaders.with_class(lambda c: c.backend == "generic") >= V4 and loaders.v4.converting_key:
         file = model.settings_file
         reason = "from_slow asks to convert a slow class, and the generic class has none"

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
+from typer import BadParameter
 from typer.core import TyperCommand, TyperGroup
 
 _NOT_PLAIN = object()
@@ -39,8 +40,16 @@ def _take_plain_values(command: Any, ctx: Any) -> None:
 def _process(param: Any, kind: Any, ctx: Any, given: Any) -> Any:
     value = _plain_value(kind, given)
     if value is _NOT_PLAIN or (value is None and (param.required or param.default is not None)):
-        return type(param).process_value(param, ctx, given)
+        return _validated(param, ctx, given)
     return param.callback(ctx, param, value) if param.callback else value
+
+
+def _validated(param: Any, ctx: Any, given: Any) -> Any:
+    try:
+        return type(param).process_value(param, ctx, given)
+    except BadParameter as error:
+        error.message = error.message.removeprefix("Value error, ")  # Those are Pydantic's words.
+        raise
 
 
 def _plain_value(kind: Any, given: Any) -> Any:

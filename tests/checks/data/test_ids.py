@@ -46,6 +46,13 @@ def test_a_token_that_was_added_without_a_resize_is_out_of_range(findings):
     assert found.rule == "data-id-out-of-range" and "resize_token_embeddings" in found.fix
 
 
+def test_a_token_that_only_the_class_adds_is_out_of_range(findings):
+    pytest.importorskip("transformers", minversion="5")
+    code_llama = LLAMA.but({"vocab_size": ROWS}, tokenizer_class="CodeLlamaTokenizer")
+    found = findings(code_llama, [{"text": "the <FILL_ME> cat"}])
+    assert any(f.rule == "data-id-out-of-range" and "<FILL_ME>" in f.message for f in found)
+
+
 def test_an_id_that_fits_the_embedding_may_have_no_token(only):
     found = only(LLAMA.but({"vocab_size": 512}), five(own, with_id(ROWS)))
     assert found.rule == "data-other-tokenizer" and "no token" in found.message

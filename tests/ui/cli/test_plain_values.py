@@ -23,7 +23,7 @@ def outcome(command, words):
     try:
         return command.main(list(words), standalone_mode=False)
     except Exception as error:
-        return type(error), str(error)
+        return type(error), str(error).removeprefix("Value error, ")
 
 
 @pytest.mark.parametrize("listed", app.registered_commands, ids=lambda listed: listed.name)
@@ -37,6 +37,10 @@ def test_a_command_takes_and_refuses_what_typer_does(listed, tmp_path):
 
     assert [outcome(ours, words) for words in lines] == [outcome(typers, words) for words in lines]
     assert any(isinstance(outcome(ours, words), dict) for words in lines)
+
+
+def test_a_refused_value_is_explained_without_the_words_of_pydantic(tokcat):
+    assert "'--fail-on': 'warn' is not one of" in tokcat("check", "--fail-on", "warn").stderr
 
 
 def named(param):
