@@ -22,7 +22,7 @@ class Decoded(msgspec.Struct, frozen=True):
 
 class DecodeCache(Protocol):
     recent: Recent
-    """What was made of whole small files, which is kept in memory only."""
+    """What is too small to be worth storing, and is kept in memory only."""
 
     def fetch(self, label: str, raw: Sequence[RawBytes], decode: Callable[[], Decoded]) -> Decoded:
         """Return the cached result for this label and these bytes, or else call `decode`."""

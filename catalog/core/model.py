@@ -1,6 +1,7 @@
 """A model as it is stored: what its files say, how each was read, and what is wrong with it."""
 
 from collections.abc import Hashable
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -56,17 +57,17 @@ class Diagnostic(msgspec.Struct, frozen=True, gc=False, kw_only=True):
     row_command: str | None = None
     """The command that shows the first of `rows`, which `fix` ends with."""
 
-    def stored(self) -> dict[str, Any]:
-        """Return the finding's columns in the catalog."""
-        return {name: getattr(self, name) for name in STORED_FIELDS}
-
     def reported(self) -> dict[str, Any]:
         """Return its columns of the `findings` view, which are also the fields of a Finding."""
-        return {k: v for k, v in self.stored().items() if k not in ("evidence", "hides", "line")}
+        return {
+            k: getattr(self, k) for k in STORED_FIELDS if k not in ("evidence", "hides", "line")
+        }
 
 
 _NOT_STORED = ("causes", "edits", "rows", "row_count", "row_command")
 STORED_FIELDS = tuple(name for name in Diagnostic.__struct_fields__ if name not in _NOT_STORED)
+stored_row = attrgetter(*STORED_FIELDS)
+"""Return a finding's columns in the catalog. The first is its rule."""
 
 
 class FileFacts(msgspec.Struct, frozen=True, gc=False):

@@ -1,4 +1,4 @@
-"""Keeps what was worked out most recently, since neighbouring models often have equal files."""
+"""Keeps what was worked out most recently, since neighbouring models often have equal parts."""
 
 import threading
 from collections import OrderedDict
@@ -7,23 +7,23 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-# What is kept takes up to fifteen times the memory of its files.
-_BYTES_KEPT = 4_000_000
-# One large file would push out hundreds of small ones.
-_LARGEST_ENTRY = 250_000
-_EACH_ENTRY = 2_000
+_BYTES_KEPT = 40_000_000
+# One large value would push out hundreds of small ones.
+_LARGEST_ENTRY = 4_000_000
+_EACH_ENTRY = 5_000
 
 
 class Recent:
-    """Its limits count the bytes of the files that each value comes from."""
-
     def __init__(self) -> None:
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
 
     def once(self, key: Hashable, size: int, make: Callable[[], T]) -> T:
-        """Return the value kept under this key, or else make it. Nobody may change that value."""
+        """Return the value kept under this key, or else make it. Nobody may change that value.
+
+        `size` is an estimate of the memory that it takes, in bytes.
+        """
         with self._lock:
             if entry := self._entries.get(key):
                 self._entries.move_to_end(key)

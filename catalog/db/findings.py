@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, func, select, update
 
-from catalog.core.model import STORED_FIELDS, Diagnostic
+from catalog.core.model import STORED_FIELDS, Diagnostic, stored_row
 from catalog.db.bulk import Bulk
 from catalog.db.tables import base_comparison, model, model_finding
 
@@ -25,12 +25,12 @@ _REPLACE = base_comparison.insert().prefix_with("or replace")
 def add_findings(
     bulk: Bulk,
     model_id: int,
-    diagnostics: Iterable[Diagnostic],
+    rows: Iterable[Sequence[object]],
     first: int = 0,
     against_base: bool = False,
 ) -> None:
-    for position, diagnostic in enumerate(diagnostics, first):
-        bulk.add(model_finding, model_id, position, *diagnostic.stored().values(), against_base)
+    for position, row in enumerate(rows, first):
+        bulk.add(model_finding, model_id, position, *row, against_base)
 
 
 def base_findings(connection: Connection, name: str) -> list[Diagnostic]:
@@ -53,7 +53,9 @@ def store_base_findings(
     model_id = comparison.model_id
     connection.execute(_DROP_AGAINST_BASE, {"id": model_id})
     last = connection.scalar(_LAST_POSITION, {"id": model_id}) or 0
-    add_findings(Bulk(connection), model_id, diagnostics, last + 1, against_base=True)
+    add_findings(
+        Bulk(connection), model_id, map(stored_row, diagnostics), last + 1, against_base=True
+    )
     connection.execute(_REPLACE, comparison._asdict())
 
 

@@ -6,20 +6,25 @@ Workers do this, so it imports no SQLAlchemy. The writer unpacks a set only if i
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 import msgspec
 
+from catalog.core.chat import FORMAT_FIELDS
 from catalog.core.columns import columns_of, specs_text
-from catalog.core.model import Diagnostic, FileFacts, Model
+from catalog.core.model import FileFacts, Model, stored_row
+from catalog.core.recent import Recent
 from catalog.core.record import field_rows
-from catalog.core.tokenizer import Template, Tokenizer
+from catalog.core.tokenizer import Tokenizer
 from catalog.core.vocabulary import Merges, Vocabulary
 
 # Added tokens are cut into blocks of ids, so that a fine-tune which adds one token to its base's
 # thousands stores one block and shares the rest.
 _IDS_IN_A_LIST = 128
+_BYTES_PER_TOKEN = 150
 
+_template_row = attrgetter("name", "source", "text", *(f"format.{f}" for f in FORMAT_FIELDS))
 _encode = msgspec.msgpack.Encoder().encode
 
 
@@ -58,14 +63,16 @@ class PackedModel(msgspec.Struct, frozen=True, gc=False):
     declared_ids: Sequence[Sequence[Any]]
     """Each as a row, which costs far less to send than a dataclass."""
     stop_tokens: Sequence[Sequence[Any]]
-    templates: Sequence[Template]
-    diagnostics: Sequence[Diagnostic]
+    templates: Sequence[Sequence[Any]]
+    findings: Sequence[Sequence[Any]]
 
 
-def pack(model: Model) -> PackedModel:
+def pack(model: Model, recent: Recent) -> PackedModel:
     tokenizer = model.tokenizer
     columns = columns_of(tokenizer)
-    tokens = _pack_tokens(tokenizer)
+    key = tokenizer.listed, columns["vocabulary"], tokenizer.vocabulary_source, tokenizer.spelling
+    size = _BYTES_PER_TOKEN * len(tokenizer.listed)
+    tokens = recent.once(key, size, lambda: _pack_tokens(tokenizer))
     roles = _pack(field_rows(tokenizer.roles))
     files = [
         (
@@ -74,12 +81,10 @@ def pack(model: Model) -> PackedModel:
         )
         for file in model.files
     ]
-    diagnostics = [
-        msgspec.structs.replace(diagnostic, edits=(), causes=frozenset())
-        for diagnostic in model.diagnostics
-    ]
+    templates = [_template_row(template) for template in tokenizer.templates]
+    findings = list(map(stored_row, model.diagnostics))
     declared_ids, stops = field_rows(tokenizer.declared_ids), field_rows(tokenizer.stop_tokens)
-    rest = (specs_text(tokenizer), declared_ids, stops, tokenizer.templates, diagnostics)
+    rest = (specs_text(tokenizer), declared_ids, stops, templates, findings)
     file_digests = [(file, settings and settings.digest) for file, settings in files]
     digest = digest_of(_encode((columns, tokens.digest, roles.digest, file_digests, rest)))
     return PackedModel(

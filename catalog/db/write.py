@@ -11,7 +11,7 @@ from xxhash import xxh3_64_intdigest
 from catalog.core.candidate import Candidate
 from catalog.core.decoding import Decoded
 from catalog.core.file_kinds import WEIGHT_KINDS
-from catalog.core.model import FILE_RULES, Diagnostic, FileFacts
+from catalog.core.model import FILE_RULES, FileFacts
 from catalog.core.text import storable
 from catalog.db import tables
 from catalog.db.bulk import Bulk
@@ -128,7 +128,7 @@ class Writer:
         if lost := _lost_files(before, now):
             row["stale"] = True
             self._note_broken_files(stored.id, before, now, lost)
-            self._replace_file_findings(stored.id, packed.diagnostics)
+            self._replace_file_findings(stored.id, packed.findings)
         elif stored.digest == packed.digest:
             row["revision"] = candidate.revision
         else:
@@ -180,10 +180,11 @@ class Writer:
             bulk.add(tables.model_declared_id, model_id, position, *declared)
         for position, stop in enumerate(packed.stop_tokens):
             bulk.add(tables.model_stop_token, model_id, position, *stop)
-        for template in packed.templates:
-            row = template.name, template.source, shared.long_text(template.text)
-            bulk.add(tables.model_template, model_id, *row, *template.format.columns().values())
-        add_findings(bulk, model_id, packed.diagnostics)
+        for name, source, text, *format_ in packed.templates:
+            bulk.add(
+                tables.model_template, model_id, name, source, shared.long_text(text), *format_
+            )
+        add_findings(bulk, model_id, packed.findings)
 
     def _note_broken_files(
         self, model_id: int, before: Sequence[StoredFile], now: Sequence[FileFacts], lost: set[str]
@@ -203,12 +204,12 @@ class Writer:
         if deleted := were_broken - {file.name for file in now}:
             run(delete(model_file).where(of_model, name.in_(deleted)))
 
-    def _replace_file_findings(self, model_id: int, diagnostics: Sequence[Diagnostic]) -> None:
+    def _replace_file_findings(self, model_id: int, findings: Sequence[Sequence[Any]]) -> None:
         run = self._connection.execute
         of_model = model_finding.c.model_id == model_id
         run(delete(model_finding).where(of_model, model_finding.c.rule.in_(FILE_RULES)))
         first = run(select(func.min(model_finding.c.position)).where(of_model)).scalar() or 0
-        about_files = [diagnostic for diagnostic in diagnostics if diagnostic.rule in FILE_RULES]
+        about_files = [row for row in findings if row[0] in FILE_RULES]
         add_findings(self._bulk, model_id, about_files, first - len(about_files))
 
 

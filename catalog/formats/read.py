@@ -2,7 +2,6 @@
 
 import errno
 import hashlib
-from functools import partial
 from typing import BinaryIO
 
 from msgspec.structs import replace
@@ -56,7 +55,4 @@ def _described(source: SourceFile, kind: FileKind) -> File:
 
 
 def _parse(file: File, window: Window, cache: DecodeCache) -> Document:
-    parse = partial(all_parsers()[file.kind].parse, OpenFile(file.usual_name, window, cache))
-    if file.sha256 is None:
-        return parse()
-    return cache.recent.once((file.kind, file.usual_name, file.sha256), len(window.data), parse)
+    return all_parsers()[file.kind].parse(OpenFile(file.usual_name, window, cache))

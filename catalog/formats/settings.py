@@ -20,14 +20,12 @@ def settings_of(file: File, tokenizer: Tokenizer) -> tuple[tuple[str, str], ...]
         # Entries that loading ignores or overrules would otherwise be stored nowhere.
         loaded = tokenizer.listed_ids()
         values = {t.content: t.id for t in file.document.tokens if loaded.get(t.content) != t.id}
-    return tuple(zip(values, map(_json_text, values.values()), strict=True))
-
-
-def _json_text(value: object) -> str:
-    text = _encode(value)
-    if value is not None and b"null" in text:
-        text = _encode(_spell_non_finite(value))
-    return text.decode()
+    texts = dict(zip(values, map(bytes.decode, map(_encode, values.values())), strict=True))
+    for key, text in texts.items():
+        # The encoder writes null for a number that is not finite.
+        if "null" in text and values[key] is not None:
+            texts[key] = _encode(_spell_non_finite(values[key])).decode()
+    return tuple(texts.items())
 
 
 def _spell_non_finite(value: object) -> object:

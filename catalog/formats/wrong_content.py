@@ -51,6 +51,9 @@ def refuse_compressed(head: bytes) -> None:
 
 def refuse_wrong_content(head: bytes) -> None:
     """Raise a FileProblem that says what the file really is, if its first bytes give it away."""
+    # Indented JSON is the usual case, and of all the causes below only an error can look like it.
+    if head.startswith(b"{\n") and b'"error"' not in head[:_PEEKED_BYTES].lower():
+        return
     refuse_compressed(head)
     if found := other_format(head):
         raise FileProblem(f"it is {found}, whatever its name says")

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, literal, select
 
 from catalog.checks.read_model import unreadable_model
 from catalog.core.candidate import Candidate
+from catalog.core.recent import Recent
 from catalog.core.text import storable
 from catalog.db.change_keys import files_are_unchanged, stored_change_key
 from catalog.db.engine import transaction
@@ -79,7 +80,7 @@ def _store_together(
                 stored = None
             if stored:
                 if not isinstance(result, PackedModel):
-                    result = pack(unreadable_model(candidate, result.cause))
+                    result = pack(unreadable_model(candidate, result.cause), Recent())
                 outcomes.counts[_update(connection, writer, stored, candidate, result, origin)] += 1
                 outcomes.may_have_unused_rows |= stored.digest != result.digest
             elif isinstance(result, PackedModel):

@@ -60,7 +60,7 @@ class BatchReader:
         try:
             if isinstance(read, Exception):
                 raise read
-            return pack(read)
+            return pack(read, self._cache.recent)
         except (NotRead, CatalogError) as error:
             return Failed(str(error))
         except NotAModel as error:

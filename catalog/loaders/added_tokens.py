@@ -101,6 +101,17 @@ class WrittenTokens:
         return {content for content, _ in self.pairs}
 
     @cached_property
+    def stringified(self) -> set[str]:
+        return set(filter(is_stringified, self.contents))
+
+    @cached_property
+    def repeated_ids(self) -> set[int]:
+        ids = [token_id for _, token_id in self.pairs]
+        if len(set(ids)) == len(ids):
+            return set()
+        return {token_id for token_id, count in Counter(ids).items() if count > 1}
+
+    @cached_property
     def against_base(self) -> set[tuple[str, int]]:
         """The pairs whose token or id the base vocabulary has, but not with one another."""
         base = self.base

@@ -88,7 +88,7 @@ class ModelFacts(TokenFacts):
         class_ = self.choice.named
         return class_ is not None and class_.spelling in ("wordpiece", "clip")
 
-    @property
+    @cached_property
     def may_generate(self) -> bool:
         """False if the files show a use without generation, whatever the network could do."""
         if self.gguf:

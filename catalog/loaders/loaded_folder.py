@@ -1,16 +1,16 @@
-"""What loading makes of a folder, given its class.
+"""The tokens, roles and steps that loading makes of a folder, given its class.
 
-For transformers, that does not depend on config.json or the weights. Fine-tunes and checkpoints
-often differ in those alone, so they share it.
+For transformers, those do not depend on config.json, the weights, the chat template, the length
+limit or the padding side. Fine-tunes often differ in these alone, so they share the result.
 """
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import astuple, replace
 
-from catalog.core.documents import Document, File, ModelConfig
+from catalog.core.documents import Document, File, ModelConfig, TokenizerConfig
 from catalog.core.file_kinds import WEIGHT_KINDS
 from catalog.core.recent import Recent
 from catalog.core.tokenizer import Tokenizer
@@ -31,13 +31,18 @@ from catalog.loaders.transformers import build_loaders
 from catalog.loaders.unknowns import why_incomplete
 from catalog.loaders.vocabulary import find_base, loaded_class
 
-_NOT_READ = {"model_config", "generation_config", "adapter_config", *WEIGHT_KINDS}
-_identity = attrgetter("name", "usual_name", "kind", "sha256", "problem")
+_KINDS_NOT_READ = {
+    *("model_config", "generation_config", "adapter_config", "chat_template"),
+    *WEIGHT_KINDS,
+}
+_KEYS_NOT_READ = {"model_max_length", "padding_side", "chat_template"}
+# These estimate the memory for a token of tokenizer_config.json, and for a byte of another file.
+_BYTES_PER_TOKEN, _BYTES_PER_BYTE = 400, 15
 
 
 class LoadedFolder(NamedTuple):
     tokenizer: Tokenizer
-    """Outside GGUF, it lacks what config.json and the weights say, such as the declared ids."""
+    """Outside GGUF, it lacks the fields that `resolve` fills in for each model."""
     loaders: Loaders
     uses: Mapping[str, FileUse]
     written: WrittenTokens
@@ -51,22 +56,41 @@ def load_folder(folder: Folder, choice: Choice, recent: Recent) -> LoadedFolder:
     if folder.made_for:
         # Other programs take their roles from config.json.
         return _load(folder, choice)
-    # Those files are emptied first, so that nothing can depend on what the key leaves out.
-    files = replace(folder.files, files=tuple(map(_emptied, folder.files.files)), hub_id=None)
+    # What must not matter is taken out first, so that nothing can depend on what the key lacks.
+    files = replace(folder.files, files=tuple(map(_reduced, folder.files.files)), hub_id=None)
     key = (
         *map(_identity, files.files),
         *(part.name if isinstance(part, TokenizerClass) else part for part in astuple(choice)),
         *astuple(files)[1:],
     )
-    size = sum(file.size for file in files.files)
+    size = sum(map(_memory_for, files.files))
     return recent.once(key, size, lambda: _load(Folder(files), choice))
 
 
-def _emptied(file: File) -> File:
-    if file.kind not in _NOT_READ:
+def _reduced(file: File) -> File:
+    document: Document
+    if isinstance(config := file.document, TokenizerConfig):
+        values = {key: value for key, value in config.values.items() if key not in _KEYS_NOT_READ}
+        document = replace(config, values=values, templates={})
+    elif file.kind in _KINDS_NOT_READ:
+        document = ModelConfig() if file.kind == "model_config" else Document()
+    else:
         return file
-    empty = ModelConfig() if file.kind == "model_config" else Document()
-    return replace(file, size=0, sha256=None, document=file.document and empty)
+    return replace(file, size=0, sha256=None, document=file.document and document)
+
+
+def _identity(file: File) -> Hashable:
+    content: Hashable = file.sha256
+    if isinstance(config := file.document, TokenizerConfig):
+        content = repr(config.values), config.added_tokens_digest, config.repairs
+    return file.name, file.usual_name, file.kind, file.problem, content
+
+
+def _memory_for(file: File) -> int:
+    if isinstance(config := file.document, TokenizerConfig):
+        lists = config.added_tokens, config.additional, config.extra_list
+        return _BYTES_PER_TOKEN * sum(map(len, filter(None, lists)))
+    return _BYTES_PER_BYTE * file.size
 
 
 def _load_gguf(folder: Folder, choice: Choice) -> LoadedFolder:
@@ -100,9 +124,6 @@ def _load(folder: Folder, choice: Choice) -> LoadedFolder:
         vocab_size=None if incomplete else _token_count(numbering),
         why_incomplete=incomplete,
         roles=roles,
-        templates=with_formats(behaviour.templates(folder), roles),
-        model_max_length=handling.model_max_length(),
-        padding_side=handling.padding_side(),
         algorithm=(base and base.algorithm) or (class_.algorithm if class_ else None),
         spelling=(base and base.spelling) or (class_ and class_.spelling) or "plain",
         merges=base.merges if base else None,

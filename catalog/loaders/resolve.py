@@ -8,15 +8,17 @@ from catalog.core.documents import ModelFiles
 from catalog.core.json_values import as_integer, as_text
 from catalog.core.recent import Recent
 from catalog.core.tokenizer import Tokenizer
+from catalog.loaders import behaviour
 from catalog.loaders.classes.choice import choose_class
 from catalog.loaders.configs.embedding import embedding_rows
 from catalog.loaders.configs.ids import declared_ids
 from catalog.loaders.configs.model_config import adapter_base, config_vocab_size, text_config
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.folder import Folder
-from catalog.loaders.loaded_folder import load_folder
+from catalog.loaders.loaded_folder import LoadedFolder, load_folder
 from catalog.loaders.obstacles.find import obstacles_in
 from catalog.loaders.stop_tokens import stop_tokens
+from catalog.loaders.templates.probed import with_formats
 
 
 def resolve(files: ModelFiles, recent: Recent | None = None) -> ModelFacts:
@@ -24,7 +26,7 @@ def resolve(files: ModelFiles, recent: Recent | None = None) -> ModelFacts:
     choice = choose_class(folder)
     loaded = load_folder(folder, choice, recent or Recent())
     model = ModelFacts(
-        tokenizer=loaded.tokenizer if folder.is_gguf else _with_network(loaded.tokenizer, folder),
+        tokenizer=loaded.tokenizer if folder.is_gguf else _completed(loaded, folder),
         folder=folder,
         choice=choice,
         # Other models share these records, and each has obstacles of its own.
@@ -39,14 +41,18 @@ def resolve(files: ModelFiles, recent: Recent | None = None) -> ModelFacts:
     return model
 
 
-def _with_network(tokenizer: Tokenizer, folder: Folder) -> Tokenizer:
-    """Add what the network's configs and weights say."""
+def _completed(loaded: LoadedFolder, folder: Folder) -> Tokenizer:
+    """Add the facts in which models with the same tokens, roles and steps may still differ."""
+    handling = behaviour.Behaviour(folder, loaded.class_)
     files, settings = folder.files, folder.model_settings
     config_size = config_vocab_size(settings)
     config_name = folder.model_config.name if folder.model_config else None
     rows, rows_source = embedding_rows(files, config_size, config_name)
     return replace(
-        tokenizer,
+        loaded.tokenizer,
+        templates=with_formats(behaviour.templates(folder), loaded.tokenizer.roles),
+        model_max_length=handling.model_max_length(),
+        padding_side=handling.padding_side(),
         model_type=as_text(settings.get("model_type")),
         base_model=adapter_base(files),
         declared_ids=declared_ids(files),

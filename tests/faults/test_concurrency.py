@@ -25,7 +25,7 @@ def test_three_ingests_that_all_find_no_catalog(run, db, tree, tmp_path):
             wait_for_statement(trace, "auto_vacuum")
     ended = [finish(ingest) for ingest in ingests]
     assert [(each.status, each.err) for each in ended] == [(0, "")] * 3
-    assert sum(int(each.out.split()[1]) for each in ended) == len(tree.contents)
+    assert sum(int(each.out.split()[0]) for each in ended) == len(tree.contents)
     tree.assert_all_in(db)
 
 

@@ -17,12 +17,9 @@ HUGE = 100 * 10**9
 READ_UNDER_CAP = """
 import os, resource, sys
 from catalog.core.candidate import SourceFile
-from catalog.core.recent import Recent
 from catalog.formats.read import read_file
 
 class NoCache:
-    recent = Recent()
-
     def fetch(self, label, raw, decode):
         return decode()
 

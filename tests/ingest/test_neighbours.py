@@ -10,17 +10,23 @@ from tests.checks.folders import (
     CONFIG,
     GENERATION,
     POINTER,
+    TURN_TOKENS,
     bert_model,
     chat_model,
+    decoder,
     gpt2_model,
     safetensors,
     write_folder,
 )
 from tests.faults.inspection import contents, names
 
+DECLARED = {"added_tokens_decoder": decoder(TURN_TOKENS)}
 TOKENIZERS = [
     chat_model(),
-    chat_model(settings={"pad_token": "</s>"}),
+    chat_model(settings=DECLARED),
+    chat_model(settings={"added_tokens_decoder": decoder(TURN_TOKENS, lstrip=True)}),
+    chat_model(settings={**DECLARED, "pad_token": "</s>"}),
+    chat_model("{{ bos_token }}", settings={"model_max_length": 9, "padding_side": "left"}),
     bert_model(settings={"tokenizer_class": ABSENT}),
     gpt2_model(settings={"tokenizer_class": ABSENT}),
     {"vocabulary.txt": "<unk>\n<s>\n</s>\na\n", "model.bin": "", CONFIG: {}},
@@ -35,6 +41,7 @@ NETWORKS = [
     {CONFIG: {"eos_token": "a"}},
     {CONFIG: {"model_type": "bert", "tokenizer_class": "T5Tokenizer"}},
     {CONFIG: {"model_type": "encoder-decoder", "encoder": {"model_type": "gpt2"}}},
+    {"chat_template.jinja": "{{ eos_token }}"},
     {GENERATION: {"eos_token_id": 1}},
     {"model.safetensors": safetensors(2)},
     {"model.safetensors": safetensors(99)},
@@ -59,10 +66,11 @@ def test_models_read_together_are_stored_as_if_each_were_read_alone(catalog, db,
     assert contents(db) == contents(alone.path)
 
 
-def test_a_config_that_many_models_have_is_parsed_once(catalog, models, monkeypatch):
-    write_models(models, (chat_model(config={"vocab_size": 12 + n}) for n in range(5)))
-    parsed, parse = [], configs._tokenizer_config
-    monkeypatch.setattr(configs, "_tokenizer_config", lambda *a: parsed.append(a) or parse(*a))
+def test_added_tokens_that_many_configs_list_are_parsed_once(catalog, models, monkeypatch):
+    limits = ({**DECLARED, "model_max_length": 8 + n} for n in range(5))
+    write_models(models, (chat_model(settings=settings) for settings in limits))
+    parsed, parse = [], configs._read_decoder
+    monkeypatch.setattr(configs, "_read_decoder", lambda raw: parsed.append(1) or parse(raw))
     assert catalog.ingest(models, jobs=1).added == 5
     assert len(parsed) == 1
 

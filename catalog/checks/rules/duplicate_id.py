@@ -13,7 +13,6 @@ that the model was not trained on.
 Fix: Give each token its own id, and make the same change in every file.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, groupby, islice
@@ -36,7 +35,7 @@ _MOST_OWNERS = 8
 @rule("error", follows=("token-id-conflict",))
 def check(model: ModelFacts) -> Iterator[Report]:
     in_base = _ids_to_check_in_base(model)
-    owners: dict[int, list[Claim]] = {i: [] for i in sorted(in_base | _repeated_ids(model))}
+    owners: dict[int, list[Claim]] = {i: [] for i in sorted(in_base | model.written.repeated_ids)}
     if base := model.written.base:
         for token_id in in_base:
             tokens = base.tokens_at(token_id)
@@ -54,13 +53,6 @@ def check(model: ModelFacts) -> Iterator[Report]:
 def _ids_to_check_in_base(model: ModelFacts) -> set[int]:
     base = model.written.base
     return {*(base.repeated_ids if base else ()), *(i for _, i in model.written.against_base)}
-
-
-def _repeated_ids(model: ModelFacts) -> set[int]:
-    ids = [token_id for _, token_id in model.written.pairs]
-    if len(set(ids)) == len(ids):
-        return set()
-    return {token_id for token_id, count in Counter(ids).items() if count > 1}
 
 
 def _clashes(claims: list[Claim]) -> Iterator[tuple[Claim, Claim]]:

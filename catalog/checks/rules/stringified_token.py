@@ -63,7 +63,7 @@ def _places(model: ModelFacts) -> Iterator[tuple[str, str, str | None]]:
             for token in tokens:
                 if is_stringified(token.content):
                     yield token.content, file.name, key
-    if printed := set(filter(is_stringified, model.written.contents)):
+    if printed := model.written.stringified:
         base = model.tokenizer.vocabulary
         for claim in model.written.claims():
             if claim.token in printed and not (base and claim.token in base):

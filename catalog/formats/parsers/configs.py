@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from msgspec.structs import replace
+from xxhash import xxh3_128_digest
 
 from catalog.core import limits
 from catalog.core.documents import (
@@ -18,6 +19,7 @@ from catalog.core.documents import (
     TokenizerConfig,
     WrittenToken,
 )
+from catalog.core.recent import Recent
 from catalog.core.repairs import Repair, Repairs
 from catalog.core.tokenizer import STANDARD_ROLES
 from catalog.formats.guards import check_tokens
@@ -30,7 +32,7 @@ from catalog.formats.json.shapes import (
     member,
     whole_number,
 )
-from catalog.formats.json.strict import load_object, plain, read_json
+from catalog.formats.json.strict import load, load_each, load_object, members, plain, read_json
 from catalog.formats.parsers.templates import templates_in
 from catalog.formats.registry import OpenFile, parser
 
@@ -38,6 +40,8 @@ ROLE_SUFFIX = "_token"
 _DECODER = "added_tokens_decoder"
 _ADDITIONAL = "additional_special_tokens"
 _EXTRA = "extra_special_tokens"
+# A parsed file takes about this many times its bytes.
+_PARSED_SIZE = 10
 _WHOLE_NUMBER_ENDINGS = (
     *("_token_id", "vocab_size", "max_length", "max_len", "extra_ids"),
     *("max_position_embeddings", "n_positions"),
@@ -46,12 +50,15 @@ _WHOLE_NUMBER_ENDINGS = (
 
 @parser("tokenizer_config")
 def read_tokenizer_config(file: OpenFile) -> TokenizerConfig:
-    return read_json(file.data, _tokenizer_config)
+    return read_json(file.data, partial(_tokenizer_config, file.cache.recent))
 
 
 @parser("special_tokens_map")
 def read_special_tokens_map(file: OpenFile) -> SpecialTokensMap:
-    return read_json(file.data, _special_tokens_map)
+    # Nearly every fine-tune has the file of its base.
+    parse = partial(read_json, file.data, _special_tokens_map)
+    key = SpecialTokensMap, xxh3_128_digest(file.data)
+    return file.cache.recent.once(key, len(file.data) * _PARSED_SIZE, parse)
 
 
 @parser("added_tokens")
@@ -83,12 +90,19 @@ def _plain_config(kind: type[Document], data: bytes, repairs: Repairs) -> Docume
     return kind(values=_settings(load_object(data, repairs), repairs))
 
 
-def _tokenizer_config(data: bytes, repairs: Repairs) -> TokenizerConfig:
-    values = load_object(data, repairs)
-    added = _decoder_tokens(values.pop(_DECODER), repairs) if _DECODER in values else None
+def _tokenizer_config(recent: Recent, data: bytes, repairs: Repairs) -> TokenizerConfig:
+    raws = members(data, None, repairs)
+    raw = raws.pop(_DECODER, None)
+    values, added, digest = load_each(raws, repairs), None, None
+    if raw is not None:
+        # This key is most of the file, and configs that differ in a setting still share it.
+        digest = xxh3_128_digest(memoryview(raw))
+        added, made = recent.once((_DECODER, digest), len(raw), partial(_read_decoder, raw))
+        repairs += made
     return TokenizerConfig(
         values=_settings(values, repairs),
         added_tokens=added,
+        added_tokens_digest=digest,
         templates=templates_in(values.get("chat_template")),
         **_role_fields(values, repairs),
     )
@@ -124,6 +138,11 @@ def _repair_numbers(values: dict[str, Any], repairs: Repairs) -> None:
             values[key] = [whole_number(item, repairs) for item in value]
         elif key.endswith(_WHOLE_NUMBER_ENDINGS):
             values[key] = whole_number(value, repairs)
+
+
+def _read_decoder(raw: msgspec.Raw) -> tuple[tuple[WrittenToken, ...], Repairs]:
+    repairs: Repairs = []
+    return _decoder_tokens(load(raw, repairs), repairs), repairs
 
 
 def _decoder_tokens(value: object, repairs: Repairs) -> tuple[WrittenToken, ...]:

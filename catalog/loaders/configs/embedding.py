@@ -28,7 +28,7 @@ def embedding_rows(
     settings = config[1].values if config else {}
     inputs, outputs = text_tables(files)
     # A CTC model has no input table, and some checkpoints keep only the output's copy of it.
-    file_by_rows = inputs or ({} if has_other_outputs(settings) else outputs)
+    file_by_rows = inputs or ({} if outputs and has_other_outputs(settings) else outputs)
     expected = config_size and config_size + rows_past_vocab_size(settings)
     # Idefics keeps its additional rows in a second table, and no output layer has spare ones.
     is_part = not inputs or "additional_vocab_size" in text_config(settings)
