@@ -13,13 +13,13 @@ from catalog.core.recent import Recent
 from catalog.formats.model_files import read_files, unreadable_files
 from catalog.formats.settings import settings_of
 from catalog.loaders.facts import ModelFacts
-from catalog.loaders.resolve import resolve
+from catalog.loaders.resolve import resolve_each
 from catalog.sources.remote import is_read_in_threads
 
 _REMOTE_MODELS_AT_ONCE = 32
 # Running one stage or rule for many models before the next keeps its code in the processor's
-# caches, which saves about a sixth of the time.
-_MODELS_IN_STEP = 50
+# caches.
+_MODELS_IN_STEP = 125
 
 
 def read_model(
@@ -76,7 +76,7 @@ def unreadable_model(candidate: Candidate, reason: str) -> Model:
 
 
 def _models_of(all_files: Sequence[ModelFiles], recent: Recent) -> list[Model]:
-    models = [resolve(files, recent) for files in all_files]
+    models = resolve_each(all_files, recent)
     return [
         Model(model.tokenizer, tuple(_facts_of(file, model) for file in model.files.files), found)
         for model, found in zip(models, run_checks(models), strict=True)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_BYTES_KEPT = 40_000_000
+_BYTES_KEPT = 80_000_000
 # One large value would push out hundreds of small ones.
 _LARGEST_ENTRY = 4_000_000
 _EACH_ENTRY = 5_000

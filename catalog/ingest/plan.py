@@ -75,7 +75,8 @@ class Plan:
     def to_read(self, found: Iterable[Scope | Candidate | Refusal]) -> Iterator[Candidate]:
         """Yield the candidates that are new or have changed."""
         candidates = self._candidates(found)
-        while chunk := list(islice(candidates, _AT_ONCE)):
+        # In a new catalog there is nothing to look up, so reading need not wait for a whole chunk.
+        while chunk := list(islice(candidates, _AT_ONCE if self._was_there else 1_000)):
             models, others = self._stored({key: found.identity for _, key, found in chunk})
             for source, identity, candidate in chunk:
                 if stored := models.get(identity):

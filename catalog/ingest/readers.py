@@ -20,6 +20,8 @@ OnProgress = Callable[[int, int | None], None]
 
 # The walk runs this far ahead, which gives the progress bar a total for all but huge trees.
 _LOOK_AHEAD = 20_000
+# Without a bar, it only has to show whether there is work for more than one process.
+_SHORT_LOOK_AHEAD = 1_000
 _RESUMABLE = "What is stored so far is kept, and the next ingest goes on from there."
 
 
@@ -27,13 +29,14 @@ class Readers:
     def __init__(self, executors: Executors, progress: OnProgress | None = None) -> None:
         self._executors = executors
         self._progress = progress or (lambda done, total: None)
+        self._look_ahead = _LOOK_AHEAD if progress else _SHORT_LOOK_AHEAD
 
     def read(self, candidates: Iterator[Candidate], catalog: Path) -> "Results":
         """Yield each batch with its result, in order. Closing the generator stops the work."""
-        ahead = list(islice(candidates, _LOOK_AHEAD))
+        ahead = list(islice(candidates, self._look_ahead))
         if not ahead:
             return
-        done, total = 0, len(ahead) if len(ahead) < _LOOK_AHEAD else None
+        done, total = 0, len(ahead) if len(ahead) < self._look_ahead else None
         self._progress(done, total)
         batches = in_batches(chain(ahead, candidates))
         with closing(self._start(batches, ahead, catalog)) as results:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 from catalog.core.documents import (
@@ -15,6 +14,7 @@ from catalog.core.documents import (
     TokenizerJson,
     WrittenToken,
 )
+from catalog.core.lazy import cached_property
 from catalog.core.vocabulary import Vocabulary
 from catalog.core.wording import shown
 from catalog.loaders.classes.tokenizer_class import TokenizerClass

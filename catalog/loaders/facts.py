@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
 
 from catalog.core.chat import DEFAULT_TEMPLATE
 from catalog.core.documents import AdapterConfig, File, GenerationConfig, RoleDocument
 from catalog.core.gguf import PREFIX, Gguf
 from catalog.core.json_values import as_mapping, as_text
+from catalog.core.lazy import cached_property
 from catalog.core.tokenizer import LLAMA_CPP, Role, Template, Tokenizer
 from catalog.core.wording import shown
 from catalog.loaders.added_tokens import WrittenTokens

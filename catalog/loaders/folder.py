@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from catalog.core.candidate import ELSEWHERE
@@ -20,6 +19,7 @@ from catalog.core.documents import (
 )
 from catalog.core.file_kinds import FileKind, usual_name_of
 from catalog.core.json_values import as_list, as_text
+from catalog.core.lazy import cached_property
 from catalog.core.tokenizer import ListedToken
 from catalog.loaders.pipeline import Pipeline
 from catalog.loaders.programs import OLLAMA, made_for

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from catalog.core.documents import Algorithm, File
 from catalog.core.edits import Edit
+from catalog.core.lazy import cached_property
 from catalog.core.tokenizer import Role
 from catalog.loaders.classes import TokenizerClass
 from catalog.loaders.llama_cpp import LoadedGguf

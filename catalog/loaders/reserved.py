@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from catalog.core.documents import File
+from catalog.core.lazy import cached_property
 from catalog.core.model import FileFacts
 from catalog.core.tokenizer import APPENDED, WRAPPING, Tokenizer
 from catalog.core.vocabulary import Vocabulary
@@ -33,7 +34,7 @@ class TokenJobs:
     def __init__(self, tokenizer: Tokenizer, files: Iterable[File | FileFacts]) -> None:
         self._tokenizer = tokenizer
         self._roles_by_id: dict[int | None, set[str]] = {}
-        self._configs: list[str] = []
+        self._configs: list[Mapping[str, Any]] = []
         # Being listed as special is no job, but a token that loading appends has no row of its own.
         for role in tokenizer.roles:
             if role.id_source == APPENDED:
@@ -51,7 +52,7 @@ class TokenJobs:
             for claim in ids_in(file.name, values):
                 self._give(claim.role, *(() if claim.only_forbids else claim.ids))
             if file.kind in _NAMING_KINDS:
-                self._configs.append(json.dumps(values, ensure_ascii=False))
+                self._configs.append(values)
 
     def has_job(self, token: str, token_id: int, *but_for: str) -> bool:
         """Return whether the token has a job other than these roles."""
@@ -59,7 +60,11 @@ class TokenJobs:
         if roles.difference(but_for) or any(token in t.text for t in self._tokenizer.templates):
             return True
         # A config that repeats the token of one of these roles gives it no further job.
-        return not roles and any(token in config for config in self._configs)
+        return not roles and any(token in config for config in self._config_texts)
+
+    @cached_property
+    def _config_texts(self) -> list[str]:
+        return [json.dumps(values, ensure_ascii=False) for values in self._configs]
 
     def is_free(self, token: str, token_id: int, *but_for: str) -> bool:
         """Return whether the token has no other job, and is not known to lack an embedding row."""

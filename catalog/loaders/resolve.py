@@ -1,6 +1,8 @@
 """The stages that turn a model's files into its facts. None of them does I/O."""
 
 import dataclasses
+from collections.abc import Sequence
+from itertools import repeat
 
 from msgspec.structs import replace
 
@@ -9,7 +11,7 @@ from catalog.core.json_values import as_integer, as_text
 from catalog.core.recent import Recent
 from catalog.core.tokenizer import Tokenizer
 from catalog.loaders import behaviour
-from catalog.loaders.classes.choice import choose_class
+from catalog.loaders.classes.choice import Choice, choose_class
 from catalog.loaders.configs.embedding import embedding_rows
 from catalog.loaders.configs.ids import declared_ids
 from catalog.loaders.configs.model_config import adapter_base, config_vocab_size, text_config
@@ -21,11 +23,24 @@ from catalog.loaders.stop_tokens import stop_tokens
 from catalog.loaders.templates.probed import with_formats
 
 
-def resolve(files: ModelFiles, recent: Recent | None = None) -> ModelFacts:
-    folder = Folder(files)
-    choice = choose_class(folder)
-    loaded = load_folder(folder, choice, recent or Recent())
-    model = ModelFacts(
+def resolve(files: ModelFiles) -> ModelFacts:
+    return resolve_each([files], Recent())[0]
+
+
+def resolve_each(all_files: Sequence[ModelFiles], recent: Recent) -> list[ModelFacts]:
+    """Take all the models through one stage before the next, which is quicker."""
+    folders = list(map(Folder, all_files))
+    choices = list(map(choose_class, folders))
+    loaded = list(map(load_folder, folders, choices, repeat(recent)))
+    models = list(map(_facts, folders, choices, loaded))
+    for model, obstacles in zip(models, obstacles_in(models), strict=True):
+        model.loaders.obstacles = obstacles
+        model.tokenizer = replace(model.tokenizer, stop_tokens=stop_tokens(model))
+    return models
+
+
+def _facts(folder: Folder, choice: Choice, loaded: LoadedFolder) -> ModelFacts:
+    return ModelFacts(
         tokenizer=loaded.tokenizer if folder.is_gguf else _completed(loaded, folder),
         folder=folder,
         choice=choice,
@@ -36,9 +51,6 @@ def resolve(files: ModelFiles, recent: Recent | None = None) -> ModelFacts:
         class_=loaded.class_,
         has_unfilled_gaps=loaded.has_unfilled_gaps,
     )
-    model.loaders.obstacles = obstacles_in(model)
-    model.tokenizer = replace(model.tokenizer, stop_tokens=stop_tokens(model))
-    return model
 
 
 def _completed(loaded: LoadedFolder, folder: Folder) -> Tokenizer:

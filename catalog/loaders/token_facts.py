@@ -1,10 +1,10 @@
 """The facts about a model's tokens, roles and stop ids that a stored model tells too."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 
 from catalog.core.chat import DEFAULT_TEMPLATE
 from catalog.core.documents import File
+from catalog.core.lazy import cached_property
 from catalog.core.model import FileFacts
 from catalog.core.tokenizer import APPENDED, STANDARD_ROLES, Role, Template, Tokenizer
 from catalog.core.wording import shown

@@ -1,6 +1,7 @@
 """Opens a model's file, and makes sure that it does not change while it is read."""
 
 import errno
+import io
 import os
 import stat
 import sys
@@ -91,7 +92,8 @@ def _open_regular(path: str) -> tuple[BinaryIO, _State]:
         _require_regular(path, at_path := os.stat(path))
     except OSError as error:
         raise explain_dead_link(path, error) from None
-    stream = open(path, "rb", opener=_open_without_blocking)  # noqa: SIM115
+    # With a size for its buffer, Python does not ask whether the file is a terminal.
+    stream = open(path, "rb", io.DEFAULT_BUFFER_SIZE, opener=_open_without_blocking)  # noqa: SIM115
     try:
         _require_regular(path, opened := os.fstat(stream.fileno()))
     except OSError:

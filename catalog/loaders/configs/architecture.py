@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from catalog.core.json_values import as_text
+from catalog.core.lazy import cached_property
 from catalog.loaders.configs import model_types
 from catalog.loaders.configs.ids import text_sections
 from catalog.loaders.configs.model_config import text_config

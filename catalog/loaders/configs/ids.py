@@ -108,7 +108,7 @@ def stated_ids(files: ModelFiles) -> Iterator[ConfigIds]:
 def ids_in(file: str, values: Mapping[str, Any]) -> Iterator[ConfigIds]:
     for prefix, section in text_sections(values):
         for key, value in section.items():
-            if isinstance(value, (int, list, dict)) and _may_hold_ids(key):
+            if _may_hold_ids(key) and isinstance(value, (int, list, dict)):
                 yield from _claims(file, prefix, key, value)
 
 

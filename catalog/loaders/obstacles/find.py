@@ -1,6 +1,6 @@
 """Runs each search for obstacles."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from operator import attrgetter
 
 from catalog.loaders.facts import ModelFacts
@@ -33,8 +33,12 @@ _FINDERS: Mapping[ObstacleKind, Callable[[ModelFacts, Loaders], Iterable[Obstacl
     "unk lookup": unk.missing_from_lookup,
     "sentencepiece": sentencepiece.refused_models,
 }
+_stops_any = attrgetter("versions")
 
 
-def obstacles_in(model: ModelFacts) -> dict[ObstacleKind, list[Obstacle]]:
-    stops_any, loaders = attrgetter("versions"), model.loaders
-    return {kind: list(filter(stops_any, find(model, loaders))) for kind, find in _FINDERS.items()}
+def obstacles_in(models: Sequence[ModelFacts]) -> list[dict[ObstacleKind, list[Obstacle]]]:
+    found: list[dict[ObstacleKind, list[Obstacle]]] = [{} for _ in models]
+    for kind, find in _FINDERS.items():
+        for model, own in zip(models, found, strict=True):
+            own[kind] = list(filter(_stops_any, find(model, model.loaders)))
+    return found

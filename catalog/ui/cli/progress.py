@@ -9,10 +9,13 @@ _QUIET_SECONDS = 0.5
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
-    """Yield a function to call with how much is done, and with the total if that is known."""
+def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None] | None]:
+    """Yield a function to call with how much is done, and with the total if that is known.
+
+    Without a terminal there is no bar, and so no function.
+    """
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        yield None
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn

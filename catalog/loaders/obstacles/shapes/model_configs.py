@@ -135,6 +135,7 @@ def shapes_for(model_type: str) -> Mapping[str, Shape]:
 @cache
 def _of_kinds(names: str) -> Shape:
     kinds = names.split()
+    plain = {kind for kind in (bool, int, float, str) if kind.__name__ in kinds}
 
     def fits(value: Any) -> bool:
         if type(value) is list and "list" not in kinds:
@@ -143,4 +144,5 @@ def _of_kinds(names: str) -> Shape:
             return "float" in kinds
         return ("null" if value is None else type(value).__name__) in kinds
 
-    return such_that(" or ".join(words for kind, words in _WORDS.items() if kind in kinds), fits)
+    shape = such_that(" or ".join(words for kind, words in _WORDS.items() if kind in kinds), fits)
+    return lambda value, key: None if type(value) in plain else shape(value, key)
