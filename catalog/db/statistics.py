@@ -19,6 +19,8 @@ _STATISTICS = {
     ("model", "ix_model_recipes_id", "100000 500"),
     ("model", "ix_model_stamp", "100000 1"),
     ("model", "ix_model_way", "1000 1"),
+    ("model_file", "ix_model_file_problem", "1000 1"),
+    ("newcomer", None, "100"),
     ("event", "ix_event_model_ended", "300000 3 1"),
     ("token_set", None, "10000"),
     ("token_list", None, "20000"),

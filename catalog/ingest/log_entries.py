@@ -3,11 +3,10 @@
 import json
 from collections.abc import Iterator
 from operator import eq
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import Connection
 
-from catalog.compare.pair import ModelPair
 from catalog.core.candidate import SHORT_COMMIT
 from catalog.core.model import Model
 from catalog.core.text import counted, first_few, printable, visible
@@ -15,6 +14,9 @@ from catalog.core.tokenizer import MAIN_ROLES
 from catalog.db.load import load_version
 from catalog.db.versions import Version
 from catalog.records import Change, EventKind
+
+if TYPE_CHECKING:
+    from catalog.compare.pair import ModelPair
 
 _MOST_CLAUSES = 6
 _LONGEST_VALUE = 30
@@ -91,6 +93,8 @@ def _changed_files(before: Version, after: Version) -> str:
 
 def _changed_facts(connection: Connection, before: Version, after: Version) -> Iterator[str]:
     """Yield a short clause for each difference that `ModelPair` finds between two versions."""
+    from catalog.compare.pair import ModelPair
+
     a, b = load_version(connection, before), load_version(connection, after)
     pair = ModelPair(a, b)
     found = pair.stated_changes
@@ -130,7 +134,7 @@ def _role(model: Model, name: str) -> tuple[int | str, str]:
     return role.status if role.id is None else role.id, token
 
 
-def _token_clauses(pair: ModelPair) -> Iterator[str]:
+def _token_clauses(pair: "ModelPair") -> Iterator[str]:
     was_whole, is_whole = pair.ids.a_complete, pair.ids.b_complete
     if was_whole != is_whole:
         yield f"its tokens are {'now' if is_whole else 'no longer'} all known"

@@ -35,6 +35,10 @@ class SeenIds:
         if row_id <= self.last_id:
             self._bits[row_id >> 3] |= 1 << (row_id & 7)
 
+    def is_full(self) -> bool:
+        """Whether every id up to the last is seen. A gap in the ids also makes this false."""
+        return int.from_bytes(self._bits).bit_count() == self.last_id
+
     def __contains__(self, row_id: int) -> bool:
         """A row that was stored after the search began counts as seen."""
         return row_id > self.last_id or bool(self._bits[row_id >> 3] & 1 << (row_id & 7))
@@ -70,7 +74,7 @@ class Plan:
         self.links.setdefault(via_link, name)
 
     def endpoint_of(self, identity: str) -> str:
-        return self._endpoint_of_bucket(bucket_of(identity))
+        return self._endpoint_of_bucket(bucket_of(identity)) if "://" in identity else ""
 
     def to_read(self, found: Iterable[Scope | Candidate | Refusal]) -> Iterator[Candidate]:
         """Yield the candidates that are new or have changed."""
@@ -118,7 +122,7 @@ class Plan:
                 # A model without a recorded endpoint is read again, so that it gets one.
                 identity: (model_id, None if endpoint is None else change_key, name, via_link)
                 for identity, endpoint, model_id, change_key, name, via_link in rows
-                if endpoint in (None, self.endpoint_of(identities[identity]))
+                if endpoint is None or endpoint == self.endpoint_of(identities[identity])
             }
             rest = [identity for identity in identities if identity not in models]
             others = _look_up(connection, non_model, ("id", "change_key"), rest)

@@ -193,7 +193,10 @@ class Walk:
         else:
             path, name = files[0].location, join(below, group.stem)
         entry = below if group.layout == "folder" else join(below, group.entry)
-        via_link = inside(root_as_given, entry.replace("/", os.sep))
+        entry = entry.replace("/", os.sep)
+        # Joining paths is slow, and most paths are reached through no link.
+        is_direct = path == f"{root_as_given}{os.sep}{entry}"
+        via_link = path if is_direct else inside(root_as_given, entry)
         return Candidate(
             path,
             path,

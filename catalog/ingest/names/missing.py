@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Column, Connection
 
 from catalog.core.candidate import Scope
-from catalog.db.engine import driver_of
 from catalog.db.tables import model, non_model
 from catalog.ingest.names.locations import ModelLocation, ids_under
 from catalog.ingest.plan import Plan, SeenIds
@@ -31,17 +29,9 @@ class MissingModels:
 
     def unseen(self) -> Iterator[tuple[ModelLocation, Scope]]:
         """Yield the unseen models that lie under a source, or were once reached through it."""
-        if self._saw_every_model:
-            return
         seen = self._plan.seen_models
         for model_id, scope in self._unseen(seen, model.c.identity, model.c.via_link):
             yield ModelLocation.with_id(self._connection, model_id), scope
-
-    @cached_property
-    def _saw_every_model(self) -> bool:
-        """Whether no model at all is unseen. That is usual, and cannot change any more."""
-        with closing(driver_of(self._connection).execute("select id from model")) as rows:
-            return all(row_id in self._plan.seen_models for (row_id,) in rows)
 
     def is_emptied(self, scope: Scope) -> bool:
         """Whether a source once held models and now holds none, old or new."""
@@ -91,7 +81,7 @@ class MissingModels:
     def _unseen(self, seen: SeenIds, *columns: Column[Any]) -> Iterator[tuple[int, Scope]]:
         """Yield each unseen row once, although sources may overlap."""
         yielded = SeenIds(seen.last_id)
-        for scope in self._plan.scopes if seen.last_id else ():
+        for scope in () if seen.is_full() else self._plan.scopes:
             for row_id in self._ids_in(scope, *columns):
                 if row_id not in seen and row_id not in yielded:
                     yielded.add(row_id)
