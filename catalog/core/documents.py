@@ -46,8 +46,6 @@ class RoleDocument(Document, frozen=True, kw_only=True):
 class TokenizerConfig(RoleDocument, frozen=True, kw_only=True):
     added_tokens: tuple[WrittenToken, ...] | None = None
     """The entries of `added_tokens_decoder` in file order, or None if that key is absent."""
-    added_tokens_digest: bytes | None = None
-    """A digest of that key's value as it is written."""
     templates: Mapping[str, str] = {}
     """The chat templates by name. A single unnamed template is called `default`."""
 

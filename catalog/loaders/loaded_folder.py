@@ -82,7 +82,7 @@ def _reduced(file: File) -> File:
 def _identity(file: File) -> Hashable:
     content: Hashable = file.sha256
     if isinstance(config := file.document, TokenizerConfig):
-        content = repr(config.values), config.added_tokens_digest, config.repairs
+        content = repr(config.values), config.added_tokens, config.repairs
     return file.name, file.usual_name, file.kind, file.problem, content
 
 

@@ -70,8 +70,7 @@ def test_a_saved_form_gives_the_clean_result(name, form):
     for usual_name in [name, None] if name in LOOSE else [name]:
         saved = document(usual_name, save(TEXTS[name]))
         assert repair in saved.repairs
-        as_written = {"added_tokens_digest"}.intersection(saved.__struct_fields__)
-        assert replace(saved, repairs=(), **{f: getattr(clean, f) for f in as_written}) == clean
+        assert replace(saved, repairs=()) == clean
 
 
 @pytest.mark.parametrize("name", [name for name in LINE_FILES if not name.endswith(".jinja")])

@@ -93,16 +93,15 @@ def _plain_config(kind: type[Document], data: bytes, repairs: Repairs) -> Docume
 def _tokenizer_config(recent: Recent, data: bytes, repairs: Repairs) -> TokenizerConfig:
     raws = members(data, None, repairs)
     raw = raws.pop(_DECODER, None)
-    values, added, digest = load_each(raws, repairs), None, None
+    values, added = load_each(raws, repairs), None
     if raw is not None:
         # This key is most of the file, and configs that differ in a setting still share it.
-        digest = xxh3_128_digest(memoryview(raw))
-        added, made = recent.once((_DECODER, digest), len(raw), partial(_read_decoder, raw))
+        key = _DECODER, xxh3_128_digest(memoryview(raw))
+        added, made = recent.once(key, len(raw), partial(_read_decoder, raw))
         repairs += made
     return TokenizerConfig(
         values=_settings(values, repairs),
         added_tokens=added,
-        added_tokens_digest=digest,
         templates=templates_in(values.get("chat_template")),
         **_role_fields(values, repairs),
     )
