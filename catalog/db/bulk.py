@@ -10,10 +10,11 @@ from sqlalchemy.dialects import sqlite
 
 from catalog.core.vocabulary import TOKEN_END, Vocabulary
 from catalog.db.engine import driver_of
-from catalog.db.tables import token_entry
+from catalog.db.tables import setting_entry, token_entry
 
 _POSITIONAL = sqlite.dialect()
 _INSERT_NUMBERED = "insert or fail into token_entry select ?, key, value, null, 0 from json_each(?)"
+_INSERT_SETTINGS = "insert or fail into setting_entry select ?, key, value, null from json_each(?)"
 _INSERT_MAPPED = "insert or fail into token_entry select ?, value, key, null, 0 from json_each(?)"
 
 
@@ -51,6 +52,13 @@ class Bulk:
 
     def add_many(self, table: Table, rows: Iterable[Sequence[object]]) -> None:
         self._cursor.executemany(_insert(table), rows)
+
+    def add_settings(self, set_id: int, values: Mapping[str, str]) -> None:
+        """Insert short settings as one JSON value, unless SQLite would cut a key at a NUL."""
+        if "\0" in "".join(values):
+            self.add_many(setting_entry, ((set_id, *item, None) for item in values.items()))
+        else:
+            self._cursor.execute(_INSERT_SETTINGS, (set_id, msgspec.json.encode(values).decode()))
 
     def add_vocabulary_entries(self, list_id: int, vocabulary: Vocabulary) -> None:
         """Insert the tokens as one JSON value, which is quickest.

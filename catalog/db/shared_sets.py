@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import Connection, delete, exists
+from sqlalchemy import Connection, Table, delete, exists
 
 from catalog.core.decoding import Decoded
 from catalog.core.reader_version import decoder_version
@@ -21,10 +21,11 @@ class SharedSets:
 
     def __init__(self, bulk: Bulk) -> None:
         self._bulk = bulk
+        self._ids: dict[tuple[Table, bytes], int | None] = {}
 
     def token_set(self, tokens: PackedTokens, vocabulary: Vocabulary | None) -> int:
-        if found := self._bulk.find(tables.token_set.c.digest, tokens.digest):
-            return int(found)
+        if found := self._find(tables.token_set, tokens.digest):
+            return found
         links = [(self._token_list(packed), source) for source, packed in tokens.lists]
         if vocabulary:
             links.append((self._vocabulary(vocabulary), tokens.vocabulary_source or ""))
@@ -36,30 +37,27 @@ class SharedSets:
         return set_id
 
     def role_set(self, roles: Packed) -> int:
-        if found := self._bulk.find(tables.role_set.c.digest, roles.digest):
-            return int(found)
+        if found := self._find(tables.role_set, roles.digest):
+            return found
         set_id = self._bulk.add(tables.role_set, None, roles.digest)
         rows = ((set_id, role, at, *rest) for at, (role, *rest) in enumerate(roles.unpack()))
         self._bulk.add_many(tables.role_entry, rows)
         return set_id
 
     def setting_set(self, settings: Packed) -> int:
-        if found := self._bulk.find(tables.setting_set.c.digest, settings.digest):
-            return int(found)
+        if found := self._find(tables.setting_set, settings.digest):
+            return found
         set_id = self._bulk.add(tables.setting_set, None, settings.digest)
-        rows = [
-            (set_id, key, None, self.long_text(value))
-            if len(value) > _LONG_SETTING_CHARACTERS
-            else (set_id, key, value, None)
-            for key, value in settings.unpack()
-        ]
-        self._bulk.add_many(tables.setting_entry, rows)
+        values = dict(settings.unpack())
+        for key in [key for key, text in values.items() if len(text) > _LONG_SETTING_CHARACTERS]:
+            self._bulk.add(tables.setting_entry, set_id, key, None, self.long_text(values.pop(key)))
+        self._bulk.add_settings(set_id, values)
         return set_id
 
     def long_text(self, text: str) -> int:
         digest = digest_of(text.encode())
-        found = self._bulk.find(tables.long_text.c.digest, digest)
-        return int(found or self._bulk.add(tables.long_text, None, digest, text))
+        found = self._find(tables.long_text, digest)
+        return found or self._bulk.add(tables.long_text, None, digest, text)
 
     def merges(self, merges: Merges) -> str:
         if not self._has_merges(merges):
@@ -80,6 +78,12 @@ class SharedSets:
                     tables.decoded, key, None, None, decoded.notes, inline_parts(decoded)
                 )
 
+    def _find(self, table: Table, digest: bytes) -> int | None:
+        """Return a stored value's id. It is remembered, since a batch asks for few many times."""
+        if not (found := self._ids.get((table, digest))):
+            found = self._ids[table, digest] = self._bulk.find(table.c.digest, digest)
+        return found
+
     def _has_merges(self, merges: Merges) -> bool:
         return bool(self._bulk.find(tables.merge_list.c.fingerprint, merges.fingerprint))
 
@@ -97,16 +101,16 @@ class SharedSets:
         return list_id
 
     def _token_list(self, tokens: Packed) -> int:
-        if found := self._bulk.find(tables.token_list.c.digest, tokens.digest):
-            return int(found)
+        if found := self._find(tables.token_list, tokens.digest):
+            return found
         (added, *flags), rows = tokens.unpack()
         list_id = self._bulk.add(tables.token_list, None, tokens.digest, False, added, *flags)
         self._bulk.add_many(tables.token_entry, ((list_id, *row, added) for row in rows))
         return list_id
 
     def _overridden_set(self, tokens: Packed) -> int:
-        if found := self._bulk.find(tables.overridden_set.c.digest, tokens.digest):
-            return int(found)
+        if found := self._find(tables.overridden_set, tokens.digest):
+            return found
         set_id = self._bulk.add(tables.overridden_set, None, tokens.digest)
         self._bulk.add_many(tables.overridden_token, ((set_id, *row) for row in tokens.unpack()))
         return set_id

@@ -9,7 +9,7 @@ import msgspec
 from catalog.core.documents import AddedTokens, File
 from catalog.core.tokenizer import Tokenizer
 
-_encode = msgspec.json.Encoder().encode
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 def settings_of(file: File, tokenizer: Tokenizer) -> tuple[tuple[str, str], ...]:
@@ -20,12 +20,12 @@ def settings_of(file: File, tokenizer: Tokenizer) -> tuple[tuple[str, str], ...]
         # Entries that loading ignores or overrules would otherwise be stored nowhere.
         loaded = tokenizer.listed_ids()
         values = {t.content: t.id for t in file.document.tokens if loaded.get(t.content) != t.id}
-    texts = dict(zip(values, map(bytes.decode, map(_encode, values.values())), strict=True))
-    for key, text in texts.items():
-        # The encoder writes null for a number that is not finite.
-        if "null" in text and values[key] is not None:
-            texts[key] = _encode(_spell_non_finite(values[key])).decode()
-    return tuple(texts.items())
+    written = list(values.values())
+    lines = _encode_lines(written)
+    # The encoder also writes null for a number that is not finite.
+    if lines.count(b"null") > written.count(None):
+        lines = _encode_lines(list(map(_spell_non_finite, written)))
+    return tuple(zip(values, lines.decode().split("\n")[:-1], strict=True))
 
 
 def _spell_non_finite(value: object) -> object:

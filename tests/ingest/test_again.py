@@ -52,7 +52,7 @@ def test_a_release_that_reads_differently_reads_everything_once(run, db, models,
     assert files_opened(run, models, package=release)[0] == set()
 
     with (release / "catalog/formats/settings.py").open("a") as source:
-        source.write("\n\ndef _encode(value):\n    return b'\"read better\"'\n")
+        source.write("\n\ndef _encode_lines(values):\n    return b'\"read better\"\\n'\n")
     assert files_opened(run, models, package=release)[0] == {"m/tokenizer_config.json", "data.json"}
     assert rows(Catalog(db), "select value from settings") == [('"read better"',)]
     assert files_opened(run, models, package=release)[0] == set()

@@ -1,7 +1,8 @@
 """The small JSON files: the tokenizer's own three, and the model's configs."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -36,12 +37,11 @@ from catalog.formats.json.strict import load, load_each, load_object, members, p
 from catalog.formats.parsers.templates import templates_in
 from catalog.formats.registry import OpenFile, parser
 
+D = TypeVar("D", bound=Document)
 ROLE_SUFFIX = "_token"
 _DECODER = "added_tokens_decoder"
 _ADDITIONAL = "additional_special_tokens"
 _EXTRA = "extra_special_tokens"
-# A parsed file takes about this many times its bytes.
-_PARSED_SIZE = 10
 _WHOLE_NUMBER_ENDINGS = (
     *("_token_id", "vocab_size", "max_length", "max_len", "extra_ids"),
     *("max_position_embeddings", "n_positions"),
@@ -50,15 +50,12 @@ _WHOLE_NUMBER_ENDINGS = (
 
 @parser("tokenizer_config")
 def read_tokenizer_config(file: OpenFile) -> TokenizerConfig:
-    return read_json(file.data, partial(_tokenizer_config, file.cache.recent))
+    return _read_once(file, TokenizerConfig, partial(_tokenizer_config, file.cache.recent))
 
 
 @parser("special_tokens_map")
 def read_special_tokens_map(file: OpenFile) -> SpecialTokensMap:
-    # Nearly every fine-tune has the file of its base.
-    parse = partial(read_json, file.data, _special_tokens_map)
-    key = SpecialTokensMap, xxh3_128_digest(file.data)
-    return file.cache.recent.once(key, len(file.data) * _PARSED_SIZE, parse)
+    return _read_once(file, SpecialTokensMap, _special_tokens_map)
 
 
 @parser("added_tokens")
@@ -84,6 +81,12 @@ def read_generation_config(file: OpenFile) -> Document:
 @parser("adapter_config")
 def read_adapter_config(file: OpenFile) -> Document:
     return read_json(file.data, partial(_plain_config, AdapterConfig))
+
+
+def _read_once(file: OpenFile, kind: type[D], parse: Callable[[bytes, Repairs], D]) -> D:
+    """Many fine-tunes have the very file of their base, and so share its document."""
+    key = kind, xxh3_128_digest(file.data)
+    return file.cache.recent.once(key, len(file.data), partial(read_json, file.data, parse))
 
 
 def _plain_config(kind: type[Document], data: bytes, repairs: Repairs) -> Document:

@@ -85,8 +85,9 @@ def _idle_roles(file: str, values: Mapping[str, Any]) -> set[str]:
 
 
 def _declared_in(file: str, prefix: str, config: Mapping[str, Any]) -> Iterator[DeclaredId]:
-    for key, value in config.items():
+    for key in filter(_role_of, config):
         if key.endswith(ID_SUFFIXES) and (role := _role_of(key)):
+            value = config[key]
             numbers = map(as_integer, value if isinstance(value, list) else [value])
             yield from (DeclaredId(file, role, n, prefix + key) for n in numbers if n is not None)
 
@@ -107,8 +108,8 @@ def stated_ids(files: ModelFiles) -> Iterator[ConfigIds]:
 
 def ids_in(file: str, values: Mapping[str, Any]) -> Iterator[ConfigIds]:
     for prefix, section in text_sections(values):
-        for key, value in section.items():
-            if _may_hold_ids(key) and isinstance(value, (int, list, dict)):
+        for key in filter(_may_hold_ids, section):
+            if isinstance(value := section[key], (int, list, dict)):
                 yield from _claims(file, prefix, key, value)
 
 
