@@ -127,3 +127,11 @@ def test_what_other_parsers_decoded_is_forgotten(catalog, db, models):
         execute(db, f"insert into decoded select x'{key}', vocabulary, null, x'', null from model")
     catalog.ingest(models)
     assert row_counts(db)["decoded"] == before > 0
+
+
+@pytest.mark.parametrize("key", ["a\0b", "a\nb", 'é"\\', ""])
+def test_a_setting_is_stored_whatever_its_key(catalog, models, key):
+    write_files(models, {"m/tokenizer_config.json": {key: "x\0\n", "a": "long" * 100}})
+    catalog.ingest(models)
+    stored = dict(rows(catalog, "select key, value from settings"))
+    assert {k: json.loads(text) for k, text in stored.items()} == {key: "x\0\n", "a": "long" * 100}
