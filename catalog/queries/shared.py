@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 from sqlalchemy import (
@@ -74,6 +75,7 @@ def shared(
     sizes: dict[Any, int] = dict(connection.execute(counted).all())
     keys = sorted((k for k, size in sizes.items() if size > 1), key=lambda k: (-sizes[k], k))
 
+    may_have_several = role == "additional" or origin != "tokenizer"
     # With `with_model`, the counts of models outside the groups cover only that model.
     asked: list[ColumnElement[bool]] = [key.is_not(None)]
     asked_unknown = []
@@ -84,8 +86,7 @@ def shared(
         keys = [k for k in keys if k in own]
         sizes = {k: sizes[k] for k in own}
         known, in_groups = int(bool(own)), int(bool(keys))
-    elif role == "additional" or origin != "tokenizer":
-        # Here a model can be in several groups.
+    elif may_have_several:
         holders = select(claims.c.model).where(*asked).distinct()
         of_several = select(counted.having(func.count() > 1).subquery().c[by])
         known = count_answer(connection, holders)
@@ -113,15 +114,19 @@ def shared(
     none = max(everyone - known - unknown, 0)
     counts = Shared(role, by, origin, groups, known - in_groups, none, unknown, why_unknown)
     if counts.alone:
-        in_a_group = select(claims.c.model).where(among(key, shared_keys)).correlate(None)
+        asked.append(among(key, (k for k, size in sizes.items() if size == 1)))
+        if may_have_several:
+            in_a_group = select(claims.c.model).where(among(key, shared_keys)).correlate(None)
+            asked.append(claims.c.model.not_in(in_a_group))
         # Beside `min`, SQLite takes the other columns from the row that has the lowest.
         lowest = select(claims, func.min(key)).group_by(claims.c.model)
-        alone = lowest.where(*asked, claims.c.model.not_in(in_a_group)).subquery()
+        alone = lowest.where(*asked).subquery()
         counts = replace(counts, alone_models=_members(connection, alone, [], limit))
     if counts.none:
-        with_one = select(claims.c.model).where(key.is_not(None)).union(select(unknowns.c.model))
+        has_one = exists().where(claims.c.model == model.c.name, key.is_not(None))
+        may_have_one = exists().where(unknowns.c.model == model.c.name)
         scope = models if with_model is None else model.c.name == with_model
-        lacking = _without_role(role, origin).where(scope, model.c.name.not_in(with_one))
+        lacking = _without_role(role, origin).where(scope, ~has_one, ~may_have_one)
         counts = replace(counts, none_models=_members(connection, lacking.subquery(), [], limit))
     return counts
 
@@ -181,8 +186,7 @@ def _members(
     # A config gives only ids. Their tokens are looked up for the rows that are shown.
     token = shown.token if "token" in shown else _token_at(shown.model, shown.id).label("token")
     query = select(shown.model, token, shown.id, shown.stale, shown.source)
-    found = connection.execute(query.order_by(shown.model))
-    return tuple(Member(**row._asdict()) for row in found)
+    return tuple(starmap(Member, connection.execute(query.order_by(shown.model)).all()))
 
 
 def _why_unknown(

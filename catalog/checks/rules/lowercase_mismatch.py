@@ -14,6 +14,8 @@ Fix: Set `do_lower_case` as it was in training.
 """
 
 from collections.abc import Iterator
+from itertools import compress, filterfalse
+from operator import ne
 from typing import NamedTuple
 
 from catalog.checks.advice.edits import saved_steps, set_setting
@@ -101,14 +103,16 @@ def _borrows(model: ModelFacts) -> bool:
 
 @once_per_vocabulary
 def _casing(vocabulary: Vocabulary, is_byte_level: bool) -> _Casing:
-    capitals = [t for t in vocabulary.tokens if t != t.lower() and not is_control(t)]
+    tokens = vocabulary.tokens
+    cased = compress(tokens, map(ne, tokens, map(str.lower, tokens)))
+    capitals = list(filterfalse(is_control, cased))
     if is_byte_level:
         # The letters that stand for bytes, such as Ġ, are no capitals.
         capitals = [t for t in capitals if (plain := t.encode("ascii", "ignore")) != plain.lower()]
     # An alphabet of single characters may be whole whatever the training text was.
     words = [token for token in capitals if len(token.removesuffix("</w>").lstrip("#▁Ġ")) > 1]
     is_uncased = not any(token.isascii() for token in capitals) and (
-        sum(t.isascii() and t.isalpha() for t in vocabulary.tokens) >= _LEAST_WORDS_TO_TELL
+        sum(map(str.isalpha, filter(str.isascii, tokens))) >= _LEAST_WORDS_TO_TELL
     )
     return _Casing(len(words), words[:3], is_uncased)
 

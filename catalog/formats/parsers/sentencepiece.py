@@ -4,6 +4,8 @@ from array import array
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from xxhash import xxh3_64_hexdigest
@@ -76,15 +78,12 @@ def read_sentencepiece(file: OpenFile) -> SentencePiece:
 
 def _decode(data: bytes, repairs: Repairs) -> Parsed:
     model = _load(data)
-    texts: list[bytes] = []
-    scores, types = array("f"), array("i")
+    fields = list(chain.from_iterable(map(attrgetter("text", "score", "type"), model.pieces)))
+    texts, scores, types = fields[::3], fields[1::3], array("i", fields[2::3])
     ids_by_type: defaultdict[int, list[int]] = defaultdict(list)
-    for piece in model.pieces:
-        if (kind := piece.type) != NORMAL:
-            ids_by_type[kind].append(len(texts))
-        texts.append(piece.text)
-        scores.append(piece.score)
-        types.append(kind)
+    for number, kind in enumerate(types):
+        if kind != NORMAL:
+            ids_by_type[kind].append(number)
     if not all(texts) and not all(piece.HasField("text") for piece in model.pieces):
         raise FileProblem(_DAMAGED)
     vocabulary = vocabulary_of(texts, repairs)
