@@ -46,7 +46,8 @@ def _read_each(
         try:
             return read_files(candidate, cache, {})
         except Exception as error:
-            return error
+            # The traceback would keep the bytes of the file until the whole step is done.
+            return error.with_traceback(None)
 
     remote = [candidate for candidate in candidates if is_read_in_threads(candidate.path)]
     if len(remote) < 2:

@@ -57,18 +57,22 @@ class BatchReader:
         return BatchResult(results, self._cache.take_used())
 
     def _result_of(self, read: Model | Exception) -> Result:
+        if isinstance(read, Exception):
+            return _failure(read)
         try:
-            if isinstance(read, Exception):
-                raise read
             return pack(read, self._cache.recent)
-        except (NotRead, CatalogError) as error:
-            return Failed(str(error))
-        except NotAModel as error:
-            return NoModel(str(error))
-        except MemoryError:
-            return Failed("there is not enough memory to read it")
         except Exception as error:
-            return Failed.by_a_bug(error)
+            return _failure(error)
+
+
+def _failure(error: Exception) -> NoModel | Failed:
+    if isinstance(error, NotRead | CatalogError):
+        return Failed(str(error))
+    if isinstance(error, NotAModel):
+        return NoModel(str(error))
+    if isinstance(error, MemoryError):
+        return Failed("there is not enough memory to read it")
+    return Failed.by_a_bug(error)
 
 
 def serve() -> None:

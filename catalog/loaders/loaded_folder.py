@@ -63,7 +63,7 @@ def load_folder(folder: Folder, choice: Choice, recent: Recent) -> LoadedFolder:
         *(part.name if isinstance(part, TokenizerClass) else part for part in astuple(choice)),
         *astuple(files)[1:],
     )
-    size = sum(map(_memory_for, files.files))
+    size = sum(map(_memory_for, folder.files.files))
     return recent.once(key, size, lambda: _load(Folder(files), choice))
 
 
@@ -89,8 +89,8 @@ def _identity(file: File) -> Hashable:
 def _memory_for(file: File) -> int:
     if isinstance(config := file.document, TokenizerConfig):
         lists = config.added_tokens, config.additional, config.extra_list
-        return _BYTES_PER_TOKEN * sum(map(len, filter(None, lists)))
-    return _BYTES_PER_BYTE * file.size
+        return max(_BYTES_PER_TOKEN * sum(map(len, filter(None, lists))), 2 * file.size)
+    return 0 if file.kind in _KINDS_NOT_READ else _BYTES_PER_BYTE * file.size
 
 
 def _load_gguf(folder: Folder, choice: Choice) -> LoadedFolder:
