@@ -65,8 +65,8 @@ def test_an_unrelated_column_breaks_nothing(tmp_path):
         ("a.json", b"[%s %s]" % (SOUND, SOUND)),
         ("a.json", b"[%s] [%s]" % (SOUND, SOUND)),
         ("a.csv", b'text\na\n"b\nc\n'),
-        ("a.jsonl.gz", gzip.compress(SOUND + b"\n" + SOUND)[:-8]),
-        ("a.csv.gz", gzip.compress(b"text\na\nb")[:-8]),
+        ("a.jsonl.gz", gzip.compress(SOUND + b"\n" + SOUND, mtime=0)[:-8]),
+        ("a.csv.gz", gzip.compress(b"text\na\nb", mtime=0)[:-8]),
     ],
 )
 def test_a_rest_that_cannot_be_found_is_said(tmp_path, name, content):

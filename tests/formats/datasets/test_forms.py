@@ -187,7 +187,7 @@ def test_the_missing_extra_is_named(tmp_path, monkeypatch):
     [
         ("a.CSV.gz", "", True),
         ("a.txt", '{"text": "a"}\n', True),
-        ("a.txt", gzip.compress(b'[{"text": "a"}]'), True),
+        ("a.txt", gzip.compress(b'[{"text": "a"}]', mtime=0), True),
         ("a.txt", '{"level": "info"}\n', False),
         ("a.txt", '{"error": "not found"}', False),
         ("a.txt", "[1] A footnote.", False),
