@@ -53,7 +53,7 @@ class BatchReader:
         self._cache = RecentDecodes(find_stored)
 
     def read(self, batch: Sequence[Candidate]) -> BatchResult:
-        results = list(map(self._result_of, list(read_together(batch, self._cache))))
+        results = list(map(self._result_of, read_together(batch, self._cache)))
         return BatchResult(results, self._cache.take_used())
 
     def _result_of(self, read: Model | Exception) -> Result:

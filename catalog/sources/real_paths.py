@@ -71,9 +71,3 @@ def _as_macos_spells(folder: str) -> str | None:
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFD", name).casefold()
-
-
-def as_path(path: str) -> str:
-    """Spell a path so that it is short, and is not taken for a stored name or an option."""
-    here = os.path.join(os.path.realpath(os.curdir), "")
-    return os.path.join(os.curdir, path.removeprefix(here)) if path.startswith(here) else path

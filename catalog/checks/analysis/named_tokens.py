@@ -64,7 +64,7 @@ def _is_missing(model: ModelFacts, role: Role, expected: set[int]) -> bool:
         never_reaches_the_model(role.role) or role.id in expected
     ):
         return False
-    return any(file.name == role.source for file in model.files.files)
+    return role.source in model.file_by_name
 
 
 def has_whole_vocabulary(model: ModelFacts) -> bool:

@@ -73,6 +73,7 @@ def _in_folder(model: ModelFacts, stop: ConfigIds) -> Iterator[Diagnostic]:
             severity="warning",
             **fix_by(model, edits, safe_if(not model.custom_code)),
         )
+        return
     own_eos = _own_eos(model, stop.ids)
     if own_eos:
         shared_fix = fix_by(model, edits, "unsafe", before=_IF_TRAINED, after=_IF_NOT)
@@ -85,7 +86,9 @@ def _in_folder(model: ModelFacts, stop: ConfigIds) -> Iterator[Diagnostic]:
                 model, edits, None, before=(f"give id {end.id} a trained embedding row, and ")
             )
         else:
-            harm, fix = _left_over(own_eos) if own_eos else harm, shared_fix
+            fix = shared_fix
+            if own_eos:
+                harm = _left_over(own_eos)
         yield Diagnostic(
             file=stop.file,
             key=stop.key,

@@ -1,5 +1,6 @@
 """Writes the command that shows a row of a dataset as `check` built it."""
 
+import os
 from pathlib import Path
 
 from catalog.checks.project.checkout import CheckedModel
@@ -8,7 +9,6 @@ from catalog.core.text import shell_word
 from catalog.db.location import catalog_path
 from catalog.sources.datasets import Shard
 from catalog.sources.datasets.shard import is_address
-from catalog.sources.real_paths import as_path
 
 
 def command_for_row(
@@ -21,8 +21,8 @@ def command_for_row(
     is_other_catalog = model.is_stored and catalog != catalog_path(None)
     given = {
         "--row": row,
-        "--model": model.name if model.is_stored else as_path(model.path),
-        "--db": as_path(str(catalog)) if is_other_catalog else None,
+        "--model": model.name if model.is_stored else _as_path(model.path),
+        "--db": _as_path(str(catalog)) if is_other_catalog else None,
         "--field": options.field,
         "--max-length": options.max_length,
         "--response-template": options.response_template,
@@ -38,4 +38,10 @@ def _as_argument(shard: Shard) -> str | None:
         # The name lacks any secret, and the address does not work without it.
         return shard.name if shard.name == shard.location else None
     is_as_typed = "\\" not in shard.name and not shard.name.startswith("-")
-    return shard.name if is_as_typed else as_path(shard.location)
+    return shard.name if is_as_typed else _as_path(shard.location)
+
+
+def _as_path(path: str) -> str:
+    """Spell a path so that it is short, and is not taken for a stored name or an option."""
+    here = os.path.join(os.path.realpath(os.curdir), "")
+    return os.path.join(os.curdir, path.removeprefix(here)) if path.startswith(here) else path
