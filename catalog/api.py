@@ -98,7 +98,7 @@ class Catalog:
         """
         from catalog.core.workers.executors import Executors
         from catalog.ingest.readers import Readers
-        from catalog.ingest.run import Ingest
+        from catalog.ingest.run import ingest
         from catalog.sources import hf_cache_root, ollama_root
 
         readers = Readers(Executors(jobs, executor, dask), progress)
@@ -107,7 +107,7 @@ class Catalog:
         places += [ollama_root()] if ollama else []
         if not places:
             raise UsageError("Say what to ingest: a folder, a file, hf://org/model or --hf-cache.")
-        return Ingest(self._file.database, readers).run(places, one_or_many(exclude), prune)
+        return ingest(self._file, readers, places, one_or_many(exclude), prune)
 
     def models(
         self,

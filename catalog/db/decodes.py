@@ -2,8 +2,8 @@
 
 import os
 import sqlite3
-from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -29,20 +29,38 @@ def inline_parts(decoded: Decoded) -> bytes:
     return msgspec.msgpack.encode(vocabulary + merges)
 
 
-def find_decoded(catalog: Path, key: bytes) -> Decoded | None:
-    """Return a stored decode, or None if there is none or the catalog cannot be read."""
-    # Beside a read-only catalog, SQLite would leave log files that it cannot clean up.
-    if not os.access(catalog, os.W_OK):
-        return None
-    try:
+class StoredDecodes:
+    """Connects at the first lookup after `close`, since connecting costs more than a lookup."""
+
+    def __init__(self, catalog: Path) -> None:
+        self._catalog = catalog
+        self._connection: sqlite3.Connection | None = None
+
+    def find(self, key: bytes) -> Decoded | None:
+        """Return a stored decode, or None if there is none or the catalog cannot be read."""
+        # Beside a read-only catalog, SQLite would leave log files that it cannot clean up.
+        if not os.access(self._catalog, os.W_OK):
+            return None
+        try:
+            self._connection = self._connection or self._connect()
+            rows = self._connection.execute(_FIND, [key]).fetchall()
+        except sqlite3.Error:
+            self.close()
+            return None
+        return _decoded(*rows[0]) if rows else None
+
+    def close(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close()
+
+    def _connect(self) -> sqlite3.Connection:
         # Open it for writing, so that the last connection to close checkpoints the log.
-        address = f"{sqlite_uri(catalog)}?mode=rw"
-        with closing(sqlite3.connect(address, _LOCK_WAIT_SECONDS, uri=True)) as connection:
-            row = connection.execute(_FIND, [key]).fetchone()
-    except sqlite3.Error:
-        return None
-    if row is None:
-        return None
-    parts = msgspec.msgpack.decode(row[1]) if row[1] else row[2:]
+        address = f"{sqlite_uri(self._catalog)}?mode=rw"
+        return sqlite3.connect(address, _LOCK_WAIT_SECONDS, uri=True, check_same_thread=False)
+
+
+def _decoded(notes: bytes, inline: bytes | None, *joined: Any) -> Decoded:
+    parts = msgspec.msgpack.decode(inline) if inline else joined
     vocabulary, merges = parts[:3], parts[3:]
-    return Decoded(vocabulary[0] and Vocabulary(*vocabulary), merges[0] and Merges(*merges), row[0])
+    return Decoded(vocabulary[0] and Vocabulary(*vocabulary), merges[0] and Merges(*merges), notes)

@@ -77,10 +77,6 @@ class Database:
         self._copy: Database | None = None
         self._copying = threading.Lock()
 
-    def files(self) -> set[str]:
-        """Return the real paths of the catalog, and of the files that SQLite keeps beside it."""
-        return {os.path.realpath(self.path) + ending for ending in ("", "-wal", "-shm")}
-
     def exists(self) -> bool:
         """Whether there is a catalog. A file that is something else is an error."""
         try:

@@ -19,6 +19,11 @@ def catalog_path(given: str | os.PathLike[str] | None) -> Path:
         raise StorageError("The working folder no longer exists. Change to another.") from None
 
 
+def catalog_files(path: Path) -> set[str]:
+    """Return the real paths of a catalog, and of the files that SQLite keeps beside it."""
+    return {os.path.realpath(path) + ending for ending in ("", "-wal", "-shm")}
+
+
 def sqlite_uri(path: Path) -> str:
     """Return a path as a URI. `Path.as_uri` would make a Windows share a forbidden host."""
     return f"file:{quote(os.fsencode(path), safe='')}"

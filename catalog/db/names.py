@@ -1,6 +1,5 @@
 """The names that lead to a model's row: its own, and its aliases."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -90,8 +89,3 @@ def set_names(connection: Connection, names: Mapping[int, Sequence[Name]]) -> No
                 _RENAME, {"key": model_id, "name": name.text, "via_link": name.via_link}
             )
         add_aliases(connection, *(name._replace(model_id=model_id) for name in given[1:]))
-
-
-def stored_link(link: str | None) -> bytes | None:
-    """Encode a link for a `via_link` column. It is bytes, because a path need not be text."""
-    return os.fsencode(link) if link else None

@@ -15,9 +15,9 @@ from catalog.core.model import FILE_RULES, FileFacts
 from catalog.core.text import storable
 from catalog.db import tables
 from catalog.db.bulk import Bulk
+from catalog.db.change_keys import stored_link
 from catalog.db.findings import add_findings, drop_findings_against
 from catalog.db.history import History
-from catalog.db.names import stored_link
 from catalog.db.packing import PackedModel
 from catalog.db.shared_sets import SharedSets
 from catalog.db.tables import alias, model, model_file, model_finding, non_model, pruned_model

@@ -1,27 +1,27 @@
 """Decides, without opening a file, which candidates have to be read."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, Table, func, select
 
 from catalog.core.candidate import Candidate, Refusal, Scope
 from catalog.core.text import storable
-from catalog.db.change_keys import stored_change_key
-from catalog.db.engine import Database, driver_of
-from catalog.db.names import stored_link
-from catalog.db.tables import model, non_model
+from catalog.db.change_keys import stored_change_key, stored_link
+from catalog.db.location import catalog_files
+from catalog.queries.catalog_file import CatalogFile
 from catalog.records import Problem
 from catalog.sources.real_paths import real_path
 from catalog.sources.remote import bucket_of, endpoint_of
 
+if TYPE_CHECKING:
+    from catalog.ingest.stored_keys import StoredKeys
+
 # Candidates are looked up in chunks, so that memory does not grow with the catalog.
 _AT_ONCE = 10_000
-_Rows = dict[bytes, tuple[Any, ...]]
 
 
 class SeenIds:
@@ -47,7 +47,7 @@ class SeenIds:
 class Plan:
     """Filters a search, and records what it saw. The record is complete once `to_read` ends."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, file: CatalogFile) -> None:
         self.seen_models, self.seen_non_models = SeenIds(), SeenIds()
         self.unchanged = 0
         self.problems: list[Problem] = []
@@ -60,15 +60,22 @@ class Plan:
         self.links: dict[str, str] = {}
         """The name that each link would give to a model, by the link's path."""
         self._endpoint_of_bucket = cache(endpoint_of)
-        self._database = database
-        self._own_files = database.files()
-        self._was_there = database.exists()
-        if self._was_there:
-            with database.read() as connection:
-                self.seen_models, self.seen_non_models = (
-                    SeenIds(connection.scalar(select(func.max(table.c.id))) or 0)
-                    for table in (model, non_model)
-                )
+        self._own_files = catalog_files(file.path)
+        self._stored = self._stored_keys(file)
+        if self._stored:
+            self.seen_models, self.seen_non_models = map(SeenIds, self._stored.last_ids())
+
+    def _stored_keys(self, file: CatalogFile) -> "StoredKeys | None":
+        # Without a file, SQLAlchemy is not imported until the workers have started.
+        if not (os.path.exists(file.path) and file.database.exists()):
+            return None
+        from catalog.ingest.stored_keys import StoredKeys
+
+        return StoredKeys(file.database, self.endpoint_of)
+
+    @property
+    def is_new_catalog(self) -> bool:
+        return self._stored is None
 
     def note_link(self, name: str, via_link: str) -> None:
         self.links.setdefault(via_link, name)
@@ -79,9 +86,11 @@ class Plan:
     def to_read(self, found: Iterable[Scope | Candidate | Refusal]) -> Iterator[Candidate]:
         """Yield the candidates that are new or have changed."""
         candidates = self._candidates(found)
-        # In a new catalog there is nothing to look up, so reading need not wait for a whole chunk.
-        while chunk := list(islice(candidates, _AT_ONCE if self._was_there else 1_000)):
-            models, others = self._stored({key: found.identity for _, key, found in chunk})
+        if self._stored is None:
+            yield from (candidate for _, _, candidate in candidates)
+            return
+        while chunk := list(islice(candidates, _AT_ONCE)):
+            models, others = self._stored.find({key: found.identity for _, key, found in chunk})
             for source, identity, candidate in chunk:
                 if stored := models.get(identity):
                     self.sources_with_models.add(source)
@@ -111,23 +120,6 @@ class Plan:
             else:
                 yield source, os.fsencode(item.identity), item
 
-    def _stored(self, identities: Mapping[bytes, str]) -> tuple[_Rows, _Rows]:
-        if not self._was_there:
-            return {}, {}
-        # A read that lasted for the whole search would block checkpoints of the write-ahead log.
-        with self._database.read() as connection:
-            columns = "endpoint", "id", "change_key", "name", "via_link"
-            rows = _look_up(connection, model, columns, list(identities))
-            models = {
-                # A model without a recorded endpoint is read again, so that it gets one.
-                identity: (model_id, None if endpoint is None else change_key, name, via_link)
-                for identity, endpoint, model_id, change_key, name, via_link in rows
-                if endpoint is None or endpoint == self.endpoint_of(identities[identity])
-            }
-            rest = [identity for identity in identities if identity not in models]
-            others = _look_up(connection, non_model, ("id", "change_key"), rest)
-            return models, {row[0]: row[1:] for row in others}
-
     def _has_changed(
         self,
         candidate: Candidate,
@@ -152,12 +144,3 @@ class Plan:
         if stored:
             self.seen_non_models.add(stored[0])
         return not stored or stored[1] != stored_change_key(candidate) or candidate.named
-
-
-def _look_up(
-    connection: Connection, table: Table, keys: Sequence[str], identities: Sequence[bytes]
-) -> list[tuple[Any, ...]]:
-    columns = ", ".join(table.c[key].name for key in keys)
-    marks = ",".join("?" * len(identities))
-    query = f"select identity, {columns} from {table.name} where identity in ({marks})"
-    return driver_of(connection).execute(query, identities).fetchall()

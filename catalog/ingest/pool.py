@@ -2,20 +2,21 @@
 
 import pickle
 from collections.abc import Callable, Generator, Iterable, Sequence
-from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol
 
 from catalog.core.candidate import Candidate
 from catalog.core.workers.ahead import submitted_ahead
 from catalog.core.workers.pool import Pool
-from catalog.db.decodes import find_decoded
-from catalog.ingest.worker import BatchReader, BatchResult, Failed
+from catalog.ingest.results import BatchResult, Failed
 
 Batch = Sequence[Candidate]
 Results = Generator[tuple[Batch, BatchResult], None, None]
 # A function that waits for a batch's result. It returns None if the worker died.
 Collect = Callable[[], BatchResult | None]
+# It is called once the workers have their first batches, before any result is waited for.
+Meanwhile = Callable[[], object]
 
 _DIED = Failed("the process that read it died twice, perhaps for lack of memory")
 
@@ -50,14 +51,19 @@ class LocalWorkers:
 
 
 def read_here(batches: Iterable[Batch], catalog: Path) -> Results:
-    reader = BatchReader(partial(find_decoded, catalog))
+    from catalog.ingest.worker import BatchReader
+
+    reader = BatchReader(catalog)
     for batch in batches:
         yield batch, reader.read(batch)
 
 
-def read_in_workers(batches: Iterable[Batch], workers: Workers) -> Results:
+def read_in_workers(batches: Iterable[Batch], workers: Workers, meanwhile: Meanwhile) -> Results:
     try:
-        for batch, collect in submitted_ahead(batches, workers.submit, workers.count):
+        submitted = submitted_ahead(batches, workers.submit, workers.count)
+        first = list(islice(submitted, 1))
+        meanwhile()
+        for batch, collect in chain(first, submitted):
             yield from collected(workers, batch, collect)
     finally:
         workers.stop()

@@ -1,84 +1,36 @@
 """The stages of an ingest, in order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from functools import cached_property
+from functools import cache
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection
-
-from catalog.core.candidate import Candidate
-from catalog.core.text import printable
-from catalog.db.engine import Database, enforce_foreign_keys, transaction
-from catalog.db.statistics import restore_statistics
-from catalog.errors import SourceError
-from catalog.ingest.finish import finish
-from catalog.ingest.outcomes import Outcomes
 from catalog.ingest.plan import Plan
 from catalog.ingest.readers import Readers
-from catalog.ingest.report import make_report
-from catalog.queries.check.base_findings import update_base_findings
-from catalog.records import IngestReport, Problem
+from catalog.queries.catalog_file import CatalogFile
+from catalog.records import IngestReport
 from catalog.sources import discover
 from catalog.sources.skipping import Exclusions
 
 if TYPE_CHECKING:
-    from catalog.ingest.worker import BatchResult
+    from catalog.ingest.writing import Writing
 
 
-class Ingest:
-    def __init__(self, database: Database, readers: Readers) -> None:
-        self._database = database
-        self._readers = readers
-        self._plan = Plan(database)
-        self._problems = self._plan.problems
-        self._outcomes = Outcomes()
-        self._resources = ExitStack()
+def ingest(
+    file: CatalogFile, readers: Readers, sources: Sequence[str], exclude: Sequence[str], prune: bool
+) -> IngestReport:
+    plan, exclusions, resources = Plan(file), Exclusions(exclude), ExitStack()
 
-    def run(self, sources: Sequence[str], exclude: Sequence[str], prune: bool) -> IngestReport:
-        plan, outcomes, exclusions = self._plan, self._outcomes, Exclusions(exclude)
-        with self._resources:
-            self._read_and_store(plan.to_read(discover(sources, exclusions, plan.note_link)))
-            outcomes.counts["unchanged"] += plan.unchanged
-            if not self._database.exists():
-                self._raise_if_only_problems()
-            enforce_foreign_keys(self._connection, True)
-            with transaction(self._connection):
-                gone, reasons = finish(self._connection, plan, outcomes, exclusions, prune)
-                self._add_prune_refusals(reasons)
-                self._raise_if_only_problems()
-                restore_statistics(self._connection)
-                update_base_findings(self._connection)
-                return make_report(self._connection, plan, outcomes, gone)
+    @cache
+    def writing() -> "Writing":
+        """Import SQLAlchemy and Alembic as late as this, so that workers can read meanwhile."""
+        from catalog.ingest.writing import Writing
 
-    @cached_property
-    def _connection(self) -> Connection:
-        """The writer's connection. It opens late, so that a failed ingest creates no catalog."""
-        connection = self._resources.enter_context(self._database.write(create=True))
-        # Batches delete no parent row, and checking each token's key is a fifth of the writing.
-        enforce_foreign_keys(connection, False)
-        return connection
+        return Writing(file.database, plan, resources)
 
-    def _read_and_store(self, candidates: Iterator[Candidate]) -> None:
-        with closing(self._readers.read(candidates, self._database.path)) as results:
+    with resources:
+        candidates = plan.to_read(discover(sources, exclusions, plan.note_link))
+        with closing(readers.read(candidates, file.path, meanwhile=writing)) as results:
             for batch, result in results:
-                self._store(batch, result)
-
-    def _store(self, batch: Sequence[Candidate], read: "BatchResult") -> None:
-        from catalog.ingest.store import problem_of, store
-
-        problems = list(filter(None, map(problem_of, batch, read.results)))
-        if len(problems) < len(batch) or self._database.exists():
-            outcomes, problems = store(self._connection, batch, read, self._plan.endpoint_of)
-            self._outcomes.add(outcomes)
-        self._problems += problems
-
-    def _add_prune_refusals(self, reasons: Sequence[Problem]) -> None:
-        """Replace a refused source's problem with one that also says that nothing was pruned."""
-        explained = {reason.path for reason in reasons}
-        self._problems[:] = [*(p for p in self._problems if p.path not in explained), *reasons]
-
-    def _raise_if_only_problems(self) -> None:
-        if self._problems and not self._outcomes.counts.total():
-            causes = (printable(f"{p.path}: {p.cause}") for p in self._problems)
-            raise SourceError("\n".join(causes))
+                writing().store(batch, result)
+        return writing().finish(exclusions, prune)

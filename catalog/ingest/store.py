@@ -18,7 +18,7 @@ from catalog.db.versions import current_version
 from catalog.db.write import Origin, Writer
 from catalog.ingest.log_entries import entry_for
 from catalog.ingest.outcomes import Outcome, Outcomes
-from catalog.ingest.worker import BatchResult, Failed, NoModel, Result
+from catalog.ingest.results import BatchResult, Failed, NoModel, Result
 from catalog.records import Problem
 from catalog.sources import is_remote, longer_names
 

@@ -3,57 +3,33 @@
 import gc
 import os
 import sys
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
+from contextlib import closing, nullcontext
 from pathlib import Path
-
-import msgspec
 
 from catalog.checks.read_model import read_together
 from catalog.core.candidate import Candidate
-from catalog.core.decoding import Decoded
 from catalog.core.model import Model
 from catalog.core.workers.pipe import given_end
-from catalog.db.decodes import find_decoded
-from catalog.db.packing import PackedModel, pack
+from catalog.db.decodes import StoredDecodes
+from catalog.db.packing import pack
 from catalog.errors import CatalogError
 from catalog.formats.decode_cache import RecentDecodes
 from catalog.formats.model_files import NotAModel, NotRead
+from catalog.ingest.results import BatchResult, Failed, NoModel, Result
 
 _NICENESS = 10
 
 
-class NoModel(msgspec.Struct, frozen=True):
-    """The files are not a model, and need not be read again until they change."""
-
-    cause: str
-
-
-class Failed(msgspec.Struct, frozen=True):
-    """The files could not be read, so the next ingest tries again."""
-
-    cause: str
-
-    @classmethod
-    def by_a_bug(cls, error: Exception) -> "Failed":
-        """Record an unexpected error, so that one model does not stop the whole ingest."""
-        return cls(f"it failed with {error!r:.200}. This is a bug: please report it")
-
-
-Result = PackedModel | NoModel | Failed
-
-
-class BatchResult(msgspec.Struct, frozen=True):
-    results: list[Result]
-    decodes: dict[bytes, Decoded]
-
-
 class BatchReader:
-    def __init__(self, find_stored: Callable[[bytes], Decoded | None] | None = None) -> None:
-        self._cache = RecentDecodes(find_stored)
+    def __init__(self, catalog: Path | None = None) -> None:
+        """Given a catalog, the reader reuses what is already decoded there."""
+        self._stored = StoredDecodes(catalog) if catalog else None
+        self._cache = RecentDecodes(self._stored.find if self._stored else None)
 
     def read(self, batch: Sequence[Candidate]) -> BatchResult:
-        results = list(map(self._result_of, read_together(batch, self._cache)))
+        with closing(self._stored) if self._stored else nullcontext():
+            results = list(map(self._result_of, read_together(batch, self._cache)))
         return BatchResult(results, self._cache.take_used())
 
     def _result_of(self, read: Model | Exception) -> Result:
@@ -81,7 +57,7 @@ def serve() -> None:
     if hasattr(os, "nice"):
         # There is only one writer, so it should never wait for a core while workers run ahead.
         os.nice(_NICENESS)
-    reader = BatchReader(partial(find_decoded, Path(sys.argv[1])))
+    reader = BatchReader(Path(sys.argv[1]))
     # Parsing makes millions of objects and no cycles, so looking for cycles often is waste.
     gc.set_threshold(200_000)
     try:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from catalog import Catalog
-from catalog.ingest import run
+from catalog.ingest import writing
 from tests.builders import write_files
 from tests.checks.folders import CONFIG, decoder_model
 from tests.checks.test_base_rules import NOT_CHECKED, PAST, adapter, kinds, new_pad, put, stored
@@ -90,7 +90,7 @@ def test_an_ingest_that_is_cut_short_leaves_no_finding_against_the_old_base(monk
     ingest("s")
     resize_base()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(run, "finish", interrupt)
+        patch.setattr(writing, "finish", interrupt)
         ingest("s")
     assert stored() == []
     ingest("s")

@@ -16,7 +16,8 @@ from catalog.core.candidate import Candidate, SourceFile
 from catalog.core.decoding import Decoded
 from catalog.core.vocabulary import Merges, Vocabulary
 from catalog.db.packing import PackedModel
-from catalog.ingest.worker import BatchReader, BatchResult, Failed, Result
+from catalog.ingest.results import BatchResult, Failed, Result
+from catalog.ingest.worker import BatchReader
 
 Part = Vocabulary | Merges
 PartName = tuple[type[Part], str]

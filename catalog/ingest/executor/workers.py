@@ -24,7 +24,7 @@ from catalog.ingest.executor.reading import (
     short_fingerprint,
 )
 from catalog.ingest.pool import Batch, Collect, Workers, collected
-from catalog.ingest.worker import BatchResult
+from catalog.ingest.results import BatchResult
 
 _log = logging.getLogger(__name__)
 

@@ -8,7 +8,8 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from catalog.core.text import storable
 from catalog.db.bulk import Bulk
-from catalog.db.names import ALIASES, Name, find_name, names_of, stored_link
+from catalog.db.change_keys import stored_link
+from catalog.db.names import ALIASES, Name, find_name, names_of
 from catalog.db.tables import alias, model, pending_model
 from catalog.db.write import Writer
 from catalog.ingest.names.locations import ModelLocation

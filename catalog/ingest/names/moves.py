@@ -13,7 +13,8 @@ from sqlalchemy import Connection, Table, bindparam, exists, select, update
 
 from catalog.core.text import first_few, printable, storable
 from catalog.db.bulk import Bulk
-from catalog.db.names import names_of, stored_link
+from catalog.db.change_keys import stored_link
+from catalog.db.names import names_of
 from catalog.db.tables import alias, model, pending_model
 from catalog.db.versions import current_version
 from catalog.db.write import Writer

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, insert
 
 from catalog.core.candidate import Candidate
 from catalog.core.text import printable, storable
+from catalog.db.change_keys import stored_link
 from catalog.db.names import (
     Name,
     add_aliases,
@@ -17,7 +18,6 @@ from catalog.db.names import (
     set_names,
     show_name,
     shown_name,
-    stored_link,
 )
 from catalog.db.tables import pending_model
 from catalog.db.versions import Version, current_version

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from sqlalchemy import ColumnElement, Connection, delete, exists, select, update
 
 from catalog.db.bulk import Bulk
-from catalog.db.names import Name, find_name, names_of, set_names, shown_name, stored_link
+from catalog.db.change_keys import stored_link
+from catalog.db.names import Name, find_name, names_of, set_names, shown_name
 from catalog.db.tables import model, pending_model, pruned_model
 from catalog.db.versions import Version, current_version, kept_version
 from catalog.db.write import Writer
