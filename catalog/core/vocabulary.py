@@ -1,7 +1,6 @@
 """Base vocabularies and merge lists, packed so that they are cheap to store, send and search."""
 
 import hashlib
-import re
 import zlib
 from array import array
 from bisect import bisect_left, bisect_right
@@ -50,12 +49,16 @@ class Vocabulary:
     The constructors raise UnicodeEncodeError for a token that holds a lone surrogate.
     """
 
-    def __init__(self, fingerprint: str, text: bytes, packed_ids: bytes | None) -> None:
+    def __init__(
+        self, fingerprint: str, text: bytes, packed_ids: bytes | None, size: int | None = None
+    ) -> None:
         self.fingerprint = fingerprint
         self.text = text
         """Each token in UTF-8, followed by TOKEN_END."""
         self.packed_ids = packed_ids
         """The ids as MessagePack, or None when they are 0, 1, 2 and so on."""
+        if size is not None:
+            self.size = size
         self._found: dict[str, int | None] = {}
         self._bytes_to_search = _SEARCHES_FOR_A_DICT * len(text)
 
@@ -69,13 +72,13 @@ class Vocabulary:
             tokens.sort(key=ids.__getitem__)
             numbers.sort()
         packed_ids = None if numbers == consecutive else msgspec.msgpack.encode(numbers)
-        return cls._of_text(pack_text(tokens), packed_ids)
+        return cls._of_text(pack_text(tokens), len(tokens), packed_ids)
 
     @classmethod
     def from_list(cls, tokens: Sequence[str]) -> Self:
         """Number tokens by position. A repeated token keeps its last id, as it does in loaders."""
         if len(set(tokens)) == len(tokens):
-            return cls._of_text(pack_text(tokens))
+            return cls._of_text(pack_text(tokens), len(tokens))
         return cls.from_mapping(dict(zip(tokens, range(len(tokens)), strict=True)))
 
     @classmethod
@@ -83,12 +86,14 @@ class Vocabulary:
         """Number tokens like `from_list`. Raises UnicodeDecodeError for one that is not UTF-8."""
         b"\n".join(tokens).decode()
         if len(set(tokens)) == len(tokens):
-            return cls._of_text(TOKEN_END.join([*tokens, b""]))
+            return cls._of_text(TOKEN_END.join([*tokens, b""]), len(tokens))
         return cls.from_list(list(map(bytes.decode, tokens)))
 
     @classmethod
-    def _of_text(cls, text: bytes, packed_ids: bytes | None = None) -> Self:
-        return cls(_fingerprint(b"%d:" % len(text), text, packed_ids or b""), text, packed_ids)
+    def _of_text(cls, text: bytes, size: int, packed_ids: bytes | None = None) -> Self:
+        return cls(
+            _fingerprint(b"%d:" % len(text), text, packed_ids or b""), text, packed_ids, size
+        )
 
     @cached_property
     def size(self) -> int:
@@ -138,25 +143,35 @@ class Vocabulary:
     @cached_property
     def _bracketed(self) -> dict[str, int]:
         """The tokens that start with a bracket. Nearly every lookup is for one of these."""
-        return dict(self.starting_with(rb"[<\[]"))
+        return dict(self.starting_with(b"<", b"["))
 
     def _search(self, ended: bytes) -> int | None:
         if self.text.startswith(ended):
             return self.ids[0]
         start = self.text.find(TOKEN_END + ended) + 1
         self._bytes_to_search -= 2 * start or len(self.text)
-        return self.ids[self.text.count(TOKEN_END, 0, start)] if start else None
+        return self.ids[self._position_at(start)] if start else None
 
     def __contains__(self, token: str) -> bool:
         return self.id_of(token) is not None
 
-    def starting_with(self, pattern: bytes) -> Iterator[tuple[str, int]]:
-        """Yield the tokens whose start matches a pattern, with their ids, and unpack no others."""
-        text, position, counted = TOKEN_END + self.text, 0, 0
-        for found in re.finditer(b"%b((?:%b)[^%b]*)" % (TOKEN_END, pattern, TOKEN_END), text):
-            position += text.count(TOKEN_END, counted, found.start())
-            counted = found.start()
-            yield found[1].decode(), self.ids[position]
+    def _position_at(self, offset: int, earlier: int = 0, its_position: int = 0) -> int:
+        """Count the tokens before an offset, from an earlier offset or from the end if nearer."""
+        if len(self.text) - offset < offset - earlier:
+            return self.size - self.text.count(TOKEN_END, offset)
+        return its_position + self.text.count(TOKEN_END, earlier, offset)
+
+    def starting_with(self, *prefixes: bytes) -> Iterator[tuple[str, int]]:
+        """Yield for each prefix the tokens that have it, with their ids, and unpack no others."""
+        text = self.text
+        for prefix in prefixes:
+            counted = position = end = 0
+            # A search for the prefix alone is far quicker than one for TOKEN_END and the prefix.
+            while (start := text.find(prefix, end)) >= 0:
+                end = text.index(TOKEN_END, start)
+                if start == 0 or text.startswith(TOKEN_END, start - 1):
+                    position, counted = self._position_at(start, counted, position), start
+                    yield text[start:end].decode(), self.ids[position]
 
     def tokens_at(self, token_id: int) -> list[str]:
         first, last = bisect_left(self.ids, token_id), bisect_right(self.ids, token_id)
@@ -195,7 +210,7 @@ class Vocabulary:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Between processes only the packed form travels, not what was unpacked from it.
-        return Vocabulary, (self.fingerprint, self.text, self.packed_ids)
+        return Vocabulary, (self.fingerprint, self.text, self.packed_ids, self.size)
 
 
 @dataclass(frozen=True, slots=True, weakref_slot=True)

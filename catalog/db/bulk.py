@@ -13,9 +13,11 @@ from catalog.db.engine import driver_of
 from catalog.db.tables import setting_entry, token_entry
 
 _POSITIONAL = sqlite.dialect()
-_INSERT_NUMBERED = "insert or fail into token_entry select ?, key, value, null, 0 from json_each(?)"
-_INSERT_SETTINGS = "insert or fail into setting_entry select ?, key, value, null from json_each(?)"
-_INSERT_MAPPED = "insert or fail into token_entry select ?, value, key, null, 0 from json_each(?)"
+# The JSON is given as UTF-8, which saves decoding it only for the driver to encode it again.
+_EACH = "from json_each(cast(? as text))"
+_INSERT_NUMBERED = f"insert or fail into token_entry select ?, key, value, null, 0 {_EACH}"
+_INSERT_SETTINGS = f"insert or fail into setting_entry select ?, key, value, null {_EACH}"
+_INSERT_MAPPED = f"insert or fail into token_entry select ?, value, key, null, 0 {_EACH}"
 
 
 @cache
@@ -58,7 +60,7 @@ class Bulk:
         if "\0" in "".join(values):
             self.add_many(setting_entry, ((set_id, *item, None) for item in values.items()))
         else:
-            self._cursor.execute(_INSERT_SETTINGS, (set_id, msgspec.json.encode(values).decode()))
+            self._cursor.execute(_INSERT_SETTINGS, (set_id, msgspec.json.encode(values)))
 
     def add_vocabulary_entries(self, list_id: int, vocabulary: Vocabulary) -> None:
         """Insert the tokens as one JSON value, which is quickest.
@@ -72,13 +74,13 @@ class Bulk:
             return
         ids = dict(entries.items())
         with_nul = [(list_id, ids.pop(t), t, None, 0) for t in entries.tokens if "\0" in t]
-        self._cursor.execute(_INSERT_MAPPED, (list_id, msgspec.json.encode(ids).decode()))
+        self._cursor.execute(_INSERT_MAPPED, (list_id, msgspec.json.encode(ids)))
         self.add_many(token_entry, with_nul)
 
 
-def _json_array(text: bytes) -> str:
+def _json_array(text: bytes) -> bytes:
     """Convert a vocabulary's packed tokens to JSON, without making a string of each."""
     escaped = text.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
     for control in (code for code in range(0x20) if code in text):
         escaped = escaped.replace(bytes([control]), b"\\u%04x" % control)
-    return (b'["%b"]' % escaped[:-1].replace(TOKEN_END, b'","')).decode() if text else "[]"
+    return b'["%b"]' % escaped[:-1].replace(TOKEN_END, b'","') if text else b"[]"

@@ -146,7 +146,7 @@ class Database:
             yield connection
             # Closing also checkpoints, but not if another process closes at the same moment, and it
             # would not report a full disk.
-            _run_when_unlocked(connection, "pragma wal_checkpoint(passive)")
+            checkpoint(connection)
 
     @contextmanager
     def migration(self) -> Iterator[Connection]:
@@ -276,6 +276,11 @@ def transaction(connection: Connection) -> Iterator[None]:
         _run_when_unlocked(connection, "commit")
     finally:
         connection.rollback()
+
+
+def checkpoint(connection: Connection) -> None:
+    """Move the write-ahead log into the catalog, as far as that is possible without waiting."""
+    _run_when_unlocked(connection, "pragma wal_checkpoint(passive)")
 
 
 def enforce_foreign_keys(connection: Connection, is_on: bool) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from catalog.core.candidate import Candidate
 from catalog.core.text import printable
-from catalog.db.engine import Database, enforce_foreign_keys, transaction
+from catalog.db.engine import Database, checkpoint, driver_of, enforce_foreign_keys, transaction
 from catalog.db.statistics import restore_statistics
 from catalog.errors import SourceError
 from catalog.ingest.finish import finish
@@ -23,6 +23,10 @@ from catalog.sources.skipping import Exclusions
 
 if TYPE_CHECKING:
     from catalog.ingest.results import BatchResult
+
+# A batch with this many rows has stored vocabularies. No later batch rewrites their pages, so a
+# checkpoint costs no more now, while the workers read, than at the end, when nothing else runs.
+_ROWS_OF_VOCABULARIES = 100_000
 
 
 class Writing:
@@ -43,8 +47,12 @@ class Writing:
 
         problems = list(filter(None, map(problem_of, batch, read.results)))
         if len(problems) < len(batch) or self._database.exists():
+            driver = driver_of(self._connection)
+            rows_before = driver.total_changes
             outcomes, problems = store(self._connection, batch, read, self._plan.endpoint_of)
             self._outcomes.add(outcomes)
+            if driver.total_changes - rows_before >= _ROWS_OF_VOCABULARIES:
+                checkpoint(self._connection)
         self._problems += problems
 
     def finish(self, exclusions: Exclusions, prune: bool) -> IngestReport:

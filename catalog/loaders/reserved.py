@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
 from typing import Any
 
 from catalog.core.documents import File
@@ -98,5 +99,6 @@ def _reserved(tokenizer: Tokenizer) -> Iterator[tuple[str, int]]:
 
 @once_per_vocabulary
 def _reserved_in(vocabulary: Vocabulary) -> list[tuple[str, int]]:
-    likely = vocabulary.starting_with(rb"[<\[]|(?i:madeupword)")
+    made_up = set(re.findall(rb"(?i)madeupword", vocabulary.text))
+    likely = sorted(vocabulary.starting_with(b"<", b"[", *made_up), key=itemgetter(1))
     return [(token, token_id) for token, token_id in likely if is_reserved(token)]

@@ -1,11 +1,8 @@
 """SentencePiece models: the pieces in order of id, then the trainer's and normalizer's settings."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
-from itertools import chain
-from operator import attrgetter
 from typing import Any
 
 from xxhash import xxh3_64_hexdigest
@@ -17,16 +14,21 @@ from catalog.formats.guards import check_tokens
 from catalog.formats.parsers.parts.pieces import (
     BYTE,
     CONTROL,
-    NORMAL,
     UNKNOWN,
     USER_DEFINED,
     scores_digest,
     vocabulary_of,
 )
+from catalog.formats.parsers.parts.sentencepiece_pieces import (
+    SCORE_TAG,
+    TEXT_TAG,
+    TYPE_TAG,
+    has_unknown_fields,
+    read_pieces,
+)
 from catalog.formats.registry import OpenFile, parser
 
-_PIECE_TAG = _TEXT_TAG = 0x0A
-_SCORE_TAG, _TYPE_TAG = 0x15, 0x18
+_PIECE_TAG = 0x0A
 _DAMAGED = "the file is cut off or damaged, or is no SentencePiece model"
 _BYTE_PIECES = {b"<0x%02X>" % byte for byte in range(256)}
 _VALUES = {
@@ -48,10 +50,10 @@ _ALGORITHMS: Mapping[int, Algorithm] = {1: "Unigram", 2: "BPE", 3: "WordLevel", 
 
 def looks_like_sentencepiece(head: bytes) -> bool:
     """Return whether the file opens with a piece: its text, then its score or type."""
-    if len(head) < 4 or head[0] != _PIECE_TAG or head[2] != _TEXT_TAG:
+    if len(head) < 4 or head[0] != _PIECE_TAG or head[2] != TEXT_TAG:
         return False
     text_end = 4 + head[3]
-    return text_end < min(head[1] + 2, len(head)) and head[text_end] in (_SCORE_TAG, _TYPE_TAG)
+    return text_end < min(head[1] + 2, len(head)) and head[text_end] in (SCORE_TAG, TYPE_TAG)
 
 
 @parser("sentencepiece", fits_head=looks_like_sentencepiece)
@@ -78,14 +80,9 @@ def read_sentencepiece(file: OpenFile) -> SentencePiece:
 
 def _decode(data: bytes, repairs: Repairs) -> Parsed:
     model = _load(data)
-    fields = list(chain.from_iterable(map(attrgetter("text", "score", "type"), model.pieces)))
-    texts, scores, types = fields[::3], fields[1::3], array("i", fields[2::3])
-    ids_by_type: defaultdict[int, list[int]] = defaultdict(list)
-    for number, kind in enumerate(types):
-        if kind != NORMAL:
-            ids_by_type[kind].append(number)
-    if not all(texts) and not all(piece.HasField("text") for piece in model.pieces):
+    if (pieces := read_pieces(model.pieces[:])) is None:
         raise FileProblem(_DAMAGED)
+    texts, ids_by_type = pieces.texts, pieces.ids_by_type
     vocabulary = vocabulary_of(texts, repairs)
     facts = {
         "flaw": _flaw(model, texts, ids_by_type, may_repeat=vocabulary.size < len(texts)),
@@ -96,15 +93,15 @@ def _decode(data: bytes, repairs: Repairs) -> Parsed:
             for spec, names in _VALUES.items()
         },
         "spec": {
-            "scores": scores_digest(scores),
-            "piece types": xxh3_64_hexdigest(types.tobytes()),
+            "scores": scores_digest(pieces.scores),
+            "piece types": xxh3_64_hexdigest(pieces.types.tobytes()),
             **{
                 f"{spec}.{name}": _setting(model, spec, name)
                 for spec in _VALUES
                 for name in _field_names(getattr(model, spec))
                 if not name.startswith(_NOT_IN_SPEC)
             },
-            **_take_unknown_fields(model),
+            **_take_unknown_fields(model, pieces.has_unknown_fields),
         },
     }
     return Parsed(vocabulary, facts=facts)
@@ -165,7 +162,7 @@ def _setting(model: Any, spec: str, name: str) -> object:
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
 
 
-def _take_unknown_fields(model: Any) -> dict[str, str]:
+def _take_unknown_fields(model: Any, in_pieces: bool) -> dict[str, str]:
     """Return digests of the fields that our schema lacks. This empties the model to find them."""
     found = {}
     for spec in _VALUES:
@@ -175,10 +172,7 @@ def _take_unknown_fields(model: Any) -> dict[str, str]:
         if unknown := settings.SerializeToString():
             found[f"{spec}.unknown fields"] = xxh3_64_hexdigest(unknown)
         model.ClearField(spec)
-    # Looking into each piece is slow, so unknown fields in or beside the pieces share one digest
-    # with the pieces.
-    rest = model.SerializeToString()
-    model.DiscardUnknownFields()
-    if model.SerializeToString() != rest:
-        found["unknown fields"] = xxh3_64_hexdigest(rest)
+    # Unknown fields in or beside the pieces share one digest with the pieces.
+    if in_pieces or has_unknown_fields(model):
+        found["unknown fields"] = xxh3_64_hexdigest(model.SerializeToString())
     return found

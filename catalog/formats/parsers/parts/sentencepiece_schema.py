@@ -1,4 +1,4 @@
-"""The fields of a SentencePiece model that we read, as a class for `protobuf` to decode into."""
+"""The fields of a SentencePiece model that we read, as classes for `protobuf` to decode into."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 # Each field number has the field's name and its default, which also gives its type. Text is read as
 # bytes, because it may not be UTF-8.
 _MESSAGES: dict[str, dict[int, tuple[str, Any]]] = {
-    "pieces": {1: ("text", b""), 2: ("score", 0.0), 3: ("type", 1)},
+    "piece": {1: ("text", b""), 2: ("score", 0.0), 3: ("type", 1)},
     "trainer_spec": {
         3: ("model_type", 1),
         24: ("treat_whitespace_as_suffix", False),
@@ -50,14 +50,14 @@ _TYPES = {
 }
 
 
-def _model_class() -> Any:
+def _classes() -> list[Any]:
     file = FileDescriptorProto(name="model.proto")
     model = file.message_type.add(name="model")
-    for place, (part, fields) in enumerate(_MESSAGES.items(), 1):
-        label = Field.LABEL_REPEATED if part == "pieces" else Field.LABEL_OPTIONAL
-        model.field.add(
-            name=part, number=place, label=label, type=Field.TYPE_MESSAGE, type_name=f".{part}"
-        )
+    # The pieces stay bytes, because an object for each would take most of the time.
+    model.field.add(name="pieces", number=1, label=Field.LABEL_REPEATED, type=Field.TYPE_BYTES)
+    for number, spec in ((2, "trainer_spec"), (3, "normalizer_spec")):
+        model.field.add(name=spec, number=number, type=Field.TYPE_MESSAGE, type_name=f".{spec}")
+    for part, fields in _MESSAGES.items():
         message = file.message_type.add(name=part)
         for number, (name, default) in fields.items():
             field = message.field.add(name=name, number=number, type=_TYPES[type(default)])
@@ -72,7 +72,8 @@ def _model_class() -> Any:
     # transformers.
     pool = descriptor_pool.DescriptorPool()
     pool.Add(file)
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("model"))
+    types = map(pool.FindMessageTypeByName, ("model", "piece"))
+    return list(map(message_factory.GetMessageClass, types))
 
 
-Model = _model_class()
+Model, Piece = _classes()
