@@ -38,11 +38,17 @@ _LOCK_FILE_BYTES = 64 * 1024
 # With a write-ahead log, readers and the writer never wait for each other.
 _USE_LOG = "pragma journal_mode = wal"
 _BEGIN_READING = ("begin", "select 1 from sqlite_master limit 1")
+_NEW_FILE_SETTINGS = (
+    # SQLite writes each page with system calls of its own, so larger pages store tokens sooner.
+    "pragma page_size = 8192",
+    # This lets the file shrink when models are removed.
+    "pragma auto_vacuum = full",
+)
 _WRITER_SETTINGS = (
     "pragma foreign_keys = on",
     "pragma synchronous = normal",
     "pragma cache_size = -64000",
-    "pragma wal_autocheckpoint = 16000",
+    "pragma wal_autocheckpoint = 8000",
 )
 
 _ADVICE = {
@@ -154,8 +160,7 @@ class Database:
         self._create_file()
         with self._connect() as connection:
             if self._format(connection) is Format.EMPTY:
-                # This lets the file shrink when models are removed.
-                _run_when_unlocked(connection, "pragma auto_vacuum = full")
+                _run_when_unlocked(connection, *_NEW_FILE_SETTINGS)
             # Without legacy_alter_table, SQLite refuses to rebuild a table that a view uses.
             _run_when_unlocked(connection, _USE_LOG, "pragma legacy_alter_table = on")
             with transaction(connection):

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from catalog.core.candidate import Candidate
 from catalog.sources.remote import is_in_this_process, is_remote
 
-BATCH_BYTES = 16_000_000
+# With larger batches, workers more often decode the same vocabulary before it is stored.
+BATCH_BYTES = 8_000_000
 # The fixed cost of reading a model, as a number of bytes that would take as long.
-_EACH_MODEL = 64_000
+_EACH_MODEL = 32_000
 _LARGEST_HEADER = 8_000_000
 # The remote models of a batch are fetched together, so a batch holds this many times more.
-_REMOTE_ROOM = 4
+_REMOTE_ROOM = 8
 
 
 def work_in(candidate: Candidate) -> int:

@@ -53,7 +53,7 @@ class Pool:
     def stop(self) -> None:
         with self._lock:
             self._stopped = True
-            for worker in self._busy:
+            for worker in (*self._busy, *self._idle):
                 worker.process.kill()
         self._threads.shutdown(cancel_futures=True)
         while self._idle:
