@@ -18,6 +18,7 @@ TOKEN_END = b"\xff"
 _DECODED_TOKEN_END = TOKEN_END.decode(errors="surrogateescape")
 # Making a dict of the tokens takes as long as searching their text this many times, or longer.
 _SEARCHES_FOR_A_DICT = 50
+_ALPHABET_BYTES = 4_000
 _BYTES_UNPACKED = 150
 _NEITHER_SPACE_NOR_END = bytes(range(256)).translate(None, b" " + TOKEN_END)
 
@@ -155,6 +156,11 @@ class Vocabulary:
     def __contains__(self, token: str) -> bool:
         return self.id_of(token) is not None
 
+    def has_alphabet(self, letters: Iterable[str]) -> bool:
+        """Return whether every letter is a token. Most vocabularies begin with their alphabet."""
+        first = _unpack_text(self.text[:_ALPHABET_BYTES])
+        return all(letter in self for letter in set(letters).difference(first))
+
     def _position_at(self, offset: int, earlier: int = 0, its_position: int = 0) -> int:
         """Count the tokens before an offset, from an earlier offset or from the end if nearer."""
         if len(self.text) - offset < offset - earlier:
@@ -230,7 +236,7 @@ class Merges:
         """Make merges from packed text: each rule in UTF-8, followed by TOKEN_END."""
         fingerprint = _fingerprint(text)
         if (merges := _merges_in_use.get(fingerprint)) is None:
-            merges = cls(fingerprint, text.count(TOKEN_END), zlib.compress(text, 1))
+            merges = cls(fingerprint, text.count(TOKEN_END), _compress(text))
             _merges_in_use[fingerprint] = merges
         return merges
 
@@ -243,6 +249,12 @@ class Merges:
 
 # A folder often has the same merges in two files, and compressing is most of what they cost.
 _merges_in_use: WeakValueDictionary[str, Merges] = WeakValueDictionary()
+
+
+def _compress(text: bytes) -> bytes:
+    # Looking for repeats would nearly double the time, and save only a fifth of the size.
+    compressor = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
+    return compressor.compress(text) + compressor.flush()
 
 
 def are_pairs(rules: bytes) -> bool:

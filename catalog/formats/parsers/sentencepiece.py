@@ -23,7 +23,6 @@ from catalog.formats.parsers.parts.sentencepiece_pieces import (
     SCORE_TAG,
     TEXT_TAG,
     TYPE_TAG,
-    has_unknown_fields,
     read_pieces,
 )
 from catalog.formats.registry import OpenFile, parser
@@ -164,6 +163,8 @@ def _setting(model: Any, spec: str, name: str) -> object:
 
 def _take_unknown_fields(model: Any, in_pieces: bool) -> dict[str, str]:
     """Return digests of the fields that our schema lacks. This empties the model to find them."""
+    from catalog.formats.parsers.parts.sentencepiece_schema import has_unknown_fields
+
     found = {}
     for spec in _VALUES:
         settings = getattr(model, spec)

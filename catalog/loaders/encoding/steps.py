@@ -90,7 +90,7 @@ def _has_all(vocabulary: Vocabulary, form: Literal["letters", "codes"]) -> bool:
         if form == "letters"
         else map("<0x{:02X}>".format, UTF8_BYTES)
     )
-    return all(token in vocabulary for token in tokens)
+    return vocabulary.has_alphabet(tokens)
 
 
 def _with_prefix(values: Mapping[str, Any], prefix: bool) -> object:

@@ -4,7 +4,7 @@ import struct
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from catalog.formats.parsers.parts.pieces import NORMAL
 
@@ -12,6 +12,7 @@ TEXT_TAG, SCORE_TAG, TYPE_TAG = 0x0A, 0x15, 0x18
 # A plain piece is the text's tag, its length in one byte, the text, the score's tag and the score.
 _BYTES_BESIDE_TEXT = 7
 _LONGEST_PLAIN = 127 + _BYTES_BESIDE_TEXT
+_NORMAL_TYPE = bytes([TYPE_TAG, NORMAL])
 _SCORE = struct.Struct("<f")
 
 
@@ -31,14 +32,16 @@ def read_pieces(messages: Sequence[bytes]) -> Pieces | None:
     """
     from google.protobuf.message import DecodeError
 
-    from catalog.formats.parsers.parts.sentencepiece_schema import Piece
+    from catalog.formats.parsers.parts.sentencepiece_schema import Piece, has_unknown_fields
 
-    texts = [message[2:-5] for message in messages]
-    scores = [message[-4:] for message in messages]
+    # Some writers spell out the normal type, which is the default, after every score.
+    untyped = [message.removesuffix(_NORMAL_TYPE) for message in messages]
+    texts = [message[2:-5] for message in untyped]
+    scores = [message[-4:] for message in untyped]
     types = array("i", [NORMAL]) * len(messages)
     ids_by_type: defaultdict[int, list[int]] = defaultdict(list)
     has_unknown = False
-    for number in _not_plain(messages):
+    for number in _not_plain(untyped):
         try:
             piece = Piece.FromString(messages[number])
         except DecodeError:
@@ -65,9 +68,3 @@ def _not_plain(messages: Sequence[bytes]) -> list[int]:
             and message[-5] == SCORE_TAG
         )
     ]
-
-
-def has_unknown_fields(message: Any) -> bool:
-    from google.protobuf.unknown_fields import UnknownFieldSet
-
-    return len(UnknownFieldSet(message)) > 0

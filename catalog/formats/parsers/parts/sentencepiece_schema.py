@@ -5,6 +5,7 @@ from typing import Any
 from google.protobuf import descriptor_pool, message_factory
 from google.protobuf.descriptor_pb2 import FieldDescriptorProto as Field
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
+from google.protobuf.unknown_fields import UnknownFieldSet
 
 # Each field number has the field's name and its default, which also gives its type. Text is read as
 # bytes, because it may not be UTF-8.
@@ -74,6 +75,10 @@ def _classes() -> list[Any]:
     pool.Add(file)
     types = map(pool.FindMessageTypeByName, ("model", "piece"))
     return list(map(message_factory.GetMessageClass, types))
+
+
+def has_unknown_fields(message: Any) -> bool:
+    return len(UnknownFieldSet(message)) > 0
 
 
 Model, Piece = _classes()
