@@ -5,7 +5,6 @@ import zlib
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
 from typing import Any, Self
@@ -219,13 +218,17 @@ class Vocabulary:
         return Vocabulary, (self.fingerprint, self.text, self.packed_ids, self.size)
 
 
-@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Merges:
-    """The merge rules of a BPE tokenizer in order of rank, each written "left right"."""
+    """The merge rules of a BPE tokenizer in order of rank, each written "left right".
 
-    fingerprint: str
-    count: int
-    compressed: bytes
+    They are made from their text or from its compressed form, and give the other on demand.
+    """
+
+    def __init__(self, fingerprint: str, count: int, compressed: bytes | None) -> None:
+        self.fingerprint = fingerprint
+        self.count = count
+        self._compressed = compressed
+        self._text: bytes | None = None
 
     @classmethod
     def from_rules(cls, rules: Iterable[str]) -> "Merges":
@@ -236,25 +239,40 @@ class Merges:
         """Make merges from packed text: each rule in UTF-8, followed by TOKEN_END."""
         fingerprint = _fingerprint(text)
         if (merges := _merges_in_use.get(fingerprint)) is None:
-            merges = cls(fingerprint, text.count(TOKEN_END), _compress(text))
+            merges = cls(fingerprint, text.count(TOKEN_END), None)
+            merges._text = text
             _merges_in_use[fingerprint] = merges
         return merges
 
+    @property
+    def compressed(self) -> bytes:
+        if self._compressed is None:
+            # Looking for repeats would nearly double the time, and save only a fifth of the size.
+            compressor = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
+            self._compressed = compressor.compress(self.text()) + compressor.flush()
+        return self._compressed
+
     def text(self) -> bytes:
-        return zlib.decompress(self.compressed)
+        return zlib.decompress(self.compressed) if self._text is None else self._text
 
     def rules(self) -> list[str]:
         return _unpack_text(self.text())
 
+    def memory(self) -> int:
+        return len(self._text or b"") + len(self._compressed or b"")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Merges) and other.fingerprint == self.fingerprint
+
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Merges, (self.fingerprint, self.count, self.compressed)
+
 
 # A folder often has the same merges in two files, and compressing is most of what they cost.
 _merges_in_use: WeakValueDictionary[str, Merges] = WeakValueDictionary()
-
-
-def _compress(text: bytes) -> bytes:
-    # Looking for repeats would nearly double the time, and save only a fifth of the size.
-    compressor = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
-    return compressor.compress(text) + compressor.flush()
 
 
 def are_pairs(rules: bytes) -> bool:

@@ -47,7 +47,7 @@ _NEW_FILE_SETTINGS = (
 _WRITER_SETTINGS = (
     "pragma foreign_keys = on",
     "pragma synchronous = normal",
-    "pragma cache_size = -64000",
+    "pragma cache_size = -32000",
     "pragma wal_autocheckpoint = 8000",
 )
 

@@ -20,9 +20,7 @@ _ENTRIES_KEPT = 300
 
 def _memory_of(decoded: Decoded) -> int:
     vocabulary = decoded.vocabulary.memory() if decoded.vocabulary else 0
-    return (
-        vocabulary + len(decoded.merges.compressed if decoded.merges else b"") + len(decoded.notes)
-    )
+    return vocabulary + (decoded.merges.memory() if decoded.merges else 0) + len(decoded.notes)
 
 
 class RecentDecodes:

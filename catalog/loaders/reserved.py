@@ -99,6 +99,8 @@ def _reserved(tokenizer: Tokenizer) -> Iterator[tuple[str, int]]:
 
 @once_per_vocabulary
 def _reserved_in(vocabulary: Vocabulary) -> list[tuple[str, int]]:
-    made_up = set(re.findall(rb"(?i)madeupword", vocabulary.text))
-    likely = sorted(vocabulary.starting_with(b"<", b"[", *made_up), key=itemgetter(1))
+    # `is_reserved` takes fairseq's filler in any case, but the search for a prefix is exact.
+    is_filled = b"madeupword" in vocabulary.text.lower()
+    fillers = set(re.findall(rb"(?i)madeupword", vocabulary.text) if is_filled else ())
+    likely = sorted(vocabulary.starting_with(b"<", b"[", *fillers), key=itemgetter(1))
     return [(token, token_id) for token, token_id in likely if is_reserved(token)]
