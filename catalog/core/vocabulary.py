@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
-from typing import Any, Self
+from typing import Any
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -63,7 +63,7 @@ class Vocabulary:
         self._bytes_to_search = _SEARCHES_FOR_A_DICT * len(text)
 
     @classmethod
-    def from_mapping(cls, ids: Mapping[str, int]) -> Self:
+    def from_mapping(cls, ids: Mapping[str, int]) -> "Vocabulary":
         tokens, numbers = list(ids), list(ids.values())
         consecutive = list(range(len(tokens)))
         if numbers != consecutive:
@@ -75,14 +75,14 @@ class Vocabulary:
         return cls._of_text(pack_text(tokens), len(tokens), packed_ids)
 
     @classmethod
-    def from_list(cls, tokens: Sequence[str]) -> Self:
+    def from_list(cls, tokens: Sequence[str]) -> "Vocabulary":
         """Number tokens by position. A repeated token keeps its last id, as it does in loaders."""
         if len(set(tokens)) == len(tokens):
             return cls._of_text(pack_text(tokens), len(tokens))
         return cls.from_mapping(dict(zip(tokens, range(len(tokens)), strict=True)))
 
     @classmethod
-    def from_utf8(cls, tokens: Sequence[bytes]) -> Self:
+    def from_utf8(cls, tokens: Sequence[bytes]) -> "Vocabulary":
         """Number tokens like `from_list`. Raises UnicodeDecodeError for one that is not UTF-8."""
         b"\n".join(tokens).decode()
         if len(set(tokens)) == len(tokens):
@@ -90,10 +90,13 @@ class Vocabulary:
         return cls.from_list(list(map(bytes.decode, tokens)))
 
     @classmethod
-    def _of_text(cls, text: bytes, size: int, packed_ids: bytes | None = None) -> Self:
-        return cls(
-            _fingerprint(b"%d:" % len(text), text, packed_ids or b""), text, packed_ids, size
-        )
+    def _of_text(cls, text: bytes, size: int, packed_ids: bytes | None = None) -> "Vocabulary":
+        fingerprint = _fingerprint(b"%d:" % len(text), text, packed_ids or b"")
+        return cls(fingerprint, text, packed_ids, size).shared()
+
+    def shared(self) -> "Vocabulary":
+        """Return the equal vocabulary that is in use, with what was looked up in it, or this."""
+        return _vocabularies_in_use.setdefault(self.fingerprint, self)
 
     @cached_property
     def size(self) -> int:
@@ -216,6 +219,10 @@ class Vocabulary:
     def __reduce__(self) -> tuple[Any, ...]:
         # Between processes only the packed form travels, not what was unpacked from it.
         return Vocabulary, (self.fingerprint, self.text, self.packed_ids, self.size)
+
+
+# Many files spell one vocabulary in different ways.
+_vocabularies_in_use: WeakValueDictionary[str, Vocabulary] = WeakValueDictionary()
 
 
 class Merges:

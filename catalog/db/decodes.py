@@ -63,4 +63,5 @@ class StoredDecodes:
 def _decoded(notes: bytes, inline: bytes | None, *joined: Any) -> Decoded:
     parts = msgspec.msgpack.decode(inline) if inline else joined
     vocabulary, merges = parts[:3], parts[3:]
-    return Decoded(vocabulary[0] and Vocabulary(*vocabulary), merges[0] and Merges(*merges), notes)
+    shared = vocabulary[0] and Vocabulary(*vocabulary).shared()
+    return Decoded(shared, merges[0] and Merges(*merges), notes)

@@ -40,7 +40,7 @@ _USE_LOG = "pragma journal_mode = wal"
 _BEGIN_READING = ("begin", "select 1 from sqlite_master limit 1")
 _NEW_FILE_SETTINGS = (
     # SQLite writes each page with system calls of its own, so larger pages store tokens sooner.
-    "pragma page_size = 8192",
+    "pragma page_size = 16384",
     # This lets the file shrink when models are removed.
     "pragma auto_vacuum = full",
 )
@@ -48,7 +48,7 @@ _WRITER_SETTINGS = (
     "pragma foreign_keys = on",
     "pragma synchronous = normal",
     "pragma cache_size = -32000",
-    "pragma wal_autocheckpoint = 8000",
+    "pragma wal_autocheckpoint = 4000",
 )
 
 _ADVICE = {

@@ -1,6 +1,5 @@
 """Reads batches of candidates, in this process or as a process of its own."""
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from catalog.checks.read_model import read_together
 from catalog.core.candidate import Candidate
+from catalog.core.memory import tune_memory
 from catalog.core.model import Model
 from catalog.core.workers.pipe import given_end
 from catalog.db.decodes import StoredDecodes
@@ -58,8 +58,7 @@ def serve() -> None:
         # There is only one writer, so it should never wait for a core while workers run ahead.
         os.nice(_NICENESS)
     reader = BatchReader(Path(sys.argv[1]))
-    # Parsing makes millions of objects and no cycles, so looking for cycles often is waste.
-    gc.set_threshold(200_000)
+    tune_memory()
     try:
         while True:
             parent.send(reader.read(parent.recv()))
