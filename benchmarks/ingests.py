@@ -23,6 +23,8 @@ _MISREAD_BY_THE_PEER = {
     "varadkadtan--Abstractive-Text-Summarization-Model": "AutoTokenizer drops `vocab.json`",
     "ManiPolipogu15--Code_Llama2_Finetune": "transformers 5 adds `<FILL_ME>` and 4.57 does not",
 }
+# These ratios lie near their targets, and the median of three rounds swings by more than that.
+_REAL_ROUNDS = 7
 _SAMPLE = 60
 _MOST_MEMORY = 500e6
 _LARGEST_SHARE_OF_INPUT = 0.05
@@ -36,7 +38,9 @@ def real(space: Workspace) -> Result:
     ingest = partial(_ingest_real, catalog.path, root)
     with_gguf = ingest(tokcat)
     ours, loop = space.in_turns(
-        [lambda program: ingest(program, "--exclude", "*.gguf")], _auto_tokenizer(space, folders)
+        [lambda program: ingest(program, "--exclude", "*.gguf")],
+        _auto_tokenizer(space, folders),
+        fewest=_REAL_ROUNDS,
     )
     loaded, known = _loaded(loop), _pad_ids_and_sizes(catalog)
     stored = {path for (path,) in catalog.rows("select path from models")}
@@ -89,7 +93,9 @@ def _loadable(space: Workspace, folders: list[str]) -> Row:
             if file.is_file() and file.suffix != ".gguf":
                 shutil.copyfile(file, copy / file.name)
     ours, loop = space.in_turns(
-        [partial(_ingest_real, catalog.path, root)], _auto_tokenizer(space, list(map(str, copies)))
+        [partial(_ingest_real, catalog.path, root)],
+        _auto_tokenizer(space, list(map(str, copies))),
+        fewest=_REAL_ROUNDS,
     )
     stored = {path for (path,) in catalog.rows("select path from models")}
     agree(

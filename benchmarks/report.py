@@ -90,9 +90,9 @@ def markdown(results: list[Result], scale: float, repeat: int, earlier: str = ""
     yield (
         "- Times are wall times of whole processes, start-up included, with a warm page cache."
         f" tokcat and its peers take turns for {min(FEWEST_ROUNDS, repeat)} rounds, and for up to"
-        f" {repeat} if they start within {SECONDS_FOR_MORE_ROUNDS} s. Each time is a median. After"
-        " a ratio come the lowest and the highest of the rounds' own ratios; a ratio without them"
-        " is from one run."
+        f" {repeat} if they start within {SECONDS_FOR_MORE_ROUNDS} s or read the real folders. Each"
+        " time is a median. After a ratio come the lowest and the highest of the rounds' own"
+        " ratios; a ratio without them is from one run."
     )
     if compared:
         yield (

@@ -93,11 +93,13 @@ def peer(name: str, argument: object) -> Run:
     return run(sys.executable, "-P", _HERE / "peers" / f"{name}.py", argument)
 
 
-def interleave(repeat: int, *contenders: Callable[[], Run]) -> list[Timing]:
+def interleave(
+    repeat: int, *contenders: Callable[[], Run], fewest: int = FEWEST_ROUNDS
+) -> list[Timing]:
     """Time the commands in turns, so that load slows all alike. Long work gets fewer rounds."""
     rounds: list[list[Run]] = []
     spent = 0.0
-    while len(rounds) < repeat and (len(rounds) < FEWEST_ROUNDS or spent < SECONDS_FOR_MORE_ROUNDS):
+    while len(rounds) < repeat and (len(rounds) < fewest or spent < SECONDS_FOR_MORE_ROUNDS):
         rounds.append([contender() for contender in contenders])
         spent += sum(run.seconds for run in rounds[-1])
     return [Timing(list(runs)) for runs in zip(*rounds, strict=True)]

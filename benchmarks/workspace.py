@@ -13,7 +13,7 @@ from typing import Any
 
 from benchmarks.agreement import Disagreement, agree
 from benchmarks.programs import Program, tokcat
-from benchmarks.timing import CommandFailed, Run, Timing, interleave
+from benchmarks.timing import FEWEST_ROUNDS, CommandFailed, Run, Timing, interleave
 from benchmarks.trees import plans
 from benchmarks.trees.writing import Tree
 
@@ -98,12 +98,16 @@ class Workspace:
     _current: set[Path] = field(default_factory=set)
     _checked: set[Path] = field(default_factory=set)
 
-    def in_turns(self, ours: list[Work], *peers: Callable[[], Run]) -> list[Timing]:
+    def in_turns(
+        self, ours: list[Work], *peers: Callable[[], Run], fewest: int = FEWEST_ROUNDS
+    ) -> list[Timing]:
         """Time our work and its peers. An earlier commit takes its turns too, if it can."""
         contenders: list[Callable[[], Run]] = [*(partial(work, tokcat) for work in ours), *peers]
         if not (earlier := self.earlier) or not all(_can_do(earlier, work) for work in ours):
-            return interleave(self.repeat, *contenders)
-        timings = interleave(self.repeat, *contenders, *(partial(work, earlier) for work in ours))
+            return interleave(self.repeat, *contenders, fewest=fewest)
+        timings = interleave(
+            self.repeat, *contenders, *(partial(work, earlier) for work in ours), fewest=fewest
+        )
         for at, theirs in enumerate(timings[len(contenders) :]):
             timings[at] = replace(timings[at], earlier=theirs)
         return timings[: len(contenders)]

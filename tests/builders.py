@@ -99,16 +99,23 @@ def sentencepiece(
     settings = {"model_type": 1 if algorithm == "Unigram" else 2, **role_ids, **trainer}
     score = b"\x15" + struct.pack("<f", -1.5)
     fields = [
-        _field(1, _field(1, text) + score + (_field(3, kind) if kind != NORMAL else b""))
+        protobuf_field(
+            1,
+            protobuf_field(1, text) + score + (protobuf_field(3, kind) if kind != NORMAL else b""),
+        )
         for text, kind in typed
     ]
-    fields.append(_field(2, b"".join(_field(_TRAINER_FIELDS[k], v) for k, v in settings.items())))
+    fields.append(
+        protobuf_field(
+            2, b"".join(protobuf_field(_TRAINER_FIELDS[k], v) for k, v in settings.items())
+        )
+    )
     if normalizer:
-        fields.append(_field(3, _field(1, normalizer)))
+        fields.append(protobuf_field(3, protobuf_field(1, normalizer)))
     return b"".join(fields)
 
 
-def _field(number, value):
+def protobuf_field(number, value):
     """Encode one field of a protobuf message."""
     if isinstance(value, int):
         return _varint(number << 3) + _varint(value)

@@ -1,12 +1,14 @@
 """Work on packed text gives what the plain way, a token at a time, gives."""
 
 import json
+import pickle
 import random
+import zlib
 
 import pytest
 
 from catalog.core.spelling import spell_bytes
-from catalog.core.vocabulary import Vocabulary
+from catalog.core.vocabulary import Merges, Vocabulary
 from tests.builders import rows, tokenizer_json, write_files
 from tests.formats.samples import document, tiktoken
 
@@ -24,10 +26,31 @@ def test_lookups_agree_with_a_dict_before_and_after_it_is_unpacked(seed):
     ids = {token: chance.randrange(70) if seed % 2 else n for n, token in enumerate(tokens)}
     used_often = Vocabulary.from_mapping(ids)
     for token_id, token in enumerate([*tokens, *words(chance, 60), "\ud800"], -1):
-        for vocabulary in used_often, Vocabulary.from_mapping(ids):
+        for vocabulary in used_often, pickle.loads(pickle.dumps(used_often)):
             assert vocabulary.id_of(token) == ids.get(token)
             assert (token in vocabulary) == (token in ids)
             assert vocabulary.tokens_at(token_id) == sorted(t for t in ids if ids[t] == token_id)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_alphabet_is_found_wherever_it_lies(seed):
+    chance = random.Random(seed)
+    letters = [chr(0x100 + n) for n in range(50)]
+    tokens = [*letters, *(f"{chance.choice(letters)}{n}" for n in range(1_500))]
+    chance.shuffle(tokens)
+    assert Vocabulary.from_list(tokens).has_alphabet(letters)
+    for lost in letters:
+        assert not Vocabulary.from_list([t for t in tokens if t != lost]).has_alphabet(letters)
+
+
+def test_merges_are_equal_however_a_release_compressed_them():
+    made = Merges.from_rules(["a b", "ab c"] * 50)
+    stored = Merges(made.fingerprint, made.count, zlib.compress(made.text(), 1))
+    sent = pickle.loads(pickle.dumps(made))
+    assert stored.compressed != made.compressed
+    assert len({made, stored, sent}) == 1
+    assert stored.rules() == sent.rules() == ["a b", "ab c"] * 50
+    assert made != Merges.from_rules(["a b"])
 
 
 @pytest.mark.parametrize("seed", SEEDS)

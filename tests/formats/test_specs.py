@@ -2,10 +2,11 @@
 
 import io
 import json
+import random
 
 import pytest
 
-from tests.builders import sentencepiece
+from tests.builders import protobuf_field, sentencepiece
 from tests.formats.samples import PIECES, document, problem
 
 TEXTS = ["the  quick föx ", " ｆox 123a<tag>", "☃\tdog"]
@@ -100,6 +101,34 @@ def test_an_edit_changes_its_own_key(trained, edit, key):
 
 def test_a_piece_without_text_is_damage():
     assert "damaged" in problem("tokenizer.model", sentencepiece(PIECES) + b"\n\0")
+
+
+@pytest.mark.parametrize("piece", [b"\n\5a", b"\x15\0\0\0\0", b"\n\1a\x15\0\0\0"])
+def test_a_piece_that_is_cut_off_or_has_only_a_score_is_damage(piece):
+    assert "damaged" in problem("tokenizer.model", sentencepiece(PIECES) + protobuf_field(1, piece))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_pieces_are_read_as_the_library_reads_them_however_they_are_written(seed):
+    schema = pytest.importorskip("sentencepiece.sentencepiece_model_pb2")
+    chance, written = random.Random(seed), sentencepiece(PIECES)
+    for number in range(200):
+        text = f"{number}:".ljust(chance.choice([1, 5, 126, 127, 128, 129, 300]), "\x15")
+        # Some of these scores end in the bytes that spell out the normal type.
+        score = b"\x15" + chance.randbytes(2) + chance.choice([b"\x18\1", b"\x18\3", b"\x20\xc1"])
+        fields = [schema.ModelProto.SentencePiece(piece=text).SerializeToString()]
+        fields += chance.choice([[score], [score], [score, score], []])
+        fields += chance.choice([[], [], [b"\x18\1"], [b"\x18\3"], [b"\x18\3", b"\x18\1"]])
+        if chance.random() < 0.2:
+            chance.shuffle(fields)
+        written += protobuf_field(1, b"".join(fields))
+    model = schema.ModelProto.FromString(written)
+    found = document("tokenizer.model", written)
+    assert found.pieces.tokens == [piece.piece for piece in model.pieces]
+    assert found.control_ids == tuple(n for n, p in enumerate(model.pieces) if p.type == 3)
+    entries = [[piece.piece, piece.score] for piece in model.pieces]
+    assert found.spec["scores"] == document("tokenizer.json", {"model": {"vocab": entries}}).scores
+    assert found.spec == spec(model)
 
 
 def scores(*written, pieces="abc"):

@@ -187,6 +187,20 @@ def test_a_worker_of_ingest_imports_only_what_it_needs():
     assert not {"catalog.records", "sqlalchemy", "typer", "jinja2"} & set(imported)
 
 
+def test_the_workers_of_a_first_ingest_get_their_batches_before_sqlalchemy_is_imported(tmp_path):
+    script = """
+import sys
+from catalog import Catalog
+from catalog.ingest import batches
+batches.BATCH_BYTES = 200_000
+from catalog.ingest.pool import LocalWorkers
+submit, seen = LocalWorkers.submit, []
+LocalWorkers.submit = lambda *given: seen.append("sqlalchemy" in sys.modules) or submit(*given)
+print(Catalog("new.db").ingest(sys.argv[1], jobs=2).added > 0, seen[0])
+"""
+    assert run("-c", script, EXAMPLES, cwd=tmp_path).stdout.split() == ["True", "False"]
+
+
 def test_checking_a_path_from_python_does_not_import_sqlalchemy(tmp_path):
     script = (
         "import sys; from catalog import Catalog;"
