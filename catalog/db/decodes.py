@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,8 @@ class StoredDecodes:
     def __init__(self, catalog: Path) -> None:
         self._catalog = catalog
         self._connection: sqlite3.Connection | None = None
+        # After Ctrl-C, threads that fetch remote models may be in a lookup when it is closed.
+        self._lock = threading.Lock()
 
     def find(self, key: bytes) -> Decoded | None:
         """Return a stored decode, or None if there is none or the catalog cannot be read."""
@@ -42,17 +45,19 @@ class StoredDecodes:
         if not os.access(self._catalog, os.W_OK):
             return None
         try:
-            self._connection = self._connection or self._connect()
-            rows = self._connection.execute(_FIND, [key]).fetchall()
+            with self._lock:
+                self._connection = self._connection or self._connect()
+                rows = self._connection.execute(_FIND, [key]).fetchall()
         except sqlite3.Error:
             self.close()
             return None
         return _decoded(*rows[0]) if rows else None
 
     def close(self) -> None:
-        connection, self._connection = self._connection, None
-        if connection:
-            connection.close()
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+            self._connection = None
 
     def _connect(self) -> sqlite3.Connection:
         # Open it for writing, so that the last connection to close checkpoints the log.

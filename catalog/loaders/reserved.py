@@ -99,7 +99,8 @@ def _reserved(tokenizer: Tokenizer) -> Iterator[tuple[str, int]]:
 
 @once_per_vocabulary
 def _reserved_in(vocabulary: Vocabulary) -> list[tuple[str, int]]:
-    # `is_reserved` takes fairseq's filler in any case, but the search for a prefix is exact.
+    # A prefix is matched exactly, so each spelling of fairseq's filler is found first. That search
+    # is slow, and few vocabularies need it.
     is_filled = b"madeupword" in vocabulary.text.lower()
     fillers = set(re.findall(rb"(?i)madeupword", vocabulary.text) if is_filled else ())
     likely = sorted(vocabulary.starting_with(b"<", b"[", *fillers), key=itemgetter(1))
