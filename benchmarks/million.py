@@ -35,7 +35,7 @@ def writer_memory(space: Workspace) -> Result:
         f"The catalog of {models:,} is synthetic: the rows of {len(tree.models):,} are copied"
         f" under other names and paths. Ingesting the real ones again with `--prune` took"
         f" {duration(many.seconds)} there, and {duration(few.seconds)} in their own catalog."
-        " SQLite's page cache may take up to 64 MB."
+        " SQLite's page cache may take up to 32 MB."
     )
     return Result([row], [note])
 

@@ -17,6 +17,7 @@ TOKEN_END = b"\xff"
 _DECODED_TOKEN_END = TOKEN_END.decode(errors="surrogateescape")
 # Making a dict of the tokens takes as long as searching their text this many times, or longer.
 _SEARCHES_FOR_A_DICT = 50
+# This much text holds a few special tokens and a token for each byte, however they are spelt.
 _ALPHABET_BYTES = 4_000
 _BYTES_UNPACKED = 150
 _NEITHER_SPACE_NOR_END = bytes(range(256)).translate(None, b" " + TOKEN_END)
@@ -231,11 +232,13 @@ class Merges:
     They are made from their text or from its compressed form, and give the other on demand.
     """
 
-    def __init__(self, fingerprint: str, count: int, compressed: bytes | None) -> None:
+    def __init__(
+        self, fingerprint: str, count: int, compressed: bytes = b"", text: bytes = b""
+    ) -> None:
         self.fingerprint = fingerprint
         self.count = count
         self._compressed = compressed
-        self._text: bytes | None = None
+        self._text = text
 
     @classmethod
     def from_rules(cls, rules: Iterable[str]) -> "Merges":
@@ -246,27 +249,26 @@ class Merges:
         """Make merges from packed text: each rule in UTF-8, followed by TOKEN_END."""
         fingerprint = _fingerprint(text)
         if (merges := _merges_in_use.get(fingerprint)) is None:
-            merges = cls(fingerprint, text.count(TOKEN_END), None)
-            merges._text = text
+            merges = cls(fingerprint, text.count(TOKEN_END), text=text)
             _merges_in_use[fingerprint] = merges
         return merges
 
     @property
     def compressed(self) -> bytes:
-        if self._compressed is None:
+        if not self._compressed:
             # Looking for repeats would nearly double the time, and save only a fifth of the size.
             compressor = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)
-            self._compressed = compressor.compress(self.text()) + compressor.flush()
+            self._compressed = compressor.compress(self._text) + compressor.flush()
         return self._compressed
 
     def text(self) -> bytes:
-        return zlib.decompress(self.compressed) if self._text is None else self._text
+        return self._text or zlib.decompress(self.compressed)
 
     def rules(self) -> list[str]:
         return _unpack_text(self.text())
 
     def memory(self) -> int:
-        return len(self._text or b"") + len(self._compressed or b"")
+        return len(self._text) + len(self._compressed)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Merges) and other.fingerprint == self.fingerprint
@@ -278,7 +280,7 @@ class Merges:
         return Merges, (self.fingerprint, self.count, self.compressed)
 
 
-# A folder often has the same merges in two files, and compressing is most of what they cost.
+# A folder often has the same merges in two files, which then share one text and one compression.
 _merges_in_use: WeakValueDictionary[str, Merges] = WeakValueDictionary()
 
 

@@ -31,33 +31,40 @@ def inline_parts(decoded: Decoded) -> bytes:
 
 
 class StoredDecodes:
-    """Connects at the first lookup after `close`, since connecting costs more than a lookup."""
+    """Finds decodes within a `with` block, on one connection, which costs more than a lookup.
+
+    After Ctrl-C, threads that fetch remote models outlive the block. They must find nothing then,
+    because a connection that stayed open would keep the log from being checkpointed.
+    """
 
     def __init__(self, catalog: Path) -> None:
         self._catalog = catalog
         self._connection: sqlite3.Connection | None = None
-        # After Ctrl-C, threads that fetch remote models may be in a lookup when it is closed.
+        self._may_connect = False
         self._lock = threading.Lock()
 
-    def find(self, key: bytes) -> Decoded | None:
-        """Return a stored decode, or None if there is none or the catalog cannot be read."""
-        # Beside a read-only catalog, SQLite would leave log files that it cannot clean up.
-        if not os.access(self._catalog, os.W_OK):
-            return None
-        try:
-            with self._lock:
-                self._connection = self._connection or self._connect()
-                rows = self._connection.execute(_FIND, [key]).fetchall()
-        except sqlite3.Error:
-            self.close()
-            return None
-        return _decoded(*rows[0]) if rows else None
+    def __enter__(self) -> None:
+        self._may_connect = True
 
-    def close(self) -> None:
+    def __exit__(self, *_: object) -> None:
         with self._lock:
+            self._may_connect = False
             if self._connection:
                 self._connection.close()
             self._connection = None
+
+    def find(self, key: bytes) -> Decoded | None:
+        """Return a stored decode, or None if there is none or the catalog cannot be read."""
+        with self._lock:
+            # Beside a read-only catalog, SQLite would leave log files that it cannot clean up.
+            if not (self._may_connect and os.access(self._catalog, os.W_OK)):
+                return None
+            try:
+                self._connection = self._connection or self._connect()
+                rows = self._connection.execute(_FIND, [key]).fetchall()
+            except sqlite3.Error:
+                return None
+        return _decoded(*rows[0]) if rows else None
 
     def _connect(self) -> sqlite3.Connection:
         # Open it for writing, so that the last connection to close checkpoints the log.

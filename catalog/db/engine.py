@@ -17,7 +17,7 @@ from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from catalog.db import revision
-from catalog.db.location import sqlite_uri
+from catalog.db.location import is_there, sqlite_uri
 from catalog.db.revision import Format
 from catalog.db.user_sql.authorizer import authorize_for_sqlalchemy
 from catalog.db.user_sql.parameters import adapt_types
@@ -48,6 +48,7 @@ _WRITER_SETTINGS = (
     "pragma foreign_keys = on",
     "pragma synchronous = normal",
     "pragma cache_size = -32000",
+    # That is 64 MB of pages, or 16 MB in a catalog that release 0.2 or earlier created.
     "pragma wal_autocheckpoint = 4000",
 )
 
@@ -94,7 +95,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """Open a snapshot, which an ingest in another process neither blocks nor changes."""
-        if not self._is_there():
+        if not is_there(self.path):
             raise self._missing()
         with self._connect(to_write=False) as connection:
             found = self._format(connection)
@@ -166,15 +167,9 @@ class Database:
             with transaction(connection):
                 yield connection
 
-    def _is_there(self) -> bool:
-        try:
-            return self.path.exists()
-        except OSError as error:
-            raise StorageError(f"{self.path}: {error.strerror}") from error
-
     def _create_file(self) -> None:
         # Closing a file that SQLite has open in this process would drop its locks.
-        if self._is_there():
+        if is_there(self.path):
             return
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)

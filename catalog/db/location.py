@@ -19,6 +19,14 @@ def catalog_path(given: str | os.PathLike[str] | None) -> Path:
         raise StorageError("The working folder no longer exists. Change to another.") from None
 
 
+def is_there(path: Path) -> bool:
+    """Return whether there is a file, without opening it. A path out of reach is an error."""
+    try:
+        return path.exists()
+    except OSError as error:
+        raise StorageError(f"{path}: {error.strerror}") from error
+
+
 def catalog_files(path: Path) -> set[str]:
     """Return the real paths of a catalog, and of the files that SQLite keeps beside it."""
     return {os.path.realpath(path) + ending for ending in ("", "-wal", "-shm")}

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from catalog.core.candidate import Candidate, Refusal, Scope
 from catalog.core.text import storable
 from catalog.db.change_keys import stored_change_key, stored_link
-from catalog.db.location import catalog_files
+from catalog.db.location import catalog_files, is_there
 from catalog.queries.catalog_file import CatalogFile
 from catalog.records import Problem
 from catalog.sources.real_paths import real_path
@@ -67,7 +67,7 @@ class Plan:
 
     def _stored_keys(self, file: CatalogFile) -> "StoredKeys | None":
         # Without a file, SQLAlchemy is not imported until the workers have started.
-        if not (os.path.exists(file.path) and file.database.exists()):
+        if not (is_there(file.path) and file.database.exists()):
             return None
         from catalog.ingest.stored_keys import StoredKeys
 

@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Callable, Generator, Iterable, Sequence
-from itertools import chain, islice
 from pathlib import Path
 from typing import Protocol
 
@@ -15,8 +14,8 @@ Batch = Sequence[Candidate]
 Results = Generator[tuple[Batch, BatchResult], None, None]
 # A function that waits for a batch's result. It returns None if the worker died.
 Collect = Callable[[], BatchResult | None]
-# It is called once the workers have their first batches, before any result is waited for.
-Meanwhile = Callable[[], object]
+# It is called before a worker's result is waited for, so that its first call overlaps the reading.
+PrepareWriter = Callable[[], object]
 
 _DIED = Failed("the process that read it died twice, perhaps for lack of memory")
 
@@ -58,12 +57,12 @@ def read_here(batches: Iterable[Batch], catalog: Path) -> Results:
         yield batch, reader.read(batch)
 
 
-def read_in_workers(batches: Iterable[Batch], workers: Workers, meanwhile: Meanwhile) -> Results:
+def read_in_workers(
+    batches: Iterable[Batch], workers: Workers, prepare_writer: PrepareWriter
+) -> Results:
     try:
-        submitted = submitted_ahead(batches, workers.submit, workers.count)
-        first = list(islice(submitted, 1))
-        meanwhile()
-        for batch, collect in chain(first, submitted):
+        for batch, collect in submitted_ahead(batches, workers.submit, workers.count):
+            prepare_writer()
             yield from collected(workers, batch, collect)
     finally:
         workers.stop()

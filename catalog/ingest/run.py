@@ -30,7 +30,7 @@ def ingest(
 
     with resources:
         candidates = plan.to_read(discover(sources, exclusions, plan.note_link))
-        with closing(readers.read(candidates, file.path, meanwhile=writing)) as results:
+        with closing(readers.read(candidates, file.path, prepare_writer=writing)) as results:
             for batch, result in results:
                 writing().store(batch, result)
         return writing().finish(exclusions, prune)

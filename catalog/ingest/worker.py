@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
 
 from catalog.checks.read_model import read_together
@@ -28,7 +28,7 @@ class BatchReader:
         self._cache = RecentDecodes(self._stored.find if self._stored else None)
 
     def read(self, batch: Sequence[Candidate]) -> BatchResult:
-        with closing(self._stored) if self._stored else nullcontext():
+        with self._stored or nullcontext():
             results = list(map(self._result_of, read_together(batch, self._cache)))
         return BatchResult(results, self._cache.take_used())
 

@@ -103,5 +103,5 @@ def _reserved_in(vocabulary: Vocabulary) -> list[tuple[str, int]]:
     # is slow, and few vocabularies need it.
     is_filled = b"madeupword" in vocabulary.text.lower()
     fillers = set(re.findall(rb"(?i)madeupword", vocabulary.text) if is_filled else ())
-    likely = sorted(vocabulary.starting_with(b"<", b"[", *fillers), key=itemgetter(1))
+    likely = sorted(vocabulary.starting_with(b"<", b"[", *fillers), key=itemgetter(1, 0))
     return [(token, token_id) for token, token_id in likely if is_reserved(token)]

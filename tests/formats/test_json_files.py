@@ -97,7 +97,8 @@ def test_fine_tunes_of_one_base_decode_its_vocabulary_once():
 def test_a_map_of_ids_in_two_files_is_decoded_once():
     cache, saved = CountingCache(), tokenizer_json()
     alone = document("vocab.json", json.dumps(saved["model"]["vocab"], ensure_ascii=False), cache)
-    assert document("tokenizer.json", saved, cache).vocabulary is alone.vocabulary
+    assert document("tokenizer.json", saved, cache).vocabulary == alone.vocabulary
+    assert [label for label, *_ in cache.kept].count("id map") == 1
 
 
 @pytest.mark.parametrize(

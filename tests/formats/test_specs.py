@@ -105,7 +105,8 @@ def test_a_piece_without_text_is_damage():
 
 @pytest.mark.parametrize("piece", [b"\n\5a", b"\x15\0\0\0\0", b"\n\1a\x15\0\0\0"])
 def test_a_piece_that_is_cut_off_or_has_only_a_score_is_damage(piece):
-    assert "damaged" in problem("tokenizer.model", sentencepiece(PIECES) + protobuf_field(1, piece))
+    for before in sentencepiece(PIECES), b"":
+        assert "damaged" in problem("tokenizer.model", before + protobuf_field(1, piece))
 
 
 @pytest.mark.parametrize("seed", range(10))

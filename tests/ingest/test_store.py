@@ -5,6 +5,7 @@ import json
 import pytest
 
 from catalog import Catalog, StorageError
+from catalog.db.decodes import StoredDecodes
 from tests.builders import ROLES, WORDS, rows, write_files, write_model
 from tests.faults.inspection import contents, execute, names, query, row_counts
 
@@ -135,3 +136,21 @@ def test_a_setting_is_stored_whatever_its_key(catalog, models, key):
     catalog.ingest(models)
     stored = dict(rows(catalog, "select key, value from settings"))
     assert {k: json.loads(text) for k, text in stored.items()} == {key: "x\0\n", "a": "long" * 100}
+
+
+def test_a_lookup_that_outlives_its_batch_leaves_no_connection_open(catalog, db, models):
+    write_files(models / "a", {"vocab.txt": "[UNK]\nhello\n"})
+    catalog.ingest(models)
+    [(key,)] = query(db, "select key from decoded")
+    stored = StoredDecodes(db)
+    with stored:
+        assert stored.find(key).vocabulary.tokens == ["[UNK]", "hello"]
+    assert stored.find(key) is None
+
+
+def test_a_catalog_out_of_reach_is_reported_before_the_search(tmp_path, models):
+    write_files(models / "a", {"vocab.txt": "[UNK]\nhello\n"})
+    read = []
+    with pytest.raises(StorageError, match="too long"):
+        Catalog(tmp_path / ("x" * 300)).ingest(models, progress=lambda *told: read.append(told))
+    assert not read

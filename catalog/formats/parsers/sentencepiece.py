@@ -81,6 +81,8 @@ def _decode(data: bytes, repairs: Repairs) -> Parsed:
     model = _load(data)
     if (pieces := read_pieces(model.pieces[:])) is None:
         raise FileProblem(_DAMAGED)
+    if not model.HasField("trainer_spec"):
+        raise FileProblem("the file is cut off before the settings that follow its pieces")
     texts, ids_by_type = pieces.texts, pieces.ids_by_type
     vocabulary = vocabulary_of(texts, repairs)
     facts = {
@@ -145,8 +147,6 @@ def _load(data: bytes) -> Any:
     check_tokens(len(model.pieces))
     if not model.pieces:
         raise FileProblem("it holds no pieces, so it is no SentencePiece model")
-    if not model.HasField("trainer_spec"):
-        raise FileProblem("the file is cut off before the settings that follow its pieces")
     return model
 
 
