@@ -127,7 +127,8 @@ def compare_specs(a: str | None, b: str | None) -> SpecComparison:
             gaps.append(Gap("unseen", "B", unseen=second[UNSEEN]))
         if first.get(BUILT_FROM) == second.get(BUILT_FROM):
             differences += _differences(loader, first, second)
-        else:
+        elif UNSEEN not in first and UNSEEN not in second:
+            # What an unseen tokenizer is built from may be unknown, and so need not differ.
             gaps.append(Gap("built differently", loader=loader))
     one_sided = tuple(
         Gap("one-sided", "A" if loader in in_a else "B", loader)

@@ -5,7 +5,15 @@ import pytest
 
 from catalog import SourceError
 from catalog.ui.text import comparison
-from tests.builders import WORDS, added_token, lfs_pointer, tokenizer_json, write_files, write_model
+from tests.builders import (
+    WORDS,
+    added_token,
+    lfs_pointer,
+    sentencepiece,
+    tokenizer_json,
+    write_files,
+    write_model,
+)
 from tests.places import EXAMPLES
 
 
@@ -113,6 +121,14 @@ def test_an_unreadable_template_is_not_a_deleted_one(catalog, tmp_path):
         (),
         ("chat templates, because those of b are unknown",),
     )
+
+
+def test_an_unreadable_vocabulary_is_not_called_another_kind_of_file(catalog, tmp_path):
+    config = {"tokenizer_config.json": {"tokenizer_class": "T5Tokenizer"}}
+    a = write_files(tmp_path / "a", {**config, "spiece.model": sentencepiece()})
+    b = write_files(tmp_path / "b", {**config, "spiece.model": sentencepiece()[:20]})
+    reasons = [reason for reason in catalog.diff(a, b).not_compared if "split text" in reason]
+    assert reasons == ["how they split text, because in b, spiece.model is unreadable"]
 
 
 def test_an_id_that_a_config_names_is_reported_once(catalog, tmp_path):

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.builders import lfs_pointer, write_files
+from tests.builders import lfs_pointer, protobuf_field, write_files
 from tests.loaders.files import CONFIG
 from tests.mutation.edits import edits_of
 from tests.mutation.folders import SAVED, sound_folders
@@ -129,6 +129,21 @@ def test_a_sentencepiece_model_that_the_library_refuses(judges, catalog, tmp_pat
     mutant = next(mutants_of("marian", files, judges, tmp_path, matching=matching))
     [found] = catalog.check(mutant.edited.path, select="invalid-sentencepiece")
     assert (found.severity, set(mutant.refusals)) == ("error", set(judges.versions))
+
+
+@pytest.mark.parametrize(
+    ("name", "file"), [("t5-sentencepiece", "spiece.model"), ("marian", "source.spm")]
+)
+def test_a_piece_that_is_not_utf_8_is_reported_if_loading_fails(
+    judges, catalog, tmp_path, name, file
+):
+    files = sound_folders()[name]
+    piece = protobuf_field(1, protobuf_field(1, b"\xff\xfe"))
+    folder = write_files(tmp_path / name, {**files, file: files[file] + piece})
+    judged = judges.judge(folder, TEXTS)
+    fails = {bool(judged[version].problem) for version in judges.versions}
+    found = catalog.check(folder, select="invalid-sentencepiece")
+    assert fails == {bool(found)} == {name != "marian"}
 
 
 @pytest.mark.usefixtures("judges")

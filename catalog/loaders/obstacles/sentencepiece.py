@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from catalog.core.documents import Flaw, SentencePiece
+from catalog.core.repairs import Repair
 from catalog.loaders.classes.traits import files_of
 from catalog.loaders.facts import ModelFacts
 from catalog.loaders.loader import V4, Loaders, Obstacle
@@ -17,7 +18,14 @@ def refused_models(model: ModelFacts, loaders: Loaders) -> Iterator[Obstacle]:
             if file.usual_name in files_of(loaders.by_version[v].class_)
         )
         advice = f"fetch {file.name} again, or correct the script that edited it"
-        if pieces.flaw:
+        # Loading decodes the pieces only if they are the vocabulary.
+        if (
+            Repair.INVALID_UTF_8 in pieces.repairs
+            and file.name == model.tokenizer.vocabulary_source
+        ):
+            reason = "The SentencePiece model has a piece that is not UTF-8"
+            yield Obstacle(versions, file.name, None, reason, advice)
+        elif pieces.flaw:
             # A Rust-backed class of version 5 takes the pieces without asking the library.
             normalizing = loaders.with_class(lambda class_: class_.algorithm == "Unigram")
             in_rust = normalizing if pieces.flaw is Flaw.DAMAGED_NORMALIZATION else V4
