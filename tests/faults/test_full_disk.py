@@ -29,12 +29,12 @@ def test_no_room_to_fold_the_log_into_the_file_is_said_and_loses_nothing(run, db
 
 @pytest.fixture
 def small_disk(tmp_path):
-    """A file system of 6 MB in a mount namespace of its own, and how to run a command in there."""
+    """A file system of 5 MB in a mount namespace of its own, and how to run a command in there."""
     folder = tmp_path / "disk"
     folder.mkdir()
     if not (shutil.which("unshare") and shutil.which("nsenter")):
         pytest.skip("a small disk needs unshare and nsenter")
-    script = 'mount -t tmpfs -o size=6m tmpfs "$0" && echo mounted && exec cat'
+    script = 'mount -t tmpfs -o size=5m tmpfs "$0" && echo mounted && exec cat'
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(["unshare", "-rm", "sh", "-c", script, folder], **pipes) as holder:
         if not holder.stdout.readline():
@@ -52,11 +52,10 @@ def test_a_disk_that_is_really_full(run, tree, models, small_disk):
     ended = run("ingest", tree.folder, **there)
     assert ended.status == 2
     assert "is full" in ended.err
-    kept = run("sql", "select name from models", "--format", "csv", **there).out.split()[1:]
-    assert "first" in kept and len(kept) < 9
+    assert run("sql", "select name from models", "--format", "csv", **there).out == "name\nfirst\n"
 
     subprocess.run([*enter, "rm", folder / "filler"], check=True)
-    assert run("ingest", tree.folder, **there).out.startswith(f"{9 - len(kept)} added")
+    assert run("ingest", tree.folder, **there).out.startswith("8 added")
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
