@@ -81,7 +81,7 @@ class Plan:
         self.links.setdefault(via_link, name)
 
     def endpoint_of(self, identity: str) -> str:
-        return self._endpoint_of_bucket(bucket_of(identity)) if "://" in identity else ""
+        return self._endpoint_of_bucket(bucket_of(identity))
 
     def to_read(self, found: Iterable[Scope | Candidate | Refusal]) -> Iterator[Candidate]:
         """Yield the candidates that are new or have changed."""

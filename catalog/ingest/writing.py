@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
@@ -17,12 +16,10 @@ from catalog.ingest.finish import finish
 from catalog.ingest.outcomes import Outcomes
 from catalog.ingest.plan import Plan
 from catalog.ingest.report import make_report
+from catalog.ingest.results import BatchResult
 from catalog.queries.check.base_findings import update_base_findings
 from catalog.records import IngestReport, Problem
 from catalog.sources.skipping import Exclusions
-
-if TYPE_CHECKING:
-    from catalog.ingest.results import BatchResult
 
 # A batch with this many rows has stored vocabularies. No later batch rewrites their pages, so a
 # checkpoint costs no more now, while the workers read, than at the end, when nothing else runs.
@@ -42,7 +39,7 @@ class Writing:
             # The first result would otherwise wait for Alembic.
             import_module("catalog.db.migrate")
 
-    def store(self, batch: Sequence[Candidate], read: "BatchResult") -> None:
+    def store(self, batch: Sequence[Candidate], read: BatchResult) -> None:
         from catalog.ingest.store import problem_of, store
 
         problems = list(filter(None, map(problem_of, batch, read.results)))

@@ -45,8 +45,10 @@ def is_remote(source: str) -> bool:
 def bucket_of(identity: str) -> str:
     """Return an address up to the end of its bucket or host, or "" for a path on disk."""
     protocol, is_address, rest = identity.partition("://")
+    if not is_address:
+        return ""
     parts = 3 if BUCKET_START.match(identity) else 1  # The Hub's have `buckets/org/name`.
-    return is_address and f"{protocol}://{'/'.join(rest.split('/', parts)[:parts])}"
+    return f"{protocol}://{'/'.join(rest.split('/', parts)[:parts])}"
 
 
 def endpoint_of(address: str) -> str:
