@@ -7,6 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
+from operator import eq
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -37,6 +38,19 @@ def _unpack_text(text: bytes) -> list[str]:
     return text.decode(errors="surrogateescape").split(_DECODED_TOKEN_END)[:-1]
 
 
+def _listed_by_id(ids: Mapping[str, int]) -> list[str] | None:
+    """Return the tokens in order of id, or None unless the ids are 0, 1, 2 and so on."""
+    if all(map(eq, ids.values(), range(len(ids)))):
+        return list(ids)
+    if min(ids.values()) != 0 or max(ids.values()) != len(ids) - 1:
+        return None
+    # Putting each token in its place is several times quicker than sorting them.
+    tokens: list[Any] = [None] * len(ids)
+    for token, token_id in ids.items():
+        tokens[token_id] = token
+    return None if None in tokens else tokens
+
+
 def _fingerprint(*parts: bytes) -> str:
     digest = hashlib.sha256()
     for part in parts:
@@ -65,15 +79,12 @@ class Vocabulary:
 
     @classmethod
     def from_mapping(cls, ids: Mapping[str, int]) -> "Vocabulary":
-        tokens, numbers = list(ids), list(ids.values())
-        consecutive = list(range(len(tokens)))
-        if numbers != consecutive:
-            if len(set(numbers)) < len(numbers):
-                tokens.sort()
-            tokens.sort(key=ids.__getitem__)
-            numbers.sort()
-        packed_ids = None if numbers == consecutive else msgspec.msgpack.encode(numbers)
-        return cls._of_text(pack_text(tokens), len(tokens), packed_ids)
+        if (tokens := _listed_by_id(ids)) is not None:
+            return cls._of_text(pack_text(tokens), len(tokens))
+        numbers = sorted(ids.values())
+        tokens = sorted(ids) if len(set(numbers)) < len(numbers) else list(ids)
+        tokens.sort(key=ids.__getitem__)
+        return cls._of_text(pack_text(tokens), len(tokens), msgspec.msgpack.encode(numbers))
 
     @classmethod
     def from_list(cls, tokens: Sequence[str]) -> "Vocabulary":

@@ -1,5 +1,6 @@
 """Work on packed text gives what the plain way, a token at a time, gives."""
 
+import itertools
 import json
 import pickle
 import random
@@ -30,6 +31,16 @@ def test_lookups_agree_with_a_dict_before_and_after_it_is_unpacked(seed):
             assert vocabulary.id_of(token) == ids.get(token)
             assert (token in vocabulary) == (token in ids)
             assert vocabulary.tokens_at(token_id) == sorted(t for t in ids if ids[t] == token_id)
+
+
+def test_tokens_are_put_in_order_of_id_however_they_are_numbered():
+    for numbers in itertools.product(range(-1, 5), repeat=4):
+        ids = dict(zip(["c", "", "b", "a"], numbers, strict=True))
+        vocabulary = Vocabulary.from_mapping(ids)
+        assert list(vocabulary.items()) == sorted(ids.items(), key=lambda item: item[::-1])
+        assert (vocabulary == Vocabulary.from_list(vocabulary.tokens)) == (
+            sorted(numbers) == [0, 1, 2, 3]
+        )
 
 
 @pytest.mark.parametrize("seed", SEEDS)
