@@ -19,7 +19,7 @@ from catalog.sources.datasets import Shard
 _BATCH_BYTES = 3 * MEGABYTE
 _BATCH_ROWS = 2_000
 # Rendering runs this far ahead, which fills the time that the engine takes to start.
-_BYTES_UNDER_WAY = 12 * MEGABYTE
+_BYTES_UNDER_WAY = 20 * MEGABYTE
 _BATCHES_UNDER_WAY = 6
 # One batch is judged while the next is tokenized.
 _FINISHING_THREADS = 2
