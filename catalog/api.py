@@ -662,7 +662,7 @@ class Catalog:
         """
         from catalog.queries.removal import remove
 
-        with self._change() as connection:
+        with self._removal() as connection:
             return remove(connection, models)
 
     def trim(
@@ -679,7 +679,7 @@ class Catalog:
             raise UsageError(
                 "Say which versions stay, with --keep or --before. --keep 0 drops all."
             )
-        with self._change() as connection:
+        with self._removal() as connection:
             return trim(connection, model, keep or 0, before)
 
     def export(
@@ -700,12 +700,15 @@ class Catalog:
         return self._file.database.read()
 
     @contextmanager
-    def _change(self) -> Iterator["Connection"]:
-        """Open an existing catalog for one transaction."""
+    def _removal(self) -> Iterator["Connection"]:
+        """Open an existing catalog for one transaction, and then give back the space it freed."""
         from catalog.db.engine import transaction
+        from catalog.db.shrinking import shrink
 
-        with self._file.database.write(create=False) as connection, transaction(connection):
-            yield connection
+        with self._file.database.write(create=False) as connection:
+            with transaction(connection):
+                yield connection
+            shrink(connection)
 
     def _compared(
         self, a: _Model, b: _Model, compare: Callable[..., _Answer], probe: bool, text: _Path | None

@@ -38,15 +38,13 @@ _LOCK_FILE_BYTES = 64 * 1024
 # With a write-ahead log, readers and the writer never wait for each other.
 _USE_LOG = "pragma journal_mode = wal"
 _BEGIN_READING = ("begin", "select 1 from sqlite_master limit 1")
-_NEW_FILE_SETTINGS = (
-    # SQLite writes each page with system calls of its own, so larger pages store tokens sooner.
-    "pragma page_size = 16384",
-    # This lets the file shrink when models are removed.
-    "pragma auto_vacuum = full",
-)
+# SQLite writes each page with system calls of its own, so larger pages store tokens sooner.
+_USE_LARGE_PAGES = "pragma page_size = 16384"
 _WRITER_SETTINGS = (
     "pragma foreign_keys = on",
     "pragma synchronous = normal",
+    # What was removed must not be left in free pages, for whoever gets a copy of the file.
+    "pragma secure_delete = on",
     "pragma cache_size = -32000",
     # That is 64 MB of pages, or 16 MB in a catalog that release 0.2 or earlier created.
     "pragma wal_autocheckpoint = 4000",
@@ -103,7 +101,7 @@ class Database:
                 raise self._missing()
             if found is Format.CURRENT:
                 connection.exec_driver_sql("pragma query_only = on")
-                _run_when_unlocked(connection, *_BEGIN_READING)
+                run_when_unlocked(connection, *_BEGIN_READING)
                 yield connection
                 return
         with self._upgraded().read() as connection:
@@ -149,7 +147,7 @@ class Database:
         with self._connect() as connection:
             if self._format(connection) is not Format.CURRENT:
                 self._migrate()
-            _run_when_unlocked(connection, _USE_LOG, *_WRITER_SETTINGS)
+            run_when_unlocked(connection, _USE_LOG, *_WRITER_SETTINGS)
             yield connection
             # Closing also checkpoints, but not if another process closes at the same moment, and it
             # would not report a full disk.
@@ -161,9 +159,9 @@ class Database:
         self._create_file()
         with self._connect() as connection:
             if self._format(connection) is Format.EMPTY:
-                _run_when_unlocked(connection, *_NEW_FILE_SETTINGS)
+                run_when_unlocked(connection, _USE_LARGE_PAGES)
             # Without legacy_alter_table, SQLite refuses to rebuild a table that a view uses.
-            _run_when_unlocked(connection, _USE_LOG, "pragma legacy_alter_table = on")
+            run_when_unlocked(connection, _USE_LOG, "pragma legacy_alter_table = on")
             with transaction(connection):
                 yield connection
 
@@ -234,7 +232,7 @@ class Database:
             raise StorageError(f"{self.path}: {cause}") from error
 
     def _format(self, connection: Connection) -> Format:
-        _run_when_unlocked(connection, *_BEGIN_READING)
+        run_when_unlocked(connection, *_BEGIN_READING)
         found = self._require_usable(revision.format_of(connection))
         connection.rollback()
         return found
@@ -270,17 +268,17 @@ class Database:
 @contextmanager
 def transaction(connection: Connection) -> Iterator[None]:
     """Wait for the write lock, then store all or nothing."""
-    _run_when_unlocked(connection, "begin immediate")
+    run_when_unlocked(connection, "begin immediate")
     try:
         yield
-        _run_when_unlocked(connection, "commit")
+        run_when_unlocked(connection, "commit")
     finally:
         connection.rollback()
 
 
 def checkpoint(connection: Connection) -> None:
     """Move the write-ahead log into the catalog, as far as that is possible without waiting."""
-    _run_when_unlocked(connection, "pragma wal_checkpoint(passive)")
+    run_when_unlocked(connection, "pragma wal_checkpoint(passive)")
 
 
 def enforce_foreign_keys(connection: Connection, is_on: bool) -> None:
@@ -295,7 +293,7 @@ def _size_of(path: str) -> int:
         return 0
 
 
-def _run_when_unlocked(connection: Connection, *statements: str) -> None:
+def run_when_unlocked(connection: Connection, *statements: str) -> None:
     for statement in statements:
         while True:
             try:

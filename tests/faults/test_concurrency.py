@@ -15,14 +15,14 @@ def test_three_ingests_that_all_find_no_catalog(run, db, tree, tmp_path):
     traces = [tmp_path / f"trace-{number}" for number in range(3)]
     # Holding them all at the point of making the schema turns a rare race into a certain one.
     with closing(sqlite3.connect(db)) as connection:
-        connection.executescript("pragma auto_vacuum = full; pragma journal_mode = wal")
+        connection.executescript("pragma journal_mode = wal")
     with write_lock_held(db):
         ingests = [
             run.start("ingest", tree.folder, "-j", 1, fault=(trace_statements, trace))
             for trace in traces
         ]
         for trace in traces:
-            wait_for_statement(trace, "auto_vacuum")
+            wait_for_statement(trace, "begin immediate")
     ended = [finish(ingest) for ingest in ingests]
     assert [(each.status, each.err) for each in ended] == [(0, "")] * 3
     assert sum(int(each.out.split()[0]) for each in ended) == len(tree.contents)

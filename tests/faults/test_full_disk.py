@@ -58,6 +58,29 @@ def test_a_disk_that_is_really_full(run, tree, models, small_disk):
     assert run("ingest", tree.folder, **there).out.startswith("8 added")
 
 
+def test_a_removal_stands_without_room_to_shrink_the_file(run, models, small_disk):
+    folder, enter = small_disk
+    there = {"db": folder / "catalog.db", "prefix": enter}
+    for name, size in ("kept", 10_000), ("gone", 2_000):
+        model = write_model(models / name, [f"{name}-{i}" for i in range(size)], merges=())
+        assert run("ingest", model, **there).status == 0
+
+    def size():
+        return int(subprocess.check_output([*enter, "stat", "-c", "%s", there["db"]]))
+
+    before = size()
+    subprocess.run([*enter, "fallocate", "-l", "1500000", folder / "filler"], check=True)
+    ended = run("remove", "gone", **there)
+    assert (ended.status, size()) == (0, before)
+    assert "has not shrunk: database or disk is full" in ended.err
+    assert run("sql", "select name from models", "--format", "csv", **there).out == "name\nkept\n"
+
+    subprocess.run([*enter, "rm", folder / "filler"], check=True)
+    ended = run("trim", "--keep", 0, **there)
+    assert (ended.status, "shrunk" in ended.err) == (0, False)
+    assert size() < before
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
 def test_output_to_a_full_disk_is_an_error(run, db, models):
     Catalog(db).ingest(write_model(models / "m"))

@@ -101,7 +101,9 @@ def test_remove_frees_a_vocabulary_with_its_last_model(catalog, db, models):
     assert contents(db) == {"b": before["b"]}
     catalog.remove("b")
     assert {table for table, count in row_counts(db).items() if count} == NOT_OF_MODELS
-    assert db.stat().st_size == empty
+    # A file that shrinks by itself has one more page, SQLite's pointer map.
+    [(page_size,)] = query(db, "pragma page_size")
+    assert db.stat().st_size == empty + page_size
     assert catalog.ingest(models).added == 2
     assert contents(db) == before
 
