@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 from catalog.compare.ids import Reflagged
+from catalog.core.file_kinds import MODEL_KINDS
 from catalog.core.model import Model
 from catalog.core.tokenizer import FLAGS, Tokenizer
 from catalog.loaders.configs.ids import ID_SUFFIXES
@@ -20,6 +21,7 @@ _IN_OTHER_SECTIONS = {
     *(*_PIPELINE_KEYS, "piece_normalizer", "role_to_token"),
     *("additional_special_tokens", "extra_special_tokens", "chat_template", "model_max_length"),
 }
+_LOADED_KINDS = {*MODEL_KINDS, "merges", "model_config"}
 _FILE_OF_KIND = {"model_config": "config", "tokenizer_json": "tokenizer"}
 
 
@@ -39,6 +41,17 @@ def stated_changes(a: Model, b: Model, reflagged: Iterable[Reflagged]) -> Iterat
     yield from compare("sizes", *(_fields(t, ("model_max_length",)) for t in (first, second)))
     yield from _setting_changes(a, b)
     yield from _differing("declared_ids", _declared(a, in_both), _declared(b, in_both))
+
+
+def unreadable_files(model: Model) -> list[str]:
+    """Return the names of the files that cannot be read, and on which the tokenizer may depend."""
+    return [f.name for f in model.files if f.problem and not f.spare and f.kind in _LOADED_KINDS]
+
+
+def is_as_written(change: Change) -> bool:
+    """Return whether a stated change is between one file of each model, whatever the others say."""
+    is_saved_stage = change.section == "pipeline" and change.key in _PIPELINE_KEYS
+    return is_saved_stage or change.section in ("merges", "settings", "declared_ids")
 
 
 def kinds_with_settings(model: Model) -> set[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Literal
 
-from catalog.compare.changes import kinds_with_settings, unknown_roles
+from catalog.compare.changes import kinds_with_settings, unknown_roles, unreadable_files
 from catalog.compare.ids import Moved, TokenChanges
 from catalog.compare.pair import ModelPair
 from catalog.compare.templates import knows_its_templates, with_prompts
@@ -102,6 +102,8 @@ def _how_ids_differ(tokens: TokenChanges, a: str, b: str) -> str | None:
 def _why_not_identical(pair: ModelPair) -> str | None:
     """Return what may give a text other ids although no section reports a difference."""
     a, b = pair.a.tokenizer, pair.b.tokenizer
+    if pair.has_unreadable_files:
+        return "a file that cannot be read may hold a difference"
     if pair.ids.reflagged:
         return "only one of them says which flags, such as lstrip, some added tokens have"
     if a.is_gguf and b.is_gguf and a.vocabulary != b.vocabulary:
@@ -144,6 +146,9 @@ def _not_compared(pair: ModelPair, names: Names) -> Iterator[str]:
             yield f"the other tokens of {name}, which may include those it seems to lack ({why})"
         if roles := sorted(unknown_roles(model.tokenizer)):
             yield f"the special tokens that are unknown for {name}: {', '.join(roles)}"
+        if files := unreadable_files(model):
+            cause = printable(f"{joined(files)} of {name} cannot be read")
+            yield f"special tokens, flags and sizes, because {cause}"
         if not knows_its_templates(model):
             yield f"chat templates, because those of {name} are unknown"
     if (pair.a.tokenizer.merges is None) != (pair.b.tokenizer.merges is None):

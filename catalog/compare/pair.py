@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import get_args
 
-from catalog.compare.changes import stated_changes
+from catalog.compare.changes import is_as_written, stated_changes, unreadable_files
 from catalog.compare.ids import IdComparison, TokenChanges, compare_ids, token_changes
 from catalog.compare.specs import Difference, SpecComparison, compare_specs
 from catalog.compare.templates import knows_its_templates, template_diffs
 from catalog.compare.tokens_by_id import TokensById
 from catalog.core.columns import specs_text
 from catalog.core.model import Model
-from catalog.core.tokenizer import WRAPPING
+from catalog.core.tokenizer import LOADERS, WRAPPING
 from catalog.records import Change, Section, TemplateDiff
+
+_AS_LOADED = "those that are loaded"
 
 
 class ModelPair:
@@ -47,8 +49,16 @@ class ModelPair:
     @cached_property
     def changes(self) -> tuple[Change, ...]:
         """The stated differences and those that only the loaders show, in order of section."""
-        every = (*self.stated_changes, *self._loader_changes())
+        if self.has_unreadable_files:
+            # The other differences may only be the defaults that have taken those files' place.
+            every = tuple(filter(is_as_written, self.stated_changes))
+        else:
+            every = (*self.stated_changes, *self._loader_changes())
         return tuple(sorted(every, key=lambda change: get_args(Section).index(change.section)))
+
+    @property
+    def has_unreadable_files(self) -> bool:
+        return bool(unreadable_files(self.a) or unreadable_files(self.b))
 
     @property
     def are_templates_known(self) -> bool:
@@ -61,13 +71,23 @@ class ModelPair:
             return ()
         return tuple(template_diffs(self.a.tokenizer, self.b.tokenizer))
 
+    def _spec_differences(self) -> Iterator[Difference]:
+        """A single file's spec is relative to what is loaded, so equal files may differ in it."""
+        in_a, in_b = ({(f.name, f.sha256) for f in m.files if f.sha256} for m in (self.a, self.b))
+        equal_files = {name for name, _ in in_a & in_b}
+        for each in self.specs.differences:
+            if each.loader in LOADERS or each.key not in ("tokens", "merges"):
+                yield each
+            elif each.loader not in equal_files:
+                yield each._replace(a=each.a or _AS_LOADED, b=each.b or _AS_LOADED)
+
     def _loader_changes(self) -> Iterator[Change]:
         """Yield the differences between the specs that no saved step or setting shows already."""
         shown = {c.key for c in self.stated_changes if c.section in ("pipeline", "settings")}
         if not shown.isdisjoint(("post_processor", "adds_bos", "adds_eos")):
             shown.add(WRAPPING)
         by_key: dict[str, list[Difference]] = {}
-        for each in self.specs.differences:
+        for each in self._spec_differences():
             if shown.isdisjoint((each.key, f"tokenizer.{each.key.partition('.')[0]}")):
                 by_key.setdefault(each.key, []).append(each)
         for key, found in by_key.items():

@@ -27,12 +27,11 @@ def knows_its_templates(model: Model) -> bool:
         return bool(tokenizer.templates) or "gguf" not in broken
     if "chat_template" in broken:
         return False
-    if tokenizer.templates:
+    if "tokenizer_config" in broken:
         # Jinja files replace the templates of tokenizer_config.json, which replace a processor's.
-        in_jinja = any(template.source.endswith(".jinja") for template in tokenizer.templates)
-        return in_jinja or "tokenizer_config" not in broken
+        return any(template.source.endswith(".jinja") for template in tokenizer.templates)
     # Whatever hides a role, such as custom code or a missing config, may hide a template too.
-    return not unknown_roles(tokenizer)
+    return bool(tokenizer.templates) or not unknown_roles(tokenizer)
 
 
 def template_diffs(a: Tokenizer, b: Tokenizer) -> Iterator[TemplateDiff]:

@@ -6,6 +6,7 @@ import pytest
 from catalog import SourceError
 from catalog.ui.text import comparison
 from tests.builders import (
+    ROLES,
     WORDS,
     added_token,
     lfs_pointer,
@@ -129,6 +130,45 @@ def test_an_unreadable_vocabulary_is_not_called_another_kind_of_file(catalog, tm
     b = write_files(tmp_path / "b", {**config, "spiece.model": sentencepiece()[:20]})
     reasons = [reason for reason in catalog.diff(a, b).not_compared if "split text" in reason]
     assert reasons == ["how they split text, because in b, spiece.model is unreadable"]
+
+
+@pytest.mark.parametrize(
+    "broken", ["tokenizer_config.json", "tokenizer.json", "config.json", "special_tokens_map.json"]
+)
+def test_what_an_unreadable_file_may_say_is_not_a_difference(catalog, tmp_path, broken):
+    settings = {"model_max_length": 77, "add_bos_token": True, "chat_template": "{{ messages }}"}
+    files = {
+        "tokenizer_config.json": {"bos_token": "<s>", "mask_token": "<x>", **settings},
+        "special_tokens_map.json": {**ROLES, "additional_special_tokens": ["<y>"]},
+        "config.json": {"model_type": "llama"},
+    }
+    a, b = (write_files(write_model(tmp_path / n, added=["<x>", "<y>"]), files) for n in "ab")
+    write_files(b, {broken: lfs_pointer()})
+    for found in catalog.diff(a, b), catalog.diff(b, a):
+        assert (found.changes, found.templates) == ((), ())
+        assert found.verdict != "identical"
+        reason = f"special tokens, flags and sizes, because {broken} of b cannot be read"
+        assert reason in found.not_compared
+
+
+def test_the_files_that_can_be_read_are_compared_beside_an_unreadable_one(catalog, tmp_path):
+    a, b = (write_model(tmp_path / str(i), config={"image_token_index": i}) for i in (4, 5))
+    write_files(b, {"tokenizer_config.json": lfs_pointer()})
+    assert [(change.a, change.b) for change in catalog.diff(a, b).changes] == [(4, 5)]
+
+
+def test_a_spare_file_differs_only_if_it_has_changed(catalog, tmp_path):
+    def write(name, loaded, spare):
+        folder = write_model(tmp_path / name, [*WORDS, "x", "y", "xy", "yx"], merges=loaded)
+        return write_files(folder, {"merges.txt": "\n".join(["#version: 0.2", *spare, ""])})
+
+    both, one = ["x y", "y x"], ["x y"]
+    a = write("a", both, both)
+    assert {change.section for change in catalog.diff(a, write("b", one, both)).changes} == {
+        "merges"
+    }
+    [change] = catalog.diff(a, write("c", both, one)).changes
+    assert (change.key, change.a) == ("merges in merges.txt", "those that are loaded")
 
 
 def test_an_id_that_a_config_names_is_reported_once(catalog, tmp_path):

@@ -45,6 +45,16 @@ def test_a_jinja_file_is_compared_without_a_config(catalog, tmp_path):
     assert (unknown_for(found), len(found.templates)) == ([], 1)
 
 
+def test_an_unreadable_config_may_hide_a_template_though_all_roles_are_known(catalog, tmp_path):
+    roles = {f"{role}_token": "<s>" for role in ("bos", "eos", "pad", "unk")}
+    files = {"special_tokens_map.json": roles, "tokenizer_config.json": b"\xff{"}
+    folder = write_files(write_model(tmp_path / "source"), files)
+    found = catalog.diff(folder, write_gguf(tmp_path / "m.gguf", "new"))
+    assert (unknown_for(found), found.templates) == (["source"], ())
+    [prompt] = catalog.chat(model=folder)
+    assert prompt.problem.startswith("its chat template is unknown: tokenizer_config.json")
+
+
 @pytest.mark.parametrize("broken", ["tokenizer_config.json", "chat_template.jinja"])
 def test_an_unreadable_file_may_hide_a_template(catalog, tmp_path, broken):
     files = {"chat_template.json": {"chat_template": "old"}, broken: b"\xff{"}
