@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
+from catalog.core.text import printable
 from catalog.errors import StorageError
 
 
@@ -13,6 +14,10 @@ def catalog_path(given: str | os.PathLike[str] | None) -> Path:
         from catalog.sources.credentials import refuse_address
 
         refuse_address(os.fspath(chosen), "The catalog")
+    if os.fspath(chosen) == ":memory:" or os.fspath(chosen).endswith(("/", os.sep)):
+        raise StorageError(
+            f"{printable(os.fspath(chosen))}: a catalog is a file. Give --db its path"
+        )
     try:
         return Path(os.path.abspath(os.path.expanduser(chosen)))
     except FileNotFoundError:

@@ -206,3 +206,11 @@ def test_alembic_too_leaves_a_foreign_file_alone(run, db):
 def test_a_folder_is_not_taken_for_a_catalog(models):
     with pytest.raises(StorageError, match="this is not a file"):
         Catalog(models).ingest(models)
+
+
+@pytest.mark.parametrize("given", [":memory:", "new/"])
+def test_no_file_is_made_for_a_path_that_means_something_else(given, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(StorageError, match="a catalog is a file"):
+        Catalog(given).ingest(write_model(tmp_path / "m"))
+    assert not (tmp_path / given).exists()
