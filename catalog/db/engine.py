@@ -51,15 +51,16 @@ _WRITER_SETTINGS = (
 )
 
 _ADVICE = {
-    sqlite3.SQLITE_FULL: "the disk is full. What was finished is kept: free some space and"
-    " run the command again",
+    sqlite3.SQLITE_FULL: "the disk is full, or else the temporary folder (TMPDIR) is. What was"
+    " finished is kept: free some space and run the command again",
     sqlite3.SQLITE_IOERR: "the disk failed or is full. What was finished is kept",
     sqlite3.SQLITE_NOTADB: "this is not a SQLite file, so it is not a catalog. It was left"
     " untouched: choose another path with --db",
     sqlite3.SQLITE_CORRUPT: "the file is damaged. Restore a copy, or ingest into a new catalog",
     sqlite3.SQLITE_READONLY: "it is read-only, so it cannot be changed or upgraded. Copy it to"
     " a place where you can write",
-    sqlite3.SQLITE_CANTOPEN: "it cannot be opened. Check the path and its permissions",
+    sqlite3.SQLITE_CANTOPEN: "it cannot be opened, or else no temporary file can be made. Check"
+    " the path and its permissions, and TMPDIR",
 }
 
 

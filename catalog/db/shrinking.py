@@ -1,7 +1,7 @@
 """Gives the space of what was removed back to the file system.
 
-A new catalog has no `auto_vacuum`, with which SQLite takes a fifth longer to store a token. The
-first large removal switches it on, so that the file is rewritten only once.
+A new catalog has no `auto_vacuum`, since that slows the storing of tokens. The first large removal
+rewrites the file to switch it on, and later ones then need no rewrite.
 """
 
 import logging
@@ -10,6 +10,7 @@ import sqlite3
 from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
+from catalog.core.text import printable
 from catalog.db.engine import error_code, run_when_unlocked
 
 _log = logging.getLogger(__name__)
@@ -20,19 +21,43 @@ _FREE_SHARE = (
     "select 1.0 * freelist_count / page_count from pragma_freelist_count, pragma_page_count"
 )
 _NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
+_ROOM_NEEDED = "it needs room for a copy, both in its folder and in the temporary folder (TMPDIR)"
 
 
 def shrink(connection: Connection) -> None:
     """Call this after the removal's transaction, which stands even if the file cannot shrink."""
-    if connection.exec_driver_sql(_FREE_SHARE).scalar_one() < _LEAST_FREE_SHARE:
+    if not _has_much_free(connection):
         return
+    try:
+        _rewrite(connection)
+    except KeyboardInterrupt:
+        _warn("that was interrupted")
+        raise
+    except DBAPIError as error:
+        # SQLite may fail on its temporary copy only after the catalog has been rewritten.
+        if _has_much_free(connection):
+            _warn(_ROOM_NEEDED if error_code(error) in _NO_ROOM else str(error.orig))
+    # The log now holds a copy of the file, which would stay until the last connection closes.
+    run_when_unlocked(connection, "pragma wal_checkpoint(truncate)")
+
+
+def _has_much_free(connection: Connection) -> bool:
+    return bool(connection.exec_driver_sql(_FREE_SHARE).scalar_one() >= _LEAST_FREE_SHARE)
+
+
+def _rewrite(connection: Connection) -> None:
     try:
         run_when_unlocked(connection, "pragma auto_vacuum = full", "vacuum")
     except DBAPIError as error:
-        if error_code(error) not in _NO_ROOM:
-            raise
-        _log.warning(
-            f"The catalog's file has not shrunk: {error.orig}. That needs room for a copy of it,"
-            " both in its folder and in the temporary folder. Later ingests reuse the freed space,"
-            " and the next `remove` or `trim` tries again."
+        if error_code(error) == sqlite3.SQLITE_INTERRUPT:
+            raise KeyboardInterrupt from None
+        raise
+
+
+def _warn(cause: str) -> None:
+    _log.warning(
+        printable(
+            f"The removal is done, but the catalog's file has not shrunk: {cause}. Later ingests"
+            " reuse the freed space, and the next `remove` or `trim` tries again."
         )
+    )

@@ -72,7 +72,7 @@ def test_a_removal_stands_without_room_to_shrink_the_file(run, models, small_dis
     subprocess.run([*enter, "fallocate", "-l", "1500000", folder / "filler"], check=True)
     ended = run("remove", "gone", **there)
     assert (ended.status, size()) == (0, before)
-    assert "has not shrunk: database or disk is full" in ended.err
+    assert "has not shrunk: it needs room for a copy" in ended.err
     assert run("sql", "select name from models", "--format", "csv", **there).out == "name\nkept\n"
 
     subprocess.run([*enter, "rm", folder / "filler"], check=True)

@@ -1,14 +1,30 @@
 """The file gives back the space of what was removed."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from catalog import Catalog
 from tests.builders import WORDS, write_model
-from tests.faults.inspection import contents, query
+from tests.faults.inspection import contents, names, query
 
 
 def write_large(folder, size=5_000):
     return write_model(folder, WORDS + [f"{folder.name}-{number}" for number in range(size)])
+
+
+@pytest.fixture
+def sqlite_keeps_deleted_text(monkeypatch):
+    """Most builds of SQLite do so by default, but Debian's does not."""
+    connect = sqlite3.connect
+
+    def connect_insecurely(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.execute("pragma secure_delete = off")
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", connect_insecurely)
 
 
 def test_each_removal_shrinks_the_file_and_only_the_first_rewrites_it(catalog, db, models):
@@ -33,6 +49,7 @@ def test_trim_shrinks_the_file(catalog, db, models):
 
 
 @pytest.mark.parametrize("size, is_rewritten", [(150, False), (5_000, True)])
+@pytest.mark.usefixtures("sqlite_keeps_deleted_text")
 def test_removed_tokens_are_not_left_in_the_file(catalog, db, models, size, is_rewritten):
     catalog.ingest(write_large(models / "kept", 100_000), write_large(models / "private", size))
     assert b"private-1" in db.read_bytes()
@@ -40,6 +57,44 @@ def test_removed_tokens_are_not_left_in_the_file(catalog, db, models, size, is_r
     catalog.remove("private")
     assert (query(db, "pragma schema_version") != schema) == is_rewritten
     assert b"private-1" not in db.read_bytes()
+
+
+def test_the_log_keeps_no_copy_of_the_file_while_another_program_has_it_open(catalog, db, models):
+    catalog.ingest(*(write_large(models / name) for name in "ab"))
+    before = db.stat().st_size
+    with closing(sqlite3.connect(db)) as other:
+        other.execute("select name from models").fetchall()
+        catalog.remove("a")
+        assert sum(file.stat().st_size for file in db.parent.glob(f"{db.name}*")) < before
+
+
+def test_a_removal_stands_if_a_users_index_cannot_be_rebuilt(catalog, db, models, caplog):
+    catalog.ingest(*(write_large(models / name) for name in "ab"))
+    with closing(sqlite3.connect(db)) as user:
+        user.create_function("mine", 1, len, deterministic=True)
+        user.executescript("create table notes (text); create index by_mine on notes (mine(text))")
+    assert list(catalog.remove("a")) == ["a"]
+    assert "The removal is done, but the catalog's file has not shrunk: " in caplog.text
+    assert "mine" in caplog.text
+    assert names(db) == ["b"]
+
+
+def test_an_interrupted_rewrite_says_that_the_removal_is_done(
+    catalog, db, models, caplog, monkeypatch
+):
+    catalog.ingest(*(write_large(models / name) for name in "ab"))
+    connect = sqlite3.connect
+
+    def connect_to_be_interrupted(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_trace_callback(lambda sql: sql == "vacuum" and connection.interrupt())
+        return connection
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(sqlite3, "connect", connect_to_be_interrupted)
+        catalog.remove("a")
+    assert "The removal is done, but the catalog's file has not shrunk: that was" in caplog.text
+    assert list(contents(db)) == ["b"]
 
 
 def test_an_ingest_goes_on_in_a_file_that_is_rewritten_between_its_batches(db, models, tmp_path):
