@@ -45,7 +45,7 @@ def stated_changes(a: Model, b: Model, reflagged: Iterable[Reflagged]) -> Iterat
 
 def unreadable_files(model: Model) -> list[str]:
     """Return the names of the files that cannot be read, and on which the tokenizer may depend."""
-    return [f.name for f in model.files if f.problem and not f.spare and f.kind in _LOADED_KINDS]
+    return [f.name for f in model.files if f.is_needed_but_unreadable and f.kind in _LOADED_KINDS]
 
 
 def is_as_written(change: Change) -> bool:

@@ -81,6 +81,10 @@ class FileFacts(msgspec.Struct, frozen=True, gc=False):
     settings: tuple[tuple[str, str], ...]
     """Each key with its value as JSON text."""
 
+    @property
+    def is_needed_but_unreadable(self) -> bool:
+        return bool(self.problem) and not self.spare
+
 
 class Model(msgspec.Struct, frozen=True):
     tokenizer: Tokenizer

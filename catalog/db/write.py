@@ -232,7 +232,7 @@ def _files_of(packed: PackedModel) -> list[FileFacts]:
 
 def _lost_files(before: Sequence[StoredFile], now: Sequence[FileFacts]) -> set[str]:
     """Return the unreadable files that make the new facts worse than the stored ones."""
-    broken = {file.name for file in now if file.problem and not file.spare}
+    broken = {file.name for file in now if file.is_needed_but_unreadable}
     was_good = all(file.relied_on or file.spare for file in before)
     return broken if was_good else broken & {file.name for file in before if file.relied_on}
 

@@ -37,7 +37,7 @@ def entry_for(connection: Connection, before: Version, after: Version) -> Entry 
         summary = f"{place}, with the same files" if ended else place
         return Entry("moved", summary, ended) if place else None
     if after.stale and not place:
-        broken = [file.name for file, _ in after.files if file.problem and not file.spare]
+        broken = [file.name for file, _ in after.files if file.is_needed_but_unreadable]
         summary = f"{first_few(broken)} cannot be read; what was read earlier is kept"
         return Entry("changed", printable(summary), None)
     summary = first_few(list(_changed_facts(connection, before, after)), _MOST_CLAUSES)

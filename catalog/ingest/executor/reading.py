@@ -73,7 +73,7 @@ def read_failure(candidate: Candidate, result: Result) -> str | None:
     if isinstance(result, Failed):
         return result.cause
     for file, _ in result.files if isinstance(result, PackedModel) else ():
-        if file.problem and not file.sha256 and not file.spare:
+        if file.is_needed_but_unreadable and not file.sha256:
             return f"{file.name}: {file.problem}"
     return next(filter(None, map(_why_not_as_listed, candidate.files)), None)
 

@@ -46,7 +46,7 @@ class BaseCheck:
 def _readable(base: NamedModel) -> NamedModel:
     """Return the base, but refuse one with a broken file, which could only be partly compared."""
     for file in base.model.files:
-        if file.problem and not file.spare and file.kind not in WEIGHT_KINDS:
+        if file.is_needed_but_unreadable and file.kind not in WEIGHT_KINDS:
             raise SourceError(printable(f"{base.name}: {file.name}: {file.problem}"))
     return base
 
