@@ -29,11 +29,11 @@ def shrink(connection: Connection) -> None:
     if not _has_much_free(connection):
         return
     try:
-        _rewrite(connection)
-    except KeyboardInterrupt:
-        _warn("that was interrupted")
-        raise
-    except DBAPIError as error:
+        run_when_unlocked(connection, "pragma auto_vacuum = full", "vacuum")
+    except (KeyboardInterrupt, DBAPIError) as error:
+        if isinstance(error, KeyboardInterrupt) or error_code(error) == sqlite3.SQLITE_INTERRUPT:
+            _warn("that was interrupted")
+            raise
         # SQLite may fail on its temporary copy only after the catalog has been rewritten.
         if _has_much_free(connection):
             _warn(_ROOM_NEEDED if error_code(error) in _NO_ROOM else str(error.orig))
@@ -43,15 +43,6 @@ def shrink(connection: Connection) -> None:
 
 def _has_much_free(connection: Connection) -> bool:
     return bool(connection.exec_driver_sql(_FREE_SHARE).scalar_one() >= _LEAST_FREE_SHARE)
-
-
-def _rewrite(connection: Connection) -> None:
-    try:
-        run_when_unlocked(connection, "pragma auto_vacuum = full", "vacuum")
-    except DBAPIError as error:
-        if error_code(error) == sqlite3.SQLITE_INTERRUPT:
-            raise KeyboardInterrupt from None
-        raise
 
 
 def _warn(cause: str) -> None:

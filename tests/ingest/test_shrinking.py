@@ -14,17 +14,21 @@ def write_large(folder, size=5_000):
     return write_model(folder, WORDS + [f"{folder.name}-{number}" for number in range(size)])
 
 
+def on_each_connection(monkeypatch, prepare):
+    connect = sqlite3.connect
+
+    def connect_and_prepare(*arguments, **options):
+        connection = connect(*arguments, **options)
+        prepare(connection)
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", connect_and_prepare)
+
+
 @pytest.fixture
 def sqlite_keeps_deleted_text(monkeypatch):
     """Most builds of SQLite do so by default, but Debian's does not."""
-    connect = sqlite3.connect
-
-    def connect_insecurely(*arguments, **options):
-        connection = connect(*arguments, **options)
-        connection.execute("pragma secure_delete = off")
-        return connection
-
-    monkeypatch.setattr(sqlite3, "connect", connect_insecurely)
+    on_each_connection(monkeypatch, lambda opened: opened.execute("pragma secure_delete = off"))
 
 
 def test_each_removal_shrinks_the_file_and_only_the_first_rewrites_it(catalog, db, models):
@@ -83,15 +87,12 @@ def test_an_interrupted_rewrite_says_that_the_removal_is_done(
     catalog, db, models, caplog, monkeypatch
 ):
     catalog.ingest(*(write_large(models / name) for name in "ab"))
-    connect = sqlite3.connect
 
-    def connect_to_be_interrupted(*arguments, **options):
-        connection = connect(*arguments, **options)
+    def interrupt_the_rewrite(connection):
         connection.set_trace_callback(lambda sql: sql == "vacuum" and connection.interrupt())
-        return connection
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(sqlite3, "connect", connect_to_be_interrupted)
+        on_each_connection(patched, interrupt_the_rewrite)
         catalog.remove("a")
     assert "The removal is done, but the catalog's file has not shrunk: that was" in caplog.text
     assert list(contents(db)) == ["b"]
