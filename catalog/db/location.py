@@ -9,15 +9,13 @@ from catalog.errors import StorageError
 
 
 def catalog_path(given: str | os.PathLike[str] | None) -> Path:
-    chosen = given if given is not None else os.environ.get("TOKCAT_DB") or "catalog.db"
-    if "://" in os.fspath(chosen):
+    chosen = os.fspath(given if given is not None else os.environ.get("TOKCAT_DB") or "catalog.db")
+    if "://" in chosen:
         from catalog.sources.credentials import refuse_address
 
-        refuse_address(os.fspath(chosen), "The catalog")
-    if os.fspath(chosen) == ":memory:" or os.fspath(chosen).endswith(("/", os.sep)):
-        raise StorageError(
-            f"{printable(os.fspath(chosen))}: a catalog is a file. Give --db its path"
-        )
+        refuse_address(chosen, "The catalog")
+    if chosen == ":memory:" or chosen.endswith(("/", os.sep)):
+        raise StorageError(f"{printable(chosen)}: a catalog is a file. Give --db its path")
     try:
         return Path(os.path.abspath(os.path.expanduser(chosen)))
     except FileNotFoundError:
